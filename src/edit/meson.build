@@ -1,0 +1,1 @@
+edit_dep = declare_dependency(dependencies: [session_dep])

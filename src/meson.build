@@ -1,0 +1,34 @@
+src_inc = include_directories('.')
+
+config = configuration_data()
+config.set_quoted('BURIN_VERSION', meson.project_version())
+config.set_quoted('BURIN_APP_ID', app_id)
+config.set_quoted('BURIN_LOCALEDIR', prefix / get_option('localedir'))
+config.set_quoted('BURIN_LIBEXECDIR', prefix / get_option('libexecdir'))
+config.set_quoted('BURIN_PKGDATADIR', prefix / get_option('datadir') / 'burin')
+configure_file(output: 'burin-config.h', configuration: config)
+
+# One static library a layer, each using only those before it.
+foreach layer : ['tensor', 'model', 'io', 'ops', 'analysis', 'run', 'run/session', 'edit',
+                 'layout', 'render', 'render/report', 'cli']
+  subdir(layer)
+endforeach
+if get_option('gui')
+  subdir('app')
+endif
+
+# The programs are declared here so that they land side by side in build/src.
+if is_variable('layout_helper_sources')
+  layout_helper = executable('burin-layout', layout_helper_sources,
+    dependencies: layout_helper_deps,
+    include_directories: src_inc,
+    install: true,
+    install_dir: get_option('libexecdir'),
+  )
+endif
+if is_variable('cli_sources')
+  burin_cli = executable('burin-cli', cli_sources, dependencies: cli_deps, install: true)
+endif
+if is_variable('app_main_sources')
+  burin = executable('burin', app_main_sources, dependencies: app_dep, install: true)
+endif

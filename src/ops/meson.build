@@ -1,0 +1,1 @@
+ops_dep = declare_dependency(dependencies: [io_dep])

@@ -1,0 +1,1 @@
+run_dep = declare_dependency(dependencies: [analysis_dep])

@@ -1,0 +1,25 @@
+test_env = environment()
+test_env.set('G_TEST_SRCDIR', meson.current_source_dir())
+test_env.set('G_TEST_BUILDDIR', meson.current_build_dir())
+test_env.set('G_SLICE', 'always-malloc')
+test_env.set('BURIN_BUILD_DIR', meson.project_build_root())
+test_env.set('PYTHONDONTWRITEBYTECODE', '1')
+
+# Pass as `kwargs:` to test() for a program that uses GLib's test framework.
+glib_test = {'env': test_env, 'protocol': 'tap', 'args': ['--tap'], 'timeout': 300}
+
+# Runs its arguments with the Python that has the pinned oracle packages.
+oracle_python = find_program('../build-aux/oracle-python')
+
+# Pass as `kwargs:` to test(NAME, oracle_python, args: [pytest, files(...)]).
+oracle_test = {'env': test_env, 'suite': 'oracle', 'timeout': 1800}
+pytest = ['-m', 'pytest', '-q', '-p', 'no:cacheprovider']
+
+foreach part : ['tensor', 'model', 'io', 'ops', 'analysis', 'run', 'session', 'edit', 'layout',
+                'render', 'report']
+  subdir(part)
+endforeach
+if get_option('gui')
+  subdir('app')
+  subdir('debug')
+endif
