@@ -1,0 +1,18 @@
+#pragma once
+
+#include "tensor/burin-tensor.h"
+
+G_BEGIN_DECLS
+
+/* The first four figures cover the finite elements, and are NaN when there is none. Complex
+ * numbers count by their magnitude. Of strings, only the empty ones are counted, as zeros. */
+typedef struct {
+  double minimum, maximum, mean, deviation;
+  gint64 count, zeros, nans, infinities;
+  /* Flat indices of the first such element, or -1. */
+  gint64 minimum_at, maximum_at, nan_at, infinity_at;
+} BurinStats;
+
+void burin_tensor_compute_stats(const BurinTensor *self, BurinStats *stats);
+
+G_END_DECLS
