@@ -1,7 +1,8 @@
 /* Cuts a ranked level into bands where few wires cross, and places one band under another.
  *
  * The cuts depend only on what is near them, so equal layers give equal pieces, and an edit changes
- * few. Each band repeats the last rank of the one above in its final order, which hides the seam. */
+ * few. Each band repeats the last rank of the one above in its final order, which hides the seam.
+ */
 #include "layout/burin-layout-private.h"
 
 #include <math.h>
@@ -17,10 +18,23 @@ typedef struct {
   int *in_piece;                 /* each vertex's index in the current piece */
 } Bands;
 
+/* Tells equally narrow cuts apart by what lies around them, wherever the band began. */
+static guint
+hash_cut(const Bands *bands, int rank)
+{
+  int to = bands->vertex_starts[MIN(rank + 2, bands->ranked->n_ranks)];
+  guint hash = 0;
+
+  for (int i = bands->vertex_starts[MAX(rank - 2, 0)]; i < to; i++)
+    hash = (hash + (guint)burin_vertex(bands->ranked, bands->vertices[i])->width) * 2654435761u;
+  return hash;
+}
+
 static int
 find_band_end(const Bands *bands, int from)
 {
-  int n_ranks = bands->ranked->n_ranks, best = from + 1, fewest = G_MAXINT;
+  int n_ranks = bands->ranked->n_ranks, best = from + 1;
+  guint64 lowest = G_MAXUINT64;
 
   if (bands->vertex_starts[n_ranks] - bands->vertex_starts[from] <= LARGEST_BAND / 2)
     return n_ranks;
@@ -30,11 +44,14 @@ find_band_end(const Bands *bands, int from)
 
     if (size > LARGEST_BAND)
       break;
+
+    guint64 cost = (guint64)crossing << 32 | hash_cut(bands, end);
+
     if (size < SMALLEST_BAND) {
       best = end;
-    } else if (crossing < fewest || (crossing == fewest && crossing > 2)) {
+    } else if (cost < lowest) {
       best = end;
-      fewest = crossing;
+      lowest = cost;
     }
   }
   return best;
