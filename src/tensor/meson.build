@@ -1,1 +1,23 @@
-tensor_dep = declare_dependency(include_directories: src_inc, dependencies: [gio_dep, math_dep])
+tensor_lib = static_library('burin-tensor',
+  'burin-datum.c',
+  'burin-dim.c',
+  'burin-dim-order.c',
+  'burin-dim-text.c',
+  'burin-dtype.c',
+  'burin-dtype-convert.c',
+  'burin-error.c',
+  'burin-expr.c',
+  'burin-format.c',
+  'burin-parse.c',
+  'burin-stats.c',
+  'burin-tensor.c',
+  'burin-type.c',
+  c_args: ['-fopenmp-simd'],
+  include_directories: src_inc,
+  dependencies: [gio_dep, math_dep],
+)
+tensor_dep = declare_dependency(
+  link_with: tensor_lib,
+  include_directories: src_inc,
+  dependencies: [gio_dep, math_dep],
+)
