@@ -126,3 +126,26 @@ burin_disk_file_is_at(BurinDiskFile *self, const char *path)
   struct stat now;
   return stat(path, &now) == 0 && burin_status_same_content(&now, &self->status);
 }
+
+void
+burin_prefix_open_error(GError **error, const char *path)
+{
+  g_autofree char *name = g_filename_display_name(path);
+  g_prefix_error(error, _("Cannot open “%s”: "), name);
+}
+
+GBytes *
+burin_read_file(const char *path, GError **error)
+{
+  g_autoptr(GError) failure = NULL;
+  g_autoptr(BurinDiskFile) file = NULL;
+  struct stat status;
+  char *content;
+  gsize size;
+  if (stat(path, &status) != 0 || !S_ISFIFO(status.st_mode))
+    file = burin_disk_file_open(path, &failure);
+  if (failure == NULL && g_file_get_contents(path, &content, &size, &failure))
+    return g_bytes_new_take(content, size);
+  g_propagate_error(error, g_steal_pointer(&failure));
+  return NULL;
+}

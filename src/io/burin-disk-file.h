@@ -26,6 +26,12 @@ gboolean burin_disk_file_read(BurinDiskFile *self, guint64 offset, gsize size, v
 /* Whether `path` leads to this very file, still as it was opened. */
 gboolean burin_disk_file_is_at(BurinDiskFile *self, const char *path);
 
+/* Puts “Cannot open “PATH”: ” before a cause. */
+void burin_prefix_open_error(GError **error, const char *path);
+
+/* All of a file, or of a pipe. The error is the cause alone. */
+GBytes *burin_read_file(const char *path, GError **error);
+
 gboolean burin_status_same_file(const struct stat *a, const struct stat *b);
 gboolean burin_status_same_content(const struct stat *a, const struct stat *b);
 

@@ -78,6 +78,12 @@ open_beside_target(BurinOutputFile *self)
   return burin_open(self->temporary, O_CREAT | O_EXCL | O_WRONLY);
 }
 
+void
+burin_output_file_set_mode(BurinOutputFile *self, guint mode)
+{
+  fchmod(self->fd, mode & 0777);
+}
+
 BurinOutputFile *
 burin_output_file_new(const char *path, GError **error)
 {
@@ -105,7 +111,7 @@ burin_output_file_new(const char *path, GError **error)
     if (fchown(self->fd, old.st_uid, old.st_gid) != 0 &&
         fchown(self->fd, (uid_t)-1, old.st_gid) != 0)
       g_debug("The owner of %s is not kept", path);
-    fchmod(self->fd, old.st_mode & 0777);
+    burin_output_file_set_mode(self, old.st_mode);
   }
   return g_steal_pointer(&self);
 }

@@ -15,6 +15,8 @@ BurinOutputFile *burin_output_file_new(const char *path, GError **error);
 /* Discards the content unless it was committed. */
 void burin_output_file_free(BurinOutputFile *self);
 
+void burin_output_file_set_mode(BurinOutputFile *self, guint mode);
+
 /* Buffered. A failure is remembered and reported again by every later call, so a caller may
  * pass NULL here and check only the commit. */
 gboolean burin_output_file_write(BurinOutputFile *self, const void *data, gsize size,

@@ -1,6 +1,7 @@
 #include "io/burin-source.h"
 
 #include "io/burin-wire.h"
+#include "model/burin-model-types.h"
 #include "onnx.pb-c.h"
 
 #include <errno.h>
@@ -58,7 +59,7 @@ offset_of(BurinSpan span)
 static gboolean
 fail_damaged(BurinSpan at, const char *cause, GError **error)
 {
-  g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, _("it is damaged at byte %zu: %s"),
+  g_set_error(error, BURIN_ERROR, BURIN_ERROR_INVALID, _("it is damaged at byte %zu: %s"),
               offset_of(at), cause);
   return FALSE;
 }
@@ -153,14 +154,14 @@ scan_message(Scan *scan, const ProtobufCMessageDescriptor *message, BurinSpan sp
   gboolean is_graph = message == &onnx__graph_proto__descriptor;
   scan->depth++;
   scan->graph_depth += is_graph;
-  if (scan->graph_depth > BURIN_MAX_SUBGRAPH_DEPTH + 1) {
-    g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
+  if (scan->graph_depth > BURIN_MAX_NESTING + 1) {
+    g_set_error(error, BURIN_ERROR, BURIN_ERROR_LIMIT,
                 _("its subgraphs nest deeper than the limit of %d levels"),
-                BURIN_MAX_SUBGRAPH_DEPTH);
+                BURIN_MAX_NESTING);
     return FALSE;
   }
   if (scan->depth > BURIN_MAX_MESSAGE_DEPTH) {
-    g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
+    g_set_error(error, BURIN_ERROR, BURIN_ERROR_LIMIT,
                 _("its messages nest deeper than the limit of %d levels, in a %s"),
                 BURIN_MAX_MESSAGE_DEPTH, message->short_name);
     return FALSE;

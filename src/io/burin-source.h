@@ -11,8 +11,7 @@
 
 G_BEGIN_DECLS
 
-/* How deep subgraphs may nest, and messages of any kind. */
-#define BURIN_MAX_SUBGRAPH_DEPTH 100
+/* How deep messages of any kind may nest; a subgraph takes three levels. */
 #define BURIN_MAX_MESSAGE_DEPTH 400
 
 typedef struct _BurinSource BurinSource;

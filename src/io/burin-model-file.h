@@ -1,0 +1,65 @@
+/* Reads and writes .onnx files. All of it may run on any thread; give a worker a snapshot to save.
+ * Every error names the file and the cause. */
+#pragma once
+
+#include "model/burin-model.h"
+
+G_BEGIN_DECLS
+
+/* Reads the graph and leaves the weights on disk, holding their files open. A model whose external
+ * data is missing loads too: burin_weight_check() then tells what is wrong. */
+BurinModel *burin_model_load(const char *path, GCancellable *cancellable, GError **error);
+/* @folder is where external data is looked for, or NULL for nowhere. */
+BurinModel *burin_model_load_bytes(GBytes *bytes, const char *folder, GError **error);
+BurinModel *burin_model_load_stream(GInputStream *stream, const char *folder,
+                                    GCancellable *cancellable, GError **error);
+
+typedef enum {
+  BURIN_STORAGE_KEEP,     /* each weight stays inline or external, as it is */
+  BURIN_STORAGE_EMBED,    /* all inline, unless that passes protobuf's 2 GB */
+  BURIN_STORAGE_EXTERNAL, /* those of 1 KB or more go to one data file beside the model */
+} BurinStorage;
+
+typedef void (*BurinBytesProgressFunc)(guint64 done, guint64 total, gpointer user_data);
+
+typedef struct {
+  BurinStorage storage;
+  GCancellable *cancellable;
+  BurinBytesProgressFunc progress; /* called on the saving thread */
+  gpointer progress_data;
+  GPtrArray *notices; /* if given, receives sentences for the user, to be freed with g_free() */
+  guint64 size_limit; /* of the model file; 0 for protobuf's */
+} BurinSaveOptions;
+
+/* Atomic and streamed, external data included. @options may be NULL. It fails with
+ * G_IO_ERROR_WRONG_ETAG when another program has rewritten a file that weights still lie in. */
+gboolean burin_model_save(BurinModel *model, const char *path, const BurinSaveOptions *options,
+                          GError **error);
+/* With BURIN_STORAGE_EMBED the bytes stand alone, as the clipboard needs. With BURIN_STORAGE_KEEP
+ * external weights remain references. */
+GBytes *burin_model_save_bytes(BurinModel *model, BurinStorage storage, GError **error);
+
+typedef void (*BurinTextSinkFunc)(const char *text, gsize length, gpointer user_data);
+
+/* The whole model in protobuf's text format, handed to @sink in pieces that need not be lines.
+ * With @abbreviate, large payloads become comments and are not read. */
+gboolean burin_model_print_proto(BurinModel *model, gboolean abbreviate, BurinTextSinkFunc sink,
+                                 gpointer user_data, GError **error);
+
+/* What a model file and its data files looked like at one moment. */
+typedef struct _BurinFileStamp BurinFileStamp;
+
+/* Of the files as they were when @model was loaded; NULL if it came from no file. */
+BurinFileStamp *burin_file_stamp_new_for_model(BurinModel *model);
+/* Of @path and the data files that it names as they are now: take one after each save. */
+BurinFileStamp *burin_file_stamp_new(const char *path);
+void burin_file_stamp_free(BurinFileStamp *self);
+/* Whether any of them has been rewritten, replaced, removed or supplied since. One stat() a file,
+ * so it is fine to call on a timer or whenever the window gains the focus. */
+gboolean burin_file_stamp_has_changed(BurinFileStamp *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(BurinFileStamp, burin_file_stamp_free)
+
+/* The data file that a weight lies in, as the model names it; NULL if it is inline or new. */
+const char *burin_weight_get_location(BurinWeight *weight);
+
+G_END_DECLS
