@@ -42,6 +42,8 @@ guint64 burin_model_get_revision(BurinModel *self);
 /* A frozen copy with the same ids and revisions, sharing weights and attributes. It is made once
  * for each revision. Returns a new reference. */
 BurinModel *burin_model_snapshot(BurinModel *self);
+/* The same, but new, open to change, and with no history. */
+BurinModel *burin_model_copy(BurinModel *self);
 
 /* Transactions nest, and the outermost is one step of the history, unless it changed nothing.
  * @script is the edit commands that make that step, one a line. The outermost commit's stands; if

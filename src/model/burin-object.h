@@ -18,6 +18,10 @@ G_BEGIN_DECLS
 typedef struct _BurinObjectClass BurinObjectClass;
 struct _BurinObjectClass {
   GObjectClass parent_class;
+
+  /* For the model layer: the object enters or leaves the model; the model is going away. */
+  void (*link)(gpointer object, gboolean attach);
+  void (*forget)(gpointer object);
 };
 GType burin_object_get_type(void);
 #define BURIN_OBJECT(object) G_TYPE_CHECK_INSTANCE_CAST(object, BURIN_TYPE_OBJECT, BurinObject)
@@ -42,6 +46,8 @@ BurinModel *burin_object_get_model(gpointer object);
 guint burin_object_get_id(gpointer object);
 /* The model's revision at the last change to this object's own fields or lists. */
 guint64 burin_object_get_revision(gpointer object);
+/* The same for it and all that it holds, at any depth. */
+guint64 burin_object_get_deep_revision(gpointer object);
 /* Whether it is part of the model now. A value is while anything defines or uses it. */
 gboolean burin_object_is_attached(gpointer object);
 

@@ -1,1 +1,17 @@
-model_dep = declare_dependency(dependencies: [tensor_dep])
+model_lib = static_library('burin-model',
+  'burin-attribute.c',
+  'burin-entries.c',
+  'burin-function.c',
+  'burin-graph.c',
+  'burin-graph-order.c',
+  'burin-history.c',
+  'burin-list.c',
+  'burin-model.c',
+  'burin-model-copy.c',
+  'burin-node.c',
+  'burin-object.c',
+  'burin-value.c',
+  'burin-weight.c',
+  dependencies: tensor_dep,
+)
+model_dep = declare_dependency(link_with: model_lib, dependencies: tensor_dep)

@@ -1,0 +1,225 @@
+/* Transactions, undo and redo. */
+
+#include "model/burin-model-private.h"
+
+typedef struct {
+  GArray *changes;
+  char *script;
+  guint64 state;
+} Step;
+
+typedef struct {
+  guint first_change;
+  GString *script; /* of the transactions committed inside it */
+} Transaction;
+
+static void
+clear_change(gpointer data)
+{
+  BurinChange *change = data;
+  if (change->pointer && change->free_pointer)
+    change->free_pointer(change->pointer);
+}
+
+static void
+clear_step(gpointer data)
+{
+  g_array_unref(((Step *)data)->changes);
+  g_free(((Step *)data)->script);
+}
+
+static GArray *
+array_new(gsize item_size, GDestroyNotify clear)
+{
+  GArray *array = g_array_new(FALSE, FALSE, item_size);
+  g_array_set_clear_func(array, clear);
+  return array;
+}
+
+void
+burin_history_init(BurinHistory *self)
+{
+  self->changes = array_new(sizeof(BurinChange), clear_change);
+  self->steps = array_new(sizeof(Step), clear_step);
+  self->open = array_new(sizeof(Transaction), NULL);
+}
+
+void
+burin_history_clear(BurinHistory *self)
+{
+  g_assert(self->open->len == 0);
+  g_array_unref(self->changes);
+  g_array_unref(self->steps);
+  g_array_unref(self->open);
+}
+
+static void
+swap(BurinChange *change)
+{
+  change->swap(change);
+  burin_object_touch(change->object);
+}
+
+void
+burin_change_apply(BurinChange change)
+{
+  BurinModel *model = burin_object_get_model(change.object);
+  BurinHistory *history = &model->history;
+  g_assert(!model->frozen);
+  g_assert(!history->started || history->open->len > 0);
+  swap(&change);
+  if (history->started)
+    g_array_append_val(history->changes, change);
+  else
+    clear_change(&change);
+}
+
+static void
+take_back(GArray *changes, guint first)
+{
+  for (guint i = changes->len; i-- > first;)
+    swap(&g_array_index(changes, BurinChange, i));
+}
+
+void
+burin_model_begin(BurinModel *self)
+{
+  Transaction transaction = {self->history.changes->len, g_string_new(NULL)};
+  self->history.started = TRUE;
+  g_array_append_val(self->history.open, transaction);
+}
+
+static Transaction
+close_transaction(BurinHistory *history)
+{
+  g_assert(history->open->len > 0);
+  Transaction transaction = g_array_index(history->open, Transaction, history->open->len - 1);
+  g_array_set_size(history->open, history->open->len - 1);
+  return transaction;
+}
+
+void
+burin_model_commit(BurinModel *self, const char *script)
+{
+  BurinHistory *history = &self->history;
+  Transaction transaction = close_transaction(history);
+  g_autoptr(GString) inner = transaction.script;
+  if (history->changes->len == transaction.first_change)
+    return;
+  script = script ? script : inner->str;
+
+  if (history->open->len > 0) {
+    GString *outer = g_array_index(history->open, Transaction, history->open->len - 1).script;
+    if (outer->len > 0 && *script)
+      g_string_append_c(outer, '\n');
+    g_string_append(outer, script);
+    return;
+  }
+  Step step = {history->changes, g_strdup(script), ++history->last_state};
+  history->changes = array_new(sizeof(BurinChange), clear_change);
+  g_array_set_size(history->steps, history->position++);
+  g_array_append_val(history->steps, step);
+  burin_model_emit_changed(self);
+}
+
+void
+burin_model_rollback(BurinModel *self)
+{
+  Transaction transaction = close_transaction(&self->history);
+  g_string_free(transaction.script, TRUE);
+  take_back(self->history.changes, transaction.first_change);
+  g_array_set_size(self->history.changes, transaction.first_change);
+}
+
+guint
+burin_model_get_n_steps(BurinModel *self)
+{
+  return self->history.steps->len;
+}
+
+static Step *
+step_at(BurinModel *self, guint index)
+{
+  return &g_array_index(self->history.steps, Step, index);
+}
+
+const char *
+burin_model_get_step(BurinModel *self, guint index)
+{
+  return index < burin_model_get_n_steps(self) ? step_at(self, index)->script : NULL;
+}
+
+guint
+burin_model_get_position(BurinModel *self)
+{
+  return self->history.position;
+}
+
+void
+burin_model_jump(BurinModel *self, guint position)
+{
+  BurinHistory *history = &self->history;
+  g_return_if_fail(history->open->len == 0 && position <= history->steps->len);
+  if (position == history->position)
+    return;
+  while (history->position > position)
+    take_back(step_at(self, --history->position)->changes, 0);
+  while (history->position < position) {
+    GArray *changes = step_at(self, history->position++)->changes;
+    for (guint i = 0; i < changes->len; i++)
+      swap(&g_array_index(changes, BurinChange, i));
+  }
+  burin_model_emit_changed(self);
+}
+
+gboolean
+burin_model_undo(BurinModel *self)
+{
+  if (self->history.position == 0)
+    return FALSE;
+  burin_model_jump(self, self->history.position - 1);
+  return TRUE;
+}
+
+gboolean
+burin_model_redo(BurinModel *self)
+{
+  if (self->history.position == self->history.steps->len)
+    return FALSE;
+  burin_model_jump(self, self->history.position + 1);
+  return TRUE;
+}
+
+static guint64
+state_at(BurinModel *self, guint position)
+{
+  return position > 0 ? step_at(self, position - 1)->state : 0;
+}
+
+guint64
+burin_model_get_state(BurinModel *self)
+{
+  return state_at(self, self->history.position);
+}
+
+void
+burin_model_mark_saved(BurinModel *self, guint64 state)
+{
+  self->history.saved_state = state;
+  g_object_notify(G_OBJECT(self), "modified");
+}
+
+gboolean
+burin_model_is_modified(BurinModel *self)
+{
+  return burin_model_get_state(self) != self->history.saved_state;
+}
+
+int
+burin_model_get_saved_position(BurinModel *self)
+{
+  for (guint position = 0; position <= self->history.steps->len; position++)
+    if (state_at(self, position) == self->history.saved_state)
+      return position;
+  return -1;
+}
