@@ -103,8 +103,9 @@ is_whole_packed_run(BurinSpan run, BurinWireType type)
   return TRUE;
 }
 
-static gboolean
-is_payload(const ProtobufCMessageDescriptor *message, const ProtobufCFieldDescriptor *schema)
+gboolean
+burin_field_is_payload(const ProtobufCMessageDescriptor *message,
+                       const ProtobufCFieldDescriptor *schema)
 {
   return message == &onnx__tensor_proto__descriptor &&
          (schema->id == TENSOR_RAW || (schema->flags & PROTOBUF_C_FIELD_FLAG_PACKED));
@@ -134,7 +135,8 @@ scan_field(Scan *scan, const ProtobufCMessageDescriptor *message, const BurinFie
       return scan_message(scan, schema->descriptor, field->payload, error);
     }
     fault = _("the field “%s” occurs twice in one %s, as if two files had been joined");
-  } else if (is_payload(message, schema) && field->payload.size > LARGEST_RESIDENT_PAYLOAD) {
+  } else if (burin_field_is_payload(message, schema) &&
+             field->payload.size > LARGEST_RESIDENT_PAYLOAD) {
     skip_to(scan, end);
   } else if (!fill_to(scan, end, error)) {
     return FALSE;
@@ -156,8 +158,7 @@ scan_message(Scan *scan, const ProtobufCMessageDescriptor *message, BurinSpan sp
   scan->graph_depth += is_graph;
   if (scan->graph_depth > BURIN_MAX_NESTING + 1) {
     g_set_error(error, BURIN_ERROR, BURIN_ERROR_LIMIT,
-                _("its subgraphs nest deeper than the limit of %d levels"),
-                BURIN_MAX_NESTING);
+                _("its subgraphs nest deeper than the limit of %d levels"), BURIN_MAX_NESTING);
     return FALSE;
   }
   if (scan->depth > BURIN_MAX_MESSAGE_DEPTH) {

@@ -54,6 +54,10 @@ burin_source_get_span(BurinSource *self)
   return (BurinSpan){self, self->image, self->size};
 }
 
+/* Whether the field holds the numbers of a tensor. */
+gboolean burin_field_is_payload(const ProtobufCMessageDescriptor *message,
+                                const ProtobufCFieldDescriptor *schema);
+
 /* Whether all of the span is in the image. */
 gboolean burin_span_is_resident(BurinSpan span);
 

@@ -1,1 +1,1 @@
-session_dep = declare_dependency(dependencies: [run_dep])
+session_dep = declare_dependency(dependencies: [run_dep, io_dep])

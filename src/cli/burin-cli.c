@@ -1,0 +1,166 @@
+#include "cli/burin-cli.h"
+
+#include "tensor/burin-format.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#define PROGRESS_DELAY_US 300000
+#define PROGRESS_INTERVAL_US 100000
+
+gboolean
+burin_cli_parse(BurinCli *cli, const GOptionEntry *entries, BurinCliFlags flags, int n_arguments,
+                GError **error)
+{
+  gboolean external = FALSE, embed = FALSE;
+  const GOptionEntry output_entries[] = {
+      {"output", 'o', 0, G_OPTION_ARG_FILENAME, &cli->output, N_("Where to write the result"),
+       N_("OUT")},
+      G_OPTION_ENTRY_NULL,
+  };
+  const GOptionEntry json_entries[] = {
+      {"json", 0, 0, G_OPTION_ARG_NONE, &cli->json, N_("Print the result as JSON"), NULL},
+      G_OPTION_ENTRY_NULL,
+  };
+  const GOptionEntry storage_entries[] = {
+      {"external-data", 0, 0, G_OPTION_ARG_NONE, &external,
+       N_("Save the weights in a data file beside the model"), NULL},
+      {"embed-data", 0, 0, G_OPTION_ARG_NONE, &embed, N_("Save the weights inside the model"),
+       NULL},
+      G_OPTION_ENTRY_NULL,
+  };
+  const GOptionEntry other_arguments[] = {
+      {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->arguments, NULL, NULL},
+      G_OPTION_ENTRY_NULL,
+  };
+  if (flags & (BURIN_CLI_OUTPUT | BURIN_CLI_NEEDS_OUTPUT))
+    g_option_context_add_main_entries(cli->context, output_entries, GETTEXT_PACKAGE);
+  if (entries != NULL)
+    g_option_context_add_main_entries(cli->context, entries, GETTEXT_PACKAGE);
+  if (flags & BURIN_CLI_STORAGE)
+    g_option_context_add_main_entries(cli->context, storage_entries, GETTEXT_PACKAGE);
+  if (flags & BURIN_CLI_JSON)
+    g_option_context_add_main_entries(cli->context, json_entries, GETTEXT_PACKAGE);
+  g_option_context_add_main_entries(cli->context, other_arguments, GETTEXT_PACKAGE);
+  if (!g_option_context_parse_strv(cli->context, &cli->argv, error))
+    return FALSE;
+
+  cli->n_arguments = cli->arguments != NULL ? g_strv_length(cli->arguments) : 0;
+  cli->storage = external ? BURIN_STORAGE_EXTERNAL
+                 : embed  ? BURIN_STORAGE_EMBED
+                          : BURIN_STORAGE_KEEP;
+  if (n_arguments >= 0 && cli->n_arguments < (guint)n_arguments)
+    return burin_fail_with(error, BURIN_ERROR_USAGE, _("A file name is missing"));
+  if (n_arguments >= 0 && cli->n_arguments > (guint)n_arguments)
+    return burin_fail_with(error, BURIN_ERROR_USAGE, _("Unexpected argument “%s”"),
+                           cli->arguments[n_arguments]);
+  if ((flags & BURIN_CLI_NEEDS_OUTPUT) && cli->output == NULL)
+    return burin_fail_with(error, BURIN_ERROR_USAGE, _("Name the output with -o"));
+  if (external && embed)
+    return burin_fail_with(error, BURIN_ERROR_USAGE,
+                           _("--external-data and --embed-data exclude each other"));
+  return TRUE;
+}
+
+GHashTable *
+burin_cli_parse_sizes(char **dims, GError **error)
+{
+  g_autoptr(GHashTable) sizes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+  for (; dims != NULL && *dims != NULL; dims++) {
+    const char *equals = strrchr(*dims, '=');
+    gint64 size;
+    if (equals == NULL || equals == *dims || !burin_parse_int(equals + 1, &size) || size < 0) {
+      burin_fail_with(error, BURIN_ERROR_USAGE,
+                      _("--dim takes NAME=N with a whole number, such as batch=8, not “%s”"),
+                      *dims);
+      return NULL;
+    }
+    g_hash_table_insert(sizes, g_strndup(*dims, equals - *dims), g_memdup2(&size, sizeof size));
+  }
+  return g_steal_pointer(&sizes);
+}
+
+BurinModel *
+burin_cli_load_model(const char *path, GError **error)
+{
+  return burin_model_load(path, NULL, error);
+}
+
+static void
+show_saving(guint64 done, guint64 total, gpointer user_data)
+{
+  burin_cli_progress(_("Saving"), (double)done / (double)MAX(total, 1));
+}
+
+gboolean
+burin_cli_save_model(BurinCli *cli, BurinModel *model, GError **error)
+{
+  g_autoptr(GPtrArray) notices = g_ptr_array_new_with_free_func(g_free);
+  BurinSaveOptions options = {.storage = cli->storage, .progress = show_saving, .notices = notices};
+  gboolean saved = burin_model_save(model, cli->output, &options, error);
+  burin_cli_progress(NULL, 0);
+  if (saved)
+    burin_cli_notices(notices);
+  return saved;
+}
+
+void
+burin_cli_print(const char *format, ...)
+{
+  va_list args;
+  va_start(args, format);
+  vfprintf(stdout, format, args);
+  va_end(args);
+}
+
+void
+burin_cli_print_json(JsonBuilder *json)
+{
+  g_autofree char *text = burin_json_to_string(json, TRUE);
+  fputs(text, stdout);
+}
+
+void
+burin_cli_notice(const char *format, ...)
+{
+  va_list args;
+  va_start(args, format);
+  g_autofree char *message = g_strdup_vprintf(format, args);
+  va_end(args);
+  burin_cli_progress(NULL, 0);
+  fflush(stdout);
+  g_auto(GStrv) lines = g_strsplit(message, "\n", -1);
+  for (char **line = lines; *line != NULL; line++) {
+    g_autofree char *printable = burin_printable(*line);
+    fprintf(stderr, "%s%s\n", line == lines ? "burin-cli: " : "", printable);
+  }
+}
+
+void
+burin_cli_notices(GPtrArray *notices)
+{
+  for (guint i = 0; i < notices->len; i++)
+    burin_cli_notice("%s", (char *)notices->pdata[i]);
+  g_ptr_array_set_size(notices, 0);
+}
+
+void
+burin_cli_progress(const char *label, double fraction)
+{
+  static gint64 next_time;
+  static gboolean is_shown;
+  gint64 now = g_get_monotonic_time();
+  if (label == NULL) {
+    if (is_shown)
+      fputs("\r\033[K", stderr);
+    is_shown = FALSE;
+    next_time = 0;
+  } else if (next_time == 0) {
+    next_time = now + PROGRESS_DELAY_US;
+  } else if (now >= next_time) {
+    next_time = now + PROGRESS_INTERVAL_US;
+    is_shown = isatty(STDERR_FILENO);
+    if (is_shown)
+      fprintf(stderr, "\r%s %3.0f%%\033[K", label, 100 * fraction);
+  }
+}
