@@ -20,6 +20,9 @@ char *burin_tensor_to_string(const BurinTensor *self, gint64 limit);
 /* "950", "25.6 M" */
 char *burin_format_count(double count);
 
+/* Appends what the quotes that open at @at hold, undoing those escapes. Returns the place after the
+ * closing quote, or NULL if there is none. */
+const char *burin_read_quoted(const char *at, GString *text);
 /* The whole of @text as one number. */
 gboolean burin_parse_double(const char *text, double *value);
 gboolean burin_parse_int(const char *text, gint64 *value);

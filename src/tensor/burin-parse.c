@@ -140,15 +140,14 @@ peek(Reader *reader)
   return *reader->at;
 }
 
-static gboolean
-read_quoted(Reader *reader, GString *word, GError **error)
+const char *
+burin_read_quoted(const char *at, GString *text)
 {
-  const char *at = reader->at;
   char quote = *at++;
   for (; *at != quote; at++) {
     char c = *at;
     if (!c || (c == '\\' && !at[1]))
-      return burin_fail(error, _("a quote is not closed"));
+      return NULL;
     if (c == '\\') {
       c = *++at;
       if (c == 'x' && g_ascii_isxdigit(at[1]) && g_ascii_isxdigit(at[2])) {
@@ -158,11 +157,9 @@ read_quoted(Reader *reader, GString *word, GError **error)
         c = c == 'n' ? '\n' : c == 'r' ? '\r' : '\t';
       }
     }
-    g_string_append_c(word, c);
+    g_string_append_c(text, c);
   }
-  reader->at = at + 1;
-  reader->any_quoted = TRUE;
-  return TRUE;
+  return at + 1;
 }
 
 static gboolean
@@ -211,8 +208,12 @@ read_item(Reader *reader, int depth, GError **error)
   }
   GString *word = g_string_new(NULL);
   g_ptr_array_add(reader->words, word);
-  if (first == '"' || first == '\'')
-    return read_quoted(reader, word, error) && settle_rank(reader, depth, error);
+  if (first == '"' || first == '\'') {
+    reader->any_quoted = TRUE;
+    reader->at = burin_read_quoted(reader->at, word);
+    return reader->at ? settle_rank(reader, depth, error)
+                      : burin_fail(error, _("a quote is not closed"));
+  }
 
   gsize length = strcspn(reader->at, ",[]");
   g_string_append_len(word, reader->at, length);
