@@ -1,1 +1,8 @@
-run_dep = declare_dependency(dependencies: [analysis_dep])
+run_lib = static_library('burin-run',
+  'burin-plan.c',
+  'burin-runner.c',
+  'burin-store.c',
+  'burin-unknown-operators.c',
+  dependencies: [ops_dep],
+)
+run_dep = declare_dependency(link_with: run_lib, dependencies: [analysis_dep])

@@ -1,0 +1,82 @@
+/* A node bound to its operator, version and attributes: what the runner plans with. */
+
+#pragma once
+
+#include "ops/burin-operator.h"
+
+G_BEGIN_DECLS
+
+typedef struct _BurinCall BurinCall;
+
+typedef enum {
+  /* The outputs are elements of the inputs that share their type, whatever those hold. */
+  BURIN_MOVES_ELEMENTS = 1 << 0,
+  BURIN_RANDOM = 1 << 1,
+  /* The rule serves inference alone, and the kernel makes its own outputs. */
+  BURIN_OWN_OUTPUTS = 1 << 2,
+  BURIN_RUNS_GRAPHS = 1 << 3,
+  /* The rule counts multiply-adds. */
+  BURIN_MULTIPLIES = 1 << 4,
+} BurinOperatorFlags;
+
+/* One operator in all its versions; see burin-call.h for how to write one. */
+typedef struct {
+  const char *name;
+  void (*rule)(BurinCall *c);
+  void (*kernel)(BurinCall *c);
+  BurinOperatorFlags flags;
+  int variant; /* tells apart the operators that share functions */
+  gconstpointer data;
+  /* For elementwise operators: one output element from one symbolic element of each input. */
+  BurinDim (*symbolic)(BurinCall *c, const BurinDim *elements);
+} BurinOperator;
+
+typedef struct {
+  const char *name;
+  int count;
+  const gint64 *ints;
+  const float *floats;
+  const char *text;
+  BurinAttribute *attribute; /* NULL for a default */
+} BurinSetting;
+
+typedef struct {
+  BurinNode *node;
+  const BurinSignature *signature; /* NULL for an operator that is not standard */
+  const BurinOperator *operator;
+  BurinCustomOperator custom;
+  int n_inputs, n_outputs;
+  /* Whatever the kernel keeps from run to run. */
+  gpointer cache;
+  GDestroyNotify free_cache;
+  int n_settings;
+  BurinSetting settings[];
+} BurinOperation;
+
+/* Borrows from the node and the bindings. Fails as burin_infer_node() describes. */
+BurinOperation *burin_operation_new(BurinNode *node, GPtrArray *bindings, GError **error);
+void burin_operation_free(BurinOperation *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(BurinOperation, burin_operation_free)
+
+/* The state of one evaluation. It can be used again once that has ended. */
+BurinCall *burin_call_new(void);
+void burin_call_free(BurinCall *c);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(BurinCall, burin_call_free)
+
+typedef enum { BURIN_CALL_DONE, BURIN_CALL_FAILED, BURIN_CALL_NEEDS_GRAPH } BurinCallState;
+
+/* A subgraph to run before the call can go on. The inputs are borrowed. */
+typedef struct {
+  BurinGraph *graph;
+  BurinDatum *const *inputs;
+  gint64 iteration;
+} BurinGraphRequest;
+
+/* When done, @outputs holds new references. The inputs must live until the call ends. */
+BurinCallState burin_call_start(BurinCall *c, BurinOperation *operation, BurinDatum *const *inputs,
+                                BurinDatum **outputs, GCancellable *cancellable, GError **error);
+const BurinGraphRequest *burin_call_get_request(BurinCall *c);
+BurinCallState burin_call_resume(BurinCall *c, BurinDatum *const *results, BurinDatum **outputs,
+                                 GCancellable *cancellable, GError **error);
+
+G_END_DECLS

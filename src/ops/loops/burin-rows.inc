@@ -1,0 +1,140 @@
+/* The body of burin-rows.c, for one type Real. */
+
+BURIN_VECTORIZED static double
+NAMED(sum)(const void *source, gint64 n)
+{
+  const Real *x = source;
+  double total = 0;
+  for (gint64 start = 0; start < n; start += SUM_BLOCK) {
+    gint64 end = MIN(start + SUM_BLOCK, n);
+    Real part = 0;
+#pragma omp simd reduction(+ : part)
+    for (gint64 i = start; i < end; i++)
+      part += x[i];
+    total += part;
+  }
+  return total;
+}
+
+BURIN_VECTORIZED static double
+NAMED(spread)(const void *source, gint64 n, double center)
+{
+  const Real *x = source, middle = (Real)center;
+  double total = 0;
+  for (gint64 start = 0; start < n; start += SUM_BLOCK) {
+    gint64 end = MIN(start + SUM_BLOCK, n);
+    Real part = 0;
+#pragma omp simd reduction(+ : part)
+    for (gint64 i = start; i < end; i++)
+      part += (x[i] - middle) * (x[i] - middle);
+    total += part;
+  }
+  return total;
+}
+
+BURIN_VECTORIZED static void
+NAMED(affine)(void *target, const void *source, gint64 n, double center, double scale, double shift)
+{
+  Real *y = target;
+  const Real *x = source;
+#pragma omp simd
+  for (gint64 i = 0; i < n; i++)
+    y[i] = (x[i] - (Real)center) * (Real)scale + (Real)shift;
+}
+
+BURIN_VECTORIZED static void
+NAMED(weigh)(void *target, const void *source, gint64 n, double center, double scale,
+             const void *gains, const void *shifts)
+{
+  Real *y = target;
+  const Real *x = source, *gain = gains, *shift = shifts;
+  for (gint64 i = 0; i < n; i++)
+    y[i] = (x[i] - (Real)center) * (Real)scale * gain[i] + (shift ? shift[i] : 0);
+}
+
+BURIN_VECTORIZED static void
+NAMED(softmax)(void *target, const void *source, gint64 n, gboolean logarithm)
+{
+  Real *y = target, top = -INFINITY;
+  const Real *x = source;
+#pragma omp simd reduction(max : top)
+  for (gint64 i = 0; i < n; i++)
+    top = x[i] > top ? x[i] : top;
+  for (gint64 i = 0; i < n; i++)
+    y[i] = EXP_NEGATIVE(x[i] - top);
+  double total = NAMED(sum)(y, n);
+  if (logarithm)
+    NAMED(affine)(y, x, n, top, 1, -log(total));
+  else
+    NAMED(affine)(y, y, n, 0, 1 / total, 0);
+}
+
+BURIN_VECTORIZED static void
+NAMED(fill)(void *target, gint64 n, double value)
+{
+  Real *y = target;
+  for (gint64 i = 0; i < n; i++)
+    y[i] = (Real)value;
+}
+
+/* The common steps get loops of their own, which the compiler can vectorize. */
+#define STEPPED(update)                                                                            \
+  Real *restrict y = target;                                                                       \
+  const Real *restrict x = source;                                                                 \
+  if (step == 1)                                                                                   \
+    for (gint64 i = 0; i < n; i++)                                                                 \
+      y[i] = update(y[i], x[i]);                                                                   \
+  else if (step == 2)                                                                              \
+    for (gint64 i = 0; i < n; i++)                                                                 \
+      y[i] = update(y[i], x[2 * i]);                                                               \
+  else                                                                                             \
+    for (gint64 i = 0; i < n; i++)                                                                 \
+      y[i] = update(y[i], x[i * step]);
+#define TAKE(y, x) x
+#define ADD(y, x) y + (Real)factor * x
+#define RAISE(y, x) x > y || isnan(x) ? x : y
+
+BURIN_VECTORIZED static void
+NAMED(take)(void *target, const void *source, gint64 step, gint64 n)
+{
+  STEPPED(TAKE)
+}
+
+BURIN_VECTORIZED static void
+NAMED(add)(void *target, const void *source, gint64 step, gint64 n, double factor)
+{
+  STEPPED(ADD)
+}
+
+BURIN_VECTORIZED static void
+NAMED(raise)(void *target, const void *source, gint64 step, gint64 n)
+{
+  STEPPED(RAISE)
+}
+
+static void
+NAMED(spray)(void *target, const void *source, gint64 step, gint64 n)
+{
+  Real *restrict y = target;
+  const Real *restrict x = source;
+  for (gint64 i = 0; i < n; i++)
+    y[i * step] += x[i];
+}
+
+static double
+NAMED(get)(const void *source, gint64 index)
+{
+  return ((const Real *)source)[index];
+}
+
+static const BurinRows NAMED(rows) = {
+    REAL_DTYPE,    sizeof(Real), NAMED(sum),     NAMED(spread),
+    NAMED(affine), NAMED(weigh), NAMED(softmax), NAMED(fill),
+    NAMED(take),   NAMED(add),   NAMED(raise),   NAMED(spray),
+    NAMED(get),
+};
+
+#undef Real
+#undef NAMED
+#undef REAL_DTYPE
+#undef EXP_NEGATIVE

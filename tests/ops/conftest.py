@@ -1,0 +1,9 @@
+import pytest
+from ops_testing import Server
+
+
+@pytest.fixture(scope="session")
+def server():
+    running = Server()
+    yield running
+    running.close()
