@@ -79,7 +79,7 @@ summarize(BurinModel *model)
       .model = model,
       .operators = g_ptr_array_new_with_free_func(operator_count_free),
       .data_files = g_ptr_array_new(),
-      .unknown = g_array_new(FALSE, FALSE, sizeof(BurinUnknownOperator)),
+      .unknown = burin_model_dup_unknown_operators(model),
   };
   g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) locations = g_hash_table_new(g_str_hash, g_str_equal);

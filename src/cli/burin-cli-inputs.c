@@ -1,0 +1,162 @@
+#include "cli/burin-cli-inputs.h"
+
+#include "run/burin-unknown-operators.h"
+#include "run/session/burin-image.h"
+
+#define MAX_THREADS 1024
+
+void
+burin_cli_inputs_add_options(BurinCliInputs *self, BurinCli *cli)
+{
+  const GOptionEntry entries[] = {
+      {"input", 'i', 0, G_OPTION_ARG_FILENAME_ARRAY, &self->files,
+       N_("One input, from .npy, .pb, .csv, .json, .png or .jpg"), N_("NAME=FILE")},
+      {"inputs", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->bundles,
+       N_("Inputs by name from .npz, .csv or .json, or a folder of input_N.pb"), N_("PATH")},
+      {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->typed,
+       N_("One input, written out, such as x=[1,2,3]"), N_("NAME=VALUE")},
+      {"fill", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->fills,
+       N_("Generate one input: random[:LOW,HIGH], constant:X or range[:START,STEP]"),
+       N_("NAME=HOW")},
+      {"image", 0, 0, G_OPTION_ARG_FILENAME, &self->image,
+       N_("How to read pictures, such as size=224x224,order=bgr or imagenet"), N_("OPTIONS")},
+      {"dim", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->dims,
+       N_("A symbolic size, for generated inputs"), N_("NAME=N")},
+      {"seed", 0, 0, G_OPTION_ARG_INT64, &self->seed, N_("The seed for generated inputs"), N_("N")},
+      {"threads", 0, 0, G_OPTION_ARG_INT, &self->threads, N_("Threads to use (one for each core)"),
+       N_("N")},
+      G_OPTION_ENTRY_NULL,
+  };
+  g_option_context_add_main_entries(cli->context, entries, GETTEXT_PACKAGE);
+}
+
+void
+burin_cli_inputs_clear(BurinCliInputs *self)
+{
+  g_strfreev(self->files);
+  g_strfreev(self->bundles);
+  g_strfreev(self->typed);
+  g_strfreev(self->fills);
+  g_strfreev(self->dims);
+  g_free(self->image);
+}
+
+/* Names may hold "=" too, so the longest one that fits wins. */
+static const char *
+split_assignment(BurinModel *model, const char *argument, const char **rest, GError **error)
+{
+  const char *found = NULL;
+  g_autoptr(GString) names = g_string_new(NULL);
+  BURIN_FOR_EACH (BurinDeclaration, input, burin_graph_get_inputs(burin_model_get_graph(model))) {
+    BurinValue *value = burin_declaration_get_value(input);
+    const char *name = burin_value_get_name(value);
+    if (g_str_has_prefix(argument, name) && argument[strlen(name)] == '=' &&
+        (found == NULL || strlen(name) > strlen(found)))
+      found = name;
+    if (!burin_value_is_initializer(value))
+      g_string_append_printf(names, "%s“%s”", names->len > 0 ? ", " : "", name);
+  }
+  if (found != NULL)
+    *rest = argument + strlen(found) + 1;
+  else if (strchr(argument, '=') == NULL)
+    burin_fail_with(error, BURIN_ERROR_USAGE, _("“%s” lacks “NAME=”. The model’s inputs are %s"),
+                    argument, names->str);
+  else
+    burin_fail_with(error, BURIN_ERROR_NOT_FOUND,
+                    _("The model has no input “%.*s”. Its inputs are %s"),
+                    (int)strcspn(argument, "="), argument, names->str);
+  return found;
+}
+
+/* BURIN_INPUT_AUTOMATIC stands for --fill, whose argument names the kind. */
+static gboolean
+add_specs(BurinInputSetup *setup, BurinModel *model, char **arguments, BurinInputKind given_kind,
+          GError **error)
+{
+  for (; arguments != NULL && *arguments != NULL; arguments++) {
+    const char *text = NULL;
+    const char *name = split_assignment(model, *arguments, &text, error);
+    if (name == NULL)
+      return FALSE;
+    if (burin_input_setup_get(setup, name)->kind != BURIN_INPUT_AUTOMATIC)
+      return burin_fail_with(error, BURIN_ERROR_USAGE, _("The input “%s” is given twice"), name);
+    BurinInputKind kind = given_kind;
+    if (kind == BURIN_INPUT_AUTOMATIC) {
+      g_autofree char *how = g_strndup(text, strcspn(text, ":"));
+      kind = burin_input_kind_from_name(how);
+      text += strlen(how) + (text[strlen(how)] == ':');
+      if (kind < BURIN_INPUT_RANDOM || kind > BURIN_INPUT_RANGE)
+        return burin_fail_with(error, BURIN_ERROR_USAGE,
+                               _("--fill takes random, constant or range, not “%s”"), how);
+    }
+    burin_input_setup_set(setup, name, kind, text);
+  }
+  return TRUE;
+}
+
+static BurinInputSetup *
+make_setup(BurinCliInputs *self, BurinModel *model, GError **error)
+{
+  if (self->threads < 0 || self->threads > MAX_THREADS) {
+    burin_fail_with(error, BURIN_ERROR_USAGE, _("--threads takes a number from 1 to %d"),
+                    MAX_THREADS);
+    return NULL;
+  }
+  BurinImageOptions image;
+  g_autoptr(GHashTable) sizes = burin_cli_parse_sizes(self->dims, error);
+  g_autoptr(BurinInputSetup) setup = burin_input_setup_new();
+  if (sizes == NULL || !burin_image_options_parse(self->image, &image, error) ||
+      !add_specs(setup, model, self->files, BURIN_INPUT_FILE, error) ||
+      !add_specs(setup, model, self->typed, BURIN_INPUT_TYPED, error) ||
+      !add_specs(setup, model, self->fills, BURIN_INPUT_AUTOMATIC, error))
+    return NULL;
+  for (char **path = self->bundles; path != NULL && *path != NULL; path++)
+    g_ptr_array_add(setup->bundles, g_strdup(*path));
+  setup->image = g_strdup(self->image);
+  setup->seed = (guint32)self->seed;
+
+  g_autoptr(GPtrArray) symbols = burin_model_dup_input_symbols(model);
+  GHashTableIter iter;
+  gpointer name, size;
+  g_hash_table_iter_init(&iter, sizes);
+  while (g_hash_table_iter_next(&iter, &name, &size)) {
+    if (!g_ptr_array_find_with_equal_func(symbols, name, g_str_equal, NULL))
+      burin_cli_notice(_("No input has a size named “%s”."), (char *)name);
+    burin_input_setup_set_size(setup, name, *(gint64 *)size);
+  }
+  return g_steal_pointer(&setup);
+}
+
+BurinInputs *
+burin_cli_inputs_resolve(BurinCliInputs *self, BurinModel *model, GError **error)
+{
+  g_autoptr(BurinInputSetup) setup = make_setup(self, model, error);
+  if (setup == NULL)
+    return NULL;
+  g_autoptr(BurinInputs) inputs = burin_inputs_resolve(setup, model);
+  burin_cli_notices(inputs->notices);
+  if (!burin_inputs_check(inputs, error))
+    return NULL;
+  for (guint i = 0; i < inputs->inputs->len; i++) {
+    const BurinInput *input = inputs->inputs->pdata[i];
+    if (!input->is_left_out)
+      continue;
+    g_autoptr(BurinType) type = burin_datum_dup_type(input->datum);
+    g_autofree char *text = burin_type_to_string(type);
+    burin_cli_notice(_("The input “%s” is generated: %s, %s."), input->name, text, input->source);
+  }
+  return g_steal_pointer(&inputs);
+}
+
+void
+burin_cli_report_unknown_operators(BurinModel *model)
+{
+  g_autoptr(GArray) unknown = burin_model_dup_unknown_operators(model);
+  for (guint i = 0; i < unknown->len; i++) {
+    const BurinUnknownOperator *op = &g_array_index(unknown, BurinUnknownOperator, i);
+    burin_cli_notice(_("The operator %s of the domain “%s”, version %d, cannot be run. It is first "
+                       "used by the node “%s”."),
+                     op->op_type, op->domain[0] != '\0' ? op->domain : "ai.onnx", op->version,
+                     burin_node_get_label(burin_model_lookup(model, op->first_node_id)));
+  }
+}

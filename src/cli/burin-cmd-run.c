@@ -1,0 +1,421 @@
+#include "cli/burin-cli-inputs.h"
+
+#include "io/burin-output-file.h"
+#include "io/burin-tensor-file.h"
+#include "run/session/burin-watch.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+
+typedef struct {
+  BurinCliInputs inputs;
+  char **values, **overrides, **skipped;
+  gboolean all, only, trace, stop_at_nan, stop_at_infinity;
+} Options;
+
+static void
+options_clear(Options *options)
+{
+  burin_cli_inputs_clear(&options->inputs);
+  g_strfreev(options->values);
+  g_strfreev(options->overrides);
+  g_strfreev(options->skipped);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
+
+typedef struct {
+  const Options *options;
+  gboolean is_json;
+  GError *finding; /* why the run was stopped */
+} Watcher;
+
+static void
+append_value(GString *line, BurinValue *value, BurinDatum *datum, const BurinStats *stats)
+{
+  burin_append_printable(line, burin_value_get_name(value));
+  g_string_append(line, ": ");
+  burin_datum_append_summary(datum, stats, line);
+}
+
+static void
+print_trace(Watcher *watcher, BurinRunner *runner, const BurinNodeEvent *event,
+            const BurinStats *stats)
+{
+  g_autoptr(GString) line = g_string_new(NULL);
+  g_string_append_printf(line, "%9.3f ms  %*s", (double)event->duration / 1e6,
+                         (int)event->depth * 2, "");
+  gint64 iteration = burin_runner_get_frame(runner, event->depth).iteration;
+  if (iteration >= 0)
+    g_string_append_printf(line, "[%" G_GINT64_FORMAT "] ", iteration);
+  burin_append_printable(line, burin_node_get_op_type(event->node));
+  if (burin_node_get_name(event->node)[0] != '\0') {
+    g_string_append_c(line, ' ');
+    burin_append_printable(line, burin_node_get_name(event->node));
+  }
+  const char *separator = " -> ";
+  for (guint i = 0; i < burin_node_get_n_outputs(event->node); i++) {
+    BurinValue *value = burin_node_get_output(event->node, i);
+    if (value != NULL && event->outputs[i] != NULL) {
+      g_string_append(line, separator);
+      append_value(line, value, event->outputs[i], &stats[i]);
+      separator = "; ";
+    }
+  }
+  fprintf(watcher->is_json ? stderr : stdout, "%s\n", line->str);
+}
+
+static void
+report_finding(Watcher *watcher, BurinRunner *runner, const BurinNodeEvent *event,
+               const BurinStats *stats, gboolean is_nan)
+{
+  BurinNode *node = event->node;
+  g_autoptr(GString) text = g_string_new(NULL);
+  g_string_printf(text,
+                  is_nan ? _("The first NaN comes from the node “%s” (%s)")
+                         : _("The first new infinity comes from the node “%s” (%s)"),
+                  burin_node_get_label(node), burin_node_get_op_type(node));
+  for (guint depth = event->depth; depth > 0; depth--) {
+    gint64 iteration = burin_runner_get_frame(runner, depth).iteration;
+    const char *owner = burin_node_get_label(burin_runner_get_frame(runner, depth - 1).node);
+    if (iteration >= 0)
+      g_string_append_printf(text, _(", in iteration %lld of “%s”"), (long long)iteration, owner);
+    else
+      g_string_append_printf(text, _(", inside “%s”"), owner);
+  }
+  for (guint i = 0; i < burin_node_get_n_inputs(node); i++) {
+    if (event->inputs[i] != NULL && burin_node_get_input(node, i) != NULL) {
+      BurinStats input;
+      burin_datum_compute_stats(event->inputs[i], &input);
+      g_string_append_printf(text, "\n  %s ", _("input"));
+      append_value(text, burin_node_get_input(node, i), event->inputs[i], &input);
+    }
+  }
+  for (guint i = 0; i < burin_node_get_n_outputs(node); i++) {
+    if (event->outputs[i] != NULL && burin_node_get_output(node, i) != NULL) {
+      g_string_append_printf(text, "\n  %s ", _("output"));
+      append_value(text, burin_node_get_output(node, i), event->outputs[i], &stats[i]);
+    }
+  }
+  burin_fail(&watcher->finding, "%s", text->str);
+}
+
+static gboolean
+after_node(BurinRunner *runner, const BurinNodeEvent *event, gpointer data)
+{
+  Watcher *watcher = data;
+  const Options *options = watcher->options;
+  guint done, total, n_outputs = burin_node_get_n_outputs(event->node);
+  burin_runner_get_progress(runner, &done, &total);
+  if (!options->trace)
+    burin_cli_progress(_("Running"), (double)done / MAX(total, 1));
+  if (!options->trace && !options->stop_at_nan && !options->stop_at_infinity)
+    return FALSE;
+
+  g_autofree BurinStats *stats = g_new(BurinStats, n_outputs);
+  gboolean has_nan = FALSE;
+  for (guint i = 0; i < n_outputs; i++) {
+    burin_datum_compute_stats(event->outputs[i], &stats[i]);
+    has_nan |= options->stop_at_nan && stats[i].nans > 0;
+  }
+  if (options->trace)
+    print_trace(watcher, runner, event, stats);
+  if (has_nan || (options->stop_at_infinity && burin_event_has_new_infinity(event, stats)))
+    report_finding(watcher, runner, event, stats, has_nan);
+  return watcher->finding != NULL;
+}
+
+/* A name of the main graph comes before the same name in a subgraph or function. */
+static BurinValue *
+find_value(BurinModel *model, const char *name, GError **error)
+{
+  BurinValue *value = burin_graph_find_value(burin_model_get_graph(model), name);
+  g_autoptr(GPtrArray) named = value == NULL ? burin_model_dup_values_named(model, name) : NULL;
+  if (named != NULL && named->len == 1)
+    value = named->pdata[0];
+  else if (named != NULL)
+    burin_fail_with(error, BURIN_ERROR_NOT_FOUND,
+                    named->len == 0 ? _("The model has no value “%s”")
+                                    : _("Several subgraphs or functions have a value “%s”"),
+                    name);
+  return value;
+}
+
+static gboolean
+apply_override(BurinRunner *runner, const Options *options, const char *argument, GError **error)
+{
+  const char *equals = strchr(argument, '=');
+  if (equals == NULL)
+    return burin_fail_with(error, BURIN_ERROR_USAGE, _("--override takes NAME=FILE, not “%s”"),
+                           argument);
+  g_autofree char *name = g_strndup(argument, equals - argument);
+  BurinValue *value = find_value(burin_runner_get_model(runner), name, error);
+  if (value == NULL)
+    return FALSE;
+  g_autoptr(BurinType) type = burin_type_interpret(burin_value_get_stored_type(value), NULL);
+  g_autoptr(BurinDatum) datum =
+      burin_datum_from_file(equals + 1, name, type, options->inputs.image, NULL, error);
+  if (datum != NULL)
+    burin_runner_set_value(runner, burin_object_get_id(value), datum);
+  else
+    g_prefix_error(error, _("Value “%s”: "), name);
+  return datum != NULL;
+}
+
+static gboolean
+apply_skip(BurinRunner *runner, const char *name, GError **error)
+{
+  g_autoptr(GPtrArray) graphs = burin_model_dup_graphs(burin_runner_get_model(runner));
+  for (guint i = 0; i < graphs->len; i++) {
+    BURIN_FOR_EACH (BurinNode, node, burin_graph_get_nodes(graphs->pdata[i])) {
+      BurinValue *output = burin_node_get_output(node, 0);
+      if (g_str_equal(burin_node_get_name(node), name) ||
+          (output != NULL && g_str_equal(burin_value_get_name(output), name))) {
+        burin_runner_set_skipped(runner, burin_object_get_id(node), TRUE);
+        return TRUE;
+      }
+    }
+  }
+  return burin_fail_with(error, BURIN_ERROR_NOT_FOUND, _("The model has no node “%s”"), name);
+}
+
+static void
+add_id(GArray *ids, BurinValue *value)
+{
+  guint id = burin_object_get_id(value);
+  g_array_append_val(ids, id);
+}
+
+static void
+add_all_values(GArray *ids, BurinModel *model)
+{
+  BURIN_FOR_EACH (BurinDeclaration, input, burin_graph_get_inputs(burin_model_get_graph(model)))
+    if (!burin_value_is_initializer(burin_declaration_get_value(input)))
+      add_id(ids, burin_declaration_get_value(input));
+  g_autoptr(GPtrArray) graphs = burin_model_dup_graphs(model);
+  for (guint i = 0; i < graphs->len; i++)
+    BURIN_FOR_EACH (BurinNode, node, burin_graph_get_nodes(graphs->pdata[i]))
+      for (guint slot = 0; slot < burin_node_get_n_outputs(node); slot++)
+        if (burin_node_get_output(node, slot) != NULL)
+          add_id(ids, burin_node_get_output(node, slot));
+}
+
+/* The first @n_named were asked for by name, and so have to be there in the end. */
+static GArray *
+choose_values(BurinModel *model, const Options *options, guint *n_named, GError **error)
+{
+  g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(guint));
+  if (!options->only)
+    BURIN_FOR_EACH (BurinDeclaration, output, burin_graph_get_outputs(burin_model_get_graph(model)))
+      add_id(ids, burin_declaration_get_value(output));
+  for (char **name = options->values; name != NULL && *name != NULL; name++) {
+    BurinValue *value = find_value(model, *name, error);
+    if (value == NULL)
+      return NULL;
+    add_id(ids, value);
+  }
+  *n_named = ids->len;
+  if (options->all)
+    add_all_values(ids, model);
+  return g_steal_pointer(&ids);
+}
+
+/* In a folder the place is what counts, so with @by_place a value may stand twice. */
+static GPtrArray *
+collect_results(BurinRunner *runner, GArray *ids, guint n_named, gboolean by_place, GError **error)
+{
+  BurinModel *model = burin_runner_get_model(runner);
+  g_autoptr(GPtrArray) results = burin_named_data_new();
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  for (guint i = 0; i < ids->len; i++) {
+    guint id = g_array_index(ids, guint, i);
+    const char *name = burin_value_get_name(burin_model_lookup(model, id));
+    BurinDatum *datum = burin_runner_get_value(runner, id);
+    if (datum == NULL && i < n_named) {
+      burin_fail(error, _("The value “%s” was not computed in this run"), name);
+      return NULL;
+    }
+    if (datum != NULL &&
+        (g_hash_table_add(seen, GUINT_TO_POINTER(id)) || (by_place && i < n_named)))
+      burin_named_data_add(results, name, datum);
+  }
+  return g_steal_pointer(&results);
+}
+
+static gboolean
+is_folder(const char *path)
+{
+  return path != NULL && (g_str_has_suffix(path, "/") || g_file_test(path, G_FILE_TEST_IS_DIR));
+}
+
+static gboolean
+write_folder(GPtrArray *results, const char *folder, GError **error)
+{
+  if (g_mkdir_with_parents(folder, 0777) != 0)
+    return burin_fail(error, _("Cannot make the folder “%s”: %s"), folder, g_strerror(errno));
+  g_autoptr(GPtrArray) written = g_ptr_array_new_with_free_func(g_free);
+  for (guint i = 0; i < results->len; i++) {
+    BurinNamedDatum *result = results->pdata[i];
+    g_autofree char *name = g_strdup_printf("output_%u.pb", i);
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    if (!burin_pb_save(result->datum, result->name, path, error)) {
+      for (guint j = 0; j < written->len; j++)
+        g_unlink(written->pdata[j]);
+      return FALSE;
+    }
+    g_ptr_array_add(written, g_steal_pointer(&path));
+  }
+  return TRUE;
+}
+
+static gboolean
+write_results(GPtrArray *results, const char *path, GError **error)
+{
+  if (is_folder(path))
+    return write_folder(results, path, error);
+  if (burin_path_has_extension(path, ".npz"))
+    return burin_npz_save(results, path, error);
+  BurinNamedDatum *result = results->pdata[0];
+  if (burin_path_has_extension(path, ".pb"))
+    return burin_pb_save(result->datum, result->name, path, error);
+  if (burin_datum_as_tensor(result->datum) == NULL)
+    return burin_fail(error, _("“%s” is not a tensor. Write it to an .npz or .pb file"),
+                      result->name);
+  return burin_npy_save(burin_datum_as_tensor(result->datum), path, error);
+}
+
+static gboolean
+check_output(const char *path, guint n_values, GError **error)
+{
+  if (path == NULL || is_folder(path) || burin_path_has_extension(path, ".npz") ||
+      (n_values == 1 &&
+       (burin_path_has_extension(path, ".npy") || burin_path_has_extension(path, ".pb"))))
+    return TRUE;
+  return burin_fail_with(
+      error, BURIN_ERROR_USAGE,
+      _("-o takes an .npz file, a folder such as out/, or, for a single value, an "
+        ".npy or .pb file"));
+}
+
+static void
+print_results(GPtrArray *results, gboolean as_json)
+{
+  g_autoptr(JsonBuilder) json = json_builder_new();
+  burin_json_begin_object(json, NULL);
+  burin_json_begin_object(json, "values");
+  for (guint i = 0; i < results->len; i++) {
+    BurinNamedDatum *result = results->pdata[i];
+    BurinStats stats;
+    burin_datum_compute_stats(result->datum, &stats);
+    if (!as_json) {
+      g_autoptr(GString) line = g_string_new(NULL);
+      burin_append_printable(line, result->name);
+      g_string_append(line, ": ");
+      burin_datum_append_summary(result->datum, &stats, line);
+      burin_cli_print("%s\n", line->str);
+      continue;
+    }
+    g_autoptr(BurinType) type = burin_datum_dup_type(result->datum);
+    burin_json_begin_object(json, result->name);
+    burin_json_add_type(json, type);
+    burin_json_add_double(json, "min", stats.minimum);
+    burin_json_add_double(json, "max", stats.maximum);
+    burin_json_add_double(json, "mean", stats.mean);
+    burin_json_add_double(json, "deviation", stats.deviation);
+    burin_json_add_int(json, "zeros", stats.zeros);
+    burin_json_add_int(json, "nans", stats.nans);
+    burin_json_add_int(json, "infinities", stats.infinities);
+    json_builder_end_object(json);
+  }
+  json_builder_end_object(json);
+  json_builder_end_object(json);
+  if (as_json)
+    burin_cli_print_json(json);
+}
+
+static gboolean
+evaluate(BurinRunner *runner, const Options *options, gboolean is_json, GError **error)
+{
+  for (char **item = options->overrides; item != NULL && *item != NULL; item++)
+    if (!apply_override(runner, options, *item, error))
+      return FALSE;
+  for (char **name = options->skipped; name != NULL && *name != NULL; name++)
+    if (!apply_skip(runner, *name, error))
+      return FALSE;
+  Watcher watcher = {options, is_json};
+  static const BurinRunObserver observer = {.after = after_node};
+  burin_runner_set_observer(runner, &observer, &watcher);
+  burin_runner_start(runner);
+  BurinRunState state = burin_runner_advance(runner, BURIN_STEP_CONTINUE, NULL, error);
+  burin_cli_progress(NULL, 0);
+  if (watcher.finding != NULL)
+    g_propagate_error(error, watcher.finding);
+  return state == BURIN_RUN_FINISHED && watcher.finding == NULL;
+}
+
+static gboolean
+parse(BurinCli *cli, Options *options, GError **error)
+{
+  const GOptionEntry entries[] = {
+      {"value", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->values,
+       N_("Give this inner value too"), N_("NAME")},
+      {"all", 0, 0, G_OPTION_ARG_NONE, &options->all, N_("Give every value"), NULL},
+      {"only", 0, 0, G_OPTION_ARG_NONE, &options->only,
+       N_("Leave out the outputs, and run only what --value needs"), NULL},
+      {"override", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->overrides,
+       N_("Take an inner value from a file"), N_("NAME=FILE")},
+      {"skip", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->skipped,
+       N_("Let a node pass on its first input"), N_("NODE")},
+      {"trace", 0, 0, G_OPTION_ARG_NONE, &options->trace, N_("Print one line for each node"), NULL},
+      {"stop-at-nan", 0, 0, G_OPTION_ARG_NONE, &options->stop_at_nan,
+       N_("Name the first node that gives a NaN, and fail"), NULL},
+      {"stop-at-inf", 0, 0, G_OPTION_ARG_NONE, &options->stop_at_infinity,
+       N_("Name the first node that makes a new infinity, and fail"), NULL},
+      G_OPTION_ENTRY_NULL,
+  };
+  burin_cli_inputs_add_options(&options->inputs, cli);
+  return burin_cli_parse(cli, entries, BURIN_CLI_OUTPUT | BURIN_CLI_JSON, 1, error) &&
+         (!options->only || options->values != NULL ||
+          burin_fail_with(error, BURIN_ERROR_USAGE, _("--only needs a --value")));
+}
+
+static gboolean
+run(BurinCli *cli, GError **error)
+{
+  g_auto(Options) options = {0};
+  if (!parse(cli, &options, error))
+    return FALSE;
+  g_autoptr(BurinModel) model = burin_cli_load_model(cli->arguments[0], error);
+  guint n_named = 0;
+  g_autoptr(GArray) ids = model != NULL ? choose_values(model, &options, &n_named, error) : NULL;
+  if (ids == NULL || !check_output(cli->output, ids->len, error))
+    return FALSE;
+  g_autoptr(BurinInputs) inputs = burin_cli_inputs_resolve(&options.inputs, model, error);
+  if (inputs == NULL)
+    return FALSE;
+  burin_cli_report_unknown_operators(model);
+
+  /* Nothing changes the model from here on, so it is its own snapshot. */
+  g_autoptr(BurinRunner) runner = burin_runner_new(model);
+  burin_runner_set_threads(runner, options.inputs.threads);
+  burin_runner_set_inputs(runner, inputs);
+  burin_runner_set_wanted(runner, (guint *)ids->data, ids->len);
+  if (!evaluate(runner, &options, cli->json, error))
+    return FALSE;
+  g_autoptr(GPtrArray) results =
+      collect_results(runner, ids, n_named, is_folder(cli->output), error);
+  if (results == NULL || (cli->output != NULL && !write_results(results, cli->output, error)))
+    return FALSE;
+  if (cli->output == NULL || cli->json)
+    print_results(results, cli->json);
+  return TRUE;
+}
+
+const BurinCommand burin_cmd_run = {
+    .usage = N_("MODEL [INPUTS] [-o OUT] [--value NAME]… [--all] [--stop-at-nan]"),
+    .summary = N_("Evaluate a model"),
+    .examples = "  burin-cli run model.onnx --inputs in.npz -o out.npz\n"
+                "  burin-cli run model.onnx -i image=cat.jpg --image imagenet\n"
+                "  burin-cli run model.onnx --dim batch=2 --trace --stop-at-nan\n",
+    .run = run,
+};

@@ -1,0 +1,88 @@
+/* Where a run's inputs come from: a set-up that people choose, and the values that it gives. */
+#pragma once
+
+#include "model/burin-model.h"
+
+G_BEGIN_DECLS
+
+typedef enum {
+  BURIN_INPUT_AUTOMATIC, /* from a bundle, else the model's default, else generated to be valid */
+  BURIN_INPUT_RANDOM,    /* the text is "LOW,HIGH", or empty */
+  BURIN_INPUT_CONSTANT,  /* the text is the value of every element */
+  BURIN_INPUT_RANGE,     /* the text is "START,STEP", "START", or empty */
+  BURIN_INPUT_TYPED,     /* the text is a scalar or nested lists */
+  BURIN_INPUT_FILE,      /* the text is a path */
+  BURIN_N_INPUT_KINDS
+} BurinInputKind;
+
+/* "random", "constant" and so on; BURIN_N_INPUT_KINDS for any other name. */
+const char *burin_input_kind_name(BurinInputKind kind);
+BurinInputKind burin_input_kind_from_name(const char *name);
+
+typedef struct {
+  BurinInputKind kind;
+  char *text;
+} BurinInputSpec;
+
+/* It knows inputs by name, so one set-up serves several versions of a model. */
+typedef struct {
+  GHashTable *specs;  /* name → BurinInputSpec */
+  GHashTable *sizes;  /* name → gint64 *, for symbolic sizes */
+  GPtrArray *bundles; /* paths of .npz, .csv or .json files, or of folders of .pb files */
+  char *image;        /* how pictures are read, as burin_image_options_parse() takes it */
+  guint32 seed;
+} BurinInputSetup;
+
+BurinInputSetup *burin_input_setup_new(void);
+BurinInputSetup *burin_input_setup_copy(const BurinInputSetup *self);
+void burin_input_setup_free(BurinInputSetup *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(BurinInputSetup, burin_input_setup_free)
+
+/* Never NULL. */
+const BurinInputSpec *burin_input_setup_get(const BurinInputSetup *self, const char *name);
+void burin_input_setup_set(BurinInputSetup *self, const char *name, BurinInputKind kind,
+                           const char *text);
+/* A negative size unsets it. */
+void burin_input_setup_set_size(BurinInputSetup *self, const char *name, gint64 size);
+
+/* The set-up last used with the model at @model_path, kept in the user's state folder. */
+BurinInputSetup *burin_input_setup_recall(const char *model_path);
+gboolean burin_input_setup_remember(const BurinInputSetup *self, const char *model_path,
+                                    GError **error);
+
+typedef struct {
+  guint value_id;
+  char *name;
+  BurinType *type;   /* as declared and interpreted; may be NULL */
+  BurinDatum *datum; /* NULL with an error, or when the model's default stands */
+  char *source;      /* for people: "iris.npy", "random, 0 to 1" */
+  GError *error;
+  gboolean is_left_out; /* nobody chose it, so it was generated */
+} BurinInput;
+
+typedef struct {
+  GPtrArray *inputs;  /* BurinInput, in the model's order */
+  GHashTable *sizes;  /* every symbolic size that is now set, name → gint64 * */
+  GPtrArray *notices; /* sentences for the user */
+  GError *error;      /* that concerns no single input, such as an unreadable bundle */
+} BurinInputs;
+
+/* Reads and generates, on any thread. It goes on past errors, so that each input can show its own;
+ * burin_inputs_check() gives the first. Generated values depend on the seed, the name, the type
+ * and the shape alone. */
+BurinInputs *burin_inputs_resolve(const BurinInputSetup *setup, BurinModel *model);
+gboolean burin_inputs_check(const BurinInputs *self, GError **error);
+BurinInputs *burin_inputs_ref(BurinInputs *self);
+void burin_inputs_unref(BurinInputs *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(BurinInputs, burin_inputs_unref)
+
+/* The names of the symbolic sizes in the model's inputs, as interned strings. */
+GPtrArray *burin_model_dup_input_symbols(BurinModel *model);
+
+/* One value, typed in or from a file, converted and checked to fit @type, which may be NULL. From a
+ * file with several, @name picks. @image and @notices may be NULL. */
+BurinDatum *burin_datum_from_text(const char *text, BurinType *type, GError **error);
+BurinDatum *burin_datum_from_file(const char *path, const char *name, BurinType *type,
+                                  const char *image, GPtrArray *notices, GError **error);
+
+G_END_DECLS

@@ -1,0 +1,21 @@
+/* What both the debugger and `burin-cli run` need to follow a run. */
+#pragma once
+
+#include "run/burin-runner.h"
+#include "run/session/burin-inputs.h"
+#include "tensor/burin-stats.h"
+
+G_BEGIN_DECLS
+
+void burin_runner_set_inputs(BurinRunner *runner, const BurinInputs *inputs);
+
+/* Over all the tensors inside a container, whose flat indices then mean nothing and are -1. */
+void burin_datum_compute_stats(BurinDatum *datum, BurinStats *stats);
+
+/* "float32[2,3]  min 0  max 1  mean 0.5  2 NaN", or the elements themselves when they are few. */
+void burin_datum_append_summary(BurinDatum *datum, const BurinStats *stats, GString *out);
+
+/* Whether a node's outputs hold an infinity although none of its inputs does. */
+gboolean burin_event_has_new_infinity(const BurinNodeEvent *event, const BurinStats *outputs);
+
+G_END_DECLS
