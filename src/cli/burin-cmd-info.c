@@ -1,5 +1,6 @@
 #include "cli/burin-cli.h"
 
+#include "analysis/burin-analysis.h"
 #include "run/burin-unknown-operators.h"
 #include "tensor/burin-format.h"
 
@@ -13,11 +14,12 @@ typedef struct {
 typedef struct {
   BurinModel *model;
   guint n_nodes, n_initializers, n_subgraphs;
-  gint64 parameters, weight_bytes;
+
   GPtrArray *operators;  /* OperatorCount, the most frequent first */
   GPtrArray *data_files; /* borrowed locations */
   GArray *unknown;
   guint n_faults;
+  BurinCost cost;
 } Summary;
 
 static void
@@ -60,8 +62,7 @@ static void
 count_weight(Summary *summary, GHashTable *locations, BurinWeight *weight)
 {
   summary->n_initializers++;
-  summary->parameters += burin_weight_get_count(weight);
-  summary->weight_bytes += burin_weight_get_bytes(weight);
+
   const char *location = burin_weight_get_location(weight);
   if (location == NULL)
     return;
@@ -73,10 +74,12 @@ count_weight(Summary *summary, GHashTable *locations, BurinWeight *weight)
 }
 
 static Summary
-summarize(BurinModel *model)
+summarize(BurinModel *model, GHashTable *sizes)
 {
+  g_autoptr(BurinAnalysis) analysis = burin_analysis_new_types(model, NULL, sizes, NULL);
   Summary summary = {
       .model = model,
+      .cost = burin_analysis_get_cost(analysis, model),
       .operators = g_ptr_array_new_with_free_func(operator_count_free),
       .data_files = g_ptr_array_new(),
       .unknown = burin_model_dup_unknown_operators(model),
@@ -143,6 +146,17 @@ add_operators(JsonBuilder *json, const Summary *summary)
   json_builder_end_array(json);
 }
 
+/* A number, an expression in the named sizes, or null. */
+static void
+add_figure(JsonBuilder *json, const char *key, BurinDim figure)
+{
+  g_autofree char *text = burin_dim_to_string(figure);
+  if (burin_dim_is_constant(figure))
+    burin_json_add_int(json, key, figure.value);
+  else
+    burin_json_add_text(json, key, burin_dim_is_known(figure) ? text : NULL);
+}
+
 static void
 print_json(const Summary *summary)
 {
@@ -172,8 +186,10 @@ print_json(const Summary *summary)
   burin_json_add_int(json, "subgraphs", summary->n_subgraphs);
   burin_json_add_int(json, "functions", burin_list_length(burin_model_get_functions(model)));
   burin_json_add_int(json, "initializers", summary->n_initializers);
-  burin_json_add_int(json, "parameters", summary->parameters);
-  burin_json_add_int(json, "weight_bytes", summary->weight_bytes);
+  add_figure(json, "parameters", summary->cost.parameters);
+  add_figure(json, "weight_bytes", summary->cost.weight_bytes);
+  add_figure(json, "multiply_adds", summary->cost.multiply_adds);
+  add_figure(json, "activation_bytes", summary->cost.activation_bytes);
   burin_json_begin_array(json, "data_files");
   for (guint i = 0; i < summary->data_files->len; i++)
     burin_json_add_text(json, NULL, summary->data_files->pdata[i]);
@@ -234,8 +250,13 @@ print_text(const Summary *summary)
     print_row(_("Subgraphs"), 0, "%u", summary->n_subgraphs);
   if (burin_list_length(burin_model_get_functions(model)) > 0)
     print_row(_("Functions"), 0, "%u", burin_list_length(burin_model_get_functions(model)));
-  g_autofree char *bytes = g_format_size(summary->weight_bytes);
-  print_row(_("Parameters"), 0, "%" G_GINT64_FORMAT " (%s)", summary->parameters, bytes);
+  g_autofree char *parameters = burin_dim_to_string(summary->cost.parameters);
+  g_autofree char *bytes = burin_cost_to_string(summary->cost.weight_bytes, TRUE);
+  g_autofree char *products = burin_cost_to_string(summary->cost.multiply_adds, FALSE);
+  g_autofree char *activations = burin_cost_to_string(summary->cost.activation_bytes, TRUE);
+  print_row(_("Parameters"), 0, "%s (%s)", parameters, bytes);
+  print_row(_("Multiply-adds"), 0, "%s", products);
+  print_row(_("Activations"), 0, "%s", activations);
   for (guint i = 0; i < summary->data_files->len; i++)
     print_row(_("Data files"), i, "%s", (char *)summary->data_files->pdata[i]);
   for (guint i = 0; i < summary->operators->len; i++) {
@@ -252,20 +273,29 @@ print_text(const Summary *summary)
 static gboolean
 run(BurinCli *cli, GError **error)
 {
-  if (!burin_cli_parse(cli, NULL, BURIN_CLI_JSON, 1, error))
+  g_auto(GStrv) dims = NULL;
+  const GOptionEntry entries[] = {
+      {"dim", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &dims, N_("A symbolic size, for the cost"),
+       N_("NAME=N")},
+      G_OPTION_ENTRY_NULL,
+  };
+  if (!burin_cli_parse(cli, entries, BURIN_CLI_JSON, 1, error))
+    return FALSE;
+  g_autoptr(GHashTable) sizes = burin_cli_parse_sizes(dims, error);
+  if (sizes == NULL)
     return FALSE;
   g_autoptr(BurinModel) model = burin_cli_load_model(cli->arguments[0], error);
   if (model == NULL)
     return FALSE;
-  g_auto(Summary) summary = summarize(model);
+  g_auto(Summary) summary = summarize(model, sizes);
   (cli->json ? print_json : print_text)(&summary);
   return TRUE;
 }
 
 const BurinCommand burin_cmd_info = {
-    .usage = N_("MODEL [--json]"),
-    .summary = N_("Show a model’s producer, opsets, inputs, outputs, operators and size"),
+    .usage = N_("MODEL [--dim NAME=N]… [--json]"),
+    .summary = N_("Show a model’s producer, opsets, inputs, outputs, operators and cost"),
     .examples = "  burin-cli info model.onnx\n"
-                "  burin-cli info model.onnx --json\n",
+                "  burin-cli info model.onnx --dim batch=1 --json\n",
     .run = run,
 };

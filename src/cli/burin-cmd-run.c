@@ -348,7 +348,9 @@ evaluate(BurinRunner *runner, const Options *options, gboolean is_json, GError *
   burin_runner_start(runner);
   BurinRunState state = burin_runner_advance(runner, BURIN_STEP_CONTINUE, NULL, error);
   burin_cli_progress(NULL, 0);
-  if (watcher.finding != NULL)
+  if (state == BURIN_RUN_FAILED)
+    burin_runner_explain_failure(runner, error);
+  else if (watcher.finding != NULL)
     g_propagate_error(error, watcher.finding);
   return state == BURIN_RUN_FINISHED && watcher.finding == NULL;
 }

@@ -7,6 +7,7 @@
 
 /* Names and paths are any bytes, so they are stored as byte strings. */
 #define STORED_TYPE "(a(aysay)a(ayx)aayayu)"
+#define FORMAT_LINE "burin-inputs 1\n"
 
 static const char *const kind_names[] = {"automatic", "random", "constant",
                                          "range",     "typed",  "file"};
@@ -169,8 +170,9 @@ burin_input_setup_recall(const char *model_path)
   g_autofree char *path = state_path(model_path);
   g_autofree char *text = NULL;
   g_autoptr(GVariant) stored =
-      g_file_get_contents(path, &text, NULL, NULL)
-          ? g_variant_parse(G_VARIANT_TYPE(STORED_TYPE), text, NULL, NULL, NULL)
+      g_file_get_contents(path, &text, NULL, NULL) && g_str_has_prefix(text, FORMAT_LINE)
+          ? g_variant_parse(G_VARIANT_TYPE(STORED_TYPE), text + strlen(FORMAT_LINE), NULL, NULL,
+                            NULL)
           : NULL;
   return stored != NULL ? from_variant(stored) : burin_input_setup_new();
 }
@@ -181,7 +183,7 @@ burin_input_setup_remember(const BurinInputSetup *self, const char *model_path, 
   g_autofree char *path = state_path(model_path);
   g_autofree char *folder = g_path_get_dirname(path);
   g_autoptr(GVariant) stored = to_variant(self);
-  g_autofree char *text = g_variant_print(stored, FALSE);
+  g_autoptr(GString) text = g_variant_print_string(stored, g_string_new(FORMAT_LINE), FALSE);
   g_mkdir_with_parents(folder, 0700);
-  return burin_write_file(path, text, strlen(text), error);
+  return burin_write_file(path, text->str, text->len, error);
 }

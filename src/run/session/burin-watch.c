@@ -114,3 +114,25 @@ burin_event_has_new_infinity(const BurinNodeEvent *event, const BurinStats *outp
   }
   return TRUE;
 }
+
+void
+burin_runner_explain_failure(BurinRunner *runner, GError **error)
+{
+  BurinNode *node = burin_runner_get_node(runner);
+  if (node == NULL || error == NULL || *error == NULL)
+    return;
+  guint n_sorted, position = 0;
+  g_autoptr(GPtrArray) sorted = burin_graph_dup_sorted_nodes(burin_node_get_graph(node), &n_sorted);
+  g_ptr_array_find(sorted, node, &position);
+  g_autoptr(GPtrArray) cycle =
+      position >= n_sorted ? burin_graph_dup_cycle(burin_node_get_graph(node)) : NULL;
+  if (cycle == NULL)
+    return;
+
+  GString *message = g_string_new((*error)->message);
+  for (guint i = 0; i <= cycle->len; i++)
+    g_string_append_printf(message, "%s“%s”", i == 0 ? ": " : " → ",
+                           burin_node_get_label(cycle->pdata[i % cycle->len]));
+  g_free((*error)->message);
+  (*error)->message = g_string_free(message, FALSE);
+}

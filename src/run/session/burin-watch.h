@@ -18,4 +18,7 @@ void burin_datum_append_summary(BurinDatum *datum, const BurinStats *stats, GStr
 /* Whether a node's outputs hold an infinity although none of its inputs does. */
 gboolean burin_event_has_new_infinity(const BurinNodeEvent *event, const BurinStats *outputs);
 
+/* Adds to the error of a failed run the nodes of the cycle that stopped it, if one did. */
+void burin_runner_explain_failure(BurinRunner *runner, GError **error);
+
 G_END_DECLS
