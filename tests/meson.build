@@ -16,7 +16,7 @@ oracle_test = {'env': test_env, 'suite': 'oracle', 'timeout': 1800}
 pytest = ['-m', 'pytest', '-q', '-p', 'no:cacheprovider']
 
 foreach part : ['tensor', 'model', 'io', 'ops', 'analysis', 'run', 'session', 'edit', 'layout',
-                'render', 'report']
+                'render', 'report', 'fuzz']
   subdir(part)
 endforeach
 if get_option('gui')

@@ -1,0 +1,8 @@
+# Built by build-aux/fuzz, which sets up Clang and the instrumentation.
+foreach name : ['model', 'inputs']
+  executable('fuzz-' + name, 'fuzz-' + name + '.c',
+    dependencies: report_dep,
+    link_args: '-fsanitize=fuzzer',
+    build_by_default: false,
+  )
+endforeach

@@ -1,0 +1,47 @@
+"""Writes starting inputs for the fuzzers: seeds.py model|inputs FOLDER."""
+
+import io
+import sys
+from pathlib import Path
+
+import backend_suite
+import numpy as np
+import odd_models
+from onnx import numpy_helper
+
+
+def model_seeds():
+    for model in odd_models.OPENING.values():
+        yield model()
+    for case in backend_suite.cases()[::5]:
+        if case.path.stat().st_size < 4096:
+            yield case.path.read_bytes()
+
+
+def saved(write, *args, **named):
+    out = io.BytesIO()
+    write(out, *args, **named)
+    return out.getvalue()
+
+
+def input_seeds():
+    arrays = [np.ones((2, 3), ">f4", order="F"), np.arange(3), np.array(["é", ""]), np.array(True)]
+    contents = [
+        [saved(np.save, array) for array in arrays],
+        [saved(write, x=arrays[0], y=arrays[2]) for write in (np.savez, np.savez_compressed)],
+        [numpy_helper.from_array(arrays[1]).SerializeToString()],
+        [b'Title\r\n\r\nx;y;z\r\n1,5;"2";3\r\n', "x\ty\n1\t2\n".encode("utf-16"), b"1,2,3\n"],
+        [b'{"x": [[1, 2, NaN]], "y": {"1": 2}}', b'[{"x": "a", "y": true}]'],
+        [b"[[1, 2, 3]]", b'["a\\x00"]', b"{1: 2}"],
+    ]
+    for kind, files in enumerate(contents):
+        for content in files:
+            for variant in range(0, 256, 24):
+                yield bytes([kind | variant]) + content
+
+
+if __name__ == "__main__":
+    folder = Path(sys.argv[2])
+    folder.mkdir(parents=True, exist_ok=True)
+    for index, seed in enumerate({"model": model_seeds, "inputs": input_seeds}[sys.argv[1]]()):
+        (folder / f"seed-{index}").write_bytes(seed)
