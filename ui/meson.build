@@ -1,0 +1,16 @@
+ui_files = ['export.ui', 'page.ui', 'preferences.ui', 'style.css', 'welcome.ui', 'window.ui']
+subdir('debug')
+
+ui_entries = ''
+foreach file : ui_files
+  ui_entries += '<file>@0@</file>'.format(file)
+endforeach
+ui_resources = gnome.compile_resources('burin-resources',
+  configure_file(
+    input: 'burin.gresource.xml.in',
+    output: 'burin.gresource.xml',
+    configuration: {'FILES': ui_entries},
+  ),
+  c_name: 'burin',
+)
+ui_inc = include_directories('.')

@@ -1,0 +1,21 @@
+with_display = find_program('../../build-aux/with-display')
+
+app_testing_dep = declare_dependency(
+  link_with: static_library('burin-app-testing', 'burin-app-testing.c', dependencies: app_dep),
+  include_directories: '.',
+  dependencies: app_dep,
+)
+
+# Pass as `kwargs:` to test(NAME, with_display, args: [executable(...), '--tap']).
+window_test = {
+  'env': test_env,
+  'protocol': 'tap',
+  'suite': 'window',
+  'timeout': 900,
+  'depends': [layout_helper, compiled_schemas],
+}
+
+foreach name : []
+  program = executable('test-' + name, 'test-@0@.c'.format(name), dependencies: app_testing_dep)
+  test(name, with_display, args: [program, '--tap'], kwargs: window_test)
+endforeach

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "app/burin-document.h"
+#include "edit/burin-journal.h"
+
+typedef struct {
+  GArray *ids;
+  char *scope;
+  guint use_node, use_slot;
+} BurinSelection;
+
+struct _BurinDocument {
+  GObject parent_instance;
+
+  BurinModel *model;
+  char *path;
+  char *title;
+  gboolean never_saved, read_only;
+  BurinJournal *journal;
+  gboolean journal_failed;
+  BurinFileStamp *stamp;
+  BurinStorage storage;
+
+  BurinAnalysis *analysis;
+  BurinModel *snapshot;
+  GHashTable *trial_sizes;
+  gboolean analysing, stale;
+  GCancellable *cancellable;
+  GHashTable *scopes; /* BurinGraph -> BurinScopes */
+  guint64 scopes_revision;
+
+  GPtrArray *selections; /* BurinSelection: the way back, the current one, the way forward */
+  guint current;
+  GHashTable *selected; /* the ids of the current one */
+  GHashTable *marks;    /* layer -> BurinMarks */
+
+  GQueue jobs;
+};
+
+/* Takes over both references. */
+void burin_document_replace_model(BurinDocument *self, BurinModel *model, BurinAnalysis *analysis);
+void burin_document_set_path(BurinDocument *self, const char *path);
+
+void burin_document_reset_selection(BurinDocument *self);
+void burin_document_prune_selection(BurinDocument *self);

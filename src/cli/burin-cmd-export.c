@@ -1,0 +1,234 @@
+#include "cli/burin-cli.h"
+#include "render/burin-export.h"
+#include "render/burin-search.h"
+#include "tensor/burin-format.h"
+
+typedef struct {
+  gboolean flat, recursive, subgraphs, functions, expand, dark;
+  char *engine, *orientation, *scope, *select, *scale, *prefix, *ranksep, *nodesep, *size;
+  char **show, **hide, **dims;
+} Options;
+
+static void
+clear_options(Options *options)
+{
+  char *texts[] = {options->engine,  options->orientation, options->scope,
+                   options->select,  options->scale,       options->prefix,
+                   options->ranksep, options->nodesep,     options->size};
+
+  for (guint i = 0; i < G_N_ELEMENTS(texts); i++)
+    g_free(texts[i]);
+  g_strfreev(options->show);
+  g_strfreev(options->hide);
+  g_strfreev(options->dims);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, clear_options)
+
+/* The index of @text among @choices; the first if it is NULL. */
+static gboolean
+parse_choice(const char *option, const char *text, const char *const *choices, int *index,
+             GError **error)
+{
+  for (*index = 0; choices[*index] != NULL; (*index)++)
+    if (text == NULL || g_ascii_strcasecmp(text, choices[*index]) == 0)
+      return TRUE;
+
+  g_autofree char *list = g_strjoinv(", ", (char **)choices);
+
+  return burin_fail_with(error, BURIN_ERROR_USAGE, _("%s takes one of %s, not “%s”"), option, list,
+                         text);
+}
+
+static gboolean
+parse_positive(const char *option, const char *text, double *value, GError **error)
+{
+  if (text == NULL || (burin_parse_double(text, value) && *value >= 0.001 && *value <= 1000))
+    return TRUE;
+  return burin_fail_with(error, BURIN_ERROR_USAGE,
+                         _("%s takes a number from 0.001 to 1000, not “%s”"), option, text);
+}
+
+static gboolean
+parse_details(const char *option, char **lists, BurinShow *details, GError **error)
+{
+  /* In the order of BurinShow. */
+  static const char *const names[] = {
+      "names", "attributes", "weights", "types", "shape-arithmetic", "constants", NULL};
+
+  for (; lists != NULL && *lists != NULL; lists++) {
+    g_auto(GStrv) words = g_strsplit(*lists, ",", -1);
+    int bit;
+
+    for (char **word = words; *word != NULL; word++) {
+      if (!parse_choice(option, *word, names, &bit, error))
+        return FALSE;
+      *details |= 1 << bit;
+    }
+  }
+  return TRUE;
+}
+
+static gboolean
+fill_view(const Options *options, BurinView *view, GError **error)
+{
+  static const char *const engines[] = {"dot", "neato", NULL};
+  static const char *const orientations[] = {"TB", "LR", NULL};
+  BurinShow hidden = options->flat ? BURIN_SHOW_SCOPES : 0;
+  int engine, direction;
+
+  if (!parse_choice("--engine", options->engine, engines, &engine, error) ||
+      !parse_choice("--orientation", options->orientation, orientations, &direction, error) ||
+      !parse_details("--show", options->show, &view->show, error) ||
+      !parse_details("--hide", options->hide, &hidden, error))
+    return FALSE;
+  view->engine = engine;
+  view->direction = direction;
+  view->show &= ~hidden;
+  if (options->recursive || options->subgraphs)
+    view->show |= BURIN_SHOW_SUBGRAPHS;
+  if (options->recursive || options->functions)
+    view->show |= BURIN_SHOW_FUNCTIONS;
+  if (options->expand || options->select != NULL)
+    view->open_scopes = BURIN_OPEN_ALL;
+  return TRUE;
+}
+
+static const BurinScope *
+find_scope(const BurinScope *scope, const char *name)
+{
+  g_autofree char *ending = g_strconcat("/", name[0] == '/' ? name + 1 : name, NULL);
+  const BurinScope *found = NULL;
+
+  if (scope->parent != NULL &&
+      (g_str_equal(scope->path, name) || g_str_has_suffix(scope->key, ending)))
+    return scope;
+  for (guint i = 0; found == NULL && i < scope->children->len; i++)
+    found = find_scope(scope->children->pdata[i], name);
+  return found;
+}
+
+static gboolean
+choose_part(const Options *options, BurinModel *model, BurinAnalysis *analysis, BurinView *view,
+            GError **error)
+{
+  BurinGraph *graph = burin_model_get_graph(model);
+
+  if (options->scope != NULL) {
+    g_autoptr(BurinScopes) scopes = burin_scopes_new(graph);
+    const BurinScope *scope = find_scope(burin_scopes_get_root(scopes), options->scope);
+
+    if (scope == NULL)
+      return burin_fail(error, _("The model has no scope “%s”"), options->scope);
+    view->scope = g_strdup(scope->key);
+  }
+  if (options->select == NULL)
+    return TRUE;
+
+  g_autofree char *query = g_utf8_make_valid(options->select, -1);
+  g_autoptr(GArray) found = burin_search(model, analysis, query, NULL, error);
+
+  if (found == NULL)
+    return FALSE;
+  view->only = g_hash_table_new(NULL, NULL);
+  for (guint i = 0; i < found->len; i++) {
+    gpointer object = burin_model_lookup(model, g_array_index(found, guint, i));
+    BurinNode *node = BURIN_IS_NODE(object) ? burin_node_get_ancestor_in(object, graph) : NULL;
+    if (node != NULL)
+      g_hash_table_add(view->only, GUINT_TO_POINTER(burin_object_get_id(node)));
+  }
+  return g_hash_table_size(view->only) > 0 || burin_fail(error, _("No node matches “%s”"), query);
+}
+
+static gboolean
+write_scene(BurinScene *scene, const char *path, BurinExportFormat format,
+            const BurinExportOptions *export, GError **error)
+{
+  g_autofree char *notice = NULL;
+
+  if (format != BURIN_EXPORT_DOT) {
+    g_autoptr(BurinPlacer) placer = burin_placer_new(NULL);
+
+    if (!burin_scene_lay_out(scene, placer, NULL, error))
+      return FALSE;
+
+    g_autofree char *fault = burin_scene_dup_notice(scene);
+
+    if (fault != NULL)
+      burin_cli_notice("%s", fault);
+  }
+  if (!burin_scene_export(scene, path, export, &notice, NULL, error))
+    return FALSE;
+  if (notice != NULL)
+    burin_cli_notice("%s", notice);
+  return TRUE;
+}
+
+static gboolean
+run(BurinCli *cli, GError **error)
+{
+  g_auto(Options) options = {0};
+  const GOptionArg flag = G_OPTION_ARG_NONE, text = G_OPTION_ARG_FILENAME;
+  const GOptionArg texts = G_OPTION_ARG_FILENAME_ARRAY;
+  const GOptionEntry entries[] = {
+      {"flat", 0, 0, flag, &options.flat, N_("Open every scope, without frames")},
+      {"expand", 0, 0, flag, &options.expand, N_("Open every scope, keeping the frames")},
+      {"recursive", 0, 0, flag, &options.recursive, N_("Open every subgraph and function")},
+      {"subgraphs", 0, 0, flag, &options.subgraphs, N_("Open every subgraph")},
+      {"functions", 0, 0, flag, &options.functions, N_("Open every function call")},
+      {"scope", 0, 0, text, &options.scope, N_("Only this module scope"), N_("PATH")},
+      {"select", 0, 0, text, &options.select, N_("Only the nodes that this search finds"),
+       N_("QUERY")},
+      {"show", 0, 0, texts, &options.show, N_("Also show names, or constants as nodes"),
+       "names,constants"},
+      {"hide", 0, 0, texts, &options.hide,
+       N_("Hide attributes, weights, types or shape-arithmetic"), N_("LIST")},
+      {"dim", 0, 0, texts, &options.dims, N_("Show shapes at this size"), N_("NAME=N")},
+      {"engine", 0, 0, text, &options.engine, N_("The layout of a picture"), "dot|neato"},
+      {"orientation", 0, 0, text, &options.orientation, N_("Top-down or left-right"), "TB|LR"},
+      {"dark", 0, 0, flag, &options.dark, N_("Use dark colours")},
+      {"scale", 0, 0, text, &options.scale, N_("PNG: pixels to the point"), "N"},
+      {"prefix", 0, 0, text, &options.prefix, N_("DOT: start every identifier so"), N_("TEXT")},
+      {"ranksep", 0, 0, text, &options.ranksep, N_("DOT: the gap between ranks"), N_("INCHES")},
+      {"nodesep", 0, 0, text, &options.nodesep, N_("DOT: the gap between nodes"), N_("INCHES")},
+      {"size", 0, 0, text, &options.size, N_("DOT: the largest drawing, in inches"), "W,H"},
+      {NULL}};
+  g_autoptr(BurinView) view = burin_view_new();
+  BurinExportOptions export = {0};
+  BurinExportFormat format;
+
+  if (!burin_cli_parse(cli, entries, BURIN_CLI_NEEDS_OUTPUT, 1, error) ||
+      !burin_export_format_from_path(cli->output, &format, error) ||
+      !fill_view(&options, view, error) ||
+      !parse_positive("--scale", options.scale, &export.scale, error) ||
+      !parse_positive("--ranksep", options.ranksep, &export.ranksep, error) ||
+      !parse_positive("--nodesep", options.nodesep, &export.nodesep, error))
+    return FALSE;
+  export.dark = options.dark;
+  export.prefix = options.prefix;
+  export.size = options.size;
+
+  g_autoptr(GHashTable) sizes = burin_cli_parse_sizes(options.dims, error);
+  g_autoptr(BurinModel) model = sizes ? burin_cli_load_model(cli->arguments[0], error) : NULL;
+
+  if (model == NULL)
+    return FALSE;
+
+  g_autoptr(BurinAnalysis) analysis = burin_analysis_new_types(model, NULL, sizes, NULL);
+
+  if (!choose_part(&options, model, analysis, view, error))
+    return FALSE;
+
+  g_autoptr(BurinScene) scene = burin_scene_new(model, analysis, view);
+
+  return write_scene(scene, cli->output, format, &export, error);
+}
+
+const BurinCommand burin_cmd_export = {
+    .usage = N_("MODEL -o OUT.{png,svg,pdf,dot} [--flat] [--recursive] [--engine dot|neato]"),
+    .summary = N_("Draw the graph as a picture, or write it as DOT"),
+    .examples = "  burin-cli export model.onnx -o model.png\n"
+                "  burin-cli export model.onnx -o all.svg --flat --recursive\n"
+                "  burin-cli export model.onnx -o model.dot --orientation LR --ranksep 0.3\n",
+    .run = run,
+};

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "render/burin-draw.h"
+
+/* The zooms from which each kind of detail is drawn. */
+#define BURIN_ZOOM_FOR_ROWS 0.48
+#define BURIN_ZOOM_FOR_TITLES 0.2
+#define BURIN_ZOOM_FOR_ARROWS 0.3
+
+/* cairo's coordinates have 24 bits, so everything is drawn relative to the area's corner. */
+typedef struct {
+  const BurinScene *scene;
+  cairo_t *cr;
+  const BurinTheme *theme;
+  const BurinMarks *marks;
+  BurinRect area; /* with a margin for what sticks out of its box */
+  BurinPoint origin;
+  double zoom;
+  double pixel;   /* in the scene's units */
+  guint16 *flags; /* by item */
+  float *heat;    /* by item, from 0 to 1; or NULL */
+  gboolean fading;
+} BurinPainter;
+
+/* Relative to the origin, and cut to a little more than the area. */
+BurinRect burin_painter_place(const BurinPainter *self, const BurinRect *rect);
+
+void burin_painter_draw_frame(BurinPainter *self, int index);
+void burin_painter_draw_frame_title(BurinPainter *self, int index);
+void burin_painter_draw_box(BurinPainter *self, int index);
+void burin_painter_draw_marks(BurinPainter *self, int index);
+BurinColour burin_painter_get_colour(const BurinPainter *self, int index);

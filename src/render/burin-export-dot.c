@@ -1,0 +1,188 @@
+/* A scene in Graphviz's language. Identifiers are numbers, so no name can break the syntax. */
+#include "render/burin-export.h"
+#include "render/burin-font.h"
+#include "tensor/burin-format.h"
+
+#define MAX_PREFIX_CHARS 200
+
+typedef struct {
+  const BurinScene *scene;
+  const BurinExportOptions *options;
+  const BurinTheme *theme;
+  GString *out;
+  char *prefix;
+  guint8 *included; /* by item */
+} Writer;
+
+/* Graphviz reads escapes after a backslash, and HTML entities after an ampersand. */
+static void
+append_escaped(GString *out, const char *text)
+{
+  for (; *text != '\0'; text++) {
+    if (*text == '"' || *text == '\\')
+      g_string_append_c(out, '\\');
+    g_string_append_c(out, *text);
+    if (*text == '&')
+      g_string_append(out, "amp;");
+  }
+}
+
+static void
+append_id(Writer *self, const char *kind, int index)
+{
+  g_string_append_printf(self->out, "\"%s", kind);
+  append_escaped(self->out, self->prefix);
+  g_string_append_printf(self->out, "n%d\"", index);
+}
+
+static void
+append_label(Writer *self, const BurinItem *item)
+{
+  append_escaped(g_string_append(self->out, "label=\""), item->title);
+  if (item->caption != NULL)
+    append_escaped(g_string_append(self->out, "\\n"), item->caption);
+  for (guint i = 0; i < item->n_rows; i++) {
+    const BurinRow *row = burin_scene_row(self->scene, item, i);
+    append_escaped(g_string_append(self->out, "\\n"), row->name);
+    append_escaped(g_string_append(self->out, *row->name && *row->text ? ": " : ""), row->text);
+  }
+  g_string_append_c(self->out, '"');
+}
+
+static void
+write_box(Writer *self, int index, int depth)
+{
+  const BurinItem *item = burin_scene_item(self->scene, index);
+  const BurinTheme *theme = self->theme;
+  gboolean is_value = item->kind >= BURIN_ITEM_INPUT;
+  BurinColour colour = item->kind == BURIN_ITEM_NODE
+                           ? burin_theme_get_category_colour(theme, item->category)
+                       : item->kind == BURIN_ITEM_INPUT   ? theme->input
+                       : item->kind == BURIN_ITEM_OUTPUT  ? theme->output
+                       : item->kind == BURIN_ITEM_MISSING ? theme->error
+                                                          : theme->group;
+
+  g_string_append_printf(self->out, "%*s", 2 * depth, "");
+  append_id(self, "", index);
+  g_string_append(self->out, " [");
+  append_label(self, item);
+  g_string_append_printf(self->out, ", color=\"#%06x\", fillcolor=\"#%06x\"%s];\n", colour,
+                         burin_colour_mix(theme->card, colour, 0.2),
+                         is_value ? ", shape=ellipse" : "");
+}
+
+static void
+write_level(Writer *self, const int *first_child, const int *next, int index, int depth)
+{
+  for (; index >= 0; index = next[index]) {
+    const BurinItem *item = burin_scene_item(self->scene, index);
+
+    if (!self->included[index])
+      continue;
+    if (!item->open) {
+      write_box(self, index, depth);
+      continue;
+    }
+    g_string_append_printf(self->out, "%*ssubgraph ", 2 * depth, "");
+    append_id(self, "cluster_", index);
+    g_string_append_printf(self->out, " {\n%*s", 2 * depth + 2, "");
+    append_label(self, item);
+    g_string_append(self->out, ";\n");
+    /* Edges cannot end at a cluster, so an open node stands inside its own. */
+    if (item->kind == BURIN_ITEM_NODE)
+      write_box(self, index, depth + 1);
+    write_level(self, first_child, next, first_child[index + 1], depth + 1);
+    g_string_append_printf(self->out, "%*s}\n", 2 * depth, "");
+  }
+}
+
+static void
+write_edges(Writer *self)
+{
+  const BurinLayout *layout = self->scene->layout;
+
+  for (guint e = 0; e < layout->edges->len; e++) {
+    const BurinLayoutEdge *edge = burin_layout_edge(layout, e);
+    const BurinNet *net = burin_scene_net(self->scene, edge->net);
+    int source = burin_layout_net(layout, edge->net)->source;
+
+    if (!self->included[source] || !self->included[edge->sink])
+      continue;
+
+    g_autofree char *seen =
+        burin_type_dup_label(burin_marks_get_observed(self->options->marks, net->value));
+    const char *label = seen != NULL ? seen : net->label;
+
+    g_string_append(self->out, "  ");
+    append_id(self, "", source);
+    g_string_append(self->out, " -> ");
+    append_id(self, "", edge->sink);
+    if (label != NULL) {
+      append_escaped(g_string_append(self->out, " [label=\""), label);
+      g_string_append(self->out, "\"]");
+    }
+    g_string_append(self->out, ";\n");
+  }
+}
+
+static void
+write_distance(Writer *self, const char *name, double inches)
+{
+  if (inches <= 0)
+    return;
+  g_string_append_printf(self->out, "  %s=\"", name);
+  burin_append_float(self->out, inches, BURIN_DTYPE_FLOAT32);
+  g_string_append(self->out, "\";\n");
+}
+
+static void
+write_preamble(Writer *self)
+{
+  const BurinExportOptions *options = self->options;
+  const BurinTheme *theme = self->theme;
+
+  g_string_append_printf(
+      self->out,
+      "digraph model {\n"
+      "  graph [fontname=\"sans-serif\", style=rounded, color=\"#%06x\", fontcolor=\"#%06x\", "
+      "bgcolor=\"#%06x\"];\n"
+      "  node [fontname=\"sans-serif\", fontsize=11, shape=box, style=\"filled,rounded\", "
+      "fontcolor=\"#%06x\"];\n"
+      "  edge [fontname=\"sans-serif\", fontsize=9, color=\"#%06x\", fontcolor=\"#%06x\"];\n"
+      "  rankdir=%s;\n",
+      theme->group, theme->text, theme->background, theme->text, theme->wire, theme->faint_text,
+      self->scene->view->direction == BURIN_DIRECTION_DOWN ? "TB" : "LR");
+  write_distance(self, "ranksep", options->ranksep);
+  write_distance(self, "nodesep", options->nodesep);
+  if (options->size != NULL && options->size[0] != '\0') {
+    g_autofree char *size = burin_text_for_display(options->size, MAX_PREFIX_CHARS);
+    append_escaped(g_string_append(self->out, "  size=\""), size);
+    g_string_append(self->out, "\";\n");
+  }
+}
+
+GString *
+burin_scene_to_dot(const BurinScene *scene, const BurinExportOptions *options)
+{
+  int n = scene->items->len;
+  g_autofree char *prefix =
+      burin_text_for_display(options->prefix != NULL ? options->prefix : "", MAX_PREFIX_CHARS);
+  g_autofree guint8 *included = g_new(guint8, n + 1);
+  g_autofree int *first_child = g_new(int, n + 1);
+  g_autofree int *next = g_new(int, n + 1);
+  Writer writer = {scene,  options, burin_theme_get(options->dark), g_string_new(NULL),
+                   prefix, included};
+
+  for (int i = 0; i <= n; i++)
+    first_child[i] = -1;
+  for (int i = n - 1; i >= 0; i--) {
+    included[i] = options->area.width <= 0 ||
+                  burin_rect_intersects(&options->area, burin_scene_rect(scene, i));
+    next[i] = first_child[burin_scene_parent(scene, i) + 1];
+    first_child[burin_scene_parent(scene, i) + 1] = i;
+  }
+  write_preamble(&writer);
+  write_level(&writer, first_child, next, first_child[0], 1);
+  write_edges(&writer);
+  return g_string_append(writer.out, "}\n");
+}

@@ -1,0 +1,507 @@
+/* Decides which boxes and edges a view of a model has. */
+#include "render/burin-scene-private.h"
+
+#define NONE BURIN_LAYOUT_NONE
+#define MAX_ITEMS_TO_OPEN_CALLS 300000 /* calls within calls can multiply without bound */
+#define MAX_LABELS_PER_BOX 5
+#define MAX_SHAPE_ELEMENTS 64
+
+/* A use that waits for its graph's end, by when all that it can refer to has a box. */
+typedef struct {
+  BurinValue *value;
+  int sink;
+  BurinEdge use;
+} Pending;
+
+typedef enum { ROLE_UNKNOWN, ROLE_DATA, ROLE_SHAPE } Role;
+
+typedef struct {
+  BurinScene *scene;
+  const BurinView *view;
+  int *source_of; /* by value id: the item that it comes from */
+  int *net_of;
+  guint8 *roles;      /* by value id */
+  GArray *pending;    /* Pending */
+  GArray *last_sinks; /* by net: the latest box that it entered */
+  GArray *n_nets;     /* by item */
+  GPtrArray *calls;   /* the functions that are open around the current graph */
+  int depth;
+} Builder;
+
+static void add_graph(Builder *self, BurinGraph *graph, int parent);
+
+static int
+add_item(Builder *self, int parent, const BurinItem *item, BurinPoint size)
+{
+  g_array_append_vals(self->scene->items, item, 1);
+  g_array_set_size(self->n_nets, self->scene->items->len);
+  return burin_layout_add_box(self->scene->layout, parent, size.x, size.y);
+}
+
+static void
+locate(Builder *self, gpointer object, int item)
+{
+  if (object != NULL)
+    self->scene->item_of[burin_object_get_id(object)] = item;
+}
+
+static void
+define(Builder *self, BurinValue *value, int item)
+{
+  if (value == NULL)
+    return;
+  self->source_of[burin_object_get_id(value)] = item;
+  self->net_of[burin_object_get_id(value)] = NONE;
+  locate(self, value, item);
+}
+
+static int
+add_value_item(Builder *self, int parent, BurinItemKind kind, BurinValue *value)
+{
+  BurinItem item = {kind, burin_object_get_id(value)};
+  BurinPoint size = burin_card_fill_value(self->scene, &item, value);
+
+  return add_item(self, parent, &item, size);
+}
+
+static gboolean
+is_shape(const Builder *self, BurinValue *value)
+{
+  return self->roles[burin_object_get_id(value)] == ROLE_SHAPE;
+}
+
+/* Whether all that the node computes comes from shapes and constants, and is as small as they. */
+static gboolean
+computes_shapes(Builder *self, BurinNode *node)
+{
+  BurinValue *output = burin_node_get_output(node, 0);
+  gboolean any_shape = FALSE;
+
+  if (burin_node_is(node, "Shape") || burin_node_is(node, "Size"))
+    return TRUE;
+  if (output == NULL || burin_node_get_subgraph(node, 0) != NULL)
+    return FALSE;
+
+  const BurinFact *fact = burin_analysis_get_fact(self->scene->analysis, output);
+
+  for (guint i = 0; i < burin_node_get_n_inputs(node); i++) {
+    BurinValue *input = burin_node_get_input(node, i);
+    if (input != NULL && is_shape(self, input))
+      any_shape = TRUE;
+    else if (input != NULL && burin_value_find_constant(input) == NULL)
+      return FALSE;
+  }
+  if (fact == NULL || !burin_type_is_tensor(fact->type))
+    return FALSE;
+
+  BurinDim count = burin_type_count(fact->type);
+
+  return burin_dim_is_constant(count) && count.value <= MAX_SHAPE_ELEMENTS &&
+         (any_shape || (fact->tensor != NULL && !burin_dtype_is_float(fact->type->dtype) &&
+                        burin_value_find_constant(output) == NULL));
+}
+
+static gboolean
+assign_roles(Builder *self, BurinNode *node)
+{
+  gboolean minor = computes_shapes(self, node);
+
+  for (guint i = 0; i < burin_node_get_n_outputs(node); i++) {
+    BurinValue *output = burin_node_get_output(node, i);
+    if (output != NULL)
+      self->roles[burin_object_get_id(output)] = minor ? ROLE_SHAPE : ROLE_DATA;
+  }
+  return minor;
+}
+
+/* Whether the value shows as a row inside the nodes that use it. */
+static gboolean
+is_row(const Builder *self, BurinValue *value)
+{
+  if (burin_value_get_output(value) != NULL)
+    return FALSE;
+  if (burin_value_find_constant(value) != NULL)
+    return !(self->view->show & BURIN_SHOW_CONSTANT_NODES);
+  return is_shape(self, value) && !(self->view->show & BURIN_SHOW_SHAPE_ARITHMETIC);
+}
+
+static gboolean
+is_folded(const Builder *self, BurinNode *node)
+{
+  BurinValue *output = burin_node_get_output(node, 0);
+
+  return burin_node_get_n_outputs(node) == 1 && output != NULL &&
+         burin_value_get_n_uses(output) > 0 && is_row(self, output);
+}
+
+static void
+wire(Builder *self, BurinValue *value, int sink, BurinNode *node, int slot)
+{
+  Pending pending = {value, sink, {node != NULL ? burin_object_get_id(node) : 0, slot}};
+
+  g_array_append_val(self->pending, pending);
+}
+
+/* What is folded away is found at the first box that uses it. */
+static void
+locate_folded(Builder *self, BurinValue *value, int item)
+{
+  g_autoptr(GPtrArray) stack = g_ptr_array_new();
+
+  g_ptr_array_add(stack, value);
+  while (stack->len > 0) {
+    value = g_ptr_array_remove_index(stack, stack->len - 1);
+    if (value == NULL || burin_scene_find(self->scene, burin_object_get_id(value)) != NONE ||
+        !is_row(self, value))
+      continue;
+
+    BurinNode *producer = burin_value_get_producer(value);
+
+    locate(self, value, item);
+    locate(self, producer, item);
+    for (guint i = 0; producer != NULL && i < burin_node_get_n_inputs(producer); i++)
+      g_ptr_array_add(stack, burin_node_get_input(producer, i));
+  }
+}
+
+static void
+use(Builder *self, BurinValue *value, int sink, BurinNode *node, int slot)
+{
+  if (value != NULL && is_row(self, value))
+    locate_folded(self, value, sink);
+  else if (value != NULL)
+    wire(self, value, sink, node, slot);
+}
+
+static void
+resolve_pending(Builder *self, guint from, int parent)
+{
+  BurinScene *scene = self->scene;
+
+  for (guint i = from; i < self->pending->len; i++) {
+    const Pending *pending = &g_array_index(self->pending, Pending, i);
+    BurinValue *value = pending->value;
+    guint id = burin_object_get_id(value);
+
+    if (self->source_of[id] == NONE) {
+      gboolean defined = burin_value_get_graph(value) != NULL;
+      BurinItemKind kind = burin_value_is_initializer(value) ? BURIN_ITEM_WEIGHT
+                           : defined                         ? BURIN_ITEM_OUTER
+                                                             : BURIN_ITEM_MISSING;
+      define(self, value, add_value_item(self, parent, kind, value));
+    }
+
+    int source = self->source_of[id];
+    gboolean merges = burin_scene_item(scene, pending->sink)->kind == BURIN_ITEM_SCOPE;
+
+    if (merges && source == pending->sink)
+      continue;
+    if (self->net_of[id] == NONE) {
+      gboolean labelled = g_array_index(self->n_nets, int, source)++ < MAX_LABELS_PER_BOX;
+      self->net_of[id] = burin_card_add_net(scene, value, source, labelled, is_shape(self, value));
+      g_array_set_size(self->last_sinks, scene->nets->len);
+    }
+
+    int *last_sink = &g_array_index(self->last_sinks, int, self->net_of[id]);
+
+    if (merges && *last_sink == pending->sink + 1)
+      continue;
+    *last_sink = pending->sink + 1;
+    burin_layout_add_edge(scene->layout, self->net_of[id], pending->sink);
+    g_array_append_val(scene->edges, pending->use);
+  }
+  g_array_set_size(self->pending, from);
+}
+
+/* Everything inside a closed node is found at the box that hides it. */
+static void
+locate_inner(Builder *self, BurinNode *node, int item)
+{
+  BurinGraph *graph;
+
+  for (guint g = 0; (graph = burin_node_get_subgraph(node, g)) != NULL; g++) {
+    BURIN_FOR_EACH (BurinNode, inner, burin_graph_get_nodes(graph)) {
+      locate(self, inner, item);
+      for (guint i = 0; i < burin_node_get_n_outputs(inner); i++)
+        locate(self, burin_node_get_output(inner, i), item);
+      locate_inner(self, inner, item);
+    }
+  }
+}
+
+static void
+wire_closed_node(Builder *self, BurinNode *node, int item)
+{
+  locate(self, node, item);
+  for (guint i = 0; i < burin_node_get_n_inputs(node); i++)
+    use(self, burin_node_get_input(node, i), item, node, i);
+  for (guint i = 0; i < burin_node_get_n_outputs(node); i++)
+    define(self, burin_node_get_output(node, i), item);
+  if (burin_node_get_subgraph(node, 0) == NULL)
+    return;
+
+  g_autoptr(GPtrArray) captures = g_ptr_array_new();
+
+  burin_node_collect_captures(node, captures);
+  for (guint i = 0; i < captures->len; i++)
+    use(self, captures->pdata[i], item, node, -1);
+  locate_inner(self, node, item);
+}
+
+static int
+item_of_entry(const Builder *self, BurinList *entries, guint index)
+{
+  BurinDeclaration *entry = burin_list_at(entries, index);
+
+  return entry != NULL ? burin_scene_find(self->scene, burin_object_get_id(entry)) : NONE;
+}
+
+/* Where the node's inputs and outputs are known to match its body's, wires run right to those. */
+static void
+wire_open_node(Builder *self, BurinNode *node, int item, BurinGraph *body)
+{
+  guint first_output = burin_node_is(node, "Loop") ? 1 : 0;
+
+  for (guint i = 0; i < burin_node_get_n_inputs(node); i++) {
+    int formal = body != NULL ? item_of_entry(self, burin_graph_get_inputs(body), i) : NONE;
+    use(self, burin_node_get_input(node, i), formal != NONE ? formal : item, node, i);
+  }
+  for (guint i = 0; i < burin_node_get_n_outputs(node); i++) {
+    int formal =
+        body != NULL ? item_of_entry(self, burin_graph_get_outputs(body), i + first_output) : NONE;
+    define(self, burin_node_get_output(node, i), formal != NONE ? formal : item);
+  }
+}
+
+static void
+open_node(Builder *self, BurinNode *node, int item, BurinFunction *callee)
+{
+  BurinGraph *graph = burin_node_get_subgraph(node, 0), *matching = NULL;
+
+  locate(self, node, item);
+  self->depth++;
+  if (graph == NULL) {
+    guint from = self->pending->len;
+
+    matching = burin_function_get_body(callee);
+    g_ptr_array_add(self->calls, callee);
+    add_graph(self, matching, item);
+    resolve_pending(self, from, item);
+    g_ptr_array_remove(self->calls, callee);
+  } else if (burin_node_get_subgraph(node, 1) == NULL) {
+    add_graph(self, graph, item);
+    if (burin_node_is(node, "Loop") || burin_node_is(node, "SequenceMap") ||
+        (burin_node_is(node, "Scan") && burin_node_get_opset(node) > 8))
+      matching = graph;
+  } else {
+    for (guint g = 0; (graph = burin_node_get_subgraph(node, g)) != NULL; g++) {
+      BurinItem body = {BURIN_ITEM_BODY, burin_object_get_id(graph), .open = TRUE};
+      BurinPoint size = burin_card_fill_body(self->scene, &body, graph);
+      add_graph(self, graph, add_item(self, item, &body, size));
+    }
+  }
+  self->depth--;
+  wire_open_node(self, node, item, matching);
+}
+
+static void
+add_node(Builder *self, BurinNode *node, int parent, const char *caption, gboolean minor)
+{
+  BurinItem item = {BURIN_ITEM_NODE, burin_object_get_id(node), .caption = caption, .minor = minor};
+  gboolean nests = burin_node_get_subgraph(node, 0) != NULL;
+  BurinFunction *callee = nests ? NULL : burin_node_get_callee(node);
+  BurinShow show = self->view->show;
+
+  if (nests || callee != NULL) {
+    g_autofree char *key = burin_view_dup_node_key(item.id);
+    gboolean may_open =
+        nests || (!g_ptr_array_find(self->calls, callee, NULL) && self->depth < BURIN_MAX_NESTING &&
+                  self->scene->items->len < MAX_ITEMS_TO_OPEN_CALLS);
+
+    item.minor = FALSE;
+    item.key = g_string_chunk_insert(self->scene->text, key);
+    item.open = may_open &&
+                burin_view_is_open(self->view, key,
+                                   (show & (nests ? BURIN_SHOW_SUBGRAPHS : BURIN_SHOW_FUNCTIONS)));
+  }
+  for (guint i = 0; (show & BURIN_SHOW_WEIGHTS) && i < burin_node_get_n_inputs(node); i++) {
+    BurinValue *input = burin_node_get_input(node, i);
+    if (input != NULL && is_row(self, input))
+      burin_card_add_constant(self->scene, &item, node, i);
+  }
+
+  BurinPoint size = burin_card_fill_node(self->scene, &item, node);
+  int index = add_item(self, parent, &item, size);
+
+  if (item.open)
+    open_node(self, node, index, callee);
+  else
+    wire_closed_node(self, node, index);
+}
+
+/* The innermost item around a node of @scope: an open group, or the closed one that hides it. */
+static int
+ensure_scope_item(Builder *self, const BurinScope *scope, int *items)
+{
+  if (items[scope->index] != G_MAXINT)
+    return items[scope->index];
+
+  int parent = ensure_scope_item(self, scope->parent, items);
+  BurinOpenScopes policy = self->view->open_scopes;
+  BurinItem item = {BURIN_ITEM_SCOPE, .scope = scope, .key = scope->key};
+
+  if (parent != NONE && !burin_scene_item(self->scene, parent)->open)
+    return items[scope->index] = parent;
+  item.open = burin_view_is_open(
+      self->view, scope->key, policy == BURIN_OPEN_SOME ? scope->opens : policy == BURIN_OPEN_ALL);
+
+  BurinPoint size = burin_card_fill_scope(self->scene, &item);
+
+  return items[scope->index] = add_item(self, parent, &item, size);
+}
+
+static BurinScopes *
+ensure_scopes(BurinScene *scene, BurinGraph *graph)
+{
+  BurinScopes *scopes = g_hash_table_lookup(scene->scopes, graph);
+
+  if (scopes == NULL)
+    g_hash_table_insert(scene->scopes, graph, scopes = burin_scopes_new(graph));
+  return scopes;
+}
+
+static gboolean
+is_within(const BurinScope *scope, const BurinScope *outer)
+{
+  while (scope != NULL && scope != outer)
+    scope = scope->parent;
+  return scope != NULL;
+}
+
+/* Those of @top alone, and of them those in @only, if given. */
+static void
+add_nodes(Builder *self, BurinGraph *graph, int parent, const BurinScope *top, GHashTable *only)
+{
+  BurinScopes *scopes = ensure_scopes(self->scene, graph);
+  BurinList *nodes = burin_graph_get_nodes(graph);
+  g_autofree int *items = g_new(int, burin_scopes_get_count(scopes));
+
+  for (guint i = 0; i < burin_scopes_get_count(scopes); i++)
+    items[i] = i == top->index || !(self->view->show & BURIN_SHOW_SCOPES) ? parent : G_MAXINT;
+  for (guint i = 0; i < burin_list_length(nodes); i++) {
+    BurinNode *node = burin_list_at(nodes, i);
+    const BurinScope *scope = burin_scopes_get_scope(scopes, i);
+    gboolean minor = assign_roles(self, node);
+
+    if (is_folded(self, node) || !is_within(scope, top) ||
+        (only != NULL && !g_hash_table_contains(only, GUINT_TO_POINTER(burin_object_get_id(node)))))
+      continue;
+
+    int around = ensure_scope_item(self, scope, items);
+
+    if (around == NONE || burin_scene_item(self->scene, around)->open)
+      add_node(self, node, around, burin_scopes_get_caption(scopes, i), minor);
+    else
+      wire_closed_node(self, node, around);
+  }
+}
+
+static void
+add_graph(Builder *self, BurinGraph *graph, int parent)
+{
+  BURIN_FOR_EACH (BurinDeclaration, entry, burin_graph_get_inputs(graph)) {
+    BurinValue *value = burin_declaration_get_value(entry);
+    if (!burin_value_is_initializer(value)) {
+      int item = add_value_item(self, parent, BURIN_ITEM_INPUT, value);
+      define(self, value, item);
+      locate(self, entry, item);
+    }
+  }
+  BURIN_FOR_EACH (BurinValue, value, burin_graph_get_initializers(graph)) {
+    if (!is_row(self, value) || burin_value_get_n_uses(value) == 0)
+      define(self, value, add_value_item(self, parent, BURIN_ITEM_WEIGHT, value));
+  }
+  add_nodes(self, graph, parent, burin_scopes_get_root(ensure_scopes(self->scene, graph)), NULL);
+  for (guint i = 0; i < burin_list_length(burin_graph_get_outputs(graph)); i++) {
+    BurinValue *value = burin_graph_get_output(graph, i);
+    int item = add_value_item(self, parent, BURIN_ITEM_OUTPUT, value);
+
+    locate(self, burin_list_at(burin_graph_get_outputs(graph), i), item);
+    wire(self, value, item, NULL, i);
+  }
+}
+
+static gboolean
+leaves_view(const Builder *self, BurinValue *value)
+{
+  for (guint u = 0; u < burin_value_get_n_uses(value); u++) {
+    BurinNode *user = burin_value_get_uses(value)[u].node;
+    if (user == NULL || (burin_scene_find(self->scene, burin_object_get_id(user)) == NONE &&
+                         !is_folded(self, user)))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static void
+add_part_of_graph(Builder *self, BurinGraph *graph, const BurinScope *top)
+{
+  add_nodes(self, graph, NONE, top, self->view->only);
+  for (guint n = 0; n < top->nodes->len; n++) {
+    BurinNode *node = top->nodes->pdata[n];
+    for (guint i = 0; i < burin_node_get_n_outputs(node); i++) {
+      BurinValue *value = burin_node_get_output(node, i);
+      if (value != NULL && self->source_of[burin_object_get_id(value)] != NONE &&
+          leaves_view(self, value))
+        wire(self, value, add_value_item(self, NONE, BURIN_ITEM_OUTER, value), NULL, -1);
+    }
+  }
+}
+
+static int *
+new_table(guint n_ids)
+{
+  return memset(g_new(int, n_ids), 0xff, n_ids * sizeof(int));
+}
+
+BurinScene *
+burin_scene_new(BurinModel *model, BurinAnalysis *analysis, const BurinView *view)
+{
+  BurinScene *scene = g_atomic_rc_box_new0(BurinScene);
+  gpointer graph = burin_model_lookup(model, view->graph);
+
+  scene->analysis = burin_analysis_ref(analysis);
+  scene->model = g_object_ref(model);
+  scene->view = burin_view_copy(view);
+  scene->graph = BURIN_IS_GRAPH(graph) ? graph : burin_model_get_graph(model);
+  scene->layout = burin_layout_new(view->direction, view->engine);
+  scene->items = g_array_new(FALSE, FALSE, sizeof(BurinItem));
+  scene->rows = g_array_new(FALSE, FALSE, sizeof(BurinRow));
+  scene->nets = g_array_new(FALSE, FALSE, sizeof(BurinNet));
+  scene->edges = g_array_new(FALSE, FALSE, sizeof(BurinEdge));
+  scene->n_ids = burin_model_get_n_ids(model);
+  scene->item_of = new_table(scene->n_ids);
+  scene->scopes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)burin_scopes_free);
+  scene->text = g_string_chunk_new(1 << 14);
+
+  g_autofree int *source_of = new_table(scene->n_ids);
+  g_autofree int *net_of = new_table(scene->n_ids);
+  g_autofree guint8 *roles = g_new0(guint8, scene->n_ids);
+  g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(Pending));
+  g_autoptr(GArray) last_sinks = g_array_new(FALSE, TRUE, sizeof(int));
+  g_autoptr(GArray) n_nets = g_array_new(FALSE, TRUE, sizeof(int));
+  g_autoptr(GPtrArray) calls = g_ptr_array_new();
+  Builder builder = {scene, view, source_of, net_of, roles, pending, last_sinks, n_nets, calls};
+  BurinScopes *scopes = ensure_scopes(scene, scene->graph);
+  const BurinScope *top = view->scope != NULL ? burin_scopes_find(scopes, view->scope) : NULL;
+
+  /* A function that is on view cannot open inside itself. */
+  if (burin_graph_get_function(scene->graph) != NULL)
+    g_ptr_array_add(calls, burin_graph_get_function(scene->graph));
+  if (top != NULL || view->only != NULL)
+    add_part_of_graph(&builder, scene->graph, top != NULL ? top : burin_scopes_get_root(scopes));
+  else
+    add_graph(&builder, scene->graph, NONE);
+  resolve_pending(&builder, 0, NONE);
+  return scene;
+}

@@ -1,0 +1,360 @@
+/* The words on a scene's boxes and wires, and the room that they take. */
+#include "render/burin-font.h"
+#include "render/burin-scene-private.h"
+#include "tensor/burin-format.h"
+
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+#define MAX_TITLE_CHARS 40
+#define MAX_CAPTION_CHARS 24
+#define MAX_ROW_CHARS 36
+#define MAX_LABEL_CHARS 40
+#define MAX_TAG_CHARS 26
+#define MAX_ATTRIBUTE_ROWS 5
+#define MAX_CONSTANT_ROWS 10
+#define MAX_SHOWN_ELEMENTS 6
+#define COLUMN_GAP 12
+#define MINOR_HEIGHT 20
+#define SHARES_HEIGHT 6
+
+static const char *
+keep(BurinScene *scene, const char *text, int max_chars)
+{
+  const char *at = text;
+
+  while (*at >= ' ' && *at < 0x7f)
+    at++;
+  if (*at == '\0' && at - text <= max_chars)
+    return g_string_chunk_insert_const(scene->text, text);
+
+  g_autofree char *line = burin_text_for_display(text, max_chars);
+
+  return g_string_chunk_insert_const(scene->text, line);
+}
+
+static void
+append_dims(GString *out, const BurinType *type)
+{
+  for (int i = 0; i < type->rank; i++) {
+    gsize start = g_string_append(out, i > 0 ? "×" : "")->len;
+
+    burin_dim_append(type->dims[i], out);
+    if (type->rank > 1 && !burin_dim_is_constant(type->dims[i]) &&
+        strpbrk(out->str + start, "+-*/%") != NULL)
+      g_string_append_c(g_string_insert_c(out, start, '('), ')');
+  }
+}
+
+char *
+burin_type_dup_label(const BurinType *type)
+{
+  static const char *const abbreviations[][2] = {
+      {"float", "f"}, {"bfloat", "bf"}, {"int", "i"}, {"uint", "u"}, {"complex", "c"}};
+
+  if (!burin_type_is_tensor(type))
+    return type != NULL ? burin_type_to_string(type) : NULL;
+
+  GString *label = g_string_new(burin_dtype_name(type->dtype));
+
+  for (guint i = 0; i < G_N_ELEMENTS(abbreviations); i++)
+    if (g_str_has_prefix(label->str, abbreviations[i][0]))
+      g_string_replace(label, abbreviations[i][0], abbreviations[i][1], 1);
+  if (type->rank == 0)
+    g_string_append_printf(label, " %s", _("scalar"));
+  else if (type->rank > 0)
+    append_dims(g_string_append_c(label, ' '), type);
+  return g_string_free(label, FALSE);
+}
+
+static void
+add_row(BurinScene *scene, BurinItem *item, BurinRow row)
+{
+  row.name = keep(scene, row.name, MAX_CAPTION_CHARS);
+  row.text = keep(scene, row.text, MAX_ROW_CHARS);
+  if (item->n_rows++ == 0)
+    item->first_row = scene->rows->len;
+  g_array_append_val(scene->rows, row);
+}
+
+/* Small constants show their content, and large ones their shape. */
+static char *
+describe_constant(BurinScene *scene, BurinValue *value)
+{
+  const BurinFact *fact = burin_analysis_get_fact(scene->analysis, value);
+  const BurinType *type = burin_fact_get_type(fact);
+  char *text = NULL;
+
+  if (burin_type_is_tensor(type) && type->rank <= 1)
+    text = burin_fact_content_to_string(fact, MAX_SHOWN_ELEMENTS);
+  if (text != NULL && strlen(text) > MAX_ROW_CHARS)
+    g_clear_pointer(&text, g_free);
+  if (text == NULL)
+    text = burin_type_dup_label(type);
+  return text != NULL ? text : g_strdup(burin_value_get_name(value));
+}
+
+static const BurinSignature *
+find_signature(BurinNode *node)
+{
+  return burin_signature_lookup(burin_node_get_domain(node), burin_node_get_op_type(node),
+                                burin_node_get_opset(node));
+}
+
+void
+burin_card_add_constant(BurinScene *scene, BurinItem *item, BurinNode *node, guint slot)
+{
+  if (item->n_rows > MAX_CONSTANT_ROWS)
+    return;
+  if (item->n_rows == MAX_CONSTANT_ROWS) {
+    add_row(scene, item, (BurinRow){BURIN_ROW_TEXT, "…", ""});
+    return;
+  }
+
+  BurinValue *value = burin_node_get_input(node, slot);
+  const BurinSignature *signature = find_signature(node);
+  const BurinParam *param = signature != NULL ? burin_signature_get_input(signature, slot) : NULL;
+  gboolean named = param != NULL && param->arity <= BURIN_PARAM_OPTIONAL;
+  g_autofree char *name = named ? g_strdup(param->name) : g_strdup_printf("#%u", slot);
+  g_autofree char *text = describe_constant(scene, value);
+
+  add_row(scene, item,
+          (BurinRow){BURIN_ROW_CONSTANT, name, text, burin_object_get_id(value), slot});
+}
+
+static gboolean
+all_equal(BurinAttribute *attribute, gint64 value)
+{
+  const gint64 *ints = burin_attribute_get_ints(attribute);
+
+  for (guint i = 0; ints != NULL && i < burin_attribute_get_count(attribute); i++)
+    if (ints[i] != value)
+      return FALSE;
+  return ints != NULL;
+}
+
+/* Exporters spell out defaults, which say nothing about this node. */
+static gboolean
+is_key_attribute(BurinNode *node, BurinAttribute *attribute, const BurinAttributeSpec *spec)
+{
+  const char *name = burin_attribute_get_name(attribute);
+
+  if (burin_attribute_get_graph(attribute, 0) != NULL)
+    return FALSE;
+  if (spec == NULL)
+    return TRUE;
+  if (g_str_equal(name, "strides") || g_str_equal(name, "dilations"))
+    return !all_equal(attribute, 1);
+  if (g_str_equal(name, "pads"))
+    return !all_equal(attribute, 0);
+  if (g_str_equal(name, "kernel_shape"))
+    return burin_node_get_n_inputs(node) < 2;
+
+  g_autoptr(BurinAttribute) usual = burin_attribute_spec_dup_default(spec);
+
+  return usual == NULL || !burin_attribute_equal(usual, attribute);
+}
+
+static void
+add_attributes(BurinScene *scene, BurinItem *item, BurinNode *node)
+{
+  guint n = burin_node_get_n_attributes(node), shown = 0;
+  const BurinSignature *signature = n > 0 ? find_signature(node) : NULL;
+
+  for (guint i = 0; i < n; i++) {
+    BurinAttribute *attribute = burin_node_get_attribute(node, i);
+    const char *name = burin_attribute_get_name(attribute);
+    const BurinAttributeSpec *spec =
+        signature != NULL ? burin_signature_find_attribute(signature, name) : NULL;
+    const gint64 *ints = burin_attribute_get_ints(attribute);
+
+    if (!is_key_attribute(node, attribute, spec))
+      continue;
+    if (shown++ == MAX_ATTRIBUTE_ROWS) {
+      add_row(scene, item, (BurinRow){BURIN_ROW_TEXT, "…", ""});
+      break;
+    }
+
+    gboolean is_dtype = spec != NULL && burin_attribute_spec_is_dtype(spec) && ints != NULL &&
+                        burin_attribute_get_count(attribute) == 1;
+    g_autofree char *text = is_dtype ? g_strdup(burin_dtype_name(ints[0]))
+                                     : burin_attribute_to_string(attribute, MAX_SHOWN_ELEMENTS);
+
+    add_row(scene, item, (BurinRow){BURIN_ROW_ATTRIBUTE, name, text});
+  }
+}
+
+/* Widths go in steps, so that most small edits leave the layout as it is. */
+static float
+round_up(double width)
+{
+  return 8 * ceil(width / 8);
+}
+
+static BurinPoint
+measure(const BurinScene *scene, const BurinItem *item)
+{
+  double width = burin_font_measure(item->minor ? BURIN_FONT_ROW : BURIN_FONT_TITLE, item->title);
+  double height = item->minor ? MINOR_HEIGHT : BURIN_HEADER_HEIGHT;
+
+  if (item->key != NULL)
+    width += BURIN_EXPANDER_WIDTH;
+  if (item->caption != NULL)
+    width += COLUMN_GAP + burin_font_measure(BURIN_FONT_ROW, item->caption);
+  for (guint i = 0; i < item->n_rows; i++) {
+    const BurinRow *row = burin_scene_row(scene, item, i);
+    width = MAX(width, burin_font_measure(BURIN_FONT_ROW, row->name) + COLUMN_GAP +
+                           burin_font_measure(BURIN_FONT_ROW, row->text));
+  }
+  if (item->n_rows > 0)
+    height = BURIN_HEADER_HEIGHT + item->n_rows * BURIN_ROW_HEIGHT + 2 * BURIN_ROW_PADDING;
+  return (BurinPoint){round_up(MAX(width, 36) + 2 * BURIN_TEXT_MARGIN), height};
+}
+
+BurinPoint
+burin_card_fill_node(BurinScene *scene, BurinItem *item, BurinNode *node)
+{
+  BurinShow show = scene->view->show;
+  const char *name = burin_node_get_name(node);
+
+  item->title = keep(scene, burin_node_get_op_type(node), MAX_TITLE_CHARS);
+  item->category =
+      burin_operator_get_category(burin_node_get_domain(node), burin_node_get_op_type(node));
+  if (item->caption != NULL)
+    item->caption = keep(scene, item->caption, MAX_CAPTION_CHARS);
+  if (show & BURIN_SHOW_ATTRIBUTES)
+    add_attributes(scene, item, node);
+  if ((show & BURIN_SHOW_NAMES) && name[0] != '\0')
+    add_row(scene, item, (BurinRow){BURIN_ROW_TEXT, "", name});
+  return measure(scene, item);
+}
+
+static void
+count_shares(BurinScene *scene, BurinItem *item)
+{
+  guint counts[BURIN_N_CATEGORIES] = {0};
+  guint8 shares[BURIN_N_CATEGORIES];
+
+  for (guint i = 0; i < item->scope->nodes->len; i++) {
+    BurinNode *node = item->scope->nodes->pdata[i];
+    if (!burin_node_is_mere_constant(node))
+      counts[burin_operator_get_category(burin_node_get_domain(node),
+                                         burin_node_get_op_type(node))]++;
+  }
+  for (int c = 0; c < BURIN_N_CATEGORIES; c++)
+    shares[c] = ceil(255.0 * counts[c] / item->scope->n_boxes);
+  item->shares =
+      (guint8 *)g_string_chunk_insert_len(scene->text, (const char *)shares, sizeof shares);
+}
+
+BurinCost
+burin_nodes_get_cost(GPtrArray *nodes, BurinAnalysis *analysis)
+{
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  BurinCost cost = {0};
+
+  for (guint i = 0; i < nodes->len; i++)
+    burin_analysis_add_cost(analysis, nodes->pdata[i], &cost, seen);
+  return cost;
+}
+
+static void
+add_amount(BurinScene *scene, BurinItem *item, const char *name, BurinDim amount)
+{
+  if (burin_dim_is(amount, 0))
+    return;
+
+  g_autofree char *text = burin_cost_to_string(amount, FALSE);
+
+  add_row(scene, item, (BurinRow){BURIN_ROW_TEXT, name, text});
+}
+
+BurinPoint
+burin_card_fill_scope(BurinScene *scene, BurinItem *item)
+{
+  guint n = item->scope->nodes->len;
+  g_autofree char *count = g_strdup_printf(ngettext("%u node", "%u nodes", n), n);
+
+  item->title = keep(scene, item->scope->label, MAX_TITLE_CHARS);
+  item->caption = keep(scene, count, MAX_CAPTION_CHARS);
+  if (item->open)
+    return measure(scene, item);
+
+  BurinCost cost = burin_nodes_get_cost(item->scope->nodes, scene->analysis);
+
+  add_amount(scene, item, _("parameters"), cost.parameters);
+  add_amount(scene, item, _("multiply-adds"), cost.multiply_adds);
+  count_shares(scene, item);
+
+  BurinPoint size = measure(scene, item);
+
+  return (BurinPoint){MAX(size.x, 176), size.y + SHARES_HEIGHT + (item->n_rows == 0 ? 4 : 0)};
+}
+
+BurinPoint
+burin_card_fill_body(BurinScene *scene, BurinItem *item, BurinGraph *graph)
+{
+  item->title = keep(scene, burin_graph_get_attribute_name(graph), MAX_TITLE_CHARS);
+  return measure(scene, item);
+}
+
+BurinPoint
+burin_card_fill_value(BurinScene *scene, BurinItem *item, BurinValue *value)
+{
+  const BurinFact *fact = burin_analysis_get_fact(scene->analysis, value);
+  g_autofree char *caption = NULL;
+
+  item->title = keep(scene, burin_value_get_name(value), MAX_TITLE_CHARS);
+  if (item->kind == BURIN_ITEM_MISSING)
+    caption = g_strdup(_("undefined"));
+  else if (item->kind == BURIN_ITEM_WEIGHT)
+    caption = describe_constant(scene, value);
+  else if (item->kind == BURIN_ITEM_INPUT && burin_value_get_n_uses(value) == 0)
+    caption = burin_type_dup_label(burin_fact_get_type(fact));
+  if (caption != NULL)
+    item->caption = keep(scene, caption, MAX_ROW_CHARS);
+
+  BurinPoint size = measure(scene, item);
+
+  return (BurinPoint){size.x + 8, size.y};
+}
+
+/* The ends of long names tell them apart: "/model/rotary_emb/Cos_output_0" is "rotary_emb/Cos". */
+static char *
+dup_short_name(const char *name)
+{
+  const char *start = name, *last = strrchr(name, '/');
+  gsize length = strlen(name);
+
+  for (const char *at = name; last != NULL && at < last; at++)
+    if (*at == '/')
+      start = at + 1;
+  if (last != NULL && g_str_has_suffix(last, "_output_0"))
+    length -= strlen("_output_0");
+  return g_strndup(start, length - (start - name));
+}
+
+int
+burin_card_add_net(BurinScene *scene, BurinValue *value, int source, gboolean labelled,
+                   gboolean minor)
+{
+  const BurinFact *fact = burin_analysis_get_fact(scene->analysis, value);
+  g_autofree char *name = dup_short_name(burin_value_get_name(value));
+  BurinNet net = {burin_object_get_id(value), NULL, keep(scene, name, MAX_TAG_CHARS), minor};
+  g_autofree char *label = NULL;
+
+  if (labelled && (scene->view->show & BURIN_SHOW_TYPES)) {
+    if (minor)
+      label = burin_fact_content_to_string(fact, MAX_SHOWN_ELEMENTS);
+    if (label == NULL)
+      label = burin_type_dup_label(burin_fact_get_type(fact));
+  }
+  if (label != NULL)
+    net.label = keep(scene, label, MAX_LABEL_CHARS);
+  g_array_append_val(scene->nets, net);
+  return burin_layout_add_net(
+      scene->layout, source,
+      label != NULL ? round_up(burin_font_measure(BURIN_FONT_LABEL, net.label) + 4) : 0,
+      round_up(burin_font_measure(BURIN_FONT_LABEL, net.tag) + 2 * BURIN_TEXT_MARGIN),
+      minor ? 1 : 3);
+}

@@ -1,0 +1,18 @@
+/* Finding nodes and values by what they are, or by what they are connected to. */
+#pragma once
+
+#include "analysis/burin-analysis.h"
+#include "render/burin-marks.h"
+
+G_BEGIN_DECLS
+
+/* The ids of the inputs, nodes and initializers, of every graph, that match all the words of
+ * @query. A word is text in any case, or /a regular expression/, and may start with name:, op:,
+ * attr: or shape: to look in one place only. Fails on a bad expression. */
+GArray *burin_search(BurinModel *model, BurinAnalysis *analysis, const char *query,
+                     GCancellable *cancellable, GError **error);
+
+/* Lights the nodes and values of @starts, with all that they come from or all that they feed. */
+BurinMarks *burin_trace(BurinModel *model, GPtrArray *starts, gboolean downstream);
+
+G_END_DECLS

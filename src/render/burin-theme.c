@@ -1,0 +1,87 @@
+#include "render/burin-theme.h"
+
+static const BurinTheme themes[] = {
+    {.dark = FALSE,
+     .background = 0xfbfbfc,
+     .card = 0xffffff,
+     .border = 0xc9ccd4,
+     .text = 0x23262d,
+     .faint_text = 0x646a76,
+     .wire = 0x666d7b,
+     .faint_wire = 0xb0b5bf,
+     .group = 0x5a6b94,
+     .accent = 0x1c71d8,
+     .input = 0x1d8659,
+     .output = 0xb5560f,
+     .error = 0xd81b27,
+     .warning = 0xc98400,
+     .success = 0x26a269},
+    {.dark = TRUE,
+     .background = 0x1c1d21,
+     .card = 0x2c2e35,
+     .border = 0x4b4f5a,
+     .text = 0xeceef2,
+     .faint_text = 0xa3a9b5,
+     .wire = 0x979eac,
+     .faint_wire = 0x565b66,
+     .group = 0x93a4cf,
+     .accent = 0x78aeed,
+     .input = 0x57d39a,
+     .output = 0xffa860,
+     .error = 0xf6535e,
+     .warning = 0xe5a50a,
+     .success = 0x33c27e},
+};
+
+static const BurinColour category_colours[BURIN_N_CATEGORIES] = {
+    [BURIN_CATEGORY_CUSTOM] = 0x7a6a58,     [BURIN_CATEGORY_LAYER] = 0x3468c0,
+    [BURIN_CATEGORY_ACTIVATION] = 0xc24f45, [BURIN_CATEGORY_NORMALIZATION] = 0x2a8a5e,
+    [BURIN_CATEGORY_POOL] = 0x18859a,       [BURIN_CATEGORY_MATH] = 0x7058b8,
+    [BURIN_CATEGORY_LOGIC] = 0xa8508f,      [BURIN_CATEGORY_REDUCTION] = 0x1f7f7a,
+    [BURIN_CATEGORY_SHAPE] = 0x667389,      [BURIN_CATEGORY_DATA] = 0xa36d1f,
+    [BURIN_CATEGORY_CONSTANT] = 0x77777d,   [BURIN_CATEGORY_QUANTIZATION] = 0x73801f,
+    [BURIN_CATEGORY_CONTROL] = 0xc25a18,    [BURIN_CATEGORY_SEQUENCE] = 0x8d5a9e,
+    [BURIN_CATEGORY_TEXT] = 0x4a8438,       [BURIN_CATEGORY_SIGNAL] = 0x2a7bb0,
+    [BURIN_CATEGORY_IMAGE] = 0xb5476b,      [BURIN_CATEGORY_CLASSICAL] = 0x4c5fb0,
+    [BURIN_CATEGORY_TRAINING] = 0x93552f,
+};
+
+const BurinTheme *
+burin_theme_get(gboolean dark)
+{
+  return &themes[dark ? 1 : 0];
+}
+
+BurinColour
+burin_theme_get_category_colour(const BurinTheme *self, BurinCategory category)
+{
+  return burin_colour_mix(category_colours[category], self->background, self->dark ? 0.08 : 0);
+}
+
+BurinColour
+burin_theme_get_heat_colour(const BurinTheme *self, double heat)
+{
+  BurinColour cool = self->dark ? 0x4a5161 : 0x8590a5, warm = 0xcf8214, hot = 0xd0202a;
+
+  heat = CLAMP(heat, 0, 1);
+  return heat < 0.5 ? burin_colour_mix(cool, warm, 2 * heat)
+                    : burin_colour_mix(warm, hot, 2 * heat - 1);
+}
+
+BurinColour
+burin_colour_mix(BurinColour a, BurinColour b, double amount)
+{
+  BurinColour mixed = 0;
+
+  for (int shift = 0; shift < 24; shift += 8)
+    mixed |= (BurinColour)((a >> shift & 0xff) * (1 - amount) + (b >> shift & 0xff) * amount)
+             << shift;
+  return mixed;
+}
+
+void
+burin_colour_use(cairo_t *cr, BurinColour colour, double alpha)
+{
+  cairo_set_source_rgba(cr, (colour >> 16 & 0xff) / 255.0, (colour >> 8 & 0xff) / 255.0,
+                        (colour & 0xff) / 255.0, alpha);
+}

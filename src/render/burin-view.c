@@ -1,0 +1,63 @@
+#include "render/burin-view.h"
+
+BurinView *
+burin_view_new(void)
+{
+  BurinView *self = g_new0(BurinView, 1);
+
+  self->show = BURIN_SHOW_DEFAULT;
+  self->choices = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  return self;
+}
+
+static void
+copy_choice(gpointer key, gpointer open, gpointer view)
+{
+  burin_view_set_open(view, key, GPOINTER_TO_INT(open));
+}
+
+BurinView *
+burin_view_copy(const BurinView *self)
+{
+  BurinView *copy = burin_view_new();
+  GHashTable *choices = copy->choices;
+
+  *copy = *self;
+  copy->choices = choices;
+  copy->scope = g_strdup(self->scope);
+  if (self->only != NULL)
+    g_hash_table_ref(self->only);
+  g_hash_table_foreach(self->choices, copy_choice, copy);
+  return copy;
+}
+
+void
+burin_view_free(BurinView *self)
+{
+  g_clear_pointer(&self->only, g_hash_table_unref);
+  g_hash_table_unref(self->choices);
+  g_free(self->scope);
+  g_free(self);
+}
+
+char *
+burin_view_dup_node_key(guint id)
+{
+  return g_strdup_printf("#%u", id);
+}
+
+void
+burin_view_set_open(BurinView *self, const char *key, gboolean open)
+{
+  g_hash_table_insert(self->choices, g_strdup(key), GINT_TO_POINTER(open));
+}
+
+gboolean
+burin_view_is_open(const BurinView *self, const char *key, gboolean by_default)
+{
+  gpointer open;
+
+  if (g_hash_table_lookup_extended(self->choices, key, NULL, &open))
+    return GPOINTER_TO_INT(open);
+  return by_default;
+}

@@ -1,0 +1,51 @@
+/* What of a model a scene shows, and how. */
+#pragma once
+
+#include "layout/burin-layout.h"
+
+G_BEGIN_DECLS
+
+typedef enum {
+  BURIN_SHOW_NAMES = 1 << 0,
+  BURIN_SHOW_ATTRIBUTES = 1 << 1,
+  BURIN_SHOW_WEIGHTS = 1 << 2,
+  BURIN_SHOW_TYPES = 1 << 3,
+  BURIN_SHOW_SHAPE_ARITHMETIC = 1 << 4,
+  BURIN_SHOW_CONSTANT_NODES = 1 << 5, /* as boxes of their own, and not as rows */
+  BURIN_SHOW_SCOPES = 1 << 6,         /* without it, the view is flat */
+  BURIN_SHOW_SUBGRAPHS = 1 << 7,      /* open, unless closed one by one */
+  BURIN_SHOW_FUNCTIONS = 1 << 8,
+} BurinShow;
+
+#define BURIN_SHOW_DEFAULT                                                                         \
+  (BURIN_SHOW_ATTRIBUTES | BURIN_SHOW_WEIGHTS | BURIN_SHOW_TYPES | BURIN_SHOW_SHAPE_ARITHMETIC |   \
+   BURIN_SHOW_SCOPES)
+
+typedef enum {
+  BURIN_OPEN_SOME, /* those that give the outline of the architecture */
+  BURIN_OPEN_ALL,
+  BURIN_OPEN_NONE,
+} BurinOpenScopes;
+
+typedef struct {
+  BurinShow show;
+  BurinOpenScopes open_scopes;
+  BurinDirection direction;
+  BurinEngine engine;
+  guint graph;         /* the id of the graph on view; 0 for the main one */
+  char *scope;         /* the key of the one scope of that graph to show, or NULL */
+  GHashTable *only;    /* the ids of the only nodes of that graph to show, or NULL */
+  GHashTable *choices; /* key -> whether the user opened or closed it */
+} BurinView;
+
+BurinView *burin_view_new(void);
+BurinView *burin_view_copy(const BurinView *self);
+void burin_view_free(BurinView *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(BurinView, burin_view_free)
+
+/* Scopes have keys of their own; this is the key of a node with subgraphs or a callee. */
+char *burin_view_dup_node_key(guint id);
+void burin_view_set_open(BurinView *self, const char *key, gboolean open);
+gboolean burin_view_is_open(const BurinView *self, const char *key, gboolean by_default);
+
+G_END_DECLS
