@@ -355,6 +355,15 @@ burin_set_shape(BurinCall *c, int output, int rank, const BurinDim *dims)
 }
 
 void
+burin_set_dtype(BurinCall *c, int output, BurinDType dtype)
+{
+  guint32 allowed = burin_signature_get_output(c->operation->signature, output)->types->tensors;
+  burin_require(c, !dtype || ((guint)dtype < BURIN_N_DTYPES && (allowed >> dtype & 1)),
+                _("the output cannot be of type %s"), burin_dtype_name(dtype));
+  c->out[output].dtype = dtype;
+}
+
+void
 burin_set_type(BurinCall *c, int output, BurinType *type)
 {
   burin_call_bind_type(&c->out[output], burin_own(c, type, (GDestroyNotify)burin_type_unref));

@@ -81,6 +81,7 @@ gpointer burin_allocate(BurinCall *c, gint64 count, gsize size);
 /* A product that fails when it is larger than any tensor. */
 gint64 burin_times(BurinCall *c, gint64 a, gint64 b);
 BurinTensor *burin_temporary(BurinCall *c, BurinDType dtype, int rank, const gint64 *dims);
+/* Only for reading: the view of a small tensor is a copy. */
 BurinTensor *burin_viewed(BurinCall *c, BurinTensor *source, gint64 offset, int rank,
                           const gint64 *dims);
 /* The tensor itself if it has the type; NULL for NULL. */
@@ -176,6 +177,8 @@ void burin_expect_broadcast(BurinCall *c, int input, int rank, const BurinDim *d
 /* Outputs, in a rule. With NULL for @dims the sizes are unknown. It returns the output's own sizes,
  * which the rule may go on to change. */
 BurinDim *burin_set_shape(BurinCall *c, int output, int rank, const BurinDim *dims);
+/* For an element type that an attribute chose; fails if the signature does not allow it. */
+void burin_set_dtype(BurinCall *c, int output, BurinDType dtype);
 /* Takes over the reference. */
 void burin_set_type(BurinCall *c, int output, BurinType *type);
 void burin_set_content(BurinCall *c, int output, const BurinDim *content);

@@ -159,7 +159,6 @@ combine_content(BurinCall *c)
 
 static void
 find_content(BurinCall *c)
-
 {
   const BurinOperator *operator= c->operation->operator;
   if (c->out[0].fact || (operator->flags & BURIN_RUNS_GRAPHS) ||

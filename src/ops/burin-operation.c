@@ -3,12 +3,17 @@
 #include <glib/gi18n-lib.h>
 
 /* Each file of kernels has one group, which ends with an entry that has no name. */
-extern const BurinOperator burin_binary_operators[], burin_cast_operators[],
-    burin_control_operators[], burin_convolution_operators[], burin_gather_operators[],
-    burin_generator_operators[], burin_layout_operators[], burin_matrix_operators[],
-    burin_normalization_operators[], burin_order_operators[], burin_pool_operators[],
-    burin_reduction_operators[], burin_scatter_operators[], burin_sequence_operators[],
-    burin_shape_operators[], burin_unary_operators[];
+extern const BurinOperator burin_attention_operators[], burin_binary_operators[],
+    burin_cast_operators[], burin_control_operators[], burin_convolution_operators[],
+    burin_einsum_operators[], burin_feature_operators[], burin_gather_operators[],
+    burin_generator_operators[], burin_gguf_operators[], burin_image_operators[],
+    burin_layout_operators[], burin_linear_attention_operators[], burin_linear_model_operators[],
+    burin_matrix_operators[], burin_normalization_operators[], burin_order_operators[],
+    burin_packing_operators[], burin_pool_operators[], burin_quantization_operators[],
+    burin_recurrent_operators[], burin_reduction_operators[], burin_region_operators[],
+    burin_resize_operators[], burin_scatter_operators[], burin_sequence_operators[],
+    burin_shape_operators[], burin_signal_operators[], burin_text_operators[],
+    burin_training_operators[], burin_tree_operators[], burin_unary_operators[];
 
 G_LOCK_DEFINE_STATIC(customs);
 static GHashTable *customs;
@@ -17,11 +22,37 @@ static const BurinOperator *
 find_operator(const char *op_type)
 {
   static const BurinOperator *const groups[] = {
-      burin_binary_operators,      burin_cast_operators,     burin_control_operators,
-      burin_convolution_operators, burin_gather_operators,   burin_generator_operators,
-      burin_layout_operators,      burin_matrix_operators,   burin_normalization_operators,
-      burin_order_operators,       burin_pool_operators,     burin_reduction_operators,
-      burin_scatter_operators,     burin_sequence_operators, burin_shape_operators,
+      burin_attention_operators,
+      burin_binary_operators,
+      burin_cast_operators,
+      burin_control_operators,
+      burin_convolution_operators,
+      burin_einsum_operators,
+      burin_feature_operators,
+      burin_gather_operators,
+      burin_generator_operators,
+      burin_gguf_operators,
+      burin_image_operators,
+      burin_layout_operators,
+      burin_linear_attention_operators,
+      burin_linear_model_operators,
+      burin_matrix_operators,
+      burin_normalization_operators,
+      burin_order_operators,
+      burin_packing_operators,
+      burin_pool_operators,
+      burin_quantization_operators,
+      burin_recurrent_operators,
+      burin_reduction_operators,
+      burin_region_operators,
+      burin_resize_operators,
+      burin_scatter_operators,
+      burin_sequence_operators,
+      burin_shape_operators,
+      burin_signal_operators,
+      burin_text_operators,
+      burin_training_operators,
+      burin_tree_operators,
       burin_unary_operators,
   };
   static GHashTable *by_name;

@@ -1,27 +1,27 @@
 """ONNX's own conformance suite, at its tolerances."""
 
 import re
+import warnings
 
 import backend_suite
 import numpy as np
 import onnx
 import pytest
+from onnx.reference import ReferenceEvaluator
 from ops_testing import Refused, assert_same
+from suite_exceptions import EXCEPTIONS, UNSOUND
 
 CASES = backend_suite.cases()
 
-# Cases that are expected to fail, and why. docs/operators.md repeats this list.
-EXCEPTIONS = {}
+
+def is_listed(case, table):
+    return any(re.fullmatch(pattern, case.name) for pattern in table)
 
 
-def excuse(name):
-    return next((why for pattern, why in EXCEPTIONS.items() if re.fullmatch(pattern, name)), None)
-
-
-def check(server, case):
+def check(case, run):
     infos = case.model().graph.output
     for data in case.data_sets:
-        actual = server.run_files(case.path, data, infos)
+        actual = run(case, data, infos)
         for got, wanted in zip(
             actual, backend_suite.read_values(data, "output", infos), strict=True
         ):
@@ -34,16 +34,36 @@ def test_cases(server):
     failures = []
     for case in CASES:
         try:
-            check(server, case)
+            check(case, lambda case, data, infos: server.run_files(case.path, data, infos))
         except (AssertionError, Refused) as error:
-            if not excuse(case.name):
+            if not is_listed(case, EXCEPTIONS | UNSOUND):
                 failures.append(f"{case.name}: {' '.join(str(error).split())[:300]}")
     assert not failures, "\n".join(failures)
 
 
-def test_at_most_one_case_in_a_hundred_is_excused():
-    assert len(CASES) > 2000
-    assert sum(excuse(case.name) is not None for case in CASES) <= len(CASES) // 100
+def run_reference(case, data, _infos):
+    model = case.model()
+    infos = backend_suite.fed_inputs(model)
+    inputs = backend_suite.read_values(data, "input", infos)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        results = ReferenceEvaluator(model).run(
+            None, {info.name: value for info, value in zip(infos, inputs, strict=True)}
+        )
+    return [np.asarray(result) for result in results]
+
+
+def test_unsound_cases_fail_on_the_reference_too():
+    for case in CASES:
+        if is_listed(case, UNSOUND):
+            with pytest.raises(AssertionError):
+                check(case, run_reference)
+
+
+def test_at_most_one_sound_case_in_a_hundred_is_excused():
+    sound = [case for case in CASES if not is_listed(case, UNSOUND)]
+    assert len(sound) > 2000
+    assert sum(is_listed(case, EXCEPTIONS) for case in sound) <= len(sound) // 100
 
 
 @pytest.mark.parametrize("path", backend_suite.light_models(), ids=lambda path: path.stem)

@@ -193,7 +193,6 @@ legacy_padding(BurinCall *c)
 
 static void
 one_way_rule(BurinCall *c)
-
 {
   burin_rule_same(c);
   const BurinOperand *x = burin_shaped(c, 0);
@@ -203,7 +202,6 @@ one_way_rule(BurinCall *c)
 
 static void
 binary_rule(BurinCall *c)
-
 {
   if (c->version < 7 && burin_int(c, "broadcast"))
     one_way_rule(c);
@@ -232,14 +230,12 @@ compute(BurinCall *c, const Formula *formula, BurinDType dtype)
 
 static void
 binary(BurinCall *c)
-
 {
   compute(c, c->operation->operator->data, burin_working_type(c->in[0].dtype));
 }
 
 static void
 divide(BurinCall *c)
-
 {
   BurinDType dtype = burin_working_type(c->in[0].dtype);
   if (!burin_dtype_is_float(dtype)) {
@@ -253,7 +249,6 @@ divide(BurinCall *c)
 
 static void
 power(BurinCall *c)
-
 {
   BurinDType dtype = burin_working_type(c->in[0].dtype);
   BurinTensor *exponent = burin_tensor(c, 1);
@@ -270,7 +265,6 @@ power(BurinCall *c)
 
 static void
 bit_shift(BurinCall *c)
-
 {
   static const Formula directions[] = {{NULL, NULL, shift_left, shift_left},
                                        {NULL, NULL, shift_right_i64, shift_right_u64}};
@@ -280,7 +274,6 @@ bit_shift(BurinCall *c)
 
 static void
 variadic(BurinCall *c)
-
 {
   BurinDType dtype = burin_working_type(c->in[0].dtype);
   BurinTensor *y = burin_write(c, 0, dtype),
@@ -293,7 +286,6 @@ variadic(BurinCall *c)
 
 static void
 mean(BurinCall *c)
-
 {
   variadic(c);
   const BurinRows *rows = burin_rows_for(c->in[0].dtype);
@@ -334,7 +326,6 @@ select_row(char *const *rows, const gint64 *steps, gint64 n, gpointer data)
 
 static void
 where(BurinCall *c)
-
 {
   BurinTensor *y = burin_output(c, 0);
   BurinWalk walk;

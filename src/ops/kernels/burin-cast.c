@@ -2,7 +2,6 @@
 
 static void
 cast_rule(BurinCall *c)
-
 {
   burin_rule_same(c);
   if (c->n_inputs == 2) {
@@ -48,8 +47,8 @@ burin_cast_floats(BurinCall *c, BurinTensor *target, BurinTensor *source, gboole
             : burin_narrow_float_encode(target->dtype, values[i], saturate);
 }
 
-void
-burin_append_number(GString *out, const BurinTensor *tensor, gint64 index)
+static void
+append_number(GString *out, const BurinTensor *tensor, gint64 index)
 {
   char text[G_ASCII_DTOSTR_BUF_SIZE];
   double value = burin_tensor_get_double(tensor, index);
@@ -69,9 +68,9 @@ free_text(gpointer text)
 }
 
 static void
-parse_numbers(BurinCall *c, BurinTensor *x)
+parse_numbers(BurinCall *c, BurinTensor *y, BurinTensor *x)
 {
-  BurinDType dtype = c->out[0].dtype;
+  BurinDType dtype = y->dtype;
   BurinTensor *numbers = burin_temporary(
       c, burin_dtype_is_integer(dtype) ? BURIN_DTYPE_INT64 : BURIN_DTYPE_FLOAT64, x->rank, x->dims);
   for (gint64 i = 0; i < x->count; i++) {
@@ -87,27 +86,40 @@ parse_numbers(BurinCall *c, BurinTensor *x)
     else
       burin_tensor_set_double(numbers, i, real);
   }
-  burin_cast_floats(c, burin_output(c, 0), numbers, burin_int_or(c, "saturate", 1));
+  burin_cast_floats(c, y, numbers, burin_int_or(c, "saturate", 1));
+}
+
+void
+burin_cast(BurinCall *c, BurinTensor *y, BurinTensor *x)
+{
+  if (x->dtype == y->dtype) {
+    memcpy(y->data, x->data, x->count * burin_dtype_size(x->dtype));
+  } else if (x->dtype == BURIN_DTYPE_STRING) {
+    parse_numbers(c, y, x);
+  } else if (y->dtype == BURIN_DTYPE_STRING) {
+    GString *text = burin_own(c, g_string_new(NULL), free_text);
+    for (gint64 i = 0; i < x->count; i++) {
+      append_number(g_string_truncate(text, 0), x, i);
+      burin_tensor_set_string(y, i, text->str, text->len);
+    }
+  } else {
+    burin_cast_floats(c, y, x, burin_int_or(c, "saturate", 1));
+  }
+  /* The standard leaves floats out of range open; for the narrowest integers its tests expect 0. */
+  if (burin_dtype_is_float(x->dtype) && burin_dtype_is_integer(y->dtype) &&
+      burin_dtype_bits(y->dtype) < 8)
+    for (gint64 i = 0; i < x->count; i++)
+      if (burin_tensor_get_double(y, i) != trunc(burin_tensor_get_double(x, i)))
+        burin_tensor_set_int(y, i, 0);
 }
 
 static void
 cast(BurinCall *c)
-
 {
-  BurinTensor *x = burin_tensor(c, 0);
-  if (x->dtype == c->out[0].dtype) {
-    burin_output_datum(c, 0, x);
-  } else if (x->dtype == BURIN_DTYPE_STRING) {
-    parse_numbers(c, x);
-  } else if (c->out[0].dtype == BURIN_DTYPE_STRING) {
-    GString *text = burin_own(c, g_string_new(NULL), free_text);
-    for (gint64 i = 0; i < x->count; i++) {
-      burin_append_number(g_string_truncate(text, 0), x, i);
-      burin_tensor_set_string(burin_output(c, 0), i, text->str, text->len);
-    }
-  } else {
-    burin_cast_floats(c, burin_output(c, 0), x, burin_int_or(c, "saturate", 1));
-  }
+  if (c->in[0].dtype == c->out[0].dtype)
+    burin_output_datum(c, 0, c->in[0].datum);
+  else
+    burin_cast(c, burin_output(c, 0), burin_tensor(c, 0));
 }
 
 static BurinDim
@@ -122,7 +134,6 @@ cast_size(BurinCall *c, const BurinDim *x)
 
 static void
 bit_cast_rule(BurinCall *c)
-
 {
   cast_rule(c);
   burin_require(
@@ -132,7 +143,6 @@ bit_cast_rule(BurinCall *c)
 
 static void
 bit_cast(BurinCall *c)
-
 {
   BurinTensor *y = burin_output(c, 0);
   memcpy(y->data, burin_tensor(c, 0)->data, burin_tensor_get_bytes(y));

@@ -44,7 +44,6 @@ check_alike(BurinCall *c, const BurinType *a, const BurinType *b, const char *fo
 
 static void
 if_rule(BurinCall *c)
-
 {
   BurinFact **yes = burin_infer_body(c, burin_body(c, "then_branch", 0, c->n_outputs), NULL),
             **no = burin_infer_body(c, burin_body(c, "else_branch", 0, c->n_outputs), NULL);
@@ -61,7 +60,6 @@ if_rule(BurinCall *c)
 
 static void
 if_kernel(BurinCall *c)
-
 {
   if (c->results)
     for (int i = 0; i < c->n_outputs; i++)
@@ -228,7 +226,6 @@ passes_condition_on(BurinGraph *graph)
 
 static void
 loop_rule(BurinCall *c)
-
 {
   int n_carried = count_carried(c);
   BurinGraph *graph = burin_body(c, "body", n_carried + 2, c->n_outputs + 1);
@@ -268,9 +265,18 @@ feed_scalar(Passes *passes, int input, BurinDType dtype, const void *value)
   feed(passes, input, tensor);
 }
 
+/* A body may take an optional value and give back a plain one. */
+static void
+feed_carried(Passes *passes, int input, BurinDatum *datum)
+{
+  BurinDatum *before = passes->inputs[input];
+  gboolean wrap = before && before->kind == BURIN_DATUM_OPTIONAL && datum->kind != before->kind;
+  g_autoptr(BurinDatum) wrapped = wrap ? burin_optional_new(NULL, datum) : NULL;
+  feed(passes, input, wrap ? wrapped : datum);
+}
+
 static void
 loop(BurinCall *c)
-
 {
   int n_carried = count_carried(c);
   Passes *passes = c->state;
@@ -287,7 +293,7 @@ loop(BurinCall *c)
     collect(c, passes, 1 + n_carried);
   }
   for (int i = 0; i < n_carried; i++)
-    feed(passes, 2 + i, c->results ? c->results[1 + i] : c->in[2 + i].datum);
+    feed_carried(passes, 2 + i, c->results ? c->results[1 + i] : c->in[2 + i].datum);
 
   if (go_on && passes->iteration < burin_index_or(c, 0, G_MAXINT64)) {
     feed_scalar(passes, 0, BURIN_DTYPE_INT64, &passes->iteration);
@@ -297,8 +303,9 @@ loop(BurinCall *c)
   }
   for (int i = 0; i < c->n_outputs; i++)
     burin_output_datum(c, i,
-                       i < n_carried ? passes->inputs[2 + i]
-                                     : BURIN_DATUM(stack(c, passes, i - n_carried, 0, FALSE)));
+                       i >= n_carried ? BURIN_DATUM(stack(c, passes, i - n_carried, 0, FALSE))
+                       : c->results   ? c->results[1 + i]
+                                      : c->in[2 + i].datum);
 }
 
 /* Version 8 has a batch axis before everything else, and sequence lengths as its first input. */
@@ -349,7 +356,6 @@ scan_length(BurinCall *c, ScanLayout layout)
 
 static void
 scan_rule(BurinCall *c)
-
 {
   ScanLayout layout = scan_layout(c);
   BurinDim length = scan_length(c, layout), batch = burin_dim_unknown();
@@ -458,7 +464,6 @@ start_scan(BurinCall *c, ScanLayout layout)
 
 static void
 scan_kernel(BurinCall *c)
-
 {
   ScanLayout layout = scan_layout(c);
   Scan *scan = c->state ? c->state : start_scan(c, layout);
@@ -492,7 +497,6 @@ scan_kernel(BurinCall *c)
 
 static void
 map_rule(BurinCall *c)
-
 {
   BurinType **types = burin_new(c, BurinType *, c->n_inputs);
   for (int i = 0; i < c->n_inputs; i++) {
@@ -509,7 +513,6 @@ map_rule(BurinCall *c)
 
 static void
 map(BurinCall *c)
-
 {
   Passes *passes =
       c->state ? c->state

@@ -163,14 +163,12 @@ real_input(BurinCall *c, int input)
 
 static void
 conv_rule(BurinCall *c)
-
 {
   burin_convolution_shape(c, 0, 1, 2);
 }
 
 static void
 conv(BurinCall *c)
-
 {
   BurinTensor *x = real_input(c, 0);
   burin_convolve(c, burin_write(c, 0, x->dtype), x, real_input(c, 1), real_input(c, 2));
@@ -178,7 +176,6 @@ conv(BurinCall *c)
 
 static void
 transposed_rule(BurinCall *c)
-
 {
   int rank = shared_rank(c, 0, 1);
   const BurinDim *x = burin_dims(c, 0, rank), *w = burin_dims(c, 1, rank);
@@ -218,7 +215,6 @@ fold_planes(gint64 first, gint64 last, gpointer data)
 
 static void
 transposed(BurinCall *c)
-
 {
   const BurinWindow *w = burin_window_list_runs(c);
   BurinTensor *x = real_input(c, 0), *weights = real_input(c, 1), *y = burin_write(c, 0, x->dtype);
@@ -240,7 +236,6 @@ transposed(BurinCall *c)
 
 static void
 col2im_rule(BurinCall *c)
-
 {
   const BurinDim *x = burin_dims(c, 0, 3);
   BurinContent image = burin_dims_argument(c, "image_shape", 1),
@@ -258,7 +253,6 @@ col2im_rule(BurinCall *c)
 
 static void
 col2im(BurinCall *c)
-
 {
   const BurinWindow *w = burin_window_list_runs(c);
   BurinDType dtype = burin_rows_for(c->in[0].dtype)->dtype;
@@ -274,7 +268,6 @@ col2im(BurinCall *c)
 
 static void
 causal_rule(BurinCall *c)
-
 {
   const BurinDim *x = burin_dims(c, 0, 3), *w = burin_dims(c, 1, 3);
   gint64 dilation = burin_int_or(c, "dilation", 1);
@@ -293,7 +286,6 @@ causal_rule(BurinCall *c)
 
 static void
 causal(BurinCall *c)
-
 {
   BurinTensor *y = burin_write(c, 0, BURIN_DTYPE_FLOAT64),
               *present = burin_write(c, 1, BURIN_DTYPE_FLOAT64);
@@ -323,7 +315,6 @@ causal(BurinCall *c)
 
 static void
 deformed_rule(BurinCall *c)
-
 {
   burin_convolution_shape(c, 0, 1, 3);
   int rank = c->out[0].rank;
@@ -357,7 +348,6 @@ sample(const double *image, int rank, const gint64 *dims, const double *point)
 
 static void
 deformed(BurinCall *c)
-
 {
   const BurinWindow *w = burin_window_list_runs(c);
   BurinTensor *y = burin_write(c, 0, BURIN_DTYPE_FLOAT64);

@@ -46,7 +46,6 @@ burin_gathered(BurinCall *c, BurinTensor *x, int axis, gint64 count, const gint6
 
 static void
 gather_rule(BurinCall *c)
-
 {
   const BurinOperand *x = burin_ranked(c, 0, 1, BURIN_MAX_RANK), *indices = burin_shaped(c, 1);
   int axis = burin_axis(c, burin_int(c, "axis"), x->rank), rank = x->rank + indices->rank - 1;
@@ -59,7 +58,6 @@ gather_rule(BurinCall *c)
 
 static void
 gather(BurinCall *c)
-
 {
   BurinTensor *x = burin_tensor(c, 0);
   int axis = burin_axis(c, burin_int(c, "axis"), x->rank);
@@ -103,7 +101,6 @@ burin_element_offsets(BurinCall *c)
 
 static void
 gather_elements_rule(BurinCall *c)
-
 {
   burin_set_shape(c, 0, burin_shaped(c, 1)->rank, c->in[1].dims);
   burin_check_element_indices(c);
@@ -111,7 +108,6 @@ gather_elements_rule(BurinCall *c)
 
 static void
 gather_elements(BurinCall *c)
-
 {
   BurinTensor *y = burin_output(c, 0);
   gsize size = burin_dtype_size(y->dtype);
@@ -161,7 +157,6 @@ burin_tuple_offsets(BurinCall *c, int n_batch_axes, gint64 *count, gint64 *lengt
 
 static void
 gather_nd_rule(BurinCall *c)
-
 {
   BurinShape shape;
   gint64 n_batch_axes = burin_int(c, "batch_dims");
@@ -173,7 +168,6 @@ gather_nd_rule(BurinCall *c)
 
 static void
 gather_nd(BurinCall *c)
-
 {
   BurinTensor *y = burin_output(c, 0);
   gint64 count, length,
@@ -184,7 +178,6 @@ gather_nd(BurinCall *c)
 
 static void
 compress_rule(BurinCall *c)
-
 {
   burin_dims(c, 1, 1);
   if (burin_setting(c, "axis"))
@@ -197,7 +190,6 @@ compress_rule(BurinCall *c)
 
 static void
 compress(BurinCall *c)
-
 {
   BurinTensor *x = burin_tensor(c, 0), *condition = burin_tensor(c, 1);
   if (!burin_setting(c, "axis"))
@@ -212,7 +204,6 @@ compress(BurinCall *c)
 
 static void
 non_zero_rule(BurinCall *c)
-
 {
   /* Runtimes disagree on whether a scalar has no coordinate or one. */
   burin_set_shape(c, 0,
@@ -234,7 +225,6 @@ is_non_zero(const BurinTensor *x, gint64 index)
 
 static void
 non_zero(BurinCall *c)
-
 {
   BurinTensor *x = burin_tensor(c, 0);
   if (x->dtype != BURIN_DTYPE_STRING && burin_dtype_class(x->dtype) != BURIN_CLASS_COMPLEX)
@@ -253,7 +243,6 @@ non_zero(BurinCall *c)
 
 static void
 one_hot_rule(BurinCall *c)
-
 {
   const BurinOperand *indices = burin_shaped(c, 0);
   int axis = burin_axis(c, burin_int(c, "axis"), indices->rank + 1);
@@ -265,7 +254,6 @@ one_hot_rule(BurinCall *c)
 
 static void
 one_hot(BurinCall *c)
-
 {
   BurinTensor *y = burin_output(c, 0), *values = burin_tensor(c, 2);
   const gint64 *indices = burin_read(c, 0, BURIN_DTYPE_INT64);

@@ -18,7 +18,6 @@ constant_tensor(BurinCall *c)
 
 static void
 constant_rule(BurinCall *c)
-
 {
   BurinWeight *weight = burin_attribute_get_weight(constant_attribute(c), 0);
   c->out[0].fact = burin_own(
@@ -28,7 +27,6 @@ constant_rule(BurinCall *c)
 
 static void
 constant(BurinCall *c)
-
 {
   if (c->operation->cache == NULL)
     burin_keep(c, burin_tensor_ref(constant_tensor(c)), (GDestroyNotify)burin_tensor_unref);
@@ -37,7 +35,6 @@ constant(BurinCall *c)
 
 static void
 constant_of_shape_rule(BurinCall *c)
-
 {
   BurinWeight *value = burin_attribute(c, "value")
                            ? burin_attribute_get_weight(burin_attribute(c, "value"), 0)
@@ -51,7 +48,6 @@ constant_of_shape_rule(BurinCall *c)
 
 static void
 constant_of_shape(BurinCall *c)
-
 {
   BurinTensor *value = burin_attribute_tensor(c, "value");
   burin_fill(burin_output(c, 0), value ? value->data : NULL);
@@ -59,7 +55,6 @@ constant_of_shape(BurinCall *c)
 
 static void
 range_rule(BurinCall *c)
-
 {
   BurinDim *length = burin_set_shape(c, 0, 1, NULL);
   if (burin_dtype_is_integer(c->in[0].dtype)) {
@@ -85,7 +80,6 @@ range_rule(BurinCall *c)
 
 static void
 range(BurinCall *c)
-
 {
   gboolean integer = burin_dtype_is_integer(c->in[0].dtype);
   BurinTensor *y = burin_write(c, 0, integer ? BURIN_DTYPE_INT64 : BURIN_DTYPE_FLOAT64);
@@ -103,14 +97,11 @@ range(BurinCall *c)
 static void
 choose_dtype(BurinCall *c, BurinDType fallback)
 {
-  BurinDType dtype = c->out[0].dtype = burin_dtype_or(c, "dtype", fallback);
-  burin_require(c, !dtype || (c->operation->signature->outputs[0].types->tensors >> dtype & 1),
-                _("the output cannot be of type %s"), burin_dtype_name(dtype));
+  burin_set_dtype(c, 0, burin_dtype_or(c, "dtype", fallback));
 }
 
 static void
 like_rule(BurinCall *c)
-
 {
   choose_dtype(c, c->in[0].dtype);
   burin_rule_same(c);
@@ -118,7 +109,6 @@ like_rule(BurinCall *c)
 
 static void
 eye_rule(BurinCall *c)
-
 {
   like_rule(c);
   burin_set_shape(c, 0, 2, burin_dims(c, 0, 2));
@@ -126,7 +116,6 @@ eye_rule(BurinCall *c)
 
 static void
 eye(BurinCall *c)
-
 {
   BurinTensor *y = burin_output(c, 0);
   gint64 k = CLAMP(burin_int(c, "k"), -y->dims[0], y->dims[1]);
@@ -135,8 +124,8 @@ eye(BurinCall *c)
     burin_tensor_set_int(y, i * y->dims[1] + i + k, 1);
 }
 
-GRand *
-burin_random_source(BurinCall *c)
+static GRand *
+random_source(BurinCall *c)
 {
   /* Kept, so that each pass of a loop goes on with the stream. */
   if (c->operation->cache)
@@ -150,9 +139,16 @@ burin_random_source(BurinCall *c)
   return burin_keep(c, g_rand_new_with_seed(bits), (GDestroyNotify)g_rand_free);
 }
 
+/* As NumPy makes them from the same generator, so that a seed gives the reference's numbers. */
+static double
+draw(GRand *source)
+{
+  guint64 high = g_rand_int(source) >> 5;
+  return ldexp((double)(high << 26 | g_rand_int(source) >> 6), -53);
+}
+
 static void
 random_rule(BurinCall *c)
-
 {
   choose_dtype(c, BURIN_DTYPE_FLOAT32);
   BurinContent shape = burin_dims_argument(c, "shape", 0);
@@ -161,42 +157,38 @@ random_rule(BurinCall *c)
 
 static void
 uniform(BurinCall *c)
-
 {
-  GRand *source = burin_random_source(c);
+  GRand *source = random_source(c);
   BurinTensor *y = burin_write(c, 0, BURIN_DTYPE_FLOAT64);
   double low = burin_float(c, "low"), high = burin_float(c, "high");
   for (gint64 i = 0; i < y->count; i++)
-    ((double *)y->data)[i] = low + (high - low) * g_rand_double(source);
+    ((double *)y->data)[i] = low + (high - low) * draw(source);
 }
 
 static void
 normal(BurinCall *c)
-
 {
-  GRand *source = burin_random_source(c);
+  GRand *source = random_source(c);
   BurinTensor *y = burin_write(c, 0, BURIN_DTYPE_FLOAT64);
   double mean = burin_float(c, "mean"), scale = burin_float(c, "scale");
   for (gint64 i = 0; i < y->count; i++) {
-    double radius = sqrt(-2 * log(1 - g_rand_double(source)));
-    ((double *)y->data)[i] = mean + scale * radius * cos(2 * G_PI * g_rand_double(source));
+    double radius = sqrt(-2 * log(1 - draw(source)));
+    ((double *)y->data)[i] = mean + scale * radius * cos(2 * G_PI * draw(source));
   }
 }
 
 static void
 bernoulli(BurinCall *c)
-
 {
-  GRand *source = burin_random_source(c);
+  GRand *source = random_source(c);
   const double *chances = burin_read(c, 0, BURIN_DTYPE_FLOAT64);
   BurinTensor *y = burin_write(c, 0, BURIN_DTYPE_BOOL);
   for (gint64 i = 0; i < y->count; i++)
-    ((guint8 *)y->data)[i] = g_rand_double(source) < chances[i];
+    ((guint8 *)y->data)[i] = draw(source) < chances[i];
 }
 
 static void
 multinomial_rule(BurinCall *c)
-
 {
   choose_dtype(c, BURIN_DTYPE_INT32);
   const BurinDim *x = burin_dims(c, 0, 2);
@@ -206,9 +198,8 @@ multinomial_rule(BurinCall *c)
 
 static void
 multinomial(BurinCall *c)
-
 {
-  GRand *source = burin_random_source(c);
+  GRand *source = random_source(c);
   const double *scores = burin_read(c, 0, BURIN_DTYPE_FLOAT64);
   BurinTensor *y = burin_write(c, 0, BURIN_DTYPE_INT64);
   gint64 n = c->in[0].dims[1].value;
@@ -217,7 +208,7 @@ multinomial(BurinCall *c)
     burin_rows_for(BURIN_DTYPE_FLOAT64)->softmax(chances, scores + row * n, n, FALSE);
     for (gint64 i = 0; i < y->dims[1]; i++) {
       gint64 chosen = 0;
-      double left = g_rand_double(source);
+      double left = draw(source);
       while (chosen < n - 1 && left >= chances[chosen])
         left -= chances[chosen++];
       ((gint64 *)y->data)[row * y->dims[1] + i] = chosen;
@@ -227,7 +218,6 @@ multinomial(BurinCall *c)
 
 static void
 dropout_rule(BurinCall *c)
-
 {
   burin_rule_same(c);
   c->out[1].rank = c->in[0].rank;
@@ -236,7 +226,6 @@ dropout_rule(BurinCall *c)
 
 static void
 dropout(BurinCall *c)
-
 {
   gboolean training = c->version < 7 ? !burin_int(c, "is_test") : burin_index_or(c, 2, FALSE) != 0;
   double ratio = training ? burin_scalar_or(c, 1, burin_float_or(c, "ratio", 0.5)) : 0;
@@ -247,12 +236,12 @@ dropout(BurinCall *c)
       burin_fill(burin_write(c, 1, BURIN_DTYPE_BOOL), &(guint8){1});
     return;
   }
-  GRand *source = burin_random_source(c);
+  GRand *source = random_source(c);
   const double *x = burin_read(c, 0, BURIN_DTYPE_FLOAT64);
   BurinTensor *y = burin_write(c, 0, BURIN_DTYPE_FLOAT64);
   guint8 *mask = burin_write(c, 1, BURIN_DTYPE_BOOL)->data;
   for (gint64 i = 0; i < y->count; i++) {
-    mask[i] = g_rand_double(source) >= ratio;
+    mask[i] = draw(source) >= ratio;
     ((double *)y->data)[i] = mask[i] ? x[i] / (1 - ratio) : 0;
   }
 }

@@ -42,6 +42,23 @@ void burin_combine(BurinCombination combination, BurinTensor *y, const BurinTens
 /* The rule of operators that broadcast all their inputs together. */
 void burin_rule_broadcast(BurinCall *c);
 
+/* burin-unary.c: a function of one element on a working type, which may work in place. */
+typedef struct {
+  BurinRowFunc loop;
+  int n_parameters;
+  double parameters[2];
+} BurinActivation;
+
+/* By the names that recurrent layers use, with the default parameters. */
+BurinActivation burin_find_activation(BurinCall *c, const char *name, BurinDType dtype);
+BurinActivation burin_clipping(BurinDType dtype, double low, double high);
+void burin_activate(BurinActivation activation, void *y, const void *x, gint64 count);
+
+/* burin-resize.c */
+double burin_cubic_weight(double distance, double a);
+/* An input that is to be interpolated. */
+BurinTensor *burin_real_input(BurinCall *c, int input, BurinDType dtype);
+
 /* burin-reduction.c: the axes that a Reduce operator works on, and the rule that they share. */
 guint64 burin_reduced_axes(BurinCall *c);
 void burin_reduced_shape(BurinCall *c, guint64 axes);
@@ -64,9 +81,6 @@ BurinFact **burin_infer_body(BurinCall *c, BurinGraph *graph, BurinType *const *
 
 /* burin-cast.c: as Cast does it. */
 void burin_cast_floats(BurinCall *c, BurinTensor *target, BurinTensor *source, gboolean saturate);
-void burin_append_number(GString *out, const BurinTensor *tensor, gint64 index);
-
-/* burin-generators.c: seeded by the node's attribute, if it has one. */
-GRand *burin_random_source(BurinCall *c);
+void burin_cast(BurinCall *c, BurinTensor *target, BurinTensor *source);
 
 G_END_DECLS

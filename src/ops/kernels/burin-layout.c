@@ -93,7 +93,6 @@ get_permutation(BurinCall *c, int rank, int *order)
 
 static void
 transpose_rule(BurinCall *c)
-
 {
   int rank = c->in[0].rank < 0 && burin_ints(c, "perm").n ? burin_ints(c, "perm").n
                                                           : burin_shaped(c, 0)->rank,
@@ -107,7 +106,6 @@ transpose_rule(BurinCall *c)
 
 static void
 transpose(BurinCall *c)
-
 {
   int order[BURIN_MAX_RANK];
   get_permutation(c, c->in[0].rank, order);
@@ -116,7 +114,6 @@ transpose(BurinCall *c)
 
 static void
 expand_rule(BurinCall *c)
-
 {
   BurinContent target = burin_dims_argument(c, "shape", 1);
   BurinShape shape;
@@ -128,7 +125,6 @@ expand_rule(BurinCall *c)
 
 static void
 expand(BurinCall *c)
-
 {
   if (burin_dim_is(burin_product(c->out[0].rank, c->out[0].dims), burin_tensor(c, 0)->count))
     burin_kernel_view(c);
@@ -138,7 +134,6 @@ expand(BurinCall *c)
 
 static void
 tile_rule(BurinCall *c)
-
 {
   const BurinOperand *x = burin_shaped(c, 0);
   BurinDim *dims = burin_set_shape(c, 0, x->rank, NULL);
@@ -154,7 +149,6 @@ tile_rule(BurinCall *c)
 
 static void
 tile(BurinCall *c)
-
 {
   BurinTensor *x = burin_tensor(c, 0), *y = burin_output(c, 0);
   gint64 own[BURIN_MAX_RANK], dims[BURIN_WALK_MAX_RANK], strides[BURIN_WALK_MAX_RANK];
@@ -170,7 +164,6 @@ tile(BurinCall *c)
 
 static void
 concat_rule(BurinCall *c)
-
 {
   int rank = -1;
   for (int i = 0; i < c->n_inputs; i++)
@@ -205,7 +198,6 @@ burin_concatenate(BurinTensor *target, int axis, int n_parts, BurinTensor *const
 
 static void
 concat(BurinCall *c)
-
 {
   BurinTensor **parts = burin_new(c, BurinTensor *, c->n_inputs), *y = burin_output(c, 0);
   for (int i = 0; i < c->n_inputs; i++)
@@ -242,7 +234,6 @@ burin_joined(BurinCall *c, int n_parts, BurinTensor *const *parts, gint64 given_
 
 static void
 split_rule(BurinCall *c)
-
 {
   const BurinOperand *x = burin_shaped(c, 0);
   int axis = burin_axis(c, burin_int(c, "axis"), x->rank), n = c->n_outputs;
@@ -271,7 +262,6 @@ split_rule(BurinCall *c)
 
 static void
 split(BurinCall *c)
-
 {
   int axis = burin_axis(c, burin_int(c, "axis"), c->in[0].rank);
   gint64 start = 0;
@@ -340,14 +330,12 @@ measure_slice(BurinCall *c, Ranges *ranges)
 
 static void
 slice_rule(BurinCall *c)
-
 {
   measure_slice(c, c->state = burin_new(c, Ranges, 1));
 }
 
 static void
 slice(BurinCall *c)
-
 {
   const Ranges *ranges = c->state;
   BurinTensor *x = burin_tensor(c, 0);
@@ -364,7 +352,6 @@ slice(BurinCall *c)
 /* Leaves in the call's state how many elements each axis gains at its start. */
 static void
 pad_rule(BurinCall *c)
-
 {
   const BurinOperand *x = burin_shaped(c, 0);
   burin_set_shape(c, 0, x->rank, NULL);
@@ -415,7 +402,6 @@ pad_with(BurinCall *c, const void *element)
 
 static void
 pad(BurinCall *c)
-
 {
   enum {
     CONSTANT,
@@ -452,7 +438,6 @@ pad(BurinCall *c)
 
 static void
 center_crop_pad_rule(BurinCall *c)
-
 {
   const BurinOperand *x = burin_shaped(c, 0);
   burin_set_shape(c, 0, x->rank, NULL);
@@ -472,7 +457,6 @@ center_crop_pad_rule(BurinCall *c)
 
 static void
 center_crop_pad(BurinCall *c)
-
 {
   pad_with(c, NULL);
 }
@@ -481,7 +465,6 @@ enum { TO_SPACE, TO_DEPTH };
 
 static void
 blocks_rule(BurinCall *c)
-
 {
   const BurinDim *x = burin_dims(c, 0, 4);
   BurinDim block = burin_dim(burin_int(c, "blocksize")), area = burin_dim_mul(block, block);
@@ -500,7 +483,6 @@ blocks_rule(BurinCall *c)
 
 static void
 blocks(BurinCall *c)
-
 {
   BurinTensor *x = burin_tensor(c, 0), *y = burin_output(c, 0),
               *deep = c->variant == TO_SPACE ? x : y;
@@ -522,7 +504,6 @@ blocks(BurinCall *c)
 
 static void
 trilu_rule(BurinCall *c)
-
 {
   burin_rule_same(c);
   burin_ranked(c, 0, 2, BURIN_MAX_RANK);
@@ -530,7 +511,6 @@ trilu_rule(BurinCall *c)
 
 static void
 trilu(BurinCall *c)
-
 {
   BurinTensor *x = burin_tensor(c, 0), *y = burin_output(c, 0);
   gint64 height = x->dims[x->rank - 2], width = x->dims[x->rank - 1], k = burin_index_or(c, 1, 0);
@@ -546,7 +526,6 @@ trilu(BurinCall *c)
 
 static void
 reverse_sequence_rule(BurinCall *c)
-
 {
   burin_rule_same(c);
   gint64 batch = burin_int(c, "batch_axis"), time = burin_int(c, "time_axis");
@@ -557,7 +536,6 @@ reverse_sequence_rule(BurinCall *c)
 
 static void
 reverse_sequence(BurinCall *c)
-
 {
   BurinTensor *x = burin_tensor(c, 0), *y = burin_output(c, 0);
   const gint64 *lengths = burin_read(c, 1, BURIN_DTYPE_INT64);

@@ -73,14 +73,12 @@ burin_matmul(BurinTensor *y, BurinTensor *a, BurinTensor *b)
 
 static void
 matmul_rule(BurinCall *c)
-
 {
   burin_matmul_shape(c, 0, 1);
 }
 
 static void
 matmul(BurinCall *c)
-
 {
   BurinDType dtype = burin_working_type(c->in[0].dtype);
   burin_matmul(burin_write(c, 0, dtype), burin_converted(c, burin_tensor(c, 0), dtype),
@@ -89,7 +87,6 @@ matmul(BurinCall *c)
 
 static void
 gemm_rule(BurinCall *c)
-
 {
   int rank = c->version < 29 ? 2 : burin_ranked(c, 0, 1, BURIN_MAX_RANK)->rank;
   const BurinDim *a = burin_dims(c, 0, rank), *b = burin_dims(c, 1, 2);
@@ -113,7 +110,6 @@ scale(BurinCall *c, BurinTensor *y, BurinTensor *x, double factor)
 
 static void
 gemm(BurinCall *c)
-
 {
   double alpha = burin_float(c, "alpha"), beta = burin_float(c, "beta");
   BurinDType dtype = burin_working_type(c->in[0].dtype);
@@ -141,7 +137,6 @@ gemm(BurinCall *c)
 
 static void
 grouped_rule(BurinCall *c)
-
 {
   const BurinDim *x = burin_dims(c, 0, 2), *weights = burin_dims(c, 1, 3),
                  *groups = burin_dims(c, 2, 2);
@@ -157,7 +152,6 @@ grouped_rule(BurinCall *c)
 
 static void
 grouped(BurinCall *c)
-
 {
   BurinDType dtype = burin_working_type(c->in[0].dtype);
   BurinTensor *x = burin_converted(c, burin_tensor(c, 0), dtype),
@@ -180,7 +174,6 @@ grouped(BurinCall *c)
 
 static void
 determinant_rule(BurinCall *c)
-
 {
   const BurinOperand *x = burin_ranked(c, 0, 2, BURIN_MAX_RANK);
   burin_match(c, x->dims[x->rank - 2], x->dims[x->rank - 1], N_("the height and width"));
@@ -213,7 +206,6 @@ eliminate(double *a, gint64 n)
 
 static void
 determinant(BurinCall *c)
-
 {
   BurinTensor *y = burin_write(c, 0, BURIN_DTYPE_FLOAT64);
   const double *x = burin_read(c, 0, BURIN_DTYPE_FLOAT64);

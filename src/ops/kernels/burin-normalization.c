@@ -71,7 +71,6 @@ chosen_axis(BurinCall *c)
 
 static void
 axis_rule(BurinCall *c)
-
 {
   burin_rule_same(c);
   chosen_axis(c);
@@ -91,7 +90,6 @@ softmax_row(const Job *job, gint64 row, void *y, const void *x)
 
 static void
 softmax(BurinCall *c)
-
 {
   run_over_axes(c, &(Job){softmax_row, .variant = c->variant}, burin_softmax_axes(c));
 }
@@ -107,7 +105,6 @@ lp_row(const Job *job, gint64 row, void *y, const void *x)
 
 static void
 lp_normalization(BurinCall *c)
-
 {
   gint64 p = burin_int(c, "p");
   burin_require(c, p == 1 || p == 2, _("p is %" PRId64 ", but only 1 and 2 are defined"), p);
@@ -132,7 +129,6 @@ mean_variance_row(const Job *job, gint64 row, void *y, const void *x)
 
 static void
 mean_variance(BurinCall *c)
-
 {
   run_over_axes(c, &(Job){mean_variance_row, .epsilon = burin_float_or(c, "epsilon", 1e-9)},
                 burin_reduced_axes(c));
@@ -140,7 +136,6 @@ mean_variance(BurinCall *c)
 
 static void
 layer_rule(BurinCall *c)
-
 {
   if (c->variant == UNCENTERED)
     c->out[0].dtype = c->in[1].dtype;
@@ -194,7 +189,6 @@ statistic(BurinCall *c, int output)
 
 static void
 layer(BurinCall *c)
-
 {
   BurinDType dtype = real_type(c);
   gboolean per_row = spans_one_row(c, 1) && spans_one_row(c, 2);
@@ -214,7 +208,6 @@ layer(BurinCall *c)
 
 static void
 group_rule(BurinCall *c)
-
 {
   burin_rule_same(c);
   BurinDim channels = burin_ranked(c, 0, 2, BURIN_MAX_RANK)->dims[1];
@@ -264,7 +257,6 @@ normalize_channels(BurinCall *c, gint64 n_channels, gint64 n_groups, const doubl
 
 static void
 group(BurinCall *c)
-
 {
   gint64 channels = c->in[0].dims[1].value;
   normalize_channels(c, channels, burin_int_or(c, "num_groups", channels), NULL, NULL);
@@ -279,7 +271,6 @@ statistic_rank(BurinCall *c)
 
 static void
 batch_rule(BurinCall *c)
-
 {
   burin_rule_same(c);
   const BurinOperand *x = burin_ranked(c, 0, 1, BURIN_MAX_RANK);
@@ -292,7 +283,6 @@ batch_rule(BurinCall *c)
 
 static void
 batch(BurinCall *c)
-
 {
   gint64 channels = burin_tensor(c, 1)->count;
   const double *means = burin_read(c, 3, BURIN_DTYPE_FLOAT64),
@@ -321,7 +311,6 @@ batch(BurinCall *c)
 
 static void
 lrn_rule(BurinCall *c)
-
 {
   burin_rule_same(c);
   burin_ranked(c, 0, 2, BURIN_MAX_RANK);
@@ -330,7 +319,6 @@ lrn_rule(BurinCall *c)
 
 static void
 lrn(BurinCall *c)
-
 {
   BurinTensor *y = burin_write(c, 0, BURIN_DTYPE_FLOAT64);
   const double *x = burin_read(c, 0, BURIN_DTYPE_FLOAT64);

@@ -76,7 +76,6 @@ find_extremes(BurinCall *c, BurinTensor *x, gint64 count)
 
 static void
 extreme(BurinCall *c)
-
 {
   BurinTensor *x = burin_axes_last(c, burin_tensor(c, 0), burin_reduced_axes(c)),
               *y = burin_output(c, 0);
@@ -101,14 +100,12 @@ chosen_axis(BurinCall *c)
 
 static void
 arg_extreme_rule(BurinCall *c)
-
 {
   burin_reduced_shape(c, chosen_axis(c));
 }
 
 static void
 arg_extreme(BurinCall *c)
-
 {
   BurinTensor *x = burin_axes_last(c, burin_tensor(c, 0), chosen_axis(c)), *y = burin_output(c, 0);
   burin_require(c, x->count > 0, _("an empty axis has no largest or smallest element"));
@@ -117,7 +114,6 @@ arg_extreme(BurinCall *c)
 
 static void
 hardmax_rule(BurinCall *c)
-
 {
   burin_rule_same(c);
   chosen_axis(c);
@@ -125,7 +121,6 @@ hardmax_rule(BurinCall *c)
 
 static void
 hardmax(BurinCall *c)
-
 {
   guint64 axes = burin_softmax_axes(c);
   BurinTensor *x = burin_axes_last(c, burin_tensor(c, 0), axes),
@@ -140,7 +135,6 @@ hardmax(BurinCall *c)
 
 static void
 top_k_rule(BurinCall *c)
-
 {
   const BurinOperand *x = burin_shaped(c, 0);
   int axis = burin_axis(c, burin_int(c, "axis"), x->rank);
@@ -194,7 +188,6 @@ select_top(const guint64 *keys, gint64 n, gint64 *heap, gint64 k)
 
 static void
 top_k(BurinCall *c)
-
 {
   guint64 axes = chosen_axis(c);
   BurinTensor *x = burin_axes_last(c, burin_tensor(c, 0), axes);
@@ -218,7 +211,6 @@ top_k(BurinCall *c)
 
 static void
 unique_rule(BurinCall *c)
-
 {
   for (int i = 0; i < 4; i++)
     burin_set_shape(c, i, 1, NULL);
@@ -251,7 +243,6 @@ compare_slices(gconstpointer a, gconstpointer b, gpointer data)
 
 static void
 unique(BurinCall *c)
-
 {
   BurinTensor *x = burin_tensor(c, 0), *parts;
   if (!burin_setting(c, "axis"))

@@ -4,7 +4,6 @@ enum { AVERAGE, LARGEST, NORM };
 
 static void
 pool_rule(BurinCall *c)
-
 {
   int rank = burin_ints(c, "kernel_shape").n + 2;
   burin_require(c, rank > 2, _("attribute “%s” is missing"), "kernel_shape");
@@ -123,7 +122,6 @@ start_job(BurinCall *c)
 
 static void
 pool(BurinCall *c)
-
 {
   Job job = start_job(c);
   job.window = burin_window_list_runs(c);
@@ -139,7 +137,6 @@ pool(BurinCall *c)
 
 static void
 global_rule(BurinCall *c)
-
 {
   const BurinOperand *x = burin_ranked(c, 0, 2, BURIN_MAX_RANK);
   BurinDim *y = burin_set_shape(c, 0, x->rank, x->dims);
@@ -149,7 +146,6 @@ global_rule(BurinCall *c)
 
 static void
 global(BurinCall *c)
-
 {
   Job job = start_job(c);
   gint64 n = job.x->count / job.y->count;
@@ -167,7 +163,6 @@ global(BurinCall *c)
 
 static void
 unpool_rule(BurinCall *c)
-
 {
   int rank = burin_ranked(c, 0, 3, BURIN_MAX_RANK)->rank;
   BurinDim *y = burin_set_shape(c, 0, rank, c->in[0].dims);
@@ -182,7 +177,6 @@ unpool_rule(BurinCall *c)
 
 static void
 unpool(BurinCall *c)
-
 {
   BurinTensor *x = burin_tensor(c, 0), *y = burin_output(c, 0);
   const gint64 *indices = burin_read(c, 1, BURIN_DTYPE_INT64);

@@ -41,7 +41,6 @@ burin_rule_reduce(BurinCall *c)
 /* Exporters count elements by reducing a shape. */
 static void
 total_rule(BurinCall *c)
-
 {
   burin_rule_reduce(c);
   const BurinFact *fact = c->in[0].fact;
@@ -122,7 +121,6 @@ reduce_rows(gint64 begin, gint64 end, gpointer data)
 
 static void
 reduce(BurinCall *c)
-
 {
   BurinDType dtype = burin_working_type(c->in[0].dtype);
   if (!burin_dtype_is_float(dtype) && (c->variant == L2 || c->variant >= LOG_SUM))
@@ -136,7 +134,6 @@ reduce(BurinCall *c)
 
 static void
 running_rule(BurinCall *c)
-
 {
   burin_rule_same(c);
   burin_axis(c, burin_index_or(c, 1, burin_int(c, "axis")), burin_shaped(c, 0)->rank);
@@ -151,7 +148,6 @@ add_logarithm_rows(char *const *rows, const gint64 *steps, gint64 n, gpointer da
 
 static void
 running(BurinCall *c)
-
 {
   BurinDType dtype =
       c->variant == LOG_SUM_EXP ? BURIN_DTYPE_FLOAT64 : burin_working_type(c->in[0].dtype);

@@ -75,7 +75,6 @@ scatter(BurinCall *c, gint64 count, const gint64 *offsets, gint64 length)
 
 static void
 scatter_elements_rule(BurinCall *c)
-
 {
   burin_rule_same(c);
   burin_check_element_indices(c);
@@ -84,14 +83,12 @@ scatter_elements_rule(BurinCall *c)
 
 static void
 scatter_elements(BurinCall *c)
-
 {
   scatter(c, burin_tensor(c, 1)->count, burin_element_offsets(c), 1);
 }
 
 static void
 scatter_nd_rule(BurinCall *c)
-
 {
   BurinShape shape;
   burin_rule_same(c);
@@ -101,7 +98,6 @@ scatter_nd_rule(BurinCall *c)
 
 static void
 scatter_nd(BurinCall *c)
-
 {
   gint64 count, length, *offsets = burin_tuple_offsets(c, 0, &count, &length);
   scatter(c, count, offsets, length);
@@ -109,7 +105,6 @@ scatter_nd(BurinCall *c)
 
 static void
 tensor_scatter_rule(BurinCall *c)
-
 {
   burin_rule_same(c);
   const BurinOperand *cache = burin_ranked(c, 0, 2, BURIN_MAX_RANK);
@@ -126,7 +121,6 @@ tensor_scatter_rule(BurinCall *c)
 
 static void
 tensor_scatter(BurinCall *c)
-
 {
   BurinTensor *y = burin_output(c, 0), *update = burin_tensor(c, 1);
   const gint64 *starts = burin_read(c, 2, BURIN_DTYPE_INT64);

@@ -43,7 +43,6 @@ item_dtype(const BurinContainer *container)
 
 static void
 empty_rule(BurinCall *c)
-
 {
   set_container_type(
       c, BURIN_KIND_SEQUENCE,
@@ -53,14 +52,12 @@ empty_rule(BurinCall *c)
 
 static void
 empty(BurinCall *c)
-
 {
   output_sequence(c, burin_dtype_or(c, "dtype", BURIN_DTYPE_FLOAT32), 0, NULL);
 }
 
 static void
 construct_rule(BurinCall *c)
-
 {
   BurinType *item = burin_type_of(c, &c->in[0]);
   for (int i = 1; i < c->n_inputs; i++)
@@ -70,7 +67,6 @@ construct_rule(BurinCall *c)
 
 static void
 construct(BurinCall *c)
-
 {
   BurinDatum **items = burin_new(c, BurinDatum *, c->n_inputs);
   for (int i = 0; i < c->n_inputs; i++)
@@ -87,7 +83,6 @@ check_item(BurinCall *c, BurinDType held)
 
 static void
 insert_rule(BurinCall *c)
-
 {
   BurinType *item = item_type(c, 0);
   check_item(c, item ? item->dtype : BURIN_DTYPE_UNDEFINED);
@@ -98,7 +93,6 @@ insert_rule(BurinCall *c)
 
 static void
 insert(BurinCall *c)
-
 {
   BurinContainer *old = sequence(c);
   gint64 n = old->n_items, at = burin_index_or(c, 2, n);
@@ -112,14 +106,12 @@ insert(BurinCall *c)
 
 static void
 erase_rule(BurinCall *c)
-
 {
   set_container_type(c, BURIN_KIND_SEQUENCE, item_type(c, 0));
 }
 
 static void
 erase(BurinCall *c)
-
 {
   BurinContainer *old = sequence(c);
   gint64 n = old->n_items, at = burin_position(c, burin_index_or(c, 1, -1), n);
@@ -131,14 +123,12 @@ erase(BurinCall *c)
 
 static void
 at_rule(BurinCall *c)
-
 {
   burin_set_type(c, 0, burin_type_ref(item_type(c, 0)));
 }
 
 static void
 at(BurinCall *c)
-
 {
   burin_output_datum(
       c, 0, sequence(c)->items[burin_position(c, burin_index_or(c, 1, 0), sequence(c)->n_items)]);
@@ -146,21 +136,18 @@ at(BurinCall *c)
 
 static void
 scalar_rule(BurinCall *c)
-
 {
   burin_set_shape(c, 0, 0, NULL);
 }
 
 static void
 length(BurinCall *c)
-
 {
   burin_tensor_set_int(burin_output(c, 0), 0, sequence(c)->n_items);
 }
 
 static void
 split_rule(BurinCall *c)
-
 {
   set_container_type(c, BURIN_KIND_SEQUENCE,
                      burin_own_type(c, burin_type_new_tensor(c->in[0].dtype, -1, NULL)));
@@ -193,7 +180,6 @@ burin_slice_at(BurinCall *c, BurinTensor *x, int axis, gint64 position)
 
 static void
 split(BurinCall *c)
-
 {
   BurinTensor *x = burin_tensor(c, 0), *sizes = burin_tensor(c, 1);
   int axis = burin_axis(c, burin_int(c, "axis"), x->rank);
@@ -217,7 +203,6 @@ split(BurinCall *c)
 
 static void
 concat_rule(BurinCall *c)
-
 {
   BurinType *item = item_type(c, 0);
   c->out[0].dtype = item ? item->dtype : BURIN_DTYPE_UNDEFINED;
@@ -232,7 +217,6 @@ concat_rule(BurinCall *c)
 
 static void
 concat(BurinCall *c)
-
 {
   burin_require(c, sequence(c)->n_items > 0, _("the sequence is empty"));
   burin_output_datum(c, 0,
@@ -254,14 +238,12 @@ optional_type(BurinCall *c)
 
 static void
 optional_rule(BurinCall *c)
-
 {
   set_container_type(c, BURIN_KIND_OPTIONAL, optional_type(c));
 }
 
 static void
 optional(BurinCall *c)
-
 {
   burin_output_datum(c, 0,
                      burin_own(c, burin_optional_new(optional_type(c), c->in[0].datum),
@@ -279,14 +261,12 @@ unwrapped(BurinCall *c)
 
 static void
 has_element(BurinCall *c)
-
 {
   burin_tensor_set_int(burin_output(c, 0), 0, unwrapped(c) != NULL);
 }
 
 static void
 get_element_rule(BurinCall *c)
-
 {
   BurinType *type = burin_type_of(c, &c->in[0]);
   burin_set_type(c, 0,
@@ -295,7 +275,6 @@ get_element_rule(BurinCall *c)
 
 static void
 get_element(BurinCall *c)
-
 {
   burin_require(c, unwrapped(c), _("the optional value is empty"));
   burin_output_datum(c, 0, unwrapped(c));

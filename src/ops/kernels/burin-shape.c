@@ -4,7 +4,6 @@
 
 static void
 identity_rule(BurinCall *c)
-
 {
   burin_set_type(c, 0, burin_type_ref(burin_type_of(c, &c->in[0])));
   c->out[0].fact = c->in[0].fact;
@@ -12,7 +11,6 @@ identity_rule(BurinCall *c)
 
 static void
 identity(BurinCall *c)
-
 {
   burin_output_datum(c, 0, c->in[0].datum);
 }
@@ -26,7 +24,6 @@ shape_bound(BurinCall *c, const char *name, gint64 fallback)
 
 static void
 shape_rule(BurinCall *c)
-
 {
   if (c->in[0].rank < 0)
     burin_set_shape(c, 0, 1, NULL);
@@ -39,7 +36,6 @@ shape_rule(BurinCall *c)
 
 static void
 shape(BurinCall *c)
-
 {
   BurinTensor *y = burin_output(c, 0);
   memcpy(y->data, burin_tensor(c, 0)->dims + shape_bound(c, "start", 0), y->count * sizeof(gint64));
@@ -47,7 +43,6 @@ shape(BurinCall *c)
 
 static void
 size_rule(BurinCall *c)
-
 {
   burin_set_shape(c, 0, 0, NULL);
   if (!c->running)
@@ -56,7 +51,6 @@ size_rule(BurinCall *c)
 
 static void
 size(BurinCall *c)
-
 {
   *(gint64 *)burin_output(c, 0)->data = burin_tensor(c, 0)->count;
 }
@@ -73,7 +67,6 @@ is_size(const BurinOperand *x, BurinDim entry)
 
 static void
 reshape_rule(BurinCall *c)
-
 {
   const BurinOperand *x = &c->in[0];
   BurinContent target = burin_dims_argument(c, "shape", 1);
@@ -122,7 +115,6 @@ reshape_rule(BurinCall *c)
 
 static void
 flatten_rule(BurinCall *c)
-
 {
   burin_set_shape(c, 0, 2, NULL);
   const BurinOperand *x = burin_shaped(c, 0);
@@ -135,7 +127,6 @@ flatten_rule(BurinCall *c)
 
 static void
 squeeze_rule(BurinCall *c)
-
 {
   const BurinOperand *x = burin_shaped(c, 0);
   BurinInts axes = burin_ints_argument(c, "axes", 1);
@@ -158,7 +149,6 @@ squeeze_rule(BurinCall *c)
 
 static void
 unsqueeze_rule(BurinCall *c)
-
 {
   const BurinOperand *x = burin_shaped(c, 0);
   BurinInts axes = burin_ints_argument(c, "axes", 1);

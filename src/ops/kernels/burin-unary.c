@@ -87,6 +87,8 @@ REAL(sinh, sinh(x));
 REAL(sqrt, sqrt(x));
 REAL(tan, tan(x));
 REAL(tanh, tanh(x));
+REAL(affine, (p)*x + q);
+REAL(scaled_tanh, (p)*tanh(q *x));
 REAL(binarizer, x > p, .p = "threshold");
 REAL(celu, x > 0 ? x : p * expm1(x / p), .p = "alpha");
 REAL(clip, (x < p ? p : x) > q ? q : x < p ? p : x);
@@ -119,6 +121,48 @@ apply(BurinRowFunc loop, BurinTensor *y, const BurinTensor *x, double p, double 
   burin_walk_run(&walk, 2, loop, (double[]){p, q});
 }
 
+BurinActivation
+burin_find_activation(BurinCall *c, const char *name, BurinDType dtype)
+{
+  static const struct {
+    const char *name;
+    const Formula *formula;
+    int n_parameters;
+    double p, q;
+  } known[] = {
+      {"Sigmoid", &sigmoid_formula},
+      {"Tanh", &tanh_formula},
+      {"Relu", &relu_formula},
+      {"Softsign", &softsign_formula},
+      {"Softplus", &softplus_formula},
+      {"Elu", &elu_formula, 1, 1},
+      {"LeakyRelu", &leaky_relu_formula, 1, 0.01},
+      {"ThresholdedRelu", &thresholded_relu_formula, 1, 1},
+      {"Affine", &affine_formula, 2, 1, 0},
+      {"ScaledTanh", &scaled_tanh_formula, 2, 1, 1},
+      {"HardSigmoid", &hard_sigmoid_formula, 2, 0.2, 0.5},
+  };
+  for (guint i = 0; i < G_N_ELEMENTS(known); i++)
+    if (g_ascii_strcasecmp(name, known[i].name) == 0)
+      return (BurinActivation){dtype == BURIN_DTYPE_FLOAT32 ? known[i].formula->f32
+                                                            : known[i].formula->f64,
+                               known[i].n_parameters,
+                               {known[i].p, known[i].q}};
+  burin_refuse(c, _("“%s” is not an activation function"), name);
+}
+
+BurinActivation
+burin_clipping(BurinDType dtype, double low, double high)
+{
+  return (BurinActivation){dtype == BURIN_DTYPE_FLOAT32 ? clip_f32 : clip_f64, 2, {low, high}};
+}
+
+void
+burin_activate(BurinActivation activation, void *y, const void *x, gint64 count)
+{
+  activation.loop((char *[]){y, (char *)x}, NULL, count, activation.parameters);
+}
+
 static void
 map_input(BurinCall *c, const Formula *formula, double p, double q)
 {
@@ -143,7 +187,6 @@ choose_formula(BurinCall *c)
 
 static void
 unary(BurinCall *c)
-
 {
   const Formula *formula = choose_formula(c);
   map_input(c, formula, formula->p ? burin_float(c, formula->p) : 0,
@@ -152,28 +195,24 @@ unary(BurinCall *c)
 
 static void
 is_inf(BurinCall *c)
-
 {
   map_input(c, &is_inf_formula, burin_int(c, "detect_negative"), burin_int(c, "detect_positive"));
 }
 
 static void
 bitwise_not(BurinCall *c)
-
 {
   map_input(c, &(Formula){.signed64 = invert, .unsigned64 = invert}, 0, 0);
 }
 
 static void
 logical_not(BurinCall *c)
-
 {
   apply(negate, burin_output(c, 0), burin_tensor(c, 0), 0, 0);
 }
 
 static void
 clip(BurinCall *c)
-
 {
   BurinDType dtype = burin_working_type(c->in[0].dtype);
   double low = burin_scalar_or(c, 1, burin_float_or(c, "min", -INFINITY)),
@@ -193,7 +232,6 @@ clip(BurinCall *c)
 
 static void
 gated_rule(BurinCall *c)
-
 {
   burin_rule_same(c);
   burin_expect(c, 1, burin_shaped(c, 0)->rank, c->in[0].dims);
@@ -201,7 +239,6 @@ gated_rule(BurinCall *c)
 
 static void
 gated(BurinCall *c)
-
 {
   unary(c);
   BurinTensor *y = burin_write(c, 0, burin_working_type(c->in[0].dtype));

@@ -60,13 +60,21 @@ NAMED(softmax)(void *target, const void *source, gint64 n, gboolean logarithm)
 #pragma omp simd reduction(max : top)
   for (gint64 i = 0; i < n; i++)
     top = x[i] > top ? x[i] : top;
+  if (logarithm) {
+    /* Leaving the largest term out of the sum keeps the digits of results near zero. */
+    double rest = 0, n_tops = 0;
+#pragma omp simd reduction(+ : rest, n_tops)
+    for (gint64 i = 0; i < n; i++) {
+      Real term = EXP_NEGATIVE(x[i] - top);
+      rest += x[i] - top == 0 ? 0 : term;
+      n_tops += x[i] - top == 0 ? 1 : 0;
+    }
+    NAMED(affine)(y, x, n, top, 1, -log1p(rest + (n_tops - 1)));
+    return;
+  }
   for (gint64 i = 0; i < n; i++)
     y[i] = EXP_NEGATIVE(x[i] - top);
-  double total = NAMED(sum)(y, n);
-  if (logarithm)
-    NAMED(affine)(y, x, n, top, 1, -log(total));
-  else
-    NAMED(affine)(y, y, n, 0, 1 / total, 0);
+  NAMED(affine)(y, y, n, 0, 1 / NAMED(sum)(y, n), 0);
 }
 
 BURIN_VECTORIZED static void

@@ -1,0 +1,139 @@
+/* Attention as a recurrence over one state matrix for each head. */
+
+#include "ops/kernels/burin-kernels.h"
+
+enum { QUERY, KEY, VALUE, PAST, DECAY, BETA };
+enum { GATED = 1, DELTA = 2 };
+
+typedef struct {
+  gint64 queries, keys, values, outputs;
+} Heads;
+
+static Heads
+count_heads(BurinCall *c)
+{
+  gint64 queries = burin_int(c, "q_num_heads"), keys = burin_int(c, "kv_num_heads"),
+         values = burin_int(c, "v_num_heads");
+  burin_require(c,
+                queries > 0 && keys > 0 && values >= 0 && queries % keys == 0 &&
+                    (values == 0 || (queries == keys && values % keys == 0)),
+                _("the numbers of heads do not fit each other"));
+  return (Heads){queries, keys, values ? values : keys, values ? values : queries};
+}
+
+static void
+expect_rates(BurinCall *c, int input, gboolean needed, const BurinDim *x, BurinDim width,
+             BurinDim other_width)
+{
+  burin_require(c, burin_has(c, input) == needed, _("input %d does not fit the update rule"),
+                input);
+  if (!needed)
+    return;
+  BurinDim actual = burin_dims(c, input, 3)[2];
+  burin_expect(
+      c, input,
+      BURIN_DIMS(x[0], x[1], burin_dim_equal(actual, other_width) == BURIN_NO ? width : actual));
+}
+
+static void
+linear_rule(BurinCall *c)
+{
+  Heads heads = count_heads(c);
+  int rule = burin_choice(c, "update_rule", "linear gated delta gated_delta");
+  c->out[1].dtype = c->in[burin_has(c, PAST) ? PAST : QUERY].dtype;
+  const BurinDim *q = burin_dims(c, QUERY, 3), *v = burin_dims(c, VALUE, 3);
+  BurinDim n = burin_dim(heads.values),
+           key_width = burin_divide_exactly(c, q[2], burin_dim(heads.queries), N_("the queries")),
+           value_width = burin_divide_exactly(c, v[2], n, N_("the values"));
+  burin_expect(c, KEY, BURIN_DIMS(q[0], q[1], burin_dim_mul(key_width, burin_dim(heads.keys))));
+  burin_expect(c, VALUE, BURIN_DIMS(q[0], q[1], v[2]));
+  expect_rates(c, DECAY, (rule & GATED) != 0, q, n, burin_dim_mul(n, key_width));
+  expect_rates(c, BETA, (rule & DELTA) != 0, q, n, burin_dim(1));
+  burin_set_shape(c, 0,
+                  BURIN_DIMS(q[0], q[1], burin_dim_mul(value_width, burin_dim(heads.outputs))));
+  burin_expect(c, PAST, 4, burin_set_shape(c, 1, BURIN_DIMS(q[0], n, key_width, value_width)));
+  if (c->n_outputs > 2) {
+    c->out[2].dtype = c->out[1].dtype;
+    burin_set_shape(c, 2, BURIN_DIMS(q[0], q[1], n, key_width, value_width));
+  }
+  BurinDim passes =
+      burin_dim_add(burin_dim_mul(n, burin_dim(rule & DELTA ? 2 : 1)), burin_dim(heads.outputs));
+  c->multiply_adds = burin_product(BURIN_DIMS(q[0], q[1], key_width, value_width, passes));
+}
+
+typedef struct {
+  Heads heads;
+  const float *inputs[BETA + 1];
+  BurinTensor *y, *state, *history;
+  gint64 n_decays, n_betas;
+  float *updates;
+  double scale;
+} Job;
+
+static void
+run_head(const Job *job, gint64 unit)
+{
+  const BurinRows *rows = burin_rows_for(BURIN_DTYPE_FLOAT32);
+  const Heads heads = job->heads;
+  gint64 height = job->state->dims[2], width = job->state->dims[3], length = job->y->dims[1],
+         head = unit % heads.values, n_readers = heads.outputs / heads.values;
+  float *state = (float *)job->state->data + unit * height * width,
+        *update = job->updates + unit * width;
+  for (gint64 t = 0, token = unit / heads.values * length; t < length; t++, token++) {
+    gint64 slot = token * heads.values + head;
+    const float *key = job->inputs[KEY] + slot / (heads.values / heads.keys) * height;
+    for (gint64 i = 0; job->inputs[DECAY] && i < height; i++)
+      rows->affine(
+          state + i * width, state + i * width, width, 0,
+          expf(job->inputs[DECAY][job->n_decays == heads.values ? slot : slot * height + i]), 0);
+    rows->take(update, job->inputs[VALUE] + slot * width, 1, width);
+    for (gint64 i = 0; job->inputs[BETA] && i < height; i++)
+      rows->add(update, state + i * width, 1, width, -key[i]);
+    double rate = job->inputs[BETA] ? job->inputs[BETA][job->n_betas == 1 ? token : slot] : 1;
+    for (gint64 i = 0; i < height; i++)
+      rows->add(state + i * width, update, 1, width, rate * key[i]);
+    for (gint64 reader = slot * n_readers; reader < (slot + 1) * n_readers; reader++) {
+      const float *query = job->inputs[QUERY] + reader / (heads.outputs / heads.queries) * height;
+      for (gint64 i = 0; i < height; i++)
+        rows->add(burin_element(job->y, reader * width), state + i * width, 1, width,
+                  job->scale * query[i]);
+    }
+    if (job->history)
+      rows->take(burin_element(job->history, slot * height * width), state, 1, height * width);
+  }
+}
+
+static void
+run_heads(gint64 begin, gint64 end, gpointer job)
+{
+  for (gint64 unit = begin; unit < end; unit++)
+    run_head(job, unit);
+}
+
+static void
+linear(BurinCall *c)
+{
+  Job job = {count_heads(c),
+             .y = burin_write(c, 0, BURIN_DTYPE_FLOAT32),
+             .state = burin_write(c, 1, BURIN_DTYPE_FLOAT32),
+             .history = burin_wants(c, 2) ? burin_write(c, 2, BURIN_DTYPE_FLOAT32) : NULL,
+             .n_decays = burin_has(c, DECAY) ? c->in[DECAY].dims[2].value : 0,
+             .n_betas = burin_has(c, BETA) ? c->in[BETA].dims[2].value : 0};
+  for (int i = 0; i <= BETA; i++)
+    job.inputs[i] = burin_read(c, i, BURIN_DTYPE_FLOAT32);
+  const gint64 *dims = job.state->dims;
+  job.scale = burin_float(c, "scale") != 0 ? burin_float(c, "scale") : 1 / sqrt((double)dims[2]);
+  burin_fill(job.y, NULL);
+  burin_fill(job.state, NULL);
+  if (job.state->count == 0)
+    return;
+  if (job.inputs[PAST])
+    memcpy(job.state->data, job.inputs[PAST], burin_tensor_get_bytes(job.state));
+  job.updates = burin_new(c, float, dims[0] * dims[1] * dims[3]);
+  burin_parallel_for(dims[0] * dims[1], job.y->dims[1] * dims[2] * dims[3], run_heads, &job);
+}
+
+const BurinOperator burin_linear_attention_operators[] = {
+    {"LinearAttention", linear_rule, linear, BURIN_MULTIPLIES},
+    {NULL},
+};
