@@ -5,8 +5,8 @@
 int
 burin_opset_get_ir_version(const char *domain, gint64 version)
 {
-  static const guint8 standard[] = {3, 3, 3, 3, 3, 3, 3,  3,  3,  4,  5,  6,  7,  7, 7,
-                                    8, 8, 8, 8, 9, 9, 10, 10, 11, 12, 13, 13, 13, 14};
+  static const guint8 standard[] = {3, 3, 3, 3, 3, 3, 3,  3,  3,  4,  5,  6,  7,  7,  7,
+                                    8, 8, 8, 8, 9, 9, 10, 10, 11, 12, 13, 13, 13, 14, 14};
   static const guint8 classical[] = {3, 3, 6, 8, 9, 10};
   if (!*burin_domain_normalize(domain))
     return standard[CLAMP(version, 0, (gint64)G_N_ELEMENTS(standard) - 1)];

@@ -111,6 +111,7 @@ struct _BurinModel {
   gint64 ir_version, model_version;
   guint64 revision;
   gboolean frozen;
+  guint first_reserving_id; /* earlier values hold their names only while they are in use */
   GHashTable *values_by_name, *functions_by_name; /* built on first use */
   GWeakRef snapshot;
   BurinHistory history;

@@ -261,17 +261,32 @@ burin_model_dup_values_named(BurinModel *self, const char *name)
   return values;
 }
 
+void
+burin_model_release_names(BurinModel *self)
+{
+  self->first_reserving_id = self->objects->len;
+}
+
+static gboolean
+is_reserved(BurinModel *self, const char *name)
+{
+  for (BurinValue *value = burin_model_first_named(self, name); value; value = value->namesake)
+    if (value->object.id >= self->first_reserving_id || burin_value_is_live(value))
+      return TRUE;
+  return FALSE;
+}
+
 static gboolean
 is_taken(BurinModel *self, const char *stem, guint number)
 {
   g_autofree char *name = g_strdup_printf("%s_%u", stem, number);
-  return burin_model_first_named(self, name) != NULL;
+  return is_reserved(self, name);
 }
 
 char *
 burin_model_dup_unique_name(BurinModel *self, const char *stem)
 {
-  if (*stem && !burin_model_first_named(self, stem))
+  if (*stem && !is_reserved(self, stem))
     return g_strdup(stem);
   /* A counter would make names depend on edits that were undone, and so break their replay. */
   guint taken = 0, vacant = 1;

@@ -34,8 +34,11 @@ guint burin_model_get_n_ids(BurinModel *self);
 gpointer burin_model_lookup(BurinModel *self, guint id);
 /* The attached values of this name, in any graph or function, oldest first. */
 GPtrArray *burin_model_dup_values_named(BurinModel *self, const char *name);
-/* @stem, or @stem with a number, such that no value of the model has or had that name. */
+/* @stem, or @stem with a number, such that no value of the model has that name, nor any value made
+ * since the last release. Releasing before each command makes its names depend on the model alone,
+ * and not on the edits that led there, so that it replays alike on the saved file. */
 char *burin_model_dup_unique_name(BurinModel *self, const char *stem);
+void burin_model_release_names(BurinModel *self);
 
 /* Grows with every change, undoing included. */
 guint64 burin_model_get_revision(BurinModel *self);

@@ -1,0 +1,71 @@
+#include "cli/burin-cli-edits.h"
+#include "edit/burin-edit.h"
+
+/* -e and --script apply in the order given, so both go into one list. Option callbacks get no data
+ * of ours. */
+typedef struct {
+  gboolean is_file;
+  char *text;
+} Source;
+
+static GArray *sources;
+
+static void
+clear_source(gpointer source)
+{
+  g_free(((Source *)source)->text);
+}
+
+static gboolean
+add_source(const char *option, const char *text, gpointer data, GError **error)
+{
+  Source source = {g_str_equal(option, "--script"), g_strdup(text)};
+  g_array_append_val(sources, source);
+  return TRUE;
+}
+
+static gboolean
+apply_sources(BurinModel *model, GPtrArray *notices, GError **error)
+{
+  for (guint i = 0; i < sources->len; i++) {
+    const Source *source = &g_array_index(sources, Source, i);
+    if (source->is_file) {
+      if (!burin_edit_apply_file(model, source->text, notices, error))
+        return FALSE;
+    } else if (!burin_edit_apply_with(model, source->text,
+                                      &(BurinScriptOptions){.notices = notices}, error)) {
+      g_prefix_error(error, "%.60s: ", source->text);
+      return FALSE;
+    }
+  }
+  return TRUE;
+}
+
+static gboolean
+run(BurinCli *cli, GError **error)
+{
+  const GOptionEntry entries[] = {{"command", 'e', G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK,
+                                   add_source, N_("Apply a command"), N_("COMMAND")},
+                                  {"script", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK,
+                                   add_source, N_("Apply the commands in a file"), N_("FILE")},
+                                  {NULL}};
+  g_autoptr(GArray) given = sources = g_array_new(FALSE, FALSE, sizeof(Source));
+  g_array_set_clear_func(given, clear_source);
+  if (!burin_cli_parse(cli, entries, BURIN_CLI_NEEDS_OUTPUT | BURIN_CLI_STORAGE, 1, error))
+    return FALSE;
+  if (given->len == 0)
+    return burin_fail_with(error, BURIN_ERROR_USAGE, _("give -e COMMAND or --script FILE"));
+
+  g_autoptr(GPtrArray) notices = g_ptr_array_new_with_free_func(g_free);
+  g_autoptr(BurinModel) model = burin_cli_load_model(cli->arguments[0], error);
+  return model && apply_sources(model, notices, error) &&
+         burin_cli_save_edited(cli, model, notices, error);
+}
+
+const BurinCommand burin_cmd_edit = {
+    .usage = N_("MODEL -o OUT (-e COMMAND | --script FILE)..."),
+    .summary = N_("Apply edit commands: all of them, or none"),
+    .examples = "  burin-cli edit model.onnx -o new.onnx -e 'dynamic-batch N' -e 'set-opset 18'\n"
+                "  burin-cli edit model.onnx -o new.onnx --script history.txt\n",
+    .run = run,
+};

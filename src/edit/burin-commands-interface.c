@@ -1,0 +1,272 @@
+/* Commands on the inputs and outputs of graphs, and on stored types. */
+
+#include "edit/burin-call.h"
+#include "edit/burin-tidy.h"
+
+/* The value's entry among the inputs or outputs. */
+static BurinDeclaration *
+find_entry(BurinCall *call, const char *word, gboolean is_output)
+{
+  BurinValue *value = burin_call_value(call, word);
+  if (!value)
+    return NULL;
+  BurinDeclaration *entry =
+      is_output ? burin_value_get_output(value) : burin_value_get_input(value);
+  if (!entry)
+    burin_fail(call->error, is_output ? _("“%s” is not an output") : _("“%s” is not an input"),
+               word);
+  return entry;
+}
+
+static BurinList *
+list_of(BurinDeclaration *entry, gboolean is_output)
+{
+  BurinGraph *graph = burin_declaration_get_graph(entry);
+  return is_output ? burin_graph_get_outputs(graph) : burin_graph_get_inputs(graph);
+}
+
+static gboolean
+remove_entry(BurinCall *call, gboolean is_output)
+{
+  BurinDeclaration *entry = find_entry(call, call->words[0], is_output);
+  if (entry)
+    burin_list_remove(list_of(entry, is_output), entry);
+  return entry != NULL;
+}
+
+static gboolean
+move_entry(BurinCall *call, gboolean is_output)
+{
+  BurinDeclaration *entry = find_entry(call, call->words[0], is_output);
+  BurinList *list = entry ? list_of(entry, is_output) : NULL;
+  gint64 position;
+  if (!list || !burin_call_int(call, call->words[1], 0, burin_list_length(list) - 1, &position))
+    return FALSE;
+  if (burin_list_find(list, entry) != position) {
+    burin_list_remove(list, entry);
+    burin_list_insert(list, position, entry);
+  }
+  return TRUE;
+}
+
+static gboolean
+remove_input(BurinCall *call)
+{
+  return remove_entry(call, FALSE);
+}
+
+static gboolean
+remove_output(BurinCall *call)
+{
+  return remove_entry(call, TRUE);
+}
+
+static gboolean
+move_input(BurinCall *call)
+{
+  return move_entry(call, FALSE);
+}
+
+static gboolean
+move_output(BurinCall *call)
+{
+  return move_entry(call, TRUE);
+}
+
+static gboolean
+add_input(BurinCall *call)
+{
+  BurinGraph *graph = burin_call_graph(call, NULL);
+  BurinValue *value = burin_call_new_value(call, graph, call->words[0]);
+  g_autofree char *text = burin_call_dup_rest(call, 1);
+  g_autoptr(BurinType) type = value ? burin_type_parse(text, call->error) : NULL;
+  if (type)
+    burin_list_append(burin_graph_get_inputs(graph), burin_declaration_new(value, type));
+  return type != NULL;
+}
+
+static gboolean
+check_visible(BurinCall *call, BurinValue *value, BurinGraph *graph)
+{
+  BurinGraph *home = burin_value_get_graph(value);
+  BurinNode *owner = burin_graph_get_owner(graph);
+  if (!home || !burin_graph_contains(home, graph))
+    return burin_fail(call->error, _("“%s” is not defined in that graph"),
+                      burin_value_get_name(value));
+  return home == graph || burin_call_check_link(call, value, owner);
+}
+
+static gboolean
+add_output(BurinCall *call)
+{
+  BurinValue *value = burin_call_value(call, call->words[0]);
+  BurinGraph *graph = burin_call_graph(call, value ? burin_value_get_graph(value) : NULL);
+  if (!graph || !check_visible(call, value, graph))
+    return FALSE;
+  if (burin_value_get_output(value) && burin_value_get_graph(value) == graph)
+    return burin_fail(call->error, _("“%s” is an output already"), call->words[0]);
+
+  BurinType *type = burin_analysis_get_value_type(burin_model_get_types(call->model), value);
+  if (burin_value_get_graph(value) != graph)
+    value = burin_node_get_output(burin_graph_add_node(graph, NULL, "Identity", 1, &value), 0);
+  BurinDeclaration *output = burin_declaration_new(value, burin_value_get_stored_type(value));
+  burin_output_store_type(output, type);
+  burin_list_append(burin_graph_get_outputs(graph), output);
+  return TRUE;
+}
+
+static gboolean
+connect_output(BurinCall *call)
+{
+  BurinValue *value = burin_call_value(call, call->words[0]);
+  BurinDeclaration *output = find_entry(call, call->words[1], TRUE);
+  if (!output || !check_visible(call, value, burin_declaration_get_graph(output)))
+    return FALSE;
+  burin_output_store_type(output,
+                          burin_analysis_get_value_type(burin_model_get_types(call->model), value));
+  burin_output_feed(output, value);
+  return TRUE;
+}
+
+static gboolean
+store_type(BurinCall *call, BurinValue *value, BurinType *type)
+{
+  BurinGraph *graph = burin_value_get_graph(value);
+  BurinDeclaration *entries[] = {burin_value_get_input(value), burin_value_get_output(value),
+                                 burin_value_get_info(value)};
+  if (!graph)
+    return burin_fail(call->error, _("“%s” is not defined"), burin_value_get_name(value));
+  for (guint i = 0; i < G_N_ELEMENTS(entries); i++)
+    if (entries[i])
+      burin_declaration_set_stored_type(entries[i], type);
+  if (!entries[0] && !entries[1] && !entries[2])
+    burin_list_append(burin_graph_get_value_infos(graph), burin_declaration_new(value, type));
+
+  BurinWeight *weight = burin_value_get_weight(value);
+  BurinType *actual =
+      weight ? burin_weight_get_tensor_type(weight)
+             : burin_analysis_get_value_type(burin_model_get_types(call->model), value);
+  g_autoptr(BurinType) meant = burin_type_interpret(type, NULL);
+  g_autoptr(BurinType) both = NULL;
+  g_autofree char *text = burin_type_to_string(actual);
+  return burin_type_unify(meant, actual, &both) ||
+         burin_fail(call->error, _("“%s” is %s, which that type contradicts"),
+                    burin_value_get_name(value), text);
+}
+
+static gboolean
+set_type(BurinCall *call)
+{
+  BurinValue *value = burin_call_value(call, call->words[0]);
+  g_autofree char *text = burin_call_dup_rest(call, 1);
+  g_autoptr(BurinType) type = value ? burin_type_parse(text, call->error) : NULL;
+  return type && store_type(call, value, type);
+}
+
+static gboolean
+set_dim(BurinCall *call)
+{
+  BurinValue *value = burin_call_value(call, call->words[0]);
+  const BurinType *old = value ? burin_value_get_stored_type(value) : NULL;
+  const char *word = call->words[2];
+  gint64 axis, size;
+  if (value && (!old || old->rank <= 0))
+    return burin_fail(call->error, _("“%s” has no stored axes; use set-type"), call->words[0]);
+  if (!value || !burin_call_int(call, call->words[1], -old->rank, old->rank - 1, &axis))
+    return FALSE;
+
+  g_autoptr(BurinType) type = burin_type_new(old->kind, old->dtype, NULL, old->rank, old->dims);
+  BurinDim *dim = &type->dims[axis < 0 ? axis + old->rank : axis];
+  if (!*word || g_str_equal(word, "?") || g_str_equal(word, "-1"))
+    *dim = burin_dim_unknown();
+  else if (word[strspn(word, "0123456789+-.,")] != '\0')
+    *dim = burin_dim_symbol(word);
+  else if (burin_call_int(call, word, 0, BURIN_MAX_ELEMENTS, &size))
+    *dim = burin_dim(size);
+  return !*call->error && store_type(call, value, type);
+}
+
+static gboolean
+is_worth_storing(const BurinType *type)
+{
+  return type && (burin_type_is_tensor(type) ? type->dtype != 0 : is_worth_storing(type->item));
+}
+
+static gboolean
+store_types(BurinCall *call)
+{
+  g_autoptr(BurinAnalysis) types = burin_analysis_ref(burin_model_get_types(call->model));
+  g_autoptr(GPtrArray) values = burin_model_dup_values(call->model);
+  for (guint i = 0; i < values->len; i++) {
+    BurinValue *value = values->pdata[i];
+    BurinGraph *graph = burin_value_get_graph(value);
+    BurinType *type = burin_analysis_get_value_type(types, value);
+    BurinDeclaration *output = burin_value_get_output(value);
+    BurinDeclaration *entry = output ? output : burin_value_get_info(value);
+    /* A function's types hold for the calls that there are now, not for the function. */
+    if (!is_worth_storing(type) || burin_graph_get_function(graph) ||
+        (!output && (burin_call_option(call, "--outputs") || !burin_value_get_producer(value))))
+      continue;
+    if (!entry) {
+      entry = burin_declaration_new(value, NULL);
+      burin_list_append(burin_graph_get_value_infos(graph), entry);
+    }
+    burin_output_store_type(entry, type);
+  }
+  return TRUE;
+}
+
+static gboolean
+is_wrong(BurinAnalysis *types, BurinDeclaration *entry, BurinType **actual)
+{
+  BurinValue *value = burin_declaration_get_value(entry);
+  BurinWeight *weight = burin_value_get_weight(value);
+  g_autoptr(BurinType) stored =
+      burin_type_interpret(burin_declaration_get_stored_type(entry), NULL);
+  g_autoptr(BurinType) both = NULL;
+  *actual =
+      weight ? burin_weight_get_tensor_type(weight) : burin_analysis_get_value_type(types, value);
+  return !burin_type_unify(stored, *actual, &both);
+}
+
+static void
+correct_entries(BurinAnalysis *types, BurinList *entries)
+{
+  BurinType *actual;
+  BURIN_FOR_EACH (BurinDeclaration, entry, entries)
+    if (is_wrong(types, entry, &actual))
+      burin_output_store_type(entry, actual);
+}
+
+static gboolean
+drop_types(BurinCall *call)
+{
+  g_autoptr(BurinAnalysis) types = burin_analysis_ref(burin_model_get_types(call->model));
+  g_autoptr(GPtrArray) graphs = burin_model_dup_graphs(call->model);
+  for (guint i = 0; i < graphs->len; i++) {
+    g_autoptr(GPtrArray) kept = g_ptr_array_new();
+    BurinType *actual;
+    BURIN_FOR_EACH (BurinDeclaration, info, burin_graph_get_value_infos(graphs->pdata[i]))
+      if (!burin_call_option(call, "--all") && !is_wrong(types, info, &actual))
+        g_ptr_array_add(kept, info);
+    burin_list_assign(burin_graph_get_value_infos(graphs->pdata[i]), kept);
+    correct_entries(types, burin_graph_get_inputs(graphs->pdata[i]));
+    correct_entries(types, burin_graph_get_outputs(graphs->pdata[i]));
+  }
+  return TRUE;
+}
+
+const BurinEditCommand burin_interface_commands[] = {
+    {"add-input", "NAME TYPE... [--in GRAPH]", add_input},
+    {"remove-input", "VALUE", remove_input},
+    {"move-input", "VALUE POSITION", move_input},
+    {"add-output", "VALUE [--in GRAPH]", add_output},
+    {"remove-output", "VALUE", remove_output},
+    {"move-output", "VALUE POSITION", move_output},
+    {"connect-output", "VALUE OUTPUT", connect_output},
+    {"set-type", "VALUE TYPE...", set_type},
+    {"set-dim", "INPUT AXIS SIZE_OR_NAME", set_dim},
+    {"store-types", "[--outputs]", store_types},
+    {"drop-types", "[--all]", drop_types},
+    {NULL},
+};

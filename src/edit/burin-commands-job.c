@@ -1,0 +1,165 @@
+/* Commands that do a whole job in one step. */
+#include "edit/burin-batch.h"
+#include "edit/burin-call.h"
+#include "edit/burin-part.h"
+#include "edit/burin-tidy.h"
+
+#include <string.h>
+
+static gboolean
+dynamic_batch(BurinCall *call)
+{
+  const char *name = call->words[0];
+  if (name[strspn(name, "0123456789+-?")] == '\0')
+    return burin_fail(call->error, _("give the batch a name, such as N, and not “%s”"), name);
+  g_autofree char *warning = NULL;
+  if (!burin_model_free_batch(call->model, name, &warning, call->error))
+    return FALSE;
+  if (warning)
+    burin_call_notice(call, "%s", warning);
+  return TRUE;
+}
+
+static BurinType *
+dup_pinned(BurinType *type, GHashTable *sizes)
+{
+  if (!type)
+    return NULL;
+  g_autoptr(BurinType) item = dup_pinned(type->item, sizes);
+  g_autoptr(BurinType) meant = burin_type_interpret(type, sizes);
+  BurinType *pinned = burin_type_new(type->kind, type->dtype, item, type->rank, type->dims);
+  g_autoptr(BurinType) unpinned = burin_type_interpret(type, NULL);
+  for (int i = 0; i < type->rank; i++)
+    if (!burin_dim_same(meant->dims[i], unpinned->dims[i]))
+      pinned->dims[i] = meant->dims[i];
+  return pinned;
+}
+
+static void
+pin_entries(BurinList *entries, GHashTable *sizes)
+{
+  BURIN_FOR_EACH (BurinDeclaration, entry, entries) {
+    g_autoptr(BurinType) type = dup_pinned(burin_declaration_get_stored_type(entry), sizes);
+    burin_declaration_set_stored_type(entry, type);
+  }
+}
+
+static gboolean
+pin_dim(BurinCall *call)
+{
+  g_autoptr(GHashTable) sizes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+  g_autoptr(GPtrArray) names = burin_model_dup_size_names(call->model);
+  for (char **word = call->words; *word; word++) {
+    const char *equals = strrchr(*word, '=');
+    gint64 size;
+    if (!equals)
+      return burin_fail(call->error, _("write “%s” as NAME=SIZE"), *word);
+    g_autofree char *name = g_strndup(*word, equals - *word);
+    if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
+      return burin_fail(call->error, _("no input has a size named “%s”"), name);
+    if (!burin_call_int(call, equals + 1, 0, BURIN_MAX_ELEMENTS, &size))
+      return FALSE;
+    g_hash_table_insert(sizes, g_steal_pointer(&name), g_memdup2(&size, sizeof size));
+  }
+  g_autoptr(GPtrArray) graphs = burin_model_dup_graphs(call->model);
+  for (guint i = 0; i < graphs->len; i++) {
+    pin_entries(burin_graph_get_inputs(graphs->pdata[i]), sizes);
+    pin_entries(burin_graph_get_outputs(graphs->pdata[i]), sizes);
+    pin_entries(burin_graph_get_value_infos(graphs->pdata[i]), sizes);
+  }
+  return TRUE;
+}
+
+static gboolean
+find_part(BurinCall *call, BurinPart *part)
+{
+  char **chosen = burin_call_option(call, "--nodes");
+  g_autoptr(GPtrArray) from = burin_call_dup_values(call, burin_call_option(call, "--from"), FALSE);
+  g_autoptr(GPtrArray) to = burin_call_dup_values(call, burin_call_option(call, "--to"), FALSE);
+  g_autoptr(GPtrArray) nodes = burin_call_dup_nodes(call, chosen);
+  if (!nodes)
+    return FALSE;
+  if (!chosen == (from->len + to->len == 0))
+    return burin_fail(call->error, _("give either --nodes, or --from and --to"));
+  if (chosen)
+    return burin_part_init_nodes(part, nodes, call->error);
+  BurinGraph *graph = to->len == 0 ? burin_value_get_graph(from->pdata[0]) : NULL;
+  for (guint i = 0; graph && burin_graph_get_output(graph, i); i++)
+    g_ptr_array_add(to, burin_graph_get_output(graph, i));
+  return burin_part_init_between(part, from, to, call->error);
+}
+
+static gboolean
+extract(BurinCall *call)
+{
+  g_auto(BurinPart) part = {NULL};
+  char **from = burin_call_option(call, "--from");
+  if (!find_part(call, &part))
+    return FALSE;
+  for (guint i = from ? g_strv_length(from) : G_MAXUINT; i < part.inputs->len; i++)
+    burin_call_notice(call, _("The part also needs “%s”, which is an input too."),
+                      burin_value_get_name(part.inputs->pdata[i]));
+  burin_part_extract(&part);
+  return TRUE;
+}
+
+static gboolean
+prune(BurinCall *call)
+{
+  burin_model_prune(call->model);
+  return TRUE;
+}
+
+static gboolean
+sort(BurinCall *call)
+{
+  g_autoptr(GPtrArray) graphs = burin_model_dup_graphs(call->model);
+  for (guint i = 0; i < graphs->len; i++) {
+    g_autoptr(GPtrArray) cycle = burin_graph_dup_cycle(graphs->pdata[i]);
+    if (cycle)
+      return burin_fail(call->error, _("there is no valid order, as %s is on a cycle"),
+                        burin_node_get_label(cycle->pdata[0]));
+    burin_graph_sort(graphs->pdata[i]);
+  }
+  return TRUE;
+}
+
+static gboolean
+unique_names(BurinCall *call)
+{
+  g_autoptr(GPtrArray) graphs = burin_model_dup_graphs(call->model);
+  for (guint i = 0; i < graphs->len; i++) {
+    BurinGraph *graph = graphs->pdata[i], *outer = burin_graph_get_outer(graph);
+    g_autoptr(GPtrArray) values = g_ptr_array_new();
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    burin_graph_collect_values(graph, values);
+    /* Users of the model know its outputs by name, so those have the first claim after inputs. */
+    for (int round = 0; round < 2; round++) {
+      for (guint j = 0; j < values->len; j++) {
+        BurinValue *value = values->pdata[j];
+        const char *name = burin_value_get_name(value);
+        if (round != !(burin_value_get_input(value) || burin_value_get_output(value)))
+          continue;
+        if (!*name || g_hash_table_contains(names, name) ||
+            (outer && burin_graph_find_value(outer, name)))
+          burin_value_rename_unique(value);
+        g_hash_table_add(names, (gpointer)burin_value_get_name(value));
+      }
+    }
+    burin_graph_number_nodes(graph, 0);
+    if (!*burin_graph_get_name(graph) && (outer || !burin_graph_get_function(graph)))
+      burin_object_set_text(graph, BURIN_TEXT_NAME,
+                            outer ? burin_graph_get_attribute_name(graph) : "main");
+  }
+  return TRUE;
+}
+
+const BurinEditCommand burin_job_commands[] = {
+    {"dynamic-batch", "NAME", dynamic_batch},
+    {"pin-dim", "NAME=SIZE...", pin_dim},
+    {"extract", "[--from VALUE...] [--to VALUE...] [--nodes NODE...]", extract},
+    {"prune", "", prune},
+    {"sort", "", sort},
+    {"unique-names", "", unique_names},
+    {NULL},
+};

@@ -1,0 +1,74 @@
+/* The steps that commands, passes and the builder share. All need an open transaction. */
+
+#pragma once
+
+#include "analysis/burin-analysis.h"
+
+G_BEGIN_DECLS
+
+/* The model's types as they are now, borrowed until the next call that finds it changed. */
+BurinAnalysis *burin_model_get_types(BurinModel *model);
+/* Every defined value: of each graph its inputs, its initializers and its nodes' outputs. */
+GPtrArray *burin_model_dup_values(BurinModel *model);
+void burin_graph_collect_values(BurinGraph *graph, GPtrArray *values);
+/* Every node, in the order of the file, with those of a graph before those inside them. */
+GPtrArray *burin_model_dup_nodes(BurinModel *model);
+
+BurinValue *burin_value_new_unique(BurinModel *model, const char *stem);
+void burin_value_rename_unique(BurinValue *value);
+/* Whether a value of @graph cannot have this name, as one that it sees or is seen by has it. */
+gboolean burin_graph_has_name_in_reach(BurinGraph *graph, const char *name);
+/* The weight of an initializer that cannot be overridden, or of a Constant node; a new reference.
+ */
+BurinWeight *burin_value_dup_constant(BurinValue *value);
+void burin_graph_add_constant_node(BurinGraph *graph, BurinValue *value, BurinWeight *weight);
+/* Makes @value a constant that @graph sees, in the form that the place and the IR version allow. */
+void burin_graph_define_constant(BurinGraph *graph, BurinValue *value, BurinWeight *weight);
+BurinValue *burin_graph_add_constant(BurinGraph *graph, const char *stem, BurinTensor *tensor);
+BurinValue *burin_graph_add_ints(BurinGraph *graph, const char *stem, guint count,
+                                 const gint64 *ints);
+/* Takes it from the initializers and inputs of its graph. */
+void burin_value_remove_source(BurinValue *value);
+
+/* A standard node with one new output, in @graph before @next, or last if that is NULL. */
+BurinNode *burin_graph_add_node(BurinGraph *graph, BurinNode *next, const char *op_type,
+                                guint n_inputs, BurinValue *const *inputs);
+void burin_node_remove(BurinNode *node);
+void burin_node_trim_inputs(BurinNode *node);
+/* Empties the slot, and removes what only it needed. */
+void burin_node_drop_input(BurinNode *node, guint slot);
+/* Its inputs, without the empty slots, and the outer values that its subgraphs use. */
+GPtrArray *burin_node_dup_reads(BurinNode *node);
+/* Whether anything reads one of its outputs. */
+gboolean burin_node_is_used(BurinNode *node);
+/* Tells an analysis that is being added to of a value from burin_graph_define_constant(). */
+void burin_analysis_add_constant(BurinAnalysis *types, BurinValue *value);
+void burin_node_set_ints(BurinNode *node, const char *name, guint count, const gint64 *ints);
+/* The node's signature at its opset, or NULL. */
+const BurinSignature *burin_node_get_signature(BurinNode *node);
+/* Whether @value is computed from the node, or from one that holds it. */
+gboolean burin_value_depends_on(BurinValue *value, BurinNode *node);
+
+/* Gives the nodes that read @value the other one, apart from @except, which may be NULL. */
+void burin_value_replace_in_nodes(BurinValue *value, BurinValue *other, BurinNode *except);
+/* Makes the entry give @source under the name that it has now. */
+void burin_output_feed(BurinDeclaration *output, BurinValue *source);
+/* Both of those: all users of @value get @other. */
+void burin_value_replace(BurinValue *value, BurinValue *other);
+/* Whether that would need no Identity to keep an output's name. */
+gboolean burin_value_can_replace_freely(BurinValue *value, BurinValue *other);
+
+/* Imports the domain where @graph needs it, unless it is there: at @version, or the newest for 0.
+ */
+void burin_graph_import_domain(BurinGraph *graph, const char *domain, int version);
+/* Does nothing if it is as high already. Initializers stay constants. */
+void burin_model_raise_ir_version(BurinModel *model, int version);
+
+/* Removes the nodes, initializers and functions that no output needs. Returns how many. */
+guint burin_model_prune(BurinModel *model);
+/* Removes the source or producer of @value if nothing uses it, and so on upstream. */
+void burin_value_remove_if_unused(BurinValue *value);
+/* Removes the node, and whatever only it needed. */
+void burin_node_remove_with_sources(BurinNode *node);
+
+G_END_DECLS
