@@ -2,7 +2,7 @@
 
 # The reference implementation in the onnx package fails these too, which a test confirms.
 UNSOUND = {
-    r"test_(logsoftmax_small_log_probability|sce_small_loss)_.*_expanded(_ver18)?": (
+    r"test_logsoftmax_small_log_probability_.*_expanded(_ver18)?": (
         "The graph adds a tiny term to 1 and takes the logarithm, but the expected result keeps"
         " digits that the sum's element type cannot hold."
     ),
