@@ -1,4 +1,5 @@
-ui_files = ['export.ui', 'page.ui', 'preferences.ui', 'style.css', 'welcome.ui', 'window.ui']
+ui_files = ['export.ui', 'page.ui', 'preferences.ui', 'prompt.ui', 'style.css', 'text-view.ui',
+            'welcome.ui', 'window.ui']
 subdir('debug')
 
 ui_entries = ''

@@ -41,22 +41,25 @@ burin_application_new(GApplicationFlags flags)
 }
 
 static BurinWindow *
-ensure_window(GApplication *application)
+find_window(GApplication *application)
 {
   for (GList *l = gtk_application_get_windows(GTK_APPLICATION(application)); l; l = l->next)
     if (BURIN_IS_WINDOW(l->data))
       return l->data;
-  return burin_window_new(GTK_APPLICATION(application));
+  return NULL;
 }
 
 static void
 burin_application_open(GApplication *application, GFile **files, int n_files, const char *hint)
 {
-  BurinWindow *window = ensure_window(application);
+  BurinWindow *found = find_window(application);
+  BurinWindow *window = found != NULL ? found : burin_window_new(GTK_APPLICATION(application));
 
   for (int i = 0; i < n_files; i++)
     burin_window_open_file(window, files[i]);
   gtk_window_present(GTK_WINDOW(window));
+  if (found == NULL)
+    burin_window_offer_recovery(window);
 }
 
 static void

@@ -281,6 +281,15 @@ burin_canvas_class_init(BurinCanvasClass *klass)
   gtk_widget_class_set_accessible_role(widget_class, GTK_ACCESSIBLE_ROLE_IMG);
 }
 
+/* With automatic scrollbars, each change of zoom would have the whole window laid out again. */
+static void
+on_parent_changed(GtkWidget *self)
+{
+  if (GTK_IS_SCROLLED_WINDOW(gtk_widget_get_parent(self)))
+    gtk_scrolled_window_set_policy(GTK_SCROLLED_WINDOW(gtk_widget_get_parent(self)),
+                                   GTK_POLICY_ALWAYS, GTK_POLICY_ALWAYS);
+}
+
 static void
 burin_canvas_init(BurinCanvas *self)
 {
@@ -293,6 +302,7 @@ burin_canvas_init(BurinCanvas *self)
   burin_canvas_init_input(self);
   burin_canvas_init_keys(self);
   burin_canvas_clear_hover(self);
+  g_signal_connect(self, "notify::parent", G_CALLBACK(on_parent_changed), NULL);
   g_signal_connect(self, "notify::scale-factor", G_CALLBACK(repaint), NULL);
   g_signal_connect_object(adw_style_manager_get_default(), "notify::dark", G_CALLBACK(repaint),
                           self, G_CONNECT_SWAPPED);

@@ -15,12 +15,10 @@ burin_show_about(BurinWindow *window)
 }
 
 static void
-present_from(GtkBuilder *builder, BurinWindow *parent)
+present(gpointer dialog, BurinWindow *parent)
 {
-  GtkWindow *window = GTK_WINDOW(gtk_builder_get_object(builder, "window"));
-
-  g_object_set(window, "transient-for", parent, "modal", TRUE, "destroy-with-parent", TRUE, NULL);
-  gtk_window_present(window);
+  g_object_set(dialog, "transient-for", parent, "modal", TRUE, "destroy-with-parent", TRUE, NULL);
+  gtk_window_present(dialog);
 }
 
 static const char *const schemes[] = {"system", "light", "dark"};
@@ -79,56 +77,76 @@ burin_show_preferences(BurinWindow *window)
     adw_action_row_add_suffix(ADW_ACTION_ROW(row), toggle);
     adw_preferences_group_add(ADW_PREFERENCES_GROUP(gtk_builder_get_object(builder, "graph")), row);
   }
-  present_from(builder, window);
+  present(gtk_builder_get_object(builder, "window"), window);
 }
 
 static void
-append_markup(GString *xml, const char *format, ...)
+add_shortcut(AdwPreferencesGroup *group, const char *title, GtkWidget *keys)
 {
-  va_list arguments;
+  GtkWidget *row = g_object_new(ADW_TYPE_ACTION_ROW, "use-markup", FALSE, NULL);
 
-  va_start(arguments, format);
-  g_autofree char *text = g_markup_vprintf_escaped(format, arguments);
-  va_end(arguments);
-  g_string_append(xml, text);
+  adw_preferences_row_set_title(ADW_PREFERENCES_ROW(row), title);
+  gtk_widget_set_valign(keys, GTK_ALIGN_CENTER);
+  adw_action_row_add_suffix(ADW_ACTION_ROW(row), keys);
+  adw_preferences_group_add(group, row);
 }
 
-static void
-append_shortcut(GString *xml, const char *title, const char *keys)
+static AdwPreferencesGroup *
+add_group(AdwPreferencesPage *page, const char *title)
 {
-  append_markup(xml,
-                "<child><object class='GtkShortcutsShortcut'><property name='title'>%s</property>"
-                "<property name='accelerator'>%s</property></object></child>",
-                title, keys);
+  AdwPreferencesGroup *group = g_object_new(ADW_TYPE_PREFERENCES_GROUP, "title", title, NULL);
+
+  adw_preferences_page_add(page, group);
+  return group;
 }
 
 static void
-append_group(GString *xml, const char *group)
+add_canvas_shortcuts(AdwPreferencesGroup *group)
+{
+  const char *const keys[][2] = {
+      {_("Follow Edges"), "Up Down"},
+      {_("Go to a Neighbour"), "Left Right"},
+      {_("Go to the First or Last Node"), "Home End"},
+      {_("Pan"), "<Control>Up"},
+      {_("Context Menu"), "<Shift>F10"},
+      {_("Clear the Selection"), "Escape"},
+  };
+  const char *const gestures[][2] = {
+      {_("Pan"), _("Drag or scroll")},
+      {_("Zoom"), _("Pinch, or scroll with Ctrl")},
+      {_("Select Several"), _("Click or drag with Shift")},
+      {_("Expand or Collapse"), _("Double-click")},
+      {_("Connect"), _("Drag from a port")},
+      {_("Insert a Node"), _("Select it and drag it onto an edge")},
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS(keys); i++)
+    add_shortcut(group, keys[i][0], gtk_shortcut_label_new(keys[i][1]));
+  for (guint i = 0; i < G_N_ELEMENTS(gestures); i++)
+    add_shortcut(group, gestures[i][0], gtk_label_new(gestures[i][1]));
+}
+
+static void
+add_shortcuts(AdwPreferencesPage *page)
 {
   const GArray *all = burin_actions_get_all();
+  g_autoptr(GHashTable) groups = g_hash_table_new(g_str_hash, g_str_equal);
 
-  append_markup(xml,
-                "<child><object class='GtkShortcutsGroup'><property name='title'>%s</property>",
-                _(group));
-  if (g_str_equal(group, "Navigation")) {
-    append_shortcut(xml, _("Follow Edges"), "Up Down");
-    append_shortcut(xml, _("Go to a Neighbour"), "Left Right");
-    append_shortcut(xml, _("Go to the First or Last Node"), "Home End");
-    append_shortcut(xml, _("Pan"), "<Control>Up");
-    append_shortcut(xml, _("Context Menu"), "<Shift>F10");
-    append_shortcut(xml, _("Clear the Selection"), "Escape");
-  }
+  add_canvas_shortcuts(add_group(page, _("Canvas")));
   for (guint i = 0; i < all->len; i++) {
     const BurinActionInfo *info = &g_array_index(all, BurinActionInfo, i);
     g_autofree char *key = burin_action_info_dup_key(info);
 
-    if (key != NULL && g_str_equal(info->group, group))
-      append_shortcut(xml, _(info->title), key);
+    if (key == NULL)
+      continue;
+    if (!g_hash_table_contains(groups, info->group))
+      g_hash_table_insert(groups, (char *)info->group, add_group(page, _(info->group)));
+    add_shortcut(g_hash_table_lookup(groups, info->group), _(info->title),
+                 gtk_shortcut_label_new(key));
   }
-  g_string_append(xml, "</object></child>");
 }
 
-/* GTK 4.8 lets only a builder fill this window. */
+/* GtkShortcutsWindow does not scroll, and so would not fit a small screen. */
 void
 burin_show_shortcuts(BurinWindow *window)
 {
@@ -140,22 +158,13 @@ burin_show_shortcuts(BurinWindow *window)
     g_object_unref(g_object_ref_sink(burin_page_new(document)));
   }
 
-  const GArray *all = burin_actions_get_all();
-  g_autoptr(GHashTable) done = g_hash_table_new(g_str_hash, g_str_equal);
-  g_autoptr(GString) xml =
-      g_string_new("<interface><object class='GtkShortcutsWindow' id='window'><child>"
-                   "<object class='GtkShortcutsSection'><property name='max-height'>13</property>");
+  AdwPreferencesWindow *dialog =
+      g_object_new(ADW_TYPE_PREFERENCES_WINDOW, "title", _("Keyboard Shortcuts"), NULL);
+  AdwPreferencesPage *page = ADW_PREFERENCES_PAGE(adw_preferences_page_new());
 
-  for (guint i = 0; i < all->len; i++) {
-    const BurinActionInfo *info = &g_array_index(all, BurinActionInfo, i);
-    if (info->keys != NULL && g_hash_table_add(done, (char *)info->group))
-      append_group(xml, info->group);
-  }
-  g_string_append(xml, "</object></child></object></interface>");
-
-  g_autoptr(GtkBuilder) builder = gtk_builder_new_from_string(xml->str, xml->len);
-
-  present_from(builder, window);
+  add_shortcuts(page);
+  adw_preferences_window_add(dialog, page);
+  present(dialog, window);
 }
 
 static void

@@ -289,6 +289,8 @@ on_saved(BurinDocument *self, gpointer data, const GError *error)
     self->stamp = g_steal_pointer(&saving->stamp);
     self->storage = saving->storage;
     burin_model_mark_saved(saving->model, saving->state);
+    if (self->journal != NULL)
+      burin_document_keep_journal(self);
     for (guint i = 0; i < saving->notices->len; i++)
       burin_document_toast(self, "%s", (const char *)saving->notices->pdata[i]);
     g_signal_emit_by_name(self, "saved");

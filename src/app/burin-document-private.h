@@ -1,7 +1,6 @@
 #pragma once
 
 #include "app/burin-document.h"
-#include "edit/burin-journal.h"
 
 typedef struct {
   GArray *ids;
@@ -15,7 +14,7 @@ struct _BurinDocument {
   BurinModel *model;
   char *path;
   char *title;
-  gboolean never_saved, read_only;
+  gboolean read_only;
   BurinJournal *journal;
   gboolean journal_failed;
   BurinFileStamp *stamp;

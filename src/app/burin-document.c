@@ -144,6 +144,11 @@ start_analysis(BurinDocument *self)
 static void
 on_model_changed(BurinDocument *self)
 {
+  const GError *error = self->journal != NULL ? burin_journal_get_error(self->journal) : NULL;
+
+  if (error != NULL && !self->journal_failed)
+    burin_document_toast(self, _("Unsaved edits would not survive a crash. %s"), error->message);
+  self->journal_failed |= error != NULL;
   start_analysis(self);
   burin_document_prune_selection(self);
   g_signal_emit_by_name(self, "changed");
@@ -174,6 +179,8 @@ burin_document_replace_model(BurinDocument *self, BurinModel *model, BurinAnalys
   g_signal_connect_object(model, "changed", G_CALLBACK(on_model_changed), self, G_CONNECT_SWAPPED);
   if (old == NULL)
     return;
+  if (self->journal != NULL)
+    burin_document_keep_journal(self);
   g_signal_emit_by_name(self, "model-replaced");
   g_signal_emit_by_name(self, "selection-changed");
   on_model_changed(self);
@@ -185,9 +192,11 @@ burin_document_new(BurinModel *model)
   BurinDocument *self = g_object_new(BURIN_TYPE_DOCUMENT, NULL);
   g_autoptr(BurinModel) snapshot = burin_model_snapshot(model);
 
+  if (burin_list_length(burin_graph_get_nodes(burin_model_get_graph(model))) > 0)
+    burin_model_mark_saved(model, G_MAXUINT64);
   burin_document_replace_model(self, g_object_ref(model),
                                burin_analysis_new(snapshot, NULL, NULL, NULL));
-  self->never_saved = burin_list_length(burin_graph_get_nodes(burin_model_get_graph(model))) > 0;
+
   return self;
 }
 
@@ -206,14 +215,15 @@ burin_document_get_path(BurinDocument *self)
 void
 burin_document_set_path(BurinDocument *self, const char *path)
 {
-  char *absolute = g_canonicalize_filename(path, NULL);
-  g_autofree char *name = g_filename_display_basename(absolute);
+  char *absolute = path != NULL ? g_canonicalize_filename(path, NULL) : NULL;
+  g_autofree char *name =
+      path != NULL ? g_filename_display_basename(absolute) : g_strdup(_("Untitled"));
 
   g_free(self->path);
   g_free(self->title);
   self->path = absolute;
   self->title = burin_text_for_display(name, MAX_TITLE_CHARS);
-  self->never_saved = self->read_only = FALSE;
+  self->read_only = FALSE;
 }
 
 void
@@ -229,9 +239,27 @@ burin_document_is_read_only(BurinDocument *self)
 }
 
 void
+burin_document_keep_journal(BurinDocument *self)
+{
+  g_clear_pointer(&self->journal, burin_journal_free);
+  self->journal = burin_journal_new(self->model, self->path);
+  self->journal_failed = FALSE;
+}
+
+void
 burin_document_close(BurinDocument *self)
 {
   g_clear_pointer(&self->journal, burin_journal_free);
+}
+
+gboolean
+burin_document_recover(BurinDocument *self, const BurinRecovery *recovery, GError **error)
+{
+  if (g_strcmp0(recovery->base, recovery->path) != 0) {
+    burin_document_set_path(self, recovery->path);
+    burin_document_ignore_change_on_disk(self);
+  }
+  return burin_recovery_replay(recovery, self->model, error);
 }
 
 const char *
@@ -243,7 +271,7 @@ burin_document_get_title(BurinDocument *self)
 gboolean
 burin_document_is_modified(BurinDocument *self)
 {
-  return self->never_saved || burin_model_is_modified(self->model);
+  return burin_model_is_modified(self->model);
 }
 
 BurinAnalysis *

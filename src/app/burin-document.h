@@ -15,6 +15,7 @@
 #pragma once
 
 #include "analysis/burin-analysis.h"
+#include "edit/burin-journal.h"
 #include "io/burin-model-file.h"
 #include "render/burin-marks.h"
 #include "render/burin-scopes.h"
@@ -112,6 +113,10 @@ void burin_document_reload(BurinDocument *self, gboolean replay);
 /* Saving has to ask for another file, as for a sample. */
 void burin_document_set_read_only(BurinDocument *self);
 gboolean burin_document_is_read_only(BurinDocument *self);
+/* From now on, unsaved edits are also kept on disk. */
+void burin_document_keep_journal(BurinDocument *self);
+/* For a document just made from the recovery's base. The edits before one that fails stay. */
+gboolean burin_document_recover(BurinDocument *self, const BurinRecovery *recovery, GError **error);
 /* Its tab is closing: the edits have been saved or given up. */
 void burin_document_close(BurinDocument *self);
 

@@ -112,7 +112,7 @@ on_scene_changed(BurinMinimap *self)
   self->source = g_timeout_add(DELAY_MS, start_painting, self);
 }
 
-/* Where the picture starts along one axis, when the view's middle is at @fraction of it. */
+/* Where the picture starts along one axis, when the view is @fraction of its way. */
 static double
 slide(double picture, double widget, double fraction)
 {
@@ -129,15 +129,11 @@ burin_minimap_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
 
   const BurinTheme *theme = burin_canvas_get_theme(self->canvas);
   BurinRect view = burin_canvas_get_visible_area(self->canvas), all = self->bounds;
-  BurinPoint middle = burin_rect_centre(&view);
   int width = gtk_widget_get_width(widget), height = gtk_widget_get_height(widget);
   BurinRect frame = {0, 0, width, height};
   double zoom = zoom_for(&all);
-  double x = slide(all.width * zoom, width, middle.x / all.width);
-  double y = slide(all.height * zoom, height, middle.y / all.height);
-
-  if (burin_rect_contains(&view, &all))
-    return;
+  double x = slide(all.width * zoom, width, view.x / MAX(1, all.width - view.width));
+  double y = slide(all.height * zoom, height, view.y / MAX(1, all.height - view.height));
 
   cairo_t *cr = gtk_snapshot_append_cairo(snapshot, &GRAPHENE_RECT_INIT(0, 0, width, height));
 
@@ -185,22 +181,14 @@ on_drag(GtkGestureDrag *gesture, double unused_x, double unused_y, BurinMinimap 
           position_at(y, self->bounds.height, zoom, gtk_widget_get_height(GTK_WIDGET(self)))});
 }
 
-static void
-on_moved(BurinMinimap *self)
-{
-  BurinRect view = burin_canvas_get_visible_area(self->canvas);
-
-  gtk_widget_set_can_target(GTK_WIDGET(self), !burin_rect_contains(&view, &self->bounds));
-  gtk_widget_queue_draw(GTK_WIDGET(self));
-}
-
 void
 burin_minimap_set_canvas(BurinMinimap *self, BurinCanvas *canvas)
 {
   self->canvas = g_object_ref(canvas);
   g_signal_connect_object(canvas, "scene-changed", G_CALLBACK(on_scene_changed), self,
                           G_CONNECT_SWAPPED);
-  g_signal_connect_object(canvas, "moved", G_CALLBACK(on_moved), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object(canvas, "moved", G_CALLBACK(gtk_widget_queue_draw), self,
+                          G_CONNECT_SWAPPED);
   g_signal_connect_object(adw_style_manager_get_default(), "notify::dark",
                           G_CALLBACK(on_scene_changed), self, G_CONNECT_SWAPPED);
 }

@@ -21,7 +21,8 @@ struct _BurinPage {
   GtkWidget *controls;
   BurinTabSet panels, views;
   gint64 busy_since;
-  guint busy_source, disk_source;
+  guint n_waiting; /* calls that wait for the canvas */
+  guint busy_source, disk_source, zoom_source;
 
   BurinCanvas *canvas;
   GtkWidget *minimap, *notice, *busy, *empty_hint, *graph_tools;

@@ -80,9 +80,12 @@ burin_page_show_panel(BurinPage *self, const char *name)
 }
 
 void
-burin_page_set_panel_title(BurinPage *self, const char *name, const char *title)
+burin_page_set_panel_title(BurinPage *self, const char *name, const char *title, gboolean urgent)
 {
-  gtk_button_set_label(GTK_BUTTON(find_tab(&self->panels, name)->button), title);
+  GtkWidget *button = find_tab(&self->panels, name)->button;
+
+  gtk_button_set_label(GTK_BUTTON(button), title);
+  (urgent ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(button, "error");
 }
 
 void

@@ -317,22 +317,31 @@ add_scope_crumbs(BurinPage *self, BurinGraph *graph, const BurinScope *scope)
   add_crumb(self, scope->label, graph, scope->key);
 }
 
-static void
-update_minimap(BurinPage *self)
+static gboolean
+update_zoom_controls(gpointer data)
 {
+  BurinPage *self = data;
   BurinScene *scene = burin_canvas_get_scene(self->canvas);
-  g_autofree char *percent = g_strdup_printf("%.*f%%", burin_canvas_get_zoom(self->canvas) < 0.02,
-                                             100 * burin_canvas_get_zoom(self->canvas));
+  double zoom = burin_canvas_get_zoom(self->canvas);
+  g_autofree char *percent = g_strdup_printf("%.*f%%", zoom < 0.02, 100 * zoom);
   BurinRect view = burin_rect_grow(burin_canvas_get_visible_area(self->canvas), 24);
   BurinRect bounds = scene != NULL ? burin_scene_get_bounds(scene) : view;
 
   if (g_strcmp0(gtk_button_get_label(self->zoom_button), percent) != 0)
     gtk_button_set_label(self->zoom_button, percent);
-  /* This can run while the window is being laid out, when nothing may change size. */
-  gboolean useful = bounds.width > view.width || bounds.height > view.height;
+  gtk_widget_set_visible(self->minimap,
+                         g_settings_get_boolean(burin_settings_get(), "show-minimap") &&
+                             (bounds.width > view.width || bounds.height > view.height));
+  self->zoom_source = 0;
+  return G_SOURCE_REMOVE;
+}
 
-  gtk_widget_set_opacity(self->minimap, useful);
-  gtk_widget_set_can_target(self->minimap, useful);
+/* The view also moves while the window is being laid out, when nothing may change size. */
+static void
+on_moved(BurinPage *self)
+{
+  if (self->zoom_source == 0)
+    self->zoom_source = g_idle_add_full(G_PRIORITY_HIGH_IDLE, update_zoom_controls, self, NULL);
 }
 
 static void
@@ -349,7 +358,7 @@ on_scene_changed(BurinPage *self)
     add_scope_crumbs(self, graph,
                      burin_scopes_find(burin_document_get_scopes(self->document, graph), key));
   gtk_widget_set_visible(self->empty_hint, scene->items->len == 0);
-  update_minimap(self);
+  on_moved(self);
 }
 
 static void
@@ -397,8 +406,8 @@ burin_page_init_view(BurinPage *self)
   read_settings(self);
   burin_canvas_set_document(self->canvas, self->document);
   burin_minimap_set_canvas(BURIN_MINIMAP(self->minimap), self->canvas);
-  g_settings_bind(burin_settings_get(), "show-minimap", self->minimap, "visible",
-                  G_SETTINGS_BIND_GET);
+  g_signal_connect_object(burin_settings_get(), "changed::show-minimap", G_CALLBACK(on_moved), self,
+                          swapped);
 
   burin_actions_describe(N_("View"), view_infos, G_N_ELEMENTS(view_infos));
   burin_actions_describe(N_("Navigation"), navigation_infos, G_N_ELEMENTS(navigation_infos));
@@ -410,9 +419,7 @@ burin_page_init_view(BurinPage *self)
   burin_actions_add_graph_keys(GTK_WIDGET(self->canvas));
   gtk_menu_button_set_create_popup_func(self->view_button, make_view_menu, NULL, NULL);
 
-  g_autoptr(GMenu) section = burin_menu_new(
-      "page.toggle page.enter page.leave page.producer page.consumers page.upstream page.downstream",
-      TRUE);
+  g_autoptr(GMenu) section = burin_menu_new("page.toggle page.enter page.leave", TRUE);
 
   burin_page_add_context_section(self, G_MENU_MODEL(section));
   g_signal_connect_object(self->document, "selection-changed", G_CALLBACK(on_selection_changed),
@@ -420,6 +427,6 @@ burin_page_init_view(BurinPage *self)
   g_signal_connect_object(self->canvas, "view-changed", G_CALLBACK(update_actions), self, swapped);
   g_signal_connect_object(self->canvas, "scene-changed", G_CALLBACK(on_scene_changed), self,
                           swapped);
-  g_signal_connect_object(self->canvas, "moved", G_CALLBACK(update_minimap), self, swapped);
+  g_signal_connect_object(self->canvas, "moved", G_CALLBACK(on_moved), self, swapped);
   update_actions(self);
 }

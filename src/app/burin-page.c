@@ -8,6 +8,8 @@
 
 #define BUSY_DELAY_US (300 * G_TIME_SPAN_MILLISECOND)
 #define BUSY_TICK_MS 100
+#define WAITING_TICK_MS 10
+#define MIN_INSPECTOR_WIDTH 270
 #define TOAST_CHARS 70
 
 G_DEFINE_FINAL_TYPE(BurinPage, burin_page, GTK_TYPE_BOX)
@@ -47,6 +49,73 @@ void
 burin_page_add_bar(BurinPage *self, GtkWidget *bar)
 {
   gtk_box_append(self->bars, bar);
+}
+
+void
+burin_page_set_sidebar(BurinPage *self, GtkWidget *sidebar)
+{
+  adw_bin_set_child(self->outline_bin, sidebar);
+}
+
+void
+burin_page_set_search_bar(BurinPage *self, GtkWidget *bar)
+{
+  adw_bin_set_child(self->search_bin, bar);
+}
+
+typedef struct {
+  BurinPage *page; /* weak */
+  gint64 deadline;
+  GSourceFunc func;
+  gpointer data;
+} Waiting;
+
+static gboolean
+is_canvas_busy(BurinPage *self)
+{
+  return gtk_widget_get_mapped(GTK_WIDGET(self->canvas)) && !burin_canvas_is_settled(self->canvas);
+}
+
+static gboolean
+check_canvas(gpointer data)
+{
+  Waiting *waiting = data;
+
+  if (waiting->page != NULL && is_canvas_busy(waiting->page) &&
+      g_get_monotonic_time() < waiting->deadline)
+    return G_SOURCE_CONTINUE;
+  waiting->func(waiting->data);
+  return G_SOURCE_REMOVE;
+}
+
+static void
+free_waiting(gpointer data)
+{
+  Waiting *waiting = data;
+
+  if (waiting->page != NULL)
+    waiting->page->n_waiting--;
+  g_clear_weak_pointer(&waiting->page);
+  g_free(waiting);
+}
+
+guint
+burin_page_after_canvas(BurinPage *self, GSourceFunc func, gpointer user_data)
+{
+  Waiting *waiting = g_new(Waiting, 1);
+
+  *waiting = (Waiting){NULL, g_get_monotonic_time() + BUSY_DELAY_US, func, user_data};
+  g_set_weak_pointer(&waiting->page, self);
+  self->n_waiting++;
+  return g_timeout_add_full(G_PRIORITY_DEFAULT_IDLE, WAITING_TICK_MS, check_canvas, waiting,
+                            free_waiting);
+}
+
+gboolean
+burin_page_is_settled(BurinPage *self)
+{
+  return self->n_waiting == 0 && burin_document_get_job(self->document, NULL) == NULL &&
+         burin_document_is_analysed(self->document) && !is_canvas_busy(self);
 }
 
 void
@@ -204,12 +273,16 @@ on_side_hidden(GtkWidget *side, const char *key)
     g_settings_set_int(burin_settings_get(), key, size);
 }
 
-/* A pane tells its limits when it is first given room, which is the time to place its handle. */
-static void
-on_pane_limits(GtkPaned *pane, GParamSpec *spec, const char *key)
+/* A pane cannot be told the size of its far side before it has a size itself. So the inspector asks
+ * for its remembered width at first, and then hands it over to the pane. */
+static gboolean
+release_inspector(GtkWidget *inspector, GdkFrameClock *clock, gpointer pane)
 {
-  g_signal_handlers_disconnect_by_func(pane, on_pane_limits, (gpointer)key);
-  restore_far_pane(pane, key, get_pane_length(pane));
+  if (gtk_widget_get_width(inspector) == 0)
+    return gtk_widget_get_visible(inspector);
+  gtk_paned_set_position(pane, gtk_paned_get_position(pane));
+  gtk_widget_set_size_request(inspector, MIN_INSPECTOR_WIDTH, -1);
+  return G_SOURCE_REMOVE;
 }
 
 static void
@@ -233,8 +306,14 @@ init_panes(BurinPage *self)
   g_settings_bind(settings, "show-inspector", self->inspector_window, "visible",
                   G_SETTINGS_BIND_GET);
   gtk_paned_set_position(self->outline_pane, g_settings_get_int(settings, "outline-width"));
-  g_signal_connect(self->inspector_pane, "notify::max-position", G_CALLBACK(on_pane_limits),
-                   "inspector-width");
+  if (gtk_widget_get_visible(self->inspector_window)) {
+    int width = g_settings_get_int(settings, "inspector-width");
+
+    gtk_widget_set_size_request(self->inspector_window,
+                                CLAMP(width, MIN_INSPECTOR_WIDTH, 2 * MIN_INSPECTOR_WIDTH), -1);
+    gtk_widget_add_tick_callback(self->inspector_window, release_inspector, self->inspector_pane,
+                                 NULL);
+  }
   g_signal_connect(self->inspector_window, "show", G_CALLBACK(on_side_shown), "inspector-width");
   g_signal_connect(self->inspector_window, "hide", G_CALLBACK(on_side_hidden), "inspector-width");
   g_signal_connect(self->panels.stack, "show", G_CALLBACK(on_side_shown), "panel-height");
@@ -275,8 +354,8 @@ burin_page_dispose(GObject *object)
 {
   BurinPage *self = BURIN_PAGE(object);
 
-  g_clear_handle_id(&self->busy_source, g_source_remove);
   g_clear_handle_id(&self->disk_source, g_source_remove);
+  g_clear_handle_id(&self->zoom_source, g_source_remove);
   g_clear_object(&self->controls);
   if (self->canvas != NULL)
     burin_canvas_cancel_layout(self->canvas);

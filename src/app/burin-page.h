@@ -24,7 +24,8 @@ void burin_page_add_panel(BurinPage *self, const char *name, const char *title,
                           BurinPageWidgetFunc make, gpointer user_data);
 /* Opens the bottom panel on that tab, and returns the tab's widget. */
 GtkWidget *burin_page_show_panel(BurinPage *self, const char *name);
-void burin_page_set_panel_title(BurinPage *self, const char *name, const char *title);
+void burin_page_set_panel_title(BurinPage *self, const char *name, const char *title,
+                                gboolean urgent);
 /* A tab beside "Graph". */
 void burin_page_add_view(BurinPage *self, const char *name, const char *title,
                          BurinPageWidgetFunc make, gpointer user_data);
@@ -37,6 +38,14 @@ GtkWidget *burin_page_get_controls(BurinPage *self);
 void burin_page_add_inspector_section(BurinPage *self, GtkWidget *section);
 /* Goes under the canvas. */
 void burin_page_add_bar(BurinPage *self, GtkWidget *bar);
+void burin_page_set_sidebar(BurinPage *self, GtkWidget *sidebar);
+void burin_page_set_search_bar(BurinPage *self, GtkWidget *bar);
+
+/* Calls @func once, when the canvas has caught up or has had its chance to: side views then never
+ * hold up the graph. Returns a source, which the caller removes before @user_data goes away. */
+guint burin_page_after_canvas(BurinPage *self, GSourceFunc func, gpointer user_data);
+/* Whether no job, analysis, layout, painting or such call is outstanding. */
+gboolean burin_page_is_settled(BurinPage *self);
 
 /* The actions work anywhere in the window while this is its current page. Give them titles and keys
  * with burin_actions_describe(). The page adds its own reference. */

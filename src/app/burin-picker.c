@@ -78,6 +78,7 @@ choose(BurinPicker *self, guint position)
   if (position >= self->shown->len)
     return;
   gtk_widget_set_visible(GTK_WIDGET(self), FALSE);
+  gtk_window_set_transient_for(GTK_WINDOW(self), NULL);
   g_object_ref(self);
   g_signal_emit_by_name(self, "chosen", g_array_index(self->shown, Choice, position).key);
   gtk_window_destroy(GTK_WINDOW(self));

@@ -87,8 +87,12 @@ on_popover_closed(GtkWidget *popover)
 void
 burin_pop_up(GtkWidget *popover, GtkWidget *widget, double x, double y)
 {
-  /* A box positions the popovers among its children, and frees those that are left. */
-  GtkWidget *parent = gtk_widget_get_ancestor(widget, GTK_TYPE_BOX);
+  /* A box positions the popovers among its children, and the outermost outlasts @widget. */
+  GtkWidget *parent = NULL;
+
+  for (GtkWidget *outer = widget; outer != NULL; outer = gtk_widget_get_parent(outer))
+    if (GTK_IS_BOX(outer))
+      parent = outer;
 
   gtk_widget_translate_coordinates(widget, parent, x, y, &x, &y);
   gtk_widget_set_parent(popover, parent);
@@ -161,6 +165,13 @@ burin_choose_file(GtkWidget *widget, const char *title, const char *patterns, co
   gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
 }
 
+/* An answer may close the parent, to which GTK 4.8 would keep a stale pointer. */
+static void
+leave_parent(GtkWindow *dialog)
+{
+  gtk_window_set_transient_for(dialog, NULL);
+}
+
 AdwMessageDialog *
 burin_dialog_new(GtkWidget *widget, const char *heading, const char *body, const char *cancel)
 {
@@ -169,6 +180,7 @@ burin_dialog_new(GtkWidget *widget, const char *heading, const char *body, const
   AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG(
       adw_message_dialog_new(GTK_WINDOW(gtk_widget_get_root(widget)), valid_heading, valid_body));
 
+  g_signal_connect(dialog, "response", G_CALLBACK(leave_parent), NULL);
   adw_message_dialog_add_response(dialog, "cancel", cancel);
   adw_message_dialog_set_close_response(dialog, "cancel");
   return dialog;

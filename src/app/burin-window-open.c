@@ -1,4 +1,4 @@
-/* The ways in which a model gets into a window: by path, by a drop, or from a journal. */
+/* The ways in which a model gets into a window: by path or by a drop. */
 #include "app/burin-window-private.h"
 
 #include "app/burin-settings.h"
@@ -58,19 +58,38 @@ on_loaded(GObject *source, GAsyncResult *result, gpointer data)
   burin_window_update(self);
 }
 
-static gboolean
-go_to_path(BurinWindow *self, const char *path)
+static AdwTabPage *
+find_tab(BurinWindow *self, const char *path, BurinDocument **document)
 {
   for (int i = 0; i < adw_tab_view_get_n_pages(self->tabs); i++) {
     AdwTabPage *tab = adw_tab_view_get_nth_page(self->tabs, i);
-    BurinDocument *document = burin_page_get_document(BURIN_PAGE(adw_tab_page_get_child(tab)));
 
-    if (g_strcmp0(burin_document_get_path(document), path) == 0) {
-      adw_tab_view_set_selected_page(self->tabs, tab);
-      return TRUE;
-    }
+    *document = burin_page_get_document(BURIN_PAGE(adw_tab_page_get_child(tab)));
+    if (g_strcmp0(burin_document_get_path(*document), path) == 0)
+      return tab;
   }
-  return g_ptr_array_find_with_equal_func(self->loading, path, g_str_equal, NULL);
+  return NULL;
+}
+
+void
+burin_window_close_untouched(BurinWindow *self, const char *path)
+{
+  BurinDocument *document;
+  AdwTabPage *tab = find_tab(self, path, &document);
+
+  if (tab != NULL && !burin_document_is_modified(document))
+    adw_tab_view_close_page(self->tabs, tab);
+}
+
+static gboolean
+go_to_path(BurinWindow *self, const char *path)
+{
+  BurinDocument *document;
+  AdwTabPage *tab = find_tab(self, path, &document);
+
+  if (tab != NULL)
+    adw_tab_view_set_selected_page(self->tabs, tab);
+  return tab != NULL || g_ptr_array_find_with_equal_func(self->loading, path, g_str_equal, NULL);
 }
 
 void

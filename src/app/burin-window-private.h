@@ -21,4 +21,6 @@ struct _BurinWindow {
 
 void burin_window_init_actions(BurinWindow *self);
 void burin_window_init_opening(BurinWindow *self);
+/* Closes the tab of this file, unless it has unsaved edits. */
+void burin_window_close_untouched(BurinWindow *self, const char *path);
 void burin_window_update(BurinWindow *self);

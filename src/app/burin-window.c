@@ -55,15 +55,13 @@ burin_window_update(BurinWindow *self)
   const char *path = page != NULL ? burin_document_get_path(burin_page_get_document(page)) : NULL;
   g_autofree char *title = page ? dup_title(burin_page_get_document(page)) : g_strdup("Burin");
   g_autofree char *folder = path != NULL ? burin_dup_folder_label(path) : g_strdup("");
-  gboolean welcomes = page == NULL && !burin_window_is_loading(self) && !self->closing &&
-                      gtk_widget_get_visible(GTK_WIDGET(self));
+  gboolean welcomes = page == NULL && !burin_window_is_loading(self) && !self->closing;
 
   gtk_window_set_title(GTK_WINDOW(self), title);
   adw_window_title_set_title(self->title, title);
   adw_window_title_set_subtitle(self->title, folder);
   gtk_widget_set_visible(self->history_buttons, page != NULL);
   gtk_widget_set_visible(self->page_buttons, page != NULL);
-  gtk_widget_set_visible(GTK_WIDGET(self->tabs), !welcomes);
   gtk_widget_set_visible(GTK_WIDGET(self->welcome), welcomes);
   if (welcomes != (adw_bin_get_child(self->welcome) != NULL))
     adw_bin_set_child(self->welcome, welcomes ? burin_welcome_new() : NULL);
@@ -103,6 +101,7 @@ burin_window_add_document(BurinWindow *self, BurinDocument *document)
                           G_CONNECT_SWAPPED);
   g_signal_connect_object(document, "state-changed", G_CALLBACK(burin_window_update), self,
                           G_CONNECT_SWAPPED);
+  burin_document_keep_journal(document);
   update_tab(tab);
   adw_tab_view_set_selected_page(self->tabs, tab);
   gtk_widget_grab_focus(GTK_WIDGET(burin_page_get_canvas(page)));
@@ -184,6 +183,14 @@ burin_window_close_request(GtkWindow *window)
   return GTK_WINDOW_CLASS(burin_window_parent_class)->close_request(window);
 }
 
+/* Only now is it known whether a model is on its way, or the welcome page is needed. */
+static void
+burin_window_show(GtkWidget *widget)
+{
+  burin_window_update(BURIN_WINDOW(widget));
+  GTK_WIDGET_CLASS(burin_window_parent_class)->show(widget);
+}
+
 static void
 burin_window_dispose(GObject *object)
 {
@@ -215,6 +222,7 @@ burin_window_class_init(BurinWindowClass *klass)
 
   G_OBJECT_CLASS(klass)->dispose = burin_window_dispose;
   G_OBJECT_CLASS(klass)->finalize = burin_window_finalize;
+  widget_class->show = burin_window_show;
   GTK_WINDOW_CLASS(klass)->close_request = burin_window_close_request;
   gtk_widget_class_set_template_from_resource(widget_class, "/org/burin/Burin/window.ui");
   gtk_widget_class_bind_template_child(widget_class, BurinWindow, tabs);
@@ -260,7 +268,6 @@ burin_window_init(BurinWindow *self)
                                                 ADW_TAB_VIEW_SHORTCUT_CONTROL_SHIFT_END);
   g_signal_connect_swapped(self->tabs, "notify::selected-page", G_CALLBACK(on_page_selected), self);
   g_signal_connect_swapped(self->tabs, "close-page", G_CALLBACK(on_close_page), self);
-  g_signal_connect(self, "show", G_CALLBACK(burin_window_update), NULL);
   burin_window_init_actions(self);
   burin_window_init_opening(self);
   restore_size(GTK_WINDOW(self));

@@ -11,6 +11,8 @@ G_DECLARE_FINAL_TYPE(BurinWindow, burin_window, BURIN, WINDOW, AdwApplicationWin
 BurinWindow *burin_window_new(GtkApplication *application);
 /* Loads it on a thread, or goes to its tab if it is open already. */
 void burin_window_open_file(BurinWindow *self, GFile *file);
+/* Asks about the unsaved edits that a crash has left behind, if there are any. */
+void burin_window_offer_recovery(BurinWindow *self);
 /* In a new tab, which becomes the current one. */
 BurinPage *burin_window_add_document(BurinWindow *self, BurinDocument *document);
 /* The current one, or NULL. */

@@ -7,7 +7,7 @@
 
 #include <glib/gstdio.h>
 
-#define PATIENCE (60 * G_TIME_SPAN_SECOND)
+#define PATIENCE (30 * G_TIME_SPAN_SECOND)
 
 const char burin_test_chain[] = "set-opset 18\n"
                                 "add-input x float32[N,4]\n"
@@ -45,13 +45,8 @@ is_idle(BurinFixture *fixture)
     return TRUE;
 
   BurinPage *page = burin_window_get_page(fixture->window);
-  BurinCanvas *canvas = page != NULL ? burin_page_get_canvas(page) : NULL;
 
-  return !burin_window_is_loading(fixture->window) &&
-         (page == NULL ||
-          (burin_document_get_job(burin_page_get_document(page), NULL) == NULL &&
-           burin_document_is_analysed(burin_page_get_document(page)) &&
-           (!gtk_widget_get_mapped(GTK_WIDGET(canvas)) || burin_canvas_is_settled(canvas))));
+  return !burin_window_is_loading(fixture->window) && (page == NULL || burin_page_is_settled(page));
 }
 
 static void

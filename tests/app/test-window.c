@@ -175,7 +175,7 @@ test_dialogs(BurinFixture *f)
 {
   burin_test_activate(f, "win.shortcuts");
   g_assert_nonnull(burin_test_find_text("Zoom In"));
-  gtk_window_destroy(burin_test_find_window(GTK_TYPE_SHORTCUTS_WINDOW));
+  gtk_window_destroy(burin_test_find_window(ADW_TYPE_PREFERENCES_WINDOW));
   burin_test_activate(f, "win.about");
   gtk_window_destroy(burin_test_find_window(ADW_TYPE_ABOUT_WINDOW));
 
