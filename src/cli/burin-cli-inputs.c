@@ -94,8 +94,8 @@ add_specs(BurinInputSetup *setup, BurinModel *model, char **arguments, BurinInpu
   return TRUE;
 }
 
-static BurinInputSetup *
-make_setup(BurinCliInputs *self, BurinModel *model, GError **error)
+BurinInputSetup *
+burin_cli_inputs_make_setup(BurinCliInputs *self, BurinModel *model, GError **error)
 {
   if (self->threads < 0 || self->threads > MAX_THREADS) {
     burin_fail_with(error, BURIN_ERROR_USAGE, _("--threads takes a number from 1 to %d"),
@@ -130,13 +130,19 @@ make_setup(BurinCliInputs *self, BurinModel *model, GError **error)
 BurinInputs *
 burin_cli_inputs_resolve(BurinCliInputs *self, BurinModel *model, GError **error)
 {
-  g_autoptr(BurinInputSetup) setup = make_setup(self, model, error);
+  g_autoptr(BurinInputSetup) setup = burin_cli_inputs_make_setup(self, model, error);
   if (setup == NULL)
     return NULL;
   g_autoptr(BurinInputs) inputs = burin_inputs_resolve(setup, model);
+  return burin_cli_inputs_report(inputs, error) ? g_steal_pointer(&inputs) : NULL;
+}
+
+gboolean
+burin_cli_inputs_report(BurinInputs *inputs, GError **error)
+{
   burin_cli_notices(inputs->notices);
   if (!burin_inputs_check(inputs, error))
-    return NULL;
+    return FALSE;
   for (guint i = 0; i < inputs->inputs->len; i++) {
     const BurinInput *input = inputs->inputs->pdata[i];
     if (!input->is_left_out)
@@ -145,7 +151,23 @@ burin_cli_inputs_resolve(BurinCliInputs *self, BurinModel *model, GError **error
     g_autofree char *text = burin_type_to_string(type);
     burin_cli_notice(_("The input “%s” is generated: %s, %s."), input->name, text, input->source);
   }
-  return g_steal_pointer(&inputs);
+  return TRUE;
+}
+
+static void
+show_measuring(double fraction, gpointer data)
+{
+  burin_cli_progress(_("Measuring"), fraction);
+}
+
+gboolean
+burin_cli_make_profile_options(const BurinCliInputs *self, int repeat, int number,
+                               BurinProfileOptions *options, GError **error)
+{
+  *options = (BurinProfileOptions){MAX(repeat, 0), MAX(number, 0), self->threads,
+                                   .on_progress = show_measuring};
+  return (repeat != 0 && number != 0 && repeat >= -1 && number >= -1) ||
+         burin_fail_with(error, BURIN_ERROR_USAGE, _("--repeat and --number take 1 or more"));
 }
 
 void

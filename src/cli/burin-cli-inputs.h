@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/burin-cli.h"
-#include "run/session/burin-inputs.h"
+#include "run/session/burin-profile.h"
 
 G_BEGIN_DECLS
 
@@ -21,6 +21,14 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BurinCliInputs, burin_cli_inputs_clear)
 
 /* Reads and generates the inputs of @model, and prints the notices. */
 BurinInputs *burin_cli_inputs_resolve(BurinCliInputs *self, BurinModel *model, GError **error);
+
+/* The same in two steps, for a command that has more to add in between. */
+BurinInputSetup *burin_cli_inputs_make_setup(BurinCliInputs *self, BurinModel *model, GError **error);
+gboolean burin_cli_inputs_report(BurinInputs *inputs, GError **error);
+
+/* For --repeat and --number, which start at -1 and may stay so. Progress shows on a terminal. */
+gboolean burin_cli_make_profile_options(const BurinCliInputs *self, int repeat, int number,
+                                        BurinProfileOptions *options, GError **error);
 
 /* Prints a notice for each operator that cannot run. */
 void burin_cli_report_unknown_operators(BurinModel *model);

@@ -114,6 +114,17 @@ burin_cli_print(const char *format, ...)
 }
 
 void
+burin_cli_print_line(const char *format, ...)
+{
+  va_list args;
+  va_start(args, format);
+  g_autofree char *text = g_strdup_vprintf(format, args);
+  va_end(args);
+  g_autofree char *printable = burin_printable(text);
+  puts(printable);
+}
+
+void
 burin_cli_print_json(JsonBuilder *json)
 {
   g_autofree char *text = burin_json_to_string(json, TRUE);

@@ -53,6 +53,8 @@ gboolean burin_cli_save_model(BurinCli *cli, BurinModel *model, GError **error);
 /* Results, to standard output as they are. Pass names from a model through burin_printable(). */
 void burin_cli_print(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void burin_cli_print_json(JsonBuilder *json);
+/* One line, made printable, with a newline added. */
+void burin_cli_print_line(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* A message on standard error, made printable, with a newline added. */
 void burin_cli_notice(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* Each string of @notices, which is then emptied. */
