@@ -59,6 +59,10 @@ void burin_file_stamp_free(BurinFileStamp *self);
 gboolean burin_file_stamp_has_changed(BurinFileStamp *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(BurinFileStamp, burin_file_stamp_free)
 
+/* A weight that stays in a data file. @external_data has "location", and may have "offset" and
+ * "length". As in a model file, a location that cannot be read shows in burin_weight_check(). */
+BurinWeight *burin_weight_new_external(BurinType *type, BurinEntries *external_data,
+                                       const char *folder, GError **error);
 /* The data file that a weight lies in, as the model names it; NULL if it is inline or new. */
 const char *burin_weight_get_location(BurinWeight *weight);
 

@@ -2,7 +2,7 @@
 
 #include "io/burin-model-file.h"
 #include "io/burin-packing.h"
-#include "io/burin-wire.h"
+#include "io/burin-rope.h"
 #include "onnx.pb-c.h"
 
 #include <glib/gi18n-lib.h>
@@ -219,7 +219,8 @@ read_typed(BurinSpan tensor, const Shape *shape, BurinTensor **out, GError **err
     return fail_length(shape, needed, found, FALSE, error);
   if (out == NULL)
     return TRUE;
-  if (!allocate(shape, out, error) || !walk_typed(tensor, number, unit, (*out)->data, &found, error))
+  if (!allocate(shape, out, error) ||
+      !walk_typed(tensor, number, unit, (*out)->data, &found, error))
     return FALSE;
   if (is_like_raw)
     burin_unpack_in_place(*out);
@@ -394,9 +395,43 @@ burin_stored_weight_new_sparse(BurinSpan sparse, GError **error)
   return self->indices != NULL ? BURIN_WEIGHT(g_steal_pointer(&self)) : NULL;
 }
 
+BurinWeight *
+burin_weight_new_external(BurinType *type, BurinEntries *external_data, const char *folder,
+                          GError **error)
+{
+  gint64 dims[BURIN_MAX_RANK];
+  if (!burin_type_get_fixed(type, dims)) {
+    burin_fail(error, _("a weight in a data file needs a fixed shape"));
+    return NULL;
+  }
+
+  g_autoptr(BurinRope) tensor = burin_rope_new();
+  for (int axis = 0; axis < type->rank; axis++)
+    burin_rope_add_number(tensor, TENSOR_DIMS, BURIN_WIRE_VARINT, dims[axis]);
+  burin_rope_add_number(tensor, TENSOR_DTYPE, BURIN_WIRE_VARINT, type->dtype);
+  for (guint i = 0; i < burin_entries_length(external_data); i++) {
+    BurinRope *entry = burin_rope_new();
+    burin_rope_add_string(entry, ENTRY_KEY, external_data->at[i].key);
+    burin_rope_add_string(entry, ENTRY_VALUE, external_data->at[i].text);
+    burin_rope_add_message(tensor, TENSOR_EXTERNAL_DATA, entry);
+  }
+  burin_rope_add_number(tensor, TENSOR_LOCATION, BURIN_WIRE_VARINT,
+                        ONNX__TENSOR_PROTO__DATA_LOCATION__EXTERNAL);
+
+  g_autoptr(GBytes) bytes = burin_rope_flatten(tensor, G_MAXUINT64, error);
+  g_autoptr(BurinSource) source =
+      bytes != NULL ? burin_source_new_for_bytes(bytes, &onnx__tensor_proto__descriptor, error)
+                    : NULL;
+  if (source == NULL)
+    return NULL;
+  burin_source_open_data_files(source, folder);
+  return burin_stored_weight_new(burin_source_get_span(source), error);
+}
+
 const char *
 burin_weight_get_location(BurinWeight *weight)
 {
-  BurinDataFile *file = BURIN_IS_STORED_WEIGHT(weight) ? BURIN_STORED_WEIGHT(weight)->data_file : NULL;
+  BurinDataFile *file =
+      BURIN_IS_STORED_WEIGHT(weight) ? BURIN_STORED_WEIGHT(weight)->data_file : NULL;
   return file != NULL ? file->location : NULL;
 }

@@ -91,7 +91,8 @@ add_data(Sums *sums, BurinDatum *a, BurinDatum *b)
 
   BurinTensor *tensors[] = {burin_datum_as_tensor(a), burin_datum_as_tensor(b)};
   gboolean is_text = tensors[0]->dtype == BURIN_DTYPE_STRING;
-  if (tensors[0]->rank != tensors[1]->rank || is_text != (tensors[1]->dtype == BURIN_DTYPE_STRING) ||
+  if (tensors[0]->rank != tensors[1]->rank ||
+      is_text != (tensors[1]->dtype == BURIN_DTYPE_STRING) ||
       memcmp(tensors[0]->dims, tensors[1]->dims, tensors[0]->rank * sizeof(gint64)) != 0)
     return FALSE;
   if (is_text)
@@ -145,7 +146,8 @@ check_value(Checker *self, BurinValue *value, BurinDatum *datum)
 {
   gpointer key = GUINT_TO_POINTER(burin_object_get_id(value));
   g_autoptr(BurinDatum) expected = NULL;
-  if (datum == NULL || !g_hash_table_steal_extended(self->expected, key, NULL, (gpointer *)&expected))
+  if (datum == NULL ||
+      !g_hash_table_steal_extended(self->expected, key, NULL, (gpointer *)&expected))
     return;
 
   gboolean is_output = burin_value_get_output(value) != NULL;
@@ -200,6 +202,43 @@ run(BurinModel *model, BurinInputs *inputs, const BurinRunObserver *observer, gp
   return NULL;
 }
 
+/* A difference that later nodes make up for is not the cause of a wrong output. So this follows the
+ * wrong outputs upstream, as far as values that agree. */
+static void
+find_cause(BurinValueComparison *self, BurinModel *model)
+{
+  enum { AGREES = 1 << 0, IS_SUSPECT = 1 << 1 };
+  g_autofree guint8 *marks = g_new0(guint8, burin_model_get_n_ids(model));
+  for (guint i = 0; i < self->deviations->len; i++) {
+    const BurinDeviation *deviation = self->deviations->pdata[i];
+    marks[deviation->value_id] = deviation->is_close    ? AGREES
+                                 : deviation->is_output ? IS_SUSPECT
+                                                        : 0;
+  }
+
+  g_autoptr(GPtrArray) nodes = burin_graph_dup_sorted_nodes(burin_model_get_graph(model), NULL);
+  for (guint i = nodes->len; i-- > 0;) {
+    BurinNode *node = nodes->pdata[i];
+    gboolean is_suspect = FALSE;
+    for (guint j = 0; j < burin_node_get_n_outputs(node); j++)
+      is_suspect |= burin_node_get_output(node, j) != NULL &&
+                    marks[burin_object_get_id(burin_node_get_output(node, j))] == IS_SUSPECT;
+    g_autoptr(GPtrArray) reads = g_ptr_array_new();
+    for (guint j = 0; j < burin_node_get_n_inputs(node); j++)
+      g_ptr_array_add(reads, burin_node_get_input(node, j));
+    burin_node_collect_captures(node, reads);
+    for (guint j = 0; is_suspect && j < reads->len; j++)
+      if (reads->pdata[j] != NULL)
+        marks[burin_object_get_id(reads->pdata[j])] |= IS_SUSPECT;
+  }
+
+  for (guint i = self->deviations->len; i-- > 0;) {
+    const BurinDeviation *deviation = self->deviations->pdata[i];
+    if (marks[deviation->value_id] == IS_SUSPECT)
+      self->first_divergent = deviation;
+  }
+}
+
 static BurinValueComparison *
 check_model(GHashTable *expected, BurinModel *model, BurinInputs *inputs,
             const BurinCompareOptions *options, GError **error)
@@ -223,6 +262,7 @@ check_model(GHashTable *expected, BurinModel *model, BurinInputs *inputs,
     BurinValue *value = burin_declaration_get_value(output);
     check_value(&checker, value, burin_runner_get_value(runner, burin_object_get_id(value)));
   }
+  find_cause(result, model);
   for (guint i = 0; i < lone->len; i++)
     add_deviation(result, burin_value_get_name(lone->pdata[i]), lone->pdata[i], TRUE)->mismatch =
         g_strdup(_("there is nothing to compare it with"));
@@ -338,7 +378,8 @@ offer(BurinInputs *inputs, BurinInput *input, BurinDatum *datum)
   g_autoptr(GError) error = NULL;
   BurinDatum *fitted = burin_datum_fit(datum, input->type, FALSE, input->name, NULL, &error);
   if (fitted == NULL) {
-    burin_add_notice(inputs->notices, _("The input “%s” cannot be shared, so the two sides differ in it: %s"),
+    burin_add_notice(inputs->notices,
+                     _("The input “%s” cannot be shared, so the two sides differ in it: %s"),
                      input->name, error->message);
     return;
   }
@@ -369,7 +410,8 @@ burin_inputs_carry_over(const BurinAlignment *alignment, const BurinInputs *firs
         offer(inputs, input, given->datum);
     }
     if (partner == 0 && input->is_left_out)
-      burin_add_notice(inputs->notices, _("Only the second model has the input “%s”. It is generated: %s."),
+      burin_add_notice(inputs->notices,
+                       _("Only the second model has the input “%s”. It is generated: %s."),
                        input->name, input->source);
   }
   return inputs;
