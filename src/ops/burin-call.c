@@ -2,6 +2,8 @@
 
 #include "ops/burin-call.h"
 
+#include "ops/loops/burin-parallel.h"
+
 BurinCall *
 burin_call_new(void)
 {
@@ -300,6 +302,7 @@ run_kernel(BurinCall *c)
     c->operation->operator->kernel(c);
   if (c->request.graph)
     return;
+  burin_check_cancelled(c);
 
   for (int i = 0; i < c->n_outputs; i++) {
     BurinOperand *output = &c->out[i];
@@ -316,7 +319,9 @@ run_kernel(BurinCall *c)
 static BurinCallState
 proceed(BurinCall *c, gboolean ready, BurinDatum **outputs, GError **error)
 {
+  burin_parallel_set_cancellable(c->cancellable);
   gboolean done = ready && burin_call_protect(c, run_kernel);
+  burin_parallel_set_cancellable(NULL);
   if (done && c->request.graph)
     return BURIN_CALL_NEEDS_GRAPH;
   for (int i = 0; i < c->n_outputs; i++)

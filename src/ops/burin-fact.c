@@ -61,9 +61,18 @@ burin_fact_new_content(BurinType *type, const BurinDim *content)
 }
 
 BurinFact *
+burin_fact_new_ratios(BurinType *type, const BurinRatio *ratios)
+{
+  gsize size = burin_type_count(type).value * sizeof *ratios;
+  BurinFact *self = g_atomic_rc_box_alloc(sizeof *self + size);
+  *self = (BurinFact){burin_type_ref(type), .ratios = memcpy(self + 1, ratios, size)};
+  return self;
+}
+
+BurinFact *
 burin_fact_new_retyped(BurinFact *self, BurinType *type)
 {
-  if (self && (self->tensor || self->weight || self->content || type == NULL))
+  if (self && (self->tensor || self->weight || self->content || self->ratios || type == NULL))
     return burin_fact_ref(self);
   return burin_fact_new(type);
 }
@@ -96,8 +105,10 @@ burin_fact_equal(const BurinFact *a, const BurinFact *b)
   if (a == b || a == NULL || b == NULL)
     return a == b;
   if (!burin_type_equal(a->type, b->type) || a->weight != b->weight || !a->tensor != !b->tensor ||
-      !a->content != !b->content)
+      !a->content != !b->content || !a->ratios != !b->ratios)
     return FALSE;
+  if (a->ratios)
+    return memcmp(a->ratios, b->ratios, count_of(a) * sizeof *a->ratios) == 0;
   for (gint64 i = a->content ? count_of(a) : 0; i-- > 0;)
     if (!burin_dim_same(a->content[i], b->content[i]))
       return FALSE;

@@ -7,14 +7,19 @@ G_BEGIN_DECLS
 /* The most elements that are followed one by one as symbolic sizes. */
 #define BURIN_MAX_SYMBOLIC_CONTENT 64
 
+typedef struct {
+  BurinDim top, bottom;
+} BurinRatio;
+
 /* What is known of a value without running the model. NULL stands for nothing at all, and every
  * function here accepts it. Immutable, with an atomic reference count. At most one of the last
- * three fields is set. */
+ * four fields is set. */
 typedef struct {
   BurinType *type;
-  BurinTensor *tensor;     /* the constant content */
-  BurinWeight *weight;     /* the same, not read yet */
-  const BurinDim *content; /* the elements of a small integer or bool tensor, not all constant */
+  BurinTensor *tensor;      /* the constant content */
+  BurinWeight *weight;      /* the same, not read yet */
+  const BurinDim *content;  /* the elements of a small integer or bool tensor, not all constant */
+  const BurinRatio *ratios; /* the same for floats that were computed from sizes */
 } BurinFact;
 
 /* These add their own references. A NULL @type gives NULL. */
@@ -23,6 +28,7 @@ BurinFact *burin_fact_new_tensor(BurinTensor *tensor);
 BurinFact *burin_fact_new_weight(BurinWeight *weight);
 /* @type has constant sizes, and @content one entry for each element. */
 BurinFact *burin_fact_new_content(BurinType *type, const BurinDim *content);
+BurinFact *burin_fact_new_ratios(BurinType *type, const BurinRatio *ratios);
 /* The same content under a better description of its type. */
 BurinFact *burin_fact_new_retyped(BurinFact *self, BurinType *type);
 BurinFact *burin_fact_ref(BurinFact *self);

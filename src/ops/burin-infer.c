@@ -1,6 +1,6 @@
 /* One node's facts: its rule, then its content as far as that can be followed. */
 
-#include "ops/burin-call.h"
+#include "ops/burin-ratios.h"
 
 #define MAX_FOLDED_ELEMENTS 1024
 #define MAX_FOLDING_WORK 65536
@@ -139,7 +139,7 @@ combine_content(BurinCall *c)
     return;
   BurinContent *inputs = burin_new(c, BurinContent, c->n_inputs);
   for (int i = 0; i < c->n_inputs; i++) {
-    if (c->in[i].present && !holds_sizes(&c->in[i]))
+    if (c->in[i].present && (!holds_sizes(&c->in[i]) || c->in[i].rank > output->rank))
       return;
     inputs[i] = burin_content(c, i);
   }
@@ -162,7 +162,8 @@ find_content(BurinCall *c)
 {
   const BurinOperator *operator= c->operation->operator;
   if (c->out[0].fact || (operator->flags & BURIN_RUNS_GRAPHS) ||
-      burin_node_is_random(c->operation->node) || c->operation->custom.compute || fold(c))
+      burin_node_is_random(c->operation->node) || c->operation->custom.compute || fold(c) ||
+      burin_follow_ratios(c))
     return;
   if (operator->flags & BURIN_MOVES_ELEMENTS)
     move_content(c);

@@ -2,8 +2,10 @@
  * "MODEL<tab>INPUT_FOLDER<tab>OUTPUT_FOLDER", and is answered by "ok" or by an error.
  *
  * After each node it also holds the shape rule to the truth: the node is inferred again from less
- * and less knowledge of its inputs, and whatever is claimed must fit what was computed. */
+ * and less knowledge of its inputs, and whatever is claimed must fit what was computed. So must
+ * what the analysis of the whole model claims, if the inputs are as the model declares them. */
 
+#include "analysis/burin-analysis.h"
 #include "io/burin-model-file.h"
 #include "io/burin-tensor-file.h"
 #include "run/burin-runner.h"
@@ -95,14 +97,49 @@ check_view(const BurinNodeEvent *event, View view, GString *faults)
     }
 }
 
+typedef struct {
+  GString *faults;
+  BurinAnalysis *analysis;
+  GHashTable *sizes;
+} Check;
+
 static gboolean
-check_rule(BurinRunner *runner, const BurinNodeEvent *event, gpointer faults)
+check_claims(BurinRunner *runner, const BurinNodeEvent *event, gpointer data)
 {
+  Check *check = data;
   if (burin_node_get_callee(event->node) == NULL &&
       burin_graph_get_function(burin_node_get_graph(event->node)) == NULL)
     for (View view = 0; view < N_VIEWS; view++)
-      check_view(event, view, faults);
+      check_view(event, view, check->faults);
+  const GError *failure = burin_analysis_get_failure(check->analysis, event->node);
+  if (failure && failure->code != BURIN_ERROR_UNSUPPORTED)
+    g_string_append_printf(check->faults, "The analysis objects: %s. ", failure->message);
+  for (guint i = 0; i < burin_node_get_n_outputs(event->node); i++) {
+    BurinValue *value = burin_node_get_output(event->node, i);
+    if (!holds(burin_analysis_get_fact(check->analysis, value), event->outputs[i], check->sizes))
+      g_string_append_printf(check->faults, "The analysis is wrong about %s. ",
+                             burin_value_get_name(value));
+  }
   return FALSE;
+}
+
+/* Learns the named sizes from an input, and says whether it is as declared. */
+static gboolean
+bind_sizes(const BurinType *type, BurinDatum *datum, GHashTable *sizes)
+{
+  BurinTensor *tensor = burin_datum_as_tensor(datum);
+  if (tensor == NULL || type == NULL || type->rank < 0)
+    return TRUE;
+  gboolean fits = type->rank == tensor->rank;
+  for (int i = 0; fits && i < type->rank; i++) {
+    const char *name = burin_dim_get_symbol(type->dims[i]);
+    if (name && !g_hash_table_contains(sizes, name))
+      g_hash_table_insert(sizes, (char *)name, g_memdup2(&tensor->dims[i], sizeof(gint64)));
+    fits = (tensor->dims[i] > 0 || !name) &&
+           burin_dim_equal(burin_dim_substitute(type->dims[i], sizes),
+                           burin_dim(tensor->dims[i])) != BURIN_NO;
+  }
+  return fits;
 }
 
 static gboolean
@@ -115,6 +152,9 @@ serve(char **paths, GError **error)
   g_autoptr(BurinRunner) runner = burin_runner_new(snapshot);
   g_autoptr(GString) faults = g_string_new(NULL);
   BurinGraph *graph = burin_model_get_graph(snapshot);
+  g_autoptr(GHashTable) sizes = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+  g_autoptr(BurinAnalysis) analysis = burin_analysis_new_types(snapshot, NULL, NULL, NULL);
+  Check check = {faults, analysis, sizes};
   int number = 0;
   BURIN_FOR_EACH (BurinDeclaration, input, burin_graph_get_inputs(graph)) {
     BurinValue *value = burin_declaration_get_value(input);
@@ -126,8 +166,10 @@ serve(char **paths, GError **error)
     if (datum == NULL)
       return FALSE;
     burin_runner_set_value(runner, burin_object_get_id(value), datum);
+    if (!bind_sizes(burin_declaration_get_stored_type(input), datum, sizes))
+      check.analysis = NULL;
   }
-  burin_runner_set_observer(runner, &(BurinRunObserver){.after = check_rule}, faults);
+  burin_runner_set_observer(runner, &(BurinRunObserver){.after = check_claims}, &check);
   if (!burin_runner_run(runner, NULL, error))
     return FALSE;
   if (faults->len > 0)

@@ -1,18 +1,23 @@
 """Running models through tests/ops/case-server, and comparing values."""
 
 import os
+import select
 import subprocess
 import tempfile
 from pathlib import Path
 
 import numpy as np
 import onnx
+import onnxruntime
 from backend_suite import fed_inputs, read_values, write_values
 from burin_testing import BUILD
 from onnx import helper
 
 # Results are written durably, which is slow on a disk.
 MEMORY_FOLDER = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
+
+
+PATIENCE = int(os.environ.get("BURIN_PATIENCE", "600"))
 
 
 class Refused(Exception):
@@ -33,8 +38,11 @@ class Server:
                 stdout=subprocess.PIPE,
                 encoding="utf-8",
                 errors="replace",
+                env={"UBSAN_OPTIONS": "halt_on_error=1"} | dict(os.environ),
             )
         print(path, inputs, self.folder, sep="\t", file=self.process.stdin, flush=True)
+        if not select.select([self.process.stdout], [], [], PATIENCE)[0]:
+            self.process.kill()
         answer = self.process.stdout.readline().strip()
         if not answer:
             status, self.process = self.process.wait(), None
@@ -44,10 +52,11 @@ class Server:
             raise Refused(answer)
         return read_values(self.folder, "output", infos)
 
-    def run(self, model, inputs):
+    def run(self, model, inputs, read=True):
         onnx.save(model, self.folder / "model.onnx")
         write_values(self.folder, "input", inputs, fed_inputs(model))
-        return self.run_files(self.folder / "model.onnx", self.folder, model.graph.output)
+        infos = model.graph.output if read else []
+        return self.run_files(self.folder / "model.onnx", self.folder, infos)
 
     def close(self):
         self.scratch.cleanup()
@@ -56,9 +65,18 @@ class Server:
             assert self.process.returncode == 0, "the server did not end cleanly"
 
 
+def run_onnxruntime(model, inputs):
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.intra_op_num_threads = 1
+    session = onnxruntime.InferenceSession(model.SerializeToString(), options)
+    names = [info.name for info in fed_inputs(model)]
+    return session.run(None, dict(zip(names, inputs, strict=True)))
+
+
 def assert_same(actual, expected, rtol, atol):
     if isinstance(expected, dict):
-        assert list(actual) == list(expected)
+        assert [key.decode() if isinstance(key, bytes) else key for key in actual] == list(expected)
         actual, expected = np.array(list(actual.values())), np.array(list(expected.values()))
         expected = expected.astype(actual.dtype)
     if expected is None:
@@ -77,9 +95,6 @@ def assert_same(actual, expected, rtol, atol):
 
 
 def describe(name, value):
-    if isinstance(value, list):
-        dtype = helper.np_dtype_to_tensor_dtype(value[0].dtype)
-        return helper.make_tensor_sequence_value_info(name, dtype, None)
     return helper.make_tensor_value_info(
         name, helper.np_dtype_to_tensor_dtype(value.dtype), value.shape
     )
@@ -90,7 +105,7 @@ def single_node(op, opset, inputs, attributes, n_outputs=1, domain=""):
     names = [f"x{i}" if value is not None else "" for i, value in enumerate(inputs)]
     while names and not names[-1]:
         names.pop()
-    given = [v if isinstance(v, list) else np.asarray(v) for v in inputs if v is not None]
+    given = [np.asarray(value) for value in inputs if value is not None]
     outputs = [f"y{i}" for i in range(n_outputs)]
     graph = helper.make_graph(
         [helper.make_node(op, names, outputs, "subject", domain=domain, **attributes)],
@@ -99,4 +114,13 @@ def single_node(op, opset, inputs, attributes, n_outputs=1, domain=""):
         [helper.make_empty_tensor_value_info(name) for name in outputs],
     )
     imports = [helper.make_opsetid(name, n) for name, n in {"": 17, domain: opset}.items()]
+    if op == "ZipMap":
+        key = (
+            onnx.TensorProto.STRING
+            if "classlabels_strings" in attributes
+            else onnx.TensorProto.INT64
+        )
+        score = helper.make_tensor_type_proto(onnx.TensorProto.FLOAT, [])
+        maps = helper.make_sequence_type_proto(helper.make_map_type_proto(key, score))
+        graph.output[0].type.CopyFrom(maps)
     return helper.make_model(graph, opset_imports=imports, ir_version=10), given

@@ -1,0 +1,13 @@
+test('runner', executable('test-runner', 'test-runner.c', dependencies: run_dep), kwargs: glib_test)
+
+# These need real models, in the folder BURIN_MODELS.
+timed_runner = executable('timed-runner', 'timed-runner.c', dependencies: [run_dep, io_dep])
+benchmark('runner', oracle_python, args: files('bench-runner.py'), depends: timed_runner,
+  env: test_env, timeout: 1800,
+)
+benchmark('real-models', oracle_python, args: files('check-models.py'), depends: burin_cli,
+  env: test_env, timeout: 1800,
+)
+benchmark('inference',
+  executable('bench-inference', 'bench-inference.c', dependencies: [analysis_dep, io_dep]),
+)

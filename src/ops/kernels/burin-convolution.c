@@ -85,7 +85,8 @@ convolve_tiles(gint64 first, gint64 last, gpointer data)
     const char *image = burin_element(job->x, unit * job->channels * w->image_size);
     for (gint64 i = 0; i < job->filters; i++)
       start_with_bias(job, unit * job->filters + i, begin, count);
-    for (gint64 k = 0; k < depth && count > 0; k += job->depth_step) {
+    for (gint64 k = 0; k < depth && count > 0 && !burin_parallel_is_cancelled();
+         k += job->depth_step) {
       gint64 n = MIN(job->depth_step, depth - k);
       for (gint64 i = 0; tile && i < n; i++)
         unfold_row(job, tile + i * count * size, image + (k + i) / w->n_taps * w->image_size * size,

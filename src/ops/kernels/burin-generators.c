@@ -1,5 +1,6 @@
 /* Operators that make their elements up: constants, ranges and random draws. */
 
+#include "ops/burin-ratios.h"
 #include "ops/kernels/burin-kernels.h"
 
 static BurinAttribute *
@@ -71,6 +72,8 @@ range_rule(BurinCall *c)
     }
     return;
   }
+  if (!c->running)
+    *length = burin_count_float_range(c);
   double steps =
       ceil((burin_scalar_or(c, 1, 0) - burin_scalar_or(c, 0, 0)) / burin_scalar_or(c, 2, 1));
   burin_require(c, steps <= (double)BURIN_MAX_ELEMENTS && burin_scalar_or(c, 2, 1) != 0,

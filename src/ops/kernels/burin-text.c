@@ -78,13 +78,51 @@ read_unicode(BurinCall *c, const BurinTensor *x, gint64 index)
   return text;
 }
 
+/* The standard means RE2, whose \w, \d, \s and \b know only ASCII. GLib's know all of Unicode. */
+static char *
+translate_pattern(const char *pattern)
+{
+#define WORD "[0-9A-Z_a-z]"
+  static const char letters[] = "dDsSwW";
+  static const char *const ranges[] = {"0-9",           "\\x00-/:-\\x{10ffff}",
+                                       "\\t\\n\\f\\r ", "\\x00-\\x08\\x0b\\x0e-\\x1f!-\\x{10ffff}",
+                                       "0-9A-Z_a-z",    "\\x00-/:-@\\[-^`{-\\x{10ffff}"};
+  GString *out = g_string_new("(*UTF)\\A(?:");
+  const char *class_start = NULL;
+  for (const char *at = pattern; *at; at++) {
+    const char *letter = at[0] == '\\' && at[1] ? strchr(letters, at[1]) : NULL, *end = at;
+    if (letter) {
+      g_string_append_printf(out, class_start ? "%s" : "[%s]", ranges[letter - letters]);
+      at++;
+      continue;
+    }
+    if (at[0] == '\\' && g_ascii_tolower(at[1]) == 'b' && !class_start) {
+      g_string_append(out, *++at == 'b' ? "(?(?<=" WORD ")(?!" WORD ")|(?=" WORD "))"
+                                        : "(?(?<=" WORD ")(?=" WORD ")|(?!" WORD "))");
+      continue;
+    }
+    if (at[0] == '\\' && at[1] == 'Q')
+      end = strstr(at, "\\E") ? strstr(at, "\\E") + 1 : at + strlen(at) - 1;
+    else if (at[0] == '\\' && at[1])
+      end = at + 1;
+    else if (class_start && at[0] == '[' && at[1] == ':' && strstr(at, ":]"))
+      end = strstr(at, ":]") + 1;
+    else if (*at == '[' && !class_start)
+      class_start = at + 1 + (at[1] == '^');
+    else if (*at == ']' && at != class_start)
+      class_start = NULL;
+    g_string_append_len(out, at, end + 1 - at);
+    at = end;
+  }
+  return g_string_free(g_string_append(out, "\\E)\\z"), FALSE);
+#undef WORD
+}
+
 static void
 full_match(BurinCall *c)
 {
   if (c->operation->cache == NULL) {
-    /* The standard means RE2, whose classes and \b know only ASCII. */
-    char *whole =
-        burin_own(c, g_strdup_printf("(*UTF)\\A(?:%s\\E)\\z", burin_text(c, "pattern")), g_free);
+    char *whole = burin_own(c, translate_pattern(burin_text(c, "pattern")), g_free);
     GError *error = NULL;
     GRegex *regex = g_regex_new(whole, G_REGEX_RAW | G_REGEX_NEWLINE_LF, 0, &error);
     if (regex == NULL)
@@ -190,7 +228,7 @@ list_ngrams(BurinCall *c)
   for (gint64 n = 1, number = 0; n <= starts.n; n++)
     for (gint64 at = starts.at[n - 1]; at + n <= (n < starts.n ? starts.at[n] : pool->count);
          at += n)
-      burin_lookup_add(lookup, pool, at, n, burin_ints(c, "ngram_indexes").at[number++]);
+      burin_lookup_add(lookup, pool, at, n, number++);
   return lookup;
 }
 
@@ -201,10 +239,11 @@ count_ngrams(BurinCall *c)
   BurinLookup *lookup = list_ngrams(c);
   BurinTensor *x = burin_tensor(c, 0), *y = burin_output(c, 0);
   const BurinSetting *weights = burin_setting(c, "weights");
+  BurinInts columns = burin_ints(c, "ngram_indexes");
   gint64 length = x->dims[x->rank - 1], width = y->dims[y->rank - 1],
          longest = MIN(burin_int(c, "max_gram_length"), burin_ints(c, "ngram_counts").n),
          n_skips = CLAMP(burin_int(c, "max_skip_count"), 0, length);
-  burin_require(c, !weights || !weights->count || weights->count >= width,
+  burin_require(c, !weights || !weights->count || weights->count >= columns.n,
                 _("attribute “%s” has too few entries"), "weights");
   burin_fill(y, NULL);
   for (gint64 row = 0; row < y->count / width; row++) {
@@ -213,13 +252,13 @@ count_ngrams(BurinCall *c)
       for (gint64 step = 1; step <= (n == 1 ? 1 : n_skips + 1); step++) {
         burin_check_cancelled(c);
         for (gint64 at = 0; at + (n - 1) * step < length; at++) {
-          gint64 column = burin_lookup_find(lookup, x, row * length + at, n, step);
-          if (column >= 0)
-            counts[column] = mode == IDF ? 1 : counts[column] + 1;
+          gint64 found = burin_lookup_find(lookup, x, row * length + at, n, step);
+          if (found < 0)
+            continue;
+          float weight = mode != TF && weights && weights->count ? weights->floats[found] : 1;
+          counts[columns.at[found]] = weight + (mode == IDF ? 0 : counts[columns.at[found]]);
         }
       }
-    for (gint64 i = 0; mode != TF && weights && weights->count && i < width; i++)
-      counts[i] *= weights->floats[i];
   }
 }
 

@@ -212,6 +212,16 @@ logical_not(BurinCall *c)
 }
 
 static void
+clip_rule(BurinCall *c)
+{
+  burin_rule_same(c);
+  for (int i = 1; i <= 2; i++)
+    if (burin_has(c, i) && c->in[i].rank >= 0)
+      burin_match(c, burin_product(c->in[i].rank, c->in[i].dims), burin_dim(1),
+                  N_("the actual and allowed numbers of elements in a bound"));
+}
+
+static void
 clip(BurinCall *c)
 {
   BurinDType dtype = burin_working_type(c->in[0].dtype);
@@ -325,7 +335,7 @@ const BurinOperator burin_unary_operators[] = {
     UNARY("Tanh", tanh),
     UNARY("ThresholdedRelu", thresholded_relu),
     {"BitwiseNot", burin_rule_same, bitwise_not},
-    {"Clip", burin_rule_same, clip, .symbolic = clip_size},
+    {"Clip", clip_rule, clip, .symbolic = clip_size},
     {"GeGLU", gated_rule, gated, .data = &gelu_formula},
     {"IsInf", burin_rule_same, is_inf},
     {"Not", burin_rule_same, logical_not, .symbolic = not_size},

@@ -13,6 +13,7 @@ static struct {
   GMutex owner;
   BurinRangeFunc func;
   gpointer data;
+  GCancellable *cancellable;
   gint64 count;
   int n_parts;
   int n_workers;
@@ -26,6 +27,7 @@ static struct {
 
 static _Thread_local guint thread_limit;
 static _Thread_local gboolean inside_job;
+static _Thread_local GCancellable *thread_cancellable;
 
 static void
 relax(guint spins)
@@ -48,6 +50,7 @@ run_parts(void)
     gint64 part = pool.n_parts - left;
     gint64 share = pool.count / pool.n_parts, extra = pool.count % pool.n_parts;
     gint64 begin = part * share + MIN(part, extra);
+    thread_cancellable = pool.cancellable;
     pool.func(begin, begin + share + (part < extra), pool.data);
     atomic_fetch_sub(&pool.unfinished, 1);
     left = atomic_load(&pool.unclaimed);
@@ -110,6 +113,18 @@ burin_parallel_get_threads(void)
   return thread_limit ? thread_limit : MIN(n_cores, MAX_THREADS);
 }
 
+void
+burin_parallel_set_cancellable(GCancellable *cancellable)
+{
+  thread_cancellable = cancellable;
+}
+
+gboolean
+burin_parallel_is_cancelled(void)
+{
+  return g_cancellable_is_cancelled(thread_cancellable);
+}
+
 static void
 start_workers(int wanted)
 {
@@ -137,6 +152,7 @@ burin_parallel_for(gint64 count, gint64 cost, BurinRangeFunc func, gpointer data
   start_workers(n_helpers);
   pool.func = func;
   pool.data = data;
+  pool.cancellable = thread_cancellable;
   pool.count = count;
   pool.n_parts = n_parts;
   atomic_store(&pool.n_helpers, n_helpers);
