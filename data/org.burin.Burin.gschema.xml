@@ -74,6 +74,10 @@
       <default>false</default>
       <summary>Show constants as nodes of their own</summary>
     </key>
+    <key name="open-flat" type="b">
+      <default>false</default>
+      <summary>Open models in the flat view</summary>
+    </key>
     <key name="left-to-right" type="b">
       <default>false</default>
       <summary>Lay graphs out from left to right</summary>

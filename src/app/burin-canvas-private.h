@@ -70,7 +70,6 @@ void burin_canvas_clear_hover(BurinCanvas *self);
 BurinHit burin_canvas_hit(BurinCanvas *self, double x, double y);
 void burin_canvas_select_item(BurinCanvas *self, int item);
 GArray *burin_canvas_dup_selected_ids(BurinCanvas *self);
-void burin_canvas_scroll_to(BurinCanvas *self, const BurinRect *rect);
 void burin_canvas_move_to(BurinCanvas *self, double x, double y, double zoom);
 gboolean burin_canvas_query_tooltip(GtkWidget *widget, int x, int y, gboolean keyboard,
                                     GtkTooltip *tooltip);

@@ -56,6 +56,8 @@ void burin_canvas_zoom_to(BurinCanvas *self, double zoom);
 void burin_canvas_fit(BurinCanvas *self, const BurinRect *area);
 void burin_canvas_pan(BurinCanvas *self, double dx, double dy);
 void burin_canvas_centre_on(BurinCanvas *self, BurinPoint point);
+/* Moves no more than it takes to bring @rect into sight. */
+void burin_canvas_scroll_to(BurinCanvas *self, const BurinRect *rect);
 BurinRect burin_canvas_get_visible_area(BurinCanvas *self);
 BurinPoint burin_canvas_to_scene(BurinCanvas *self, double x, double y);
 graphene_rect_t burin_canvas_from_scene(BurinCanvas *self, const BurinRect *rect);

@@ -49,6 +49,7 @@ void
 burin_show_preferences(BurinWindow *window)
 {
   static const char *const switches[][2] = {
+      {"open-flat", N_("Open Models in the Flat View")},
       {"left-to-right", N_("Left to Right")},
       {"show-names", N_("Show Names")},
       {"show-attributes", N_("Show Attributes")},

@@ -404,6 +404,8 @@ burin_page_init_view(BurinPage *self)
   g_signal_connect_object(burin_settings_get(), "changed", G_CALLBACK(on_settings_changed), self,
                           swapped);
   read_settings(self);
+  set_flag(burin_canvas_get_view(self->canvas), BURIN_SHOW_SCOPES,
+           !g_settings_get_boolean(burin_settings_get(), "open-flat"));
   burin_canvas_set_document(self->canvas, self->document);
   burin_minimap_set_canvas(BURIN_MINIMAP(self->minimap), self->canvas);
   g_signal_connect_object(burin_settings_get(), "changed::show-minimap", G_CALLBACK(on_moved), self,

@@ -9,6 +9,7 @@
 
 #define SMALLEST_BAND 50
 #define LARGEST_BAND 320
+#define MAX_REALIGNMENT 900
 
 typedef struct {
   BurinLayoutJob *job;
@@ -91,6 +92,8 @@ link_weight(const Bands *bands, const BurinLink *link)
   gboolean tail_bends = burin_vertex(bands->ranked, link->tail)->kind == BURIN_VERTEX_BEND;
   gboolean head_bends = burin_vertex(bands->ranked, link->head)->kind == BURIN_VERTEX_BEND;
 
+  if (link->weight > 0)
+    return link->weight;
   if (tail_bends && head_bends)
     return 16;
   if (tail_bends || head_bends)
@@ -134,6 +137,31 @@ place_band(Bands *bands, int from, int to)
   return TRUE;
 }
 
+/* A neck is a rank with one vertex, through which all flows. Each layer would end a little to the
+ * side of where it began, so the necks at which branches join are put back on one line. */
+static void
+align_necks(Bands *bands)
+{
+  float shift = 0, axis = NAN;
+  gboolean after_neck = FALSE;
+
+  for (int rank = 0; rank < bands->ranked->n_ranks; rank++) {
+    int from = bands->vertex_starts[rank], to = bands->vertex_starts[rank + 1];
+    const BurinVertex *first = burin_vertex(bands->ranked, bands->vertices[from]);
+    gboolean is_neck = to - from == 1;
+    gboolean is_group =
+        first->kind == BURIN_VERTEX_BOX && bands->job->levels[first->id + 1] != NULL;
+
+    if (is_neck && !after_neck && !is_group && fabsf(first->x + shift - axis) < MAX_REALIGNMENT)
+      shift = axis - first->x;
+    if (is_neck)
+      axis = is_group ? NAN : first->x + shift;
+    for (int i = from; i < to; i++)
+      burin_vertex(bands->ranked, bands->vertices[i])->x += shift;
+    after_neck = is_neck;
+  }
+}
+
 gboolean
 burin_bands_place(BurinLayoutJob *job, BurinRanked *ranked)
 {
@@ -153,6 +181,7 @@ burin_bands_place(BurinLayoutJob *job, BurinRanked *ranked)
     to = find_band_end(&bands, from);
     placed = place_band(&bands, from, to);
   }
+  align_necks(&bands);
   g_free(bands.vertices);
   g_free(bands.vertex_starts);
   g_free(bands.links);

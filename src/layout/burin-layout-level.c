@@ -276,25 +276,41 @@ cut_into_connectors(BurinLayoutJob *job, BurinRanked *ranked, const GArray *span
       int length = length_of(ranked, &span);
 
       if (length > 0 && length <= limit) {
+        span.weight = length == 1 ? 2 * burin_layout_net(job->layout, span.net)->weight : 0;
         g_array_append_val(kept, span);
         continue;
       }
       if (received == NULL) {
-        BurinLink send = {span.tail, 0, span.tail_offset, 0, span.net, BURIN_LAYOUT_NONE};
+        BurinLink send = {span.tail,         0,          span.tail_offset, 0, span.net,
+                          BURIN_LAYOUT_NONE, .weight = 1};
         send.head = add_vertex(job, ranked, BURIN_VERTEX_SEND, span.net, BURIN_LAYOUT_NONE,
-                               burin_vertex(ranked, span.tail)->rank + 1);
+                               burin_vertex(ranked, span.tail)->rank);
         g_array_append_val(kept, send);
         received = g_array_new(FALSE, FALSE, sizeof(BurinLink));
       }
       span.tail_offset = 0;
+      span.weight = 1;
       span.tail = add_vertex(job, ranked, BURIN_VERTEX_RECEIVE, span.net, span.edge,
-                             burin_vertex(ranked, span.head)->rank - 1);
+                             burin_vertex(ranked, span.head)->rank);
       g_array_append_val(received, span);
     }
     if (received != NULL)
       g_array_append_vals(kept, received->data, received->len);
   }
   return kept;
+}
+
+/* Connectors get thin ranks of their own between those of the boxes, so that they sit right at
+ * their box and push no other aside. */
+static void
+interleave_connectors(BurinRanked *ranked)
+{
+  for (guint v = 0; v < ranked->vertices->len; v++) {
+    BurinVertex *vertex = burin_vertex(ranked, v);
+    vertex->rank = 2 * vertex->rank + (vertex->kind == BURIN_VERTEX_SEND) -
+                   (vertex->kind == BURIN_VERTEX_RECEIVE);
+  }
+  ranked->n_ranks *= 2;
 }
 
 static void
@@ -317,10 +333,11 @@ static void
 lay_trunk(BurinLayoutJob *job, BurinRanked *ranked, const BurinLink *spans, int n)
 {
   int first_bend = ranked->vertices->len, rank = burin_vertex(ranked, spans->tail)->rank;
-  int reach = 0, shared_reach = 0, farthest = 0;
+  int reach = 0, shared_reach = 0, farthest = 0, weight = 0;
 
   for (int i = 0; i < n; i++) {
     int length = length_of(ranked, &spans[i]);
+    weight = MAX(weight, length == 2 ? spans[i].weight : 0);
     shared_reach = MAX(shared_reach, MIN(reach, length));
     if (length > reach) {
       reach = length;
@@ -335,6 +352,7 @@ lay_trunk(BurinLayoutJob *job, BurinRanked *ranked, const BurinLink *spans, int 
     if (step == 1) {
       link.tail = spans->tail;
       link.tail_offset = spans->tail_offset;
+      link.weight = weight;
     }
     g_array_append_val(ranked->links, link);
   }
@@ -363,6 +381,7 @@ burin_level_rank(BurinLayoutJob *job, const BurinLevel *level, BurinRanked *rank
   g_autoptr(GArray) spans = cut_into_connectors(job, ranked, hops);
   const BurinLink *all = (const BurinLink *)spans->data;
 
+  interleave_connectors(ranked);
   drop_empty_ranks(ranked);
   for (guint from = 0, to = 0; from < spans->len; from = to) {
     while (to < spans->len && all[to].net == all[from].net && all[to].tail == all[from].tail)

@@ -53,6 +53,7 @@ typedef struct {
   float tail_offset, head_offset;
   int net, edge;
   gboolean arrives;
+  int weight; /* 0 to go by what it joins */
 } BurinLink;
 
 typedef struct {

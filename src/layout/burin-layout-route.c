@@ -147,8 +147,8 @@ add_stem(BurinLayout *layout, const BurinRanked *ranked, const Rank *ranks, guin
   const BurinVertex *tail = burin_vertex(ranked, link->tail);
   const Rank *rank = &ranks[tail->rank];
   float x = tail_x(ranked, link), y = rank->top + tail->height;
-  gboolean shared = l + 1 < ranked->links->len && link[1].net == link->net &&
-                    tail->kind != BURIN_VERTEX_RECEIVE;
+  gboolean shared =
+      l + 1 < ranked->links->len && link[1].net == link->net && tail->kind != BURIN_VERTEX_RECEIVE;
 
   if (tail->kind == BURIN_VERTEX_ENTRY) {
     y = 0;
@@ -228,12 +228,46 @@ place_vertex(BurinLayout *layout, BurinLevel *level, const BurinVertex *vertex, 
   }
 }
 
+/* The entry or exit that carries the main flow: the heaviest net, and of those the latest made. */
+static const BurinVertex *
+find_main_port(const BurinLayout *layout, const BurinRanked *ranked, BurinVertexKind kind)
+{
+  const BurinVertex *best = NULL;
+  gint64 highest = -1;
+
+  for (guint v = 0; v < ranked->vertices->len; v++) {
+    const BurinVertex *vertex = burin_vertex(ranked, v);
+    const BurinLayoutNet *net = vertex->kind == kind ? burin_layout_net(layout, vertex->id) : NULL;
+
+    if (net != NULL && ((gint64)net->weight << 32 | net->source) > highest) {
+      highest = (gint64)net->weight << 32 | net->source;
+      best = vertex;
+    }
+  }
+  return best;
+}
+
+/* The flow leaves a group in line with where it came in, or a stack of them would be a staircase.
+ */
+static void
+align_exits(const BurinLayout *layout, BurinRanked *ranked)
+{
+  const BurinVertex *entry = find_main_port(layout, ranked, BURIN_VERTEX_ENTRY);
+  const BurinVertex *exit = find_main_port(layout, ranked, BURIN_VERTEX_EXIT);
+  float shift = entry != NULL && exit != NULL ? entry->x - exit->x : 0;
+
+  for (guint v = 0; v < ranked->vertices->len; v++)
+    if (burin_vertex(ranked, v)->kind == BURIN_VERTEX_EXIT)
+      burin_vertex(ranked, v)->x += shift;
+}
+
 void
 burin_level_route(BurinLayoutJob *job, BurinLevel *level, BurinRanked *ranked)
 {
   g_autofree Rank *ranks = g_new0(Rank, ranked->n_ranks);
   float left = G_MAXFLOAT, right = -G_MAXFLOAT;
 
+  align_exits(job->layout, ranked);
   place_inlets(job, ranked);
   for (guint v = 0; v < ranked->vertices->len; v++) {
     const BurinVertex *vertex = burin_vertex(ranked, v);

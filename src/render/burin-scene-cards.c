@@ -63,7 +63,9 @@ burin_type_dup_label(const BurinType *type)
   if (type->rank == 0)
     g_string_append_printf(label, " %s", _("scalar"));
   else if (type->rank > 0)
-    append_dims(g_string_append_c(label, ' '), type);
+    append_dims(g_string_append_c(label, '['), type);
+  if (type->rank > 0)
+    g_string_append_c(label, ']');
   return g_string_free(label, FALSE);
 }
 
@@ -258,13 +260,32 @@ burin_nodes_get_cost(GPtrArray *nodes, BurinAnalysis *analysis)
   return cost;
 }
 
+/* A sum is cut down to the term with the largest factor. */
+static char *
+dup_brief_amount(BurinDim amount)
+{
+  g_autofree char *sum = burin_dim_to_string(amount);
+  g_auto(GStrv) terms = g_strsplit(sum, "+", -1);
+  const char *largest = terms[0];
+
+  if (terms[1] == NULL || strpbrk(sum, "(-") != NULL)
+    return burin_cost_to_string(amount, FALSE);
+  for (char **term = terms; *term != NULL; term++)
+    if (g_ascii_strtoll(*term, NULL, 10) > g_ascii_strtoll(largest, NULL, 10))
+      largest = *term;
+
+  g_autofree char *text = burin_cost_to_string(burin_dim_parse(largest), FALSE);
+
+  return g_strconcat(text, " + …", NULL);
+}
+
 static void
 add_amount(BurinScene *scene, BurinItem *item, const char *name, BurinDim amount)
 {
   if (burin_dim_is(amount, 0))
     return;
 
-  g_autofree char *text = burin_cost_to_string(amount, FALSE);
+  g_autofree char *text = dup_brief_amount(amount);
 
   add_row(scene, item, (BurinRow){BURIN_ROW_TEXT, name, text});
 }

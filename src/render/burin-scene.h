@@ -135,7 +135,7 @@ BurinHit burin_scene_hit(const BurinScene *self, BurinPoint point, float toleran
 
 BurinCost burin_nodes_get_cost(GPtrArray *nodes, BurinAnalysis *analysis);
 
-/* "f32 batch×3×224×224", or NULL if nothing is known. */
+/* "f32[batch×3×224×224]", or NULL if nothing is known. */
 char *burin_type_dup_label(const BurinType *type);
 
 G_END_DECLS

@@ -19,3 +19,14 @@ foreach name : ['window']
   program = executable('test-' + name, 'test-@0@.c'.format(name), dependencies: app_testing_dep)
   test(name, with_display, args: [program, '--tap'], kwargs: window_test)
 endforeach
+
+benchmark('canvas', with_display,
+  args: [
+    oracle_python.full_path(),
+    files('bench_canvas.py'),
+    executable('bench-canvas', 'bench-canvas.c', dependencies: app_dep),
+  ],
+  env: test_env,
+  depends: [layout_helper, compiled_schemas],
+  timeout: 1800,
+)

@@ -182,6 +182,18 @@ test_equal_layers_cost_one_layout(void)
   }
 }
 
+static void
+test_layers_stay_in_line(void)
+{
+  g_autoptr(BurinPlacer) placer = burin_placer_new(NULL);
+  g_autoptr(BurinLayout) few = make_layers(30, -1);
+  g_autoptr(BurinLayout) many = make_layers(120, -1);
+
+  g_assert_true(burin_layout_run(few, placer, NULL, NULL));
+  g_assert_true(burin_layout_run(many, placer, NULL, NULL));
+  g_assert_cmpfloat(many->width, <, 1.2 * few->width);
+}
+
 static char *
 write_helper(const char *body)
 {
@@ -250,6 +262,7 @@ main(int argc, char **argv)
   g_test_add_func("/layout/random-graphs", test_random_graphs);
   g_test_add_func("/layout/neato", test_neato);
   g_test_add_func("/layout/equal-layers", test_equal_layers_cost_one_layout);
+  g_test_add_func("/layout/layers-in-line", test_layers_stay_in_line);
   g_test_add_data_func("/layout/helper/missing", NULL, test_faulty_helper);
   g_test_add_data_func("/layout/helper/exits", "exit 1", test_faulty_helper);
   g_test_add_data_func("/layout/helper/overruns", "exec sleep 600", test_faulty_helper);
