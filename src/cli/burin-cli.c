@@ -1,5 +1,6 @@
 #include "cli/burin-cli.h"
 
+#include "edit/burin-text-form.h"
 #include "tensor/burin-format.h"
 
 #include <stdio.h>
@@ -83,7 +84,7 @@ burin_cli_parse_sizes(char **dims, GError **error)
 BurinModel *
 burin_cli_load_model(const char *path, GError **error)
 {
-  return burin_model_load(path, NULL, error);
+  return burin_model_open(path, NULL, error);
 }
 
 static void
@@ -97,7 +98,7 @@ burin_cli_save_model(BurinCli *cli, BurinModel *model, GError **error)
 {
   g_autoptr(GPtrArray) notices = g_ptr_array_new_with_free_func(g_free);
   BurinSaveOptions options = {.storage = cli->storage, .progress = show_saving, .notices = notices};
-  gboolean saved = burin_model_save(model, cli->output, &options, error);
+  gboolean saved = burin_model_write(model, cli->output, &options, error);
   burin_cli_progress(NULL, 0);
   if (saved)
     burin_cli_notices(notices);

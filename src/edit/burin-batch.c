@@ -81,14 +81,6 @@ get_size(Freeing *self, BurinNode *user)
   return self->size;
 }
 
-static void
-replace_input(BurinNode *node, guint slot, BurinValue *value)
-{
-  BurinValue *former = burin_node_get_input(node, slot);
-  burin_node_set_input(node, slot, value);
-  burin_value_remove_if_unused(former);
-}
-
 /* Makes entry @axis of the shape in @slot @factor times the batch. */
 static void
 scale_entry(Freeing *self, BurinNode *node, guint slot, int rank, int axis, gint64 factor)
@@ -182,7 +174,7 @@ free_reshape(Freeing *self, BurinNode *node)
     is_constant = is_constant && burin_dim_is_constant(i == open ? sizes[i] : target[i]);
   }
   if (is_constant)
-    replace_input(node, 1, add_ints(self, node, rank, freed));
+    burin_node_rewire(node, 1, add_ints(self, node, rank, freed));
   else
     scale_entry(self, node, 1, rank, place, sizes[place].value / self->old_size);
 }
@@ -233,7 +225,7 @@ free_concat(Freeing *self, BurinNode *node)
         add_before(self, node, "Expand", single, add_ints(self, node, type->rank, dims));
     scale_entry(self, burin_value_get_producer(wide), 1, type->rank, axis, 1);
     burin_analysis_add_node(self->types, burin_value_get_producer(wide));
-    replace_input(node, i, wide);
+    burin_node_rewire(node, i, wide);
   }
 }
 

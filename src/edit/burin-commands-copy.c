@@ -2,7 +2,7 @@
 #include "edit/burin-call.h"
 #include "edit/burin-clone.h"
 #include "edit/burin-part.h"
-#include "io/burin-model-file.h"
+#include "edit/burin-text-form.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -45,7 +45,7 @@ load_fragment(BurinCall *call)
   }
   if (file) {
     g_autofree char *path = burin_call_dup_path(call, file);
-    return burin_model_load(path, NULL, call->error);
+    return burin_model_open(path, NULL, call->error);
   }
   gsize size;
   guchar *data = g_base64_decode(call->words[0], &size);

@@ -2,6 +2,7 @@
 #include "edit/burin-batch.h"
 #include "edit/burin-call.h"
 #include "edit/burin-part.h"
+#include "edit/burin-passes.h"
 #include "edit/burin-tidy.h"
 
 #include <string.h>
@@ -154,7 +155,17 @@ unique_names(BurinCall *call)
   return TRUE;
 }
 
+static gboolean
+run_pass(BurinCall *call)
+{
+  char **chosen = burin_call_option(call, "--nodes");
+  g_autoptr(GPtrArray) nodes = burin_call_dup_nodes(call, chosen);
+  return nodes && burin_model_rewrite(call->model, call->words[0], chosen ? nodes : NULL, NULL,
+                                      call->script->notices, call->error);
+}
+
 const BurinEditCommand burin_job_commands[] = {
+    {"pass", "NAME [--nodes NODE...]", run_pass},
     {"dynamic-batch", "NAME", dynamic_batch},
     {"pin-dim", "NAME=SIZE...", pin_dim},
     {"extract", "[--from VALUE...] [--to VALUE...] [--nodes NODE...]", extract},

@@ -8,14 +8,7 @@ static const char *
 choose_domain(BurinCall *call, const char *op_type)
 {
   const char *given = burin_call_option_word(call, "--domain");
-  if (given)
-    return burin_domain_normalize(given);
-  if (burin_signature_lookup("", op_type, G_MAXINT))
-    return "";
-  BURIN_FOR_EACH (BurinFunction, function, burin_model_get_functions(call->model))
-    if (g_str_equal(burin_function_get_name(function), op_type))
-      return burin_object_get_text(function, BURIN_TEXT_DOMAIN);
-  return burin_signature_lookup("ai.onnx.ml", op_type, G_MAXINT) ? "ai.onnx.ml" : "";
+  return given ? burin_domain_normalize(given) : burin_model_guess_domain(call->model, op_type);
 }
 
 /* Imports the node's domain, and refuses an operator that a standard domain lacks. */
@@ -23,13 +16,8 @@ static gboolean
 admit_operator(BurinCall *call, BurinNode *node)
 {
   const char *domain = burin_node_get_domain(node), *op_type = burin_node_get_op_type(node);
-  int newest = burin_domain_get_newest_opset(domain), version = newest;
-  const BurinSignature *signature;
-  while (version > 1 && (signature = burin_signature_lookup(domain, op_type, version)) &&
-         signature->deprecated)
-    version--;
-  burin_graph_import_domain(burin_node_get_graph(node), domain, version);
-
+  int newest = burin_domain_get_newest_opset(domain);
+  burin_graph_import_operator(burin_node_get_graph(node), domain, op_type);
   int opset = burin_node_get_opset(node);
   if (!*op_type)
     return burin_fail(call->error, _("a name cannot be empty"));

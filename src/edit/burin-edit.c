@@ -4,13 +4,14 @@
 #include "edit/burin-address.h"
 #include "edit/burin-call.h"
 #include "edit/burin-tidy.h"
+#include "edit/text/burin-builder.h"
 #include "io/burin-text.h"
 
 #include <string.h>
 
 static const BurinEditCommand *const tables[] = {
     burin_node_commands,  burin_wiring_commands, burin_weight_commands, burin_interface_commands,
-    burin_model_commands, burin_job_commands,    burin_copy_commands,
+    burin_model_commands, burin_job_commands,    burin_copy_commands,   burin_compose_commands,
 };
 
 static const BurinEditCommand *
@@ -34,8 +35,8 @@ find_command(const char *name, GError **error)
 static gboolean
 is_statement(const char *line)
 {
-  return g_regex_match_simple(
-      "^\\s*([\\w.]+|\"[^\"]*\")(\\s*,\\s*([\\w.]+|\"[^\"]*\")?)*\\s*=", line, G_REGEX_RAW, 0);
+  const char *start = line + strspn(line, " \t"), *end = burin_skip_name(start);
+  return end > start && end[strspn(end, " \t")] && strchr("=,", end[strspn(end, " \t")]);
 }
 
 static int
@@ -46,73 +47,115 @@ find_version_need(BurinModel *model)
   return need.version;
 }
 
-static gboolean
-run_command(BurinModel *model, char **words, const BurinScriptOptions *options, GError **error)
+typedef struct {
+  BurinAnalysis *before;
+  guint first_new_id;
+  gint64 ir_version;
+  int version_need;
+} Edit;
+
+static Edit
+begin_edit(BurinModel *model)
 {
+  burin_model_release_names(model);
+  burin_model_begin(model);
+  return (Edit){burin_analysis_ref(burin_model_get_types(model)), burin_model_get_n_ids(model),
+                burin_model_get_ir_version(model), find_version_need(model)};
+}
+
+/* With NULL for @script, the edit has failed. */
+static void
+end_edit(BurinModel *model, Edit *edit, const char *script)
+{
+  g_autoptr(BurinAnalysis) before = edit->before;
+  if (!script) {
+    burin_model_rollback(model);
+    return;
+  }
+  if (burin_model_get_revision(model) != burin_analysis_get_revision(before)) {
+    burin_model_tidy(model, before, edit->first_new_id);
+    int need = find_version_need(model);
+    if (need > edit->version_need && edit->ir_version == burin_model_get_ir_version(model))
+      burin_model_raise_ir_version(model, need);
+  }
+  burin_model_commit(model, script);
+}
+
+static gboolean
+run_command(BurinModel *model, const char *line, const BurinScriptOptions *options, GError **error)
+{
+  g_auto(GStrv) words = burin_words_split(line, error);
+  if (!words || !words[0])
+    return words != NULL;
   const BurinEditCommand *command = find_command(words[0], error);
   g_auto(BurinCall) call = {model, options, .error = error};
   if (!command || !burin_call_init(&call, command, words + 1))
     return FALSE;
+  Edit edit = begin_edit(model);
+  if (burin_call_option(&call, "--bare"))
+    edit.version_need = G_MAXINT;
+  gboolean done = command->run(&call);
+  end_edit(model, &edit, done ? line : NULL);
+  return done;
+}
 
-  g_autoptr(BurinAnalysis) before = burin_analysis_ref(burin_model_get_types(model));
-  guint first_new_id = burin_model_get_n_ids(model);
-  gint64 ir_version = burin_model_get_ir_version(model);
-  int old_need = find_version_need(model);
-  burin_model_release_names(model);
-  if (!command->run(&call))
-    return FALSE;
-  if (burin_model_get_revision(model) == burin_analysis_get_revision(before))
-    return TRUE;
-
-  burin_model_tidy(model, before, first_new_id);
-  int need = find_version_need(model);
-  if (need > old_need && ir_version == burin_model_get_ir_version(model) &&
-      !burin_call_option(&call, "--bare"))
-    burin_model_raise_ir_version(model, need);
-  return TRUE;
+/* Statements that follow each other are built together, so that their cost stays linear. */
+static gboolean
+run_statements(BurinModel *model, BurinScanner *scanner, GError **error)
+{
+  const char *start = burin_scanner_next(scanner);
+  g_autoptr(GPtrArray) statements = g_ptr_array_new();
+  do {
+    g_ptr_array_add(statements, burin_parse_statement(scanner, FALSE));
+    if (!strchr("#\r\n", scanner->at[strspn(scanner->at, " \t")]))
+      burin_scanner_fail_expected(scanner, _("an operator or the end"));
+  } while (is_statement(burin_scanner_next(scanner)));
+  g_autofree char *text = g_strndup(start, scanner->at - start);
+  Edit edit = begin_edit(model);
+  gboolean done =
+      burin_graph_add_statements(burin_model_get_graph(model), scanner, statements, error);
+  end_edit(model, &edit, done ? text : NULL);
+  return done;
 }
 
 static gboolean
-run_line(BurinModel *model, char *line, const BurinScriptOptions *options, GError **error)
+run_script(BurinModel *model, const char *script, const BurinScriptOptions *options, GError **error)
 {
-  g_strstrip(line);
-  if (strchr(line, '=') && is_statement(line))
-    return run_command(model, (char *[]){"let", line, NULL}, options, error);
-  g_auto(GStrv) words = burin_words_split(line, error);
-  return words && (!words[0] || run_command(model, words, options, error));
+  g_auto(BurinScanner) scanner = {NULL};
+  burin_scanner_init(&scanner, script, options->name, options->folder);
+  for (const char *at; *(at = burin_scanner_next(&scanner));) {
+    if (is_statement(at)) {
+      if (!run_statements(model, &scanner, error))
+        return FALSE;
+      continue;
+    }
+    scanner.at = at + strcspn(at, "\r\n");
+    g_autofree char *line = g_strchomp(g_strndup(at, scanner.at - at));
+    if (!run_command(model, line, options, error)) {
+      if (options->name)
+        g_prefix_error(error, "%s:%u: ", options->name, burin_scanner_get_line(&scanner, at));
+      return FALSE;
+    }
+  }
+  return TRUE;
 }
 
 gboolean
 burin_edit_apply_with(BurinModel *model, const char *script, const BurinScriptOptions *options,
                       GError **error)
 {
-  g_autoptr(GError) failure = NULL;
-  g_autofree char *text = g_strdup(script + (g_str_has_prefix(script, "\xef\xbb\xbf") ? 3 : 0));
-  guint number = 0;
-
+  GError *failure = NULL;
   burin_model_begin(model);
-  for (char *line = text, *next; line && !failure; line = next) {
-    char *end = line + strcspn(line, "\r\n");
-    next = *end ? end + 1 + (end[0] == '\r' && end[1] == '\n') : NULL;
-    *end = '\0';
-    number++;
-    burin_model_begin(model);
-    if (run_line(model, line, options, &failure))
-      burin_model_commit(model, line);
-    else
-      burin_model_rollback(model);
-  }
-  if (!failure) {
+  if (run_script(model, script + (g_str_has_prefix(script, "\xef\xbb\xbf") ? 3 : 0), options,
+                 &failure)) {
     burin_model_commit(model, NULL);
     return TRUE;
   }
   burin_model_rollback(model);
-  if (options->name)
-    g_prefix_error(&failure, "%s:%u: ", options->name, number);
   /* A wrong line is bad data, not a wrong use of the program. */
   if (g_error_matches(failure, BURIN_ERROR, BURIN_ERROR_USAGE))
     failure->code = BURIN_ERROR_INVALID;
-  g_propagate_error(error, g_steal_pointer(&failure));
+  g_propagate_error(error, failure);
   return FALSE;
 }
 

@@ -16,6 +16,8 @@
 
 #define FORMAT_LINE "burin-journal 1"
 #define SUFFIX ".journal"
+/* Runtimes lag behind the standard, and a new model should run in those that people have. */
+#define BLANK_OPSET 21
 
 struct _BurinJournal {
   BurinModel *model;
@@ -324,7 +326,7 @@ BurinModel *
 burin_model_new_blank(void)
 {
   BurinModel *model = burin_model_new();
-  int opset = burin_domain_get_newest_opset("");
+  int opset = BLANK_OPSET;
   g_autoptr(BurinEntries) opsets = burin_entries_new(1, &(BurinEntry){"", NULL, opset});
   burin_model_set_opsets(model, opsets);
   burin_model_set_ir_version(model, burin_opset_get_ir_version("", opset));

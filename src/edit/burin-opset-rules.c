@@ -43,10 +43,8 @@ static void
 set_constant(BurinConversion *c, guint slot, const char *stem, BurinTensor *owned)
 {
   g_autoptr(BurinTensor) tensor = owned;
-  BurinValue *former = burin_node_get_input(c->node, slot);
-  burin_node_set_input(c->node, slot,
-                       burin_graph_add_constant(burin_node_get_graph(c->node), stem, tensor));
-  burin_value_remove_if_unused(former);
+  burin_node_rewire(c->node, slot,
+                    burin_graph_add_constant(burin_node_get_graph(c->node), stem, tensor));
 }
 
 static gboolean

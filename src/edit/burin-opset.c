@@ -3,6 +3,7 @@
 #include "analysis/burin-versions.h"
 #include "edit/burin-opset-rules.h"
 #include "edit/burin-tidy.h"
+#include "edit/text/burin-expansions.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -116,7 +117,7 @@ carry_attributes(BurinConversion *c, const BurinSignature *old, const BurinSigna
 }
 
 static gboolean
-convert_node(BurinConversion *c)
+convert_node(BurinConversion *c, BurinBuilder *builder)
 {
   const char *domain = burin_node_get_domain(c->node);
   const BurinSignature *old =
@@ -130,6 +131,9 @@ convert_node(BurinConversion *c)
   if (!burin_object_is_attached(c->node))
     return TRUE;
   const BurinSignature *new = burin_node_get_signature(c->node);
+  if (!new && !*domain && burin_operator_has_expansion(old->name)) {
+    return burin_node_expand(c->node, old, builder, c->error);
+  }
   if (!new || new->deprecated)
     return burin_fail(c->error, _("opset %d does not have this operator"), c->to);
   if (!burin_node_place_operands(c->node, c->types, c->error) || !carry_attributes(c, old, new))
@@ -174,6 +178,8 @@ burin_model_convert_opset(BurinModel *model, const char *domain, int version, GE
     return burin_fail(error, _("the newest opset that Burin can convert to is %d"), newest);
   g_autoptr(BurinAnalysis) types = burin_analysis_ref(burin_model_get_types(model));
   g_autoptr(GPtrArray) nodes = burin_model_dup_nodes(model);
+  g_auto(BurinBuilder) builder = {NULL};
+  burin_builder_init(&builder, NULL, model, TRUE);
   g_autofree int *versions = g_new(int, nodes->len + 1);
   for (guint i = 0; i < nodes->len; i++)
     versions[i] = g_str_equal(burin_node_get_domain(nodes->pdata[i]), domain)
@@ -185,12 +191,17 @@ burin_model_convert_opset(BurinModel *model, const char *domain, int version, GE
 
   g_autoptr(GString) list = g_string_new(NULL);
   Obstacles obstacles = {list};
+
   for (guint i = 0; i < nodes->len; i++) {
     g_autoptr(GError) reason = NULL;
     BurinConversion conversion = {nodes->pdata[i], versions[i], version, types, &reason};
-    if (versions[i] && burin_object_is_attached(conversion.node) && !convert_node(&conversion))
+    if (versions[i] && burin_object_is_attached(conversion.node) &&
+        !convert_node(&conversion, &builder))
       add_obstacle(&obstacles, conversion.node, reason);
   }
+  g_autoptr(GPtrArray) graphs = burin_model_dup_graphs(model);
+  for (guint i = 0; i < graphs->len; i++)
+    burin_graph_sort(graphs->pdata[i]);
   if (obstacles.count == 0)
     add_new_failures(&obstacles, model, types);
   if (obstacles.count == 0)

@@ -196,6 +196,14 @@ burin_node_trim_inputs(BurinNode *node)
 }
 
 void
+burin_node_rewire(BurinNode *node, guint slot, BurinValue *value)
+{
+  BurinValue *former = burin_node_get_input(node, slot);
+  burin_node_set_input(node, slot, value);
+  burin_value_remove_if_unused(former);
+}
+
+void
 burin_node_drop_input(BurinNode *node, guint slot)
 {
   BurinValue *value = burin_node_get_input(node, slot);
@@ -223,6 +231,22 @@ burin_analysis_add_constant(BurinAnalysis *types, BurinValue *value)
     burin_analysis_add_node(types, burin_value_get_producer(value));
   else
     burin_analysis_add_source(types, value);
+}
+
+void
+burin_analysis_add_new(BurinAnalysis *types, BurinGraph *graph, guint first_id)
+{
+  BurinModel *model = burin_object_get_model(graph);
+  for (guint id = first_id; id < burin_model_get_n_ids(model); id++) {
+    gpointer object = burin_model_lookup(model, id);
+    if (BURIN_IS_VALUE(object) && burin_value_is_initializer(object))
+      burin_analysis_add_source(types, object);
+  }
+  for (guint id = first_id; id < burin_model_get_n_ids(model); id++) {
+    gpointer object = burin_model_lookup(model, id);
+    if (BURIN_IS_NODE(object) && burin_node_get_graph(object) == graph)
+      burin_analysis_add_node(types, object);
+  }
 }
 
 void
@@ -346,6 +370,28 @@ burin_graph_import_domain(BurinGraph *graph, const char *domain, int version)
         dup_with_import(burin_function_get_opsets(function), domain, version);
     burin_function_set_opsets(function, own);
   }
+}
+
+void
+burin_graph_import_operator(BurinGraph *graph, const char *domain, const char *op_type)
+{
+  int version = burin_domain_get_newest_opset(domain);
+  const BurinSignature *signature;
+  while (version > 1 && (signature = burin_signature_lookup(domain, op_type, version)) &&
+         signature->deprecated)
+    version--;
+  burin_graph_import_domain(graph, domain, version);
+}
+
+const char *
+burin_model_guess_domain(BurinModel *model, const char *op_type)
+{
+  if (burin_signature_lookup("", op_type, G_MAXINT))
+    return "";
+  BURIN_FOR_EACH (BurinFunction, function, burin_model_get_functions(model))
+    if (g_str_equal(burin_function_get_name(function), op_type))
+      return burin_object_get_text(function, BURIN_TEXT_DOMAIN);
+  return burin_signature_lookup("ai.onnx.ml", op_type, G_MAXINT) ? "ai.onnx.ml" : "";
 }
 
 void

@@ -6,6 +6,9 @@
 
 G_BEGIN_DECLS
 
+/* The domain of a new function that names none. */
+#define BURIN_LOCAL_DOMAIN "local"
+
 /* The model's types as they are now, borrowed until the next call that finds it changed. */
 BurinAnalysis *burin_model_get_types(BurinModel *model);
 /* Every defined value: of each graph its inputs, its initializers and its nodes' outputs. */
@@ -35,7 +38,8 @@ BurinNode *burin_graph_add_node(BurinGraph *graph, BurinNode *next, const char *
                                 guint n_inputs, BurinValue *const *inputs);
 void burin_node_remove(BurinNode *node);
 void burin_node_trim_inputs(BurinNode *node);
-/* Empties the slot, and removes what only it needed. */
+/* These set or empty the slot, and remove what only it needed. */
+void burin_node_rewire(BurinNode *node, guint slot, BurinValue *value);
 void burin_node_drop_input(BurinNode *node, guint slot);
 /* Its inputs, without the empty slots, and the outer values that its subgraphs use. */
 GPtrArray *burin_node_dup_reads(BurinNode *node);
@@ -43,6 +47,8 @@ GPtrArray *burin_node_dup_reads(BurinNode *node);
 gboolean burin_node_is_used(BurinNode *node);
 /* Tells an analysis that is being added to of a value from burin_graph_define_constant(). */
 void burin_analysis_add_constant(BurinAnalysis *types, BurinValue *value);
+/* The same for all the initializers from @first_id on, and then such nodes of @graph, by age. */
+void burin_analysis_add_new(BurinAnalysis *types, BurinGraph *graph, guint first_id);
 void burin_node_set_ints(BurinNode *node, const char *name, guint count, const gint64 *ints);
 /* The node's signature at its opset, or NULL. */
 const BurinSignature *burin_node_get_signature(BurinNode *node);
@@ -61,6 +67,10 @@ gboolean burin_value_can_replace_freely(BurinValue *value, BurinValue *other);
 /* Imports the domain where @graph needs it, unless it is there: at @version, or the newest for 0.
  */
 void burin_graph_import_domain(BurinGraph *graph, const char *domain, int version);
+/* The same, at the newest version that has not deprecated the operator. */
+void burin_graph_import_operator(BurinGraph *graph, const char *domain, const char *op_type);
+/* For an operator given by name alone: the standard, the model's functions, then the ML domain. */
+const char *burin_model_guess_domain(BurinModel *model, const char *op_type);
 /* Does nothing if it is as high already. Initializers stay constants. */
 void burin_model_raise_ir_version(BurinModel *model, int version);
 

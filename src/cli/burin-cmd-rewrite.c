@@ -1,0 +1,93 @@
+#include "cli/burin-cli-edits.h"
+#include "edit/burin-edit.h"
+#include "edit/burin-passes.h"
+#include "edit/burin-surgery.h"
+
+static void
+list_passes(void)
+{
+  const BurinPassInfo *pass;
+  for (guint i = 0; (pass = burin_pass_info_at(i)); i++) {
+    burin_cli_print("%-22s%s\n", pass->name, _(pass->summary));
+    for (const BurinPassOption *const *option = pass->options; option && *option; option++) {
+      g_autofree char *setting = g_strconcat((*option)->name, "=", (*option)->fallback, NULL);
+      burin_cli_print("  %-20s%s\n", setting, _((*option)->summary));
+    }
+  }
+}
+
+static guint
+count_nodes(BurinModel *model)
+{
+  g_autoptr(GPtrArray) nodes = burin_model_dup_nodes(model);
+  return nodes->len;
+}
+
+static gboolean
+preview(BurinModel *model, const char *pass, GError **error)
+{
+  g_autoptr(BurinModel) copy = burin_model_copy(model);
+  g_autoptr(GPtrArray) changes = burin_pass_changes_new();
+  if (!burin_model_rewrite(copy, pass, NULL, changes, NULL, error))
+    return FALSE;
+  for (guint i = 0; i < changes->len; i++) {
+    g_autofree char *text = burin_printable(((BurinPassChange *)changes->pdata[i])->text);
+    burin_cli_print("%s\n", text);
+  }
+  return TRUE;
+}
+
+/* A misspelt pass is a wrong use, and should not wait for a large model to load. */
+static gboolean
+check_spelling(char **passes, GError **error)
+{
+  g_autoptr(BurinModel) empty = burin_model_new();
+  for (; *passes; passes++)
+    if (!burin_model_rewrite(empty, *passes, NULL, NULL, NULL, error))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
+run(BurinCli *cli, GError **error)
+{
+  g_auto(GStrv) passes = NULL;
+  gboolean lists = FALSE, previews = FALSE;
+  const GOptionEntry entries[] = {
+      {"pass", 'p', 0, G_OPTION_ARG_FILENAME_ARRAY, &passes, N_("Apply a pass"),
+       N_("NAME[:KEY=VALUE,...]")},
+      {"list", 0, 0, G_OPTION_ARG_NONE, &lists, N_("List the passes and their options"), NULL},
+      {"preview", 0, 0, G_OPTION_ARG_NONE, &previews,
+       N_("Print each change; -o may then be left out"), NULL},
+      {NULL}};
+  if (!burin_cli_parse(cli, entries, BURIN_CLI_OUTPUT | BURIN_CLI_STORAGE, -1, error))
+    return FALSE;
+  if (lists) {
+    list_passes();
+    return TRUE;
+  }
+  if (cli->n_arguments != 1 || !passes || (!cli->output && !previews))
+    return burin_fail_with(error, BURIN_ERROR_USAGE, _("give one model, -o OUT and --pass NAME"));
+  g_autoptr(GPtrArray) notices = g_ptr_array_new_with_free_func(g_free);
+  g_autoptr(BurinModel) model =
+      check_spelling(passes, error) ? burin_cli_load_model(cli->arguments[0], error) : NULL;
+  for (char **pass = passes; model && *pass; pass++) {
+    g_autofree char *command = burin_words_join("pass", *pass, NULL);
+    guint before = count_nodes(model), position = burin_model_get_position(model);
+    if ((previews && !preview(model, *pass, error)) ||
+        !burin_edit_apply_with(model, command, &(BurinScriptOptions){.notices = notices}, error))
+      return FALSE;
+    burin_cli_notices(notices);
+    if (burin_model_get_position(model) > position)
+      burin_cli_notice(_("%s: from %u nodes to %u"), *pass, before, count_nodes(model));
+  }
+  return model && (!cli->output || burin_cli_save_edited(cli, model, notices, error));
+}
+
+const BurinCommand burin_cmd_rewrite = {
+    .usage = N_("MODEL -o OUT (--pass NAME[:KEY=VALUE,...])..."),
+    .summary = N_("Apply passes; --list names them"),
+    .examples = "  burin-cli rewrite model.onnx -o small.onnx --pass simplify\n"
+                "  burin-cli rewrite model.onnx -o half.onnx --pass float16:keep-io-types=false\n",
+    .run = run,
+};

@@ -1,0 +1,280 @@
+/* The table of passes, and how one is started. */
+#include "analysis/burin-liveness.h"
+#include "edit/burin-address.h"
+#include "edit/burin-clone.h"
+#include "edit/passes/burin-rewrite.h"
+#include "tensor/burin-format.h"
+
+#include <string.h>
+
+/* Other passes share small constants only, as finding equal weights means reading them all. */
+#define CHEAP_SHARED_BYTES (1 << 20)
+#define MAX_INLINED_OBJECTS (1 << 23)
+
+typedef struct {
+  BurinPassInfo info;
+  const BurinRule *rules;
+  void (*run)(BurinRewrite *rewrite); /* in place of a sweep over the rules */
+} Pass;
+
+static void
+remove_unused(BurinRewrite *self)
+{
+  g_autofree guint8 *needed = burin_model_dup_needed(self->model);
+  g_autoptr(GPtrArray) nodes = burin_model_dup_nodes(self->model);
+  guint n_nodes = 0;
+  for (guint i = nodes->len; i-- > 0;) {
+    BurinNode *node = nodes->pdata[i];
+    if (needed[burin_object_get_id(node)] || !burin_object_is_attached(node) ||
+        (self->chosen && (!burin_rewrite_is_chosen(self, node) || burin_node_is_used(node))))
+      continue;
+    n_nodes += burin_rewrite_note(self, node, _("removed, as no output needs it"));
+    if (self->chosen)
+      burin_node_remove(node);
+  }
+  if (!self->chosen && burin_model_prune(self->model) > n_nodes)
+    burin_rewrite_note(self, NULL, _("The weights and functions that no output needs are removed"));
+}
+
+static void
+inline_functions(BurinRewrite *self)
+{
+  /* Callees come first, so each call is replaced by a body that has none left. */
+  g_autoptr(GPtrArray) functions = burin_model_dup_functions_callers_first(self->model);
+  for (guint i = functions->len; i-- > 0;) {
+    g_autoptr(GHashTable) calls = burin_model_dup_calls(self->model);
+    GPtrArray *callers = g_hash_table_lookup(calls, functions->pdata[i]);
+    guint n_inlined = 0;
+    for (guint j = 0; callers && j < callers->len; j++) {
+      BurinNode *call = callers->pdata[j];
+      g_autoptr(GError) error = NULL;
+      if (!burin_object_is_attached(call) || !burin_rewrite_is_chosen(self, call))
+        continue;
+      if (burin_model_get_n_ids(self->model) - self->first_new_id > MAX_INLINED_OBJECTS)
+        burin_fail(&error, _("the model would grow too large"));
+      if (!error && burin_node_inline_call(call, &error))
+        n_inlined += burin_rewrite_note(self, call, _("replaced by the body of its function"));
+      else
+        burin_rewrite_notice(self, _("%s is not inlined: %s"), burin_node_get_label(call),
+                             error->message);
+    }
+    if (callers && n_inlined == callers->len)
+      burin_list_remove(burin_model_get_functions(self->model), functions->pdata[i]);
+  }
+}
+
+#define RULES(...)                                                                                 \
+  (const BurinRule[])                                                                              \
+  {                                                                                                \
+    __VA_ARGS__, NULL                                                                              \
+  }
+#define OPTIONS(...)                                                                               \
+  (const BurinPassOption *const[])                                                                 \
+  {                                                                                                \
+    __VA_ARGS__, NULL                                                                              \
+  }
+
+static void
+share_initializers(BurinRewrite *self)
+{
+  self->max_shared_bytes = G_MAXINT64;
+  burin_rewrite_sweep(self, RULES(burin_rule_share_constants), FALSE);
+}
+
+static void
+simplify(BurinRewrite *self)
+{
+  remove_unused(self);
+  burin_rewrite_sweep(self,
+                      RULES(burin_rule_identity, burin_rule_no_op, burin_rule_constant_if,
+                            burin_rule_fold, burin_rule_fold_shapes, burin_rule_share_constants,
+                            burin_rule_common_sizes, burin_rule_common_expression,
+                            burin_rule_back_to_back, burin_rule_fuse_conv, burin_rule_fuse_gemm,
+                            burin_rule_fuse_layer_norm, burin_rule_fuse_gelu),
+                      TRUE);
+  remove_unused(self);
+}
+
+static const BurinPassOption max_growth = {
+    "max-growth", BURIN_OPTION_NUMBER, "1048576",
+    N_("The most bytes by which folding one node may enlarge the model")};
+static const BurinPassOption keep_io_types = {
+    "keep-io-types", BURIN_OPTION_SWITCH, "true",
+    N_("Leave the model’s inputs and outputs in float32")};
+static const BurinPassOption keep = {"keep", BURIN_OPTION_TEXT, "",
+                                     N_("More operators to leave in float32, joined by +")};
+
+static const Pass passes[] = {
+    {{"simplify", N_("Run the clean-ups, folding and safe fusions until nothing changes"),
+      OPTIONS(&max_growth)},
+     NULL,
+     simplify},
+    {{"fold-constants",
+      N_("Work out what does not depend on the inputs, shape arithmetic included"),
+      OPTIONS(&max_growth)},
+     RULES(burin_rule_fold, burin_rule_fold_shapes, burin_rule_common_sizes)},
+    {{"remove-unused", N_("Remove the nodes, weights and functions that no output needs")},
+     NULL,
+     remove_unused},
+    {{"remove-identity", N_("Remove Identity, and Dropout outside training")},
+     RULES(burin_rule_identity)},
+    {{"remove-no-ops", N_("Remove Reshape, Transpose, Cast and arithmetic that change nothing")},
+     RULES(burin_rule_no_op)},
+    {{"merge-back-to-back", N_("Join a Reshape, Transpose, Cast or Slice with the one before it")},
+     RULES(burin_rule_back_to_back, burin_rule_no_op)},
+    {{"merge-initializers", N_("Store equal constants once")}, NULL, share_initializers},
+    {{"merge-subexpressions", N_("Compute once what several nodes compute alike")},
+     RULES(burin_rule_share_constants, burin_rule_common_expression, burin_rule_common_sizes)},
+    {{"resolve-if", N_("Replace an If whose condition is constant by its branch")},
+     RULES(burin_rule_constant_if)},
+    {{"inline-functions", N_("Replace the calls of the model’s functions by their bodies")},
+     NULL,
+     inline_functions},
+    {{"fuse-gemm", N_("Turn MatMul with Add, or after a constant Sub, into Gemm")},
+     RULES(burin_rule_fuse_gemm, burin_rule_fuse_centring)},
+    {{"split-gemm", N_("Turn Gemm into MatMul and Add")}, RULES(burin_rule_split_gemm)},
+    {{"fuse-conv", N_("Move BatchNormalization, Mul, Add and Pad into the Conv beside them")},
+     RULES(burin_rule_fuse_conv)},
+    {{"fuse-layer-norm", N_("Find LayerNormalization where it is spelt out; needs opset 17")},
+     RULES(burin_rule_fuse_layer_norm)},
+    {{"fuse-gelu", N_("Find Gelu where it is spelt out with Erf; needs opset 20")},
+     RULES(burin_rule_fuse_gelu)},
+    {{"float16", N_("Compute in float16 wherever float32 is not needed"),
+      OPTIONS(&keep_io_types, &keep)},
+     NULL,
+     burin_rewrite_to_float16},
+};
+
+const BurinPassInfo *
+burin_pass_info_at(guint index)
+{
+  return index < G_N_ELEMENTS(passes) ? &passes[index].info : NULL;
+}
+
+static void
+free_change(gpointer change)
+{
+  g_free(((BurinPassChange *)change)->text);
+  g_free(change);
+}
+
+GPtrArray *
+burin_pass_changes_new(void)
+{
+  return g_ptr_array_new_with_free_func(free_change);
+}
+
+static const Pass *
+find_pass(const char *name, GError **error)
+{
+  g_autoptr(GPtrArray) names = g_ptr_array_new();
+  for (guint i = 0; i < G_N_ELEMENTS(passes); i++) {
+    if (g_str_equal(passes[i].info.name, name))
+      return &passes[i];
+    g_ptr_array_add(names, (gpointer)passes[i].info.name);
+  }
+  g_autofree char *hint = burin_dup_suggestion(name, names);
+  burin_fail_with(error, BURIN_ERROR_USAGE, _("there is no pass “%s”%s"), name, hint);
+  return NULL;
+}
+
+static gboolean
+set_option(GHashTable *options, const BurinPassInfo *info, const char *setting, GError **error)
+{
+  gsize length = strcspn(setting, "=");
+  g_autofree char *key = g_strndup(setting, length);
+  const char *text = setting[length] ? setting + length + 1 : "true";
+  gint64 number;
+  for (const BurinPassOption *const *option = info->options; option && *option; option++) {
+    if (!g_str_equal((*option)->name, key))
+      continue;
+    if ((*option)->kind == BURIN_OPTION_NUMBER && (!burin_parse_int(text, &number) || number < 0))
+      return burin_fail_with(error, BURIN_ERROR_USAGE, _("%s takes a whole number, not “%s”"), key,
+                             text);
+    if ((*option)->kind == BURIN_OPTION_SWITCH &&
+        !g_strv_contains((const char *[]){"true", "false", "0", "1", NULL}, text))
+      return burin_fail_with(error, BURIN_ERROR_USAGE, _("%s takes true or false, not “%s”"), key,
+                             text);
+    g_hash_table_insert(options, (gpointer)(*option)->name, g_strdup(text));
+    return TRUE;
+  }
+  return burin_fail_with(error, BURIN_ERROR_USAGE, _("%s has no option “%s”"), info->name, key);
+}
+
+static gboolean
+check_acyclic(BurinModel *model, GError **error)
+{
+  g_autoptr(GPtrArray) graphs = burin_model_dup_graphs(model);
+  for (guint i = 0; i < graphs->len; i++) {
+    g_autoptr(GPtrArray) cycle = burin_graph_dup_cycle(graphs->pdata[i]);
+    if (cycle)
+      return burin_fail(error, _("there is no valid order, as %s is on a cycle"),
+                        burin_node_get_label(cycle->pdata[0]));
+  }
+  return TRUE;
+}
+
+static void
+explain_no_change(BurinRewrite *self, const Pass *pass)
+{
+  int opset = burin_graph_get_opset(burin_model_get_graph(self->model), "");
+  if (opset > 0 && opset < 7)
+    burin_rewrite_notice(self,
+                         _("%s changes nothing: it needs opset 7 or later, which set-opset gives."),
+                         pass->info.name);
+  else if (self->obstacle && pass->run != simplify)
+    burin_rewrite_notice(self, _("%s changes nothing. It came closest at %s."), pass->info.name,
+                         self->obstacle);
+  else
+    burin_rewrite_notice(self, _("%s changes nothing: there is nothing of its kind here."),
+                         pass->info.name);
+}
+
+gboolean
+burin_model_rewrite(BurinModel *model, const char *word, GPtrArray *nodes, GPtrArray *changes,
+                    GPtrArray *notices, GError **error)
+{
+  g_auto(GStrv) parts = g_strsplit(word, ":", 2);
+  const Pass *pass = find_pass(parts[0] ? parts[0] : "", error);
+  if (!pass)
+    return FALSE;
+  g_autoptr(GHashTable) options = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+  g_auto(GStrv) settings = g_strsplit(parts[1] ? parts[1] : "", ",", -1);
+  for (const BurinPassOption *const *option = pass->info.options; option && *option; option++)
+    g_hash_table_insert(options, (gpointer)(*option)->name, g_strdup((*option)->fallback));
+  for (char **setting = settings; *setting; setting++)
+    if (!set_option(options, &pass->info, *setting, error))
+      return FALSE;
+  if (!check_acyclic(model, error))
+    return FALSE;
+
+  g_autoptr(GHashTable) chosen = nodes ? g_hash_table_new(NULL, NULL) : NULL;
+  g_autoptr(GHashTable) expressions =
+      g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+  g_autoptr(GHashTable) constants =
+      g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+  g_autoptr(GHashTable) sizes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(GHashTable) hashes = g_hash_table_new_full(NULL, NULL, g_object_unref, NULL);
+  for (guint i = 0; nodes && i < nodes->len; i++)
+    g_hash_table_add(chosen, nodes->pdata[i]);
+  BurinRewrite rewrite = {.model = model,
+                          .options = options,
+                          .chosen = chosen,
+                          .first_new_id = burin_model_get_n_ids(model),
+                          .changes = changes,
+                          .notices = notices,
+                          .expressions = expressions,
+                          .constants = constants,
+                          .sizes = sizes,
+                          .weight_hashes = hashes,
+                          .max_shared_bytes = CHEAP_SHARED_BYTES};
+  if (pass->run)
+    pass->run(&rewrite);
+  else
+    burin_rewrite_sweep(&rewrite, pass->rules, TRUE);
+  if (rewrite.n_changes == 0)
+    explain_no_change(&rewrite, pass);
+  g_clear_pointer(&rewrite.types, burin_analysis_unref);
+  g_free(rewrite.obstacle);
+  return TRUE;
+}

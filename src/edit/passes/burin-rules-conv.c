@@ -1,0 +1,173 @@
+/* Rules that move the work around a Conv into its weights and attributes. */
+#include "edit/passes/burin-rewrite.h"
+
+#include <math.h>
+
+static BurinTensor *
+dup_constant(BurinValue *value)
+{
+  g_autoptr(BurinWeight) weight = burin_value_dup_constant(value);
+  return weight ? burin_weight_load(weight, NULL) : NULL;
+}
+
+/* Whether @tensor broadcasts along the channels of a result of @rank, and nothing else. */
+static gboolean
+is_per_channel(const BurinTensor *tensor, int rank, gint64 channels)
+{
+  int axis = tensor->rank - rank + 1;
+  return tensor->rank <= rank && (tensor->count == 1 || (axis >= 0 && tensor->count == channels &&
+                                                         tensor->dims[axis] == channels));
+}
+
+/* Reads the node as result = input * scale + shift, for each channel. */
+static gboolean
+read_affine(BurinNode *node, guint slot, int rank, gint64 channels, double *scale, double *shift)
+{
+  if (!burin_node_is(node, "BatchNormalization")) {
+    g_autoptr(BurinTensor) operand = dup_constant(burin_node_get_input(node, 1 - slot));
+    if (!operand || !is_per_channel(operand, rank, channels))
+      return FALSE;
+    for (gint64 c = 0; c < channels; c++) {
+      double number = burin_tensor_get_double(operand, c % operand->count);
+      scale[c] = burin_node_is(node, "Mul") ? number : 1;
+      shift[c] = burin_node_is(node, "Mul") ? 0 : number;
+    }
+    return TRUE;
+  }
+  g_autoptr(BurinTensor) gain = dup_constant(burin_node_get_input(node, 1));
+  g_autoptr(BurinTensor) offset = dup_constant(burin_node_get_input(node, 2));
+  g_autoptr(BurinTensor) mean = dup_constant(burin_node_get_input(node, 3));
+  g_autoptr(BurinTensor) variance = dup_constant(burin_node_get_input(node, 4));
+  if (!gain || !offset || !mean || !variance || burin_node_get_n_outputs(node) > 1 ||
+      burin_node_get_int(node, "training_mode", 0) || gain->count != channels ||
+      offset->count != channels || mean->count != channels || variance->count != channels)
+    return FALSE;
+  for (gint64 c = 0; c < channels; c++) {
+    scale[c] =
+        burin_tensor_get_double(gain, c) /
+        sqrt(burin_tensor_get_double(variance, c) + burin_node_get_float(node, "epsilon", 1e-5f));
+    shift[c] = burin_tensor_get_double(offset, c) - burin_tensor_get_double(mean, c) * scale[c];
+  }
+  return TRUE;
+}
+
+static BurinTensor *
+dup_scaled(BurinValue *value, const double *scale)
+{
+  g_autoptr(BurinTensor) kernel = dup_constant(value);
+  BurinTensor *scaled =
+      kernel ? burin_tensor_new(kernel->dtype, kernel->rank, kernel->dims, NULL) : NULL;
+  if (!scaled)
+    return NULL;
+  gsize length = kernel->count / kernel->dims[0], stride = length * burin_dtype_size(kernel->dtype);
+  g_autofree double *row = g_new(double, length + 1);
+  for (gint64 c = 0; c < kernel->dims[0]; c++) {
+    burin_dtype_convert(kernel->dtype, (char *)kernel->data + c * stride, BURIN_DTYPE_FLOAT64, row,
+                        length);
+    for (gsize i = 0; i < length; i++)
+      row[i] *= scale[c];
+    burin_dtype_convert(BURIN_DTYPE_FLOAT64, row, kernel->dtype, (char *)scaled->data + c * stride,
+                        length);
+  }
+  return scaled;
+}
+
+/* A constant that only this Conv reads keeps its name. */
+static void
+set_operand(BurinRewrite *self, BurinNode *conv, guint slot, BurinTensor *tensor)
+{
+  BurinValue *former = burin_node_get_input(conv, slot);
+  g_autofree char *name = former ? g_strdup(burin_value_get_name(former))
+                                 : g_strconcat(burin_node_get_label(conv), ".bias", NULL);
+  if (former && burin_value_is_initializer(former) && burin_value_get_n_uses(former) == 1) {
+    g_autoptr(BurinWeight) weight = burin_weight_new(tensor);
+    burin_value_set_weight(former, weight);
+    burin_analysis_add_constant(self->types, former);
+  } else {
+    burin_node_rewire(conv, slot, burin_rewrite_constant(self, conv, name, tensor));
+  }
+}
+
+static gboolean
+fuse_affine(BurinRewrite *self, BurinNode *node, guint slot)
+{
+  BurinNode *conv =
+      burin_rewrite_sole_producer(self, node, burin_node_get_input(node, slot), "Conv");
+  g_autoptr(BurinWeight) weight =
+      conv ? burin_value_dup_constant(burin_node_get_input(conv, 1)) : NULL;
+  g_autoptr(BurinTensor) bias = weight ? dup_constant(burin_node_get_input(conv, 2)) : NULL;
+  if (!weight || burin_weight_get_count(weight) == 0 || !burin_weight_check(weight, NULL) ||
+      (burin_node_get_input(conv, 2) && !bias))
+    return FALSE;
+  BurinType *type = burin_weight_get_tensor_type(weight);
+  gint64 channels = type->dims[0].value;
+  g_autofree double *scale = g_new(double, channels), *shift = g_new(double, channels);
+  if (!read_affine(node, slot, type->rank, channels, scale, shift) ||
+      (bias && bias->count != channels))
+    return burin_rewrite_decline(self, node, _("it is not one constant for each channel"));
+  for (gint64 c = 0; c < channels; c++)
+    if (!isfinite(scale[c]))
+      return FALSE;
+
+  g_autoptr(BurinTensor) kernel =
+      burin_node_is(node, "Add") ? NULL : dup_scaled(burin_node_get_input(conv, 1), scale);
+  g_autoptr(BurinTensor) shifted = burin_tensor_new(type->dtype, 1, &channels, NULL);
+  if (!shifted || (!kernel && !burin_node_is(node, "Add")))
+    return FALSE;
+  for (gint64 c = 0; c < channels; c++)
+    burin_tensor_set_double(shifted, c,
+                            (bias ? burin_tensor_get_double(bias, c) * scale[c] : 0) + shift[c]);
+  if (kernel)
+    set_operand(self, conv, 1, kernel);
+  if (bias || !burin_node_is(node, "Mul"))
+    set_operand(self, conv, 2, shifted);
+  return burin_rewrite_replace(self, node, burin_node_get_output(conv, 0),
+                               _("goes into the weights of the Conv before it"));
+}
+
+static gboolean
+fuse_pad(BurinRewrite *self, BurinNode *conv)
+{
+  BurinNode *pad = burin_rewrite_sole_producer(self, conv, burin_node_get_input(conv, 0), "Pad");
+  g_autoptr(GArray) added = pad ? burin_node_dup_operand_ints(pad, "pads", self->types) : NULL;
+  BurinAttribute *own = burin_node_find_attribute(conv, "pads");
+  const char *automatic = burin_node_get_string(conv, "auto_pad", "NOTSET");
+  double fill = pad ? burin_node_get_float(pad, "value", 0) : 0;
+  gint64 pads[2 * BURIN_MAX_RANK];
+  if (!added || added->len < 6 || added->len > 2 * BURIN_MAX_RANK ||
+      (own && burin_attribute_get_count(own) != added->len - 4))
+    return FALSE;
+  gboolean fits = g_str_equal(burin_node_get_string(pad, "mode", "constant"), "constant") &&
+                  !burin_node_get_input(pad, 3) &&
+                  (!burin_node_get_input(pad, 2) ||
+                   burin_rewrite_get_uniform(self, burin_node_get_input(pad, 2), &fill)) &&
+                  fill == 0 &&
+                  (g_str_equal(automatic, "NOTSET") || g_str_equal(automatic, "VALID"));
+  guint rank = added->len / 2, count = 0;
+  for (guint i = 0; i < added->len; i++) {
+    gint64 size = g_array_index(added, gint64, i);
+    fits = fits && size <= G_MAXINT && (i % rank < 2 ? size == 0 : size >= 0);
+    if (fits && i % rank >= 2) {
+      pads[count] = size + (own ? burin_attribute_get_ints(own)[count] : 0);
+      count++;
+    }
+  }
+  if (!fits)
+    return burin_rewrite_decline(self, pad, _("a Conv only adds zeros around the spatial axes"));
+  burin_rewrite_note(self, pad, _("goes into the padding of the Conv after it"));
+  burin_node_remove_attribute(conv, "auto_pad");
+  burin_node_set_ints(conv, "pads", count, pads);
+  burin_node_rewire(conv, 0, burin_node_get_input(pad, 0));
+  return TRUE;
+}
+
+gboolean
+burin_rule_fuse_conv(BurinRewrite *self, BurinNode *node)
+{
+  if (burin_node_is(node, "Conv"))
+    return fuse_pad(self, node);
+  if (burin_node_is(node, "BatchNormalization"))
+    return fuse_affine(self, node, 0);
+  return (burin_node_is(node, "Mul") || burin_node_is(node, "Add")) &&
+         (fuse_affine(self, node, 0) || fuse_affine(self, node, 1));
+}

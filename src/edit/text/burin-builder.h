@@ -1,0 +1,86 @@
+/* Turns the syntax of the text form into nodes. Failures go to the scanner, and what has been built
+ * by then is for the caller to throw away. */
+#pragma once
+
+#include "edit/burin-surgery.h"
+#include "edit/text/burin-syntax.h"
+
+G_BEGIN_DECLS
+
+/* What an expression gives: a value, a literal whose element type is still open, or neither. */
+typedef struct {
+  BurinValue *value;
+  BurinTensor *literal;
+  const char *at;
+} BurinOperand;
+
+typedef struct _BurinScope BurinScope;
+struct _BurinScope {
+  BurinGraph *graph;
+  GHashTable *names; /* to BurinOperand; NULL in a graph that was there before, which has its own */
+  BurinScope *outer;
+};
+
+typedef struct {
+  BurinScanner *scanner;
+  BurinModel *model;
+  BurinScope *scope;
+  /* NULL when reading plain text as it stands, faults included. */
+  BurinAnalysis *types;
+  GPtrArray *sources;    /* the files that are being read, outermost first; may be NULL */
+  GHashTable *constants; /* from each outermost graph to a table from tensors to their values */
+  GHashTable *unnamed;   /* the set of values whose names are ours */
+  GHashTable *undefined; /* by name: the values that unchecked text reads before it defines them */
+} BurinBuilder;
+
+void burin_builder_init(BurinBuilder *self, BurinScanner *scanner, BurinModel *model,
+                        gboolean checked);
+void burin_builder_clear(BurinBuilder *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BurinBuilder, burin_builder_clear)
+
+void burin_builder_push(BurinBuilder *self, BurinScope *scope, BurinGraph *graph, gboolean is_new);
+void burin_builder_pop(BurinBuilder *self);
+gboolean burin_builder_look_up(BurinBuilder *self, const char *name, BurinOperand *operand);
+void burin_builder_bind(BurinBuilder *self, const char *name, BurinOperand operand);
+/* A new value that the scope knows by the entry's name; NULL for an empty one. */
+BurinValue *burin_builder_define(BurinBuilder *self, const BurinEntrySyntax *entry);
+BurinValue *burin_builder_new_value(BurinBuilder *self, const char *stem);
+BurinType *burin_builder_get_type(BurinBuilder *self, BurinValue *value);
+/* A literal becomes a constant of @dtype or, if that is undefined, of its usual type. */
+BurinValue *burin_builder_materialize(BurinBuilder *self, BurinOperand operand, BurinDType dtype);
+/* A standard node of one or two inputs, with @result or else a new value as its output. */
+BurinValue *burin_builder_add_node(BurinBuilder *self, const char *op_type, BurinValue *first,
+                                   BurinValue *second, BurinValue *result);
+
+/* What a bare or quoted word means where no value has that name; NULL if nothing. */
+BurinTensor *burin_builder_read_word(BurinBuilder *self, const BurinSyntax *syntax);
+BurinOperand burin_build_expression(BurinBuilder *self, const BurinSyntax *syntax);
+void burin_build_statement(BurinBuilder *self, const BurinStatementSyntax *statement);
+/* Output @index, or that which @statement (may be NULL) names first. */
+BurinOperand burin_build_call(BurinBuilder *self, const BurinSyntax *call,
+                              const BurinStatementSyntax *statement, gint64 index);
+BurinOperand burin_build_inline(BurinBuilder *self, const BurinSyntax *call,
+                                const BurinStatementSyntax *statement, gint64 index);
+/* Gives @operand the name of @target. */
+void burin_builder_assign(BurinBuilder *self, const BurinEntrySyntax *target, BurinOperand operand,
+                          guint first_new_id);
+/* Output @index of the node, which gains optional outputs if need be. */
+BurinValue *burin_builder_pick_output(BurinBuilder *self, BurinNode *node, gint64 index,
+                                      const char *at);
+
+/* Graphs are made empty, for burin_build_bodies() to fill once the node holds them. */
+BurinAttribute *burin_build_attribute(BurinBuilder *self, const BurinKeywordSyntax *keyword,
+                                      const BurinAttributeSpec *spec);
+void burin_build_bodies(BurinBuilder *self, BurinAttribute *attribute, const BurinSyntax *syntax);
+void burin_build_graph(BurinBuilder *self, BurinGraph *graph, const BurinGraphSyntax *syntax);
+void burin_build_model(BurinBuilder *self, GPtrArray *graphs);
+
+/* Builds @statements, which @scanner has read, over the values that @graph sees. */
+gboolean burin_graph_add_statements(BurinGraph *graph, BurinScanner *scanner, GPtrArray *statements,
+                                    GError **error);
+
+/* Reads a file of either form, which may not be one of @sources. */
+BurinModel *burin_model_open_within(const char *path, GPtrArray *sources, gboolean checked,
+                                    GCancellable *cancellable, GError **error);
+
+G_END_DECLS
