@@ -100,7 +100,7 @@ burin_stored_weight_locate(BurinStoredWeight *self, guint64 *offset, guint64 *si
 static gboolean
 allocate(const Shape *shape, BurinTensor **out, GError **error)
 {
-  *out = burin_tensor_new(shape->dtype, shape->rank, shape->dims, error);
+  *out = burin_tensor_new_lasting(shape->dtype, shape->rank, shape->dims, error);
   return *out != NULL;
 }
 

@@ -399,6 +399,26 @@ call_function(BurinRunner *self, Frame *frame, BurinStep *step, GError **error)
                      step->n_inputs, error);
 }
 
+/* Reads the weights of the next steps together, as many as will still be in the cache when used. */
+static void
+read_ahead(BurinRunner *self, Frame *frame)
+{
+  enum { MAX_BYTES = 16 << 20, MAX_WEIGHTS = 128 };
+  g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(guint));
+  gsize total = 0;
+  for (guint at = frame->position;
+       at < frame->plan->n_steps && total < MAX_BYTES && ids->len < MAX_WEIGHTS; at++) {
+    const BurinStep *step = &frame->plan->steps[at];
+    for (guint i = 0; i < step->n_inputs && ids->len < MAX_WEIGHTS; i++) {
+      gsize bytes = burin_store_get_unread_bytes(&self->store, step->inputs[i]);
+      total += bytes;
+      if (bytes > 0)
+        g_array_append_val(ids, step->inputs[i]);
+    }
+  }
+  burin_store_read_ahead(&self->store, ids);
+}
+
 static gboolean
 run_step(BurinRunner *self, Frame *frame, BurinStep *step, GCancellable *cancellable,
          GError **error)
@@ -417,6 +437,8 @@ run_step(BurinRunner *self, Frame *frame, BurinStep *step, GCancellable *cancell
     if (step->on_cycle && self->store.values[id] == NULL &&
         burin_value_get_producer(burin_node_get_input(step->node, i)))
       return burin_fail(error, _("it lies on a cycle, or depends on one"));
+    if (burin_store_get_unread_bytes(&self->store, id) > 0)
+      read_ahead(self, frame);
     if (!burin_store_fetch(&self->store, id, error))
       return FALSE;
     inputs[i] = burin_datum_ref(self->store.values[id]);

@@ -1,5 +1,7 @@
 #include "run/burin-store.h"
 
+#include "ops/loops/burin-parallel.h"
+
 #include <glib/gi18n-lib.h>
 
 void
@@ -95,6 +97,52 @@ burin_store_fetch(BurinStore *self, guint id, GError **error)
   self->values[id] = burin_datum_ref(BURIN_DATUM(tensor));
   self->is_weight[id] = TRUE;
   return TRUE;
+}
+
+static BurinWeight *
+weight_of(BurinStore *self, guint id)
+{
+  return burin_value_get_weight(burin_model_lookup(self->model, id));
+}
+
+gsize
+burin_store_get_unread_bytes(BurinStore *self, guint id)
+{
+  BurinWeight *weight = id && !self->values[id] ? weight_of(self, id) : NULL;
+  if (weight == NULL || g_hash_table_contains(self->weights, weight))
+    return 0;
+  return MAX(burin_weight_get_count(weight), 0) * burin_dtype_size(burin_weight_get_dtype(weight));
+}
+
+typedef struct {
+  GPtrArray *weights;
+  BurinTensor **tensors;
+  int next;
+} Reading;
+
+/* Weights differ in size, so each thread takes the next one that is left. */
+static void
+read_weights(gint64 begin, gint64 end, gpointer data)
+{
+  Reading *reading = data;
+  for (guint i; (i = g_atomic_int_add(&reading->next, 1)) < reading->weights->len;)
+    reading->tensors[i] = burin_weight_load(reading->weights->pdata[i], NULL);
+}
+
+void
+burin_store_read_ahead(BurinStore *self, GArray *ids)
+{
+  g_autoptr(GPtrArray) weights = g_ptr_array_new();
+  for (guint i = 0; i < ids->len; i++) {
+    BurinWeight *weight = weight_of(self, g_array_index(ids, guint, i));
+    if (!g_ptr_array_find(weights, weight, NULL))
+      g_ptr_array_add(weights, weight);
+  }
+  g_autofree BurinTensor **tensors = g_new0(BurinTensor *, weights->len);
+  burin_parallel_for(weights->len, G_MAXINT, read_weights, &(Reading){weights, tensors});
+  for (guint i = 0; i < weights->len; i++)
+    if (tensors[i])
+      add_weight(self, weights->pdata[i], tensors[i]);
 }
 
 void

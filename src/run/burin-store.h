@@ -22,6 +22,10 @@ void burin_store_clear(BurinStore *self);
 void burin_store_take(BurinStore *self, guint id, BurinDatum *datum);
 /* Makes sure that a value is there, by reading its weight if need be. */
 gboolean burin_store_fetch(BurinStore *self, guint id, GError **error);
+/* The bytes that fetching a value would have to read. */
+gsize burin_store_get_unread_bytes(BurinStore *self, guint id);
+/* Reads the weights of these values on several threads. Faults are left for the fetch to report. */
+void burin_store_read_ahead(BurinStore *self, GArray *ids);
 void burin_store_share_weights(BurinStore *self, BurinStore *other);
 
 G_END_DECLS

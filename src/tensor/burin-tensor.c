@@ -3,11 +3,13 @@
 #include <glib/gi18n-lib.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 /* Shapes and scalars are most of a graph's values, and need no allocation of their own. */
 #define INLINE_BYTES 128
 #define ALIGNMENT 64
+#define HUGE_PAGE ((gsize)2 << 20)
 
 gboolean
 burin_dims_count(int rank, const gint64 *dims, gint64 *count, GError **error)
@@ -83,10 +85,11 @@ burin_tensor_new(BurinDType dtype, int rank, const gint64 *dims, GError **error)
   void *data;
   if (bytes <= INLINE_BYTES) {
     self = allocate(dtype, rank, dims, count, bytes);
-  } else if (fits_in_memory(bytes) && posix_memalign(&data, ALIGNMENT, bytes) == 0) {
+  } else if (fits_in_memory(bytes) && (data = malloc(bytes + ALIGNMENT))) {
+    /* Aligned by hand, as posix_memalign() does not reuse a freed block of the same size. */
     self = allocate(dtype, rank, dims, count, 0);
-    self->data = data;
-    self->storage = g_bytes_new_with_free_func(data, bytes, free, data);
+    self->data = (char *)data + ALIGNMENT - (guintptr)data % ALIGNMENT;
+    self->storage = g_bytes_new_with_free_func(self->data, bytes, free, data);
   } else {
     g_autofree char *shape = burin_dims_to_string(rank, dims);
     g_autofree char *size = g_format_size(bytes);
@@ -96,6 +99,44 @@ burin_tensor_new(BurinDType dtype, int rank, const gint64 *dims, GError **error)
   }
   if (dtype == BURIN_DTYPE_STRING)
     memset(self->data, 0, bytes);
+  return self;
+}
+
+typedef struct {
+  void *start;
+  gsize length;
+} Mapping;
+
+static void
+unmap(gpointer data)
+{
+  Mapping *mapping = data;
+  munmap(mapping->start, mapping->length);
+  g_free(mapping);
+}
+
+/* Huge pages halve the time to read a weight in, and spare a matrix product most address lookups.
+ */
+BurinTensor *
+burin_tensor_new_lasting(BurinDType dtype, int rank, const gint64 *dims, GError **error)
+{
+  gint64 count = 0;
+  if (!measure(dtype, rank, dims, &count, error))
+    return NULL;
+  guint64 bytes = count * burin_dtype_size(dtype);
+  Mapping mapping = {MAP_FAILED, bytes + HUGE_PAGE};
+  if (bytes >= HUGE_PAGE && fits_in_memory(bytes))
+    mapping.start =
+        mmap(NULL, mapping.length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapping.start == MAP_FAILED)
+    return burin_tensor_new(dtype, rank, dims, error);
+
+  BurinTensor *self = allocate(dtype, rank, dims, count, 0);
+  self->data =
+      (char *)mapping.start + (HUGE_PAGE - (guintptr)mapping.start % HUGE_PAGE) % HUGE_PAGE;
+  madvise(self->data, bytes - bytes % HUGE_PAGE, MADV_HUGEPAGE);
+  self->storage =
+      g_bytes_new_with_free_func(self->data, bytes, unmap, g_memdup2(&mapping, sizeof mapping));
   return self;
 }
 

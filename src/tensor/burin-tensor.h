@@ -47,6 +47,9 @@ char *burin_dims_to_string(int rank, const gint64 *dims);
 
 /* The content is not set, except that strings are empty. Fails when memory cannot be had. */
 BurinTensor *burin_tensor_new(BurinDType dtype, int rank, const gint64 *dims, GError **error);
+/* The same for a tensor that will be kept, such as a weight: a large one gets huge pages. */
+BurinTensor *burin_tensor_new_lasting(BurinDType dtype, int rank, const gint64 *dims,
+                                      GError **error);
 BurinTensor *burin_tensor_new_zeros(BurinDType dtype, int rank, const gint64 *dims, GError **error);
 /* Shares @storage, which must be aligned to the element and large enough. With strings, it must
  * be writable and hold valid pointers or NULLs by the time they are read. */

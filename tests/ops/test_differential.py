@@ -23,7 +23,8 @@ onnxruntime.set_default_logger_severity(4)
 
 # What these do to integers does not depend on the type, so floats can stand in for the oracle.
 TYPE_BLIND = set(
-    "Abs ArgMax ArgMin CenterCropPad Clip Col2Im Compress Concat DepthToSpace Equal Expand EyeLike Gather"
+    "Abs ArgMax ArgMin CenterCropPad Clip Col2Im Compress Concat DepthToSpace Equal"
+    " Expand EyeLike Gather"
     " Greater GreaterOrEqual Less LessOrEqual Max MaxPool Min NonZero Pad ReduceMax ReduceMin Relu"
     " Resize Sign SpaceToDepth Split Tile TopK Trilu Unique Upsample Where".split()
 )

@@ -20,12 +20,12 @@ analyze(BurinModel *model, BurinAnalysis **analysis, double best)
 static void
 insert_node(BurinModel *model, BurinNode *node)
 {
+  burin_model_begin(model);
   g_autofree char *name = burin_model_dup_unique_name(model, "inserted");
   BurinValue *between = burin_value_new(model, name);
   BurinValue *result = burin_node_get_output(node, 0);
   BurinNode *added = burin_node_new(model, "", "Neg");
   BurinList *nodes = burin_graph_get_nodes(burin_model_get_graph(model));
-  burin_model_begin(model);
   burin_node_set_output(node, 0, between);
   burin_node_set_input(added, 0, between);
   burin_node_set_output(added, 0, result);

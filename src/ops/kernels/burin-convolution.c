@@ -1,9 +1,5 @@
 #include "ops/kernels/burin-window.h"
 
-/* The unfolded part of an image is kept to what the second-level cache holds. */
-#define TILE_BYTES (384 << 10)
-#define MIN_TILE_WIDTH 192
-
 static BurinDim
 group_count(BurinCall *c)
 {
@@ -34,90 +30,39 @@ burin_convolution_shape(BurinCall *c, int x_input, int w_input, int bias)
 
 typedef struct {
   const BurinWindow *window;
-  const BurinRows *rows;
-  BurinTensor *y, *x, *w, *bias;
-  gint64 n_groups, channels, filters; /* the last two per group */
-  gint64 tile_width, n_tiles, depth_step;
-  gboolean pointwise;
+  BurinPadding padding;
+  BurinTensor *x, *padded;
+  BurinGemm product; /* of the first group in the first sample */
+  gint64 n_groups, channels;
 } Job;
 
-/* One tap's view of one channel, for the positions in [begin, end). */
 static void
-unfold_row(const Job *job, char *target, const char *image, gint64 tap, gint64 begin, gint64 end)
-{
-  const BurinWindow *w = job->window;
-  gint64 size = job->rows->size, done = begin;
-  for (gint64 r = begin / w->width; r * w->width < end; r++) {
-    BurinRun run = w->runs[tap * w->n_rows + r];
-    gint64 start = r * w->width + run.first, from = MAX(start, begin),
-           to = MIN(start + run.count, end);
-    if (from >= to)
-      continue;
-    if (from > done)
-      memset(target + (done - begin) * size, 0, (from - done) * size);
-    job->rows->take(target + (from - begin) * size,
-                    image + (run.offset + (from - start) * w->step) * size, w->step, to - from);
-    done = to;
-  }
-  memset(target + (done - begin) * size, 0, (end - done) * size);
-}
-
-static void
-start_with_bias(const Job *job, gint64 plane, gint64 begin, gint64 count)
-{
-  double bias = job->bias ? job->rows->get(job->bias->data, plane % job->y->dims[1]) : 0;
-  job->rows->fill(burin_element(job->y, plane * burin_span(job->y, 2, job->y->rank) + begin), count,
-                  bias);
-}
-
-static void
-convolve_tiles(gint64 first, gint64 last, gpointer data)
+pad_planes(gint64 begin, gint64 end, gpointer data)
 {
   const Job *job = data;
-  const BurinWindow *w = job->window;
-  gint64 depth = job->channels * w->n_taps, size = job->rows->size;
-  char *tile = job->pointwise ? NULL
-                              : burin_thread_scratch(BURIN_SCRATCH_TILE,
-                                                     job->depth_step * job->tile_width * size);
-  for (gint64 task = first; task < last; task++) {
-    gint64 unit = task / job->n_tiles, begin = task % job->n_tiles * job->tile_width,
-           count = MIN(job->tile_width, w->n_positions - begin);
-    const char *image = burin_element(job->x, unit * job->channels * w->image_size);
-    for (gint64 i = 0; i < job->filters; i++)
-      start_with_bias(job, unit * job->filters + i, begin, count);
-    for (gint64 k = 0; k < depth && count > 0 && !burin_parallel_is_cancelled();
-         k += job->depth_step) {
-      gint64 n = MIN(job->depth_step, depth - k);
-      for (gint64 i = 0; tile && i < n; i++)
-        unfold_row(job, tile + i * count * size, image + (k + i) / w->n_taps * w->image_size * size,
-                   (k + i) % w->n_taps, begin, begin + count);
-      burin_gemm((BurinGemm){job->y->dtype, job->filters, count, n,
-                             burin_element(job->w, unit % job->n_groups * job->filters * depth + k),
-                             tile ? tile : image + begin * size,
-                             burin_element(job->y, unit * job->filters * w->n_positions + begin),
-                             depth, tile ? count : w->image_size, w->n_positions,
-                             .accumulate = TRUE});
-    }
+  const BurinPadding *padding = &job->padding;
+  gint64 size = burin_dtype_size(job->x->dtype), width = job->window->image[job->window->rank - 1];
+  for (gint64 plane = begin; plane < end; plane++) {
+    char *y = memset(burin_element(job->padded, plane * padding->size), 0, padding->size * size);
+    const char *x = burin_element(job->x, plane * job->window->image_size);
+    for (gint64 r = 0; r < padding->n_image_rows; r++)
+      memcpy(y + padding->image_rows[r] * size, x + r * width * size, width * size);
   }
 }
 
 static void
-convolve_planes(gint64 first, gint64 last, gpointer data)
+multiply_groups(gint64 begin, gint64 end, gpointer data)
 {
   const Job *job = data;
-  const BurinWindow *w = job->window;
-  for (gint64 plane = first; plane < last; plane++) {
-    start_with_bias(job, plane, 0, w->n_positions);
-    char *y = burin_element(job->y, plane * w->n_positions),
-         *x = burin_element(job->x, plane / job->filters * w->image_size);
-    for (gint64 tap = 0; tap < w->n_taps; tap++) {
-      double weight = job->rows->get(job->w->data, plane % job->y->dims[1] * w->n_taps + tap);
-      for (gint64 r = 0; r < w->n_rows; r++) {
-        BurinRun run = w->runs[tap * w->n_rows + r];
-        job->rows->add(y + (r * w->width + run.first) * job->rows->size,
-                       x + run.offset * job->rows->size, w->step, run.count, weight);
-      }
-    }
+  gint64 size = burin_dtype_size(job->x->dtype);
+  for (gint64 unit = begin; unit < end; unit++) {
+    BurinGemm g = job->product;
+    gint64 filter = unit % job->n_groups * g.m;
+    g.a = (const char *)g.a + filter * g.k * size;
+    g.b = burin_element(job->padded, unit * job->channels * job->padding.size);
+    g.c = (char *)g.c + unit * g.m * g.n * size;
+    g.bias = g.bias ? (const char *)g.bias + filter * size : NULL;
+    burin_gemm(g);
   }
 }
 
@@ -125,35 +70,48 @@ void
 burin_convolve(BurinCall *c, BurinTensor *y, BurinTensor *x, BurinTensor *weights,
                BurinTensor *bias)
 {
-  const BurinWindow *w = burin_window_list_runs(c);
-  gint64 n_groups = burin_int(c, "group"), n_units = y->dims[0] * n_groups,
-         n_threads = burin_parallel_get_threads();
-  Job job = {w,
-             burin_rows_for(y->dtype),
-             y,
+  Job job = {c->state,
+             burin_window_pad(c),
              x,
-             weights,
-             bias,
-             n_groups,
-             weights->dims[1],
-             y->dims[1] / n_groups};
-  if (job.channels == 1 && job.filters < 4) {
-    burin_parallel_for(y->dims[0] * y->dims[1], w->n_positions * w->n_taps, convolve_planes, &job);
+             x,
+             .n_groups = burin_int(c, "group"),
+             .channels = weights->dims[1]};
+  const BurinWindow *w = job.window;
+  if (burin_convolve_depthwise(c, &job.padding, y, x, weights, bias))
     return;
+  if (job.padding.size != w->image_size) {
+    job.padded =
+        burin_temporary(c, x->dtype, 3, (gint64[]){x->dims[0], x->dims[1], job.padding.size});
+    burin_parallel_for(x->dims[0] * x->dims[1], job.padding.size, pad_planes, &job);
   }
-  job.pointwise = w->n_taps == 1;
-  for (int i = 0; i < w->rank; i++)
-    job.pointwise &= w->strides[i] == 1 && w->before[i] == 0 && w->after[i] == 0;
+  BurinGemm *g = &job.product;
+  *g = (BurinGemm){y->dtype,
+                   y->dims[1] / job.n_groups,
+                   w->n_positions,
+                   job.channels * w->n_taps,
+                   weights->data,
+                   .c = y->data,
+                   .bias = bias ? bias->data : NULL};
+  if (w->n_positions != job.padding.size) {
+    gint64 *rows = burin_new(c, gint64, g->k);
+    for (gint64 channel = 0; channel < job.channels; channel++)
+      for (gint64 tap = 0; tap < w->n_taps; tap++)
+        rows[channel * w->n_taps + tap] = channel * job.padding.size + job.padding.taps[tap];
+    g->b_rows = rows;
+    g->b_columns = job.padding.positions;
+  }
+  gint64 n_units = y->dims[0] * job.n_groups;
+  burin_parallel_for(n_units, burin_gemm_batch_cost(g, n_units), multiply_groups, &job);
+}
 
-  gint64 depth = MAX(job.channels * w->n_taps, 1), room = TILE_BYTES / job.rows->size;
-  gint64 widest = MAX(room / depth, MIN_TILE_WIDTH);
-  job.n_tiles = (w->n_positions + widest - 1) / widest;
-  if (job.n_tiles > 1)
-    job.n_tiles = (job.n_tiles + n_threads - 1) / n_threads * n_threads;
-  job.tile_width = (w->n_positions + job.n_tiles - 1) / job.n_tiles;
-  job.depth_step = job.pointwise ? depth : MIN(depth, room / job.tile_width);
-  burin_parallel_for(n_units * job.n_tiles, job.filters * job.tile_width * (depth / 16 + 1),
-                     convolve_tiles, &job);
+static void
+fill_with_bias(BurinTensor *y, const BurinTensor *bias)
+{
+  const BurinRows *rows = burin_rows_for(y->dtype);
+  gint64 size = burin_span(y, 2, y->rank);
+  for (gint64 plane = 0; plane < y->dims[0] * y->dims[1]; plane++)
+    rows->fill(burin_element(y, plane * size), size,
+               bias ? rows->get(bias->data, plane % y->dims[1]) : 0);
 }
 
 static BurinTensor *
@@ -221,10 +179,9 @@ transposed(BurinCall *c)
   BurinTensor *x = real_input(c, 0), *weights = real_input(c, 1), *y = burin_write(c, 0, x->dtype);
   gint64 n_groups = burin_int(c, "group"), channels = x->dims[1] / n_groups,
          filters = weights->dims[1], height = burin_times(c, filters, w->n_taps);
-  Job job = {w, burin_rows_for(y->dtype), y, .bias = real_input(c, 2)};
+
   Folding folding = {w, y, burin_temporary(c, y->dtype, 2, (gint64[]){height, w->n_positions})};
-  for (gint64 plane = 0; plane < y->dims[0] * y->dims[1]; plane++)
-    start_with_bias(&job, plane, 0, w->image_size);
+  fill_with_bias(y, real_input(c, 2));
   for (gint64 unit = 0; unit < y->dims[0] * n_groups; unit++) {
     burin_gemm((BurinGemm){y->dtype, height, w->n_positions, channels,
                            burin_element(weights, unit % n_groups * channels * height),
@@ -350,7 +307,7 @@ sample(const double *image, int rank, const gint64 *dims, const double *point)
 static void
 deformed(BurinCall *c)
 {
-  const BurinWindow *w = burin_window_list_runs(c);
+  const BurinWindow *w = burin_window_measure(c);
   BurinTensor *y = burin_write(c, 0, BURIN_DTYPE_FLOAT64);
   const double *x = burin_read(c, 0, BURIN_DTYPE_FLOAT64),
                *weights = burin_read(c, 1, BURIN_DTYPE_FLOAT64),
@@ -361,8 +318,7 @@ deformed(BurinCall *c)
   gint64 per_offset_group = channels * n_groups / burin_int(c, "offset_group"),
          tap[BURIN_MAX_RANK] = {0}, position[BURIN_MAX_RANK] = {0};
   double *columns = burin_new(c, double, burin_times(c, depth, n)), point[BURIN_MAX_RANK];
-  Job job = {w, burin_rows_for(BURIN_DTYPE_FLOAT64), y,
-             .bias = burin_converted(c, burin_tensor(c, 3), BURIN_DTYPE_FLOAT64)};
+  fill_with_bias(y, burin_converted(c, burin_tensor(c, 3), BURIN_DTYPE_FLOAT64));
   for (gint64 unit = 0; unit < y->dims[0] * n_groups; unit++) {
     for (gint64 k = 0; k < depth; k++, burin_next_index(w->rank, w->kernel, tap)) {
       gint64 plane = unit * channels + k / w->n_taps,
@@ -376,8 +332,7 @@ deformed(BurinCall *c)
                              (mask ? mask[field * n + p] : 1);
       }
     }
-    for (gint64 i = 0; i < filters; i++)
-      start_with_bias(&job, unit * filters + i, 0, n);
+    burin_check_cancelled(c);
     burin_gemm((BurinGemm){BURIN_DTYPE_FLOAT64, filters, n, depth,
                            weights + unit % n_groups * filters * depth, columns,
                            burin_element(y, unit * filters * n), .accumulate = TRUE});

@@ -64,11 +64,8 @@ burin_matmul(BurinTensor *y, BurinTensor *a, BurinTensor *b)
   burin_walk_add(&walk, y->data, product.m * product.n * burin_dtype_size(y->dtype), NULL);
   add_batch_axes(&walk, a);
   add_batch_axes(&walk, b);
-  /* A few large products are each shared out; many are dealt out whole. */
-  gint64 n_products = y->count / (product.m * product.n), n_threads = burin_parallel_get_threads();
-  gboolean whole = n_products % n_threads == 0 || n_products >= 4 * n_threads;
-  burin_walk_run(&walk, whole ? product.m * product.n * (product.k / 16 + 1) : 0, multiply_batch,
-                 &product);
+  gint64 n_products = y->count / (product.m * product.n);
+  burin_walk_run(&walk, burin_gemm_batch_cost(&product, n_products), multiply_batch, &product);
 }
 
 static void

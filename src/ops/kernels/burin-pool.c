@@ -27,7 +27,7 @@ pool_planes(gint64 first, gint64 last, gpointer data)
   const Job *job = data;
   const BurinWindow *w = job->window;
   const BurinRows *rows = job->rows;
-  for (gint64 plane = first; plane < last; plane++) {
+  for (gint64 plane = first; plane < last && !burin_parallel_is_cancelled(); plane++) {
     char *y = burin_element(job->y, plane * w->n_positions),
          *x = burin_element(job->x, plane * w->image_size);
     rows->fill(y, w->n_positions, job->kind == LARGEST ? -INFINITY : 0);

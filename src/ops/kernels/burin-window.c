@@ -119,7 +119,7 @@ burin_window_spread(BurinCall *c, int rank, const BurinDim *positions, const Bur
 }
 
 const BurinWindow *
-burin_window_list_runs(BurinCall *c)
+burin_window_measure(BurinCall *c)
 {
   BurinWindow *w = c->state;
   int last = w->rank - 1;
@@ -132,6 +132,45 @@ burin_window_list_runs(BurinCall *c)
   w->width = w->positions[last];
   w->step = w->strides[last];
   w->n_rows = w->n_positions ? w->n_positions / w->width : 0;
+  return w;
+}
+
+/* start + Σ index[i] * strides[i] * steps[i], for each index below @dims in order. */
+static const gint64 *
+list_offsets(BurinCall *c, int rank, const gint64 *dims, const gint64 *strides, const gint64 *steps,
+             gint64 start, gint64 count)
+{
+  gint64 *offsets = burin_new(c, gint64, count + 1), n = 1;
+  offsets[0] = start;
+  for (int i = rank; count > 0 && i-- > 0; n *= dims[i])
+    for (gint64 at = n; at < n * dims[i]; at++)
+      offsets[at] = offsets[at - n] + strides[i] * (steps ? steps[i] : 1);
+  return offsets;
+}
+
+BurinPadding
+burin_window_pad(BurinCall *c)
+{
+  const BurinWindow *w = burin_window_measure(c);
+  gint64 strides[BURIN_MAX_RANK], size = 1, start = 0;
+  for (int i = w->rank; i-- > 0;) {
+    strides[i] = size;
+    size = burin_times(c, size, w->before[i] + w->image[i] + w->after[i]);
+    start += w->before[i] * strides[i];
+  }
+  gint64 n_rows = w->image_size ? w->image_size / w->image[w->rank - 1] : 0;
+  return (BurinPadding){
+      size, n_rows, list_offsets(c, w->rank - 1, w->image, strides, NULL, start, n_rows),
+      list_offsets(c, w->rank, w->kernel, strides, w->dilations, 0, w->n_taps),
+      list_offsets(c, w->rank, w->positions, strides, w->strides, 0, w->n_positions)};
+}
+
+const BurinWindow *
+burin_window_list_runs(BurinCall *c)
+{
+  burin_window_measure(c);
+  BurinWindow *w = c->state;
+  int last = w->rank - 1;
   BurinRun *run = burin_new(c, BurinRun, burin_times(c, w->n_taps, w->n_rows));
   w->runs = run;
 

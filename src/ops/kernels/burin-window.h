@@ -19,7 +19,7 @@ typedef struct {
   gint64 image[BURIN_MAX_RANK], positions[BURIN_MAX_RANK], kernel[BURIN_MAX_RANK],
       strides[BURIN_MAX_RANK], dilations[BURIN_MAX_RANK], before[BURIN_MAX_RANK],
       after[BURIN_MAX_RANK];
-  /* From burin_window_list_runs(). */
+  /* From burin_window_measure(), and the last from burin_window_list_runs(). */
   gint64 image_size, n_positions, n_taps, n_rows, width, step;
   const BurinRun *runs; /* by tap, then by row */
 } BurinWindow;
@@ -32,14 +32,29 @@ void burin_window_slide(BurinCall *c, int rank, const BurinDim *image, const Bur
 void burin_window_spread(BurinCall *c, int rank, const BurinDim *positions, const BurinDim *kernel,
                          const BurinDim *wanted, BurinDim *image);
 
+const BurinWindow *burin_window_measure(BurinCall *c);
 const BurinWindow *burin_window_list_runs(BurinCall *c);
+
+/* One plane with its padding written out. In it, tap t of the window at position p is the element
+ * taps[t] + positions[p]. */
+typedef struct {
+  gint64 size, n_image_rows;
+  const gint64 *image_rows, *taps, *positions;
+} BurinPadding;
+
+BurinPadding burin_window_pad(BurinCall *c);
+
 /* Adds one tap's row of values, one for each position, to where they belong in the image. */
 void burin_window_add_back(const BurinWindow *window, const BurinRows *rows, gint64 tap,
                            void *image, const void *values);
 
-/* burin-convolution.c: Conv's rule for any two inputs, and its work on float32 or float64. */
+/* burin-convolution.c: Conv's rule for any two inputs, and its work on any type that burin_gemm()
+ * takes. */
 void burin_convolution_shape(BurinCall *c, int x, int w, int bias);
 void burin_convolve(BurinCall *c, BurinTensor *y, BurinTensor *x, BurinTensor *w,
                     BurinTensor *bias);
+/* burin-depthwise.c: FALSE if the convolution is not of its kind. */
+gboolean burin_convolve_depthwise(BurinCall *c, const BurinPadding *padding, BurinTensor *y,
+                                  BurinTensor *x, BurinTensor *w, BurinTensor *bias);
 
 G_END_DECLS

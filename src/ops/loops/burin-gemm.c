@@ -5,35 +5,83 @@
 
 #include <cblas.h>
 
-/* Parts start at multiples of this, so that they keep whole cache lines and register tiles. */
-#define PART_ALIGNMENT 16
+/* Parts start at multiples of these, so that they keep whole register tiles and cache lines. */
+enum { ROW_UNIT = 6, COLUMN_UNIT = 16 };
+/* The most of b that is gathered, or of a product that is done, between looks at cancellation. */
+enum { GATHERED_SIDE = 256, MAX_UNINTERRUPTED_SIDE = 2048 };
+
+static struct {
+  gboolean avx2_for_floats, avx2_for_pairs;
+  char description[64];
+} choice;
+
+static void
+choose_kernels(void)
+{
+  static gsize ready;
+  if (!g_once_init_enter(&ready))
+    return;
+  static const char *const wider[] = {"SkylakeX", "Cooperlake", "SapphireRapids", NULL};
+  const char *core = openblas_get_corename(), *wish = g_getenv("BURIN_GEMM");
+  /* Its own threads would spin against ours. */
+  openblas_set_num_threads(1);
+  choice.avx2_for_pairs = burin_gemm_avx2_is_usable() && g_strcmp0(wish, "openblas") != 0;
+  choice.avx2_for_floats =
+      choice.avx2_for_pairs && (!g_strv_contains(wider, core) || g_strcmp0(wish, "avx2") == 0);
+  g_snprintf(choice.description, sizeof choice.description, "%s%s", core,
+             choice.avx2_for_floats ? " + Burin AVX2" : "");
+  g_once_init_leave(&ready, TRUE);
+}
 
 const char *
 burin_get_blas_kernel(void)
 {
-  return openblas_get_corename();
+  choose_kernels();
+  return choice.description;
 }
 
-static void
-multiply_integers(const BurinGemm *g)
+static char *
+offset(const BurinGemm *g, const void *base, gint64 n_elements)
 {
-  const guint64 *a = g->a, *b = g->b;
-  gint64 b_step = g->transpose_b ? g->b_pitch : 1;
-  for (gint64 i = 0; i < g->m; i++) {
-    guint64 *row = (guint64 *)g->c + i * g->c_pitch;
-    if (!g->accumulate)
-      memset(row, 0, g->n * sizeof *row);
-    for (gint64 p = 0; p < g->k; p++) {
-      guint64 factor = g->transpose_a ? a[p * g->a_pitch + i] : a[i * g->a_pitch + p];
-      const guint64 *other = b + (g->transpose_b ? p : p * g->b_pitch);
-      for (gint64 j = 0; j < g->n; j++)
-        row[j] += factor * other[j * b_step];
-    }
-  }
+  return (char *)base + n_elements * (gint64)burin_dtype_size(g->dtype);
+}
+
+static BurinGemm
+take_part(BurinGemm g, gint64 row, gint64 n_rows, gint64 column, gint64 n_columns)
+{
+  g.m = MIN(n_rows, g.m - row);
+  g.n = MIN(n_columns, g.n - column);
+  g.a = offset(&g, g.a, g.k ? row * (g.transpose_a ? 1 : g.a_pitch) : 0);
+  g.c = offset(&g, g.c, row * g.c_pitch + column);
+  g.bias = g.bias ? offset(&g, g.bias, row) : NULL;
+  if (g.b_columns)
+    g.b_columns += column;
+  else if (g.k > 0)
+    g.b = offset(&g, g.b, column * (g.transpose_b ? g.b_pitch : 1));
+  return g;
 }
 
 static void
-multiply(const BurinGemm *g)
+add_integer_product(const BurinGemm *g)
+{
+  gint64 step = g->transpose_b ? g->b_pitch : 1;
+  for (gint64 i = 0; i < g->m && !burin_parallel_is_cancelled(); i++)
+    for (gint64 p = 0; p < g->k; p++) {
+      const void *a = offset(g, g->a, g->transpose_a ? p * g->a_pitch + i : i * g->a_pitch + p),
+                 *b = offset(g, g->b, g->transpose_b ? p : p * g->b_pitch);
+      void *c = offset(g, g->c, i * g->c_pitch);
+      const gint16 *x = a, *y = b;
+      if (g->dtype == BURIN_GEMM_PAIRS)
+        for (gint64 j = 0; j < g->n; j++)
+          ((guint32 *)c)[j] += x[0] * y[2 * j * step] + x[1] * y[2 * j * step + 1];
+      else
+        for (gint64 j = 0; j < g->n; j++)
+          ((guint64 *)c)[j] += *(const guint64 *)a * ((const guint64 *)b)[j * step];
+    }
+}
+
+static void
+multiply_plainly(const BurinGemm *g)
 {
   enum CBLAS_TRANSPOSE a_form = g->transpose_a ? CblasTrans : CblasNoTrans,
                        b_form = g->transpose_b ? CblasTrans : CblasNoTrans;
@@ -43,49 +91,117 @@ multiply(const BurinGemm *g)
                 g->a, g->transpose_a ? g->a_pitch : 1, 1, g->c, 1);
   else if (g->dtype == BURIN_DTYPE_FLOAT32)
     cblas_sgemm(CblasRowMajor, a_form, b_form, g->m, g->n, g->k, 1, g->a, g->a_pitch, g->b,
-                g->b_pitch, g->accumulate, g->c, g->c_pitch);
+                g->b_pitch, 1, g->c, g->c_pitch);
   else if (g->dtype == BURIN_DTYPE_FLOAT64)
     cblas_dgemm(CblasRowMajor, a_form, b_form, g->m, g->n, g->k, 1, g->a, g->a_pitch, g->b,
-                g->b_pitch, g->accumulate, g->c, g->c_pitch);
+                g->b_pitch, 1, g->c, g->c_pitch);
   else
-    multiply_integers(g);
+    add_integer_product(g);
+}
+
+/* Copies element @source of @from to element @target of @to, for either size of element. */
+static inline void
+copy_element(void *to, gint64 target, const void *from, gint64 source, gsize size)
+{
+  if (size == 4)
+    memcpy((char *)to + 4 * target, (const char *)from + 4 * source, 4);
+  else
+    memcpy((char *)to + 8 * target, (const char *)from + 8 * source, 8);
 }
 
 static void
-multiply_part(gint64 begin, gint64 end, gpointer data)
+gather_and_multiply(const BurinGemm *g)
 {
-  BurinGemm g = *(BurinGemm *)data;
-  gint64 size = burin_dtype_size(g.dtype), first = begin * PART_ALIGNMENT;
-  if (g.m > g.n) {
-    g.m = MIN(end * PART_ALIGNMENT, g.m) - first;
-    g.a = (const char *)g.a + first * (g.transpose_a ? 1 : g.a_pitch) * size;
-    g.c = (char *)g.c + first * g.c_pitch * size;
-  } else {
-    g.n = MIN(end * PART_ALIGNMENT, g.n) - first;
-    g.b = (const char *)g.b + first * (g.transpose_b ? g.b_pitch : 1) * size;
-    g.c = (char *)g.c + first * size;
+  gsize size = burin_dtype_size(g->dtype);
+  void *tile = burin_thread_scratch(BURIN_SCRATCH_PRODUCT, GATHERED_SIDE * g->n * size);
+  for (gint64 first = 0; first < g->k && !burin_parallel_is_cancelled(); first += GATHERED_SIDE) {
+    gint64 depth = MIN(GATHERED_SIDE, g->k - first);
+    for (gint64 p = 0; p < depth; p++)
+      for (gint64 j = 0, row = g->b_rows[first + p]; j < g->n; j++)
+        copy_element(tile, p * g->n + j, g->b, row + g->b_columns[j], size);
+    multiply_plainly(&(BurinGemm){g->dtype, g->m, g->n, depth,
+                                  offset(g, g->a, first * (g->transpose_a ? g->a_pitch : 1)), tile,
+                                  g->c, g->a_pitch, g->n, g->c_pitch, g->transpose_a});
   }
-  if (!g.accumulate && (g.m == 1 || g.k == 0))
-    for (gint64 i = 0; i < g.m; i++)
-      memset((char *)g.c + i * g.c_pitch * size, 0, g.n * size);
-  if (g.k > 0)
-    multiply(&g);
+}
+
+static void
+multiply(const BurinGemm *g)
+{
+  if (g->k > 0 &&
+      (g->dtype == BURIN_GEMM_PAIRS      ? choice.avx2_for_pairs
+       : g->dtype == BURIN_DTYPE_FLOAT32 ? choice.avx2_for_floats && (g->m > 1 || g->b_rows)
+                                         : FALSE)) {
+    burin_gemm_avx2(g);
+    return;
+  }
+  gsize size = burin_dtype_size(g->dtype);
+  for (gint64 i = 0; !g->accumulate && i < g->m; i++) {
+    char *row = memset(offset(g, g->c, i * g->c_pitch), 0, g->n * size);
+    for (gint64 j = 0; g->bias && j < g->n; j++)
+      copy_element(row, j, g->bias, i, size);
+  }
+  gint64 width = g->b_rows ? GATHERED_SIDE : MAX_UNINTERRUPTED_SIDE;
+  for (gint64 row = 0; g->k > 0 && row < g->m; row += MAX_UNINTERRUPTED_SIDE)
+    for (gint64 column = 0; column < g->n && !burin_parallel_is_cancelled(); column += width) {
+      BurinGemm part = take_part(*g, row, MAX_UNINTERRUPTED_SIDE, column, width);
+      (g->b_rows ? gather_and_multiply : multiply_plainly)(&part);
+    }
+}
+
+/* The result, cut into a grid with one part for each thread. */
+typedef struct {
+  BurinGemm whole;
+  gint64 height, width, n_across;
+} Grid;
+
+static gint64
+share(gint64 total, gint64 n_parts, gint64 unit)
+{
+  return (total + n_parts * unit - 1) / (n_parts * unit) * unit;
+}
+
+static void
+multiply_parts(gint64 begin, gint64 end, gpointer data)
+{
+  const Grid *grid = data;
+  for (gint64 i = begin; i < end; i++) {
+    BurinGemm part = take_part(grid->whole, i / grid->n_across * grid->height, grid->height,
+                               i % grid->n_across * grid->width, grid->width);
+    multiply(&part);
+  }
+}
+
+gint64
+burin_gemm_batch_cost(const BurinGemm *g, gint64 count)
+{
+  gint64 n_threads = burin_parallel_get_threads();
+  gboolean whole = count % n_threads == 0 || count >= 4 * n_threads;
+  return whole ? g->m * g->n * (MIN(g->k, 1 << 20) / 16 + 1) : 0;
 }
 
 void
 burin_gemm(BurinGemm g)
 {
-  static gsize ready;
-  if (g_once_init_enter(&ready)) {
-    /* Its own threads would spin against ours. */
-    openblas_set_num_threads(1);
-    g_once_init_leave(&ready, TRUE);
-  }
+  choose_kernels();
   if (g.m == 0 || g.n == 0)
     return;
   g.a_pitch = g.a_pitch ? g.a_pitch : g.transpose_a ? g.m : g.k;
   g.b_pitch = g.b_pitch ? g.b_pitch : g.transpose_b ? g.k : g.n;
   g.c_pitch = g.c_pitch ? g.c_pitch : g.n;
-  burin_parallel_for((MAX(g.m, g.n) + PART_ALIGNMENT - 1) / PART_ALIGNMENT,
-                     MAX(MIN(g.m, g.n), 8) * g.k, multiply_part, &g);
+
+  /* A part costs its multiplications, and about as much as eight of them for each element read. */
+  Grid grid = {g};
+  gint64 n_threads = burin_parallel_get_threads(), least = G_MAXINT64;
+  for (gint64 n_down = 1; n_down <= n_threads; n_down++) {
+    gint64 height = share(g.m, n_down, ROW_UNIT),
+           width = share(g.n, n_threads / n_down, COLUMN_UNIT),
+           cost = (MIN(height, g.m) + 8) * (MIN(width, g.n) + 8);
+    if (cost < least) {
+      least = cost;
+      grid = (Grid){g, height, width, (g.n + width - 1) / width};
+    }
+  }
+  burin_parallel_for((g.m + grid.height - 1) / grid.height * grid.n_across,
+                     least / 16 * MIN(g.k, 1 << 20), multiply_parts, &grid);
 }

@@ -1,4 +1,5 @@
-/* Matrix products, through OpenBLAS on Burin's own threads. */
+/* Matrix products on Burin's own threads: through OpenBLAS, or through the AVX2 kernel in
+ * burin-gemm-avx2.c on processors where that is faster. */
 
 #pragma once
 
@@ -6,7 +7,10 @@
 
 G_BEGIN_DECLS
 
-/* c = a × b, or c += a × b, for row-major matrices of float32, float64, int64 or uint64. */
+/* Each element of a and b is two int16 that are neighbours along k, and those of c are int32. */
+#define BURIN_GEMM_PAIRS BURIN_DTYPE_INT32
+
+/* c = a × b, or c += a × b, for row-major matrices of float32, float64, int64, uint64 or pairs. */
 typedef struct {
   BurinDType dtype;
   gint64 m, n, k;
@@ -15,8 +19,20 @@ typedef struct {
   gint64 a_pitch, b_pitch, c_pitch; /* in elements; 0 for dense */
   gboolean transpose_a, transpose_b;
   gboolean accumulate;
+  /* If given, each row of c starts from its element of this, and @accumulate is FALSE. */
+  const void *bias;
+  /* If given, element (i, j) of b is b[b_rows[i] + b_columns[j]]. That is how a convolution sees
+   * its image without unfolding it. */
+  const gint64 *b_rows, *b_columns;
 } BurinGemm;
 
 void burin_gemm(BurinGemm product);
+/* The cost to give a parallel loop over @count such products. A few large ones are each shared out
+ * among the threads instead, and for those it is 0. */
+gint64 burin_gemm_batch_cost(const BurinGemm *product, gint64 count);
+
+/* For burin-gemm.c: a product of 4-byte elements with all pitches set, on the calling thread. */
+gboolean burin_gemm_avx2_is_usable(void);
+void burin_gemm_avx2(const BurinGemm *product);
 
 G_END_DECLS
