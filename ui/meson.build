@@ -1,4 +1,4 @@
-ui_files = ['export.ui', 'page.ui', 'preferences.ui', 'prompt.ui', 'style.css', 'text-view.ui',
+ui_files = ['export.ui', 'opaque.css', 'page.ui', 'preferences.ui', 'prompt.ui', 'style.css', 'text-view.ui',
             'welcome.ui', 'window.ui']
 subdir('debug')
 

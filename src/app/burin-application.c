@@ -80,10 +80,22 @@ apply_color_scheme(GSettings *settings)
 }
 
 static void
+add_opaque_style(GdkDisplay *display)
+{
+  g_autoptr(GtkCssProvider) style = gtk_css_provider_new();
+
+  gtk_css_provider_load_from_resource(style, "/org/burin/Burin/opaque.css");
+  gtk_style_context_add_provider_for_display(display, GTK_STYLE_PROVIDER(style),
+                                             GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
+}
+
+static void
 burin_application_startup(GApplication *application)
 {
   burin_placer_warm_up(burin_canvas_get_placer());
   G_APPLICATION_CLASS(burin_application_parent_class)->startup(application);
+  if (!gdk_display_is_composited(gdk_display_get_default()))
+    add_opaque_style(gdk_display_get_default());
   gtk_window_set_default_icon_name(BURIN_APP_ID);
   g_signal_connect(burin_settings_get(), "changed::color-scheme", G_CALLBACK(apply_color_scheme),
                    NULL);

@@ -71,6 +71,7 @@ on_painted(GObject *source, GAsyncResult *result, gpointer data)
     self->painting.texture = gdk_memory_texture_new(width, order->height * order->scale,
                                                     GDK_MEMORY_DEFAULT, pixels, (gsize)width * 4);
   }
+  self->frame_due = TRUE;
   burin_canvas_request_painting(self, FALSE);
   gtk_widget_queue_draw(GTK_WIDGET(self));
 }
@@ -87,10 +88,10 @@ get_wanted_area(BurinCanvas *self, double margin)
                                          MIN(view.y + view.height, all.y + all.height)});
 }
 
-gboolean
-burin_canvas_painting_is_current(BurinCanvas *self)
+static gboolean
+covers_view(BurinCanvas *self)
 {
-  if (self->painting.texture == NULL || self->painting_stale || self->painting_runs)
+  if (self->painting.texture == NULL)
     return FALSE;
 
   BurinRect wanted = get_wanted_area(self, SLACK);
@@ -99,12 +100,21 @@ burin_canvas_painting_is_current(BurinCanvas *self)
   return self->painting.zoom == self->zoom && burin_rect_contains(&painted, &wanted);
 }
 
+gboolean
+burin_canvas_painting_is_current(BurinCanvas *self)
+{
+  return !self->painting_stale && !self->painting_runs && covers_view(self);
+}
+
 static gboolean
 start_painting(gpointer data)
 {
   BurinCanvas *self = data;
 
   self->paint_source = 0;
+  /* New marks alone can wait for the scene that is on its way. */
+  if (self->laying_out != NULL && covers_view(self))
+    return G_SOURCE_REMOVE;
   if (!self->placed || self->painting_runs || burin_canvas_painting_is_current(self))
     return G_SOURCE_REMOVE;
 
@@ -173,6 +183,7 @@ burin_canvas_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
   const BurinTheme *theme = burin_canvas_get_theme(self);
   GdkRGBA background = burin_colour_to_rgba(theme->background, 1);
 
+  self->frame_due = FALSE;
   gtk_snapshot_append_color(
       snapshot, &background,
       &GRAPHENE_RECT_INIT(0, 0, gtk_widget_get_width(widget), gtk_widget_get_height(widget)));

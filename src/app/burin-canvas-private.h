@@ -41,12 +41,12 @@ struct _BurinCanvas {
 
   /* The widget's corner is at (x, y) in the scene scaled by zoom. */
   double x, y, zoom;
-  int width;
+  int width, height;
   GtkAdjustment *adjustments[2];
   gboolean adjusting;
 
   BurinPainting painting;
-  gboolean painting_runs, painting_stale;
+  gboolean painting_runs, painting_stale, frame_due;
   BurinPoint drift; /* how far scenes have moved under the painting in progress */
   guint paint_source;
 

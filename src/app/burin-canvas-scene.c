@@ -4,6 +4,7 @@
 #include <math.h>
 
 #define LEGIBLE_ZOOM 0.62
+#define RELEASE_DELAY_MS 150
 
 typedef struct {
   BurinModel *model;
@@ -66,8 +67,8 @@ on_laid_out(GObject *source, GAsyncResult *result, gpointer data)
 void
 burin_canvas_update(BurinCanvas *self)
 {
-  BurinAnalysis *analysis = burin_document_get_analysis(self->document);
-  BurinModel *model = burin_document_get_analysed_model(self->document);
+  BurinModel *model;
+  BurinAnalysis *analysis = burin_document_get_types(self->document, &model);
   gpointer graph = burin_model_lookup(burin_document_get_model(self->document), self->view->graph);
 
   if (self->view->graph != 0 && !BURIN_IS_GRAPH(graph)) {
@@ -106,13 +107,14 @@ burin_canvas_cancel_layout(BurinCanvas *self)
     burin_view_free(self->view);
     self->view = burin_view_copy(self->scene->view);
   }
+  burin_canvas_request_painting(self, FALSE);
   g_signal_emit_by_name(self, "view-changed");
 }
 
 gboolean
 burin_canvas_is_settled(BurinCanvas *self)
 {
-  return burin_document_is_analysed(self->document) && self->laying_out == NULL &&
+  return burin_document_has_types(self->document) && self->laying_out == NULL && !self->frame_due &&
          burin_canvas_painting_is_current(self);
 }
 
@@ -192,7 +194,7 @@ show_item(BurinCanvas *self, int item)
 static void
 show_wanted(BurinCanvas *self)
 {
-  if (!self->placed || self->laying_out != NULL || !burin_document_is_analysed(self->document))
+  if (!self->placed || self->laying_out != NULL || !burin_document_has_types(self->document))
     return;
   if (self->wants_selection)
     show_item(self, burin_canvas_get_selected_item(self));
@@ -233,10 +235,16 @@ burin_canvas_place_view(BurinCanvas *self)
   show_wanted(self);
 }
 
+static gboolean
+do_nothing(gpointer data)
+{
+  return G_SOURCE_REMOVE;
+}
+
 void
 burin_canvas_take_scene(BurinCanvas *self, BurinScene *scene)
 {
-  g_autoptr(BurinScene) old = self->scene;
+  BurinScene *old = self->scene;
   gboolean continues = old != NULL && self->placed && !self->starts_over;
   int before = continues ? choose_anchor(self, scene) : -1;
   int after = before >= 0 ? burin_scene_find_counterpart(scene, old, before) : -1;
@@ -266,6 +274,10 @@ burin_canvas_take_scene(BurinCanvas *self, BurinScene *scene)
     burin_canvas_place_view(self);
   }
   burin_canvas_request_painting(self, TRUE);
+  /* Freeing a large scene takes as long as painting the next. */
+  if (old != NULL)
+    g_timeout_add_full(G_PRIORITY_LOW, RELEASE_DELAY_MS, do_nothing, old,
+                       (GDestroyNotify)burin_scene_unref);
   g_signal_emit_by_name(self, "scene-changed");
 }
 
@@ -312,8 +324,10 @@ burin_canvas_enter_selection(BurinCanvas *self)
                  : burin_node_get_callee(object);
   if (BURIN_IS_FUNCTION(object))
     object = burin_function_get_body(object);
-  if (BURIN_IS_GRAPH(object))
+  if (BURIN_IS_GRAPH(object)) {
     burin_canvas_enter(self, burin_object_get_id(object), NULL);
+    burin_document_select(self->document, 0);
+  }
 }
 
 BurinGraph *

@@ -188,7 +188,7 @@ void
 burin_canvas_set_document(BurinCanvas *self, BurinDocument *document)
 {
   self->document = g_object_ref(document);
-  g_signal_connect_object(document, "analysed", G_CALLBACK(burin_canvas_update), self,
+  g_signal_connect_object(document, "typed", G_CALLBACK(burin_canvas_update), self,
                           G_CONNECT_SWAPPED);
   g_signal_connect_object(document, "marks-changed", G_CALLBACK(repaint), self, G_CONNECT_SWAPPED);
   g_signal_connect_object(document, "reveal", G_CALLBACK(burin_canvas_reveal_selection), self,
@@ -203,7 +203,11 @@ burin_canvas_size_allocate(GtkWidget *widget, int width, int height, int baselin
 
   /* Opening a side panel keeps the middle of the view in the middle. */
   self->x += self->width > 0 ? (self->width - width) / 2.0 : 0;
+  /* And a bottom panel first takes the empty room above the graph. */
+  if (self->y < 0 && height < self->height)
+    self->y = MIN(0, self->y + (self->height - height) / 2.0);
   self->width = width;
+  self->height = height;
   burin_canvas_place_view(self);
   burin_canvas_move_to(self, self->x, self->y, self->zoom);
 }

@@ -2,6 +2,7 @@
 #include "app/burin-document-private.h"
 
 #include "edit/burin-edit.h"
+#include "edit/burin-text-form.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -146,7 +147,7 @@ free_loading(gpointer data)
 static gboolean
 load(Loading *loading, GCancellable *cancellable, GError **error)
 {
-  loading->model = burin_model_load(loading->path, cancellable, error);
+  loading->model = burin_model_open(loading->path, cancellable, error);
   if (loading->model == NULL)
     return FALSE;
   for (guint i = 0; i < loading->steps->len; i++) {
@@ -272,7 +273,7 @@ save_in_job(BurinJob *job, gpointer data, GError **error)
   BurinSaveOptions options = {saving->storage, job->cancellable, report_bytes, job,
                               saving->notices};
 
-  if (!burin_model_save(saving->snapshot, saving->path, &options, error))
+  if (!burin_model_write(saving->snapshot, saving->path, &options, error))
     return FALSE;
   saving->stamp = burin_file_stamp_new(saving->path);
   return TRUE;

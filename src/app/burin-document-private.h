@@ -20,10 +20,11 @@ struct _BurinDocument {
   BurinFileStamp *stamp;
   BurinStorage storage;
 
-  BurinAnalysis *analysis;
-  BurinModel *snapshot;
+  BurinAnalysis *analysis, *types;
+  BurinModel *snapshot, *typed_snapshot;
   GHashTable *trial_sizes;
-  gboolean analysing, stale;
+  enum { BURIN_INFERRING, BURIN_CHECKING, BURIN_ANALYSED } stage;
+  guint analysis_source;
   GCancellable *cancellable;
   GHashTable *scopes; /* BurinGraph -> BurinScopes */
   guint64 scopes_revision;

@@ -13,9 +13,10 @@ typedef struct {
   BurinModel *snapshot;
   BurinAnalysis *previous;
   GHashTable *sizes;
+  gboolean checks;
 } Analysing;
 
-static void start_analysis(BurinDocument *self);
+static void run_stage(BurinDocument *self, BurinModel *snapshot);
 
 static void
 burin_document_dispose(GObject *object)
@@ -23,6 +24,7 @@ burin_document_dispose(GObject *object)
   BurinDocument *self = BURIN_DOCUMENT(object);
 
   g_cancellable_cancel(self->cancellable);
+  g_clear_handle_id(&self->analysis_source, g_source_remove);
   burin_document_close(self);
   G_OBJECT_CLASS(burin_document_parent_class)->dispose(object);
 }
@@ -39,6 +41,8 @@ burin_document_finalize(GObject *object)
   g_ptr_array_unref(self->selections);
   g_clear_pointer(&self->analysis, burin_analysis_unref);
   g_clear_pointer(&self->stamp, burin_file_stamp_free);
+  g_clear_pointer(&self->types, burin_analysis_unref);
+  g_clear_object(&self->typed_snapshot);
   g_clear_object(&self->snapshot);
   g_clear_object(&self->model);
   g_object_unref(self->cancellable);
@@ -50,9 +54,9 @@ burin_document_finalize(GObject *object)
 static void
 burin_document_class_init(BurinDocumentClass *klass)
 {
-  static const char *const plain[] = {"changed",           "model-replaced", "analysed",
-                                      "selection-changed", "reveal",         "marks-changed",
-                                      "state-changed",     "saved"};
+  static const char *const plain[] = {"changed",       "model-replaced",    "typed",
+                                      "analysed",      "selection-changed", "reveal",
+                                      "marks-changed", "state-changed",     "saved"};
 
   G_OBJECT_CLASS(klass)->dispose = burin_document_dispose;
   G_OBJECT_CLASS(klass)->finalize = burin_document_finalize;
@@ -100,8 +104,17 @@ analyse_in_thread(GTask *task, gpointer source, gpointer data, GCancellable *can
 
   g_task_return_pointer(
       task,
-      burin_analysis_new(analysing->snapshot, analysing->previous, analysing->sizes, cancellable),
+      (analysing->checks ? burin_analysis_new : burin_analysis_new_types)(
+          analysing->snapshot, analysing->previous, analysing->sizes, cancellable),
       (GDestroyNotify)burin_analysis_unref);
+}
+
+static void
+set_types(BurinDocument *self, BurinAnalysis *types, BurinModel *snapshot)
+{
+  g_clear_pointer(&self->types, burin_analysis_unref);
+  self->types = burin_analysis_ref(types);
+  g_set_object(&self->typed_snapshot, snapshot);
 }
 
 static void
@@ -109,36 +122,64 @@ on_analysed(GObject *source, GAsyncResult *result, gpointer data)
 {
   BurinDocument *self = BURIN_DOCUMENT(source);
   g_autoptr(BurinAnalysis) analysis = g_task_propagate_pointer(G_TASK(result), NULL);
+  const Analysing *analysing = g_task_get_task_data(G_TASK(result));
 
   if (analysis == NULL)
     return;
+  set_types(self, analysis, analysing->snapshot);
+  if (!analysing->checks) {
+    self->stage = BURIN_CHECKING;
+    g_signal_emit_by_name(self, "typed");
+    run_stage(self, analysing->snapshot);
+    return;
+  }
   burin_analysis_unref(self->analysis);
   self->analysis = g_steal_pointer(&analysis);
-  g_set_object(&self->snapshot, ((Analysing *)g_task_get_task_data(G_TASK(result)))->snapshot);
-  self->analysing = FALSE;
-  if (self->stale) {
-    start_analysis(self);
-  } else {
-    g_signal_emit_by_name(self, "analysed");
-    g_signal_emit_by_name(self, "marks-changed");
-  }
+  g_set_object(&self->snapshot, analysing->snapshot);
+  self->stage = BURIN_ANALYSED;
+  g_signal_emit_by_name(self, "analysed");
+  g_signal_emit_by_name(self, "marks-changed");
 }
 
 static void
-start_analysis(BurinDocument *self)
+cancel_analysis(BurinDocument *self)
 {
-  self->stale = self->analysing;
-  if (self->analysing)
-    return;
+  g_cancellable_cancel(self->cancellable);
+  g_object_unref(self->cancellable);
+  self->cancellable = g_cancellable_new();
+}
 
+static void
+run_stage(BurinDocument *self, BurinModel *snapshot)
+{
   g_autoptr(GTask) task = g_task_new(self, self->cancellable, on_analysed, NULL);
   Analysing *analysing = g_new(Analysing, 1);
 
-  *analysing = (Analysing){burin_model_snapshot(self->model), burin_analysis_ref(self->analysis),
-                           g_hash_table_ref(self->trial_sizes)};
-  self->analysing = TRUE;
+  *analysing = (Analysing){g_object_ref(snapshot), burin_analysis_ref(self->types),
+                           g_hash_table_ref(self->trial_sizes), self->stage == BURIN_CHECKING};
   g_task_set_task_data(task, analysing, free_analysing);
   g_task_run_in_thread(task, analyse_in_thread);
+}
+
+static gboolean
+take_snapshot(gpointer data)
+{
+  BurinDocument *self = data;
+  g_autoptr(BurinModel) snapshot = burin_model_snapshot(self->model);
+
+  self->analysis_source = 0;
+  run_stage(self, snapshot);
+  return G_SOURCE_REMOVE;
+}
+
+/* A burst of changes, such as a replay, costs one snapshot. */
+static void
+start_analysis(BurinDocument *self)
+{
+  cancel_analysis(self);
+  self->stage = BURIN_INFERRING;
+  if (self->analysis_source == 0)
+    self->analysis_source = g_idle_add_full(G_PRIORITY_HIGH, take_snapshot, self, NULL);
 }
 
 static void
@@ -162,15 +203,14 @@ burin_document_replace_model(BurinDocument *self, BurinModel *model, BurinAnalys
 
   if (old != NULL)
     g_signal_handlers_disconnect_by_data(old, self);
-  g_cancellable_cancel(self->cancellable);
-  g_object_unref(self->cancellable);
-  self->cancellable = g_cancellable_new();
-  self->analysing = self->stale = FALSE;
+  cancel_analysis(self);
+  self->stage = BURIN_ANALYSED;
   self->model = model;
   g_clear_object(&self->snapshot);
   self->snapshot = burin_model_snapshot(model);
   g_clear_pointer(&self->analysis, burin_analysis_unref);
   self->analysis = analysis;
+  set_types(self, analysis, self->snapshot);
   g_clear_pointer(&self->stamp, burin_file_stamp_free);
   self->stamp = burin_file_stamp_new_for_model(model);
   g_hash_table_remove_all(self->scopes);
@@ -289,7 +329,20 @@ burin_document_get_analysed_model(BurinDocument *self)
 gboolean
 burin_document_is_analysed(BurinDocument *self)
 {
-  return !self->analysing;
+  return self->stage == BURIN_ANALYSED;
+}
+
+BurinAnalysis *
+burin_document_get_types(BurinDocument *self, BurinModel **snapshot)
+{
+  *snapshot = self->typed_snapshot;
+  return self->types;
+}
+
+gboolean
+burin_document_has_types(BurinDocument *self)
+{
+  return self->stage != BURIN_INFERRING;
 }
 
 GHashTable *

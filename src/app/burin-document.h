@@ -4,6 +4,7 @@
  * Signals, without arguments unless given:
  *   "changed"            the model was edited, undone or replaced
  *   "model-replaced"     it was reloaded: drop every pointer and id; "changed" follows
+ *   "typed"              burin_document_get_types() has caught up with a change
  *   "analysed"           burin_document_get_analysis() has caught up with a change
  *   "selection-changed"
  *   "reveal"             views should bring the selection into sight
@@ -44,6 +45,9 @@ BurinAnalysis *burin_document_get_analysis(BurinDocument *self);
 /* The snapshot that the analysis is of. */
 BurinModel *burin_document_get_analysed_model(BurinDocument *self);
 gboolean burin_document_is_analysed(BurinDocument *self);
+/* The types alone are ready sooner than the problems. @snapshot receives what they are of. */
+BurinAnalysis *burin_document_get_types(BurinDocument *self, BurinModel **snapshot);
+gboolean burin_document_has_types(BurinDocument *self);
 /* Sizes to try for named dimensions (name -> gint64 *); the model does not change. 0 unsets one. */
 GHashTable *burin_document_get_trial_sizes(BurinDocument *self);
 void burin_document_set_trial_size(BurinDocument *self, const char *name, gint64 size);

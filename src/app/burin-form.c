@@ -173,21 +173,18 @@ on_field_left(GtkWidget *entry)
 }
 
 static gboolean
-on_field_key(GtkWidget *entry, guint key)
+on_field_key(GtkWidget *entry, guint key, guint code, GdkModifierType state)
 {
+  /* With nothing typed there is nothing for the entry to undo, so these keys go to the model. */
+  if ((state & GDK_CONTROL_MASK) && !burin_field_is_dirty(entry) &&
+      (key == GDK_KEY_z || key == GDK_KEY_Z || key == GDK_KEY_y))
+    return gtk_widget_activate_action(
+        entry, key == GDK_KEY_y || (state & GDK_SHIFT_MASK) ? "page.redo" : "page.undo", NULL);
   if (key != GDK_KEY_Escape)
     return GDK_EVENT_PROPAGATE;
   gtk_editable_set_text(GTK_EDITABLE(entry), get_field(entry)->text);
   show_refusal(entry, NULL);
   return GDK_EVENT_STOP;
-}
-
-/* With nothing typed there is nothing for the entry to undo, so the key goes to the model. */
-static void
-on_field_changed(GtkWidget *entry)
-{
-  if (burin_field_is_dirty(entry))
-    gtk_editable_set_enable_undo(GTK_EDITABLE(entry), TRUE);
 }
 
 GtkWidget *
@@ -201,14 +198,14 @@ burin_form_field_new(BurinForm *self, const char *name, const char *text, char *
   *field = (Field){self->page, g_utf8_make_valid(text, -1), script, NULL, burin_script_run};
 
   GtkWidget *entry = g_object_new(GTK_TYPE_ENTRY, "name", name, "text", field->text, "width-chars",
-                                  4, "max-width-chars", 4, "enable-undo", FALSE, NULL);
+                                  4, "max-width-chars", 4, NULL);
 
   g_object_set_data_full(G_OBJECT(entry), "field", field, free_field);
   g_signal_connect(entry, "activate", G_CALLBACK(commit_field), NULL);
-  g_signal_connect(entry, "changed", G_CALLBACK(on_field_changed), NULL);
   g_signal_connect_swapped(focus, "leave", G_CALLBACK(on_field_left), entry);
   g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(on_field_key), entry);
   gtk_widget_add_controller(entry, focus);
+  gtk_event_controller_set_propagation_phase(keys, GTK_PHASE_CAPTURE);
   gtk_widget_add_controller(entry, keys);
   gtk_box_append(GTK_BOX(box), entry);
   return box;

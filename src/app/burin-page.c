@@ -164,7 +164,6 @@ burin_page_pop_up_menu(BurinPage *self, GtkWidget *widget, double x, double y)
   GtkWidget *menu = gtk_popover_menu_new_from_model_full(G_MENU_MODEL(self->context_menu),
                                                          GTK_POPOVER_MENU_NESTED);
 
-  gtk_popover_set_has_arrow(GTK_POPOVER(menu), FALSE);
   gtk_widget_set_halign(menu, GTK_ALIGN_START);
   burin_pop_up(menu, widget, x, y);
 }

@@ -5,6 +5,7 @@
 
 #define INDENT 14
 #define MAX_CELL_CHARS 400
+#define MAX_TOOLTIP_BYTES 1000
 #define FAINT_ALPHA 0x9800
 
 /* A list model of blank items: rows are told apart by position alone. */
@@ -172,14 +173,12 @@ fill_item(BurinRows *self, GtkListItem *item)
   self->fill(self->data, gtk_list_item_get_position(item), &content);
 
   g_autofree char *text = dup_row_text(&content);
-  g_autofree char *tooltip = content.tooltip ? g_utf8_make_valid(content.tooltip, -1) : NULL;
 
   gtk_widget_set_margin_start(icon, content.indent * INDENT);
   if (g_strcmp0(gtk_image_get_icon_name(GTK_IMAGE(icon)), content.icon) != 0)
     gtk_image_set_from_icon_name(GTK_IMAGE(icon), content.icon);
   if (content.icon_class != NULL)
     gtk_widget_set_css_classes(icon, (const char *[]){content.icon_class, NULL});
-  gtk_widget_set_tooltip_text(box, tooltip);
   burin_set_accessible_name(box, text);
   for (guint i = 0; i < self->n_columns; i++, cell = gtk_widget_get_next_sibling(cell))
     set_cell(GTK_INSCRIPTION(cell), content.cells[i], i == 0 ? content.note : NULL, &content);
@@ -321,6 +320,27 @@ burin_rows_new(const char *name, const BurinColumn *columns, guint n_columns, Bu
   return self;
 }
 
+/* Setting a tooltip on each row would ask the display server for the pointer each time. */
+static gboolean
+burin_rows_query_tooltip(GtkWidget *widget, int x, int y, gboolean keyboard, GtkTooltip *tooltip)
+{
+  BurinRows *self = BURIN_ROWS(widget);
+  int position = keyboard ? burin_rows_get_selected(self) : burin_rows_get_position_at(self, x, y);
+  g_auto(BurinRowContent) content = {0};
+
+  if (position >= 0)
+    self->fill(self->data, position, &content);
+  if (content.tooltip == NULL)
+    return FALSE;
+
+  g_autofree char *text =
+      g_utf8_make_valid(content.tooltip, strnlen(content.tooltip, MAX_TOOLTIP_BYTES));
+
+  gtk_tooltip_set_text(tooltip, text);
+  gtk_tooltip_set_tip_area(tooltip, &(GdkRectangle){x - 40, y - 6, 80, 12});
+  return TRUE;
+}
+
 static gboolean
 burin_rows_grab_focus(GtkWidget *widget)
 {
@@ -340,6 +360,7 @@ burin_rows_class_init(BurinRowsClass *klass)
   static const char *const signals[] = {"picked", "activated", "icon-clicked", "button-clicked"};
 
   G_OBJECT_CLASS(klass)->finalize = burin_rows_finalize;
+  GTK_WIDGET_CLASS(klass)->query_tooltip = burin_rows_query_tooltip;
   GTK_WIDGET_CLASS(klass)->grab_focus = burin_rows_grab_focus;
   for (guint i = 0; i < G_N_ELEMENTS(signals); i++)
     g_signal_new(signals[i], BURIN_TYPE_ROWS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
@@ -371,5 +392,5 @@ burin_rows_init(BurinRows *self)
                                      "hscrollbar-policy", GTK_POLICY_EXTERNAL, NULL));
   gtk_overlay_add_overlay(GTK_OVERLAY(overlay), self->placeholder);
   adw_bin_set_child(ADW_BIN(self), overlay);
-  g_object_set(self, "hexpand", TRUE, "vexpand", TRUE, NULL);
+  g_object_set(self, "hexpand", TRUE, "vexpand", TRUE, "has-tooltip", TRUE, NULL);
 }

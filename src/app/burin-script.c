@@ -21,6 +21,28 @@ append_word(GString *script, const char *word)
   g_string_append(script, quoted);
 }
 
+/* Finding an address searches the graph, and a form asks for the same few many times. */
+static const char *
+get_address(gpointer object)
+{
+  typedef struct {
+    guint64 revision;
+    char text[];
+  } Address;
+  guint64 revision = burin_model_get_revision(burin_object_get_model(object));
+  Address *address = g_object_get_data(object, "address");
+
+  if (address == NULL || address->revision != revision) {
+    g_autofree char *text = burin_address_dup(object);
+
+    address = g_malloc(sizeof *address + strlen(text) + 1);
+    address->revision = revision;
+    memcpy(address->text, text, strlen(text) + 1);
+    g_object_set_data_full(object, "address", address, g_free);
+  }
+  return address->text;
+}
+
 static void
 append_weight_mark(GString *script, va_list *arguments)
 {
@@ -43,8 +65,7 @@ burin_script_new(const char *format, ...)
     if (*at != '%') {
       g_string_append_c(script, *at);
     } else if (*++at == 'o') {
-      g_autofree char *address = burin_address_dup(va_arg(arguments, gpointer));
-      append_word(script, address);
+      append_word(script, get_address(va_arg(arguments, gpointer)));
     } else if (*at == 's') {
       append_word(script, va_arg(arguments, const char *));
     } else if (*at == 'u') {

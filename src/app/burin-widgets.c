@@ -96,6 +96,7 @@ burin_pop_up(GtkWidget *popover, GtkWidget *widget, double x, double y)
 
   gtk_widget_translate_coordinates(widget, parent, x, y, &x, &y);
   gtk_widget_set_parent(popover, parent);
+  gtk_popover_set_has_arrow(GTK_POPOVER(popover), FALSE);
   gtk_popover_set_pointing_to(GTK_POPOVER(popover), &(GdkRectangle){x, y, 1, 1});
   g_signal_connect(popover, "closed", G_CALLBACK(on_popover_closed), NULL);
   gtk_popover_popup(GTK_POPOVER(popover));

@@ -80,6 +80,18 @@ find_module(BurinScopes *self, Module *module, BurinNode *node)
   return module;
 }
 
+/* A quick way to know that two nodes have the same scope, as most neighbours do. */
+static gboolean
+are_named_alike(BurinNode *a, BurinNode *b)
+{
+  const char *first = burin_node_get_name(a), *second = burin_node_get_name(b);
+  const char *first_end = strrchr(first, '/'), *second_end = strrchr(second, '/');
+
+  return first_end != NULL && second_end != NULL && first_end - first == second_end - second &&
+         memcmp(first, second, first_end - first) == 0 && burin_object_get_metadata(a) == NULL &&
+         burin_object_get_metadata(b) == NULL;
+}
+
 static Module *
 common_module(Module *a, Module *b)
 {
@@ -294,7 +306,7 @@ burin_scopes_new(BurinGraph *graph)
   gboolean is_main = graph == burin_model_get_graph(burin_object_get_model(graph));
   g_autofree Module **modules = g_new(Module *, n + 1);
   g_autofree guint8 *is_box = g_new(guint8, n + 1);
-  Module *top = g_new0(Module, 1);
+  Module *top = g_new0(Module, 1), *named = top;
 
   self->all = g_ptr_array_new_with_free_func(free_scope);
   self->by_key = g_hash_table_new(g_str_hash, g_str_equal);
@@ -306,7 +318,9 @@ burin_scopes_new(BurinGraph *graph)
 
   for (guint i = 0; i < n; i++) {
     BurinNode *node = burin_list_at(nodes, i);
-    modules[i] = find_module(self, top, node);
+    if (i == 0 || !are_named_alike(burin_list_at(nodes, i - 1), node))
+      named = find_module(self, top, node);
+    modules[i] = named;
     is_box[i] = !burin_node_is_mere_constant(node);
     if (modules[i] == top && burin_node_get_name(node)[0] != '/')
       modules[i] = NULL;

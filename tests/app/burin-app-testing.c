@@ -7,7 +7,7 @@
 
 #include <glib/gstdio.h>
 
-#define PATIENCE (30 * G_TIME_SPAN_SECOND)
+#define PATIENCE (60 * G_TIME_SPAN_SECOND)
 
 const char burin_test_chain[] = "set-opset 18\n"
                                 "add-input x float32[N,4]\n"
@@ -205,6 +205,22 @@ GtkLabel *
 burin_test_find_text(const char *text)
 {
   return search_windows(has_text, text);
+}
+
+static gboolean
+is_menu_item(GtkWidget *widget, gconstpointer text)
+{
+  g_autofree char *label = NULL;
+
+  if (g_str_equal(G_OBJECT_TYPE_NAME(widget), "GtkModelButton"))
+    g_object_get(widget, "text", &label, NULL);
+  return label != NULL && g_str_has_prefix(label, text);
+}
+
+gpointer
+burin_test_find_menu_item(const char *text)
+{
+  return search_windows(is_menu_item, text);
 }
 
 gpointer

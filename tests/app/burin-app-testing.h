@@ -48,6 +48,8 @@ const char *burin_test_last_step(BurinFixture *fixture);
 gpointer burin_test_find(const char *name);
 /* The label on screen that contains @text, or NULL. */
 GtkLabel *burin_test_find_text(const char *text);
+/* The item of an open menu whose label starts with @text, or NULL. */
+gpointer burin_test_find_menu_item(const char *text);
 /* Waits for a visible window of this type. */
 gpointer burin_test_find_window(GType type);
 

@@ -1,0 +1,169 @@
+#include "edit/burin-edit.h"
+#include "edit/burin-journal.h"
+#include "render/burin-draw.h"
+#include "render/burin-search.h"
+
+static const char nested[] = "set-opset 18\n"
+                             "add-input x float32[N,6]\n"
+                             "add-input c bool[]\n"
+                             "add-initializer w float32[6,300] 0\n"
+                             "add-node MatMul --name project --inputs x w --outputs h\n"
+                             "add-node Shape --name measure --inputs h --outputs s\n"
+                             "add-node Reshape --name same --inputs h s --outputs r\n"
+                             "add-node LeakyRelu --name leaky --inputs r --outputs a\n"
+                             "set-attr leaky alpha 0.5\n"
+                             "add-node If --name choose --inputs c --outputs y\n"
+                             "add-node Sinh --name inner --inputs a --in choose.then_branch\n"
+                             "add-output y\n";
+
+static BurinModel *
+make_model(const char *script)
+{
+  BurinModel *model = burin_model_new_blank();
+  g_autoptr(GError) error = NULL;
+
+  burin_edit_apply(model, script, &error);
+  g_assert_no_error(error);
+  return model;
+}
+
+static BurinScene *
+make_scene(BurinModel *model, BurinShow show)
+{
+  g_autoptr(BurinAnalysis) analysis = burin_analysis_new(model, NULL, NULL, NULL);
+  g_autoptr(BurinPlacer) placer = burin_placer_new(NULL);
+  g_autoptr(BurinView) view = burin_view_new();
+
+  view->show = show;
+
+  BurinScene *scene = burin_scene_new(model, analysis, view);
+
+  g_assert_true(burin_scene_lay_out(scene, placer, NULL, NULL));
+  return scene;
+}
+
+static int
+find_title(const BurinScene *scene, const char *title)
+{
+  for (guint i = 0; i < scene->items->len; i++)
+    if (g_str_equal(burin_scene_item(scene, i)->title, title))
+      return i;
+  return -1;
+}
+
+static gboolean
+has_edge(const BurinScene *scene, const char *from, const char *to)
+{
+  for (guint e = 0; e < scene->layout->edges->len; e++) {
+    const BurinLayoutEdge *edge = burin_layout_edge(scene->layout, e);
+    if (edge->sink == find_title(scene, to) &&
+        burin_layout_net(scene->layout, edge->net)->source == find_title(scene, from))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static void
+test_details(void)
+{
+  g_autoptr(BurinModel) model = make_model(nested);
+  g_autoptr(BurinScene) usual = make_scene(model, BURIN_SHOW_DEFAULT);
+  g_autoptr(BurinScene) bare = make_scene(model, BURIN_SHOW_CONSTANT_NODES);
+  const BurinItem *product = burin_scene_item(usual, find_title(usual, "MatMul"));
+
+  g_assert_cmpstr(burin_scene_row(usual, product, 0)->text, ==, "f32[6×300]");
+  g_assert_cmpint(find_title(usual, "w"), <, 0);
+  g_assert_true(burin_scene_item(usual, find_title(usual, "Shape"))->minor);
+  g_assert_cmpstr(burin_scene_net(usual, 0)->label, ==, "f32[N×6]");
+
+  g_assert_true(has_edge(bare, "w", "MatMul"));
+  g_assert_cmpint(find_title(bare, "Shape"), <, 0);
+  g_assert_cmpuint(bare->rows->len, ==, 0);
+}
+
+static void
+test_captured_values(void)
+{
+  g_autoptr(BurinModel) model = make_model(nested);
+  g_autoptr(BurinScene) closed = make_scene(model, BURIN_SHOW_DEFAULT);
+  g_autoptr(BurinScene) open = make_scene(model, BURIN_SHOW_DEFAULT | BURIN_SHOW_SUBGRAPHS);
+
+  g_assert_true(has_edge(closed, "LeakyRelu", "If"));
+  g_assert_cmpint(find_title(closed, "Sinh"), <, 0);
+  g_assert_true(has_edge(open, "LeakyRelu", "Sinh"));
+  g_assert_true(burin_rect_contains(burin_scene_rect(open, find_title(open, "If")),
+                                    burin_scene_rect(open, find_title(open, "Sinh"))));
+}
+
+static void
+test_search(void)
+{
+  static const char *const cases[][2] = {
+      {"op:leaky", "leaky"},
+      {"attr:alpha=0.5", "leaky"},
+      {"shape:Nx300 op:mat", "project"},
+      {"SINH", "inner"},
+      {"name:/^(same|measure)$/", "measure same"},
+      {"shape:6,300", "w"},
+      {"op:Relu", ""},
+  };
+  g_autoptr(BurinModel) model = make_model(nested);
+  g_autoptr(BurinAnalysis) analysis = burin_analysis_new(model, NULL, NULL, NULL);
+
+  for (guint c = 0; c < G_N_ELEMENTS(cases); c++) {
+    g_autoptr(GArray) found = burin_search(model, analysis, cases[c][0], NULL, NULL);
+    g_autoptr(GString) names = g_string_new(NULL);
+
+    for (guint i = 0; i < found->len; i++)
+      burin_words_append(
+          names, burin_object_get_text(burin_model_lookup(model, g_array_index(found, guint, i)),
+                                       BURIN_TEXT_NAME));
+    g_assert_cmpstr(names->str, ==, cases[c][1]);
+  }
+}
+
+static GString *
+write_random_graph(GRand *rand, int n)
+{
+  GString *script = g_string_new("add-input v0 float32[2]\n");
+
+  for (int i = 1; i <= n; i++)
+    g_string_append_printf(script,
+                           "add-node Add --name /m%d/part.%d/n%d --inputs v%d v%d --outputs v%d\n",
+                           i / 40, g_rand_int_range(rand, 0, 9) == 0 ? 0 : i / 7, i, i - 1,
+                           g_rand_boolean(rand) ? 0 : g_rand_int_range(rand, MAX(0, i - 30), i), i);
+  g_string_append_printf(script, "add-output v%d\ndelete v%d", n, n / 2);
+  return script;
+}
+
+/* Every node is somewhere, whatever is open, and a click on a box finds that box. */
+static void
+test_random_graphs(void)
+{
+  for (int seed = 0; seed < 8; seed++) {
+    g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
+    g_autoptr(GString) script = write_random_graph(rand, 10 + 35 * seed);
+    g_autoptr(BurinModel) model = make_model(script->str);
+    g_autoptr(BurinScene) scene =
+        make_scene(model, g_rand_int_range(rand, 0, 2 * BURIN_SHOW_FUNCTIONS));
+
+    BURIN_FOR_EACH (BurinNode, node, burin_graph_get_nodes(scene->graph))
+      g_assert_cmpint(burin_scene_find(scene, burin_object_get_id(node)), >=, 0);
+    for (guint i = 0; i < scene->items->len; i++) {
+      const BurinRect *rect = burin_scene_rect(scene, i);
+      g_assert_cmpint(burin_scene_hit(scene, (BurinPoint){rect->x + 5, rect->y + 5}, 1).item, ==,
+                      i);
+    }
+  }
+}
+
+int
+main(int argc, char **argv)
+{
+  g_test_init(&argc, &argv, NULL);
+  g_test_add_func("/scene/details", test_details);
+  g_test_add_func("/scene/captured-values", test_captured_values);
+  g_test_add_func("/scene/search", test_search);
+  g_test_add_func("/scene/random-graphs", test_random_graphs);
+  return g_test_run();
+}
