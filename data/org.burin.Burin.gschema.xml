@@ -33,6 +33,11 @@
       <default>250</default>
       <summary>The height of the bottom panel</summary>
     </key>
+    <key name="run-budget" type="i">
+      <range min="0" max="1000000"/>
+      <default>512</default>
+      <summary>The megabytes of values that the debugger keeps</summary>
+    </key>
     <key name="color-scheme" type="s">
       <choices>
         <choice value="system"/>

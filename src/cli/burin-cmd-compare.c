@@ -49,7 +49,8 @@ parse(BurinCli *cli, Job *job, GError **error)
        N_("Evaluations in each sample (enough for 10 ms)"), N_("N")},
       {"structure-only", 0, 0, G_OPTION_ARG_NONE, &job->structure_only, N_("Run nothing"), NULL},
       {"no-time", 0, 0, G_OPTION_ARG_NONE, &job->no_time, N_("Run each model once only"), NULL},
-      {"all", 0, 0, G_OPTION_ARG_NONE, &job->all, N_("List every change and every inner value"), NULL},
+      {"all", 0, 0, G_OPTION_ARG_NONE, &job->all, N_("List every change and every inner value"),
+       NULL},
       {"chart", 0, 0, G_OPTION_ARG_FILENAME, &job->chart,
        N_("Draw both times by operator, as .png or .svg"), N_("OUT")},
       {"error-chart", 0, 0, G_OPTION_ARG_FILENAME, &job->error_chart,
@@ -102,14 +103,14 @@ compare_models(Job *job, char **paths, GError **error)
   if (!burin_cli_inputs_report(job->inputs[BURIN_FIRST], error))
     return FALSE;
   job->inputs[BURIN_SECOND] =
-      burin_inputs_carry_over(job->alignment, job->inputs[BURIN_FIRST], setup);
+      burin_inputs_carry_over(job->alignment, BURIN_SECOND, job->inputs[BURIN_FIRST], setup);
   burin_cli_notices(job->inputs[BURIN_SECOND]->notices);
 
   BurinCompareOptions options = {job->tolerance, job->given.threads};
   return burin_inputs_check(job->inputs[BURIN_SECOND], error) &&
          (job->values = burin_compare_values(job->alignment, job->inputs, &options, error)) &&
-         (job->no_time ||
-          burin_profile_measure_in_turn(2, job->models, job->inputs, &timing, job->profiles, error));
+         (job->no_time || burin_profile_measure_in_turn(2, job->models, job->inputs, &timing,
+                                                        job->profiles, error));
 }
 
 static gboolean
@@ -183,7 +184,8 @@ print_json(const Job *job, const GError *failure)
     burin_json_add_boolean(json, "agree", job->values->outputs_agree);
     burin_json_add_text(
         json, "first_divergent",
-        first != 0 ? burin_node_get_label(burin_model_lookup(job->models[BURIN_SECOND], first)) : NULL);
+        first != 0 ? burin_node_get_label(burin_model_lookup(job->models[BURIN_SECOND], first))
+                   : NULL);
     add_deviations(json, "outputs", job->values->deviations, TRUE);
     add_deviations(json, "inner", job->values->deviations, FALSE);
     json_builder_end_object(json);
@@ -212,8 +214,8 @@ print_structure(const Job *job)
   for (guint i = 0, n_nodes = 0; i < changes->len; i++) {
     const BurinChange *change = changes->pdata[i];
     if (job->all || !g_str_equal(change->subject, "node") || n_nodes++ < MOST_CHANGES_SHOWN)
-      burin_cli_print_line("  %c %s %s: %s", "-+~"[change->kind], change->subject, change->name,
-                           change->detail);
+      burin_cli_print_line("  %c %s %s: %s", "-+~"[change->kind], change -> subject, change -> name,
+                           change -> detail);
     else if (n_nodes == MOST_CHANGES_SHOWN + 1)
       burin_cli_print_line("  %s", _("… (--all lists the other nodes)"));
   }

@@ -1,0 +1,18 @@
+app_sources += files(
+  'burin-chart-view.c',
+  'burin-compare-job.c',
+  'burin-compare-panel.c',
+  'burin-compare-view.c',
+  'burin-debug.c',
+  'burin-inputs-panel.c',
+  'burin-number-grid.c',
+  'burin-override-dialog.c',
+  'burin-profile-panel.c',
+  'burin-run-actions.c',
+  'burin-run-control.c',
+  'burin-run-controls.c',
+  'burin-run-panel.c',
+  'burin-slice-bar.c',
+  'burin-tensor-panel.c',
+  'burin-tensor-source.c',
+)

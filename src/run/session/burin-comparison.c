@@ -390,28 +390,28 @@ offer(BurinInputs *inputs, BurinInput *input, BurinDatum *datum)
 }
 
 BurinInputs *
-burin_inputs_carry_over(const BurinAlignment *alignment, const BurinInputs *first,
+burin_inputs_carry_over(const BurinAlignment *alignment, int side, const BurinInputs *other,
                         const BurinInputSetup *setup)
 {
-  BurinModel *model = alignment->models[BURIN_SECOND];
+  BurinModel *model = alignment->models[side];
   g_autoptr(BurinInputSetup) own = burin_input_setup_copy(setup);
   g_hash_table_unref(own->sizes);
-  own->sizes = burin_sizes_copy(first->sizes);
+  own->sizes = burin_sizes_copy(other->sizes);
   BurinInputs *inputs = burin_inputs_resolve(own, model);
   g_ptr_array_set_size(inputs->notices, 0);
   g_clear_error(&inputs->error);
 
   for (guint i = 0; i < inputs->inputs->len; i++) {
     BurinInput *input = inputs->inputs->pdata[i];
-    guint partner = alignment->partners[BURIN_SECOND][input->value_id];
-    for (guint j = 0; j < first->inputs->len; j++) {
-      const BurinInput *given = first->inputs->pdata[j];
+    guint partner = alignment->partners[side][input->value_id];
+    for (guint j = 0; j < other->inputs->len; j++) {
+      const BurinInput *given = other->inputs->pdata[j];
       if (given->value_id == partner && given->datum != NULL)
         offer(inputs, input, given->datum);
     }
     if (partner == 0 && input->is_left_out)
       burin_add_notice(inputs->notices,
-                       _("Only the second model has the input “%s”. It is generated: %s."),
+                       _("Only one of the models has the input “%s”. It is generated: %s."),
                        input->name, input->source);
   }
   return inputs;

@@ -34,10 +34,10 @@ typedef struct {
 void burin_value_comparison_free(BurinValueComparison *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(BurinValueComparison, burin_value_comparison_free)
 
-/* The second model's inputs: those of the first where they pair up and fit, and else generated, with
- * a notice. */
-BurinInputs *burin_inputs_carry_over(const BurinAlignment *alignment, const BurinInputs *first,
-                                     const BurinInputSetup *setup);
+/* The inputs of the model on @side: the other side's where they pair up and fit, and else its own,
+ * with a notice. */
+BurinInputs *burin_inputs_carry_over(const BurinAlignment *alignment, int side,
+                                     const BurinInputs *other, const BurinInputSetup *setup);
 /* Replaces generated inputs by the arrays of their names in @named, of BurinNamedDatum. */
 void burin_inputs_take_from(BurinInputs *inputs, GPtrArray *named);
 

@@ -85,6 +85,14 @@ burin_datum_append_summary(BurinDatum *datum, const BurinStats *stats, GString *
     g_string_append(out, "  ");
     g_string_append_printf(out, g_dngettext(GETTEXT_PACKAGE, "%u item", "%u items", count), count);
   }
+  burin_stats_append_summary(NULL, stats, out);
+}
+
+void
+burin_stats_append_summary(const BurinType *type, const BurinStats *stats, GString *out)
+{
+  if (type != NULL)
+    burin_type_append(type, out);
   if (count_finite(stats) > 0) {
     append_figure(out, _("min"), stats->minimum);
     append_figure(out, _("max"), stats->maximum);

@@ -15,6 +15,9 @@ void burin_datum_compute_stats(BurinDatum *datum, BurinStats *stats);
 /* "float32[2,3]  min 0  max 1  mean 0.5  2 NaN", or the elements themselves when they are few. */
 void burin_datum_append_summary(BurinDatum *datum, const BurinStats *stats, GString *out);
 
+/* The same for a value whose content is not at hand. */
+void burin_stats_append_summary(const BurinType *type, const BurinStats *stats, GString *out);
+
 /* Whether a node's outputs hold an infinity although none of its inputs does. */
 gboolean burin_event_has_new_infinity(const BurinNodeEvent *event, const BurinStats *outputs);
 
