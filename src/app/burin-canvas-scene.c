@@ -188,7 +188,13 @@ show_item(BurinCanvas *self, int item)
     self->zoom = 1;
     burin_canvas_centre_on(self, burin_rect_centre(burin_scene_rect(self->scene, item)));
   }
-  burin_canvas_scroll_to(self, burin_scene_rect(self->scene, item));
+
+  BurinRect view = burin_canvas_get_visible_area(self);
+  const BurinRect *rect = burin_scene_rect(self->scene, item);
+
+  if (!burin_rect_intersects(&view, rect) && rect->width < view.width && rect->height < view.height)
+    burin_canvas_centre_on(self, burin_rect_centre(rect));
+  burin_canvas_scroll_to(self, rect);
 }
 
 static void

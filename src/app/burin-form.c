@@ -4,7 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
-#define LABEL_WIDTH 104
+#define LABEL_WIDTH 100
 #define MAX_REFERENCE_CHARS 200
 
 typedef struct {

@@ -66,11 +66,12 @@ add_object(BurinOutline *self, gpointer object, int depth, gboolean opens)
 }
 
 static void
-add_node(BurinOutline *self, BurinNode *node, int depth)
+add_node(BurinOutline *self, BurinNode *node, int depth, const char *caption)
 {
+  g_autofree char *key = burin_node_get_subgraph(node, 0) != NULL ? dup_key(node, "") : NULL;
   BurinGraph *graph;
 
-  if (!add_object(self, node, depth, burin_node_get_subgraph(node, 0) != NULL))
+  if (!add_row(self, (Row){ROW_OBJECT, depth, burin_object_get_id(node), 0, key, caption}))
     return;
   for (guint g = 0; (graph = burin_node_get_subgraph(node, g)) != NULL; g++)
     if (add_object(self, graph, depth + 1, TRUE))
@@ -84,13 +85,13 @@ add_scope(BurinOutline *self, BurinScopes *scopes, const BurinScope *scope, int 
 
   for (guint i = 0; i < scope->nodes->len; i++) {
     BurinNode *node = scope->nodes->pdata[i];
-    BurinScope *inner = burin_scopes_get_scope(
-        scopes, burin_list_find(burin_graph_get_nodes(burin_node_get_graph(node)), node));
+    int position = burin_list_find(burin_graph_get_nodes(burin_node_get_graph(node)), node);
+    BurinScope *inner = burin_scopes_get_scope(scopes, position);
 
     if (burin_node_is_mere_constant(node))
       continue;
     if (inner == scope) {
-      add_node(self, node, depth);
+      add_node(self, node, depth, burin_scopes_get_caption(scopes, position));
       continue;
     }
     while (inner->parent != scope)
@@ -178,8 +179,12 @@ fill_row(gpointer data, guint position, BurinRowContent *content)
 
     content->cells[0] = g_strdup(burin_node_get_op_type(object));
     content->tooltip = g_strdup(name);
-    if (last == NULL || !g_str_equal(last + 1, content->cells[0]))
-      content->note = g_strdup(last != NULL ? last + 1 : name);
+    name = last != NULL ? last + 1 : name;
+    /* Exporters name a node after its operator, which the row shows already. */
+    if (last != NULL && g_str_has_prefix(name, content->cells[0]))
+      name += strlen(content->cells[0]) + (name[strlen(content->cells[0])] == '_');
+    if (row->label != NULL || name[0] != '\0')
+      content->note = g_strdup(row->label != NULL ? row->label : name);
   } else if (BURIN_IS_VALUE(object)) {
     content->cells[0] = g_strdup(burin_value_get_name(object));
     content->tooltip = g_strdup(content->cells[0]);

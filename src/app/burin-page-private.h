@@ -31,7 +31,7 @@ struct _BurinPage {
   AdwBin *outline_bin, *search_bin;
   GtkWidget *inspector_window;
   GtkBox *inspector_box, *bars, *breadcrumb;
-  GtkLabel *busy_label, *notice_label;
+  GtkLabel *whereabouts, *busy_label, *notice_label;
   GtkProgressBar *busy_progress;
   GtkMenuButton *model_button, *view_button;
   GtkButton *zoom_button;

@@ -99,6 +99,7 @@ GtkWidget *
 burin_page_show_view(BurinPage *self, const char *name)
 {
   gtk_widget_set_visible(self->graph_tools, g_str_equal(name, "graph"));
+  gtk_widget_set_opacity(GTK_WIDGET(self->whereabouts), g_str_equal(name, "graph"));
   return show_tab(self, &self->views, name);
 }
 

@@ -317,6 +317,23 @@ add_scope_crumbs(BurinPage *self, BurinGraph *graph, const BurinScope *scope)
   add_crumb(self, scope->label, graph, scope->key);
 }
 
+/* Names the open groups around the middle of the view whose titles have scrolled out of it. */
+static void
+update_whereabouts(BurinPage *self, const BurinScene *scene)
+{
+  BurinRect view = burin_canvas_get_visible_area(self->canvas);
+  g_autoptr(GString) text = g_string_new(NULL);
+
+  for (int i = burin_scene_hit(scene, burin_rect_centre(&view), 0).group; i >= 0;
+       i = burin_scene_parent(scene, i)) {
+    if (burin_scene_rect(scene, i)->y < view.y || burin_scene_rect(scene, i)->x < view.x)
+      g_string_prepend(g_string_prepend(text, text->len > 0 ? " › " : ""),
+                       burin_scene_item(scene, i)->title);
+  }
+  if (!g_str_equal(gtk_label_get_text(self->whereabouts), text->str))
+    gtk_label_set_text(self->whereabouts, text->str);
+}
+
 static gboolean
 update_zoom_controls(gpointer data)
 {
@@ -332,6 +349,8 @@ update_zoom_controls(gpointer data)
   gtk_widget_set_visible(self->minimap,
                          g_settings_get_boolean(burin_settings_get(), "show-minimap") &&
                              (bounds.width > view.width || bounds.height > view.height));
+  if (scene != NULL)
+    update_whereabouts(self, scene);
   self->zoom_source = 0;
   return G_SOURCE_REMOVE;
 }

@@ -388,13 +388,13 @@ burin_page_class_init(BurinPageClass *klass)
     const char *id;
     gssize offset;
   } children[] = {
-      CHILD(canvas),         CHILD(minimap),      CHILD(notice),           CHILD(busy),
-      CHILD(empty_hint),     CHILD(graph_tools),  CHILD(toasts),           CHILD(outline_pane),
-      CHILD(inspector_pane), CHILD(panel_pane),   CHILD(outline_bin),      CHILD(search_bin),
-      CHILD(inspector_box),  CHILD(bars),         CHILD(inspector_window), CHILD(breadcrumb),
-      CHILD(busy_label),     CHILD(notice_label), CHILD(busy_progress),    CHILD(model_button),
-      CHILD(view_button),    CHILD(zoom_button),  CHILD(panels.buttons),   CHILD(panels.stack),
-      CHILD(views.buttons),  CHILD(views.stack),
+      CHILD(canvas),         CHILD(minimap),       CHILD(notice),           CHILD(busy),
+      CHILD(empty_hint),     CHILD(graph_tools),   CHILD(toasts),           CHILD(outline_pane),
+      CHILD(inspector_pane), CHILD(panel_pane),    CHILD(outline_bin),      CHILD(search_bin),
+      CHILD(inspector_box),  CHILD(bars),          CHILD(inspector_window), CHILD(breadcrumb),
+      CHILD(whereabouts),    CHILD(busy_label),    CHILD(notice_label),     CHILD(busy_progress),
+      CHILD(model_button),   CHILD(view_button),   CHILD(zoom_button),      CHILD(panels.buttons),
+      CHILD(panels.stack),   CHILD(views.buttons), CHILD(views.stack),
   };
 #undef CHILD
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);

@@ -285,14 +285,18 @@ burin_painter_draw_box(BurinPainter *self, int index)
   }
 }
 
-static BurinColour
-ground_of(const BurinPainter *self, int index)
+/* Nested groups take two tints in turn, as adding them up would darken the deep ones. */
+BurinColour
+burin_painter_get_ground(const BurinPainter *self, int index)
 {
-  BurinColour ground = self->theme->background;
+  int depth = 0;
 
   for (; index >= 0; index = burin_scene_parent(self->scene, index))
-    ground = burin_colour_mix(ground, self->theme->group, FRAME_TINT);
-  return ground;
+    depth++;
+  return burin_colour_mix(self->theme->background, self->theme->group,
+                          depth == 0       ? 0
+                          : depth % 2 == 1 ? FRAME_TINT
+                                           : 2 * FRAME_TINT);
 }
 
 void
@@ -300,7 +304,7 @@ burin_painter_draw_frame(BurinPainter *self, int index)
 {
   const BurinItem *item = burin_scene_item(self->scene, index);
   BurinRect rect = place_box(self, index);
-  BurinColour ground = ground_of(self, index);
+  BurinColour ground = burin_painter_get_ground(self, index);
   gboolean is_node = item->kind == BURIN_ITEM_NODE;
 
   if (MIN(rect.width, rect.height) < 3 * self->pixel)
@@ -344,7 +348,8 @@ burin_painter_draw_frame_title(BurinPainter *self, int index)
       self, &(BurinRect){frame->x + 4, frame->y + 4, (width + 12) * scale, 19 * scale});
   double x = plate.x + 6 * scale, y = plate.y + plate.height / 2;
 
-  burin_colour_use(self->cr, is_node ? colour : ground_of(self, index), is_node ? 1 : 0.92);
+  burin_colour_use(self->cr, is_node ? colour : burin_painter_get_ground(self, index),
+                   is_node ? 1 : 0.92);
   burin_add_rounded_rect(self->cr, &plate, RADIUS);
   cairo_fill(self->cr);
   burin_colour_use(self->cr, is_node ? WHITE : burin_colour_mix(colour, self->theme->text, 0.35),
@@ -359,7 +364,13 @@ burin_painter_draw_frame_title(BurinPainter *self, int index)
 
   BurinRect rows = burin_painter_place(self, frame);
 
-  rows.width = MIN(rows.width, 200);
+  rows.width = 0;
+  for (guint i = 0; i < item->n_rows; i++) {
+    const BurinRow *row = burin_scene_row(self->scene, item, i);
+    rows.width =
+        MAX(rows.width, burin_font_measure(BURIN_FONT_ROW, row->name) +
+                            burin_font_measure(BURIN_FONT_ROW, row->text) + 3 * BURIN_TEXT_MARGIN);
+  }
   draw_rows(self, item, &rows);
 }
 

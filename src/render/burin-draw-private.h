@@ -29,4 +29,6 @@ void burin_painter_draw_frame(BurinPainter *self, int index);
 void burin_painter_draw_frame_title(BurinPainter *self, int index);
 void burin_painter_draw_box(BurinPainter *self, int index);
 void burin_painter_draw_marks(BurinPainter *self, int index);
+/* The background inside an open item, or for -1 outside all. */
+BurinColour burin_painter_get_ground(const BurinPainter *self, int index);
 BurinColour burin_painter_get_colour(const BurinPainter *self, int index);

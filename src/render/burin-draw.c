@@ -235,13 +235,10 @@ draw_label(BurinPainter *self, int net)
   BurinPoint centre = burin_rect_centre(&rect);
   double width = burin_font_measure(BURIN_FONT_LABEL, text);
   WireStyle style = style_of_net(self, net, -1);
-  BurinColour ground = theme->background;
   int source = burin_layout_net(self->scene->layout, net)->source;
 
-  for (int i = burin_scene_parent(self->scene, source); i >= 0;
-       i = burin_scene_parent(self->scene, i))
-    ground = burin_colour_mix(ground, theme->group, 0.045);
-  burin_colour_use(self->cr, ground, 1);
+  burin_colour_use(self->cr,
+                   burin_painter_get_ground(self, burin_scene_parent(self->scene, source)), 1);
   cairo_rectangle(self->cr, centre.x - width / 2 - 2, rect.y + 1, width + 4, rect.height - 1);
   cairo_fill(self->cr);
   burin_colour_use(self->cr,
