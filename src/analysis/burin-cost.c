@@ -193,7 +193,7 @@ burin_cost_to_string(BurinDim figure, gboolean bytes)
     term_starts = depth == 0 && (*at == '+' || *at == '-');
     if (term_starts || (depth == 0 && *at == '*'))
       g_string_append(out, *at == '*' ? " × " : *at == '+' ? " + " : " − ");
-    else
+    else if (depth > 0 || *at != ' ' || burin_dim_get_symbol(figure))
       g_string_append_c(out, *at);
     at++;
   }

@@ -123,10 +123,15 @@ burin_temporary(BurinCall *c, BurinDType dtype, int rank, const gint64 *dims)
 {
   GError *error = NULL;
   gint64 count;
-  if (c->element_limit && burin_dims_count(rank, dims, &count, NULL) && count > c->element_limit)
+  gboolean counted = burin_dims_count(rank, dims, &count, NULL);
+  if (c->element_limit && counted && count > c->element_limit)
     burin_raise(c, g_error_new_literal(BURIN_ERROR, BURIN_ERROR_LIMIT,
                                        _("the result is too large to fold")));
-  BurinTensor *tensor = burin_tensor_new(dtype, rank, dims, &error);
+  /* Beyond what the allocator recycles, every page is faulted in anew, so fewer pages are faster.
+   */
+  gboolean huge = counted && count * burin_dtype_size(dtype) >= BURIN_MAX_RECYCLED_BYTES;
+  BurinTensor *tensor =
+      (huge ? burin_tensor_new_lasting : burin_tensor_new)(dtype, rank, dims, &error);
   return own_tensor(c, tensor, error);
 }
 

@@ -156,7 +156,8 @@ burin_call_prepare(BurinCall *c, BurinOperation *operation)
   c->in = new_operands(c, MAX(c->n_inputs, operation->signature->n_inputs));
   c->out = new_operands(c, MAX(c->n_outputs, operation->signature->n_outputs));
   for (int i = 0; i < c->n_outputs; i++)
-    c->out[i].present = burin_node_get_output(operation->node, i) != NULL;
+    c->out[i].present = i < 64 ? !(operation->unnamed_outputs >> i & 1)
+                               : burin_node_get_output(operation->node, i) != NULL;
   c->multiply_adds = burin_dim(0);
   c->state = NULL;
   c->results = NULL;
@@ -337,6 +338,11 @@ BurinCallState
 burin_call_start(BurinCall *c, BurinOperation *operation, BurinDatum *const *inputs,
                  BurinDatum **outputs, GCancellable *cancellable, GError **error)
 {
+  /* A third of the nodes in exported models are constants. */
+  if (operation->cache && (operation->operator->flags & BURIN_CACHES_RESULT)) {
+    outputs[0] = burin_datum_ref(operation->cache);
+    return BURIN_CALL_DONE;
+  }
   const BurinCustomOperator *custom = &operation->custom;
   if (custom->compute || operation->operator== NULL) {
     for (int i = 0; i < operation->n_outputs; i++)

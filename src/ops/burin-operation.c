@@ -237,6 +237,8 @@ burin_operation_new(BurinNode *node, GPtrArray *bindings, GError **error)
   g_autoptr(BurinOperation) self = g_malloc(sizeof *self + capacity * sizeof(BurinSetting));
   *self = (BurinOperation){node,   found ? signature : NULL,      found,
                            custom, burin_node_get_n_inputs(node), burin_node_get_n_outputs(node)};
+  for (int i = 0; i < MIN(self->n_outputs, 64); i++)
+    self->unnamed_outputs |= (guint64)(burin_node_get_output(node, i) == NULL) << i;
   if (found && (!check_slots(node, signature, error) || !bind_attributes(self, bindings, error)))
     return NULL;
   return g_steal_pointer(&self);

@@ -6,6 +6,9 @@
 
 G_BEGIN_DECLS
 
+/* The largest block that malloc() can be told to keep for reuse. */
+#define BURIN_MAX_RECYCLED_BYTES (32 << 20)
+
 typedef struct _BurinCall BurinCall;
 
 typedef enum {
@@ -17,6 +20,8 @@ typedef enum {
   BURIN_RUNS_GRAPHS = 1 << 3,
   /* The rule counts multiply-adds. */
   BURIN_MULTIPLIES = 1 << 4,
+  /* What the kernel keeps is its one output, which never changes. */
+  BURIN_CACHES_RESULT = 1 << 5,
 } BurinOperatorFlags;
 
 /* One operator in all its versions; see burin-call.h for how to write one. */
@@ -46,6 +51,7 @@ typedef struct {
   const BurinOperator *operator;
   BurinCustomOperator custom;
   int n_inputs, n_outputs;
+  guint64 unnamed_outputs; /* one bit each for the first 64, to spare each run a look at the node */
   /* Whatever the kernel keeps from run to run. */
   gpointer cache;
   GDestroyNotify free_cache;

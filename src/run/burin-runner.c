@@ -98,7 +98,7 @@ burin_runner_new(BurinModel *snapshot)
 {
 #ifdef __GLIBC__
   /* Otherwise freed activations go back to the system, and every run faults them in again. */
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_MMAP_THRESHOLD, BURIN_MAX_RECYCLED_BYTES);
   mallopt(M_TRIM_THRESHOLD, 256 << 20);
 #endif
   BurinRunner *self = g_new0(BurinRunner, 1);
@@ -363,18 +363,21 @@ static gboolean
 is_passed_over(BurinRunner *self, BurinStep *step)
 {
   gboolean any = FALSE;
+  for (guint i = 0; i < step->n_outputs; i++)
+    any |= (self->marks[step->outputs[i]] & BURIN_MARK_GIVEN) != 0;
+  if (!any)
+    return FALSE;
   for (guint i = 0; i < step->n_outputs; i++) {
     guint id = step->outputs[i];
-    if (self->marks[id] & BURIN_MARK_GIVEN)
-      any = TRUE;
-    else if (id && ((self->marks[id] & BURIN_MARK_WANTED) ||
-                    burin_value_get_n_uses(burin_node_get_output(step->node, i)) > 0))
+    if (id && !(self->marks[id] & BURIN_MARK_GIVEN) &&
+        ((self->marks[id] & BURIN_MARK_WANTED) ||
+         burin_value_get_n_uses(burin_node_get_output(step->node, i)) > 0))
       return FALSE;
   }
   /* A value inside may be wanted, though the outputs are all there. */
-  gboolean has_inside = any && (step->callee || burin_node_get_subgraph(step->node, 0));
-  return any && !(has_inside && (self->marks[step->node_id] & BURIN_MARK_REQUIRED) &&
-                  !self->plan_is_stale);
+  gboolean has_inside = step->callee || burin_node_get_subgraph(step->node, 0);
+  return !(has_inside && (self->marks[step->node_id] & BURIN_MARK_REQUIRED) &&
+           !self->plan_is_stale);
 }
 
 /* An input of a function that its caller left out, which is then left out inside too. */

@@ -20,6 +20,18 @@ is_plain_name(const char *name)
   return *name == '\0';
 }
 
+/* "batch-size" is a name, though "size-1" and "total - past" are differences. */
+static gboolean
+is_hyphenated_name(const char *text)
+{
+  if (!g_ascii_isalpha(*text))
+    return FALSE;
+  for (const char *at = text; *at; at++)
+    if (!is_name_char(*at) && !(*at == '-' && g_ascii_isalpha(at[1])))
+      return FALSE;
+  return TRUE;
+}
+
 static void
 append_term(const BurinTerm *term, gboolean first, GString *out)
 {
@@ -39,6 +51,18 @@ append_term(const BurinTerm *term, gboolean first, GString *out)
   }
 }
 
+static void
+append_sum(const BurinExpr *expr, GString *out)
+{
+  g_autoptr(GString) text = g_string_new(NULL);
+  for (guint i = 0; i < expr->n_terms; i++)
+    append_term(&expr->terms[i], i == 0, text);
+  /* Without spaces it would read back as one name. */
+  if (is_hyphenated_name(text->str))
+    g_string_replace(text, "-", " - ", 0);
+  g_string_append(out, text->str);
+}
+
 void
 burin_dim_append(BurinDim dim, GString *out)
 {
@@ -48,8 +72,7 @@ burin_dim_append(BurinDim dim, GString *out)
   else if (!dim.expr)
     g_string_append_printf(out, "%" G_GINT64_FORMAT, dim.value);
   else
-    for (guint i = 0; i < dim.expr->n_terms; i++)
-      append_term(&dim.expr->terms[i], i == 0, out);
+    append_sum(dim.expr, out);
 }
 
 char *
@@ -166,18 +189,6 @@ read_sum(Reader *reader)
       break;
   }
   return result;
-}
-
-/* "batch-size" is a name, though "size-1" and "total - past" are differences. */
-static gboolean
-is_hyphenated_name(const char *text)
-{
-  if (!g_ascii_isalpha(*text))
-    return FALSE;
-  for (const char *at = text; *at; at++)
-    if (!is_name_char(*at) && !(*at == '-' && g_ascii_isalpha(at[1])))
-      return FALSE;
-  return TRUE;
 }
 
 BurinDim

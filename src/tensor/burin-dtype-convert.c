@@ -2,6 +2,9 @@
 
 #include <math.h>
 #include <string.h>
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
 
 /* Elements pass in blocks through int64 or double, so each type needs a loop in and a loop out
  * rather than one for every other type. */
@@ -164,6 +167,23 @@ store_reals(const double *source, BurinDType to, void *target, gsize count)
   }
 }
 
+#ifdef __x86_64__
+/* Converts whole groups of eight with the processor's own instructions, and returns how many. */
+__attribute__((target("f16c"))) static gsize
+convert_halves(const void *source, void *target, gsize count, gboolean widen)
+{
+  for (gsize i = 0; i < count / 8; i++)
+    if (widen)
+      _mm256_storeu_ps((float *)target + 8 * i,
+                       _mm256_cvtph_ps(_mm_loadu_si128((const __m128i_u *)source + i)));
+    else
+      _mm_storeu_si128((__m128i_u *)target + i,
+                       _mm256_cvtps_ph(_mm256_loadu_ps((const float *)source + 8 * i),
+                                       _MM_FROUND_TO_NEAREST_INT));
+  return count - count % 8;
+}
+#endif
+
 /* The pairs that a double in between would round twice, strip of a part, or slow down. */
 static gboolean
 convert_directly(BurinDType from, const void *source, BurinDType to, void *target, gsize count)
@@ -176,6 +196,14 @@ convert_directly(BurinDType from, const void *source, BurinDType to, void *targe
     MAP(float, guint16, float_to_half(x));
   else if (from == BURIN_DTYPE_FLOAT16 && to == BURIN_DTYPE_FLOAT32)
     MAP(guint16, float, half_to_float(x));
+  else if (from == BURIN_DTYPE_BFLOAT16 && to == BURIN_DTYPE_FLOAT32)
+    MAP(guint16, float, (FloatBits){(guint32)x << 16}.value);
+  else if (from == BURIN_DTYPE_INT32 && to == BURIN_DTYPE_FLOAT32)
+    MAP(gint32, float, x);
+  else if (from == BURIN_DTYPE_INT8 && to == BURIN_DTYPE_FLOAT32)
+    MAP(gint8, float, x);
+  else if ((from == BURIN_DTYPE_UINT8 || from == BURIN_DTYPE_BOOL) && to == BURIN_DTYPE_FLOAT32)
+    MAP(guint8, float, x);
   else if (from == BURIN_DTYPE_INT64 && to == BURIN_DTYPE_FLOAT32)
     MAP(gint64, float, x);
   else if (from == BURIN_DTYPE_UINT64 && to == BURIN_DTYPE_FLOAT32)
@@ -211,6 +239,17 @@ convert_block(BurinDType from, const void *source, BurinDType to, void *target, 
 void
 burin_dtype_convert(BurinDType from, const void *source, BurinDType to, void *target, gsize count)
 {
+#ifdef __x86_64__
+  gboolean widen = from == BURIN_DTYPE_FLOAT16 && to == BURIN_DTYPE_FLOAT32;
+  /* Every processor with AVX2 has F16C, which not every compiler can ask about. */
+  if ((widen || (from == BURIN_DTYPE_FLOAT32 && to == BURIN_DTYPE_FLOAT16)) &&
+      __builtin_cpu_supports("avx2") && count > 0) {
+    gsize done = convert_halves(source, target, count, widen);
+    source = (const char *)source + done * burin_dtype_size(from);
+    target = (char *)target + done * burin_dtype_size(to);
+    count -= done;
+  }
+#endif
   if (count == 0 || convert_directly(from, source, to, target, count))
     return;
   gsize from_size = burin_dtype_size(from), to_size = burin_dtype_size(to);

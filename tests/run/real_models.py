@@ -41,6 +41,11 @@ class Sizes(dict):
         return eval(dim, {}, self) if isinstance(dim, str) else dim  # noqa: S307
 
 
+def known_words(model):
+    lists = [a.strings for n in model.graph.node for a in n.attribute if a.name == "cats_strings"]
+    return [word.decode() for word in lists[0]] if lists else ["north", "south"]
+
+
 def make_inputs(model, sizes):
     rng, inputs = np.random.default_rng(0), {}
     for info in fed_inputs(model):
@@ -48,7 +53,7 @@ def make_inputs(model, sizes):
         shape = [sizes.of(dim.dim_param or dim.dim_value or "batch") for dim in declared.shape.dim]
         dtype = onnx.helper.tensor_dtype_to_np_dtype(declared.elem_type)
         if dtype.kind == "O":
-            value = rng.choice(["north", "south"], shape)
+            value = rng.choice(known_words(model), shape)
         elif info.name == "scales":
             # A Piper voice: no noise, and the normal pace.
             value = np.array([0, 1, 0])

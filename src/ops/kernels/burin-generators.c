@@ -29,9 +29,8 @@ constant_rule(BurinCall *c)
 static void
 constant(BurinCall *c)
 {
-  if (c->operation->cache == NULL)
-    burin_keep(c, burin_tensor_ref(constant_tensor(c)), (GDestroyNotify)burin_tensor_unref);
-  burin_output_datum(c, 0, c->operation->cache);
+  BurinTensor *value = burin_tensor_ref(constant_tensor(c));
+  burin_output_datum(c, 0, burin_keep(c, value, (GDestroyNotify)burin_tensor_unref));
 }
 
 static void
@@ -250,7 +249,7 @@ dropout(BurinCall *c)
 }
 
 const BurinOperator burin_generator_operators[] = {
-    {"Constant", constant_rule, constant, BURIN_OWN_OUTPUTS},
+    {"Constant", constant_rule, constant, BURIN_OWN_OUTPUTS | BURIN_CACHES_RESULT},
     {"ConstantOfShape", constant_of_shape_rule, constant_of_shape},
     {"Range", range_rule, range},
     {"EyeLike", eye_rule, eye},

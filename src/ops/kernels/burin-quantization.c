@@ -122,6 +122,23 @@ quantize_run(const Job *job, gint64 at, gint64 n, gint64 parameter, gint64 step)
   }
 }
 
+BURIN_VECTORIZED static void
+narrow_to_bytes(guint8 *restrict y, const float *x, gint64 n)
+{
+  for (gint64 i = 0; i < n; i++)
+    y[i] = (guint8)(gint32)x[i];
+}
+
+/* Integer codes are whole and in range by now. */
+static void
+store_codes(BurinCall *c, BurinTensor *y, BurinTensor *codes)
+{
+  if (burin_dtype_is_integer(y->dtype) && burin_dtype_size(y->dtype) == 1)
+    narrow_to_bytes(y->data, codes->data, y->count);
+  else
+    burin_cast_floats(c, y, codes, burin_int_or(c, "saturate", 1) != 0);
+}
+
 static void
 quantize(BurinCall *c)
 {
@@ -138,9 +155,8 @@ quantize(BurinCall *c)
     job.low = (float)burin_dtype_lowest(y->dtype);
     job.high = (float)burin_dtype_highest(y->dtype);
   }
-  burin_cast_floats(
-      c, y, convert(c, &job, x, scales, burin_temporary(c, BURIN_DTYPE_FLOAT32, x->rank, x->dims)),
-      burin_int_or(c, "saturate", 1) != 0);
+  store_codes(
+      c, y, convert(c, &job, x, scales, burin_temporary(c, BURIN_DTYPE_FLOAT32, x->rank, x->dims)));
 }
 
 static void
@@ -239,17 +255,70 @@ parameter(BurinCall *c, int input, BurinDType dtype, const BurinTensor *x, int a
   return burin_viewed(c, given, 0, rank, dims);
 }
 
-static BurinTensor *
-centered(BurinCall *c, int factor, BurinDType dtype, int axis)
+/* Signed bytes are read with their top bit flipped, which shifts a code and its zero point alike.
+ */
+BURIN_INLINE void
+pair_codes(char *const *rows, gint64 n, guint8 flip, gint64 y_step, gint64 x_step, gint64 zero_step)
 {
-  /* The conversion is always a copy, as the factors have eight bits. */
-  BurinTensor *x = burin_converted(c, burin_tensor(c, factor_input(c, factor)), dtype);
-  if (burin_has(c, zero_input(c, factor))) {
-    BurinTensor *zeros = parameter(c, zero_input(c, factor), dtype, x, axis);
+  gint16 *restrict y = (gint16 *)rows[0];
+  const guint8 *even = (guint8 *)rows[1], *odd = (guint8 *)rows[2], *zeros = (guint8 *)rows[3];
+  for (gint64 i = 0; i < n; i++) {
+    int zero = zeros[i * zero_step] ^ flip;
+    y[i * y_step] = (gint16)((even[i * x_step] ^ flip) - zero);
+    y[i * y_step + 1] = (gint16)((odd[i * x_step] ^ flip) - zero);
+  }
+}
+
+BURIN_VECTORIZED static void
+pair_row(char *const *rows, const gint64 *steps, gint64 n, gpointer data)
+{
+  guint8 flip = GPOINTER_TO_UINT(data);
+  if (steps[1] == 1 && steps[3] == 0)
+    pair_codes(rows, n, flip, 2, 1, 0);
+  else if (steps[1] == 1 && steps[3] == 1)
+    pair_codes(rows, n, flip, 2, 1, 1);
+  else if (steps[1] == 2 && steps[3] == 0 && rows[2] == rows[1] + 1)
+    pair_codes((char *[]){rows[0], rows[1], rows[1] + 1, rows[3]}, n, flip, 2, 2, 0);
+  else
+    pair_codes(rows, n, flip, 2, steps[1], steps[3]);
+}
+
+/* A factor less its zero point, which if it is a list lies along @axis. For BURIN_GEMM_PAIRS,
+ * neighbours along @summed_axis share an element. */
+static BurinTensor *
+centered(BurinCall *c, int factor, BurinDType dtype, int axis, int summed_axis)
+{
+  BurinTensor *x = burin_tensor(c, factor_input(c, factor)),
+              *zeros = burin_temporary(c, x->dtype, 0, x->dims);
+  burin_fill(zeros, NULL);
+  if (burin_has(c, zero_input(c, factor)))
+    zeros = parameter(c, zero_input(c, factor), x->dtype, x, axis);
+  if (dtype != BURIN_GEMM_PAIRS) {
+    /* These are always copies, as the factors have eight bits. */
+    x = burin_converted(c, x, dtype);
+    zeros = burin_converted(c, zeros, dtype);
     burin_rows_for(dtype)->affine(zeros->data, zeros->data, zeros->count, 0, -1, 0);
     burin_combine(BURIN_ADD, x, x, zeros);
+    return x;
   }
-  return x;
+  int own_axis = summed_axis - (x->rank - zeros->rank);
+  burin_require(c, own_axis < 0 || zeros->dims[own_axis] == 1,
+                _("input %d does not fit the tensor that it applies to"), zero_input(c, factor));
+  gint64 dims[BURIN_MAX_RANK], strides[BURIN_MAX_RANK];
+  memcpy(dims, x->dims, x->rank * sizeof *dims);
+  burin_dense_strides(x->rank, x->dims, strides);
+  gint64 gap = strides[summed_axis];
+  dims[summed_axis] /= 2;
+  strides[summed_axis] *= 2;
+  BurinTensor *y = burin_temporary(c, dtype, x->rank, dims);
+  BurinWalk walk;
+  burin_walk_init(&walk, y->rank, dims);
+  burin_walk_add_broadcast(&walk, y);
+  burin_walk_add(&walk, x->data, 1, strides);
+  burin_walk_add(&walk, burin_element(x, x->count ? gap : 0), 1, strides);
+  burin_walk_add_broadcast(&walk, zeros);
+  burin_walk_run(&walk, 1, pair_row, GUINT_TO_POINTER(x->dtype == BURIN_DTYPE_INT8 ? 0x80 : 0));
+  return y;
 }
 
 /* @axes are where lists of scales lie in the result, for the two factors. */
@@ -279,14 +348,25 @@ requantize(BurinCall *c, BurinTensor *sums, const int axes[2])
              integer ? (float)burin_dtype_highest(y->dtype) : 0,
              BURIN_DTYPE_FLOAT32};
   burin_parallel_for(y->count, 2, convert_range, &job);
-  burin_cast_floats(c, y, rounded, TRUE);
+  store_codes(c, y, rounded);
 }
 
-/* Floats add integers exactly up to a limit, and multiply far faster. */
+/* What cannot go in pairs goes in floats that are wide enough to add it up exactly. */
 static BurinDType
-exact_type(gint64 depth)
+product_type(BurinCall *c, gint64 n_to_pair, gint64 depth)
 {
+  if (n_to_pair % 2 == 0 && burin_dtype_is_integer(c->in[0].dtype) &&
+      burin_dtype_is_integer(c->in[factor_input(c, 1)].dtype))
+    return BURIN_GEMM_PAIRS;
   return depth <= (1 << 24) / (255 * 255) ? BURIN_DTYPE_FLOAT32 : BURIN_DTYPE_FLOAT64;
+}
+
+static BurinTensor *
+new_sums(BurinCall *c, BurinDType dtype)
+{
+  BurinTensor *y = burin_output(c, 0);
+  return c->variant == QLINEAR ? burin_temporary(c, dtype, y->rank, y->dims)
+                               : burin_write(c, 0, dtype);
 }
 
 static void
@@ -299,13 +379,13 @@ static void
 matmul(BurinCall *c)
 {
   int a_rank = c->in[0].rank, b_rank = c->in[factor_input(c, 1)].rank, rank = c->out[0].rank;
-  BurinDType dtype = exact_type(c->in[0].dims[a_rank - 1].value);
-  BurinTensor *y = burin_output(c, 0), *sums = burin_temporary(c, dtype, y->rank, y->dims);
-  burin_matmul(sums, centered(c, 0, dtype, a_rank - 2), centered(c, 1, dtype, b_rank - 1));
+  gint64 depth = c->in[0].dims[a_rank - 1].value;
+  BurinDType dtype = product_type(c, depth, depth);
+  BurinTensor *sums = new_sums(c, dtype);
+  burin_matmul(sums, centered(c, 0, dtype, a_rank - 2, a_rank - 1),
+               centered(c, 1, dtype, b_rank - 1, MAX(b_rank - 2, 0)));
   if (c->variant == QLINEAR)
     requantize(c, sums, (int[]){rank - 2, rank - 1});
-  else
-    burin_dtype_convert(dtype, sums->data, y->dtype, y->data, y->count);
 }
 
 static void
@@ -314,19 +394,33 @@ conv_rule(BurinCall *c)
   burin_convolution_shape(c, 0, factor_input(c, 1), BIAS);
 }
 
+/* Filters are slow to pair up, in rows of a few taps, and nearly always the same as last time. */
+static BurinTensor *
+centered_filters(BurinCall *c, BurinDType dtype)
+{
+  BurinTensor *filters = burin_tensor(c, factor_input(c, 1)),
+              *zeros = burin_has(c, zero_input(c, 1)) ? burin_tensor(c, zero_input(c, 1)) : filters;
+  GPtrArray *kept = c->operation->cache;
+  if (kept == NULL || kept->pdata[0] != filters || kept->pdata[1] != zeros) {
+    BurinTensor *tensors[] = {filters, zeros, centered(c, 1, dtype, 0, 1)};
+    kept = burin_keep(c, g_ptr_array_new_with_free_func((GDestroyNotify)burin_tensor_unref),
+                      (GDestroyNotify)g_ptr_array_unref);
+    for (guint i = 0; i < G_N_ELEMENTS(tensors); i++)
+      g_ptr_array_add(kept, burin_tensor_ref(tensors[i]));
+  }
+  return kept->pdata[2];
+}
+
 static void
 conv(BurinCall *c)
 {
   const BurinTensor *weights = burin_tensor(c, factor_input(c, 1));
-  BurinDType dtype = exact_type(burin_span(weights, 1, weights->rank));
-  BurinTensor *y = burin_output(c, 0), *sums = burin_temporary(c, dtype, y->rank, y->dims);
-  burin_convolve(c, sums, centered(c, 0, dtype, 1), centered(c, 1, dtype, 0), NULL);
-  if (burin_has(c, BIAS))
-    burin_combine(BURIN_ADD, sums, sums, parameter(c, BIAS, dtype, sums, 1));
+  BurinDType dtype = product_type(c, weights->dims[1], burin_span(weights, 1, weights->rank));
+  BurinTensor *sums = new_sums(c, dtype);
+  burin_convolve(c, sums, centered(c, 0, dtype, 1, 1), centered_filters(c, dtype),
+                 burin_converted(c, burin_tensor(c, BIAS), dtype));
   if (c->variant == QLINEAR)
     requantize(c, sums, (int[]){0, 1});
-  else
-    burin_dtype_convert(dtype, sums->data, y->dtype, y->data, y->count);
 }
 
 const BurinOperator burin_quantization_operators[] = {

@@ -1,5 +1,7 @@
 /* The operators of object detectors, which work on boxes. */
 
+#include "ops/loops/burin-simd.h"
+
 #include "ops/kernels/burin-kernels.h"
 
 static gint64
@@ -58,43 +60,65 @@ typedef struct {
   gboolean largest;
 } Alignment;
 
-static inline double
-pool_bin(const Alignment *job, const void *plane, const Sample *down, const Sample *across)
+/* Neighbouring samples are the same in every channel, so several channels go through together. */
+enum { CHANNELS = 4 };
+
+BURIN_INLINE void
+pool_bin(const Alignment *job, const char *const *planes, const Sample *down, const Sample *across,
+         double *results, gboolean single, gboolean largest)
 {
-  double sum = 0, top = -INFINITY;
-  gboolean single = job->x->dtype == BURIN_DTYPE_FLOAT32;
-  for (gint64 i = 0; i < job->n_down; i++)
-    for (gint64 j = 0; j < job->n_across; j++)
-      for (int corner = 0; corner < 4; corner++) {
-        gint64 at = down[i].at[corner / 2] * job->x->dims[3] + across[j].at[corner % 2];
-        double value = down[i].weights[corner / 2] * across[j].weights[corner % 2] *
-                       (single ? ((const float *)plane)[at] : ((const double *)plane)[at]);
-        sum += value;
-        top = MAX(top, value);
+  double totals[CHANNELS];
+  for (int k = 0; k < CHANNELS; k++)
+    totals[k] = largest ? -INFINITY : 0;
+  for (gint64 i = 0; i < 2 * job->n_down; i++)
+    for (gint64 j = 0; j < 2 * job->n_across; j++) {
+      gint64 at = down[i >> 1].at[i & 1] * job->x->dims[3] + across[j >> 1].at[j & 1];
+      double weight = down[i >> 1].weights[i & 1] * across[j >> 1].weights[j & 1];
+      for (int k = 0; k < CHANNELS; k++) {
+        double value =
+            weight * (single ? ((const float *)planes[k])[at] : ((const double *)planes[k])[at]);
+        totals[k] = largest ? MAX(totals[k], value) : totals[k] + value;
       }
+    }
   double count = (double)job->n_down * (double)job->n_across;
-  return count == 0 ? 0 : job->largest ? top : sum / count;
+  for (int k = 0; k < CHANNELS; k++)
+    results[k] = count == 0 ? 0 : largest ? totals[k] : totals[k] / count;
 }
 
-static void
+BURIN_VECTORIZED static void
 align_channels(gint64 begin, gint64 end, gpointer data)
 {
   const Alignment *job = data;
   const gint64 *dims = job->y->dims;
-  for (gint64 channel = begin; channel < end; channel++) {
-    const void *plane =
-        burin_element(job->x, (job->image * dims[1] + channel) * burin_span(job->x, 2, 4));
-    double *y = (double *)job->y->data + (job->region * dims[1] + channel) * dims[2] * dims[3];
+  gboolean single = job->x->dtype == BURIN_DTYPE_FLOAT32;
+  for (gint64 first = begin; first < end; first += CHANNELS) {
+    const char *planes[CHANNELS];
+    double results[CHANNELS];
+    for (int k = 0; k < CHANNELS; k++)
+      planes[k] = burin_element(job->x, (job->image * dims[1] + MIN(first + k, end - 1)) *
+                                            burin_span(job->x, 2, 4));
     for (gint64 i = 0; i < dims[2]; i++)
-      for (gint64 j = 0; j < dims[3]; j++)
-        *y++ = pool_bin(job, plane, job->down + i * job->n_down, job->across + j * job->n_across);
+      for (gint64 j = 0; j < dims[3]; j++) {
+        const Sample *down = job->down + i * job->n_down, *across = job->across + j * job->n_across;
+        if (single && !job->largest)
+          pool_bin(job, planes, down, across, results, TRUE, FALSE);
+        else
+          pool_bin(job, planes, down, across, results, single, job->largest);
+        for (gint64 k = 0; k < MIN(CHANNELS, end - first); k++) {
+          gint64 at = ((job->region * dims[1] + first + k) * dims[2] + i) * dims[3] + j;
+          if (single)
+            ((float *)job->y->data)[at] = (float)results[k];
+          else
+            ((double *)job->y->data)[at] = results[k];
+        }
+      }
   }
 }
 
 static void
 align(BurinCall *c)
 {
-  Alignment job = {burin_write(c, 0, BURIN_DTYPE_FLOAT64),
+  Alignment job = {burin_write(c, 0, burin_working_type(c->in[0].dtype)),
                    burin_converted(c, burin_tensor(c, 0), burin_working_type(c->in[0].dtype)),
                    .largest = burin_choice(c, "mode", "avg max")};
   const double *regions = burin_read(c, 1, BURIN_DTYPE_FLOAT64);

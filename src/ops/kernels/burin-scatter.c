@@ -66,6 +66,8 @@ scatter(BurinCall *c, gint64 count, const gint64 *offsets, gint64 length)
     char *target = (char *)y->data + offsets[i] * size, *update = updates + i * length * size;
     if (loop)
       loop((char *[]){target, target, update}, (gint64[]){size, size, size}, length, NULL);
+    else if (length * size == 4)
+      memcpy(target, update, 4);
     else
       memcpy(target, update, length * size);
   }

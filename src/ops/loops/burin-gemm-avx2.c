@@ -64,6 +64,9 @@ multiply_step(__m256 sums[TILE_ROWS][2], const Word *a, const Word *b, int n_row
       sums[i][j] =
           pairs ? add(sums[i][j], (__m256)_mm256_madd_epi16((__m256i)factor, (__m256i)other), TRUE)
                 : _mm256_fmadd_ps(factor, other, sums[i][j]);
+      /* Left alone, the compiler regroups integer sums and runs out of registers. */
+      if (pairs)
+        __asm__ volatile("" : "+x"(sums[i][j]));
     }
   }
 }
@@ -206,14 +209,16 @@ pack_block(const BurinGemm *g, Word *panels, gint64 first, gint64 depth, gint64 
 AVX2 static void
 pack_strip(const BurinGemm *g, Word *strip, gint64 row, gint64 n_rows, gint64 first, gint64 depth)
 {
-  for (gint64 i = 0; i < n_rows; i++, strip += MAX_DEPTH) {
-    const Word *a = (const Word *)g->a + (g->transpose_a ? first * g->a_pitch + row + i
-                                                         : (row + i) * g->a_pitch + first);
+  for (gint64 p = 0; g->transpose_a && p < depth; p++)
+    for (gint64 i = 0; i < n_rows; i++)
+      strip[i * MAX_DEPTH + p] = ((const Word *)g->a)[(first + p) * g->a_pitch + row + i];
+  for (gint64 i = 0; !g->transpose_a && i < n_rows; i++, strip += MAX_DEPTH) {
+    const Word *a = (const Word *)g->a + (row + i) * g->a_pitch + first;
     gint64 p = 0;
-    for (; !g->transpose_a && p + 8 <= depth; p += 8)
+    for (; p + 8 <= depth; p += 8)
       _mm256_store_ps(strip + p, _mm256_loadu_ps(a + p));
     for (; p < depth; p++)
-      strip[p] = a[g->transpose_a ? p * g->a_pitch : p];
+      strip[p] = a[p];
   }
 }
 

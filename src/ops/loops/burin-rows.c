@@ -4,6 +4,7 @@
 
 /* Long sums are taken in blocks, so that rounding errors do not grow with the length. */
 #define SUM_BLOCK 1024
+#define LANES 16
 
 #define Real float
 #define NAMED(name) name##_float

@@ -1,5 +1,14 @@
 /* The body of burin-rows.c, for one type Real. */
 
+BURIN_INLINE Real
+NAMED(fold)(const Real lanes[LANES])
+{
+  Real four[4];
+  for (int j = 0; j < 4; j++)
+    four[j] = (lanes[j] + lanes[j + 8]) + (lanes[j + 4] + lanes[j + 12]);
+  return (four[0] + four[2]) + (four[1] + four[3]);
+}
+
 BURIN_VECTORIZED static double
 NAMED(sum)(const void *source, gint64 n)
 {
@@ -7,11 +16,14 @@ NAMED(sum)(const void *source, gint64 n)
   double total = 0;
   for (gint64 start = 0; start < n; start += SUM_BLOCK) {
     gint64 end = MIN(start + SUM_BLOCK, n);
-    Real part = 0;
-#pragma omp simd reduction(+ : part)
-    for (gint64 i = start; i < end; i++)
-      part += x[i];
-    total += part;
+    Real lanes[LANES] = {0};
+    gint64 i = start;
+    for (; i + LANES <= end; i += LANES)
+      for (int j = 0; j < LANES; j++)
+        lanes[j] += x[i + j];
+    total += NAMED(fold)(lanes);
+    for (; i < end; i++)
+      total += x[i];
   }
   return total;
 }
@@ -23,11 +35,14 @@ NAMED(spread)(const void *source, gint64 n, double center)
   double total = 0;
   for (gint64 start = 0; start < n; start += SUM_BLOCK) {
     gint64 end = MIN(start + SUM_BLOCK, n);
-    Real part = 0;
-#pragma omp simd reduction(+ : part)
-    for (gint64 i = start; i < end; i++)
-      part += (x[i] - middle) * (x[i] - middle);
-    total += part;
+    Real lanes[LANES] = {0};
+    gint64 i = start;
+    for (; i + LANES <= end; i += LANES)
+      for (int j = 0; j < LANES; j++)
+        lanes[j] += (x[i + j] - middle) * (x[i + j] - middle);
+    total += NAMED(fold)(lanes);
+    for (; i < end; i++)
+      total += (x[i] - middle) * (x[i] - middle);
   }
   return total;
 }

@@ -29,19 +29,20 @@ BURIN_HAS_VECTOR_FORM float cosf(float x);
 /* Eight floats at any address. */
 typedef float BurinFloat8 __attribute__((vector_size(32), aligned(4), may_alias));
 
-/* exp(x) for x <= 0. The vector library takes a slow path where the result underflows, which
- * masked attention scores do all the time. */
+/* exp(x) for x <= 0, within two units in the last place, and 0 below the normal range. The vector
+ * library takes a slow path there, which masked attention scores reach all the time. */
 BURIN_INLINE float
 burin_exp_negativef(float x)
 {
-  /* Masking the bits keeps the compiler from branching around the call. */
+  /* Adding this rounds to a whole number, and leaves that plus the bias in the lowest bits. */
+  const float shift = 0x1.8p23f + 127, ln2_high = 0x1.62e4p-1f, ln2_low = 0x1.7f7d1cp-20f;
+  float bounded = x < -87.0f ? -87.0f : x;
   union {
     float real;
     guint32 bits;
-  } value = {x};
-  guint32 keep = x < -87.0f ? 0 : G_MAXUINT32;
-  value.bits &= keep;
-  value.real = expf(value.real);
-  value.bits &= keep;
-  return value.real;
+  } power = {bounded * (float)M_LOG2E + shift};
+  float n = power.real - shift, r = bounded - n * ln2_high - n * ln2_low;
+  float tail = ((1 / 5040.0f * r + 1 / 720.0f) * r + 1 / 120.0f) * r + 1 / 24.0f;
+  power.bits <<= 23;
+  return ((((tail * r + 1 / 6.0f) * r + 0.5f) * r + 1) * r + 1) * (x < -87.0f ? 0 : power.real);
 }

@@ -89,12 +89,11 @@ typedef struct {
   gpointer data;
 } Job;
 
-static void
-run_range(gint64 begin, gint64 end, gpointer data)
+BURIN_INLINE void
+walk_range(const Job *job, gint64 begin, gint64 end, int n_arrays)
 {
-  const Job *job = data;
   const BurinWalk *walk = job->walk;
-  int last = walk->rank - 1, n_arrays = walk->n_arrays;
+  int last = walk->rank - 1;
   gint64 index[BURIN_WALK_MAX_RANK], steps[BURIN_WALK_MAX_ARRAYS],
       offsets[BURIN_WALK_MAX_ARRAYS] = {0}, rest = begin;
   char *rows[BURIN_WALK_MAX_ARRAYS];
@@ -121,6 +120,18 @@ run_range(gint64 begin, gint64 end, gpointer data)
         break;
     }
   }
+}
+
+static void
+run_range(gint64 begin, gint64 end, gpointer data)
+{
+  const Job *job = data;
+  if (job->walk->n_arrays == 2)
+    walk_range(job, begin, end, 2);
+  else if (job->walk->n_arrays == 3)
+    walk_range(job, begin, end, 3);
+  else
+    walk_range(job, begin, end, job->walk->n_arrays);
 }
 
 void
