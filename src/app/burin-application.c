@@ -79,11 +79,24 @@ apply_color_scheme(GSettings *settings)
                                                                     : ADW_COLOR_SCHEME_DEFAULT);
 }
 
+/* The room beside an arrow would be black. */
+static gboolean
+drop_arrow(GSignalInvocationHint *hint, guint n_values, const GValue *values, gpointer data)
+{
+  if (GTK_IS_POPOVER(g_value_get_object(values)))
+    gtk_popover_set_has_arrow(g_value_get_object(values), FALSE);
+  return TRUE;
+}
+
 static void
 add_opaque_style(GdkDisplay *display)
 {
+
   g_autoptr(GtkCssProvider) style = gtk_css_provider_new();
 
+  g_type_class_ref(GTK_TYPE_WIDGET);
+  g_signal_add_emission_hook(g_signal_lookup("realize", GTK_TYPE_WIDGET), 0, drop_arrow, NULL,
+                             NULL);
   gtk_css_provider_load_from_resource(style, "/org/burin/Burin/opaque.css");
   gtk_style_context_add_provider_for_display(display, GTK_STYLE_PROVIDER(style),
                                              GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);

@@ -6,7 +6,7 @@
 #define MAX_ZOOM 4.0
 #define USUAL_MIN_ZOOM 0.1
 #define LEAST_IN_SIGHT 60 /* pixels of the scene that cannot be panned away */
-#define COMFORT 48        /* pixels kept around what is scrolled to */
+#define COMFORT 72        /* pixels kept around what is scrolled to */
 
 enum { PROP_HADJUSTMENT = 1, PROP_VADJUSTMENT, PROP_HSCROLL_POLICY, PROP_VSCROLL_POLICY };
 
@@ -119,7 +119,7 @@ burin_canvas_pan(BurinCanvas *self, double dx, double dy)
 static double
 distance_to_show(double start, double size, double page)
 {
-  double margin = MIN(COMFORT, page / 8);
+  double margin = MIN(COMFORT, page / 4);
 
   if (size > page - 2 * margin)
     return start >= 0 && start < page / 2 ? 0 : start - margin;

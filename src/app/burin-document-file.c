@@ -202,6 +202,8 @@ burin_document_load_finish(GAsyncResult *result, GError **error)
   BurinDocument *self = g_object_new(BURIN_TYPE_DOCUMENT, NULL);
 
   burin_document_set_path(self, loading->path);
+  /* Writing it back would drop its comments and spell out its expressions. */
+  self->read_only = burin_path_is_text_form(loading->path);
   adopt(self, loading);
   return self;
 }

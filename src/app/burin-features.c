@@ -44,6 +44,7 @@ burin_features_attach(BurinPage *page)
   add_menus(page);
   burin_problems_attach(page);
   burin_history_attach(page);
+  burin_initializers_attach(page);
   burin_text_view_attach(page);
   burin_search_attach(page);
   burin_outline_attach(page);

@@ -12,6 +12,7 @@ void burin_clipboard_attach(BurinPage *page);
 void burin_edit_actions_attach(BurinPage *page);
 void burin_export_attach(BurinPage *page);
 void burin_history_attach(BurinPage *page);
+void burin_initializers_attach(BurinPage *page);
 void burin_inspector_attach(BurinPage *page);
 void burin_job_actions_attach(BurinPage *page);
 void burin_outline_attach(BurinPage *page);

@@ -180,7 +180,7 @@ on_field_key(GtkWidget *entry, guint key, guint code, GdkModifierType state)
       (key == GDK_KEY_z || key == GDK_KEY_Z || key == GDK_KEY_y))
     return gtk_widget_activate_action(
         entry, key == GDK_KEY_y || (state & GDK_SHIFT_MASK) ? "page.redo" : "page.undo", NULL);
-  if (key != GDK_KEY_Escape)
+  if (key != GDK_KEY_Escape || !burin_field_is_dirty(entry))
     return GDK_EVENT_PROPAGATE;
   gtk_editable_set_text(GTK_EDITABLE(entry), get_field(entry)->text);
   show_refusal(entry, NULL);
@@ -249,6 +249,7 @@ static void
 give_menu(GtkWidget *button, const char *name, GMenu *menu)
 {
   gtk_widget_set_name(button, name);
+  gtk_widget_set_focus_on_click(button, FALSE);
   g_object_set_data_full(G_OBJECT(button), "menu", menu, g_object_unref);
   g_signal_connect(button, "clicked", G_CALLBACK(on_menu_clicked), menu);
 }

@@ -65,8 +65,12 @@ burin_inspect_cost(BurinForm *form, BurinCost cost)
 
   burin_form_add_section(form, _("Cost"), NULL);
   for (guint i = 0; i < G_N_ELEMENTS(figures); i++) {
-    g_autofree char *text = burin_cost_to_string(figures[i].amount, figures[i].bytes);
+    g_autofree char *text = burin_cost_dup_brief(figures[i].amount, figures[i].bytes, 2);
+    g_autofree char *whole = burin_cost_to_string(figures[i].amount, figures[i].bytes);
+
     burin_form_add_text(form, figures[i].label, text);
+    if (g_str_has_suffix(text, "…") && g_utf8_validate(whole, -1, NULL))
+      gtk_widget_set_tooltip_text(gtk_widget_get_last_child(GTK_WIDGET(form->section)), whole);
   }
 }
 

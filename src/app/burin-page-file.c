@@ -2,6 +2,7 @@
 #include "app/burin-page-private.h"
 
 #include "app/burin-settings.h"
+#include "app/burin-welcome.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -101,7 +102,7 @@ burin_page_save(BurinPage *self, gboolean ask, BurinStorage storage, void (*save
     g_autofree char *base = g_path_get_basename(name);
 
     burin_choose_file(GTK_WIDGET(self), _("Save Model"), "*.onnx;*.onnxtxt",
-                      burin_document_is_read_only(self->document) ? base : name, save_to,
+                      path != NULL && burin_is_sample(path) ? base : name, save_to,
                       g_memdup2(&request, sizeof request), g_free);
   } else if (burin_document_has_changed_on_disk(self->document)) {
     AdwMessageDialog *dialog = burin_dialog_new(

@@ -120,7 +120,10 @@ on_panel(GSimpleAction *action, GVariant *name, gpointer data)
 static void
 on_view(GSimpleAction *action, GVariant *name, gpointer self)
 {
-  burin_page_show_view(self, g_variant_get_string(name, NULL));
+  GtkWidget *view = burin_page_show_view(self, g_variant_get_string(name, NULL));
+
+  if (gtk_widget_is_ancestor(GTK_WIDGET(BURIN_PAGE(self)->canvas), view))
+    gtk_widget_grab_focus(GTK_WIDGET(BURIN_PAGE(self)->canvas));
 }
 
 void

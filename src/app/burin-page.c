@@ -146,16 +146,29 @@ burin_page_get_actions(BurinPage *self)
   return self->actions;
 }
 
+/* Sections inside a section would get no lines between them. */
+static void
+append_sections(GMenu *menu, GMenuModel *sections)
+{
+  for (int i = 0; i < g_menu_model_get_n_items(sections); i++) {
+    g_autoptr(GMenuModel) inner = g_menu_model_get_item_link(sections, i, G_MENU_LINK_SECTION);
+
+    g_menu_append_section(menu, NULL, inner != NULL ? inner : sections);
+    if (inner == NULL)
+      return;
+  }
+}
+
 void
 burin_page_add_context_section(BurinPage *self, GMenuModel *section)
 {
-  g_menu_append_section(self->context_menu, NULL, section);
+  append_sections(self->context_menu, section);
 }
 
 void
 burin_page_add_menu_section(BurinPage *self, GMenuModel *section)
 {
-  g_menu_append_section(self->model_menu, NULL, section);
+  append_sections(self->model_menu, section);
 }
 
 void
@@ -319,6 +332,14 @@ init_panes(BurinPage *self)
   g_signal_connect(self->panels.stack, "hide", G_CALLBACK(on_side_hidden), "panel-height");
 }
 
+/* From a panel that has no use for it, Escape leads back to the graph and its keys. */
+static gboolean
+on_key(BurinPage *self, guint key)
+{
+  return key == GDK_KEY_Escape && gtk_widget_get_mapped(GTK_WIDGET(self->canvas)) &&
+         gtk_widget_grab_focus(GTK_WIDGET(self->canvas));
+}
+
 static void
 make_model_menu(GtkMenuButton *button, gpointer self)
 {
@@ -418,4 +439,9 @@ burin_page_init(BurinPage *self)
   self->context_menu = g_menu_new();
   self->model_menu = g_menu_new();
   gtk_widget_init_template(GTK_WIDGET(self));
+
+  GtkEventController *keys = gtk_event_controller_key_new();
+
+  g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(on_key), self);
+  gtk_widget_add_controller(GTK_WIDGET(self), keys);
 }

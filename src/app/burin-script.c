@@ -127,7 +127,7 @@ apply(BurinPage *page, const char *script, GError **error)
   if (!burin_document_apply(document, script, error))
     return FALSE;
   for (guint i = 0; i < G_N_ELEMENTS(makers); i++)
-    if (g_str_has_prefix(script, makers[i]))
+    if (g_str_has_prefix(script, makers[i]) && strstr(script, "\nconnect ") == NULL)
       select_new_nodes(document, first_id);
   return TRUE;
 }

@@ -43,13 +43,18 @@ free_export(gpointer data)
   g_free(export);
 }
 
+BurinTensor *
+burin_content_load(const BurinFact *content, GError **error)
+{
+  return content->weight != NULL ? burin_weight_load(content->weight, error)
+                                 : burin_tensor_ref(content->tensor);
+}
+
 static gboolean
 write_weight(BurinJob *job, gpointer data, GError **error)
 {
   Export *export = data;
-  g_autoptr(BurinTensor) tensor = export->fact->weight != NULL
-                                      ? burin_weight_load(export->fact->weight, error)
-                                      : burin_tensor_ref(export->fact->tensor);
+  g_autoptr(BurinTensor) tensor = burin_content_load(export->fact, error);
 
   return tensor != NULL && burin_npy_save(tensor, export->path, error);
 }

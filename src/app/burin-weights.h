@@ -19,4 +19,10 @@ BurinWeightUse burin_weight_use_of_selection(BurinDocument *document);
 /* With a tensor or a weight; or NULL. */
 BurinFact *burin_weight_use_dup_content(BurinWeightUse use, BurinDocument *document);
 
+/* Reads such a content, on any thread. */
+BurinTensor *burin_content_load(const BurinFact *content, GError **error);
+
+/* A grid that edits the selected weight. */
+GtkWidget *burin_weight_editor_new(BurinPage *page);
+
 G_END_DECLS

@@ -1,5 +1,7 @@
 #include "app/burin-widgets.h"
 
+#include "app/burin-settings.h"
+
 #include <glib/gi18n-lib.h>
 
 #define MAX_LABEL_BYTES 4000
@@ -77,10 +79,16 @@ remove_popover(gpointer popover)
   return G_SOURCE_REMOVE;
 }
 
-/* A menu activates its item after it has closed, and needs its parent for that. */
+/* GTK would move the focus to the window's first widget. And a menu activates its item after it has
+ * closed, and needs its parent for that. */
 static void
 on_popover_closed(GtkWidget *popover)
 {
+  GtkWidget *earlier = g_object_get_data(G_OBJECT(popover), "earlier-focus");
+
+  if (earlier != NULL && gtk_widget_get_mapped(earlier))
+    gtk_widget_grab_focus(earlier);
+  g_object_set_data(G_OBJECT(popover), "earlier-focus", NULL);
   g_idle_add_full(G_PRIORITY_DEFAULT, remove_popover, g_object_ref(popover), g_object_unref);
 }
 
@@ -88,13 +96,15 @@ void
 burin_pop_up(GtkWidget *popover, GtkWidget *widget, double x, double y)
 {
   /* A box positions the popovers among its children, and the outermost outlasts @widget. */
-  GtkWidget *parent = NULL;
+  GtkWidget *parent = NULL, *focus = gtk_root_get_focus(gtk_widget_get_root(widget));
 
   for (GtkWidget *outer = widget; outer != NULL; outer = gtk_widget_get_parent(outer))
     if (GTK_IS_BOX(outer))
       parent = outer;
 
   gtk_widget_translate_coordinates(widget, parent, x, y, &x, &y);
+  if (focus != NULL)
+    g_object_set_data_full(G_OBJECT(popover), "earlier-focus", g_object_ref(focus), g_object_unref);
   gtk_widget_set_parent(popover, parent);
   gtk_popover_set_has_arrow(GTK_POPOVER(popover), FALSE);
   gtk_popover_set_pointing_to(GTK_POPOVER(popover), &(GdkRectangle){x, y, 1, 1});
@@ -136,6 +146,19 @@ add_filter(GtkFileChooser *chooser, const char *name, const char *patterns)
   gtk_file_chooser_add_filter(chooser, filter);
 }
 
+/* That of @name if it has one, or else that of the latest model; or NULL. */
+static GFile *
+dup_first_folder(const char *name)
+{
+  g_auto(GStrv) recent = g_settings_get_strv(burin_settings_get(), "recent-files");
+  g_autoptr(GFile) file = name != NULL && g_path_is_absolute(name) ? g_file_new_for_path(name)
+                          : recent[0] != NULL                      ? g_file_new_for_uri(recent[0])
+                                                                   : NULL;
+  g_autoptr(GFile) folder = file != NULL ? g_file_get_parent(file) : NULL;
+
+  return folder != NULL && g_file_query_exists(folder, NULL) ? g_steal_pointer(&folder) : NULL;
+}
+
 void
 burin_choose_file(GtkWidget *widget, const char *title, const char *patterns, const char *name,
                   BurinPathFunc chosen, gpointer user_data, GDestroyNotify free_data)
@@ -143,20 +166,20 @@ burin_choose_file(GtkWidget *widget, const char *title, const char *patterns, co
   GtkFileChooser *chooser = GTK_FILE_CHOOSER(gtk_file_chooser_native_new(
       title, GTK_WINDOW(gtk_widget_get_root(widget)),
       name != NULL ? GTK_FILE_CHOOSER_ACTION_SAVE : GTK_FILE_CHOOSER_ACTION_OPEN, NULL, NULL));
+  g_autoptr(GFile) folder = dup_first_folder(name);
   Choosing *choosing = g_new(Choosing, 1);
 
   *choosing = (Choosing){NULL, chosen, user_data, free_data};
   g_set_weak_pointer(&choosing->widget, widget);
   if (patterns != NULL) {
-    add_filter(chooser, patterns, patterns);
+    g_autoptr(GString) label = g_string_new(patterns);
+
+    g_string_replace(label, ";", ", ", 0);
+    add_filter(chooser, label->str, patterns);
     add_filter(chooser, _("All Files"), "*");
   }
-  if (name != NULL && g_path_is_absolute(name)) {
-    g_autofree char *path = g_path_get_dirname(name);
-    g_autoptr(GFile) folder = g_file_new_for_path(path);
-
+  if (folder != NULL)
     gtk_file_chooser_set_current_folder(chooser, folder, NULL);
-  }
   if (name != NULL) {
     g_autofree char *base = g_filename_display_basename(name);
     gtk_file_chooser_set_current_name(chooser, base);

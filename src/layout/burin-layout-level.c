@@ -269,7 +269,7 @@ cut_into_connectors(BurinLayoutJob *job, BurinRanked *ranked, const GArray *span
     gboolean popular = (n_distant >= MANY_DISTANT && reach > WIDE_REACH) ||
                        n_groups >= 4 * MANY_DISTANT ||
                        (n_groups >= MANY_DISTANT && n_groups * 2 > reach - NEARBY);
-    int limit = popular ? 2 : longest;
+    int limit = popular ? 1 : longest;
 
     for (guint i = from; i < to; i++) {
       BurinLink span = g_array_index(spans, BurinLink, i);

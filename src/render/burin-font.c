@@ -1,11 +1,15 @@
 #include "render/burin-font.h"
 
+#include <math.h>
 #include <pango/pangocairo.h>
 
 #define FAMILY "Cantarell"
 #define MEASURING_SIZE 100.0
 #define BASELINE_DROP 0.36 /* from the middle of a line, in ems */
 #define N_LATIN 256
+#define SUBPIXELS 4
+#define MAX_SMALL_TEXT_EMS 200
+#define SMALL_TEXT_PIXELS 15
 
 static const double sizes[BURIN_N_FONTS] = {13, 11, 10};
 
@@ -113,17 +117,84 @@ burin_font_measure(BurinFont font, const char *text)
   return pango_units_to_double(width);
 }
 
+static void
+show_latin(cairo_t *cr, const Face *face, double width, double height, const char *text)
+{
+  cairo_set_font_face(cr, face->face);
+  cairo_set_font_options(cr, face->options);
+  cairo_set_font_matrix(cr, &(cairo_matrix_t){.xx = width, .yy = height});
+  cairo_show_text(cr, text);
+}
+
+/* The pixels of @cr to one of its units, if it would put each glyph on a whole one; or else 0. */
+static double
+get_glyph_grid(cairo_t *cr)
+{
+  double x = 1, y = 0;
+
+  cairo_user_to_device_distance(cr, &x, &y);
+  return cairo_version() < CAIRO_VERSION_ENCODE(1, 17, 4) && y == 0 && x > 0 &&
+                 cairo_surface_get_type(cairo_get_target(cr)) == CAIRO_SURFACE_TYPE_IMAGE
+             ? x
+             : 0;
+}
+
+/* Small letters on whole pixels clump together, so the line is drawn stretched and then squeezed.
+ */
+static void
+show_small_latin(cairo_t *cr, const Face *face, double pixels, double ems, const char *text)
+{
+  int above = (int)ceil(pixels * 1.1), height = above + (int)ceil(pixels * 0.4);
+  int width = (int)ceil(ems * pixels) + 4;
+  cairo_surface_t *mask = cairo_image_surface_create(CAIRO_FORMAT_A8, width * SUBPIXELS, height);
+  cairo_t *stretched = cairo_create(mask);
+  double x, y;
+
+  cairo_get_current_point(cr, &x, &y);
+  cairo_user_to_device(cr, &x, &y);
+  cairo_move_to(stretched, (1 + x - floor(x)) * SUBPIXELS, above);
+  show_latin(stretched, face, pixels * SUBPIXELS, pixels, text);
+  cairo_destroy(stretched);
+  cairo_surface_flush(mask);
+
+  guchar *data = cairo_image_surface_get_data(mask);
+  gsize stride = cairo_image_surface_get_stride(mask);
+
+  for (guchar *row = data; data != NULL && row < data + height * stride; row += stride) {
+    for (int i = 0; i < width; i++) {
+      int sum = 0;
+
+      for (int k = 0; k < SUBPIXELS; k++)
+        sum += row[i * SUBPIXELS + k];
+      row[i] = sum / SUBPIXELS;
+    }
+  }
+
+  cairo_surface_t *squeezed =
+      cairo_image_surface_create_for_data(data, CAIRO_FORMAT_A8, width, height, (int)stride);
+
+  cairo_save(cr);
+  cairo_identity_matrix(cr);
+  cairo_mask_surface(cr, squeezed, floor(x) - 1, round(y) - above);
+  cairo_restore(cr);
+  cairo_surface_destroy(squeezed);
+  cairo_surface_destroy(mask);
+}
+
 void
 burin_font_draw(BurinFont font, cairo_t *cr, double x, double y, double scale, const char *text)
 {
   const Face *face = get_face(font);
+  double size = sizes[font] * scale, pixels = size * get_glyph_grid(cr),
+         ems = measure_latin(face, text), device_scale;
 
-  cairo_move_to(cr, x, y + BASELINE_DROP * sizes[font] * scale);
-  if (measure_latin(face, text) >= 0) {
-    cairo_set_font_face(cr, face->face);
-    cairo_set_font_options(cr, face->options);
-    cairo_set_font_size(cr, sizes[font] * scale);
-    cairo_show_text(cr, text);
+  cairo_surface_get_device_scale(cairo_get_target(cr), &device_scale, NULL);
+  cairo_move_to(cr, x, y + BASELINE_DROP * size);
+  if (ems > 0 && ems < MAX_SMALL_TEXT_EMS && pixels > 0 && pixels < SMALL_TEXT_PIXELS &&
+      device_scale == 1) {
+    show_small_latin(cr, face, pixels, ems, text);
+  } else if (ems >= 0) {
+    show_latin(cr, face, size, size, text);
   } else {
     g_autoptr(PangoLayout) layout = shape(font, text);
 

@@ -260,23 +260,55 @@ burin_nodes_get_cost(GPtrArray *nodes, BurinAnalysis *analysis)
   return cost;
 }
 
-/* A sum is cut down to the term with the largest factor. */
-static char *
-dup_brief_amount(BurinDim amount)
+static int
+compare_terms(gconstpointer a, gconstpointer b)
+{
+  gint64 first = g_ascii_strtoll(*(char *const *)a, NULL, 10);
+  gint64 second = g_ascii_strtoll(*(char *const *)b, NULL, 10);
+
+  return (first < second) - (first > second);
+}
+
+/* "2 × seq × seq" becomes "2 × seq²". */
+static void
+append_term(GString *out, const char *term, gboolean bytes)
+{
+  g_autofree char *text = burin_cost_to_string(burin_dim_parse(term), bytes);
+  g_auto(GStrv) factors = g_strsplit(text, " × ", -1);
+
+  for (char **factor = factors; *factor != NULL; factor++) {
+    gboolean squared = g_strcmp0(factor[0], factor[1]) == 0;
+
+    g_string_append_printf(out, "%s%s%s", factor > factors ? " × " : "", *factor,
+                           squared ? "²" : "");
+    factor += squared;
+  }
+}
+
+char *
+burin_cost_dup_brief(BurinDim amount, gboolean bytes, guint max_terms)
 {
   g_autofree char *sum = burin_dim_to_string(amount);
-  g_auto(GStrv) terms = g_strsplit(sum, "+", -1);
-  const char *largest = terms[0];
+  g_autoptr(GPtrArray) terms = g_ptr_array_new();
+  int depth = 0;
 
-  if (terms[1] == NULL || strpbrk(sum, "(-") != NULL)
-    return burin_cost_to_string(amount, FALSE);
-  for (char **term = terms; *term != NULL; term++)
-    if (g_ascii_strtoll(*term, NULL, 10) > g_ascii_strtoll(largest, NULL, 10))
-      largest = *term;
+  if (strchr(sum, '+') == NULL || strchr(sum, '-') != NULL)
+    return burin_cost_to_string(amount, bytes);
+  g_ptr_array_add(terms, sum);
+  for (char *at = sum; *at != '\0'; at++) {
+    depth += (*at == '(') - (*at == ')');
+    if (*at == '+' && depth == 0) {
+      *at = '\0';
+      g_ptr_array_add(terms, at + 1);
+    }
+  }
 
-  g_autofree char *text = burin_cost_to_string(burin_dim_parse(largest), FALSE);
+  GString *text = g_string_new(NULL);
 
-  return g_strconcat(text, " + …", NULL);
+  g_ptr_array_sort(terms, compare_terms);
+  for (guint i = 0; i < MIN(terms->len, max_terms); i++)
+    append_term(g_string_append(text, i > 0 ? "\n+ " : ""), terms->pdata[i], bytes);
+  return g_string_free(g_string_append(text, terms->len > max_terms ? " + …" : ""), FALSE);
 }
 
 static void
@@ -285,7 +317,7 @@ add_amount(BurinScene *scene, BurinItem *item, const char *name, BurinDim amount
   if (burin_dim_is(amount, 0))
     return;
 
-  g_autofree char *text = dup_brief_amount(amount);
+  g_autofree char *text = burin_cost_dup_brief(amount, FALSE, 1);
 
   add_row(scene, item, (BurinRow){BURIN_ROW_TEXT, name, text});
 }

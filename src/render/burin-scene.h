@@ -135,6 +135,10 @@ BurinHit burin_scene_hit(const BurinScene *self, BurinPoint point, float toleran
 
 BurinCost burin_nodes_get_cost(GPtrArray *nodes, BurinAnalysis *analysis);
 
+/* A cost that depends on sizes is a sum: these are its terms with the largest factors, one a line.
+ */
+char *burin_cost_dup_brief(BurinDim amount, gboolean bytes, guint max_terms);
+
 /* "f32[batch×3×224×224]", or NULL if nothing is known. */
 char *burin_type_dup_label(const BurinType *type);
 

@@ -132,6 +132,15 @@ module_of_neighbours(BurinNode *node, Module **modules, gboolean consumers)
   return common;
 }
 
+static gboolean
+prepares_an_input(BurinNode *node)
+{
+  BurinValue *value = burin_node_get_input(node, 0);
+
+  return value != NULL && burin_value_get_input(value) != NULL &&
+         !burin_value_is_initializer(value) && !burin_node_is(node, "Shape");
+}
+
 /* Exporters leave helper nodes unnamed, and editors add more. One that stands between nodes of a
  * module belongs to it. A node that the exporter put at the top ("/Add") stays there. */
 static void
@@ -142,7 +151,9 @@ adopt_strays(BurinList *nodes, Module **modules, Module *root)
 
   for (guint i = 0; i < n; i++)
     if (above[i] == NULL)
-      above[i] = module_of_neighbours(burin_list_at(nodes, i), above, FALSE);
+      above[i] = prepares_an_input(burin_list_at(nodes, i))
+                     ? root
+                     : module_of_neighbours(burin_list_at(nodes, i), above, FALSE);
   for (guint i = n; i-- > 0;) {
     if (modules[i] == NULL) {
       Module *below = module_of_neighbours(burin_list_at(nodes, i), modules, TRUE);

@@ -256,6 +256,47 @@ test_weights(BurinFixture *f)
 }
 
 static void
+assert_first_row(BurinRows *rows, const char *expected)
+{
+  g_autofree char *row = burin_rows_dup_text(rows, 0);
+
+  g_assert_cmpstr(row, ==, expected);
+}
+
+static void
+test_weight_grid(BurinFixture *f)
+{
+  g_autofree char *script = g_strconcat(burin_test_chain,
+                                        "add-initializer table float32[4,50] 7\n"
+                                        "add-node MatMul --name project --inputs y table",
+                                        NULL);
+
+  burin_test_open(f, script);
+  burin_test_click(f, burin_test_find("initializers-tab"));
+
+  BurinRows *rows = burin_test_find("initializers");
+
+  assert_first_row(rows, "w, f32[4], 16 bytes, Mul");
+  burin_test_click(f, burin_test_find("sort-2"));
+  assert_first_row(rows, "table, f32[4×50], 800 bytes, MatMul");
+  burin_test_point_at(f, rows, 100, 12);
+  burin_test_input(f, "click 1");
+  burin_test_click(f, burin_test_find("weight-grid"));
+  burin_test_input(f, "key Home Down Right Right x Return");
+  g_assert_nonnull(strstr(gtk_label_get_text(burin_test_find("refusal")), "“x”"));
+  burin_test_input(f, "key Escape minus 2 period 5 Return");
+  assert_step(f, "set-element table [1,2] -2.5");
+  g_assert_cmpfloat(read_element(f, "project", 52), ==, -2.5);
+
+  GtkEditable *element = burin_test_find("element");
+
+  burin_test_input(f, "key Left Right");
+  BURIN_WAIT_FOR(g_str_equal(gtk_editable_get_text(element), "-2.5"));
+  burin_test_input(f, "key ctrl+z");
+  BURIN_WAIT_FOR(g_str_equal(gtk_editable_get_text(element), "7"));
+}
+
+static void
 test_model(BurinFixture *f)
 {
   burin_test_open(f, burin_test_chain);
@@ -402,6 +443,7 @@ main(int argc, char **argv)
   burin_test_add("/editing/removing", test_removing);
   burin_test_add("/editing/clipboard", test_clipboard);
   burin_test_add("/editing/weights", test_weights);
+  burin_test_add("/editing/weight-grid", test_weight_grid);
   burin_test_add("/editing/model", test_model);
   burin_test_add("/editing/problems", test_problems);
   burin_test_add("/editing/history", test_history);

@@ -98,6 +98,24 @@ test_undo_and_save(BurinFixture *f)
 }
 
 static void
+test_text_form(BurinFixture *f)
+{
+  static const char source[] = "# kept\ng (float[N] x) => (y)\n{\n  y = Relu(x) * 2\n}\n";
+  const char *path = burin_test_path(f, "source.onnxtxt");
+
+  g_assert_true(g_file_set_contents(path, source, -1, NULL));
+  burin_test_open_file(f, path);
+  g_assert_true(burin_document_try(f->document, "rename y doubled"));
+  burin_test_activate(f, "page.save");
+  burin_test_choose_file(f, burin_test_path(f, "plain.onnxtxt"));
+
+  g_autoptr(GBytes) kept = read_file(path), plain = read_file(burin_test_path(f, "plain.onnxtxt"));
+
+  g_assert_cmpstr(g_bytes_get_data(kept, NULL), ==, source);
+  g_assert_nonnull(strstr(g_bytes_get_data(plain, NULL), "doubled = Mul"));
+}
+
+static void
 test_close(BurinFixture *f)
 {
   burin_test_open(f, burin_test_chain);
@@ -200,6 +218,7 @@ main(int argc, char **argv)
   burin_test_add("/window/open", test_open);
   burin_test_add("/window/bad-files", test_bad_files);
   burin_test_add("/window/undo-and-save", test_undo_and_save);
+  burin_test_add("/window/text-form", test_text_form);
   burin_test_add("/window/close", test_close);
   burin_test_add("/window/export", test_export);
   burin_test_add("/window/changed-on-disk", test_changed_on_disk);
