@@ -46,10 +46,11 @@ ops_lib = static_library('burin-ops',
   'kernels/burin-trees.c',
   'kernels/burin-unary.c',
   'kernels/burin-window.c',
-  'loops/burin-gemm-avx2.c',
   'loops/burin-gemm.c',
   'loops/burin-parallel.c',
   'loops/burin-rows.c',
+  'loops/burin-tiles-avx2.c',
+  'loops/burin-tiles-avx512.c',
   'loops/burin-walk.c',
   # Nothing reads errno or floating-point flags after arithmetic, and caring would stop the
   # compiler from vectorizing.

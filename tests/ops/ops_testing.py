@@ -25,7 +25,8 @@ class Refused(Exception):
 
 
 class Server:
-    def __init__(self):
+    def __init__(self, environment=None):
+        self.environment = dict(os.environ) | (environment or {})
         self.scratch = tempfile.TemporaryDirectory(dir=MEMORY_FOLDER)
         self.folder = Path(self.scratch.name)
         self.process = None
@@ -38,7 +39,7 @@ class Server:
                 stdout=subprocess.PIPE,
                 encoding="utf-8",
                 errors="replace",
-                env={"UBSAN_OPTIONS": "halt_on_error=1"} | dict(os.environ),
+                env={"UBSAN_OPTIONS": "halt_on_error=1"} | self.environment,
             )
         print(path, inputs, self.folder, sep="\t", file=self.process.stdin, flush=True)
         if not select.select([self.process.stdout], [], [], PATIENCE)[0]:

@@ -1,4 +1,5 @@
 #include "ops/kernels/burin-window.h"
+#include "ops/loops/burin-tiles.h"
 
 static BurinDim
 group_count(BurinCall *c)
@@ -66,6 +67,24 @@ multiply_groups(gint64 begin, gint64 end, gpointer data)
   }
 }
 
+/* FALSE if it does not apply, would not pay for its transforms, or met an infinity. */
+static gboolean
+convolve_by_winograd(const Job *job, BurinTensor *y, const BurinTensor *weights,
+                     const BurinTensor *bias)
+{
+  enum { MIN_CHANNELS = 16, MAX_CHANNELS = 4096, MIN_POSITIONS = 128 };
+  const BurinWindow *w = job->window;
+  const BurinTileKernels *kernels = burin_get_tile_kernels();
+  gboolean fits = kernels && y->dtype == BURIN_DTYPE_FLOAT32 && w->rank == 2 &&
+                  job->n_groups == 1 && MIN(job->channels, y->dims[1]) >= MIN_CHANNELS &&
+                  job->channels <= MAX_CHANNELS && y->dims[0] * w->n_positions >= MIN_POSITIONS;
+  for (int i = 0; fits && i < 2; i++)
+    fits = w->kernel[i] == 3 && w->strides[i] == 1 && w->dilations[i] == 1 && w->positions[i] >= 4;
+  return fits && kernels->convolve(&(BurinWinograd){
+                     y->dims[0], job->channels, y->dims[1], y->dims[2], y->dims[3],
+                     job->padded->data, weights->data, bias ? bias->data : NULL, y->data});
+}
+
 void
 burin_convolve(BurinCall *c, BurinTensor *y, BurinTensor *x, BurinTensor *weights,
                BurinTensor *bias)
@@ -84,6 +103,8 @@ burin_convolve(BurinCall *c, BurinTensor *y, BurinTensor *x, BurinTensor *weight
         burin_temporary(c, x->dtype, 3, (gint64[]){x->dims[0], x->dims[1], job.padding.size});
     burin_parallel_for(x->dims[0] * x->dims[1], job.padding.size, pad_planes, &job);
   }
+  if (convolve_by_winograd(&job, y, weights, bias))
+    return;
   BurinGemm *g = &job.product;
   *g = (BurinGemm){y->dtype,
                    y->dims[1] / job.n_groups,

@@ -2,16 +2,17 @@
 
 #include "ops/burin-operator.h"
 #include "ops/loops/burin-parallel.h"
+#include "ops/loops/burin-tiles.h"
 
 #include <cblas.h>
 
 /* Parts start at multiples of these, so that they keep whole register tiles and cache lines. */
-enum { ROW_UNIT = 6, COLUMN_UNIT = 16 };
+enum { ROW_UNIT = 8, COLUMN_UNIT = 16 };
 /* The most of b that is gathered, or of a product that is done, between looks at cancellation. */
 enum { GATHERED_SIDE = 256, MAX_UNINTERRUPTED_SIDE = 2048 };
 
 static struct {
-  gboolean avx2_for_floats, avx2_for_pairs;
+  const BurinTileKernels *tiles;
   char description[64];
 } choice;
 
@@ -21,15 +22,16 @@ choose_kernels(void)
   static gsize ready;
   if (!g_once_init_enter(&ready))
     return;
-  static const char *const wider[] = {"SkylakeX", "Cooperlake", "SapphireRapids", NULL};
-  const char *core = openblas_get_corename(), *wish = g_getenv("BURIN_GEMM");
+  const char *wish = g_getenv("BURIN_GEMM");
   /* Its own threads would spin against ours. */
   openblas_set_num_threads(1);
-  choice.avx2_for_pairs = burin_gemm_avx2_is_usable() && g_strcmp0(wish, "openblas") != 0;
-  choice.avx2_for_floats =
-      choice.avx2_for_pairs && (!g_strv_contains(wider, core) || g_strcmp0(wish, "avx2") == 0);
-  g_snprintf(choice.description, sizeof choice.description, "%s%s", core,
-             choice.avx2_for_floats ? " + Burin AVX2" : "");
+  if (g_strcmp0(wish, "openblas") != 0) {
+    const BurinTileKernels *wide =
+        g_strcmp0(wish, "avx2") != 0 ? burin_tile_kernels_avx512() : NULL;
+    choice.tiles = wide ? wide : burin_tile_kernels_avx2();
+  }
+  g_snprintf(choice.description, sizeof choice.description, "%s%s%s", openblas_get_corename(),
+             choice.tiles ? " + Burin " : "", choice.tiles ? choice.tiles->name : "");
   g_once_init_leave(&ready, TRUE);
 }
 
@@ -38,6 +40,13 @@ burin_get_blas_kernel(void)
 {
   choose_kernels();
   return choice.description;
+}
+
+const BurinTileKernels *
+burin_get_tile_kernels(void)
+{
+  choose_kernels();
+  return choice.tiles;
 }
 
 static char *
@@ -128,11 +137,10 @@ gather_and_multiply(const BurinGemm *g)
 static void
 multiply(const BurinGemm *g)
 {
-  if (g->k > 0 &&
-      (g->dtype == BURIN_GEMM_PAIRS      ? choice.avx2_for_pairs
-       : g->dtype == BURIN_DTYPE_FLOAT32 ? choice.avx2_for_floats && (g->m > 1 || g->b_rows)
-                                         : FALSE)) {
-    burin_gemm_avx2(g);
+  if (choice.tiles && g->k > 0 &&
+      (g->dtype == BURIN_GEMM_PAIRS ||
+       (g->dtype == BURIN_DTYPE_FLOAT32 && (g->m > 1 || g->b_rows)))) {
+    choice.tiles->multiply(g);
     return;
   }
   gsize size = burin_dtype_size(g->dtype);

@@ -1,5 +1,5 @@
-/* Matrix products on Burin's own threads: through OpenBLAS, or through the AVX2 kernel in
- * burin-gemm-avx2.c on processors where that is faster. */
+/* Matrix products on Burin's own threads: through OpenBLAS, or through the kernels of
+ * burin-tiles.h on the processors that they are for. */
 
 #pragma once
 
@@ -22,7 +22,7 @@ typedef struct {
   /* If given, each row of c starts from its element of this, and @accumulate is FALSE. */
   const void *bias;
   /* If given, element (i, j) of b is b[b_rows[i] + b_columns[j]]. That is how a convolution sees
-   * its image without unfolding it. */
+   * its image without unfolding it. The columns' offsets never fall. */
   const gint64 *b_rows, *b_columns;
 } BurinGemm;
 
@@ -30,9 +30,5 @@ void burin_gemm(BurinGemm product);
 /* The cost to give a parallel loop over @count such products. A few large ones are each shared out
  * among the threads instead, and for those it is 0. */
 gint64 burin_gemm_batch_cost(const BurinGemm *product, gint64 count);
-
-/* For burin-gemm.c: a product of 4-byte elements with all pitches set, on the calling thread. */
-gboolean burin_gemm_avx2_is_usable(void);
-void burin_gemm_avx2(const BurinGemm *product);
 
 G_END_DECLS
