@@ -4,7 +4,7 @@
 
 #define DEFAULT_TOP 10
 
-enum { OPERATORS, NODES, TIMELINE, N_CHARTS };
+enum { OPERATORS, NODES, SCOPES, TIMELINE, N_CHARTS };
 
 typedef struct {
   BurinCliInputs inputs;
@@ -38,6 +38,8 @@ parse(BurinCli *cli, Options *options, GError **error)
        N_("Draw time and occurrences by operator, as .png or .svg"), N_("OUT")},
       {"node-chart", 0, 0, G_OPTION_ARG_FILENAME, &options->charts[NODES],
        N_("Draw the slowest nodes"), N_("OUT")},
+      {"scope-chart", 0, 0, G_OPTION_ARG_FILENAME, &options->charts[SCOPES],
+       N_("Draw the slowest scopes"), N_("OUT")},
       {"timeline", 0, 0, G_OPTION_ARG_FILENAME, &options->charts[TIMELINE], N_("Draw the timeline"),
        N_("OUT")},
       {"table", 0, 0, G_OPTION_ARG_FILENAME, &options->table,
@@ -59,7 +61,8 @@ static BurinProfile *
 measure(BurinModel *model, Options *options, GError **error)
 {
   BurinProfileOptions how;
-  if (!burin_cli_make_profile_options(&options->inputs, options->repeat, options->number, &how, error))
+  if (!burin_cli_make_profile_options(&options->inputs, options->repeat, options->number, &how,
+                                      error))
     return NULL;
   g_autoptr(BurinInputs) inputs = burin_cli_inputs_resolve(&options->inputs, model, error);
   if (inputs == NULL)
@@ -76,6 +79,7 @@ save(BurinProfile *profile, const Options *options, GError **error)
       continue;
     g_autoptr(BurinChart) chart = i == OPERATORS ? burin_operator_chart_new(profile)
                                   : i == NODES   ? burin_slowest_chart_new(profile, BURIN_BY_NODE)
+                                  : i == SCOPES  ? burin_slowest_chart_new(profile, BURIN_BY_SCOPE)
                                                  : burin_timeline_new(profile);
     if (!burin_chart_save(chart, options->charts[i], error))
       return FALSE;
@@ -96,7 +100,8 @@ print_rows(const BurinProfile *profile, BurinGrouping grouping, const char *head
       burin_cli_print("\n%10s %6s %7s %8s  %s\n", "ms", "%", _("calls"), "GFLOP/s", heading);
     g_autofree char *speed =
         g_strdup_printf(row->operations > 0 ? "%.1f" : "", row->operations / row->time / 1e6);
-    g_autofree char *op_type = g_strdup_printf(grouping == BURIN_BY_NODE ? " (%s)" : "", row->op_type);
+    g_autofree char *op_type =
+        g_strdup_printf(grouping == BURIN_BY_NODE ? " (%s)" : "", row->op_type);
     burin_cli_print_line("%10.4f %6.1f %7g %8s  %s%s", row->time,
                          100 * row->time / MAX(profile->node_time, 1e-12), row->calls, speed,
                          row->name, op_type);
@@ -127,8 +132,9 @@ run(BurinCli *cli, GError **error)
     burin_cli_print_json(json);
     return TRUE;
   }
-  g_autofree char *summary = burin_profile_dup_summary(profile);
-  burin_cli_print("%s\n", summary);
+  g_autofree char *timing = burin_profile_dup_timing(profile);
+  g_autofree char *conditions = burin_profile_dup_conditions(profile);
+  burin_cli_print("%s\n%s\n", timing, conditions);
   print_rows(profile, BURIN_BY_OP_TYPE, _("Operator"), G_MAXUINT, FALSE);
   print_rows(profile, BURIN_BY_NODE, _("Slowest nodes"), options.top, FALSE);
   print_rows(profile, BURIN_BY_SCOPE, _("Slowest scopes"), options.top, FALSE);

@@ -1,5 +1,6 @@
 #include "app/debug/burin-compare-job.h"
 
+#include "edit/burin-text-form.h"
 #include "io/burin-output-file.h"
 #include "io/burin-tensor-file.h"
 
@@ -50,7 +51,7 @@ burin_compare_job_has_model(const BurinCompareJob *self)
 gboolean
 burin_compare_job_align(BurinJob *handle, BurinCompareJob *self, GError **error)
 {
-  self->other = burin_model_load(self->path, burin_job_get_cancellable(handle), error);
+  self->other = burin_model_open(self->path, burin_job_get_cancellable(handle), error);
   if (self->other == NULL)
     return FALSE;
   g_autoptr(BurinModel) first = burin_model_snapshot(self->other);

@@ -69,8 +69,8 @@ static void
 fill_deviation(gpointer data, guint position, BurinRowContent *content)
 {
   if (position == 0) {
-    fill_headings(content,
-                  (const char *[]){_("Value"), _("Absolute"), _("Relative"), _("Cosine"), NULL});
+    fill_headings(content, (const char *[]){_("Value"), _("Absolute"), _("Relative"),
+                                            _("Of largest"), _("Cosine"), NULL});
     return;
   }
   const BurinDeviation *deviation = BURIN_COMPARE_PANEL(data)->deviations->pdata[position - 1];
@@ -84,7 +84,8 @@ fill_deviation(gpointer data, guint position, BurinRowContent *content)
     return;
   content->cells[1] = g_strdup_printf("%.3g", deviation->absolute);
   content->cells[2] = g_strdup_printf("%.3g", deviation->relative);
-  content->cells[3] = g_strdup_printf("%.7f", deviation->cosine);
+  content->cells[3] = g_strdup_printf("%.3g", deviation->scaled);
+  content->cells[4] = g_strdup_printf("%.7f", deviation->cosine);
 }
 
 static void
@@ -126,8 +127,10 @@ dup_verdict(BurinComparePanel *self, Stage stage)
     return g_strdup(_("Reference values have no structure or time to compare."));
   if (!has_result(self, stage))
     return g_strdup(self->failure != NULL ? self->failure : _("Comparing…"));
-  if (stage == STRUCTURE)
-    return burin_alignment_dup_verdict(job->alignment);
+  if (stage == STRUCTURE) {
+    g_autofree char *changes = burin_alignment_dup_verdict(job->alignment);
+    return g_strdup_printf("%s → %s:  %s", self->titles[0], self->titles[1], changes);
+  }
   if (stage == TIME)
     return burin_timings_dup_verdict(&job->profiles[0]->timing, &job->profiles[1]->timing,
                                      self->titles[0], self->titles[1]);
@@ -360,8 +363,7 @@ on_mode(BurinComparePanel *self)
 static void
 on_chart_picked(BurinComparePanel *self, gint64 id)
 {
-  if (id != 0 && burin_model_lookup(burin_document_get_model(self->control->document), id) != NULL)
-    burin_document_reveal(self->control->document, id);
+  burin_run_control_reveal(self->control, id);
   burin_chart_view_select(self->chart, id);
 }
 
@@ -479,13 +481,13 @@ static void
 burin_compare_panel_init(BurinComparePanel *self)
 {
   static const BurinColumn change_columns[] = {{16}, {44}, {0}};
-  static const BurinColumn value_columns[] = {{0}, {9, TRUE}, {9, TRUE}, {10, TRUE}};
+  static const BurinColumn value_columns[] = {{0}, {9, TRUE}, {9, TRUE}, {10, TRUE}, {10, TRUE}};
   static const BurinColumn time_columns[] = {{10}, {0, TRUE}, {0, TRUE}};
   self->deviations = g_ptr_array_new();
   self->titles[BURIN_SECOND] = g_strdup(_("This model"));
   gtk_widget_init_template(GTK_WIDGET(self));
   self->lists[STRUCTURE] = burin_rows_new(_("Changes"), change_columns, 3, fill_change, self);
-  self->lists[VALUES] = burin_rows_new(_("Differences"), value_columns, 4, fill_deviation, self);
+  self->lists[VALUES] = burin_rows_new(_("Differences"), value_columns, 5, fill_deviation, self);
   self->lists[TIME] = burin_rows_new(_("Times"), time_columns, 3, fill_timing, self);
   for (Stage stage = 0; stage < N_STAGES; stage++)
     gtk_widget_set_name(GTK_WIDGET(g_object_ref_sink(self->lists[stage])), "compare-list");

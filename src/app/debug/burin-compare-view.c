@@ -12,6 +12,7 @@ struct _BurinCompareView {
   BurinCanvas *canvases[2];
   int leader; /* the side under the pointer or with the focus */
   gboolean is_following;
+  guint following;
 };
 
 G_DEFINE_FINAL_TYPE(BurinCompareView, burin_compare_view, GTK_TYPE_BOX)
@@ -85,11 +86,20 @@ follow_place(BurinCompareView *self)
   self->is_following = FALSE;
 }
 
+static gboolean
+catch_up(gpointer self)
+{
+  BURIN_COMPARE_VIEW(self)->following = 0;
+  follow_place(self);
+  return G_SOURCE_REMOVE;
+}
+
+/* A canvas also moves while it gets its size, when the other's scrollbars must not change. */
 static void
 on_moved(BurinCompareView *self, BurinCanvas *canvas)
 {
-  if (canvas == self->canvases[self->leader])
-    follow_place(self);
+  if (canvas == self->canvases[self->leader] && self->following == 0)
+    self->following = g_idle_add_full(G_PRIORITY_HIGH_IDLE, catch_up, self, NULL);
 }
 
 static void
@@ -146,6 +156,8 @@ add_side(BurinCompareView *self, int side, const char *title)
       g_object_new(GTK_TYPE_LABEL, "label", title, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL);
   GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
   gtk_widget_set_css_classes(label, (const char *[]){"strip", "above", "heading", NULL});
+  if (side == BURIN_SECOND)
+    gtk_widget_add_css_class(box, "second-side");
   gtk_box_append(GTK_BOX(box), label);
   gtk_box_append(GTK_BOX(box),
                  g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", canvas, "vexpand", TRUE, NULL));
@@ -155,6 +167,7 @@ add_side(BurinCompareView *self, int side, const char *title)
 static void
 clear(BurinCompareView *self)
 {
+  g_clear_handle_id(&self->following, g_source_remove);
   g_clear_pointer(&self->alignment, burin_alignment_unref);
   for (int side = 0; side < 2; side++) {
     if (self->documents[side] != NULL)
@@ -201,5 +214,5 @@ burin_compare_view_class_init(BurinCompareViewClass *klass)
 static void
 burin_compare_view_init(BurinCompareView *self)
 {
-  g_object_set(self, "homogeneous", TRUE, "spacing", 3, NULL);
+  gtk_box_set_homogeneous(GTK_BOX(self), TRUE);
 }

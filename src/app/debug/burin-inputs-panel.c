@@ -99,8 +99,13 @@ on_text_entered(Row *row)
   g_autofree char *shown =
       g_utf8_make_valid(burin_input_setup_get(get_setup(row->panel), row->name)->text, -1);
   BurinInputKind kind = gtk_drop_down_get_selected(row->kind);
-  if (!g_str_equal(text, shown))
-    set_spec(row->panel, row->name, kind == BURIN_INPUT_AUTOMATIC ? BURIN_INPUT_TYPED : kind, text);
+  if (g_str_equal(text, shown))
+    return;
+  if (g_path_is_absolute(text) && g_file_test(text, G_FILE_TEST_IS_REGULAR))
+    kind = BURIN_INPUT_FILE;
+  else if (kind == BURIN_INPUT_AUTOMATIC || (kind == BURIN_INPUT_TYPED && text[0] == '\0'))
+    kind = text[0] != '\0' ? BURIN_INPUT_TYPED : BURIN_INPUT_AUTOMATIC;
+  set_spec(row->panel, row->name, kind, text);
 }
 
 static void
@@ -120,12 +125,13 @@ new_cell(const char *text, int max_chars)
 }
 
 static void
-name_widget(gpointer widget, const char *prefix, const char *name)
+name_widget(gpointer widget, const char *prefix, const char *name, const char *role)
 {
   g_autofree char *valid = g_utf8_make_valid(name, -1);
   g_autofree char *full = g_strconcat(prefix, valid, NULL);
   gtk_widget_set_name(widget, full);
-  burin_set_accessible_name(widget, valid);
+  g_autofree char *spoken = g_strconcat(valid, ": ", role, NULL);
+  burin_set_accessible_name(widget, spoken);
 }
 
 static void
@@ -151,9 +157,11 @@ add_row(BurinInputsPanel *self, const BurinInput *input, guint index)
     gtk_widget_set_valign(cells[column], GTK_ALIGN_CENTER);
     gtk_grid_attach(self->grid, cells[column], column, (int)self->rows->len, 1, 1);
   }
-  name_widget(row->kind, "input-kind-", input->name);
-  name_widget(row->text, "input-text-", input->name);
-  name_widget(browse, "input-file-", input->name);
+  name_widget(row->kind, "input-kind-", input->name, _("Source"));
+  name_widget(row->text, "input-text-", input->name, _("Value"));
+  name_widget(browse, "input-file-", input->name, _("Load from a File…"));
+
+  gtk_widget_set_name(GTK_WIDGET(row->status), "input-status");
 
   GtkEventController *focus = gtk_event_controller_focus_new();
   gtk_widget_add_controller(GTK_WIDGET(row->text), focus);
@@ -180,7 +188,7 @@ add_size(BurinInputsPanel *self, const char *symbol)
   GtkWidget *spin = gtk_spin_button_new_with_range(0, G_MAXINT, 1);
   gtk_editable_set_width_chars(GTK_EDITABLE(spin), 4);
   g_object_set_data(G_OBJECT(spin), "symbol", (gpointer)symbol);
-  name_widget(spin, "size-", symbol);
+  name_widget(spin, "input-size-", symbol, _("Size"));
   BURIN_FOLLOW(spin, "value-changed", on_size_changed, self);
   GtkWidget *label = new_cell(symbol, 20);
   gtk_label_set_width_chars(GTK_LABEL(label), (int)MIN(strlen(symbol), 12));
@@ -212,8 +220,9 @@ make_rows(BurinInputsPanel *self, const BurinInputs *inputs)
 static void
 update_row(BurinInputsPanel *self, Row *row, const BurinInput *input)
 {
-  static const char *const hints[] = {N_("or type a value"), N_("low, high"),        N_("0"),
-                                      N_("start, step"),     N_("[[1, 2], [3, 4]]"), N_("path")};
+  static const char *const hints[] = {
+      N_("or a value, or a path"), N_("low, high"),        N_("0"),
+      N_("start, step"),           N_("[[1, 2], [3, 4]]"), N_("path")};
   const BurinInputSpec *spec = burin_input_setup_get(get_setup(self), row->name);
   g_autofree char *text = g_utf8_make_valid(spec->text, -1);
   gtk_drop_down_set_selected(row->kind, spec->kind);
@@ -304,6 +313,27 @@ on_bundle_chosen(GtkWidget *panel, const char *path, gpointer data)
                                                 ? g_path_get_dirname(path)
                                                 : g_strdup(path));
   burin_run_control_commit_inputs(self->control);
+}
+
+/* On an input's row the file is for that input, and anywhere else for all of them. */
+static gboolean
+on_drop(BurinInputsPanel *self, const GValue *value, double x, double y)
+{
+  const GSList *files = g_value_get_boxed(value);
+  g_autofree char *path = files != NULL ? g_file_get_path(files->data) : NULL;
+  if (path == NULL || !is_live(self))
+    return FALSE;
+  for (guint i = 0; i < self->rows->len; i++) {
+    const Row *row = self->rows->pdata[i];
+    graphene_rect_t bounds;
+    if (gtk_widget_compute_bounds(GTK_WIDGET(row->text), GTK_WIDGET(self), &bounds) &&
+        y >= bounds.origin.y && y <= bounds.origin.y + bounds.size.height) {
+      set_spec(self, row->name, BURIN_INPUT_FILE, path);
+      return TRUE;
+    }
+  }
+  on_bundle_chosen(GTK_WIDGET(self), path, NULL);
+  return TRUE;
 }
 
 static void
@@ -481,4 +511,7 @@ burin_inputs_panel_init(BurinInputsPanel *self)
 {
   self->rows = g_ptr_array_new_with_free_func(row_free);
   gtk_widget_init_template(GTK_WIDGET(self));
+  GtkDropTarget *target = gtk_drop_target_new(GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
+  BURIN_FOLLOW(target, "drop", on_drop, self);
+  gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(target));
 }

@@ -1,5 +1,6 @@
 #include "app/debug/burin-run-control.h"
 
+#include "analysis/burin-scope.h"
 #include "app/burin-rows.h"
 #include "app/debug/burin-chart-view.h"
 #include "render/report/burin-run-charts.h"
@@ -26,6 +27,7 @@ struct _BurinProfilePanel {
   GtkMenuButton *export;
   GtkWidget *tools, *summary_window, *chart_window;
   GtkLabel *summary;
+  GtkGrid *figures;
   GtkStack *stack;
   GtkBox *table, *header;
   BurinChartView *chart;
@@ -37,7 +39,7 @@ struct _BurinProfilePanel {
   GPtrArray *sorted;
   GtkWidget *sorters[N_COLUMNS];
   int sort_column;
-  gboolean rises;
+  gboolean rises, is_picking;
 };
 
 G_DEFINE_FINAL_TYPE(BurinProfilePanel, burin_profile_panel, GTK_TYPE_BOX)
@@ -80,12 +82,20 @@ fill_row(gpointer data, guint position, BurinRowContent *content)
   content->tooltip = burin_profile_row_dup_tip(self->profile, row);
 }
 
+static gboolean
+shows_scopes(BurinProfilePanel *self)
+{
+  guint mode = gtk_drop_down_get_selected(self->mode);
+  return mode == SCOPES || mode == FIRST_TABLE + BURIN_BY_SCOPE;
+}
+
 static void
 show_selection(BurinProfilePanel *self)
 {
-  if (self->control == NULL)
+  if (self->control == NULL || self->is_picking)
     return;
-  gpointer selected = burin_document_get_selected(self->control->document, 0);
+  gpointer selected =
+      shows_scopes(self) ? NULL : burin_document_get_selected(self->control->document, 0);
   gint64 id = selected != NULL ? (gint64)burin_object_get_id(selected) : -1;
   int position = burin_rows_get_selected(self->list);
   burin_chart_view_select(self->chart, id);
@@ -135,6 +145,35 @@ show_profile(BurinProfilePanel *self)
 }
 
 static void
+show_figures(BurinProfilePanel *self)
+{
+  const BurinTiming *timing = &self->profile->timing;
+  const struct {
+    const char *title;
+    double amount;
+    gboolean is_count;
+  } figures[] = {
+      {_("Average"), timing->average},     {_("Minimum"), timing->minimum},
+      {_("Median"), timing->median},       {_("Maximum"), timing->maximum},
+      {_("Deviation"), timing->deviation}, {_("Warm-up"), self->profile->warm_up},
+      {_("Repeat"), timing->repeat, TRUE}, {_("Number"), timing->number, TRUE},
+  };
+  while (gtk_widget_get_first_child(GTK_WIDGET(self->figures)) != NULL)
+    gtk_grid_remove_row(self->figures, 0);
+  for (int i = 0; i < (int)G_N_ELEMENTS(figures); i++) {
+    g_autofree char *text = isnan(figures[i].amount) ? g_strdup("–")
+                            : figures[i].is_count    ? g_strdup_printf("%.0f", figures[i].amount)
+                                                     : burin_format_time(figures[i].amount);
+    GtkWidget *cells[] = {burin_label_new(figures[i].title, "dim-label"),
+                          burin_label_new(text, "numeric")};
+    for (int j = 0; j < 2; j++) {
+      gtk_label_set_wrap(GTK_LABEL(cells[j]), FALSE);
+      gtk_grid_attach(self->figures, cells[j], i % 2 * 2 + j, i / 2, 1, 1);
+    }
+  }
+}
+
+static void
 update(BurinProfilePanel *self)
 {
   if (self->control == NULL)
@@ -145,12 +184,14 @@ update(BurinProfilePanel *self)
     g_autoptr(BurinProfile) old = self->profile;
     self->profile = profile != NULL ? burin_profile_ref(profile) : NULL;
     show_profile(self);
+    if (profile != NULL)
+      show_figures(self);
   }
   if (profile == NULL)
     return;
   gboolean is_old =
       self->state != burin_model_get_state(burin_document_get_model(self->control->document));
-  g_autofree char *summary = burin_profile_dup_summary(profile);
+  g_autofree char *summary = burin_profile_dup_conditions(profile);
   g_autofree char *text =
       g_strconcat(is_old ? _("The model has been edited since.\n") : "", summary, NULL);
   gtk_label_set_text(self->summary, text);
@@ -164,17 +205,74 @@ on_heat_toggled(BurinProfilePanel *self)
     burin_run_control_set_colouring(self->control, is_on ? "time" : "none");
 }
 
-static void
-on_chart_picked(BurinProfilePanel *self, gint64 id)
+static gboolean
+lies_in_scope(BurinNode *node, const char *path)
 {
-  if (id != 0 && burin_model_lookup(burin_document_get_model(self->control->document), id) != NULL)
-    burin_document_reveal(self->control->document, id);
+  g_auto(GStrv) parts = burin_node_dup_scope(node);
+  g_autofree char *own = g_strjoinv("/", parts);
+  return g_str_has_prefix(own, path) && strchr("/", own[strlen(path)]) != NULL;
+}
+
+/* The canvas tidies scopes, so it may have no box for this one. Then its nodes are selected. */
+static void
+select_scope(BurinDocument *document, const BurinProfileRow *row)
+{
+  BurinNode *slowest = burin_model_lookup(burin_document_get_model(document), row->node_id);
+  if (slowest == NULL)
+    return;
+  BurinScope *scope =
+      burin_scopes_get_root(burin_document_get_scopes(document, burin_node_get_graph(slowest)));
+  g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(guint));
+  g_autoptr(GHashTable) members = g_hash_table_new(NULL, NULL);
+  for (guint i = 0; i < scope->nodes->len; i++) {
+    BurinNode *node = scope->nodes->pdata[i];
+    if (!burin_node_is_mere_constant(node) && lies_in_scope(node, row->name)) {
+      g_array_append_vals(ids, &(guint){burin_object_get_id(node)}, 1);
+      g_hash_table_add(members, node);
+    }
+  }
+  for (guint i = 0; ids->len > 0 && i < scope->children->len;) {
+    BurinScope *child = scope->children->pdata[i++];
+    guint n_inside = 0;
+    for (guint j = 0; j < child->nodes->len; j++)
+      n_inside += g_hash_table_contains(members, child->nodes->pdata[j]);
+    if (n_inside == ids->len) {
+      scope = child;
+      i = 0;
+    }
+  }
+  if (scope->parent != NULL && 2 * ids->len > scope->n_boxes)
+    burin_document_select_scope(document, scope->key);
+  else
+    burin_document_select_many(document, (const guint *)ids->data, ids->len);
+  burin_document_reveal_selection(document);
+}
+
+static void
+pick(BurinProfilePanel *self, const BurinProfileRow *row)
+{
+  self->is_picking = TRUE;
+  if (shows_scopes(self))
+    select_scope(self->control->document, row);
+  else
+    burin_run_control_reveal(self->control, row->node_id);
+  self->is_picking = FALSE;
+}
+
+static void
+on_chart_picked(BurinProfilePanel *self, gint64 target)
+{
+  if (shows_scopes(self))
+    pick(self, self->profile->rows[BURIN_BY_SCOPE]->pdata[target]);
+  else
+    burin_run_control_reveal(self->control, target);
+  burin_chart_view_select(self->chart, target);
 }
 
 static void
 on_row_picked(BurinProfilePanel *self, guint position)
 {
-  on_chart_picked(self, ((BurinProfileRow *)self->sorted->pdata[position])->node_id);
+  pick(self, self->sorted->pdata[position]);
 }
 
 static void
@@ -362,6 +460,7 @@ burin_profile_panel_class_init(BurinProfilePanelClass *klass)
   BURIN_BIND(klass, BurinProfilePanel, summary_window);
   BURIN_BIND(klass, BurinProfilePanel, chart_window);
   BURIN_BIND(klass, BurinProfilePanel, summary);
+  BURIN_BIND(klass, BurinProfilePanel, figures);
   BURIN_BIND(klass, BurinProfilePanel, stack);
   BURIN_BIND(klass, BurinProfilePanel, table);
   BURIN_BIND(klass, BurinProfilePanel, header);

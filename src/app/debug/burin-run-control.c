@@ -128,11 +128,18 @@ burin_run_control_set_colouring(BurinRunControl *self, const char *colouring)
 }
 
 static gboolean
-has_open_panel(BurinRunControl *self)
+is_open_panel(BurinRunControl *self, const char *name)
 {
   g_autoptr(GVariant) state = g_action_group_get_action_state(
       g_hash_table_lookup(burin_page_get_actions(self->page), "page"), "panel");
-  return g_variant_get_string(state, NULL)[0] != '\0';
+  return g_str_equal(g_variant_get_string(state, NULL), name);
+}
+
+void
+burin_run_control_reveal(BurinRunControl *self, guint id)
+{
+  if (id != 0 && burin_model_lookup(burin_document_get_model(self->document), id) != NULL)
+    burin_document_reveal(self->document, id);
 }
 
 static void
@@ -142,12 +149,11 @@ show_pause(BurinRunControl *self, const BurinSessionView *view)
   guint id = view->culprit_id != 0 ? view->culprit_id : view->current_id;
   if (view->state == BURIN_SESSION_FINISHED && id == 0 && output != NULL)
     id = burin_object_get_id(output);
-  if (id != 0 && burin_model_lookup(burin_document_get_model(self->document), id) != NULL)
-    burin_document_reveal(self->document, id);
+  burin_run_control_reveal(self, id);
 
   if (view->state == BURIN_SESSION_FAILED)
     burin_page_show_panel(self->page, view->frames->len > 0 ? "run" : "inputs");
-  else if (!has_open_panel(self))
+  else if (is_open_panel(self, "") || is_open_panel(self, "inputs"))
     burin_page_show_panel(self->page, "tensor");
 }
 

@@ -30,6 +30,8 @@ BurinSessionView *burin_run_control_get_view(BurinRunControl *self);
 /* Paints the marks again, and emits "changed". */
 void burin_run_control_update(BurinRunControl *self);
 void burin_run_control_set_colouring(BurinRunControl *self, const char *colouring);
+/* Selects and shows what a snapshot has under @id, unless an edit has removed it since. */
+void burin_run_control_reveal(BurinRunControl *self, guint id);
 /* After a change to the debugger's set-up. */
 void burin_run_control_commit_inputs(BurinRunControl *self);
 

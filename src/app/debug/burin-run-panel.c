@@ -62,17 +62,10 @@ fill_frame(gpointer data, guint position, BurinRowContent *content)
 }
 
 static void
-reveal(BurinRunPanel *self, guint id)
-{
-  if (id != 0 && burin_model_lookup(burin_document_get_model(self->control->document), id) != NULL)
-    burin_document_reveal(self->control->document, id);
-}
-
-static void
 on_frame_picked(BurinRunPanel *self, guint position)
 {
   if (get_frame(self, position)->node != NULL)
-    reveal(self, burin_object_get_id(get_frame(self, position)->node));
+    burin_run_control_reveal(self->control, burin_object_get_id(get_frame(self, position)->node));
 }
 
 static BurinValue *
@@ -123,7 +116,7 @@ on_value_activated(BurinRunPanel *self, guint position)
 {
   if (get_value(self, position) == NULL)
     return;
-  reveal(self, burin_object_get_id(get_value(self, position)));
+  burin_run_control_reveal(self->control, burin_object_get_id(get_value(self, position)));
   burin_page_show_panel(self->control->page, "tensor");
 }
 
@@ -144,7 +137,7 @@ fill_point(gpointer data, guint position, BurinRowContent *content)
 static void
 on_point_picked(BurinRunPanel *self, guint position)
 {
-  reveal(self, g_array_index(self->points, Point, position).id);
+  burin_run_control_reveal(self->control, g_array_index(self->points, Point, position).id);
 }
 
 static void
@@ -229,6 +222,7 @@ update(BurinRunPanel *self)
                                : g_strdup_printf("%s (%s)", burin_node_get_label(self->node),
                                                  burin_node_get_op_type(self->node));
   g_autofree char *bytes = g_format_size(self->view->kept_bytes);
+  /* Translators: a field with the memory budget follows, as in "12 MB kept of 512 MB". */
   g_autofree char *kept = g_strdup_printf(_("%s kept of"), bytes);
   burin_label_set_plain(self->title, title);
   gtk_label_set_text(self->kept, kept);

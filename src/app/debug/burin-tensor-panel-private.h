@@ -20,7 +20,7 @@ struct _BurinTensorPanel {
   GtkDropDown *choice, *mode;
   GtkLabel *type, *place, *item_label, *cursor, *hint;
   GtkSpinButton *pass, *item;
-  GtkWidget *pass_row, *item_row, *tools, *empty, *evaluate, *chart_window;
+  GtkWidget *pass_row, *item_row, *tools, *empty, *evaluate, *chart_window, *name_classes;
   GtkGrid *figures;
   GtkButton *figure_buttons[BURIN_N_FIGURES];
   GtkStack *stack;
@@ -43,6 +43,7 @@ struct _BurinTensorPanel {
   BurinSlice slice; /* owns its tensor: the datum, or an item of it */
   BurinStats stats;
   gboolean has_stats;
+  GStrv class_names;
 };
 
 /* Follows the selection and the run. */

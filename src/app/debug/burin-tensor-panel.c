@@ -1,5 +1,6 @@
 #include "app/debug/burin-tensor-panel-private.h"
 
+#include "run/session/burin-class-names.h"
 #include "tensor/burin-format.h"
 
 #include <glib/gi18n-lib.h>
@@ -50,6 +51,8 @@ show_figures(BurinTensorPanel *self)
     GtkWidget *label = gtk_button_get_child(button);
     gboolean leads = figure.at >= 0 && self->slice.tensor != NULL;
     gtk_label_set_text(GTK_LABEL(label), isnan(figure.amount) ? "–" : text);
+    g_autofree char *spoken = g_strconcat(_(figure_labels[i]), ": ", text, NULL);
+    burin_set_accessible_name(button, spoken);
     g_object_set(button, "can-target", leads, "focusable", leads, NULL);
     gtk_widget_set_css_classes(label, (const char *[]){"numeric",
                                                        !leads            ? NULL
@@ -76,12 +79,14 @@ typedef struct {
   BurinSlice slice;
   BurinStats stats;
   guint mode;
+  GStrv names;
 } Charting;
 
 static void
 charting_free(gpointer data)
 {
   burin_tensor_unref(((Charting *)data)->slice.tensor);
+  g_strfreev(((Charting *)data)->names);
   g_free(data);
 }
 
@@ -92,7 +97,7 @@ make_chart(GTask *task, gpointer source, gpointer data, GCancellable *cancellabl
   g_task_return_pointer(task,
                         charting->mode == HISTOGRAM
                             ? burin_histogram_new(charting->slice.tensor, &charting->stats)
-                            : burin_top_chart_new(&charting->slice, TOP_COUNT),
+                            : burin_top_chart_new(&charting->slice, TOP_COUNT, charting->names),
                         (GDestroyNotify)burin_chart_free);
 }
 
@@ -114,6 +119,7 @@ show_content(BurinTensorPanel *self)
   burin_slice_bar_show(self->slice_bar, mode != HISTOGRAM ? &self->slice : NULL);
   burin_chart_view_take(self->chart, NULL);
   gtk_widget_set_sensitive(self->tools, tensor != NULL);
+  gtk_widget_set_visible(self->name_classes, mode == LARGEST);
   show_cursor(self);
 
   gboolean is_text = tensor != NULL && tensor->dtype == BURIN_DTYPE_STRING;
@@ -127,7 +133,7 @@ show_content(BurinTensorPanel *self)
                                                          (BurinPictureKind)(mode - HEATMAP)));
     return;
   }
-  Charting charting = {self->slice, self->stats, mode};
+  Charting charting = {self->slice, self->stats, mode, g_strdupv(self->class_names)};
   burin_tensor_ref(tensor);
   g_autoptr(GTask) task = g_task_new(NULL, self->charting, on_chart_made, self);
   g_task_set_task_data(task, g_memdup2(&charting, sizeof charting), charting_free);
@@ -232,6 +238,38 @@ on_figure_clicked(BurinTensorPanel *self, GtkButton *button)
 }
 
 static void
+on_names_chosen(GtkWidget *panel, const char *path, gpointer data)
+{
+  BurinTensorPanel *self = BURIN_TENSOR_PANEL(panel);
+  g_autoptr(GError) error = NULL;
+  GStrv names = burin_class_names_load(path, &error);
+  if (names == NULL) {
+    burin_show_error(panel, _("Cannot Read the Class Names"), error->message);
+    return;
+  }
+  g_strfreev(self->class_names);
+  self->class_names = names;
+  show_content(self);
+
+  guint count = g_strv_length(names);
+  for (int axis = 0; self->slice.tensor != NULL && axis < self->slice.tensor->rank; axis++)
+    if (self->slice.tensor->dims[axis] == count)
+      return;
+  burin_document_toast(
+      self->control->document,
+      g_dngettext(GETTEXT_PACKAGE, "The file has %u name, which fits no axis of this tensor.",
+                  "The file has %u names, which fit no axis of this tensor.", count),
+      count);
+}
+
+static void
+on_name_classes(BurinTensorPanel *self)
+{
+  burin_choose_file(GTK_WIDGET(self), _("Load Class Names"), "*.txt;*.names;*.json", NULL,
+                    on_names_chosen, NULL, NULL);
+}
+
+static void
 on_evaluate(BurinTensorPanel *self)
 {
   burin_debugger_evaluate(self->control->debugger, self->value_id);
@@ -333,6 +371,7 @@ burin_tensor_panel_finalize(GObject *object)
 {
   BurinTensorPanel *self = BURIN_TENSOR_PANEL(object);
   g_array_unref(self->choices);
+  g_strfreev(self->class_names);
   g_clear_pointer(&self->latest, burin_record_unref);
   g_clear_pointer(&self->record, burin_record_unref);
   g_clear_pointer(&self->datum, burin_datum_unref);
@@ -373,6 +412,8 @@ burin_tensor_panel_class_init(BurinTensorPanelClass *klass)
   BURIN_BIND(klass, BurinTensorPanel, slice_bar);
   BURIN_BIND(klass, BurinTensorPanel, grid);
   BURIN_BIND(klass, BurinTensorPanel, chart);
+  BURIN_BIND(klass, BurinTensorPanel, name_classes);
+  BURIN_BIND_CALLBACK(klass, on_name_classes);
   BURIN_BIND_CALLBACK(klass, on_choice);
   BURIN_BIND_CALLBACK(klass, on_pass);
   BURIN_BIND_CALLBACK(klass, on_item);

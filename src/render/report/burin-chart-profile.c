@@ -60,7 +60,7 @@ add_rows(BurinChart *chart, const BurinProfile *profile, BurinGrouping grouping,
     burin_bar_chart_add(chart,
                         (BurinBar){g_strdup(row->name),
                                    burin_profile_row_dup_tip(profile, row),
-                                   target_of(row),
+                                   grouping == BURIN_BY_SCOPE ? i : target_of(row),
                                    {row->time, row->calls},
                                    {format_share(profile, row), burin_format_figure(row->calls)},
                                    {burin_profile_row_get_colour(row), plain_colour}});

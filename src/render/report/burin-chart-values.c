@@ -128,8 +128,19 @@ consider(GArray *top, guint count, Element element)
   g_array_set_size(top, MIN(top->len, count));
 }
 
+/* The names are for the last axis that has as many entries. */
+static char *
+dup_label(const BurinTensor *tensor, gint64 flat, char **names, gint64 n_names)
+{
+  g_autofree char *position = burin_tensor_dup_position(tensor, flat);
+  for (int axis = tensor->rank; names != NULL && axis-- > 0; flat /= tensor->dims[axis])
+    if (tensor->dims[axis] == n_names)
+      return g_strconcat(names[flat % n_names], "  ", position, NULL);
+  return g_steal_pointer(&position);
+}
+
 BurinChart *
-burin_top_chart_new(const BurinSlice *slice, guint count)
+burin_top_chart_new(const BurinSlice *slice, guint count, char **names)
 {
   BurinTensor *tensor = slice->tensor;
   g_autoptr(GArray) top = g_array_new(FALSE, FALSE, sizeof(Element));
@@ -148,12 +159,18 @@ burin_top_chart_new(const BurinSlice *slice, guint count)
   }
 
   BurinChart *chart = burin_bar_chart_new(_("The largest in these rows and columns"), NULL, FALSE);
+  /* Bars start at the smallest when some are negative, so that the longest is the largest. */
+  double base = 0;
+  for (guint i = 0; i < top->len; i++)
+    if (isfinite(g_array_index(top, Element, i).value))
+      base = MIN(base, g_array_index(top, Element, i).value);
+  gint64 n_names = names != NULL ? g_strv_length(names) : 0;
   for (guint i = 0; i < top->len; i++) {
     const Element *element = &g_array_index(top, Element, i);
-    BurinBar bar = {burin_tensor_dup_position(tensor, element->flat),
+    BurinBar bar = {dup_label(tensor, element->flat, names, n_names),
                     NULL,
                     element->flat,
-                    {element->value},
+                    {element->value - base},
                     {burin_format_figure(element->value)},
                     {0x3468c0}};
     bar.tip = g_strdup_printf("%s = %s", bar.label, bar.figures[0]);

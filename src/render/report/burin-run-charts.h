@@ -9,7 +9,7 @@ G_BEGIN_DECLS
 
 /* Time by operator type, beside the number of calls. */
 BurinChart *burin_operator_chart_new(const BurinProfile *profile);
-/* The slowest nodes or scopes. */
+/* The slowest nodes, or the slowest scopes, whose targets are the places of their rows. */
 BurinChart *burin_slowest_chart_new(const BurinProfile *profile, BurinGrouping grouping);
 BurinChart *burin_timeline_new(BurinProfile *profile);
 

@@ -40,8 +40,10 @@ gboolean burin_tensor_save(BurinTensor *tensor, const char *name, const char *pa
 /* These keep their own reference to the tensor, and their targets are flat indices. The last two
  * read all that they cover, so make them on a thread. */
 typedef enum { BURIN_PICTURE_HEATMAP, BURIN_PICTURE_TILES, BURIN_PICTURE_COLOURS } BurinPictureKind;
-BurinChart *burin_picture_new(const BurinSlice *slice, const BurinStats *stats, BurinPictureKind kind);
+BurinChart *burin_picture_new(const BurinSlice *slice, const BurinStats *stats,
+                              BurinPictureKind kind);
 BurinChart *burin_histogram_new(BurinTensor *tensor, const BurinStats *stats);
-BurinChart *burin_top_chart_new(const BurinSlice *slice, guint count);
+/* @names, of the classes, may be NULL. */
+BurinChart *burin_top_chart_new(const BurinSlice *slice, guint count, char **names);
 
 G_END_DECLS

@@ -34,7 +34,7 @@ get_gflops(const BurinProfile *self)
 }
 
 char *
-burin_profile_dup_summary(const BurinProfile *self)
+burin_profile_dup_timing(const BurinProfile *self)
 {
   GString *out = g_string_new(NULL);
   append_time(out, _("Average"), self->timing.average);
@@ -44,7 +44,14 @@ burin_profile_dup_summary(const BurinProfile *self)
   append_time(out, _("maximum"), self->timing.maximum);
   if (!isnan(self->warm_up))
     append_time(out, _("warm-up"), self->warm_up);
-  g_string_append_printf(out, _("repeat %u, number %u\n"), self->timing.repeat, self->timing.number);
+  g_string_append_printf(out, _("repeat %u, number %u"), self->timing.repeat, self->timing.number);
+  return g_string_free(out, FALSE);
+}
+
+char *
+burin_profile_dup_conditions(const BurinProfile *self)
+{
+  GString *out = g_string_new(NULL);
 
   if (self->is_imported) {
     g_string_append(out, _("Measured by ONNX Runtime."));
@@ -122,6 +129,7 @@ burin_profile_add_json(const BurinProfile *self, JsonBuilder *json)
     json_builder_end_array(json);
   } else {
     burin_json_add_double(json, "gflops", get_gflops(self));
+    burin_json_add_double(json, "timer_overhead", self->timer_overhead);
     burin_json_add_int(json, "peak_bytes", (gint64)self->peak_bytes);
     burin_json_add_int(json, "weight_bytes", (gint64)self->weight_bytes);
     burin_json_add_int(json, "threads", self->n_threads);

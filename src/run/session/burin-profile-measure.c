@@ -13,7 +13,7 @@ typedef struct {
   BurinRunner *runner;
   BurinProfile *profile;
   BurinProfileRow **row_of; /* by node id */
-  GArray *samples;
+  GArray *samples, *overheads;
 } Subject;
 
 static void
@@ -24,6 +24,7 @@ subject_clear(gpointer data)
   burin_profile_unref(subject->profile);
   g_free(subject->row_of);
   g_array_unref(subject->samples);
+  g_array_unref(subject->overheads);
 }
 
 static BurinProfileRow *
@@ -31,8 +32,9 @@ get_row(Subject *subject, BurinNode *node)
 {
   guint id = burin_object_get_id(node);
   if (subject->row_of[id] == NULL)
-    subject->row_of[id] = burin_profile_add_row(
-        subject->profile, BURIN_BY_NODE, burin_node_get_label(node), burin_node_get_op_type(node), id);
+    subject->row_of[id] =
+        burin_profile_add_row(subject->profile, BURIN_BY_NODE, burin_node_get_label(node),
+                              burin_node_get_op_type(node), id);
   return subject->row_of[id];
 }
 
@@ -107,6 +109,7 @@ burin_profile_measure_in_turn(guint count, BurinModel *const *snapshots, BurinIn
   for (guint i = 0; i < count; i++) {
     Subject fresh = {burin_runner_new(snapshots[i]), burin_profile_new(),
                      g_new0(BurinProfileRow *, burin_model_get_n_ids(snapshots[i])),
+                     g_array_new(FALSE, FALSE, sizeof(double)),
                      g_array_new(FALSE, FALSE, sizeof(double))};
     g_array_append_val(array, fresh);
     burin_runner_set_threads(fresh.runner, options->n_threads);
@@ -126,17 +129,19 @@ burin_profile_measure_in_turn(guint count, BurinModel *const *snapshots, BurinIn
       options->on_progress((double)round / repeat, options->progress_data);
     for (guint i = 0; i < count; i++) {
       Subject *subject = &subjects[round % 2 == 0 ? i : count - 1 - i];
-      double sample;
+      double sample, timed;
       g_array_set_size(subject->profile->spans, 0);
       if (!evaluate(subject, NULL, number, &sample, cancellable, error) ||
-          !evaluate(subject, time_node, 1, NULL, cancellable, error))
+          !evaluate(subject, time_node, 1, &timed, cancellable, error))
         return FALSE;
       g_array_append_val(subject->samples, sample);
+      g_array_append_vals(subject->overheads, &(double){timed / MAX(sample, 1e-9) - 1}, 1);
     }
   }
 
   for (guint i = 0; i < count; i++) {
     BurinProfile *profile = profiles[i] = burin_profile_ref(subjects[i].profile);
+    profile->timer_overhead = burin_timing_summarize(subjects[i].overheads, 1).median;
     profile->peak_bytes = burin_runner_get_peak_bytes(subjects[i].runner);
     profile->weight_bytes = burin_runner_get_weight_bytes(subjects[i].runner);
     profile->n_threads = burin_runner_get_threads(subjects[i].runner);

@@ -14,4 +14,7 @@ BurinProfileRow *burin_profile_add_row(BurinProfile *self, BurinGrouping groupin
 void burin_profile_finish(BurinProfile *self, BurinModel *model, guint n_runs, GArray *samples,
                           guint number);
 
+/* Sorts @samples, of double. */
+BurinTiming burin_timing_summarize(GArray *samples, guint number);
+
 G_END_DECLS

@@ -69,8 +69,8 @@ compare_rows(gconstpointer a, gconstpointer b)
                          &(*(BurinProfileRow *const *)a)->time);
 }
 
-static BurinTiming
-summarize(GArray *samples, guint number)
+BurinTiming
+burin_timing_summarize(GArray *samples, guint number)
 {
   g_array_sort(samples, compare_numbers);
   const double *at = (const double *)samples->data;
@@ -91,7 +91,8 @@ add_to_group(BurinProfile *self, BurinGrouping grouping, GHashTable *groups, con
 {
   BurinProfileRow *group = g_hash_table_lookup(groups, name);
   if (group == NULL) {
-    group = burin_profile_add_row(self, grouping, name, grouping == BURIN_BY_SCOPE ? NULL : name, 0);
+    group =
+        burin_profile_add_row(self, grouping, name, grouping == BURIN_BY_SCOPE ? NULL : name, 0);
     g_hash_table_insert(groups, group->name, group);
   }
   group->node_id = group->node_id != 0 ? group->node_id : node->node_id;
@@ -104,7 +105,7 @@ void
 burin_profile_finish(BurinProfile *self, BurinModel *model, guint n_runs, GArray *samples,
                      guint number)
 {
-  self->timing = summarize(samples, number);
+  self->timing = burin_timing_summarize(samples, number);
   g_ptr_array_sort(self->rows[BURIN_BY_NODE], compare_rows);
 
   g_autoptr(GHashTable) op_types = g_hash_table_new(g_str_hash, g_str_equal);

@@ -44,6 +44,7 @@ typedef struct {
   gboolean is_imported;
   guint n_unmatched;
   /* Unless imported: */
+  double timer_overhead; /* the share that per-node timers add to a run, as a median */
   gsize peak_bytes, weight_bytes;
   guint n_threads;
   const char *blas_kernel;
@@ -74,8 +75,9 @@ BurinProfile *burin_profile_import(BurinModel *snapshot, const char *path, GErro
 
 /* "12.3 ms", "45.6 µs" */
 char *burin_format_time(double milliseconds);
-/* Lines for people, about the whole run. */
-char *burin_profile_dup_summary(const BurinProfile *self);
+/* A line each for people: the times of the whole run; and its speed, memory, threads or origin. */
+char *burin_profile_dup_timing(const BurinProfile *self);
+char *burin_profile_dup_conditions(const BurinProfile *self);
 void burin_timing_add_json(const BurinTiming *self, JsonBuilder *json, const char *key);
 /* The members "run", "nodes", "op_types" and more. */
 void burin_profile_add_json(const BurinProfile *self, JsonBuilder *json);

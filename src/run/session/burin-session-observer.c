@@ -68,7 +68,7 @@ record(BurinSession *self, BurinValue *value, BurinDatum *datum)
 }
 
 static gboolean
-has_reached(BurinSession *self, BurinNode *node)
+has_reached(BurinSession *self)
 {
   const BurinGoal *goal = &self->goal;
   guint depth = self->passes->len;
@@ -86,7 +86,7 @@ has_reached(BurinSession *self, BurinNode *node)
     return depth < goal->depth ||
            g_array_index(self->passes, BurinPass, goal->depth - 1).serial != goal->serial;
   default:
-    return burin_object_get_id(node) == goal->node_id;
+    return FALSE;
   }
 }
 
@@ -111,11 +111,13 @@ before(BurinRunner *runner, BurinNode *node, gpointer data)
   if (burin_session_has(self, owner, BURIN_TRAIT_DONE))
     return FALSE;
 
+  /* The canvas draws a Constant as a row of the node that reads it, so steps pass over it. */
+  gboolean is_stop = !burin_node_is(node, "Constant");
   if (self->passes->len == 1) {
     self->position = (BurinPosition){owner};
     g_hash_table_remove_all(self->occurrences);
   } else {
-    self->position.n_inner++;
+    self->position.n_inner += is_stop;
   }
   if (has_entered && self->passes->len > 1) {
     BurinGraph *graph = burin_node_get_graph(node);
@@ -126,13 +128,14 @@ before(BurinRunner *runner, BurinNode *node, gpointer data)
     }
   }
 
-  if (self->culprit_id != 0 || has_reached(self, node))
+  if (burin_object_get_id(node) == self->goal.node_id ||
+      (is_stop && (self->culprit_id != 0 || has_reached(self))))
     return TRUE;
   if (!self->goal.ignores_breakpoints && is_breakpoint(self, node)) {
     self->message = g_strdup_printf(_("Breakpoint at “%s”"), burin_node_get_label(node));
     return TRUE;
   }
-  return !self->goal.settles && g_atomic_int_get(&self->is_pausing);
+  return is_stop && !self->goal.settles && g_atomic_int_get(&self->is_pausing);
 }
 
 /* After the first, only a NaN that a node makes from numbers is worth another pause. */

@@ -302,7 +302,7 @@ burin_session_step_back(BurinSession *self)
   if (self->runner == NULL)
     return;
   if (burin_runner_get_n_frames(self->runner) > 1) {
-    settle(self, (BurinPosition){self->position.owner_id, self->position.n_inner - 1});
+    settle(self, (BurinPosition){self->position.owner_id, MAX(self->position.n_inner, 1) - 1});
     return;
   }
 
@@ -312,7 +312,8 @@ burin_session_step_back(BurinSession *self)
     BurinNode *node = self->order->pdata[i];
     if (node == burin_runner_get_node(self->runner) && previous != 0)
       break;
-    if (burin_session_has(self, burin_object_get_id(node), BURIN_TRAIT_DONE))
+    if (burin_session_has(self, burin_object_get_id(node), BURIN_TRAIT_DONE) &&
+        !burin_node_is(node, "Constant"))
       previous = burin_object_get_id(node);
   }
   g_autofree guint8 *stale = new_stale(self, previous);
