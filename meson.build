@@ -6,7 +6,6 @@ project('burin', 'c',
 )
 
 cc = meson.get_compiler('c')
-fs = import('fs')
 gnome = import('gnome')
 i18n = import('i18n')
 
@@ -34,10 +33,10 @@ pixbuf_dep = dependency('gdk-pixbuf-2.0')
 math_dep = cc.find_library('m')
 
 subdir('proto')
-subdir('data')
 if get_option('gui')
   subdir('ui')
 endif
 subdir('src')
+subdir('data')
 subdir('po')
 subdir('tests')

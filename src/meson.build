@@ -10,7 +10,7 @@ configure_file(output: 'burin-config.h', configuration: config)
 
 # One static library a layer, each using only those before it.
 foreach layer : ['tensor', 'model', 'io', 'ops', 'analysis', 'run', 'run/session', 'edit',
-                 'layout', 'render', 'render/report', 'cli']
+                 'api', 'layout', 'render', 'render/report', 'cli']
   subdir(layer)
 endforeach
 if get_option('gui')
@@ -18,17 +18,13 @@ if get_option('gui')
 endif
 
 # The programs are declared here so that they land side by side in build/src.
-if is_variable('layout_helper_sources')
-  layout_helper = executable('burin-layout', layout_helper_sources,
-    dependencies: layout_helper_deps,
-    include_directories: src_inc,
-    install: true,
-    install_dir: get_option('libexecdir'),
-  )
-endif
-if is_variable('cli_sources')
-  burin_cli = executable('burin-cli', cli_sources, dependencies: cli_deps, install: true)
-endif
-if is_variable('app_main_sources')
+layout_helper = executable('burin-layout', layout_helper_sources,
+  dependencies: layout_helper_deps,
+  include_directories: src_inc,
+  install: true,
+  install_dir: get_option('libexecdir'),
+)
+burin_cli = executable('burin-cli', cli_sources, dependencies: cli_deps, install: true)
+if get_option('gui')
   burin = executable('burin', app_main_sources, dependencies: app_dep, install: true)
 endif

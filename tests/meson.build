@@ -15,8 +15,8 @@ oracle_python = find_program('../build-aux/oracle-python')
 oracle_test = {'env': test_env, 'suite': 'oracle', 'timeout': 1800}
 pytest = ['-m', 'pytest', '-q', '-p', 'no:cacheprovider']
 
-foreach part : ['tensor', 'model', 'io', 'ops', 'analysis', 'run', 'session', 'edit', 'layout',
-                'render', 'report', 'fuzz']
+foreach part : ['tensor', 'model', 'io', 'ops', 'edit', 'analysis', 'run', 'session', 'layout',
+                'render', 'report', 'api', 'fuzz']
   subdir(part)
 endforeach
 if get_option('gui')

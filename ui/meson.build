@@ -1,5 +1,6 @@
 ui_files = ['export.ui', 'opaque.css', 'page.ui', 'preferences.ui', 'prompt.ui', 'style.css', 'text-view.ui',
             'welcome.ui', 'window.ui']
+subdir('compose')
 subdir('debug')
 
 ui_entries = ''
@@ -13,5 +14,6 @@ ui_resources = gnome.compile_resources('burin-resources',
     configuration: {'FILES': ui_entries},
   ),
   c_name: 'burin',
+  source_dir: ['.', '../data/icons'],
 )
 ui_inc = include_directories('.')

@@ -160,6 +160,29 @@ check_unused(Scope *scope, gpointer object, const char *code, const char *messag
   burin_checker_offer(scope->checker, _("Prune"), "prune");
 }
 
+/* What the standard forbids beyond the signature, although a kernel can make sense of it. */
+static const char *
+find_fine_print_breach(Scope *scope, BurinNode *node)
+{
+  int opset = burin_node_get_opset(node);
+  gint64 keeps_axes = *burin_node_get_domain(node) ? 1 : burin_node_get_int(node, "keepdims", 1);
+  if (keeps_axes != 0 && keeps_axes != 1)
+    return _("keepdims must be 0 or 1");
+  if (burin_node_is(node, "Split") && opset >= 18 &&
+      !burin_node_get_input(node, 1) == !burin_node_find_attribute(node, "num_outputs"))
+    return _("it needs either the input “split” or the attribute “num_outputs”");
+  if (burin_node_is(node, "BatchNormalization") && opset >= 14 &&
+      burin_node_get_n_outputs(node) > 1 && !burin_node_find_attribute(node, "training_mode"))
+    return _("it has one output only, unless training_mode is set");
+  for (guint slot = 1; burin_node_is(node, "Dropout") && slot <= 2; slot++) {
+    BurinType *type =
+        burin_analysis_get_value_type(scope->checker->analysis, burin_node_get_input(node, slot));
+    if (type && type->rank > 0)
+      return _("its ratio and its mode must be scalars");
+  }
+  return NULL;
+}
+
 static void
 check_node(Scope *scope, BurinNode *node)
 {
@@ -179,6 +202,9 @@ check_node(Scope *scope, BurinNode *node)
       check_definition(scope, burin_node_get_output(node, i));
   check_attributes(scope, node);
   check_operator(scope, node);
+  const char *breach = find_fine_print_breach(scope, node);
+  if (breach && !burin_analysis_get_failure(scope->checker->analysis, node))
+    burin_checker_error(scope->checker, node, "signature", "%s", breach);
   if (!scope->checker->needed[burin_object_get_id(node)])
     check_unused(scope, node, "unused-node", _("no output needs this node"));
 }

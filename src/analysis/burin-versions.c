@@ -41,8 +41,8 @@ static void
 require_type(Search *search, const BurinType *type)
 {
   for (; type; type = type->item) {
-    require(search, burin_dtype_ir_version(type->dtype), FALSE, _("the element type %s"),
-            burin_dtype_name(type->dtype));
+    require(search, burin_dtype_ir_version(type->dtype), type->dtype > BURIN_DTYPE_BFLOAT16,
+            _("the element type %s"), burin_dtype_name(type->dtype));
     if (type->kind == BURIN_KIND_OPTIONAL || type->kind == BURIN_KIND_SPARSE_TENSOR)
       require(search, 8, FALSE, _("an optional or sparse type"));
   }

@@ -1,6 +1,7 @@
 #include "app/burin-features.h"
 
 #include "app/burin-script.h"
+#include "app/compose/burin-compose.h"
 #include "app/debug/burin-debug.h"
 
 #include <glib/gi18n-lib.h>
@@ -49,5 +50,6 @@ burin_features_attach(BurinPage *page)
   burin_search_attach(page);
   burin_outline_attach(page);
   burin_inspector_attach(page);
+  burin_compose_attach(page);
   burin_debug_attach(page);
 }

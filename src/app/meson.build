@@ -47,6 +47,7 @@ app_sources = files(
   'burin-window-recovery.c',
   'burin-window.c',
 )
+subdir('compose')
 subdir('debug')
 
 gtk_dep = declare_dependency(

@@ -287,6 +287,20 @@ reconcile_opsets(BurinGraph *graph, BurinModel *source, GError **error)
 }
 
 gboolean
+burin_input_accepts(BurinDeclaration *input, BurinType *given)
+{
+  g_autoptr(BurinType) wanted =
+      burin_type_interpret(burin_declaration_get_stored_type(input), NULL);
+  /* The two models name their sizes apart, so only the fixed ones are compared. */
+  g_autoptr(BurinType) loose =
+      wanted ? burin_type_new(wanted->kind, wanted->dtype, NULL, wanted->rank, wanted->dims) : NULL;
+  for (int i = 0; loose && i < loose->rank; i++)
+    loose->dims[i] = burin_dim_is_constant(loose->dims[i]) ? loose->dims[i] : burin_dim_unknown();
+  g_autoptr(BurinType) both = NULL;
+  return burin_type_unify(loose, given, &both);
+}
+
+gboolean
 burin_graph_insert_model(BurinGraph *graph, BurinModel *original, GPtrArray *inputs,
                          const char *prefix, GPtrArray *outputs, GError **error)
 {

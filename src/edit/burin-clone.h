@@ -23,6 +23,8 @@ BurinValue *burin_cloner_get_twin(BurinCloner *self, BurinValue *value);
 /* Adds a copy to the end of @graph, and imports its domains. */
 BurinNode *burin_cloner_add_node(BurinCloner *self, BurinNode *node, BurinGraph *graph);
 
+/* Whether a value of type @given can feed the input of another model. */
+gboolean burin_input_accepts(BurinDeclaration *input, BurinType *given);
 /* Adds the nodes, weights and functions of @source, which is converted to the opsets of @graph on
  * the way. @inputs has a value or NULL for each input of @source, and @outputs, if given, receives
  * a value for each output. */

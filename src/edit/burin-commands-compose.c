@@ -15,9 +15,7 @@ let(BurinCall *call)
   g_autoptr(GPtrArray) statements = g_ptr_array_new();
   g_auto(BurinScanner) scanner = {NULL};
   burin_scanner_init(&scanner, text, NULL, call->script->folder);
-  g_ptr_array_add(statements, burin_parse_statement(&scanner, TRUE));
-  if (*burin_scanner_next(&scanner))
-    burin_scanner_fail_expected(&scanner, _("an operator or the end"));
+  g_ptr_array_add(statements, burin_parse_whole_statement(&scanner));
   return graph && burin_graph_add_statements(graph, &scanner, statements, call->error);
 }
 

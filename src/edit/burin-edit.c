@@ -39,6 +39,16 @@ is_statement(const char *line)
   return end > start && end[strspn(end, " \t")] && strchr("=,", end[strspn(end, " \t")]);
 }
 
+char *
+burin_statement_dup_command(const char *statement, BurinGraph *graph)
+{
+  gboolean is_main = graph == burin_model_get_graph(burin_object_get_model(graph));
+  g_autofree char *address = burin_address_dup(graph);
+  if (is_main && is_statement(statement) && !strpbrk(statement, "\r\n"))
+    return g_strdup(statement);
+  return burin_words_join("let", statement, is_main ? NULL : "--in", address, NULL);
+}
+
 static int
 find_version_need(BurinModel *model)
 {

@@ -30,6 +30,8 @@ char *burin_edit_dup_script(BurinModel *model, guint first);
 /* The word that names a node, a value or a graph in a command, wherever it is and whatever it is
  * called. It is not quoted. */
 char *burin_address_dup(gpointer object);
+/* The line that builds a statement or an expression of the text form in @graph. */
+char *burin_statement_dup_command(const char *statement, BurinGraph *graph);
 /* The VALUE word with which set-attr makes this attribute again; NULL for graphs. */
 char *burin_attribute_dup_word(BurinAttribute *attribute);
 

@@ -1,5 +1,7 @@
 #include "edit/burin-opset-rules.h"
 
+#include "edit/burin-tidy.h"
+
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
@@ -178,6 +180,8 @@ static gboolean
 dropout_down_12(BurinConversion *c)
 {
   g_autoptr(BurinTensor) training = dup_input(c, 2);
+  if (is_output_used(c, 1))
+    return refuse_value(c, "mask");
   if (burin_node_get_input(c->node, 2) &&
       (!training || training->count != 1 || burin_tensor_get_int(training, 0)))
     return refuse_value(c, "training_mode");
@@ -453,8 +457,7 @@ reduce_down(BurinConversion *c)
 static gboolean
 batch_normalization_14(BurinConversion *c)
 {
-  if (is_output_used(c, 1) || burin_node_get_int(c->node, "training_mode", 0) ||
-      burin_node_get_n_outputs(c->node) > 1)
+  if (burin_node_get_int(c->node, "training_mode", 0) || burin_node_get_n_outputs(c->node) > 1)
     return refuse_value(c, "training_mode");
   return TRUE;
 }
@@ -619,6 +622,67 @@ group_normalization_up(BurinConversion *c)
   return TRUE;
 }
 
+/* Where the bounds cross, the upper one wins, but runtimes refuse such attributes. */
+static gboolean
+clip_down(BurinConversion *c)
+{
+  if (!burin_node_place_operands(c->node, c->types, c->error))
+    return FALSE;
+  float most = burin_node_get_float(c->node, "max", INFINITY);
+  if (burin_node_get_float(c->node, "min", -INFINITY) > most)
+    burin_node_take_attribute(c->node, burin_attribute_new_float("min", most));
+  return TRUE;
+}
+
+/* Older versions keep a last window that starts in the padding. */
+static gboolean
+pool_down(BurinConversion *c)
+{
+  BurinType *result = burin_analysis_get_value_type(c->types, burin_node_get_output(c->node, 0));
+  int count = result && input_rank(c, 0) == result->rank ? result->rank - 2 : 0;
+  const char *const names[] = {"kernel_shape", "strides", "dilations", "pads"};
+  const gint64 *lists[G_N_ELEMENTS(names)];
+  for (guint i = 0; i < G_N_ELEMENTS(names); i++)
+    lists[i] = burin_attribute_get_ints(burin_node_find_attribute(c->node, names[i]));
+  if (!burin_node_get_int(c->node, "ceil_mode", 0) ||
+      !has_string(c, "auto_pad", "NOTSET", "NOTSET") || !lists[0])
+    return TRUE;
+  for (int i = 0; i < count; i++) {
+    gint64 slack = (lists[3] ? lists[3][i] + lists[3][count + i] : 0) -
+                   (lists[0][i] - 1) * (lists[2] ? lists[2][i] : 1) - 1;
+    BurinDim steps =
+        burin_dim_ceil_div(burin_dim_add(input_type(c, 0)->dims[i + 2], burin_dim(slack)),
+                           burin_dim(lists[1] ? lists[1][i] : 1));
+    if (burin_dim_equal(burin_dim_add(steps, burin_dim(1)), result->dims[i + 2]) == BURIN_NO)
+      return refuse_value(c, "ceil_mode");
+  }
+  return TRUE;
+}
+
+static gboolean
+mod_down(BurinConversion *c)
+{
+  return burin_node_get_int(c->node, "fmod", 0) ||
+         (input_type(c, 0) && burin_dtype_is_integer(input_type(c, 0)->dtype)) ||
+         refuse_value(c, "fmod");
+}
+
+/* Runtimes infer less at older opsets, and need the shapes that a Scan's body gives. */
+static gboolean
+scan_down(BurinConversion *c)
+{
+  BurinGraph *body = burin_node_get_subgraph(c->node, 0);
+  if (!body || burin_graph_get_function(body))
+    return TRUE;
+  BURIN_FOR_EACH (BurinDeclaration, output, burin_graph_get_outputs(body)) {
+    BurinType *stored = burin_declaration_get_stored_type(output);
+    if (!stored || stored->rank < 0)
+      burin_output_store_type(
+          output, burin_analysis_get_value_type(c->types, burin_declaration_get_value(output)));
+  }
+  return TRUE;
+}
+
 static const BurinOpsetRule rules[] = {
     {"*", 7, legacy_up},
     {"Max", 8, NULL, variadic_down},
@@ -632,6 +696,7 @@ static const BurinOpsetRule rules[] = {
     {"Slice", 10, NULL, slice_down},
     {"Upsample", 10, upsample_up},
     {"*", 11, NULL, negative_axes_down},
+    {"Clip", 11, NULL, clip_down},
     {"Gemm", 11, NULL, gemm_down},
     {"Resize", 11, resize_up_11, resize_down_11},
     {"Scatter", 11, scatter_up},
@@ -649,6 +714,7 @@ static const BurinOpsetRule rules[] = {
     {"Reshape", 14, NULL, reshape_down},
     {"Shape", 15, NULL, shape_down},
     {"RoiAlign", 16, roi_align_up, roi_align_down},
+    {"Scan", 16, NULL, scan_down},
     {"Pad", 18, NULL, pad_down_18},
     {"Reduce*", 18, NULL, reduce_down},
     {"Scatter*", 18, NULL, scatter_down_18},
@@ -658,6 +724,10 @@ static const BurinOpsetRule rules[] = {
     {"DFT", 20, dft_up, dft_down},
     {"GridSample", 20, grid_sample_up, grid_sample_down},
     {"GroupNormalization", 21, group_normalization_up, refuse},
+    {"AveragePool", 22, NULL, pool_down},
+    {"LpPool", 22, NULL, pool_down},
+    {"MaxPool", 22, NULL, pool_down},
+    {"Mod", 28, NULL, mod_down},
 };
 
 const BurinOpsetRule *

@@ -138,6 +138,14 @@ convert_node(BurinConversion *c, BurinBuilder *builder)
     return burin_fail(c->error, _("opset %d does not have this operator"), c->to);
   if (!burin_node_place_operands(c->node, c->types, c->error) || !carry_attributes(c, old, new))
     return FALSE;
+  for (guint i = 0; i < burin_node_get_n_outputs(c->node); i++) {
+    const BurinParam *output = burin_signature_get_output(new, i);
+    BurinType *type = burin_analysis_get_value_type(c->types, burin_node_get_output(c->node, i));
+    g_autofree char *text =
+        output && !burin_type_set_allows(output->types, type) ? burin_type_to_string(type) : NULL;
+    if (text)
+      return burin_fail(c->error, _("it cannot give %s at opset %d"), text, c->to);
+  }
   if (burin_node_get_n_inputs(c->node) > (guint) new->max_inputs)
     burin_node_trim_inputs(c->node);
   return TRUE;

@@ -15,6 +15,12 @@ burin_model_get_types(BurinModel *model)
 }
 
 void
+burin_model_forget_types(BurinModel *model)
+{
+  g_object_set_data(G_OBJECT(model), "burin-types", NULL);
+}
+
+void
 burin_graph_collect_values(BurinGraph *graph, GPtrArray *values)
 {
   BURIN_FOR_EACH (BurinDeclaration, input, burin_graph_get_inputs(graph))
@@ -26,6 +32,15 @@ burin_graph_collect_values(BurinGraph *graph, GPtrArray *values)
     for (guint i = 0; i < burin_node_get_n_outputs(node); i++)
       if (burin_node_get_output(node, i))
         g_ptr_array_add(values, burin_node_get_output(node, i));
+}
+
+GPtrArray *
+burin_graph_dup_visible_values(BurinGraph *graph)
+{
+  BurinGraph *outer = burin_graph_get_outer(graph);
+  GPtrArray *values = outer ? burin_graph_dup_visible_values(outer) : g_ptr_array_new();
+  burin_graph_collect_values(graph, values);
+  return values;
 }
 
 GPtrArray *
@@ -356,7 +371,7 @@ burin_graph_import_domain(BurinGraph *graph, const char *domain, int version)
   BurinModel *model = burin_object_get_model(graph);
   BurinFunction *function = burin_graph_get_function(graph);
   int present = burin_graph_get_opset(graph, domain);
-  if (present && burin_opsets_find(burin_model_get_opsets(model), domain))
+  if (present && !function)
     return;
   if (!present && function)
     present = burin_graph_get_opset(burin_model_get_graph(model), domain);

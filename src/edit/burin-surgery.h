@@ -11,9 +11,13 @@ G_BEGIN_DECLS
 
 /* The model's types as they are now, borrowed until the next call that finds it changed. */
 BurinAnalysis *burin_model_get_types(BurinModel *model);
+/* For when the operators have changed, and not the model. */
+void burin_model_forget_types(BurinModel *model);
 /* Every defined value: of each graph its inputs, its initializers and its nodes' outputs. */
 GPtrArray *burin_model_dup_values(BurinModel *model);
 void burin_graph_collect_values(BurinGraph *graph, GPtrArray *values);
+/* Those of the graphs around @graph, and then its own. */
+GPtrArray *burin_graph_dup_visible_values(BurinGraph *graph);
 /* Every node, in the order of the file, with those of a graph before those inside them. */
 GPtrArray *burin_model_dup_nodes(BurinModel *model);
 

@@ -1,0 +1,6 @@
+
+test('analysis-check', oracle_python,
+  args: [pytest, files('test_check.py')],
+  depends: [burin_cli, edit_server],
+  kwargs: oracle_test,
+)

@@ -1,0 +1,12 @@
+test('edit-history', executable('test-history', 'test-history.c', dependencies: edit_dep),
+  kwargs: glib_test,
+)
+
+edit_server = executable('edit-server', 'edit-server.c', dependencies: edit_dep)
+foreach name : ['commands', 'opsets', 'passes', 'text_form']
+  test('edit-' + name.replace('_', '-'), oracle_python,
+    args: [pytest, files('test_' + name + '.py')],
+    depends: [burin_cli, edit_server],
+    kwargs: oracle_test,
+  )
+endforeach

@@ -18,7 +18,9 @@ def compare(tmp_path):
     def run(first, second, *options, status=0):
         onnx.save(first, tmp_path / "a.onnx")
         onnx.save(second, tmp_path / "b.onnx")
-        return cli_json("compare", tmp_path / "a.onnx", tmp_path / "b.onnx", *options, status=status)
+        return cli_json(
+            "compare", tmp_path / "a.onnx", tmp_path / "b.onnx", *options, status=status
+        )
 
     return run
 
@@ -58,7 +60,9 @@ def test_same(compare):
     assert changes(report) == [] and report["structure"]["renamed"] == 36
     assert report["values"]["agree"] and report["values"]["first_divergent"] is None
     assert [row["max_abs"] for row in report["values"]["inner"]] == [0] * 35
-    assert all((report["time"][side]["repeat"], report["time"][side]["number"]) == (3, 2) for side in "ab")
+    assert all(
+        (report["time"][side]["repeat"], report["time"][side]["number"]) == (3, 2) for side in "ab"
+    )
 
 
 @pytest.mark.parametrize("seed", range(8))

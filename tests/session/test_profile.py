@@ -50,7 +50,9 @@ def test_report(looping):
     assert 0 < run["min_ms"] <= run["median_ms"] <= run["max_ms"]
     middle = 3 * run["average_ms"] - run["min_ms"] - run["max_ms"]
     assert run["median_ms"] == pytest.approx(middle)
-    assert run["deviation_ms"] == pytest.approx(np.std([run["min_ms"], middle, run["max_ms"]], ddof=1))
+    assert run["deviation_ms"] == pytest.approx(
+        np.std([run["min_ms"], middle, run["max_ms"]], ddof=1)
+    )
     assert report["gflops"] * run["average_ms"] * 1e6 == pytest.approx(6 * 2 * 64**3)
 
     counts = {name: row["count"] for name, row in by(report["op_types"], "op_type").items()}
@@ -109,7 +111,9 @@ def test_import(looping):
 
     loops = [event["dur"] / 1000 for event in events if event["name"] == "loop_kernel_time"]
     inside = sum(
-        row["total_ms"] for row in report["nodes"] if row["name"] != "/block/MatMul" and row["op_type"] != "Neg"
+        row["total_ms"]
+        for row in report["nodes"]
+        if row["name"] != "/block/MatMul" and row["op_type"] != "Neg"
     )
     assert inside == pytest.approx(np.mean(loops[1:]))
 

@@ -105,6 +105,29 @@ slot_takes_half(BurinNode *node, const BurinParam *param, guint slot)
 }
 
 static gboolean
+follows_input(BurinNode *node, guint index, const char *variable)
+{
+  const BurinParam *output = burin_signature_get_output(burin_node_get_signature(node), index);
+  return variable && output && g_strcmp0(output->variable, variable) == 0;
+}
+
+/* Whether the signature leaves open what a float32 output becomes with float16 inputs. */
+static gboolean
+has_loose_output(Halving *self, BurinNode *node)
+{
+  for (guint i = 0; i < burin_node_get_n_outputs(node); i++) {
+    gboolean loose = was_float32(self, burin_node_get_output(node, i));
+    for (guint j = 0; loose && j < burin_node_get_n_inputs(node); j++) {
+      const BurinParam *input = burin_signature_get_input(burin_node_get_signature(node), j);
+      loose = !burin_node_get_input(node, j) || !input || !follows_input(node, i, input->variable);
+    }
+    if (loose)
+      return !burin_node_is(node, "Cast");
+  }
+  return FALSE;
+}
+
+static gboolean
 is_eligible(Halving *self, BurinNode *node)
 {
   const char *op_type = burin_node_get_op_type(node);
@@ -122,7 +145,7 @@ is_eligible(Halving *self, BurinNode *node)
     if (value && (!burin_type_is_tensor(type) || !type->dtype))
       return FALSE;
   }
-  return TRUE;
+  return !has_loose_output(self, node);
 }
 
 typedef enum { STAYS, STAYS_PRECISE, CONVERTS } Fate;
@@ -170,13 +193,6 @@ get_half_input(Halving *self, BurinNode *node, BurinValue *value)
     g_hash_table_insert(self->twins, value, twin);
   }
   return twin;
-}
-
-static gboolean
-follows_input(BurinNode *node, guint index, const char *variable)
-{
-  const BurinParam *output = burin_signature_get_output(burin_node_get_signature(node), index);
-  return variable && output && g_strcmp0(output->variable, variable) == 0;
 }
 
 static void

@@ -112,7 +112,9 @@ static const Pass passes[] = {
     {{"fold-constants",
       N_("Work out what does not depend on the inputs, shape arithmetic included"),
       OPTIONS(&max_growth)},
-     RULES(burin_rule_fold, burin_rule_fold_shapes, burin_rule_common_sizes)},
+     /* A branch that is never taken may not fit the shapes that folding brings to light. */
+     RULES(burin_rule_constant_if, burin_rule_fold, burin_rule_fold_shapes,
+           burin_rule_common_sizes)},
     {{"remove-unused", N_("Remove the nodes, weights and functions that no output needs")},
      NULL,
      remove_unused},

@@ -33,17 +33,11 @@ build_argument(BurinBuilder *self, const BurinSyntax *syntax, BurinDeclaration *
   BurinValue *value = burin_builder_materialize(self, burin_build_expression(self, syntax),
                                                 wanted ? wanted->dtype : 0);
   BurinType *given = burin_builder_get_type(self, value);
-  /* The two models name their sizes apart, so only the fixed ones are compared. */
-  g_autoptr(BurinType) loose =
-      wanted ? burin_type_new(wanted->kind, wanted->dtype, NULL, wanted->rank, wanted->dims) : NULL;
-  for (int i = 0; loose && i < loose->rank; i++)
-    loose->dims[i] = burin_dim_is_constant(loose->dims[i]) ? loose->dims[i] : burin_dim_unknown();
-  g_autoptr(BurinType) both = NULL;
   g_autofree char *wanted_text = burin_type_to_string(wanted),
                   *given_text = burin_type_to_string(given);
   if (!value)
     burin_scanner_fail(self->scanner, syntax->at, _("expected %s"), _("a value"));
-  else if (!burin_type_unify(loose, given, &both))
+  else if (!burin_input_accepts(input, given))
     burin_scanner_fail(self->scanner, syntax->at, _("the input “%s” takes %s, and this is %s"),
                        burin_value_get_name(burin_declaration_get_value(input)), wanted_text,
                        given_text);

@@ -369,6 +369,15 @@ burin_parse_statement(BurinScanner *scanner, gboolean bare)
   return statement;
 }
 
+BurinStatementSyntax *
+burin_parse_whole_statement(BurinScanner *scanner)
+{
+  BurinStatementSyntax *statement = burin_parse_statement(scanner, TRUE);
+  if (*burin_scanner_next(scanner))
+    burin_scanner_fail_expected(scanner, _("an operator or the end"));
+  return statement;
+}
+
 static GPtrArray *
 parse_entries(BurinScanner *scanner, const char *start, const char *end)
 {
@@ -447,6 +456,8 @@ burin_parse_model(BurinScanner *scanner)
     if (graphs->len > 0 && !graph->name)
       burin_scanner_fail(scanner, graph->at, _("a function needs a name"));
     scanner->is_extended |= !has_header;
+    for (guint i = 0; graphs->len == 0 && i < graph->outputs->len; i++)
+      scanner->is_extended |= !((BurinEntrySyntax *)graph->outputs->pdata[i])->type;
     g_ptr_array_add(graphs, graph);
   } while (*burin_scanner_next(scanner));
   return scanner->error ? NULL : graphs;

@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+complete -o plusdirs -f -X '!*.@(onnx|onnxtxt|onnxtext)' burin

@@ -1,0 +1,1 @@
+from edit_testing import editor  # noqa: F401

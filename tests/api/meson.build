@@ -1,0 +1,7 @@
+test('library', executable('test-library', 'test-library.c', dependencies: libburin_dep),
+  kwargs: glib_test,
+)
+
+# tests/project runs the examples against the installed library. This keeps the C one under the
+# project's warnings and linters.
+executable('custom-operator', '../../examples/custom-operator.c', dependencies: libburin_dep)

@@ -1,0 +1,50 @@
+/* Edits or checks one model for each line of its input, since a process for each would take most of
+ * a test's time. A line is the JSON array [MODEL, OUT, SCRIPT], with a null OUT to check, and each
+ * answer is a JSON object on one line. */
+#include "analysis/burin-analysis.h"
+#include "edit/burin-edit.h"
+#include "edit/burin-text-form.h"
+#include "io/burin-text.h"
+
+#include <stdio.h>
+
+static void
+serve(JsonArray *request, JsonBuilder *json, GError **error)
+{
+  const char *out = json_array_get_string_element(request, 1);
+  g_autoptr(BurinModel) model =
+      burin_model_open(json_array_get_string_element(request, 0), NULL, error);
+  if (!model || !burin_edit_apply(model, json_array_get_string_element(request, 2), error))
+    return;
+  burin_json_add_boolean(json, "changed", burin_model_is_modified(model));
+  if (out) {
+    burin_model_write(model, out, NULL, error);
+    return;
+  }
+  g_autoptr(BurinAnalysis) analysis = burin_analysis_new(model, NULL, NULL, NULL);
+  burin_json_begin_array(json, "errors");
+  for (guint i = 0; i < burin_analysis_get_n_errors(analysis); i++)
+    burin_json_add_text(json, NULL, burin_analysis_get_problem(analysis, i)->message);
+  json_builder_end_array(json);
+}
+
+int
+main(void)
+{
+  g_autofree char *line = NULL;
+  size_t size = 0;
+  g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
+  while (getline(&line, &size, stdin) > 0) {
+    g_autoptr(JsonNode) request = json_from_string(line, NULL);
+    g_autoptr(JsonBuilder) json = json_builder_new();
+    g_autoptr(GError) error = NULL;
+    burin_json_begin_object(json, NULL);
+    serve(json_node_get_array(request), json, &error);
+    burin_json_add_text(json, "refusal", error ? error->message : NULL);
+    json_builder_end_object(json);
+    g_autofree char *answer = burin_json_to_string(json, FALSE);
+    fputs(answer, stdout);
+    fflush(stdout);
+  }
+  return 0;
+}

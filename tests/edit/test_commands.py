@@ -1,0 +1,230 @@
+import base64
+
+import numpy as np
+import odd_models
+import onnx
+import pytest
+from burin_testing import cli
+from edit_testing import Refused, assert_close, assert_equivalent, operators, random_feed, run
+from onnx import numpy_helper
+
+X = np.float32([[1, -2, 3], [-4, 5, -6]])
+CHAIN = """<ir_version: 8, opset_import: ["": 18]>
+chain (float[2,3] x) => (float[2,3] y) <float[3] w = {1, 2, 3}, float[2,3] a, float[2,3] b> {
+  [scale] a = Mul(x, w)
+  [act] b = LeakyRelu<alpha = 0.5>(a)
+  [shift] y = Add(b, w)
+}"""
+W = np.float32([1, 2, 3])
+
+
+def leaky(values, alpha=0.5):
+    return np.maximum(values, values * np.float32(alpha))
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ("set-attr act alpha 0.25", [leaky(X * W, 0.25) + W]),
+        ("remove-attr b alpha", [leaky(X * W, 0.01) + W]),
+        ("set-op act Abs", [abs(X * W) + W]),
+        ("bypass act", [X * W + W]),
+        ("bypass shift", [leaky(X * W)]),
+        ("add-node Neg --on a", [leaky(-X * W) + W]),
+        ("add-node Neg --on y", [-leaky(X * W) - W]),
+        ("add-node Neg --on w --for shift B", [leaky(X * W) - W]),
+        ("insert act --on x", [leaky(X) * W + W]),
+        ("connect x shift 1", [leaky(X * W) + X]),
+        ("delete act\nadd-node Abs --inputs a --outputs b", [abs(X * W) + W]),
+        ("add-output a\nmove-output a 0", [X * W, leaky(X * W) + W]),
+        ("add-output a\nremove-output y\nprune", [X * W]),
+        ("connect-output a y", [X * W]),
+        ("set-weight w [0, 1, 2]", [leaky(X * (W - 1)) + W - 1]),
+        ("unshare w shift 1 --name v\nset-element v 2 9", [leaky(X * W) + np.float32([1, 2, 9])]),
+        ("to-constant w\nto-initializer w\nreshape-weight w [1,3]", [leaky(X * W) + W]),
+        ("extract --to b", [leaky(X * W)]),
+        ("extract --from a --to y\nrename a x", [leaky(X) + W]),
+        ("extract --nodes act shift\nrename a x", [leaky(X) + W]),
+        ("duplicate scale\nset-weight w_1 [2,2,2]\nadd-output a_1", [leaky(X * W) + W, X * 2]),
+        ("make-function Act scale act", [leaky(X * W) + W]),
+        ("make-function Act scale act\ninline-call b", [leaky(X * W) + W]),
+        ("n = (x - 1) / 2\nreplace x n", [leaky((X - 1) / 2 * W) + W]),
+        (
+            "s = ReduceSum(y,\n  [1], keepdims=0)  # rows\nconnect-output s y",
+            [(leaky(X * W) + W).sum(1)],
+        ),
+        ("add-node Transpose --on y", [(leaky(X * W) + W).T]),
+    ],
+)
+def test_commands_compute_what_they_say(editor, script, expected):
+    assert_close(run(editor.valid(CHAIN, script), {"x": X}), expected)
+
+
+@pytest.mark.parametrize(
+    ("script", "reason"),
+    [
+        ("rename a b", "taken"),
+        ("connect y scale 0", "cycle"),
+        ("set-attr act alpha 0,5", "alpha"),
+        ("set-attr act alfa 1", "did you mean “alpha”"),
+        ("bypass shfit", "did you mean “shift”"),
+        ("add-node Gelu", "needs opset 20"),
+        ("set-element w 3 1", "3"),
+        ("make-function F scale shift", "not chosen"),
+        ("extract --from b --to a", "depends on “b”"),
+        ("pin-dim N=2", "no input has"),
+        ("prun", "did you mean “prune”"),
+    ],
+)
+def test_bad_commands_are_refused_with_the_reason(editor, script, reason):
+    with pytest.raises(Refused, match=reason):
+        editor.edit(CHAIN, script)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_script_applies_whole_or_names_its_line(editor, tmp_path, encoding):
+    model, script = tmp_path / "m.onnx", tmp_path / "s.txt"
+    editor.ask(CHAIN, model, "")
+    before = model.read_bytes()
+    script.write_text("# note\r\nrename a 'é b'\r\n\r\nbypass nothing\r\n", encoding=encoding)
+    assert "s.txt:4: " in cli("edit", model, "-o", model, "--script", script, status=1).stderr
+    assert model.read_bytes() == before
+    script.write_text("rename a 'é b'\r\nz = \"é b\" * 2\r\n", encoding=encoding)
+    cli("edit", model, "-o", model, "--script", script, "-e", "add-output z")
+    assert_close(run(model, {"x": X})[1], X * W * 2)
+
+
+def test_an_invalid_result_warns_and_is_saved(editor, tmp_path):
+    editor.ask(CHAIN, tmp_path / "m.onnx", "")
+    assert (
+        "warning"
+        in cli("edit", tmp_path / "m.onnx", "-o", tmp_path / "o.onnx", "-e", "delete act").stderr
+    )
+    assert operators(onnx.load(tmp_path / "o.onnx")) == ["Mul", "Add"]
+
+
+def test_stored_shapes_follow_a_new_size(editor):
+    model = editor.valid(CHAIN, "set-dim x 0 rows")
+    assert not model.graph.value_info
+    assert model.graph.output[0].type.tensor_type.shape.dim[0].dim_param == "rows"
+    pinned = editor.valid(model, "pin-dim rows=7")
+    assert pinned.graph.output[0].type.tensor_type.shape.dim[0].dim_value == 7
+
+
+BATCHED = [
+    "y = Reshape(x, [{B}, 24])",
+    "y = Reshape(x, [{B}, -1])",
+    "y = Reshape(Reshape(x, [{B} * 4, 6]) * 2, [{B}, 2, 2, 6])",
+    "t = Transpose(x, perm=[1, 0, 2])\nh = Softmax(Reshape(t, [4, {B} * 2, 3]))\n"
+    "y = Transpose(Reshape(h, [4, {B}, 6]), perm=[1, 0, 2])",
+    "t = Reshape(Transpose(x, perm=[1, 0, 2]), [4 * {B}, 6])\n"
+    "y = Transpose(Reshape(Softmax(t), [4, {B}, 6]), perm=[1, 0, 2])",
+    "y = Concat(Expand([[[1.0, 2, 3, 4, 5, 6]]], [{B}, 1, 6]), x, axis=1)",
+    "y = Expand(Unsqueeze(x, [1]), [{B}, 2, 4, 6])",
+    "y = Resize(x, sizes=[{B}, 4, 12])",
+    "y = If(true, then_branch=() => (t) {{ t = Reshape(x, [{B}, 24]) }}, "
+    "else_branch=() => (e) {{ e = Flatten(x) }})",
+]
+
+
+@pytest.mark.parametrize("traced", [1, 2])
+@pytest.mark.parametrize("body", BATCHED)
+def test_a_dynamic_batch_gives_each_item_its_own_result(editor, traced, body):
+    def build(size):
+        text = body.format(B=size)
+        for factor in 2, 4:
+            text = text.replace(f"{size} * {factor}", str(size * factor)).replace(
+                f"{factor} * {size}", str(size * factor)
+            )
+        return editor.valid(
+            f'<opset_import: ["": 18]> g (float[{size},4,6] x) => (y) {{\n{text}\n}}'
+        )
+
+    dynamic = editor.valid(build(traced), "dynamic-batch N")
+    assert dynamic.graph.output[0].type.tensor_type.shape.dim[0].dim_param == "N"
+    for size in 1, 5:
+        assert_equivalent(dynamic, build(size))
+
+
+def test_a_batch_that_stays_tied_is_reported(editor, tmp_path):
+    editor.ask(
+        "g (float[2,3] x) => (y) { y = x + [[1, 2, 3], [4, 5, 6]] }", tmp_path / "m.onnx", ""
+    )
+    assert (
+        "y is still tied"
+        in cli(
+            "edit", tmp_path / "m.onnx", "-o", tmp_path / "o.onnx", "-e", "dynamic-batch N"
+        ).stderr
+    )
+
+
+NESTED = """<opset_import: ["": 18]>
+g (float[2,3] x) => (float[2,3] y) <float[3] w = {1, 2, 3}> {
+  [loop] y = Loop(2, true, x, body=(i, c, float[2,3] s) => (c, n) {
+    m = s * w
+    n = Twice(m)
+  })
+}
+Twice (v) => (u) { u = v + v }"""
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ("add-node Abs --on m", abs(X) * W * W * 4),
+        ("set-op u Mul", ((X * W) ** 2 * W) ** 2),
+        ("bypass m@loop.body", X * 4),
+        ("let --in loop.body 'k = m - x'\nconnect k n 0", ((X * W - X) * 2 * W - X) * 2),
+        ("let --in 'Twice()' 'h = v * 3'\nconnect h u 1", X * W * W * 16),
+        ("inline-call n", X * W * W * 4),
+        ("extract --nodes m n\nrename s x", X * W * 2),
+    ],
+)
+def test_edits_work_inside_subgraphs_and_functions(editor, script, expected):
+    assert_close(run(editor.valid(NESTED, script), {"x": X}), [expected])
+
+
+@pytest.mark.parametrize("operator", ["If --inputs c", "Loop --inputs n c", "Scan --inputs x"])
+def test_new_control_flow_has_valid_bodies(editor, operator):
+    editor.valid(CHAIN, f"add-input c bool[]\nadd-input n int64[]\nadd-node {operator}")
+
+
+def test_pasting_converts_and_brings_weights(editor):
+    part = editor.valid(
+        '<opset_import: ["": 11]> g (float[2,3] x) => (z) { z = ReduceSum(x * [1, 0, 2], '
+        "axes=[1]) }"
+    )
+    data = base64.b64encode(part.SerializeToString()).decode()
+    model = editor.valid(CHAIN, f"paste {data}\nadd-output z")
+    assert_close(run(model, {"x": X})[1], run(part, {"x": X})[0])
+
+
+def test_weights_come_from_files_and_change_type(editor, tmp_path):
+    np.save(tmp_path / "w.npy", np.array([4.0, 5, 6]))
+    model = editor.valid(
+        CHAIN,
+        f"set-weight w --file {tmp_path / 'w.npy'}\nadd-initializer k int64[2] 7\n"
+        "cast-weight k int8",
+    )
+    assert_close(
+        [numpy_helper.to_array(tensor) for tensor in model.graph.initializer],
+        [np.float32([4, 5, 6]), np.int8([7, 7])],
+    )
+
+
+def test_unknown_fields_survive_edits(editor):
+    original = odd_models.OPENING["unknown_fields"]()
+    renamed = editor.edit(original, "rename a zzz\nrename-node neg other")
+    assert (
+        editor.edit(renamed, "rename zzz a\nrename-node other neg").SerializeToString() == original
+    )
+
+
+def test_model_fields(editor):
+    model = editor.valid(
+        CHAIN,
+        "set-model producer-name Me\nset-model doc 'a b'\nset-metadata k v\nset-model ir-version 9",
+    )
+    assert (model.producer_name, model.doc_string, model.ir_version) == ("Me", "a b", 9)
+    assert [(entry.key, entry.value) for entry in model.metadata_props] == [("k", "v")]
+    assert_close(run(model, random_feed(model)), run(editor.edit(CHAIN), random_feed(model)))

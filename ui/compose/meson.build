@@ -1,0 +1,1 @@
+ui_files += ['compose/expression-bar.ui', 'compose/insert-dialog.ui', 'compose/passes-dialog.ui']
