@@ -75,6 +75,9 @@ burin_canvas_update(BurinCanvas *self)
     burin_canvas_enter(self, 0, NULL);
     return;
   }
+  /* The first scene decides where the view starts, so it must not be an outdated one. */
+  if (self->scene == NULL && !burin_document_has_types(self->document))
+    return;
   g_cancellable_cancel(self->laying_out);
   g_clear_object(&self->laying_out);
   self->laying_out = g_cancellable_new();
@@ -147,10 +150,14 @@ choose_anchor(BurinCanvas *self, const BurinScene *next)
   BurinRect area = burin_canvas_get_visible_area(self);
   BurinPoint middle = burin_rect_centre(&area);
   int selected = burin_canvas_get_selected_item(self), best = -1;
+  gpointer object = burin_document_get_selected(self->document, 0);
   double nearest = G_MAXDOUBLE;
 
   if (self->anchor >= 0)
     return self->anchor;
+  /* A new node makes room for itself after the one that feeds it. */
+  if (selected < 0 && BURIN_IS_NODE(object) && burin_node_get_input(object, 0) != NULL)
+    selected = burin_scene_find(self->scene, burin_object_get_id(burin_node_get_input(object, 0)));
   if (selected >= 0 && burin_rect_intersects(&area, burin_scene_rect(self->scene, selected)))
     return selected;
   area = burin_rect_grow(area, MAX(area.width, area.height));

@@ -150,12 +150,22 @@ burin_page_get_actions(BurinPage *self)
 static void
 append_sections(GMenu *menu, GMenuModel *sections)
 {
+  g_autoptr(GMenu) loose = NULL;
+
   for (int i = 0; i < g_menu_model_get_n_items(sections); i++) {
     g_autoptr(GMenuModel) inner = g_menu_model_get_item_link(sections, i, G_MENU_LINK_SECTION);
 
-    g_menu_append_section(menu, NULL, inner != NULL ? inner : sections);
-    if (inner == NULL)
-      return;
+    if (inner != NULL) {
+      g_menu_append_section(menu, NULL, inner);
+      g_clear_object(&loose);
+      continue;
+    }
+
+    g_autoptr(GMenuItem) item = g_menu_item_new_from_model(sections, i);
+
+    if (loose == NULL)
+      g_menu_append_section(menu, NULL, G_MENU_MODEL(loose = g_menu_new()));
+    g_menu_append_item(loose, item);
   }
 }
 
@@ -177,7 +187,9 @@ burin_page_pop_up_menu(BurinPage *self, GtkWidget *widget, double x, double y)
   GtkWidget *menu = gtk_popover_menu_new_from_model_full(G_MENU_MODEL(self->context_menu),
                                                          GTK_POPOVER_MENU_NESTED);
 
-  gtk_widget_set_halign(menu, GTK_ALIGN_START);
+  /* Beside the pointer it slides up to fit the screen, whereas under it, it would be cut short. */
+  gtk_popover_set_position(GTK_POPOVER(menu), GTK_POS_RIGHT);
+  gtk_widget_set_valign(menu, GTK_ALIGN_START);
   burin_pop_up(menu, widget, x, y);
 }
 

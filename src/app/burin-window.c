@@ -254,6 +254,36 @@ restore_size(GtkWindow *window)
     gtk_window_maximize(window);
 }
 
+/* GTK 4.8 would show the tooltips from under a modal dialog, and relative to that dialog. */
+static void
+update_reach(BurinWindow *self)
+{
+  GListModel *windows = gtk_window_get_toplevels();
+  gboolean blocked = FALSE;
+
+  for (guint i = 0; i < g_list_model_get_n_items(windows); i++) {
+    g_autoptr(GtkWindow) window = g_list_model_get_item(windows, i);
+
+    blocked |= gtk_window_get_modal(window) && gtk_widget_get_visible(GTK_WIDGET(window));
+  }
+  if (self->tabs != NULL)
+    gtk_widget_set_can_target(adw_application_window_get_content(ADW_APPLICATION_WINDOW(self)),
+                              !blocked);
+}
+
+static void
+on_windows_changed(BurinWindow *self, guint position, guint removed, guint added,
+                   GListModel *windows)
+{
+  for (guint i = position; i < position + added; i++) {
+    g_autoptr(GtkWindow) window = g_list_model_get_item(windows, i);
+
+    g_signal_connect_object(window, "notify::visible", G_CALLBACK(update_reach), self,
+                            G_CONNECT_SWAPPED);
+  }
+  update_reach(self);
+}
+
 static void
 burin_window_init(BurinWindow *self)
 {
@@ -268,6 +298,8 @@ burin_window_init(BurinWindow *self)
                                                 ADW_TAB_VIEW_SHORTCUT_CONTROL_SHIFT_END);
   g_signal_connect_swapped(self->tabs, "notify::selected-page", G_CALLBACK(on_page_selected), self);
   g_signal_connect_swapped(self->tabs, "close-page", G_CALLBACK(on_close_page), self);
+  g_signal_connect_object(gtk_window_get_toplevels(), "items-changed",
+                          G_CALLBACK(on_windows_changed), self, G_CONNECT_SWAPPED);
   burin_window_init_actions(self);
   burin_window_init_opening(self);
   restore_size(GTK_WINDOW(self));
