@@ -6,25 +6,29 @@
 
 #define TOLERANCE 1e-5
 
-const char *
-burin_test_reference(BurinFixture *f, const char *name)
+static void
+copy_references(BurinFixture *f)
 {
-  g_autoptr(GFile) from = g_file_new_build_filename(g_getenv("BURIN_REFERENCES"), name, NULL);
-  g_autoptr(GFile) to = g_file_new_for_path(burin_test_path(f, name));
-  g_assert_true(g_file_copy(from, to, G_FILE_COPY_OVERWRITE, NULL, NULL, NULL, NULL));
-  return burin_test_path(f, name);
+  const char *folder = g_getenv("BURIN_REFERENCES");
+  g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
+  for (const char *name; (name = g_dir_read_name(dir)) != NULL;) {
+    g_autoptr(GFile) from = g_file_new_build_filename(folder, name, NULL);
+    g_autoptr(GFile) to = g_file_new_for_path(burin_test_path(f, name));
+    g_assert_true(g_file_copy(from, to, G_FILE_COPY_NONE, NULL, NULL, NULL, NULL));
+  }
 }
 
 void
 burin_test_open_reference(BurinFixture *f, const char *model, const char *name, const char *input)
 {
-  const char *path = burin_test_reference(f, model);
+  copy_references(f);
+  const char *path = burin_test_path(f, model);
   g_autoptr(BurinInputSetup) blank = burin_input_setup_new();
   g_autofree char *entry = g_strconcat("input-text-", name, NULL);
   g_assert_true(burin_input_setup_remember(blank, path, NULL));
   burin_test_open_file(f, path);
   burin_test_press(f, "ctrl+i");
-  burin_test_enter(f, entry, burin_test_reference(f, input));
+  burin_test_enter(f, entry, burin_test_path(f, input));
   burin_test_finish(f);
 }
 
@@ -96,7 +100,7 @@ burin_test_get_shown(void)
 void
 burin_test_assert_shown(BurinFixture *f, const char *file, const char *name, gint64 index)
 {
-  g_autoptr(GPtrArray) arrays = burin_npz_load(burin_test_reference(f, file), NULL);
+  g_autoptr(GPtrArray) arrays = burin_npz_load(burin_test_path(f, file), NULL);
   BurinTensor *expected = burin_datum_as_tensor(burin_named_data_find(arrays, name));
   BurinTensor *shown = burin_test_get_shown();
   int skipped = index >= 0;

@@ -8,9 +8,8 @@
 #include "app/debug/burin-number-grid.h"
 #include "app/debug/burin-run-control.h"
 
-/* Copies a file of the references into the fixture's folder, and returns its path. */
-const char *burin_test_reference(BurinFixture *f, const char *name);
-/* Opens such a copy with no remembered inputs, and gives its input @name the file @input. */
+/* Copies the references into the fixture's folder, opens one with no remembered inputs, and gives
+ * its input @name the file @input. */
 void burin_test_open_reference(BurinFixture *f, const char *model, const char *name,
                                const char *input);
 

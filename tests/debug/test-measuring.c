@@ -70,13 +70,13 @@ test_import(BurinFixture *f)
 {
   burin_test_open_reference(f, "sound.onnx", "x", "x.npy");
   burin_test_activate(f, "run.import-profile");
-  burin_test_choose_file(f, burin_test_reference(f, "config.json"));
+  burin_test_choose_file(f, burin_test_path(f, "config.json"));
   g_assert_nonnull(burin_test_find_text("config.json"));
   burin_test_respond(f, "cancel");
   g_assert_null(burin_run_control_get(f->page)->profile);
 
   burin_test_activate(f, "run.import-profile");
-  burin_test_choose_file(f, burin_test_reference(f, "profile.json"));
+  burin_test_choose_file(f, burin_test_path(f, "profile.json"));
   burin_assert_contains(burin_test_label("profile-summary"), "ONNX Runtime");
   burin_test_choose(f, "profile-mode", NODE_TABLE);
   burin_test_click(f, burin_test_find("Name"));
@@ -134,7 +134,7 @@ static void
 compare_with(BurinFixture *f, const char *name)
 {
   burin_test_activate(f, "run.compare-file");
-  burin_test_choose_file(f, burin_test_reference(f, name));
+  burin_test_choose_file(f, burin_test_path(f, name));
 }
 
 static void

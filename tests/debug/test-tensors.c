@@ -38,9 +38,17 @@ test_picture(BurinFixture *f)
   burin_tensor_compute_stats(burin_test_get_shown(), &stats);
   burin_test_choose(f, "tensor-mode", LARGEST);
   burin_test_click(f, burin_test_find("class-names"));
-  burin_test_choose_file(f, burin_test_reference(f, "config.json"));
+  burin_test_choose_file(f, burin_test_path(f, "config.json"));
   g_autofree char *winner = g_strdup_printf("class %d", (int)stats.maximum_at);
   assert_tip(100, 36, winner);
+  g_assert_true(g_file_set_contents(burin_test_path(f, "names.txt"),
+                                    "\xef\xbb\xbf"
+                                    "0\r\n1\r\n2\r\n3\r\n4\r\n5\r\n\r\n",
+                                    -1, NULL));
+  burin_test_click(f, burin_test_find("class-names"));
+  burin_test_choose_file(f, burin_test_path(f, "names.txt"));
+  g_autofree char *plain = g_strdup_printf("%1$d  [0, %1$d]", (int)stats.maximum_at);
+  assert_tip(100, 36, plain);
 
   burin_test_select(f, "image");
   burin_test_choose(f, "tensor-mode", IMAGE);

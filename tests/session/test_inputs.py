@@ -73,7 +73,14 @@ def test_table(content, echo, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("content", "row"), [(b"1,2,3\n4,5,6\n7,8\n", 3), (b"a,b,c\n1,2,3\n4,5,6\n7,eight,9\n", 4)]
+    ("content", "row"),
+    [
+        (b"1,2,3\n4,5,6\n7,8\n", 3),
+        (b"a,b,c\n1,2,3\n4,5,6\n7,eight,9\n", 4),
+        (b"a,b,c\n#N/A,2,3\n4,5,6\n7,8,9\n", 2),
+        (b"#DIV/0!,#VALUE!,#NAME?\n4,5,6\n7,8,9\n", 1),
+        (b"a,b,c\nNA,NA,NA\n4,5,6\n7,8,9\n", 2),
+    ],
 )
 def test_bad_table_names_the_row(content, row, echo, tmp_path):
     (tmp_path / "x.csv").write_bytes(content)

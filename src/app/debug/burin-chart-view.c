@@ -1,6 +1,6 @@
 #include "app/debug/burin-chart-view.h"
 
-#include "app/burin-widgets.h"
+#include "app/debug/burin-run-control.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
@@ -139,8 +139,10 @@ on_path_chosen(GtkWidget *widget, const char *path, gpointer data)
 {
   BurinChart *chart = BURIN_CHART_VIEW(widget)->chart;
   g_autoptr(GError) error = NULL;
-  if (chart != NULL && !burin_chart_save(chart, path, &error))
-    burin_show_error(widget, _("Cannot Export the Chart"), error->message);
+  if (chart == NULL)
+    return;
+  burin_chart_save(chart, path, &error);
+  burin_report_export(widget, path, error);
 }
 
 void

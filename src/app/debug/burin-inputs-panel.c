@@ -268,7 +268,8 @@ update(BurinInputsPanel *self)
   g_autoptr(GString) signature = g_string_new("");
   for (guint i = 0; i < inputs->inputs->len; i++) {
     const BurinInput *input = inputs->inputs->pdata[i];
-    burin_type_append(input->type, g_string_append(g_string_append(signature, input->name), "\n"));
+    g_string_append_printf(signature, "%s\n", input->name);
+    burin_type_append(input->type, signature);
   }
   if (g_strcmp0(signature->str, self->signature) != 0) {
     g_free(self->signature);

@@ -384,9 +384,10 @@ on_path_chosen(GtkWidget *panel, const char *path, gpointer is_trace)
 {
   BurinProfile *profile = BURIN_PROFILE_PANEL(panel)->profile;
   g_autoptr(GError) error = NULL;
-  if (profile != NULL &&
-      !(is_trace ? burin_profile_save_trace : burin_profile_save_table)(profile, path, &error))
-    burin_show_error(panel, _("Cannot Export the Profile"), error->message);
+  if (profile == NULL)
+    return;
+  (is_trace ? burin_profile_save_trace : burin_profile_save_table)(profile, path, &error);
+  burin_report_export(panel, path, error);
 }
 
 static void

@@ -16,6 +16,18 @@ burin_label_set_plain(GtkLabel *label, const char *text)
   gtk_label_set_text(label, valid);
 }
 
+void
+burin_report_export(GtkWidget *widget, const char *path, const GError *error)
+{
+  g_autofree char *name = g_filename_display_basename(path);
+  if (error != NULL)
+    burin_show_error(widget, _("Cannot Export"), error->message);
+  else
+    burin_document_toast(
+        burin_page_get_document(BURIN_PAGE(gtk_widget_get_ancestor(widget, BURIN_TYPE_PAGE))),
+        _("Exported “%s”."), name);
+}
+
 BurinSessionView *
 burin_run_control_get_view(BurinRunControl *self)
 {
@@ -143,6 +155,14 @@ burin_run_control_reveal(BurinRunControl *self, guint id)
 }
 
 static void
+reveal_again(BurinRunControl *self, GdkFrameClock *clock)
+{
+  g_signal_handlers_disconnect_by_data(clock, self);
+  if (self->page != NULL)
+    burin_document_reveal_selection(self->document);
+}
+
+static void
 show_pause(BurinRunControl *self, const BurinSessionView *view)
 {
   BurinValue *output = burin_graph_get_output(burin_model_get_graph(view->model), 0);
@@ -150,6 +170,11 @@ show_pause(BurinRunControl *self, const BurinSessionView *view)
   if (view->state == BURIN_SESSION_FINISHED && id == 0 && output != NULL)
     id = burin_object_get_id(output);
   burin_run_control_reveal(self, id);
+
+  /* The panel that opens now takes room from the canvas, and may hide the node. */
+  GdkFrameClock *clock = gtk_widget_get_frame_clock(GTK_WIDGET(self->page));
+  if (clock != NULL && is_open_panel(self, ""))
+    BURIN_FOLLOW(clock, "after-paint", reveal_again, self);
 
   if (view->state == BURIN_SESSION_FAILED)
     burin_page_show_panel(self->page, view->frames->len > 0 ? "run" : "inputs");

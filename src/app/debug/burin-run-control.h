@@ -54,6 +54,8 @@ void burin_show_override_dialog(BurinRunControl *control, BurinValue *value);
 #define BURIN_FOLLOW(source, signal, function, self)                                               \
   g_signal_connect_object(source, signal, G_CALLBACK(function), self, G_CONNECT_SWAPPED)
 
+/* Tells how writing a file from a widget of a page went; @error may be NULL. */
+void burin_report_export(GtkWidget *widget, const char *path, const GError *error);
 /* From any bytes. */
 void burin_label_set_plain(GtkLabel *label, const char *text);
 

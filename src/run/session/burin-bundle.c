@@ -148,6 +148,12 @@ burin_bundle_answer_table(GBytes *bytes, BurinRequest *at, guint n_requests, GPt
   guint width = table->n_columns - table->has_index;
   if (only_needed(requests) != NULL) {
     answer_columns(table, table->has_index, width, only_needed(requests));
+    if (table->header != NULL && table->header->cells->len >= table->n_columns && width > 1 &&
+        only_needed(requests)->datum != NULL)
+      burin_add_notice(notices, _("The columns from “%s” to “%s” go to “%s” in the table’s order."),
+                       (char *)table->header->cells->pdata[table->has_index],
+                       (char *)table->header->cells->pdata[table->n_columns - 1],
+                       only_needed(requests)->name);
     return TRUE;
   }
   if (table->header != NULL || nth_needed(requests, width - 1) == NULL ||

@@ -125,6 +125,16 @@ split_rows(Lexer *lexer, guint limit)
   return rows;
 }
 
+/* What a spreadsheet or R writes where a number should be: #DIV/0!, #NAME?, #N/A, NA. */
+static gboolean
+is_failed_number(const char *cell)
+{
+  if (cell[0] == '#' && g_ascii_isupper(cell[1]) && strchr(cell, ' ') == NULL)
+    return strchr("!?", cell[strlen(cell) - 1]) != NULL || g_str_has_prefix(cell, "#N/") ||
+           g_str_equal(cell, "#NV");
+  return g_str_equal(cell, "NA") || g_ascii_strcasecmp(cell, "n/a") == 0;
+}
+
 static gboolean
 looks_numeric(const char *cell)
 {
@@ -187,7 +197,7 @@ commonest_width(GPtrArray *rows)
 static gboolean
 is_comment(const BurinTableRow *row)
 {
-  return cell_at(row, 0)[0] == '#';
+  return cell_at(row, 0)[0] == '#' && !is_failed_number(cell_at(row, 0));
 }
 
 static void
@@ -244,9 +254,14 @@ could_be_data(const BurinTableRow *row, guint width, gboolean is_text)
   /* A mistyped number must be reported, not taken for a heading. */
   const char *first = cell_at(row, 0);
   guint numeric = count_numeric(row);
+  guint failed = 0;
+  for (guint i = 0; i < row->cells->len; i++)
+    failed += is_failed_number(cell_at(row, i));
+  if (numeric + failed == count_filled(row))
+    return TRUE;
   if (numeric == 0)
     return width == 1 && g_ascii_isdigit(first[first[0] == '-']) && strchr(first, ' ') == NULL;
-  return used_width(row) >= width || numeric == count_filled(row);
+  return used_width(row) >= width;
 }
 
 /* Sets the header, and gives the number of rows above the data. */
