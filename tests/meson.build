@@ -16,10 +16,11 @@ oracle_test = {'env': test_env, 'suite': 'oracle', 'timeout': 1800}
 pytest = ['-m', 'pytest', '-q', '-p', 'no:cacheprovider']
 
 foreach part : ['tensor', 'model', 'io', 'ops', 'edit', 'analysis', 'run', 'session', 'layout',
-                'render', 'report', 'api', 'fuzz']
+                'render', 'report', 'api', 'project', 'fuzz']
   subdir(part)
 endforeach
 if get_option('gui')
   subdir('app')
+  subdir('compose')
   subdir('debug')
 endif

@@ -136,8 +136,8 @@ BurinArray *burin_op_read_attribute(BurinOp *self, const char *name, GError **er
  * burin_op_dup_body:
  * @attribute: (nullable): of a graph attribute, or %NULL for the function that the node calls
  *
- * Returns: (transfer full) (element-type BurinOp) (nullable): its nodes, or %NULL if there is no
- *   such graph
+ * Returns: (transfer container) (element-type BurinOp) (nullable): its nodes, or %NULL if there is
+ * no such graph
  */
 GPtrArray *burin_op_dup_body(BurinOp *self, const char *attribute);
 
@@ -191,7 +191,7 @@ BurinOnnx *burin_onnx_new_for_text(const char *text, const char *folder, GError 
 /**
  * burin_onnx_dup_ops:
  *
- * Returns: (transfer full) (element-type BurinOp): the main graph's nodes, in the file's order
+ * Returns: (transfer container) (element-type BurinOp): the main graph's nodes, in the file's order
  */
 GPtrArray *burin_onnx_dup_ops(BurinOnnx *self);
 

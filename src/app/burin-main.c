@@ -1,5 +1,5 @@
 #include "app/burin-application.h"
-#include "burin-config.h"
+#include "io/burin-shipped.h"
 
 #include <glib/gi18n.h>
 #include <locale.h>
@@ -8,8 +8,7 @@ int
 main(int argc, char **argv)
 {
   setlocale(LC_ALL, "");
-  bindtextdomain(GETTEXT_PACKAGE, BURIN_LOCALEDIR);
-  bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
+  burin_bind_translations();
   textdomain(GETTEXT_PACKAGE);
 
   g_autoptr(BurinApplication) application = burin_application_new(G_APPLICATION_DEFAULT_FLAGS);

@@ -1,6 +1,7 @@
 #include "app/burin-settings.h"
 
 #include "burin-config.h"
+#include "io/burin-shipped.h"
 
 #define G_SETTINGS_ENABLE_BACKEND
 #include <gio/gsettingsbackend.h>
@@ -8,28 +9,6 @@
 
 #define MAX_RECENT 10
 #define FORMAT_VERSION 1
-
-char *
-burin_find_data_folder(const char *installed, const char *built)
-{
-  g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-  g_autofree char *bin = g_path_get_dirname(program != NULL ? program : ".");
-  const char *const places[][3] = {{bin, "..", built},
-                                   {bin, "../..", built},
-                                   {bin, "../share", installed},
-                                   {BURIN_PKGDATADIR, "..", installed}};
-
-  for (guint i = 0; i < G_N_ELEMENTS(places); i++) {
-    g_autofree char *top = g_build_filename(places[i][0], places[i][1], NULL);
-    g_autofree char *sign = g_build_filename(top, "meson-info", NULL);
-    g_autofree char *folder = g_build_filename(top, places[i][2], NULL);
-
-    if ((places[i][2] == installed || g_file_test(sign, G_FILE_TEST_IS_DIR)) &&
-        g_file_test(folder, G_FILE_TEST_IS_DIR))
-      return g_canonicalize_filename(folder, NULL);
-  }
-  return NULL;
-}
 
 static GSettingsSchema *
 find_schema(void)

@@ -2,7 +2,7 @@
 
 #include "app/burin-settings.h"
 #include "app/burin-widgets.h"
-#include "burin-config.h"
+#include "io/burin-shipped.h"
 
 #include <glib/gi18n-lib.h>
 

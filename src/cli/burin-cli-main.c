@@ -2,6 +2,7 @@
 
 #include "cli/burin-cli.h"
 #include "cli/burin-commands.h"
+#include "io/burin-shipped.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -97,8 +98,7 @@ main(int argc, char **argv)
   setlocale(LC_ALL, "");
   /* Scripts read the numbers that are printed here. */
   setlocale(LC_NUMERIC, "C");
-  bindtextdomain(GETTEXT_PACKAGE, BURIN_LOCALEDIR);
-  bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
+  burin_bind_translations();
   g_set_print_handler(print_unconverted);
   /* A limit on file sizes is then a failed write, like a full disk. */
   signal(SIGXFSZ, SIG_IGN);

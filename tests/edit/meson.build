@@ -10,3 +10,7 @@ foreach name : ['commands', 'opsets', 'passes', 'text_form']
     kwargs: oracle_test,
   )
 endforeach
+
+foreach name, file : {'passes': 'bench-passes.py', 'real-edits': 'check-real-edits.py'}
+  benchmark(name, oracle_python, args: files(file), depends: burin_cli, env: test_env, timeout: 3600)
+endforeach

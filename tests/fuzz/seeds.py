@@ -1,4 +1,4 @@
-"""Writes starting inputs for the fuzzers: seeds.py model|inputs FOLDER."""
+"""Writes starting inputs for the fuzzers: seeds.py model|inputs|text FOLDER."""
 
 import io
 import sys
@@ -7,6 +7,8 @@ from pathlib import Path
 import backend_suite
 import numpy as np
 import odd_models
+import onnx
+from burin_testing import SOURCE
 from onnx import numpy_helper
 
 
@@ -40,8 +42,18 @@ def input_seeds():
                 yield bytes([kind | variant]) + content
 
 
+def text_seeds():
+    for path in (SOURCE / "data" / "samples").glob("*.onnxtxt"):
+        yield path.read_bytes()
+    for case in backend_suite.cases()[::5]:
+        if case.path.stat().st_size < 1024:
+            yield onnx.printer.to_text(case.model()).encode()
+
+
+SEEDS = {"model": model_seeds, "inputs": input_seeds, "text": text_seeds}
+
 if __name__ == "__main__":
     folder = Path(sys.argv[2])
     folder.mkdir(parents=True, exist_ok=True)
-    for index, seed in enumerate({"model": model_seeds, "inputs": input_seeds}[sys.argv[1]]()):
+    for index, seed in enumerate(SEEDS[sys.argv[1]]()):
         (folder / f"seed-{index}").write_bytes(seed)

@@ -1,0 +1,38 @@
+/* libFuzzer target for the text form: it builds, completes, saves, prints and reads again. */
+
+#include "edit/burin-text-form.h"
+#include "edit/text/burin-completion.h"
+#include "edit/text/burin-printer.h"
+
+int LLVMFuzzerTestOneInput(const guint8 *data, size_t size);
+
+static void
+append(const char *text, gsize length, gpointer out)
+{
+  g_string_append_len(out, text, length);
+}
+
+int
+LLVMFuzzerTestOneInput(const guint8 *data, size_t size)
+{
+  g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
+  g_autofree char *text = g_strndup(size ? (const char *)data : "", size);
+  /* These two would read whatever file the fuzzer happens to name. */
+  if (strstr(text, "inline") || strstr(text, "location"))
+    return 0;
+
+  g_autoptr(GError) error = NULL;
+  g_autoptr(BurinModel) model = burin_model_build_text(text, NULL, &error);
+  g_assert_true((model == NULL) == (error != NULL));
+  if (model == NULL)
+    return 0;
+
+  g_autoptr(BurinCompletion) completion =
+      burin_completion_new(burin_model_get_graph(model), NULL, text + strlen(text) / 2);
+  g_autoptr(GBytes) saved = burin_model_save_bytes(model, BURIN_STORAGE_KEEP, NULL);
+  g_autoptr(GString) printed = g_string_new(NULL);
+  if (burin_model_print_text(model, append, printed, NULL, NULL)) {
+    g_autoptr(BurinModel) again = burin_model_build_text(printed->str, NULL, NULL);
+  }
+  return 0;
+}

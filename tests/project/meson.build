@@ -1,0 +1,8 @@
+# These use the whole build, as `meson test` makes it unless tests are named.
+foreach name : ['docs', 'install', 'locale']
+  test('project-' + name, oracle_python,
+    args: [pytest, files('test_' + name + '.py')],
+    depends: [burin_cli, layout_helper],
+    kwargs: oracle_test + {'suite': 'project'},
+  )
+endforeach
