@@ -10,7 +10,7 @@ typedef struct {
   BurinFact *fact;
   GError *failure;
   BurinDim multiply_adds, activation_bytes;
-} BurinRecord;
+} BurinInference;
 
 struct _BurinAnalysis {
   GArray *records; /* by id */
@@ -21,11 +21,11 @@ struct _BurinAnalysis {
 };
 
 /* Never NULL: an object that is newer than the analysis has an empty record. */
-const BurinRecord *burin_analysis_get_record(BurinAnalysis *self, gpointer object);
+const BurinInference *burin_analysis_get_record(BurinAnalysis *self, gpointer object);
 /* FALSE if it was cancelled. */
 gboolean burin_analysis_infer(BurinAnalysis *self, BurinModel *model, GCancellable *cancellable);
 /* Sets the node's multiply-adds and activation bytes, once its outputs and bodies are inferred. */
 void burin_analysis_measure(BurinAnalysis *self, BurinNode *node, GPtrArray *bindings,
-                            BurinFact *const *inputs, BurinRecord *record);
+                            BurinFact *const *inputs, BurinInference *record);
 void burin_analysis_check(BurinAnalysis *self, BurinModel *model);
 void burin_problem_clear(gpointer problem);

@@ -3,7 +3,7 @@
 static void
 clear_record(gpointer data)
 {
-  BurinRecord *record = data;
+  BurinInference *record = data;
   burin_fact_unref(record->fact);
   g_clear_error(&record->failure);
 }
@@ -57,7 +57,7 @@ copy_records(BurinAnalysis *self, BurinAnalysis *previous)
   self->tick = previous->tick;
   g_array_append_vals(self->records, previous->records->data, previous->records->len);
   for (guint id = 0; id < self->records->len; id++) {
-    BurinRecord *record = &g_array_index(self->records, BurinRecord, id);
+    BurinInference *record = &g_array_index(self->records, BurinInference, id);
     burin_fact_ref(record->fact);
     record->failure = record->failure ? g_error_copy(record->failure) : NULL;
   }
@@ -68,7 +68,8 @@ burin_analysis_new_types(BurinModel *model, BurinAnalysis *previous, GHashTable 
                          GCancellable *cancellable)
 {
   g_autoptr(BurinAnalysis) self = g_atomic_rc_box_new0(BurinAnalysis);
-  self->records = g_array_sized_new(FALSE, TRUE, sizeof(BurinRecord), burin_model_get_n_ids(model));
+  self->records =
+      g_array_sized_new(FALSE, TRUE, sizeof(BurinInference), burin_model_get_n_ids(model));
   g_array_set_clear_func(self->records, clear_record);
   self->problems = g_array_new(FALSE, FALSE, sizeof(BurinProblem));
   g_array_set_clear_func(self->problems, burin_problem_clear);
@@ -109,13 +110,13 @@ burin_analysis_get_revision(BurinAnalysis *self)
   return self->revision;
 }
 
-const BurinRecord *
+const BurinInference *
 burin_analysis_get_record(BurinAnalysis *self, gpointer object)
 {
-  static const BurinRecord nothing;
+  static const BurinInference nothing;
   if (!self || !object || burin_object_get_id(object) >= self->records->len)
     return &nothing;
-  return &g_array_index(self->records, BurinRecord, burin_object_get_id(object));
+  return &g_array_index(self->records, BurinInference, burin_object_get_id(object));
 }
 
 BurinFact *

@@ -5,7 +5,7 @@
 #include <string.h>
 
 static void
-add_work(BurinCost *cost, const BurinRecord *record)
+add_work(BurinCost *cost, const BurinInference *record)
 {
   gboolean known = record->tick > 0;
   cost->multiply_adds =
@@ -74,7 +74,7 @@ count_runs(BurinAnalysis *self, BurinNode *node, BurinGraph *body, BurinFact *co
 
 void
 burin_analysis_measure(BurinAnalysis *self, BurinNode *node, GPtrArray *bindings,
-                       BurinFact *const *inputs, BurinRecord *record)
+                       BurinFact *const *inputs, BurinInference *record)
 {
   BurinFunction *callee = burin_node_get_callee(node);
   BurinCost cost = {0};

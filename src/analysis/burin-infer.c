@@ -18,16 +18,16 @@ typedef struct {
   GPtrArray *bindings; /* of the innermost; NULL when its callers differ or there is none */
 } Pass;
 
-static BurinRecord *
+static BurinInference *
 record_of(Pass *pass, gpointer object)
 {
-  return &g_array_index(pass->analysis->records, BurinRecord, burin_object_get_id(object));
+  return &g_array_index(pass->analysis->records, BurinInference, burin_object_get_id(object));
 }
 
 static void
 take_fact(Pass *pass, BurinValue *value, BurinFact *fact)
 {
-  BurinRecord *record = value ? record_of(pass, value) : NULL;
+  BurinInference *record = value ? record_of(pass, value) : NULL;
   if (!record || burin_fact_equal(record->fact, fact)) {
     burin_fact_unref(fact);
     return;
@@ -44,7 +44,7 @@ dup_stored_fact(Pass *pass, BurinType *stored)
   return burin_fact_new(type);
 }
 
-static BurinRecord *
+static BurinInference *
 read_value(Pass *pass, BurinValue *value)
 {
   if (!burin_value_get_graph(value))
@@ -108,7 +108,7 @@ forget_graph(Pass *pass, BurinGraph *outermost)
     BURIN_FOR_EACH (BurinDeclaration, input, burin_graph_get_inputs(graphs->pdata[i]))
       take_fact(pass, burin_declaration_get_value(input), NULL);
     BURIN_FOR_EACH (BurinNode, node, burin_graph_get_nodes(graphs->pdata[i])) {
-      BurinRecord *record = record_of(pass, node);
+      BurinInference *record = record_of(pass, node);
       g_clear_error(&record->failure);
       record->tick = 0;
       record->multiply_adds = record->activation_bytes = burin_dim_unknown();
@@ -189,7 +189,7 @@ has_unbound_reference(Pass *pass, BurinNode *node)
 static gboolean
 is_current(Pass *pass, BurinNode *node)
 {
-  const BurinRecord *record = record_of(pass, node);
+  const BurinInference *record = record_of(pass, node);
   /* A function's records serve each call in turn, and stored types have no tick. */
   if (record->tick == 0 || record->revision != burin_object_get_deep_revision(node) ||
       pass->calls->len > 0 || (record->failure && !is_fault(record->failure)))
@@ -246,7 +246,7 @@ infer_node(Pass *pass, BurinNode *node)
     take_fact(pass, output, outputs[i]);
   }
 
-  BurinRecord *record = record_of(pass, node);
+  BurinInference *record = record_of(pass, node);
   g_clear_error(&record->failure);
   record->failure = failure;
   record->tick = ++pass->analysis->tick;

@@ -1,39 +1,39 @@
 /* Commands that build with expressions, and that move nodes into and out of functions. */
 #include "analysis/burin-liveness.h"
-#include "edit/burin-call.h"
+#include "edit/burin-request.h"
 #include "edit/burin-clone.h"
-#include "edit/burin-part.h"
+#include "edit/burin-excerpt.h"
 #include "edit/text/burin-builder.h"
 
 #include <string.h>
 
 static gboolean
-let(BurinCall *call)
+let(BurinRequest *request)
 {
-  BurinGraph *graph = burin_call_graph(call, NULL);
-  g_autofree char *text = burin_call_dup_rest(call, 0);
-  g_autoptr(GPtrArray) statements = g_ptr_array_new();
+  BurinGraph *graph = burin_request_graph(request, NULL);
+  g_autofree char *text = burin_request_dup_rest(request, 0);
   g_auto(BurinScanner) scanner = {NULL};
-  burin_scanner_init(&scanner, text, NULL, call->script->folder);
-  g_ptr_array_add(statements, burin_parse_whole_statement(&scanner));
-  return graph && burin_graph_add_statements(graph, &scanner, statements, call->error);
+  burin_scanner_init(&scanner, text, NULL, request->script->folder);
+  GPtrArray *statements = burin_parse_statements(&scanner);
+  return graph && burin_graph_add_statements(graph, &scanner, statements, request->error);
 }
 
 /* A path that leaves the part and comes back would run through the call itself. */
 static gboolean
-check_convex(BurinCall *call, BurinPart *part)
+check_convex(BurinRequest *request, BurinExcerpt *part)
 {
-  g_autofree guint8 *upstream = g_new0(guint8, burin_model_get_n_ids(call->model));
+  g_autofree guint8 *upstream = g_new0(guint8, burin_model_get_n_ids(request->model));
   for (guint i = 0; i < part->inputs->len; i++)
     burin_value_mark_needed(part->inputs->pdata[i], upstream);
   for (guint i = 0; i < part->nodes->len; i++) {
     BurinNode *node = part->nodes->pdata[i];
     if (upstream[burin_object_get_id(node)])
-      return burin_fail(call->error, _("%s feeds the chosen nodes through one that is not chosen"),
+      return burin_fail(request->error,
+                        _("%s feeds the chosen nodes through one that is not chosen"),
                         burin_node_get_label(node));
     for (guint j = 0; j < burin_node_get_n_attributes(node); j++)
       if (burin_attribute_get_reference(burin_node_get_attribute(node, j)))
-        return burin_fail(call->error, _("%s takes an attribute from its function's caller"),
+        return burin_fail(request->error, _("%s takes an attribute from its function's caller"),
                           burin_node_get_label(node));
   }
   return TRUE;
@@ -48,26 +48,27 @@ declare_twins(BurinCloner *cloner, BurinList *entries, GPtrArray *values)
 }
 
 static gboolean
-make_function(BurinCall *call)
+make_function(BurinRequest *request)
 {
-  const char *name = call->words[0], *domain = burin_call_option_word(call, "--domain");
-  g_autoptr(GPtrArray) nodes = burin_call_dup_nodes(call, call->words + 1);
-  g_auto(BurinPart) part = {NULL};
+  const char *name = request->words[0], *domain = burin_request_option_word(request, "--domain");
+  g_autoptr(GPtrArray) nodes = burin_request_dup_nodes(request, request->words + 1);
+  g_auto(BurinExcerpt) part = {NULL};
   domain = domain ? domain : BURIN_LOCAL_DOMAIN;
-  if (!nodes || !burin_part_init_nodes(&part, nodes, call->error) || !check_convex(call, &part))
+  if (!nodes || !burin_excerpt_init_nodes(&part, nodes, request->error) ||
+      !check_convex(request, &part))
     return FALSE;
   if (!*name)
-    return burin_fail(call->error, _("a name cannot be empty"));
-  if (burin_model_find_function(call->model, domain, name, NULL) ||
+    return burin_fail(request->error, _("a name cannot be empty"));
+  if (burin_model_find_function(request->model, domain, name, NULL) ||
       burin_signature_lookup(burin_domain_normalize(domain), name, G_MAXINT))
-    return burin_fail(call->error, _("the name “%s” is taken"), name);
+    return burin_fail(request->error, _("the name “%s” is taken"), name);
 
-  BurinFunction *function = burin_function_new(call->model, domain, name);
+  BurinFunction *function = burin_function_new(request->model, domain, name);
   BurinGraph *body = burin_function_get_body(function);
   g_auto(BurinCloner) cloner = {NULL};
-  burin_cloner_init(&cloner, call->model);
+  burin_cloner_init(&cloner, request->model);
   cloner.keeps_names = TRUE;
-  burin_list_append(burin_model_get_functions(call->model), function);
+  burin_list_append(burin_model_get_functions(request->model), function);
   /* Weights stay outside, as inputs, so that other calls can bring their own. */
   for (guint i = 0; i < part.constants->len; i++) {
     BurinNode *constant = burin_value_get_producer(part.constants->pdata[i]);
@@ -81,7 +82,7 @@ make_function(BurinCall *call)
     burin_cloner_add_node(&cloner, part.nodes->pdata[i], body);
   declare_twins(&cloner, burin_graph_get_outputs(body), part.outputs);
 
-  BurinNode *node = burin_node_new(call->model, domain, name);
+  BurinNode *node = burin_node_new(request->model, domain, name);
   BurinList *list = burin_graph_get_nodes(part.graph);
   burin_list_insert(list, burin_list_find(list, part.nodes->pdata[0]), node);
   for (guint i = 0; i < part.nodes->len; i++)
@@ -95,18 +96,18 @@ make_function(BurinCall *call)
 }
 
 static gboolean
-inline_call(BurinCall *call)
+inline_call(BurinRequest *request)
 {
-  g_autoptr(GPtrArray) nodes = burin_call_dup_nodes(call, call->words);
+  g_autoptr(GPtrArray) nodes = burin_request_dup_nodes(request, request->words);
   for (guint i = 0; nodes && i < nodes->len; i++) {
     BurinFunction *function = burin_node_get_callee(nodes->pdata[i]);
     if (!burin_object_is_attached(nodes->pdata[i]))
       continue;
-    if (!burin_node_inline_call(nodes->pdata[i], call->error))
+    if (!burin_node_inline_call(nodes->pdata[i], request->error))
       return FALSE;
-    g_autoptr(GHashTable) calls = burin_model_dup_calls(call->model);
+    g_autoptr(GHashTable) calls = burin_model_dup_calls(request->model);
     if (!g_hash_table_contains(calls, function))
-      burin_list_remove(burin_model_get_functions(call->model), function);
+      burin_list_remove(burin_model_get_functions(request->model), function);
   }
   return nodes != NULL;
 }

@@ -1,7 +1,7 @@
 /* Commands that copy nodes: duplicate and paste. */
-#include "edit/burin-call.h"
+#include "edit/burin-request.h"
 #include "edit/burin-clone.h"
-#include "edit/burin-part.h"
+#include "edit/burin-excerpt.h"
 #include "edit/burin-text-form.h"
 
 #include <errno.h>
@@ -12,14 +12,14 @@
 #define MAX_INLINE_BYTES (1 << 20)
 
 static gboolean
-duplicate(BurinCall *call)
+duplicate(BurinRequest *request)
 {
-  g_autoptr(GPtrArray) nodes = burin_call_dup_nodes(call, call->words);
-  g_auto(BurinPart) part = {NULL};
+  g_autoptr(GPtrArray) nodes = burin_request_dup_nodes(request, request->words);
+  g_auto(BurinExcerpt) part = {NULL};
   g_auto(BurinCloner) cloner = {NULL};
-  if (!nodes || !burin_part_init_nodes(&part, nodes, call->error))
+  if (!nodes || !burin_excerpt_init_nodes(&part, nodes, request->error))
     return FALSE;
-  burin_cloner_init(&cloner, call->model);
+  burin_cloner_init(&cloner, request->model);
   for (guint i = 0; i < part.inputs->len; i++)
     g_hash_table_insert(cloner.twins, part.inputs->pdata[i], part.inputs->pdata[i]);
   for (guint i = 0; i < part.constants->len; i++) {
@@ -36,27 +36,27 @@ duplicate(BurinCall *call)
 }
 
 static BurinModel *
-load_fragment(BurinCall *call)
+load_fragment(BurinRequest *request)
 {
-  const char *file = burin_call_option_word(call, "--file");
-  if (!file == (call->n_words == 0)) {
-    burin_fail(call->error, _("give either DATA or --file"));
+  const char *file = burin_request_option_word(request, "--file");
+  if (!file == (request->n_words == 0)) {
+    burin_fail(request->error, _("give either DATA or --file"));
     return NULL;
   }
   if (file) {
-    g_autofree char *path = burin_call_dup_path(call, file);
-    return burin_model_open(path, NULL, call->error);
+    g_autofree char *path = burin_request_dup_path(request, file);
+    return burin_model_open(path, NULL, request->error);
   }
   gsize size;
-  guchar *data = g_base64_decode(call->words[0], &size);
+  guchar *data = g_base64_decode(request->words[0], &size);
   g_autoptr(GBytes) bytes = g_bytes_new_take(data, size);
-  return burin_model_load_bytes(bytes, NULL, call->error);
+  return burin_model_load_bytes(bytes, NULL, request->error);
 }
 
 /* What a pasted node reads: the value of that name if the graph sees one of a fitting type, else a
  * new input of the model. In a body the slot is left for the user to connect. */
 static BurinValue *
-find_source(BurinCall *call, BurinGraph *graph, BurinDeclaration *entry, BurinAnalysis *types)
+find_source(BurinRequest *request, BurinGraph *graph, BurinDeclaration *entry, BurinAnalysis *types)
 {
   BurinValue *wanted = burin_declaration_get_value(entry);
   BurinValue *present = burin_graph_find_value(graph, burin_value_get_name(wanted));
@@ -69,25 +69,25 @@ find_source(BurinCall *call, BurinGraph *graph, BurinDeclaration *entry, BurinAn
   if (present && !(owner && burin_value_depends_on(present, owner)) &&
       burin_type_unify(type, burin_analysis_get_value_type(types, present), &both))
     return present;
-  if (graph != burin_model_get_graph(call->model))
+  if (graph != burin_model_get_graph(request->model))
     return NULL;
-  BurinValue *input = burin_value_new_unique(call->model, burin_value_get_name(wanted));
+  BurinValue *input = burin_value_new_unique(request->model, burin_value_get_name(wanted));
   burin_list_append(burin_graph_get_inputs(graph), burin_declaration_new(input, stored));
   return input;
 }
 
 static gboolean
-paste(BurinCall *call)
+paste(BurinRequest *request)
 {
-  BurinGraph *graph = burin_call_graph(call, NULL);
-  g_autoptr(BurinModel) fragment = graph ? load_fragment(call) : NULL;
+  BurinGraph *graph = burin_request_graph(request, NULL);
+  g_autoptr(BurinModel) fragment = graph ? load_fragment(request) : NULL;
   if (!fragment)
     return FALSE;
-  g_autoptr(BurinAnalysis) types = burin_analysis_ref(burin_model_get_types(call->model));
+  g_autoptr(BurinAnalysis) types = burin_analysis_ref(burin_model_get_types(request->model));
   g_autoptr(GPtrArray) inputs = g_ptr_array_new();
   BURIN_FOR_EACH (BurinDeclaration, entry, burin_graph_get_inputs(burin_model_get_graph(fragment)))
-    g_ptr_array_add(inputs, find_source(call, graph, entry, types));
-  return burin_graph_insert_model(graph, fragment, inputs, NULL, NULL, call->error);
+    g_ptr_array_add(inputs, find_source(request, graph, entry, types));
+  return burin_graph_insert_model(graph, fragment, inputs, NULL, NULL, request->error);
 }
 
 static char *

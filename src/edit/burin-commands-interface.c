@@ -1,19 +1,19 @@
 /* Commands on the inputs and outputs of graphs, and on stored types. */
 
-#include "edit/burin-call.h"
+#include "edit/burin-request.h"
 #include "edit/burin-tidy.h"
 
 /* The value's entry among the inputs or outputs. */
 static BurinDeclaration *
-find_entry(BurinCall *call, const char *word, gboolean is_output)
+find_entry(BurinRequest *request, const char *word, gboolean is_output)
 {
-  BurinValue *value = burin_call_value(call, word);
+  BurinValue *value = burin_request_value(request, word);
   if (!value)
     return NULL;
   BurinDeclaration *entry =
       is_output ? burin_value_get_output(value) : burin_value_get_input(value);
   if (!entry)
-    burin_fail(call->error, is_output ? _("“%s” is not an output") : _("“%s” is not an input"),
+    burin_fail(request->error, is_output ? _("“%s” is not an output") : _("“%s” is not an input"),
                word);
   return entry;
 }
@@ -26,21 +26,22 @@ list_of(BurinDeclaration *entry, gboolean is_output)
 }
 
 static gboolean
-remove_entry(BurinCall *call, gboolean is_output)
+remove_entry(BurinRequest *request, gboolean is_output)
 {
-  BurinDeclaration *entry = find_entry(call, call->words[0], is_output);
+  BurinDeclaration *entry = find_entry(request, request->words[0], is_output);
   if (entry)
     burin_list_remove(list_of(entry, is_output), entry);
   return entry != NULL;
 }
 
 static gboolean
-move_entry(BurinCall *call, gboolean is_output)
+move_entry(BurinRequest *request, gboolean is_output)
 {
-  BurinDeclaration *entry = find_entry(call, call->words[0], is_output);
+  BurinDeclaration *entry = find_entry(request, request->words[0], is_output);
   BurinList *list = entry ? list_of(entry, is_output) : NULL;
   gint64 position;
-  if (!list || !burin_call_int(call, call->words[1], 0, burin_list_length(list) - 1, &position))
+  if (!list ||
+      !burin_request_int(request, request->words[1], 0, burin_list_length(list) - 1, &position))
     return FALSE;
   if (burin_list_find(list, entry) != position) {
     burin_list_remove(list, entry);
@@ -50,63 +51,63 @@ move_entry(BurinCall *call, gboolean is_output)
 }
 
 static gboolean
-remove_input(BurinCall *call)
+remove_input(BurinRequest *request)
 {
-  return remove_entry(call, FALSE);
+  return remove_entry(request, FALSE);
 }
 
 static gboolean
-remove_output(BurinCall *call)
+remove_output(BurinRequest *request)
 {
-  return remove_entry(call, TRUE);
+  return remove_entry(request, TRUE);
 }
 
 static gboolean
-move_input(BurinCall *call)
+move_input(BurinRequest *request)
 {
-  return move_entry(call, FALSE);
+  return move_entry(request, FALSE);
 }
 
 static gboolean
-move_output(BurinCall *call)
+move_output(BurinRequest *request)
 {
-  return move_entry(call, TRUE);
+  return move_entry(request, TRUE);
 }
 
 static gboolean
-add_input(BurinCall *call)
+add_input(BurinRequest *request)
 {
-  BurinGraph *graph = burin_call_graph(call, NULL);
-  BurinValue *value = burin_call_new_value(call, graph, call->words[0]);
-  g_autofree char *text = burin_call_dup_rest(call, 1);
-  g_autoptr(BurinType) type = value ? burin_type_parse(text, call->error) : NULL;
+  BurinGraph *graph = burin_request_graph(request, NULL);
+  BurinValue *value = burin_request_new_value(request, graph, request->words[0]);
+  g_autofree char *text = burin_request_dup_rest(request, 1);
+  g_autoptr(BurinType) type = value ? burin_type_parse(text, request->error) : NULL;
   if (type)
     burin_list_append(burin_graph_get_inputs(graph), burin_declaration_new(value, type));
   return type != NULL;
 }
 
 static gboolean
-check_visible(BurinCall *call, BurinValue *value, BurinGraph *graph)
+check_visible(BurinRequest *request, BurinValue *value, BurinGraph *graph)
 {
   BurinGraph *home = burin_value_get_graph(value);
   BurinNode *owner = burin_graph_get_owner(graph);
   if (!home || !burin_graph_contains(home, graph))
-    return burin_fail(call->error, _("“%s” is not defined in that graph"),
+    return burin_fail(request->error, _("“%s” is not defined in that graph"),
                       burin_value_get_name(value));
-  return home == graph || burin_call_check_link(call, value, owner);
+  return home == graph || burin_request_check_link(request, value, owner);
 }
 
 static gboolean
-add_output(BurinCall *call)
+add_output(BurinRequest *request)
 {
-  BurinValue *value = burin_call_value(call, call->words[0]);
-  BurinGraph *graph = burin_call_graph(call, value ? burin_value_get_graph(value) : NULL);
-  if (!graph || !check_visible(call, value, graph))
+  BurinValue *value = burin_request_value(request, request->words[0]);
+  BurinGraph *graph = burin_request_graph(request, value ? burin_value_get_graph(value) : NULL);
+  if (!graph || !check_visible(request, value, graph))
     return FALSE;
   if (burin_value_get_output(value) && burin_value_get_graph(value) == graph)
-    return burin_fail(call->error, _("“%s” is an output already"), call->words[0]);
+    return burin_fail(request->error, _("“%s” is an output already"), request->words[0]);
 
-  BurinType *type = burin_analysis_get_value_type(burin_model_get_types(call->model), value);
+  BurinType *type = burin_analysis_get_value_type(burin_model_get_types(request->model), value);
   if (burin_value_get_graph(value) != graph)
     value = burin_node_get_output(burin_graph_add_node(graph, NULL, "Identity", 1, &value), 0);
   BurinDeclaration *output = burin_declaration_new(value, burin_value_get_stored_type(value));
@@ -116,26 +117,26 @@ add_output(BurinCall *call)
 }
 
 static gboolean
-connect_output(BurinCall *call)
+connect_output(BurinRequest *request)
 {
-  BurinValue *value = burin_call_value(call, call->words[0]);
-  BurinDeclaration *output = find_entry(call, call->words[1], TRUE);
-  if (!output || !check_visible(call, value, burin_declaration_get_graph(output)))
+  BurinValue *value = burin_request_value(request, request->words[0]);
+  BurinDeclaration *output = find_entry(request, request->words[1], TRUE);
+  if (!output || !check_visible(request, value, burin_declaration_get_graph(output)))
     return FALSE;
-  burin_output_store_type(output,
-                          burin_analysis_get_value_type(burin_model_get_types(call->model), value));
+  burin_output_store_type(
+      output, burin_analysis_get_value_type(burin_model_get_types(request->model), value));
   burin_output_feed(output, value);
   return TRUE;
 }
 
 static gboolean
-store_type(BurinCall *call, BurinValue *value, BurinType *type)
+store_type(BurinRequest *request, BurinValue *value, BurinType *type)
 {
   BurinGraph *graph = burin_value_get_graph(value);
   BurinDeclaration *entries[] = {burin_value_get_input(value), burin_value_get_output(value),
                                  burin_value_get_info(value)};
   if (!graph)
-    return burin_fail(call->error, _("“%s” is not defined"), burin_value_get_name(value));
+    return burin_fail(request->error, _("“%s” is not defined"), burin_value_get_name(value));
   for (guint i = 0; i < G_N_ELEMENTS(entries); i++)
     if (entries[i])
       burin_declaration_set_stored_type(entries[i], type);
@@ -145,34 +146,35 @@ store_type(BurinCall *call, BurinValue *value, BurinType *type)
   BurinWeight *weight = burin_value_get_weight(value);
   BurinType *actual =
       weight ? burin_weight_get_tensor_type(weight)
-             : burin_analysis_get_value_type(burin_model_get_types(call->model), value);
+             : burin_analysis_get_value_type(burin_model_get_types(request->model), value);
   g_autoptr(BurinType) meant = burin_type_interpret(type, NULL);
   g_autoptr(BurinType) both = NULL;
   g_autofree char *text = burin_type_to_string(actual);
   return burin_type_unify(meant, actual, &both) ||
-         burin_fail(call->error, _("“%s” is %s, which that type contradicts"),
+         burin_fail(request->error, _("“%s” is %s, which that type contradicts"),
                     burin_value_get_name(value), text);
 }
 
 static gboolean
-set_type(BurinCall *call)
+set_type(BurinRequest *request)
 {
-  BurinValue *value = burin_call_value(call, call->words[0]);
-  g_autofree char *text = burin_call_dup_rest(call, 1);
-  g_autoptr(BurinType) type = value ? burin_type_parse(text, call->error) : NULL;
-  return type && store_type(call, value, type);
+  BurinValue *value = burin_request_value(request, request->words[0]);
+  g_autofree char *text = burin_request_dup_rest(request, 1);
+  g_autoptr(BurinType) type = value ? burin_type_parse(text, request->error) : NULL;
+  return type && store_type(request, value, type);
 }
 
 static gboolean
-set_dim(BurinCall *call)
+set_dim(BurinRequest *request)
 {
-  BurinValue *value = burin_call_value(call, call->words[0]);
+  BurinValue *value = burin_request_value(request, request->words[0]);
   const BurinType *old = value ? burin_value_get_stored_type(value) : NULL;
-  const char *word = call->words[2];
+  const char *word = request->words[2];
   gint64 axis, size;
   if (value && (!old || old->rank <= 0))
-    return burin_fail(call->error, _("“%s” has no stored axes; use set-type"), call->words[0]);
-  if (!value || !burin_call_int(call, call->words[1], -old->rank, old->rank - 1, &axis))
+    return burin_fail(request->error, _("“%s” has no stored axes; use set-type"),
+                      request->words[0]);
+  if (!value || !burin_request_int(request, request->words[1], -old->rank, old->rank - 1, &axis))
     return FALSE;
 
   g_autoptr(BurinType) type = burin_type_new(old->kind, old->dtype, NULL, old->rank, old->dims);
@@ -181,9 +183,9 @@ set_dim(BurinCall *call)
     *dim = burin_dim_unknown();
   else if (word[strspn(word, "0123456789+-.,")] != '\0')
     *dim = burin_dim_symbol(word);
-  else if (burin_call_int(call, word, 0, BURIN_MAX_ELEMENTS, &size))
+  else if (burin_request_int(request, word, 0, BURIN_MAX_ELEMENTS, &size))
     *dim = burin_dim(size);
-  return !*call->error && store_type(call, value, type);
+  return !*request->error && store_type(request, value, type);
 }
 
 static gboolean
@@ -193,10 +195,10 @@ is_worth_storing(const BurinType *type)
 }
 
 static gboolean
-store_types(BurinCall *call)
+store_types(BurinRequest *request)
 {
-  g_autoptr(BurinAnalysis) types = burin_analysis_ref(burin_model_get_types(call->model));
-  g_autoptr(GPtrArray) values = burin_model_dup_values(call->model);
+  g_autoptr(BurinAnalysis) types = burin_analysis_ref(burin_model_get_types(request->model));
+  g_autoptr(GPtrArray) values = burin_model_dup_values(request->model);
   for (guint i = 0; i < values->len; i++) {
     BurinValue *value = values->pdata[i];
     BurinGraph *graph = burin_value_get_graph(value);
@@ -205,7 +207,8 @@ store_types(BurinCall *call)
     BurinDeclaration *entry = output ? output : burin_value_get_info(value);
     /* A function's types hold for the calls that there are now, not for the function. */
     if (!is_worth_storing(type) || burin_graph_get_function(graph) ||
-        (!output && (burin_call_option(call, "--outputs") || !burin_value_get_producer(value))))
+        (!output &&
+         (burin_request_option(request, "--outputs") || !burin_value_get_producer(value))))
       continue;
     if (!entry) {
       entry = burin_declaration_new(value, NULL);
@@ -239,15 +242,15 @@ correct_entries(BurinAnalysis *types, BurinList *entries)
 }
 
 static gboolean
-drop_types(BurinCall *call)
+drop_types(BurinRequest *request)
 {
-  g_autoptr(BurinAnalysis) types = burin_analysis_ref(burin_model_get_types(call->model));
-  g_autoptr(GPtrArray) graphs = burin_model_dup_graphs(call->model);
+  g_autoptr(BurinAnalysis) types = burin_analysis_ref(burin_model_get_types(request->model));
+  g_autoptr(GPtrArray) graphs = burin_model_dup_graphs(request->model);
   for (guint i = 0; i < graphs->len; i++) {
     g_autoptr(GPtrArray) kept = g_ptr_array_new();
     BurinType *actual;
     BURIN_FOR_EACH (BurinDeclaration, info, burin_graph_get_value_infos(graphs->pdata[i]))
-      if (!burin_call_option(call, "--all") && !is_wrong(types, info, &actual))
+      if (!burin_request_option(request, "--all") && !is_wrong(types, info, &actual))
         g_ptr_array_add(kept, info);
     burin_list_assign(burin_graph_get_value_infos(graphs->pdata[i]), kept);
     correct_entries(types, burin_graph_get_inputs(graphs->pdata[i]));

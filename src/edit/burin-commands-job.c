@@ -1,23 +1,23 @@
 /* Commands that do a whole job in one step. */
 #include "edit/burin-batch.h"
-#include "edit/burin-call.h"
-#include "edit/burin-part.h"
+#include "edit/burin-request.h"
+#include "edit/burin-excerpt.h"
 #include "edit/burin-passes.h"
 #include "edit/burin-tidy.h"
 
 #include <string.h>
 
 static gboolean
-dynamic_batch(BurinCall *call)
+dynamic_batch(BurinRequest *request)
 {
-  const char *name = call->words[0];
+  const char *name = request->words[0];
   if (name[strspn(name, "0123456789+-?")] == '\0')
-    return burin_fail(call->error, _("give the batch a name, such as N, and not “%s”"), name);
+    return burin_fail(request->error, _("give the batch a name, such as N, and not “%s”"), name);
   g_autofree char *warning = NULL;
-  if (!burin_model_free_batch(call->model, name, &warning, call->error))
+  if (!burin_model_free_batch(request->model, name, &warning, request->error))
     return FALSE;
   if (warning)
-    burin_call_notice(call, "%s", warning);
+    burin_request_notice(request, "%s", warning);
   return TRUE;
 }
 
@@ -46,23 +46,23 @@ pin_entries(BurinList *entries, GHashTable *sizes)
 }
 
 static gboolean
-pin_dim(BurinCall *call)
+pin_dim(BurinRequest *request)
 {
   g_autoptr(GHashTable) sizes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-  g_autoptr(GPtrArray) names = burin_model_dup_size_names(call->model);
-  for (char **word = call->words; *word; word++) {
+  g_autoptr(GPtrArray) names = burin_model_dup_size_names(request->model);
+  for (char **word = request->words; *word; word++) {
     const char *equals = strrchr(*word, '=');
     gint64 size;
     if (!equals)
-      return burin_fail(call->error, _("write “%s” as NAME=SIZE"), *word);
+      return burin_fail(request->error, _("write “%s” as NAME=SIZE"), *word);
     g_autofree char *name = g_strndup(*word, equals - *word);
     if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
-      return burin_fail(call->error, _("no input has a size named “%s”"), name);
-    if (!burin_call_int(call, equals + 1, 0, BURIN_MAX_ELEMENTS, &size))
+      return burin_fail(request->error, _("no input has a size named “%s”"), name);
+    if (!burin_request_int(request, equals + 1, 0, BURIN_MAX_ELEMENTS, &size))
       return FALSE;
     g_hash_table_insert(sizes, g_steal_pointer(&name), g_memdup2(&size, sizeof size));
   }
-  g_autoptr(GPtrArray) graphs = burin_model_dup_graphs(call->model);
+  g_autoptr(GPtrArray) graphs = burin_model_dup_graphs(request->model);
   for (guint i = 0; i < graphs->len; i++) {
     pin_entries(burin_graph_get_inputs(graphs->pdata[i]), sizes);
     pin_entries(burin_graph_get_outputs(graphs->pdata[i]), sizes);
@@ -72,53 +72,55 @@ pin_dim(BurinCall *call)
 }
 
 static gboolean
-find_part(BurinCall *call, BurinPart *part)
+find_part(BurinRequest *request, BurinExcerpt *part)
 {
-  char **chosen = burin_call_option(call, "--nodes");
-  g_autoptr(GPtrArray) from = burin_call_dup_values(call, burin_call_option(call, "--from"), FALSE);
-  g_autoptr(GPtrArray) to = burin_call_dup_values(call, burin_call_option(call, "--to"), FALSE);
-  g_autoptr(GPtrArray) nodes = burin_call_dup_nodes(call, chosen);
+  char **chosen = burin_request_option(request, "--nodes");
+  g_autoptr(GPtrArray) from =
+      burin_request_dup_values(request, burin_request_option(request, "--from"), FALSE);
+  g_autoptr(GPtrArray) to =
+      burin_request_dup_values(request, burin_request_option(request, "--to"), FALSE);
+  g_autoptr(GPtrArray) nodes = burin_request_dup_nodes(request, chosen);
   if (!nodes)
     return FALSE;
   if (!chosen == (from->len + to->len == 0))
-    return burin_fail(call->error, _("give either --nodes, or --from and --to"));
+    return burin_fail(request->error, _("give either --nodes, or --from and --to"));
   if (chosen)
-    return burin_part_init_nodes(part, nodes, call->error);
+    return burin_excerpt_init_nodes(part, nodes, request->error);
   BurinGraph *graph = to->len == 0 ? burin_value_get_graph(from->pdata[0]) : NULL;
   for (guint i = 0; graph && burin_graph_get_output(graph, i); i++)
     g_ptr_array_add(to, burin_graph_get_output(graph, i));
-  return burin_part_init_between(part, from, to, call->error);
+  return burin_excerpt_init_between(part, from, to, request->error);
 }
 
 static gboolean
-extract(BurinCall *call)
+extract(BurinRequest *request)
 {
-  g_auto(BurinPart) part = {NULL};
-  char **from = burin_call_option(call, "--from");
-  if (!find_part(call, &part))
+  g_auto(BurinExcerpt) part = {NULL};
+  char **from = burin_request_option(request, "--from");
+  if (!find_part(request, &part))
     return FALSE;
   for (guint i = from ? g_strv_length(from) : G_MAXUINT; i < part.inputs->len; i++)
-    burin_call_notice(call, _("The part also needs “%s”, which is an input too."),
-                      burin_value_get_name(part.inputs->pdata[i]));
-  burin_part_extract(&part);
+    burin_request_notice(request, _("The part also needs “%s”, which is an input too."),
+                         burin_value_get_name(part.inputs->pdata[i]));
+  burin_excerpt_extract(&part);
   return TRUE;
 }
 
 static gboolean
-prune(BurinCall *call)
+prune(BurinRequest *request)
 {
-  burin_model_prune(call->model);
+  burin_model_prune(request->model);
   return TRUE;
 }
 
 static gboolean
-sort(BurinCall *call)
+sort(BurinRequest *request)
 {
-  g_autoptr(GPtrArray) graphs = burin_model_dup_graphs(call->model);
+  g_autoptr(GPtrArray) graphs = burin_model_dup_graphs(request->model);
   for (guint i = 0; i < graphs->len; i++) {
     g_autoptr(GPtrArray) cycle = burin_graph_dup_cycle(graphs->pdata[i]);
     if (cycle)
-      return burin_fail(call->error, _("there is no valid order, as %s is on a cycle"),
+      return burin_fail(request->error, _("there is no valid order, as %s is on a cycle"),
                         burin_node_get_label(cycle->pdata[0]));
     burin_graph_sort(graphs->pdata[i]);
   }
@@ -126,9 +128,9 @@ sort(BurinCall *call)
 }
 
 static gboolean
-unique_names(BurinCall *call)
+unique_names(BurinRequest *request)
 {
-  g_autoptr(GPtrArray) graphs = burin_model_dup_graphs(call->model);
+  g_autoptr(GPtrArray) graphs = burin_model_dup_graphs(request->model);
   for (guint i = 0; i < graphs->len; i++) {
     BurinGraph *graph = graphs->pdata[i], *outer = burin_graph_get_outer(graph);
     g_autoptr(GPtrArray) values = g_ptr_array_new();
@@ -156,12 +158,12 @@ unique_names(BurinCall *call)
 }
 
 static gboolean
-run_pass(BurinCall *call)
+run_pass(BurinRequest *request)
 {
-  char **chosen = burin_call_option(call, "--nodes");
-  g_autoptr(GPtrArray) nodes = burin_call_dup_nodes(call, chosen);
-  return nodes && burin_model_rewrite(call->model, call->words[0], chosen ? nodes : NULL, NULL,
-                                      call->script->notices, call->error);
+  char **chosen = burin_request_option(request, "--nodes");
+  g_autoptr(GPtrArray) nodes = burin_request_dup_nodes(request, chosen);
+  return nodes && burin_model_rewrite(request->model, request->words[0], chosen ? nodes : NULL,
+                                      NULL, request->script->notices, request->error);
 }
 
 const BurinEditCommand burin_job_commands[] = {

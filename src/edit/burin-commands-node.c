@@ -1,28 +1,28 @@
 /* Commands that make, change and remove nodes. */
 
 #include "edit/burin-attribute-text.h"
-#include "edit/burin-call.h"
+#include "edit/burin-request.h"
 #include "edit/burin-wiring.h"
 
 static const char *
-choose_domain(BurinCall *call, const char *op_type)
+choose_domain(BurinRequest *request, const char *op_type)
 {
-  const char *given = burin_call_option_word(call, "--domain");
-  return given ? burin_domain_normalize(given) : burin_model_guess_domain(call->model, op_type);
+  const char *given = burin_request_option_word(request, "--domain");
+  return given ? burin_domain_normalize(given) : burin_model_guess_domain(request->model, op_type);
 }
 
 /* Imports the node's domain, and refuses an operator that a standard domain lacks. */
 static gboolean
-admit_operator(BurinCall *call, BurinNode *node)
+admit_operator(BurinRequest *request, BurinNode *node)
 {
   const char *domain = burin_node_get_domain(node), *op_type = burin_node_get_op_type(node);
   int newest = burin_domain_get_newest_opset(domain);
   burin_graph_import_operator(burin_node_get_graph(node), domain, op_type);
   int opset = burin_node_get_opset(node);
   if (!*op_type)
-    return burin_fail(call->error, _("a name cannot be empty"));
+    return burin_fail(request->error, _("a name cannot be empty"));
   if (opset <= newest && !burin_node_get_callee(node) &&
-      !burin_signature_require(domain, op_type, opset, call->error))
+      !burin_signature_require(domain, op_type, opset, request->error))
     return FALSE;
   burin_node_fill_required_attributes(node);
   return TRUE;
@@ -57,54 +57,57 @@ add_missing_outputs(BurinNode *node, const char *name)
 }
 
 static gboolean
-name_node(BurinCall *call, BurinNode *node, const char *name)
+name_node(BurinRequest *request, BurinNode *node, const char *name)
 {
   BURIN_FOR_EACH (BurinNode, other, burin_graph_get_nodes(burin_node_get_graph(node)))
     if (other != node && *name && g_str_equal(burin_node_get_name(other), name))
-      return burin_fail(call->error, _("the name “%s” is taken"), name);
+      return burin_fail(request->error, _("the name “%s” is taken"), name);
   burin_object_set_text(node, BURIN_TEXT_NAME, name);
   return TRUE;
 }
 
 static gboolean
-add_node(BurinCall *call)
+add_node(BurinRequest *request)
 {
-  const char *name = burin_call_option_word(call, "--name");
-  char **outputs = burin_call_option(call, "--outputs");
-  BurinEdge edge;
+  const char *name = burin_request_option_word(request, "--name");
+  char **outputs = burin_request_option(request, "--outputs");
+  BurinSplice edge;
   g_autoptr(GPtrArray) inputs =
-      burin_call_dup_values(call, burin_call_option(call, "--inputs"), TRUE);
-  if (!inputs || !burin_call_edge(call, &edge))
+      burin_request_dup_values(request, burin_request_option(request, "--inputs"), TRUE);
+  if (!inputs || !burin_request_edge(request, &edge))
     return FALSE;
-  BurinGraph *graph = burin_call_graph(call, edge.value ? edge.graph : innermost_graph(inputs));
+  BurinGraph *graph =
+      burin_request_graph(request, edge.value ? edge.graph : innermost_graph(inputs));
   if (!graph)
     return FALSE;
 
   if (edge.value)
     g_ptr_array_insert(inputs, 0, edge.value);
   BurinNode *node =
-      burin_node_new(call->model, choose_domain(call, call->words[0]), call->words[0]);
+      burin_node_new(request->model, choose_domain(request, request->words[0]), request->words[0]);
   burin_list_append(burin_graph_get_nodes(graph), node);
-  if (!burin_call_set_inputs(call, node, inputs) || (name && !name_node(call, node, name)) ||
-      (outputs && !burin_call_set_outputs(call, node, outputs)))
+  if (!burin_request_set_inputs(request, node, inputs) ||
+      (name && !name_node(request, node, name)) ||
+      (outputs && !burin_request_set_outputs(request, node, outputs)))
     return FALSE;
   add_missing_outputs(node, name);
-  return admit_operator(call, node) && (!edge.value || burin_call_splice(call, &edge, node));
+  return admit_operator(request, node) &&
+         (!edge.value || burin_request_splice(request, &edge, node));
 }
 
 static gboolean
-set_op(BurinCall *call)
+set_op(BurinRequest *request)
 {
-  BurinNode *node = burin_call_node(call, call->words[0]);
+  BurinNode *node = burin_request_node(request, request->words[0]);
   if (!node)
     return FALSE;
-  const char *domain = choose_domain(call, call->words[1]);
+  const char *domain = choose_domain(request, request->words[1]);
   if (!g_str_equal(domain, burin_node_get_domain(node)))
     burin_object_set_text(node, BURIN_TEXT_DOMAIN, domain);
-  burin_object_set_text(node, BURIN_TEXT_OP_TYPE, call->words[1]);
+  burin_object_set_text(node, BURIN_TEXT_OP_TYPE, request->words[1]);
   burin_object_set_text(node, BURIN_TEXT_OVERLOAD, "");
   add_missing_outputs(node, NULL);
-  if (!admit_operator(call, node))
+  if (!admit_operator(request, node))
     return FALSE;
 
   const BurinSignature *signature = burin_node_get_signature(node);
@@ -115,8 +118,8 @@ set_op(BurinCall *call)
     const char *name = burin_attribute_get_name(attribute);
     const BurinAttributeSpec *spec = burin_signature_find_attribute(signature, name);
     if (!spec || spec->kind != burin_attribute_get_kind(attribute)) {
-      burin_call_notice(call, _("The attribute “%s” does not apply to %s, and was removed."), name,
-                        signature->name);
+      burin_request_notice(request, _("The attribute “%s” does not apply to %s, and was removed."),
+                           name, signature->name);
       burin_node_remove_attribute(node, name);
     }
   }
@@ -125,42 +128,43 @@ set_op(BurinCall *call)
 }
 
 static gboolean
-set_attr(BurinCall *call)
+set_attr(BurinRequest *request)
 {
-  BurinNode *node = burin_call_node(call, call->words[0]);
-  const char *kind_name = burin_call_option_word(call, "--kind");
+  BurinNode *node = burin_request_node(request, request->words[0]);
+  const char *kind_name = burin_request_option_word(request, "--kind");
   BurinAttributeKind kind = kind_name ? burin_attribute_kind_from_name(kind_name) : 0;
   if (!node)
     return FALSE;
   if (kind_name && !kind)
-    return burin_fail(call->error, _("“%s” is not a kind of attribute such as int or floats"),
+    return burin_fail(request->error, _("“%s” is not a kind of attribute such as int or floats"),
                       kind_name);
-  if (!*call->words[1])
-    return burin_fail(call->error, _("a name cannot be empty"));
-  g_autofree char *text = burin_call_dup_rest(call, 2);
-  BurinAttribute *attribute = burin_attribute_parse(node, call->words[1], text, kind, call->error);
+  if (!*request->words[1])
+    return burin_fail(request->error, _("a name cannot be empty"));
+  g_autofree char *text = burin_request_dup_rest(request, 2);
+  BurinAttribute *attribute =
+      burin_attribute_parse(node, request->words[1], text, kind, request->error);
   if (attribute)
     burin_node_take_attribute(node, attribute);
   return attribute != NULL;
 }
 
 static gboolean
-remove_attr(BurinCall *call)
+remove_attr(BurinRequest *request)
 {
-  BurinNode *node = burin_call_node(call, call->words[0]);
+  BurinNode *node = burin_request_node(request, request->words[0]);
   if (!node)
     return FALSE;
-  if (!burin_node_find_attribute(node, call->words[1]))
-    return burin_fail(call->error, _("%s has no attribute “%s”"), burin_node_get_label(node),
-                      call->words[1]);
-  burin_node_remove_attribute(node, call->words[1]);
+  if (!burin_node_find_attribute(node, request->words[1]))
+    return burin_fail(request->error, _("%s has no attribute “%s”"), burin_node_get_label(node),
+                      request->words[1]);
+  burin_node_remove_attribute(node, request->words[1]);
   return TRUE;
 }
 
 static void
-remove_model_outputs(BurinCall *call, BurinNode *node)
+remove_model_outputs(BurinRequest *request, BurinNode *node)
 {
-  BurinList *outputs = burin_graph_get_outputs(burin_model_get_graph(call->model));
+  BurinList *outputs = burin_graph_get_outputs(burin_model_get_graph(request->model));
   for (guint i = burin_list_length(outputs); i-- > 0;) {
     BurinDeclaration *output = burin_list_at(outputs, i);
     if (burin_value_get_producer(burin_declaration_get_value(output)) == node)
@@ -169,15 +173,15 @@ remove_model_outputs(BurinCall *call, BurinNode *node)
 }
 
 static gboolean
-delete_nodes(BurinCall *call)
+delete_nodes(BurinRequest *request)
 {
-  g_autoptr(GPtrArray) nodes = burin_call_dup_nodes(call, call->words);
+  g_autoptr(GPtrArray) nodes = burin_request_dup_nodes(request, request->words);
   for (guint i = 0; nodes && i < nodes->len; i++) {
     BurinNode *node = nodes->pdata[i];
     if (!burin_object_is_attached(node))
       continue;
-    if (burin_call_option(call, "--upstream")) {
-      remove_model_outputs(call, node);
+    if (burin_request_option(request, "--upstream")) {
+      remove_model_outputs(request, node);
       burin_node_remove_with_sources(node);
     } else {
       burin_node_remove(node);
@@ -187,18 +191,18 @@ delete_nodes(BurinCall *call)
 }
 
 static gboolean
-rename_node(BurinCall *call)
+rename_node(BurinRequest *request)
 {
-  BurinNode *node = burin_call_node(call, call->words[0]);
-  return node && name_node(call, node, call->words[1]);
+  BurinNode *node = burin_request_node(request, request->words[0]);
+  return node && name_node(request, node, request->words[1]);
 }
 
 static gboolean
-set_doc(BurinCall *call)
+set_doc(BurinRequest *request)
 {
-  BurinNode *node = burin_call_node(call, call->words[0]);
+  BurinNode *node = burin_request_node(request, request->words[0]);
   if (node)
-    burin_object_set_text(node, BURIN_TEXT_DOC, call->words[1]);
+    burin_object_set_text(node, BURIN_TEXT_DOC, request->words[1]);
   return node != NULL;
 }
 

@@ -1,7 +1,7 @@
 /* Commands on initializers and Constant nodes. */
 
 #include "edit/burin-attribute-text.h"
-#include "edit/burin-call.h"
+#include "edit/burin-request.h"
 #include "edit/burin-derived-weight.h"
 #include "io/burin-output-file.h"
 #include "io/burin-tensor-file.h"
@@ -9,16 +9,17 @@
 
 /* A new reference to the weight of the value that the first word names. */
 static BurinWeight *
-dup_weight(BurinCall *call, BurinValue **value)
+dup_weight(BurinRequest *request, BurinValue **value)
 {
-  *value = burin_call_value(call, call->words[0]);
+  *value = burin_request_value(request, request->words[0]);
   if (!*value)
     return NULL;
   BurinWeight *weight = burin_value_is_initializer(*value)
                             ? g_object_ref(burin_value_get_weight(*value))
                             : burin_value_dup_constant(*value);
   if (!weight)
-    burin_fail(call->error, _("“%s” is neither an initializer nor a Constant"), call->words[0]);
+    burin_fail(request->error, _("“%s” is neither an initializer nor a Constant"),
+               request->words[0]);
   return weight;
 }
 
@@ -45,29 +46,31 @@ store_weight(BurinValue *value, BurinWeight *weight)
 }
 
 static BurinTensor *
-load_file(BurinCall *call)
+load_file(BurinRequest *request)
 {
-  g_autofree char *path = burin_call_dup_path(call, burin_call_option_word(call, "--file"));
+  g_autofree char *path =
+      burin_request_dup_path(request, burin_request_option_word(request, "--file"));
   if (burin_path_has_extension(path, ".pb"))
-    return burin_datum_as_tensor(burin_pb_load(path, NULL, NULL, call->error));
-  return burin_npy_load(path, call->error);
+    return burin_datum_as_tensor(burin_pb_load(path, NULL, NULL, request->error));
+  return burin_npy_load(path, request->error);
 }
 
 static gboolean
-add_initializer(BurinCall *call)
+add_initializer(BurinRequest *request)
 {
-  gboolean from_file = burin_call_option(call, "--file") != NULL;
-  BurinGraph *graph = burin_call_graph(call, NULL);
-  BurinValue *value = burin_call_new_value(call, graph, call->words[0]);
+  gboolean from_file = burin_request_option(request, "--file") != NULL;
+  BurinGraph *graph = burin_request_graph(request, NULL);
+  BurinValue *value = burin_request_new_value(request, graph, request->words[0]);
   if (!value)
     return FALSE;
-  if (from_file == (call->n_words > 1))
-    return burin_fail(call->error, _("give either a type or --file"));
+  if (from_file == (request->n_words > 1))
+    return burin_fail(request->error, _("give either a type or --file"));
 
-  g_autofree char *values = burin_call_dup_rest(call, 2);
-  g_autoptr(BurinType) type = from_file ? NULL : burin_type_parse(call->words[1], call->error);
-  g_autoptr(BurinTensor) tensor = from_file ? load_file(call)
-                                  : type    ? burin_tensor_parse_as(type, values, call->error)
+  g_autofree char *values = burin_request_dup_rest(request, 2);
+  g_autoptr(BurinType) type =
+      from_file ? NULL : burin_type_parse(request->words[1], request->error);
+  g_autoptr(BurinTensor) tensor = from_file ? load_file(request)
+                                  : type    ? burin_tensor_parse_as(type, values, request->error)
                                             : NULL;
   g_autoptr(BurinWeight) weight = tensor ? burin_weight_new(tensor) : NULL;
   if (weight)
@@ -87,33 +90,34 @@ parse_content(BurinWeight *weight, const char *text, GError **error)
 }
 
 static gboolean
-set_weight(BurinCall *call)
+set_weight(BurinRequest *request)
 {
   BurinValue *value;
-  g_autoptr(BurinWeight) weight = dup_weight(call, &value);
-  g_autofree char *text = burin_call_dup_rest(call, 1);
+  g_autoptr(BurinWeight) weight = dup_weight(request, &value);
+  g_autofree char *text = burin_request_dup_rest(request, 1);
   if (!weight)
     return FALSE;
-  if (!text == !burin_call_option(call, "--file"))
-    return burin_fail(call->error, _("give either values or --file"));
+  if (!text == !burin_request_option(request, "--file"))
+    return burin_fail(request->error, _("give either values or --file"));
 
   BurinDType dtype = burin_weight_get_dtype(weight);
-  g_autoptr(BurinTensor) given = text ? parse_content(weight, text, call->error) : load_file(call);
+  g_autoptr(BurinTensor) given =
+      text ? parse_content(weight, text, request->error) : load_file(request);
   g_autoptr(BurinTensor) tensor =
-      given ? burin_tensor_convert_exactly(given, dtype, call->error) : NULL;
+      given ? burin_tensor_convert_exactly(given, dtype, request->error) : NULL;
   if (tensor && given->dtype != dtype)
-    burin_call_notice(call, _("The values were converted from %s to %s."),
-                      burin_dtype_name(given->dtype), burin_dtype_name(dtype));
+    burin_request_notice(request, _("The values were converted from %s to %s."),
+                         burin_dtype_name(given->dtype), burin_dtype_name(dtype));
   return tensor && store_weight(value, burin_weight_new(tensor));
 }
 
 static gboolean
-parse_index(BurinCall *call, BurinWeight *weight, const char *word, gint64 *flat)
+parse_index(BurinRequest *request, BurinWeight *weight, const char *word, gint64 *flat)
 {
   const BurinType *type = burin_weight_get_tensor_type(weight);
   if (*word != '[')
-    return burin_call_int(call, word, 0, burin_weight_get_count(weight) - 1, flat);
-  g_autoptr(BurinTensor) index = burin_tensor_parse(word, BURIN_DTYPE_INT64, call->error);
+    return burin_request_int(request, word, 0, burin_weight_get_count(weight) - 1, flat);
+  g_autoptr(BurinTensor) index = burin_tensor_parse(word, BURIN_DTYPE_INT64, request->error);
   if (!index)
     return FALSE;
   gboolean inside = index->count == type->rank && burin_weight_get_count(weight) > 0;
@@ -124,61 +128,61 @@ parse_index(BurinCall *call, BurinWeight *weight, const char *word, gint64 *flat
     *flat = inside ? *flat * type->dims[i].value + at : 0;
   }
   g_autofree char *shape = burin_type_to_string(type);
-  return inside || burin_fail(call->error, _("%s is not an index into %s"), word, shape);
+  return inside || burin_fail(request->error, _("%s is not an index into %s"), word, shape);
 }
 
 static gboolean
-set_element(BurinCall *call)
+set_element(BurinRequest *request)
 {
   BurinValue *value;
   gint64 index;
-  g_autoptr(BurinWeight) weight = dup_weight(call, &value);
-  if (!weight || !burin_weight_check(weight, call->error) ||
-      !parse_index(call, weight, call->words[1], &index))
+  g_autoptr(BurinWeight) weight = dup_weight(request, &value);
+  if (!weight || !burin_weight_check(weight, request->error) ||
+      !parse_index(request, weight, request->words[1], &index))
     return FALSE;
   g_autoptr(BurinTensor) element =
-      burin_tensor_new(burin_weight_get_dtype(weight), 0, NULL, call->error);
-  return element && burin_tensor_parse_element(element, 0, call->words[2], call->error) &&
+      burin_tensor_new(burin_weight_get_dtype(weight), 0, NULL, request->error);
+  return element && burin_tensor_parse_element(element, 0, request->words[2], request->error) &&
          store_weight(value, burin_weight_new_patched(weight, index, element));
 }
 
 static gboolean
-cast_weight(BurinCall *call)
+cast_weight(BurinRequest *request)
 {
   BurinValue *value;
-  BurinDType dtype = burin_dtype_from_name(call->words[1]);
-  g_autoptr(BurinWeight) weight = dup_weight(call, &value);
+  BurinDType dtype = burin_dtype_from_name(request->words[1]);
+  g_autoptr(BurinWeight) weight = dup_weight(request, &value);
   if (!weight)
     return FALSE;
   if (!dtype)
-    return burin_fail(call->error, _("“%s” is not an element type such as float32"),
-                      call->words[1]);
+    return burin_fail(request->error, _("“%s” is not an element type such as float32"),
+                      request->words[1]);
   if (dtype == burin_weight_get_dtype(weight))
     return TRUE;
 
   g_autoptr(GError) loss = NULL;
-  g_autoptr(BurinTensor) tensor = burin_weight_load(weight, call->error);
+  g_autoptr(BurinTensor) tensor = burin_weight_load(weight, request->error);
   if (!tensor)
     return FALSE;
   if (dtype == BURIN_DTYPE_STRING || tensor->dtype == BURIN_DTYPE_STRING)
-    return burin_fail(call->error, _("%s does not convert to %s"), burin_dtype_name(tensor->dtype),
-                      burin_dtype_name(dtype));
+    return burin_fail(request->error, _("%s does not convert to %s"),
+                      burin_dtype_name(tensor->dtype), burin_dtype_name(dtype));
   burin_tensor_unref(burin_tensor_convert_exactly(tensor, dtype, &loss));
   if (loss)
-    burin_call_notice(call, _("Some values of “%s” changed: %s."), burin_value_get_name(value),
-                      loss->message);
+    burin_request_notice(request, _("Some values of “%s” changed: %s."),
+                         burin_value_get_name(value), loss->message);
   return store_weight(value, burin_weight_new_cast(weight, dtype));
 }
 
 static gboolean
-reshape_weight(BurinCall *call)
+reshape_weight(BurinRequest *request)
 {
   BurinValue *value;
-  g_autoptr(BurinWeight) weight = dup_weight(call, &value);
-  g_autofree char *text = burin_call_dup_rest(call, 1);
+  g_autoptr(BurinWeight) weight = dup_weight(request, &value);
+  g_autofree char *text = burin_request_dup_rest(request, 1);
   g_autoptr(BurinTensor) shape =
-      weight ? burin_tensor_parse(text, BURIN_DTYPE_INT64, call->error) : NULL;
-  if (!shape || !burin_weight_check(weight, call->error))
+      weight ? burin_tensor_parse(text, BURIN_DTYPE_INT64, request->error) : NULL;
+  if (!shape || !burin_weight_check(weight, request->error))
     return FALSE;
 
   gint64 *dims = shape->data, *open = NULL, count, wanted = burin_weight_get_count(weight);
@@ -187,32 +191,32 @@ reshape_weight(BurinCall *call)
     open = dims[i] == -1 ? &dims[i] : NULL;
   if (open)
     *open = 1;
-  if (!burin_dims_count(rank, dims, &count, call->error))
+  if (!burin_dims_count(rank, dims, &count, request->error))
     return FALSE;
   if (open && count > 0) {
     *open = wanted / count;
     count *= *open;
   }
   if (count != wanted)
-    return burin_fail(call->error, _("%s does not hold %lld elements"), text, (long long)wanted);
+    return burin_fail(request->error, _("%s does not hold %lld elements"), text, (long long)wanted);
   return store_weight(value, burin_weight_new_reshaped(weight, rank, dims));
 }
 
 static gboolean
-unshare_weight(BurinCall *call)
+unshare_weight(BurinRequest *request)
 {
   BurinValue *value;
   guint slot;
-  g_autoptr(BurinWeight) weight = dup_weight(call, &value);
-  BurinNode *node = burin_call_node(call, call->words[1]);
-  const char *name = burin_call_option_word(call, "--name");
-  if (!burin_call_slot(call, node, call->words[2], &slot))
+  g_autoptr(BurinWeight) weight = dup_weight(request, &value);
+  BurinNode *node = burin_request_node(request, request->words[1]);
+  const char *name = burin_request_option_word(request, "--name");
+  if (!burin_request_slot(request, node, request->words[2], &slot))
     return FALSE;
   if (burin_node_get_input(node, slot) != value)
-    return burin_fail(call->error, _("input %u of %s is not “%s”"), slot,
+    return burin_fail(request->error, _("input %u of %s is not “%s”"), slot,
                       burin_node_get_label(node), burin_value_get_name(value));
-  BurinValue *own = name ? burin_call_new_value(call, burin_node_get_graph(node), name)
-                         : burin_value_new_unique(call->model, burin_value_get_name(value));
+  BurinValue *own = name ? burin_request_new_value(request, burin_node_get_graph(node), name)
+                         : burin_value_new_unique(request->model, burin_value_get_name(value));
   if (!own)
     return FALSE;
   burin_graph_define_constant(burin_node_get_graph(node), own, weight);
@@ -233,16 +237,16 @@ undefine(BurinValue *value)
 }
 
 static gboolean
-to_input(BurinCall *call)
+to_input(BurinRequest *request)
 {
   BurinValue *value;
-  g_autoptr(BurinWeight) weight = dup_weight(call, &value);
+  g_autoptr(BurinWeight) weight = dup_weight(request, &value);
   if (!weight)
     return FALSE;
   BurinGraph *graph = undefine(value);
   /* A body's inputs are fixed by its holder, but it sees the model's. */
   if (!burin_graph_get_function(graph))
-    graph = burin_model_get_graph(call->model);
+    graph = burin_model_get_graph(request->model);
   if (burin_graph_has_name_in_reach(graph, burin_value_get_name(value)))
     burin_value_rename_unique(value);
   burin_list_append(burin_graph_get_inputs(graph),
@@ -251,20 +255,20 @@ to_input(BurinCall *call)
 }
 
 static gboolean
-to_constant(BurinCall *call)
+to_constant(BurinRequest *request)
 {
   BurinValue *value;
-  g_autoptr(BurinWeight) weight = dup_weight(call, &value);
+  g_autoptr(BurinWeight) weight = dup_weight(request, &value);
   if (weight && !burin_value_get_producer(value))
     burin_graph_add_constant_node(undefine(value), value, weight);
   return weight != NULL;
 }
 
 static BurinWeight *
-dup_first_content(BurinCall *call, BurinValue *value)
+dup_first_content(BurinRequest *request, BurinValue *value)
 {
-  g_autofree char *text = burin_call_dup_rest(call, 1);
-  BurinFact *fact = burin_analysis_get_fact(burin_model_get_types(call->model), value);
+  g_autofree char *text = burin_request_dup_rest(request, 1);
+  BurinFact *fact = burin_analysis_get_fact(burin_model_get_types(request->model), value);
   BurinWeight *present = burin_value_dup_constant(value);
   if (present && !text)
     return present;
@@ -274,28 +278,28 @@ dup_first_content(BurinCall *call, BurinValue *value)
 
   g_autoptr(BurinTensor) tensor = text ? NULL : burin_fact_dup_tensor(fact, G_MAXINT64);
   if (!tensor && !text && burin_value_get_producer(value))
-    burin_fail(call->error, _("the content of “%s” is not known, so give its values"),
+    burin_fail(request->error, _("the content of “%s” is not known, so give its values"),
                burin_value_get_name(value));
   else if (!tensor)
-    tensor = burin_tensor_parse_as(burin_fact_get_type(fact), text, call->error);
+    tensor = burin_tensor_parse_as(burin_fact_get_type(fact), text, request->error);
   return tensor ? burin_weight_new(tensor) : NULL;
 }
 
 static gboolean
-to_initializer(BurinCall *call)
+to_initializer(BurinRequest *request)
 {
-  BurinValue *value = burin_call_value(call, call->words[0]);
-  g_autoptr(BurinWeight) weight = value ? dup_first_content(call, value) : NULL;
+  BurinValue *value = burin_request_value(request, request->words[0]);
+  g_autoptr(BurinWeight) weight = value ? dup_first_content(request, value) : NULL;
   if (!weight)
     return FALSE;
   BurinNode *producer = burin_value_get_producer(value);
   BurinGraph *graph = burin_value_get_graph(value);
   if (!graph || burin_graph_get_function(graph))
-    return burin_fail(call->error, _("“%s” is not in a graph that can hold initializers"),
-                      call->words[0]);
+    return burin_fail(request->error, _("“%s” is not in a graph that can hold initializers"),
+                      request->words[0]);
   if (producer && !burin_node_is(producer, "Constant"))
     burin_node_set_output(producer, burin_value_get_producer_index(value),
-                          burin_value_new_unique(call->model, burin_value_get_name(value)));
+                          burin_value_new_unique(request->model, burin_value_get_name(value)));
   else
     undefine(value);
   burin_graph_define_constant(graph, value, weight);
@@ -303,10 +307,10 @@ to_initializer(BurinCall *call)
 }
 
 static gboolean
-remove_initializer(BurinCall *call)
+remove_initializer(BurinRequest *request)
 {
   BurinValue *value;
-  g_autoptr(BurinWeight) weight = dup_weight(call, &value);
+  g_autoptr(BurinWeight) weight = dup_weight(request, &value);
   if (weight)
     undefine(value);
   return weight != NULL;

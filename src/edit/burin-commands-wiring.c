@@ -4,24 +4,24 @@
 #include "edit/burin-wiring.h"
 
 gboolean
-burin_call_edge(BurinCall *call, BurinEdge *edge)
+burin_request_edge(BurinRequest *request, BurinSplice *edge)
 {
-  const char *word = burin_call_option_word(call, "--on");
-  char **user = burin_call_option(call, "--for");
-  *edge = (BurinEdge){NULL};
+  const char *word = burin_request_option_word(request, "--on");
+  char **user = burin_request_option(request, "--for");
+  *edge = (BurinSplice){NULL};
   if (!word)
-    return !user || burin_fail(call->error, _("--for needs --on"));
-  edge->value = burin_call_value(call, word);
+    return !user || burin_fail(request->error, _("--for needs --on"));
+  edge->value = burin_request_value(request, word);
   if (!user) {
     edge->graph = edge->value ? burin_value_get_graph(edge->value) : NULL;
     return edge->value != NULL;
   }
-  edge->user = burin_call_node(call, user[0]);
-  if (!burin_call_slot(call, edge->user, user[1], &edge->slot))
+  edge->user = burin_request_node(request, user[0]);
+  if (!burin_request_slot(request, edge->user, user[1], &edge->slot))
     return FALSE;
   edge->graph = burin_node_get_graph(edge->user);
   return burin_node_get_input(edge->user, edge->slot) == edge->value ||
-         burin_fail(call->error, _("input %u of %s is not “%s”"), edge->slot,
+         burin_fail(request->error, _("input %u of %s is not “%s”"), edge->slot,
                     burin_node_get_label(edge->user), burin_value_get_name(edge->value));
 }
 
@@ -50,24 +50,24 @@ hand_over(BurinValue *value, BurinValue *other)
 }
 
 gboolean
-burin_call_splice(BurinCall *call, const BurinEdge *edge, BurinNode *node)
+burin_request_splice(BurinRequest *request, const BurinSplice *edge, BurinNode *node)
 {
   BurinValue *result = burin_node_get_output(node, 0);
   if (!result)
-    return burin_fail(call->error, _("%s has no output"), burin_node_get_label(node));
+    return burin_fail(request->error, _("%s has no output"), burin_node_get_label(node));
   if (!edge->user)
     hand_over(edge->value, result);
-  else if (burin_call_check_link(call, result, edge->user))
+  else if (burin_request_check_link(request, result, edge->user))
     burin_node_set_input(edge->user, edge->slot, result);
-  return !*call->error;
+  return !*request->error;
 }
 
 gboolean
-burin_call_set_inputs(BurinCall *call, BurinNode *node, GPtrArray *values)
+burin_request_set_inputs(BurinRequest *request, BurinNode *node, GPtrArray *values)
 {
   for (guint i = 0; i < values->len; i++)
     if (values->pdata[i] != burin_node_get_input(node, i) &&
-        !burin_call_check_link(call, values->pdata[i], node))
+        !burin_request_check_link(request, values->pdata[i], node))
       return FALSE;
   burin_node_set_inputs(node, values->len, (BurinValue **)values->pdata);
   return TRUE;
@@ -84,62 +84,62 @@ find_output(GPtrArray *outputs, const char *name)
 }
 
 gboolean
-burin_call_set_outputs(BurinCall *call, BurinNode *node, char **names)
+burin_request_set_outputs(BurinRequest *request, BurinNode *node, char **names)
 {
   g_autoptr(GPtrArray) former = g_ptr_array_new();
   for (guint i = 0; i < burin_node_get_n_outputs(node); i++)
     g_ptr_array_add(former, burin_node_get_output(node, i));
   burin_node_set_outputs(node, 0, NULL);
-  for (guint i = 0; names[i] && !*call->error; i++) {
+  for (guint i = 0; names[i] && !*request->error; i++) {
     BurinValue *value = find_output(former, names[i]);
     if (!value && *names[i])
-      value = burin_call_new_value(call, burin_node_get_graph(node), names[i]);
+      value = burin_request_new_value(request, burin_node_get_graph(node), names[i]);
     burin_node_set_output(node, i, value);
   }
-  return !*call->error;
+  return !*request->error;
 }
 
 static gboolean
-insert(BurinCall *call)
+insert(BurinRequest *request)
 {
-  BurinNode *node = burin_call_node(call, call->words[0]);
-  BurinEdge edge;
-  if (!node || !burin_call_edge(call, &edge))
+  BurinNode *node = burin_request_node(request, request->words[0]);
+  BurinSplice edge;
+  if (!node || !burin_request_edge(request, &edge))
     return FALSE;
   if (!edge.value)
-    return burin_fail(call->error, _("give the edge with --on"));
+    return burin_fail(request->error, _("give the edge with --on"));
   if (burin_value_get_producer(edge.value) == node || edge.user == node)
-    return burin_fail(call->error, _("%s is on that edge already"), burin_node_get_label(node));
+    return burin_fail(request->error, _("%s is on that edge already"), burin_node_get_label(node));
 
   /* It leaves its old place as if bypassed. */
   BurinValue *source = burin_node_get_input(node, 0), *result = burin_node_get_output(node, 0);
   if (source && result)
     burin_value_replace(result, source);
-  if (!burin_call_check_link(call, edge.value, node))
+  if (!burin_request_check_link(request, edge.value, node))
     return FALSE;
   burin_node_set_input(node, 0, edge.value);
-  return burin_call_splice(call, &edge, node);
+  return burin_request_splice(request, &edge, node);
 }
 
 static gboolean
-connect_slot(BurinCall *call)
+connect_slot(BurinRequest *request)
 {
-  BurinValue *value = burin_call_value(call, call->words[0]);
-  BurinNode *node = burin_call_node(call, call->words[1]);
+  BurinValue *value = burin_request_value(request, request->words[0]);
+  BurinNode *node = burin_request_node(request, request->words[1]);
   guint slot;
-  if (!burin_call_slot(call, node, call->words[2], &slot) ||
-      !burin_call_check_link(call, value, node))
+  if (!burin_request_slot(request, node, request->words[2], &slot) ||
+      !burin_request_check_link(request, value, node))
     return FALSE;
   burin_node_set_input(node, slot, value);
   return TRUE;
 }
 
 static gboolean
-disconnect_slot(BurinCall *call)
+disconnect_slot(BurinRequest *request)
 {
-  BurinNode *node = burin_call_node(call, call->words[0]);
+  BurinNode *node = burin_request_node(request, request->words[0]);
   guint slot;
-  if (!burin_call_slot(call, node, call->words[1], &slot))
+  if (!burin_request_slot(request, node, request->words[1], &slot))
     return FALSE;
   if (slot < burin_node_get_n_inputs(node))
     burin_node_set_input(node, slot, NULL);
@@ -148,44 +148,44 @@ disconnect_slot(BurinCall *call)
 }
 
 static gboolean
-set_inputs(BurinCall *call)
+set_inputs(BurinRequest *request)
 {
-  BurinNode *node = burin_call_node(call, call->words[0]);
-  g_autoptr(GPtrArray) values = burin_call_dup_values(call, call->words + 1, TRUE);
-  return values && burin_call_set_inputs(call, node, values);
+  BurinNode *node = burin_request_node(request, request->words[0]);
+  g_autoptr(GPtrArray) values = burin_request_dup_values(request, request->words + 1, TRUE);
+  return values && burin_request_set_inputs(request, node, values);
 }
 
 static gboolean
-set_outputs(BurinCall *call)
+set_outputs(BurinRequest *request)
 {
-  BurinNode *node = burin_call_node(call, call->words[0]);
-  return node && burin_call_set_outputs(call, node, call->words + 1);
+  BurinNode *node = burin_request_node(request, request->words[0]);
+  return node && burin_request_set_outputs(request, node, request->words + 1);
 }
 
 static gboolean
-replace(BurinCall *call)
+replace(BurinRequest *request)
 {
-  BurinValue *value = burin_call_value(call, call->words[0]);
-  BurinValue *other = burin_call_value(call, call->words[1]);
+  BurinValue *value = burin_request_value(request, request->words[0]);
+  BurinValue *other = burin_request_value(request, request->words[1]);
   if (!other)
     return FALSE;
   if (value == other || !burin_value_get_graph(other) || hand_over(value, other) == 0)
-    return burin_fail(call->error, _("no user of “%s” can take “%s”"), call->words[0],
-                      call->words[1]);
+    return burin_fail(request->error, _("no user of “%s” can take “%s”"), request->words[0],
+                      request->words[1]);
   return TRUE;
 }
 
 static gboolean
-bypass_node(BurinCall *call, BurinNode *node)
+bypass_node(BurinRequest *request, BurinNode *node)
 {
   BurinValue *source = burin_node_get_input(node, 0), *result = burin_node_get_output(node, 0);
   if (!source || burin_value_get_producer(source) == node)
-    return burin_fail(call->error, _("%s has no first input to hand on"),
+    return burin_fail(request->error, _("%s has no first input to hand on"),
                       burin_node_get_label(node));
   for (guint i = 1; i < burin_node_get_n_outputs(node); i++) {
     BurinValue *other = burin_node_get_output(node, i);
     if (other && burin_value_get_n_uses(other) > 0)
-      return burin_fail(call->error, _("%s cannot be bypassed while its output “%s” is in use"),
+      return burin_fail(request->error, _("%s cannot be bypassed while its output “%s” is in use"),
                         burin_node_get_label(node), burin_value_get_name(other));
   }
   if (result)
@@ -195,27 +195,27 @@ bypass_node(BurinCall *call, BurinNode *node)
 }
 
 static gboolean
-bypass(BurinCall *call)
+bypass(BurinRequest *request)
 {
-  g_autoptr(GPtrArray) nodes = burin_call_dup_nodes(call, call->words);
+  g_autoptr(GPtrArray) nodes = burin_request_dup_nodes(request, request->words);
   for (guint i = 0; nodes && i < nodes->len; i++)
-    if (burin_object_is_attached(nodes->pdata[i]) && !bypass_node(call, nodes->pdata[i]))
+    if (burin_object_is_attached(nodes->pdata[i]) && !bypass_node(request, nodes->pdata[i]))
       return FALSE;
   return nodes != NULL;
 }
 
 static gboolean
-rename_value(BurinCall *call)
+rename_value(BurinRequest *request)
 {
-  BurinValue *value = burin_call_value(call, call->words[0]);
+  BurinValue *value = burin_request_value(request, request->words[0]);
   if (!value)
     return FALSE;
   BurinGraph *home = burin_value_get_graph(value);
-  if (!g_str_equal(burin_value_get_name(value), call->words[1]) &&
-      !burin_call_check_name(call, home ? home : burin_model_get_graph(call->model),
-                             call->words[1]))
+  if (!g_str_equal(burin_value_get_name(value), request->words[1]) &&
+      !burin_request_check_name(request, home ? home : burin_model_get_graph(request->model),
+                                request->words[1]))
     return FALSE;
-  burin_object_set_text(value, BURIN_TEXT_NAME, call->words[1]);
+  burin_object_set_text(value, BURIN_TEXT_NAME, request->words[1]);
   return TRUE;
 }
 

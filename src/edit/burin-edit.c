@@ -2,7 +2,7 @@
 
 #include "analysis/burin-versions.h"
 #include "edit/burin-address.h"
-#include "edit/burin-call.h"
+#include "edit/burin-request.h"
 #include "edit/burin-tidy.h"
 #include "edit/text/burin-builder.h"
 #include "io/burin-text.h"
@@ -98,13 +98,13 @@ run_command(BurinModel *model, const char *line, const BurinScriptOptions *optio
   if (!words || !words[0])
     return words != NULL;
   const BurinEditCommand *command = find_command(words[0], error);
-  g_auto(BurinCall) call = {model, options, .error = error};
-  if (!command || !burin_call_init(&call, command, words + 1))
+  g_auto(BurinRequest) request = {model, options, .error = error};
+  if (!command || !burin_request_init(&request, command, words + 1))
     return FALSE;
   Edit edit = begin_edit(model);
-  if (burin_call_option(&call, "--bare"))
+  if (burin_request_option(&request, "--bare"))
     edit.version_need = G_MAXINT;
-  gboolean done = command->run(&call);
+  gboolean done = command->run(&request);
   end_edit(model, &edit, done ? line : NULL);
   return done;
 }
@@ -117,8 +117,7 @@ run_statements(BurinModel *model, BurinScanner *scanner, GError **error)
   g_autoptr(GPtrArray) statements = g_ptr_array_new();
   do {
     g_ptr_array_add(statements, burin_parse_statement(scanner, FALSE));
-    if (!strchr("#\r\n", scanner->at[strspn(scanner->at, " \t")]))
-      burin_scanner_fail_expected(scanner, _("an operator or the end"));
+    burin_parse_line_end(scanner);
   } while (is_statement(burin_scanner_next(scanner)));
   g_autofree char *text = g_strndup(start, scanner->at - start);
   Edit edit = begin_edit(model);

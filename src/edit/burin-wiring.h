@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "edit/burin-call.h"
+#include "edit/burin-request.h"
 
 G_BEGIN_DECLS
 
@@ -12,12 +12,12 @@ typedef struct {
   BurinNode *user; /* NULL for all of them */
   guint slot;
   BurinGraph *graph; /* where a node on this edge belongs */
-} BurinEdge;
+} BurinSplice;
 
-gboolean burin_call_edge(BurinCall *call, BurinEdge *edge);
+gboolean burin_request_edge(BurinRequest *request, BurinSplice *edge);
 /* Gives the edge's users the first output of @node, which reads the edge's value. */
-gboolean burin_call_splice(BurinCall *call, const BurinEdge *edge, BurinNode *node);
-gboolean burin_call_set_inputs(BurinCall *call, BurinNode *node, GPtrArray *values);
-gboolean burin_call_set_outputs(BurinCall *call, BurinNode *node, char **names);
+gboolean burin_request_splice(BurinRequest *request, const BurinSplice *edge, BurinNode *node);
+gboolean burin_request_set_inputs(BurinRequest *request, BurinNode *node, GPtrArray *values);
+gboolean burin_request_set_outputs(BurinRequest *request, BurinNode *node, char **names);
 
 G_END_DECLS

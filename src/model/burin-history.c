@@ -16,7 +16,7 @@ typedef struct {
 static void
 clear_change(gpointer data)
 {
-  BurinChange *change = data;
+  BurinUndoEntry *change = data;
   if (change->pointer && change->free_pointer)
     change->free_pointer(change->pointer);
 }
@@ -39,7 +39,7 @@ array_new(gsize item_size, GDestroyNotify clear)
 void
 burin_history_init(BurinHistory *self)
 {
-  self->changes = array_new(sizeof(BurinChange), clear_change);
+  self->changes = array_new(sizeof(BurinUndoEntry), clear_change);
   self->steps = array_new(sizeof(Step), clear_step);
   self->open = array_new(sizeof(Transaction), NULL);
 }
@@ -54,14 +54,14 @@ burin_history_clear(BurinHistory *self)
 }
 
 static void
-swap(BurinChange *change)
+swap(BurinUndoEntry *change)
 {
   change->swap(change);
   burin_object_touch(change->object);
 }
 
 void
-burin_change_apply(BurinChange change)
+burin_change_apply(BurinUndoEntry change)
 {
   BurinModel *model = burin_object_get_model(change.object);
   BurinHistory *history = &model->history;
@@ -78,7 +78,7 @@ static void
 take_back(GArray *changes, guint first)
 {
   for (guint i = changes->len; i-- > first;)
-    swap(&g_array_index(changes, BurinChange, i));
+    swap(&g_array_index(changes, BurinUndoEntry, i));
 }
 
 void
@@ -116,7 +116,7 @@ burin_model_commit(BurinModel *self, const char *script)
     return;
   }
   Step step = {history->changes, g_strdup(script), ++history->last_state};
-  history->changes = array_new(sizeof(BurinChange), clear_change);
+  history->changes = array_new(sizeof(BurinUndoEntry), clear_change);
   g_array_set_size(history->steps, history->position++);
   g_array_append_val(history->steps, step);
   burin_model_emit_changed(self);
@@ -167,7 +167,7 @@ burin_model_jump(BurinModel *self, guint position)
   while (history->position < position) {
     GArray *changes = step_at(self, history->position++)->changes;
     for (guint i = 0; i < changes->len; i++)
-      swap(&g_array_index(changes, BurinChange, i));
+      swap(&g_array_index(changes, BurinUndoEntry, i));
   }
   burin_model_emit_changed(self);
 }

@@ -155,7 +155,7 @@ leave(BurinObject *item)
 }
 
 static BurinList *
-list_of(const BurinChange *change)
+list_of(const BurinUndoEntry *change)
 {
   if (change->number != BURIN_LIST_FUNCTIONS)
     return ((BurinGraph *)change->object)->lists[change->number];
@@ -174,7 +174,7 @@ announce(BurinList *self, guint position, guint removed, guint added)
 
 /* The change holds the item while it is out of the list. */
 static void
-swap_item(BurinChange *change)
+swap_item(BurinUndoEntry *change)
 {
   BurinList *self = list_of(change);
   BurinObject *item = g_steal_pointer(&change->pointer);
@@ -193,7 +193,7 @@ void
 burin_list_insert(BurinList *self, guint position, gpointer object)
 {
   g_return_if_fail(object && position <= self->items->len);
-  burin_change_apply((BurinChange){swap_item, self->owner, position, object, NULL, self->role});
+  burin_change_apply((BurinUndoEntry){swap_item, self->owner, position, object, NULL, self->role});
 }
 
 void
@@ -207,11 +207,11 @@ burin_list_remove(BurinList *self, gpointer object)
 {
   int position = burin_list_find(self, object);
   g_return_if_fail(position >= 0);
-  burin_change_apply((BurinChange){swap_item, self->owner, position, NULL, NULL, self->role});
+  burin_change_apply((BurinUndoEntry){swap_item, self->owner, position, NULL, NULL, self->role});
 }
 
 static void
-swap_items(BurinChange *change)
+swap_items(BurinUndoEntry *change)
 {
   BurinList *self = list_of(change);
   GPtrArray *before = self->items;
@@ -239,6 +239,6 @@ burin_list_assign(BurinList *self, GPtrArray *objects)
     return;
   GPtrArray *items = g_ptr_array_sized_new(objects->len);
   g_ptr_array_extend(items, objects, NULL, NULL);
-  burin_change_apply((BurinChange){swap_items, self->owner, 0, items,
-                                   (GDestroyNotify)g_ptr_array_unref, self->role});
+  burin_change_apply((BurinUndoEntry){swap_items, self->owner, 0, items,
+                                      (GDestroyNotify)g_ptr_array_unref, self->role});
 }

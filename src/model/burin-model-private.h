@@ -83,9 +83,9 @@ struct _BurinFunction {
 
 /* The one primitive: something held here is exchanged with its counterpart in an object. Doing so
  * again takes it back, so the same record serves for undo and redo. */
-typedef struct _BurinChange BurinChange;
+typedef struct _BurinChange BurinUndoEntry;
 struct _BurinChange {
-  void (*swap)(BurinChange *change);
+  void (*swap)(BurinUndoEntry *change);
   gpointer object;
   guint index;
   gpointer pointer;
@@ -94,7 +94,7 @@ struct _BurinChange {
 };
 
 typedef struct {
-  GArray *changes; /* of BurinChange, in the open transaction */
+  GArray *changes; /* of BurinUndoEntry, in the open transaction */
   GArray *steps;
   GArray *open; /* the nested transactions */
   guint position;
@@ -147,7 +147,7 @@ void burin_model_emit_changed(BurinModel *self);
 void burin_history_init(BurinHistory *self);
 void burin_history_clear(BurinHistory *self);
 /* Applies @change, and records it if the model has a history. */
-void burin_change_apply(BurinChange change);
+void burin_change_apply(BurinUndoEntry change);
 
 #define BURIN_SWAP(Type, a, b)                                                                     \
   do {                                                                                             \

@@ -187,7 +187,7 @@ burin_node_get_callee(BurinNode *self)
 }
 
 static void
-swap_slots(BurinChange *change)
+swap_slots(BurinUndoEntry *change)
 {
   BurinNode *self = change->object;
   if (self->object.attached)
@@ -200,11 +200,12 @@ swap_slots(BurinChange *change)
 static void
 set_slots(BurinNode *self, BurinSlots **field, BurinSlots *slots)
 {
-  burin_change_apply((BurinChange){swap_slots, self, (char *)field - (char *)self, slots, g_free});
+  burin_change_apply(
+      (BurinUndoEntry){swap_slots, self, (char *)field - (char *)self, slots, g_free});
 }
 
 static void
-swap_input(BurinChange *change)
+swap_input(BurinUndoEntry *change)
 {
   BurinNode *self = change->object;
   if (self->object.attached)
@@ -232,7 +233,7 @@ burin_node_set_input(BurinNode *self, guint index, BurinValue *value)
   if (index >= slots_length(self->inputs))
     set_slots(self, &self->inputs, slots_with(self->inputs, index, value));
   else if (slots_get(self->inputs, index) != value)
-    burin_change_apply((BurinChange){swap_input, self, index, value});
+    burin_change_apply((BurinUndoEntry){swap_input, self, index, value});
 }
 
 void
@@ -328,7 +329,7 @@ burin_node_get_string(BurinNode *self, const char *name, const char *fallback)
 }
 
 static void
-swap_attributes(BurinChange *change)
+swap_attributes(BurinUndoEntry *change)
 {
   BurinNode *self = change->object;
   burin_node_hold_subgraphs(self, FALSE);
@@ -343,9 +344,9 @@ burin_node_set_attributes(BurinNode *self, guint count, BurinAttribute *const *a
   for (guint i = 0; same && i < count; i++)
     same = self->attributes->pdata[i] == attributes[i];
   if (!same)
-    burin_change_apply((BurinChange){swap_attributes, self, 0,
-                                     burin_attributes_new(count, attributes),
-                                     (GDestroyNotify)g_ptr_array_unref});
+    burin_change_apply((BurinUndoEntry){swap_attributes, self, 0,
+                                        burin_attributes_new(count, attributes),
+                                        (GDestroyNotify)g_ptr_array_unref});
 }
 
 static void

@@ -126,7 +126,7 @@ burin_object_get_text(gpointer object, BurinText field)
 }
 
 static void
-swap_text(BurinChange *change)
+swap_text(BurinUndoEntry *change)
 {
   BurinObject *self = change->object;
   gboolean names_value = G_OBJECT_TYPE(self) == BURIN_TYPE_VALUE;
@@ -149,12 +149,12 @@ burin_object_set_text(gpointer object, BurinText field, const char *text)
 {
   text = text ? text : "";
   if (!g_str_equal(burin_object_get_text(object, field), text))
-    burin_change_apply((BurinChange){swap_text, object, field, g_ref_string_new(text),
-                                     (GDestroyNotify)g_ref_string_release});
+    burin_change_apply((BurinUndoEntry){swap_text, object, field, g_ref_string_new(text),
+                                        (GDestroyNotify)g_ref_string_release});
 }
 
 static void
-swap_pointer(BurinChange *change)
+swap_pointer(BurinUndoEntry *change)
 {
   BURIN_SWAP(gpointer, G_STRUCT_MEMBER(gpointer, change->object, change->index), change->pointer);
 }
@@ -164,8 +164,8 @@ burin_object_set_pointer(gpointer object, gpointer field, gpointer pointer,
                          GDestroyNotify free_pointer)
 {
   if (*(gpointer *)field != pointer)
-    burin_change_apply(
-        (BurinChange){swap_pointer, object, (char *)field - (char *)object, pointer, free_pointer});
+    burin_change_apply((BurinUndoEntry){swap_pointer, object, (char *)field - (char *)object,
+                                        pointer, free_pointer});
   else if (pointer)
     free_pointer(pointer);
 }
@@ -191,7 +191,7 @@ burin_object_set_entries(gpointer object, BurinEntries **field, BurinEntries *en
 }
 
 static void
-swap_number(BurinChange *change)
+swap_number(BurinUndoEntry *change)
 {
   BURIN_SWAP(gint64, G_STRUCT_MEMBER(gint64, change->object, change->index), change->number);
 }
@@ -201,7 +201,7 @@ burin_object_set_number(gpointer object, gint64 *field, gint64 number)
 {
   if (*field != number)
     burin_change_apply(
-        (BurinChange){swap_number, object, (char *)field - (char *)object, .number = number});
+        (BurinUndoEntry){swap_number, object, (char *)field - (char *)object, .number = number});
 }
 
 BurinEntries *

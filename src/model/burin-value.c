@@ -226,7 +226,7 @@ burin_declaration_get_value(BurinDeclaration *self)
 }
 
 static void
-swap_value(BurinChange *change)
+swap_value(BurinUndoEntry *change)
 {
   BurinDeclaration *self = change->object;
   if (self->object.attached)
@@ -241,7 +241,7 @@ burin_declaration_set_value(BurinDeclaration *self, BurinValue *value)
 {
   g_return_if_fail(value);
   if (value != self->slot.value)
-    burin_change_apply((BurinChange){swap_value, self, 0, value});
+    burin_change_apply((BurinUndoEntry){swap_value, self, 0, value});
 }
 
 BurinType *

@@ -60,7 +60,10 @@ test_typing(BurinFixture *f)
   assert_step(f, "z=Transpose(\"a/b\",perm=[1,0])*2");
   g_assert_cmpstr(get_typed(), ==, "");
   g_assert_true(burin_document_get_selected_value(f->document) == burin_test_lookup(f, "z"));
-  burin_test_input(f, "key Escape ctrl+z");
+  burin_test_input(f, "type w=-z");
+  burin_test_input(f, "key shift+Return");
+  assert_step(f, "w=-z\nadd-output w");
+  burin_test_input(f, "key Escape ctrl+z ctrl+z");
   g_assert_cmpuint(count_nodes(f), ==, 3);
 }
 
@@ -90,6 +93,7 @@ test_values(BurinFixture *f)
   wait_for_text("[[-1, -2, -3]]");
   try_text("best, place = TopK(y * x, 1)", "best: float32[N,1] → float32[1,1] = [[-1]]");
   try_text("TopK(x, 1)[1]", "[[2]]");
+  try_text("p = x + 1\nq = p * p", "q: float32[N,3] → float32[1,3] = [[4, 9, 16]]");
   try_text("Gather(x, 7, axis=1)", "7");
   g_assert_true(burin_document_try(f->document, "set-op y Mul"));
   try_text("Abs(y)", "[[0, 0, 0]]");

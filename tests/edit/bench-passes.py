@@ -1,7 +1,8 @@
 """Sets `simplify` beside onnxslim and onnxsim, and times the builder: bench-passes.py [MODEL...]
 
-Each rewrites a file into another, and the times are those of the processor, without the start of
-Python. The two rivals are installed on first use, into an environment of their own."""
+Each rewrites a file into another. The times are processor times of the whole command, and the last
+column leaves out each program's start, which for Python is mostly imports. The rivals are installed
+on first use, into an environment of their own."""
 
 import os
 import resource
@@ -38,34 +39,40 @@ def nodes_in(path):
     return count_nodes(onnx.load(path, load_external_data=False).graph)
 
 
-def time_cli(*args):
+def timed(*command):
+    """The finished process, and its seconds."""
     before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    subprocess.run([CLI, *args], check=True)
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    done = subprocess.run(command, capture_output=True)
+    return done, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+
+
+def time_cli(*args):
+    runs = [timed(CLI, *args) for _ in range(3)]
+    runs[0][0].check_returncode()
+    return min(seconds for _, seconds in runs)
 
 
 def run_rival(name, source, out):
-    """(nodes, seconds), or None if it fails."""
+    """(nodes, seconds, seconds without the start), or None if it fails."""
     script = DRIVER.format(name=name, call=RIVALS[name])
-    done = subprocess.run([rival_python(), "-c", script, source, out], capture_output=True)
-    return None if done.returncode else (nodes_in(out), float(done.stdout.split()[-1]))
+    done, seconds = timed(rival_python(), "-c", script, source, out)
+    return None if done.returncode else (nodes_in(out), seconds, float(done.stdout.split()[-1]))
 
 
 def compare_simplifiers(models, out):
-    print("| Model | Nodes | Burin | onnxslim | onnxsim | Nodes over best | Time over fastest |")
-    print("|---|---|---|---|---|---|---|")
-    missed = []
+    print("| Model | Nodes | Burin | onnxslim | onnxsim | Nodes | Time | Without start |")
+    print("|---" * 8 + "|")
+    missed, start = [], time_cli("--version")
     for source in models:
-        seconds = min(time_cli("rewrite", source, "-o", out, "-p", "simplify") for _ in range(3))
-        results = [(nodes_in(out), seconds), *(run_rival(name, source, out) for name in RIVALS)]
-        best = [min(figures) for figures in zip(*filter(None, results[1:]), strict=True)]
-        nodes, time = (ours / theirs for ours, theirs in zip(results[0], best, strict=True))
-        cells = " | ".join(f"{r[0]} in {r[1]:.2f} s" if r else "fails" for r in results)
-        print(
-            f"| `{source.stem}` | {nodes_in(source)} | {cells} | {nodes:.2f} | {time:.3f} |",
-            flush=True,
-        )
-        if nodes > 1.05 or time > 0.1:
+        seconds = time_cli("rewrite", source, "-o", out, "-p", "simplify")
+        ours = (nodes_in(out), seconds, max(seconds - start, 0))
+        theirs = [run_rival(name, source, out) for name in RIVALS]
+        best = [min(figures) for figures in zip(*filter(None, theirs), strict=True)]
+        ratios = [figure / rival for figure, rival in zip(ours, best, strict=True)]
+        cells = [f"{r[0]} in {r[1]:.2f} s" if r else "fails" for r in [ours, *theirs]]
+        row = [f"`{source.stem}`", str(nodes_in(source)), *cells, *(f"{r:.2f}" for r in ratios)]
+        print(f"| {' | '.join(row)} |", flush=True)
+        if ratios[0] > 1.05 or ratios[1] > 0.1:
             missed.append(source.stem)
     return missed
 
@@ -76,7 +83,7 @@ def time_builder(folder):
         lines = (f"v{i + 1} = Relu(v{i} * {i % 100}.5)\n" for i in range(count))
         source = folder / "chain.onnxtxt"
         source.write_text(f"g (float[N,4] v0) => (v{count}) {{\n{''.join(lines)}}}")
-        times.append(min(time_cli("build", source, "-o", folder / "chain.onnx") for _ in range(3)))
+        times.append(time_cli("build", source, "-o", folder / "chain.onnx"))
         print(f"{count} statements: {times[-1]:.2f} s")
     print(f"Ten times the statements take {times[1] / times[0]:.1f} times as long.")
     return ["the builder"] if times[1] > 15 * times[0] else []

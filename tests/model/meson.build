@@ -1,0 +1,1 @@
+test('model', executable('test-model', 'test-model.c', dependencies: model_dep), kwargs: glib_test)

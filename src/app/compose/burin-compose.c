@@ -13,35 +13,57 @@ static const BurinActionInfo infos[] = {
     {"compose.inline-call", N_("Inline the Function Call")},
 };
 
+static BurinNode *
+find_newest_node(BurinGraph *graph, guint first_id)
+{
+  BurinModel *model = burin_object_get_model(graph);
+  for (guint id = burin_model_get_n_ids(model); id-- > first_id;) {
+    gpointer node = burin_model_lookup(model, id);
+    if (BURIN_IS_NODE(node) && burin_node_get_graph(node) == graph)
+      return node;
+  }
+  return NULL;
+}
+
 gboolean
-burin_page_add_statement(BurinPage *page, BurinGraph *graph, const char *statement, GError **error)
+burin_page_add_statement(BurinPage *page, BurinGraph *graph, const char *statement,
+                         gboolean as_output, GError **error)
 {
   BurinDocument *document = burin_page_get_document(page);
   BurinModel *model = burin_document_get_model(document);
   g_autofree char *command = burin_statement_dup_command(statement, graph);
   guint first_id = burin_model_get_n_ids(model);
-  if (!burin_document_apply(document, command, error))
-    return FALSE;
 
-  for (guint id = burin_model_get_n_ids(model); id-- > first_id;) {
-    gpointer node = burin_model_lookup(model, id);
-    if (BURIN_IS_NODE(node) && burin_node_get_graph(node) == graph) {
-      burin_document_reveal(document, id);
-      break;
-    }
+  burin_model_begin(model);
+  gboolean done = burin_document_apply(document, command, error);
+  BurinNode *node = done ? find_newest_node(graph, first_id) : NULL;
+  for (guint i = 0; done && as_output && node && i < burin_node_get_n_outputs(node); i++) {
+    BurinValue *result = burin_node_get_output(node, i);
+    g_autofree char *script = result ? burin_script_new("add-output %o", result) : NULL;
+    done = !script || burin_document_apply(document, script, error);
   }
+  if (!done) {
+    burin_model_rollback(model);
+    return FALSE;
+  }
+  burin_model_commit(model, NULL);
+  if (node)
+    burin_document_reveal(document, burin_object_get_id(node));
   return TRUE;
 }
 
 char *
 burin_error_dup_cause(const GError *error, int *column)
 {
-  g_autoptr(GRegex) located = g_regex_new("^1:(\\d+): (.*)\n.*\n *\\^$", G_REGEX_DOTALL, 0, NULL);
+  g_autoptr(GRegex) located =
+      g_regex_new("^\\d+:(\\d+): (.*)\n.*\n *\\^$", G_REGEX_DOTALL, 0, NULL);
   g_autofree char *message = g_utf8_make_valid(error->message, -1);
   g_autoptr(GMatchInfo) match = NULL;
   gboolean found = g_regex_match(located, message, 0, &match);
   if (column)
-    *column = found ? g_ascii_strtoll(message + strlen("1:"), NULL, 10) : 0;
+    *column = found && g_str_has_prefix(message, "1:")
+                  ? g_ascii_strtoll(message + strlen("1:"), NULL, 10)
+                  : 0;
   return found ? g_match_info_fetch(match, 2) : g_strdup(message);
 }
 

@@ -19,7 +19,7 @@ void burin_show_passes_dialog(BurinPage *page);
 
 /* Adds what a statement of the text form builds to @graph, as one step, and selects the result. */
 gboolean burin_page_add_statement(BurinPage *page, BurinGraph *graph, const char *statement,
-                                  GError **error);
+                                  gboolean as_output, GError **error);
 /* The cause alone, for a message about a single line that has the line and a caret under it. */
 char *burin_error_dup_cause(const GError *error, int *column);
 

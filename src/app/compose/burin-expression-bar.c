@@ -209,18 +209,32 @@ on_run_changed(BurinExpressionBar *self, BurinRunControl *control)
 }
 
 static void
-on_activate(BurinExpressionBar *self)
+add_typed(BurinExpressionBar *self, gboolean as_output)
 {
   g_autofree char *text = dup_statement(self);
   g_autoptr(GError) error = NULL;
   if (!*text)
     return;
-  if (burin_page_add_statement(self->page, burin_page_get_target_graph(self->page), text, &error)) {
+  if (burin_page_add_statement(self->page, burin_page_get_target_graph(self->page), text, as_output,
+                               &error)) {
     gtk_editable_set_text(GTK_EDITABLE(self->entry), "");
   } else {
     show_result(self, NULL, error);
     gtk_widget_error_bell(GTK_WIDGET(self));
   }
+}
+
+static void
+on_activate(BurinExpressionBar *self)
+{
+  add_typed(self, FALSE);
+}
+
+static gboolean
+on_shift_enter(GtkWidget *widget, GVariant *arguments, gpointer data)
+{
+  add_typed(BURIN_EXPRESSION_BAR(widget), TRUE);
+  return GDK_EVENT_STOP;
 }
 
 static gboolean
@@ -276,6 +290,8 @@ burin_expression_bar_class_init(BurinExpressionBarClass *klass)
   BURIN_BIND_CALLBACK(klass, on_activate);
   BURIN_BIND_CALLBACK(klass, on_clear);
   gtk_widget_class_add_binding(GTK_WIDGET_CLASS(klass), GDK_KEY_Escape, 0, on_escape, NULL);
+  gtk_widget_class_add_binding(GTK_WIDGET_CLASS(klass), GDK_KEY_Return, GDK_SHIFT_MASK,
+                               on_shift_enter, NULL);
 }
 
 static void

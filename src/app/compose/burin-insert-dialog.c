@@ -56,7 +56,8 @@ on_confirmed(BurinInsertDialog *self)
       self->page ? burin_model_lookup(burin_document_get_model(burin_page_get_document(self->page)),
                                       self->graph_id)
                  : NULL;
-  if (!BURIN_IS_GRAPH(graph) || burin_page_add_statement(self->page, graph, text->str, &error)) {
+  if (!BURIN_IS_GRAPH(graph) ||
+      burin_page_add_statement(self->page, graph, text->str, FALSE, &error)) {
     gtk_window_destroy(GTK_WINDOW(self));
     return;
   }

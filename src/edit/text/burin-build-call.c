@@ -21,12 +21,12 @@ typedef struct {
   GPtrArray *attributes;
 } Call;
 
-static BurinOperand *
+static BurinOutcome *
 operand_at(Call *call, guint slot)
 {
   if (slot >= call->operands->len)
     g_array_set_size(call->operands, slot + 1);
-  return &g_array_index(call->operands, BurinOperand, slot);
+  return &g_array_index(call->operands, BurinOutcome, slot);
 }
 
 static gboolean
@@ -139,7 +139,7 @@ sort_keywords(Call *call)
         (slot >= 0 && (operand_at(call, slot)->value || operand_at(call, slot)->literal))) {
       burin_scanner_fail(scanner, keyword->at, _("“%s” is given twice"), keyword->name);
     } else if (slot >= 0) {
-      BurinOperand operand = burin_build_expression(call->builder, keyword->value);
+      BurinOutcome operand = burin_build_expression(call->builder, keyword->value);
       *operand_at(call, slot) = operand;
     } else {
       g_ptr_array_add(call->keywords, (gpointer)keyword);
@@ -211,7 +211,7 @@ choose_dtype(Call *call, guint slot, BurinValue **like)
       call->signature ? burin_signature_get_input(call->signature, slot) : NULL;
   BurinDType written = operand_at(call, slot)->literal->dtype;
   for (guint i = 0; param && i < call->operands->len; i++) {
-    BurinOperand *other = operand_at(call, i);
+    BurinOutcome *other = operand_at(call, i);
     if (!share_type(param, burin_signature_get_input(call->signature, i)))
       continue;
     if (dtype_of(call, other->value))
@@ -239,7 +239,7 @@ choose_dtype(Call *call, guint slot, BurinValue **like)
 }
 
 static void
-turn_into_attribute(Call *call, const BurinMovedOperand *moved, BurinOperand *operand)
+turn_into_attribute(Call *call, const BurinMovedOperand *moved, BurinOutcome *operand)
 {
   GError *error = NULL;
   BurinAttribute *attribute =
@@ -254,7 +254,7 @@ static BurinValue *
 place_literal(Call *call, guint slot)
 {
   BurinBuilder *builder = call->builder;
-  BurinOperand operand = *operand_at(call, slot);
+  BurinOutcome operand = *operand_at(call, slot);
   const BurinMovedOperand *moved = find_moved(call, NULL, slot);
   BurinValue *like = NULL;
   if (moved && call->opset < moved->since) {
@@ -414,13 +414,13 @@ finish_node(Call *call, BurinNode *node)
   }
 }
 
-BurinOperand
+BurinOutcome
 burin_build_call(BurinBuilder *self, const BurinSyntax *syntax,
                  const BurinStatementSyntax *statement, gint64 index)
 {
   if (!syntax->domain && g_str_equal(syntax->name, "inline"))
     return burin_build_inline(self, syntax, statement, index);
-  g_autoptr(GArray) operands = g_array_new(FALSE, TRUE, sizeof(BurinOperand));
+  g_autoptr(GArray) operands = g_array_new(FALSE, TRUE, sizeof(BurinOutcome));
   g_autoptr(GPtrArray) keywords = g_ptr_array_new();
   g_autoptr(GPtrArray) attributes = g_ptr_array_new_with_free_func(g_object_unref);
   Call call = {self,
@@ -432,12 +432,12 @@ burin_build_call(BurinBuilder *self, const BurinSyntax *syntax,
   if (!call.domain)
     call.domain = self->types ? burin_model_guess_domain(self->model, syntax->name) : "";
   for (guint i = 0; i < syntax->items->len; i++) {
-    BurinOperand operand = burin_build_expression(self, syntax->items->pdata[i]);
+    BurinOutcome operand = burin_build_expression(self, syntax->items->pdata[i]);
     g_array_append_val(operands, operand);
   }
   BurinTensor *folded = index == 0 ? fold_literals(&call) : NULL;
   if (folded)
-    return (BurinOperand){NULL, folded, syntax->at};
+    return (BurinOutcome){NULL, folded, syntax->at};
 
   find_operator(&call);
   sort_keywords(&call);
@@ -446,6 +446,6 @@ burin_build_call(BurinBuilder *self, const BurinSyntax *syntax,
   if (node && self->types)
     finish_node(&call, node);
   if (self->scanner->error || statement)
-    return (BurinOperand){NULL};
-  return (BurinOperand){burin_builder_pick_output(self, node, index, syntax->at)};
+    return (BurinOutcome){NULL};
+  return (BurinOutcome){burin_builder_pick_output(self, node, index, syntax->at)};
 }

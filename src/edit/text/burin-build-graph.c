@@ -35,7 +35,7 @@ build_item_list(BurinBuilder *self, const BurinKeywordSyntax *keyword, BurinAttr
 static BurinTensor *
 read_constant(BurinBuilder *self, const BurinSyntax *syntax, BurinAttributeKind kind)
 {
-  BurinOperand operand = {NULL};
+  BurinOutcome operand = {NULL};
   if (syntax->kind == BURIN_SYNTAX_QUOTED)
     return burin_builder_read_word(self, syntax);
   if (syntax->kind != BURIN_SYNTAX_NAME)
@@ -155,7 +155,7 @@ declare_sources(BurinBuilder *self, BurinGraph *graph, const BurinGraphSyntax *s
         is_input ? syntax->inputs->pdata[i] : syntax->extras->pdata[i - syntax->inputs->len];
     if (!is_input && !entry->weight)
       continue;
-    BurinOperand *same = is_input ? NULL : g_hash_table_lookup(self->scope->names, entry->name);
+    BurinOutcome *same = is_input ? NULL : g_hash_table_lookup(self->scope->names, entry->name);
     BurinValue *value = same && !burin_value_is_initializer(same->value)
                             ? same->value
                             : burin_builder_define(self, entry);
@@ -177,7 +177,7 @@ declare_sources(BurinBuilder *self, BurinGraph *graph, const BurinGraphSyntax *s
   }
 }
 
-static BurinOperand
+static BurinOutcome
 find_named(BurinBuilder *self, const BurinEntrySyntax *entry)
 {
   return burin_build_expression(self, &(BurinSyntax){BURIN_SYNTAX_NAME, entry->at, entry->name});
@@ -186,7 +186,7 @@ find_named(BurinBuilder *self, const BurinEntrySyntax *entry)
 static void
 declare_output(BurinBuilder *self, BurinGraph *graph, const BurinEntrySyntax *entry)
 {
-  BurinOperand operand = find_named(self, entry);
+  BurinOutcome operand = find_named(self, entry);
   BurinValue *value =
       burin_builder_materialize(self, operand, entry->type ? entry->type->dtype : 0);
   gboolean is_main = graph == burin_model_get_graph(self->model);
@@ -220,7 +220,7 @@ declare_output(BurinBuilder *self, BurinGraph *graph, const BurinEntrySyntax *en
 void
 burin_build_graph(BurinBuilder *self, BurinGraph *graph, const BurinGraphSyntax *syntax)
 {
-  BurinScope scope;
+  BurinNamespace scope;
   guint depth = 0;
   for (BurinGraph *outer = graph; (outer = burin_graph_get_outer(outer));)
     depth++;
@@ -247,7 +247,7 @@ burin_build_graph(BurinBuilder *self, BurinGraph *graph, const BurinGraphSyntax 
     for (guint j = 0; j < statement->targets->len; j++) {
       const char *name = ((BurinEntrySyntax *)statement->targets->pdata[j])->name;
       BurinEntrySyntax *hint = g_hash_table_lookup(hints, name);
-      BurinOperand *defined = hint ? g_hash_table_lookup(scope.names, name) : NULL;
+      BurinOutcome *defined = hint ? g_hash_table_lookup(scope.names, name) : NULL;
       if (!defined || !defined->value || !g_hash_table_remove(hints, name))
         continue;
       burin_list_append(burin_graph_get_value_infos(graph),
@@ -260,7 +260,7 @@ burin_build_graph(BurinBuilder *self, BurinGraph *graph, const BurinGraphSyntax 
     declare_output(self, graph, syntax->outputs->pdata[i]);
   for (guint i = 0; i < syntax->extras->len; i++) {
     BurinEntrySyntax *entry = syntax->extras->pdata[i];
-    BurinOperand operand = {NULL};
+    BurinOutcome operand = {NULL};
     if (entry->weight || !g_hash_table_contains(hints, entry->name))
       continue;
     if (!burin_builder_look_up(self, entry->name, &operand) || !operand.value)
@@ -287,7 +287,7 @@ declare_function(BurinBuilder *self, const BurinGraphSyntax *syntax)
       burin_function_new(self->model, syntax->opsets ? "" : BURIN_LOCAL_DOMAIN, syntax->name);
   g_autoptr(GArray) names = g_array_new(FALSE, FALSE, sizeof(BurinEntry));
   g_autoptr(GPtrArray) defaults = g_ptr_array_new_with_free_func(g_object_unref);
-  BurinScope scope;
+  BurinNamespace scope;
   apply_header(function, syntax);
   if (self->types &&
       burin_model_find_function(self->model, burin_object_get_text(function, BURIN_TEXT_DOMAIN),

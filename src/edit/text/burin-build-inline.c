@@ -75,7 +75,7 @@ name_results(BurinBuilder *self, GPtrArray *targets, GPtrArray *results, guint f
     g_autofree char *name = first && i > 0 ? g_strdup_printf("%s[%u]", first->name, i) : NULL;
     BurinEntrySyntax further = {first ? first->at : NULL, name};
     burin_builder_assign(self, name ? &further : targets->pdata[i],
-                         (BurinOperand){results->pdata[i]}, first_new_id);
+                         (BurinOutcome){results->pdata[i]}, first_new_id);
   }
 }
 
@@ -87,12 +87,12 @@ dup_prefix(const char *path)
   return g_strdup_printf("/%.*s/", (int)(dot ? (gsize)(dot - name) : strlen(name)), name);
 }
 
-BurinOperand
+BurinOutcome
 burin_build_inline(BurinBuilder *self, const BurinSyntax *call,
                    const BurinStatementSyntax *statement, gint64 index)
 {
   const char *word = get_path_word(call);
-  BurinOperand none = {NULL};
+  BurinOutcome none = {NULL};
   GError *error = NULL;
   if (!word) {
     burin_scanner_fail(self->scanner, call->at,
@@ -129,5 +129,5 @@ burin_build_inline(BurinBuilder *self, const BurinSyntax *call,
   }
   if (statement)
     name_results(self, statement->targets, results, first_new_id);
-  return statement ? none : (BurinOperand){results->pdata[index]};
+  return statement ? none : (BurinOutcome){results->pdata[index]};
 }

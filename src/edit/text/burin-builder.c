@@ -31,9 +31,9 @@ burin_builder_clear(BurinBuilder *self)
 }
 
 void
-burin_builder_push(BurinBuilder *self, BurinScope *scope, BurinGraph *graph, gboolean is_new)
+burin_builder_push(BurinBuilder *self, BurinNamespace *scope, BurinGraph *graph, gboolean is_new)
 {
-  *scope = (BurinScope){graph, NULL, self->scope};
+  *scope = (BurinNamespace){graph, NULL, self->scope};
   if (is_new)
     scope->names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
   self->scope = scope;
@@ -47,13 +47,13 @@ burin_builder_pop(BurinBuilder *self)
 }
 
 gboolean
-burin_builder_look_up(BurinBuilder *self, const char *name, BurinOperand *operand)
+burin_builder_look_up(BurinBuilder *self, const char *name, BurinOutcome *operand)
 {
-  for (BurinScope *scope = self->scope; scope; scope = scope->outer) {
-    BurinOperand *bound = scope->names ? g_hash_table_lookup(scope->names, name) : NULL;
+  for (BurinNamespace *scope = self->scope; scope; scope = scope->outer) {
+    BurinOutcome *bound = scope->names ? g_hash_table_lookup(scope->names, name) : NULL;
     BurinValue *value = scope->names ? NULL : burin_graph_find_value(scope->graph, name);
     if (bound || value) {
-      *operand = bound ? *bound : (BurinOperand){value};
+      *operand = bound ? *bound : (BurinOutcome){value};
       return TRUE;
     }
   }
@@ -61,7 +61,7 @@ burin_builder_look_up(BurinBuilder *self, const char *name, BurinOperand *operan
 }
 
 void
-burin_builder_bind(BurinBuilder *self, const char *name, BurinOperand operand)
+burin_builder_bind(BurinBuilder *self, const char *name, BurinOutcome operand)
 {
   if (self->scope->names)
     g_hash_table_insert(self->scope->names, g_strdup(name), g_memdup2(&operand, sizeof operand));
@@ -78,7 +78,7 @@ burin_builder_new_value(BurinBuilder *self, const char *stem)
 static gboolean
 check_free(BurinBuilder *self, const BurinEntrySyntax *entry)
 {
-  BurinScope *scope = self->scope;
+  BurinNamespace *scope = self->scope;
   if (self->types && (scope->names ? g_hash_table_contains(scope->names, entry->name)
                                    : burin_graph_has_name_in_reach(scope->graph, entry->name)))
     return burin_scanner_fail(self->scanner, entry->at, _("the name “%s” is taken"), entry->name);
@@ -89,7 +89,7 @@ check_free(BurinBuilder *self, const BurinEntrySyntax *entry)
 static void
 give_name(BurinBuilder *self, BurinValue *value, const char *name)
 {
-  BurinOperand hidden;
+  BurinOutcome hidden;
   g_autoptr(GPtrArray) holders =
       g_hash_table_size(self->unnamed) ? burin_model_dup_values_named(self->model, name) : NULL;
   burin_object_set_text(value, BURIN_TEXT_NAME, name);
@@ -100,7 +100,7 @@ give_name(BurinBuilder *self, BurinValue *value, const char *name)
   if (self->scope->names && self->scanner->is_extended &&
       burin_builder_look_up(self, name, &hidden))
     burin_value_rename_unique(value);
-  burin_builder_bind(self, name, (BurinOperand){value});
+  burin_builder_bind(self, name, (BurinOutcome){value});
 }
 
 BurinValue *
@@ -150,7 +150,7 @@ get_constants(BurinBuilder *self, BurinGraph *graph)
 }
 
 static BurinTensor *
-dup_typed(BurinBuilder *self, BurinOperand operand, BurinDType dtype)
+dup_typed(BurinBuilder *self, BurinOutcome operand, BurinDType dtype)
 {
   GError *error = NULL;
   if (!dtype)
@@ -182,7 +182,7 @@ share_constant(BurinBuilder *self, BurinTensor *tensor)
 }
 
 BurinValue *
-burin_builder_materialize(BurinBuilder *self, BurinOperand operand, BurinDType dtype)
+burin_builder_materialize(BurinBuilder *self, BurinOutcome operand, BurinDType dtype)
 {
   g_autoptr(BurinTensor) tensor = operand.literal ? dup_typed(self, operand, dtype) : NULL;
   return tensor ? share_constant(self, tensor) : operand.value;
@@ -235,7 +235,7 @@ fail_unknown_name(BurinBuilder *self, const BurinSyntax *syntax)
 static void
 check_no_cycle(BurinBuilder *self, const BurinSyntax *syntax, BurinValue *value)
 {
-  BurinScope *scope = self->scope;
+  BurinNamespace *scope = self->scope;
   while (scope->outer)
     scope = scope->outer;
   BurinNode *owner = scope->names ? NULL : burin_graph_get_owner(scope->graph);
@@ -245,10 +245,10 @@ check_no_cycle(BurinBuilder *self, const BurinSyntax *syntax, BurinValue *value)
                        burin_node_get_label(owner));
 }
 
-static BurinOperand
+static BurinOutcome
 build_name(BurinBuilder *self, const BurinSyntax *syntax)
 {
-  BurinOperand operand = {NULL};
+  BurinOutcome operand = {NULL};
   if (!*syntax->name || burin_builder_look_up(self, syntax->name, &operand)) {
     check_no_cycle(self, syntax, operand.value);
   } else if (!self->types) {
@@ -262,11 +262,11 @@ build_name(BurinBuilder *self, const BurinSyntax *syntax)
   return operand;
 }
 
-static BurinOperand
+static BurinOutcome
 build_index(BurinBuilder *self, const BurinSyntax *syntax)
 {
   const BurinSyntax *source = syntax->items->pdata[0];
-  BurinOperand operand = {NULL};
+  BurinOutcome operand = {NULL};
   if (source->kind == BURIN_SYNTAX_CALL)
     return burin_build_call(self, source, NULL, syntax->index);
   g_autofree char *name =
@@ -285,12 +285,12 @@ build_index(BurinBuilder *self, const BurinSyntax *syntax)
   return operand;
 }
 
-BurinOperand
+BurinOutcome
 burin_build_expression(BurinBuilder *self, const BurinSyntax *syntax)
 {
-  BurinOperand operand = {NULL, syntax->literal};
+  BurinOutcome operand = {NULL, syntax->literal};
   if (self->scanner->error)
-    return (BurinOperand){NULL};
+    return (BurinOutcome){NULL};
   if (syntax->kind == BURIN_SYNTAX_NAME || syntax->kind == BURIN_SYNTAX_QUOTED) {
     operand = build_name(self, syntax);
   } else if (syntax->kind == BURIN_SYNTAX_CALL) {
@@ -312,7 +312,7 @@ burin_build_expression(BurinBuilder *self, const BurinSyntax *syntax)
 }
 
 void
-burin_builder_assign(BurinBuilder *self, const BurinEntrySyntax *target, BurinOperand operand,
+burin_builder_assign(BurinBuilder *self, const BurinEntrySyntax *target, BurinOutcome operand,
                      guint first_new_id)
 {
   BurinValue *value = operand.value;
@@ -344,7 +344,7 @@ burin_build_statement(BurinBuilder *self, const BurinStatementSyntax *statement)
 {
   guint first_new_id = burin_model_get_n_ids(self->model), n_targets = statement->targets->len;
   gboolean is_call = statement->value->kind == BURIN_SYNTAX_CALL;
-  BurinOperand operand = is_call ? burin_build_call(self, statement->value, statement, 0)
+  BurinOutcome operand = is_call ? burin_build_call(self, statement->value, statement, 0)
                                  : burin_build_expression(self, statement->value);
   /* A call names its own outputs, unless it was arithmetic on literals. */
   if (is_call && !operand.literal)
@@ -363,7 +363,7 @@ burin_graph_add_statements(BurinGraph *graph, BurinScanner *scanner, GPtrArray *
 {
   BurinModel *model = burin_object_get_model(graph);
   g_auto(BurinBuilder) builder = {NULL};
-  BurinScope scope;
+  BurinNamespace scope;
   scanner->is_extended = TRUE;
   burin_builder_init(&builder, scanner, model, TRUE);
   burin_builder_push(&builder, &scope, graph, FALSE);

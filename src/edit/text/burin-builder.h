@@ -12,19 +12,19 @@ typedef struct {
   BurinValue *value;
   BurinTensor *literal;
   const char *at;
-} BurinOperand;
+} BurinOutcome;
 
-typedef struct _BurinScope BurinScope;
-struct _BurinScope {
+typedef struct _BurinNamespace BurinNamespace;
+struct _BurinNamespace {
   BurinGraph *graph;
-  GHashTable *names; /* to BurinOperand; NULL in a graph that was there before, which has its own */
-  BurinScope *outer;
+  GHashTable *names; /* to BurinOutcome; NULL in a graph that was there before, which has its own */
+  BurinNamespace *outer;
 };
 
 typedef struct {
   BurinScanner *scanner;
   BurinModel *model;
-  BurinScope *scope;
+  BurinNamespace *scope;
   /* NULL when reading plain text as it stands, faults included. */
   BurinAnalysis *types;
   GPtrArray *sources;    /* the files that are being read, outermost first; may be NULL */
@@ -38,31 +38,32 @@ void burin_builder_init(BurinBuilder *self, BurinScanner *scanner, BurinModel *m
 void burin_builder_clear(BurinBuilder *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BurinBuilder, burin_builder_clear)
 
-void burin_builder_push(BurinBuilder *self, BurinScope *scope, BurinGraph *graph, gboolean is_new);
+void burin_builder_push(BurinBuilder *self, BurinNamespace *scope, BurinGraph *graph,
+                        gboolean is_new);
 void burin_builder_pop(BurinBuilder *self);
-gboolean burin_builder_look_up(BurinBuilder *self, const char *name, BurinOperand *operand);
-void burin_builder_bind(BurinBuilder *self, const char *name, BurinOperand operand);
+gboolean burin_builder_look_up(BurinBuilder *self, const char *name, BurinOutcome *operand);
+void burin_builder_bind(BurinBuilder *self, const char *name, BurinOutcome operand);
 /* A new value that the scope knows by the entry's name; NULL for an empty one. */
 BurinValue *burin_builder_define(BurinBuilder *self, const BurinEntrySyntax *entry);
 BurinValue *burin_builder_new_value(BurinBuilder *self, const char *stem);
 BurinType *burin_builder_get_type(BurinBuilder *self, BurinValue *value);
 /* A literal becomes a constant of @dtype or, if that is undefined, of its usual type. */
-BurinValue *burin_builder_materialize(BurinBuilder *self, BurinOperand operand, BurinDType dtype);
+BurinValue *burin_builder_materialize(BurinBuilder *self, BurinOutcome operand, BurinDType dtype);
 /* A standard node of one or two inputs, with @result or else a new value as its output. */
 BurinValue *burin_builder_add_node(BurinBuilder *self, const char *op_type, BurinValue *first,
                                    BurinValue *second, BurinValue *result);
 
 /* What a bare or quoted word means where no value has that name; NULL if nothing. */
 BurinTensor *burin_builder_read_word(BurinBuilder *self, const BurinSyntax *syntax);
-BurinOperand burin_build_expression(BurinBuilder *self, const BurinSyntax *syntax);
+BurinOutcome burin_build_expression(BurinBuilder *self, const BurinSyntax *syntax);
 void burin_build_statement(BurinBuilder *self, const BurinStatementSyntax *statement);
 /* Output @index, or that which @statement (may be NULL) names first. */
-BurinOperand burin_build_call(BurinBuilder *self, const BurinSyntax *call,
+BurinOutcome burin_build_call(BurinBuilder *self, const BurinSyntax *call,
                               const BurinStatementSyntax *statement, gint64 index);
-BurinOperand burin_build_inline(BurinBuilder *self, const BurinSyntax *call,
+BurinOutcome burin_build_inline(BurinBuilder *self, const BurinSyntax *call,
                                 const BurinStatementSyntax *statement, gint64 index);
 /* Gives @operand the name of @target. */
-void burin_builder_assign(BurinBuilder *self, const BurinEntrySyntax *target, BurinOperand operand,
+void burin_builder_assign(BurinBuilder *self, const BurinEntrySyntax *target, BurinOutcome operand,
                           guint first_new_id);
 /* Output @index of the node, which gains optional outputs if need be. */
 BurinValue *burin_builder_pick_output(BurinBuilder *self, BurinNode *node, gint64 index,

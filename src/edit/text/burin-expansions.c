@@ -48,7 +48,7 @@ bind_literal(BurinBuilder *builder, const char *name, BurinTensor *owned)
   BurinTensor *literal = burin_tensor_convert(
       tensor, burin_dtype_is_float(tensor->dtype) ? BURIN_DTYPE_FLOAT64 : tensor->dtype, NULL);
   burin_scanner_keep(builder->scanner, literal, (GDestroyNotify)burin_tensor_unref);
-  burin_builder_bind(builder, name, (BurinOperand){NULL, literal});
+  burin_builder_bind(builder, name, (BurinOutcome){NULL, literal});
 }
 
 /* What is left unbound makes the expansion fail, and so the node stay in the way. */
@@ -58,7 +58,7 @@ bind_operands(BurinBuilder *builder, BurinNode *node, const BurinSignature *sign
   for (int i = 0; i < signature->n_inputs; i++)
     if (burin_node_get_input(node, i))
       burin_builder_bind(builder, signature->inputs[i].name,
-                         (BurinOperand){burin_node_get_input(node, i)});
+                         (BurinOutcome){burin_node_get_input(node, i)});
   for (int i = 0; i < signature->n_attributes; i++) {
     const char *name = signature->attributes[i].name;
     g_autoptr(BurinAttribute) fallback =
@@ -87,7 +87,7 @@ bind_operands(BurinBuilder *builder, BurinNode *node, const BurinSignature *sign
 static const Expansion *
 choose(BurinBuilder *builder, BurinNode *node)
 {
-  BurinOperand operand;
+  BurinOutcome operand;
   BurinAttribute *approximate = burin_node_find_attribute(node, "approximate");
   for (guint i = 1; i < burin_node_get_n_outputs(node); i++)
     if (burin_node_get_output(node, i) &&
@@ -115,7 +115,7 @@ build(BurinBuilder *builder, BurinNode *node, const BurinSignature *signature)
   scanner->text = scanner->at = expansion ? expansion->text : "";
   while (*burin_scanner_next(scanner)) {
     BurinStatementSyntax *statement = burin_parse_statement(scanner, FALSE);
-    BurinOperand operand = burin_build_expression(builder, statement->value);
+    BurinOutcome operand = burin_build_expression(builder, statement->value);
     burin_builder_bind(builder, ((BurinEntrySyntax *)statement->targets->pdata[0])->name, operand);
     result = operand.value;
   }
@@ -128,7 +128,7 @@ burin_node_expand(BurinNode *node, const BurinSignature *signature, BurinBuilder
 {
   g_auto(BurinScanner) scanner = {NULL};
   BurinBuilder own = *builder;
-  BurinScope scope;
+  BurinNamespace scope;
   burin_scanner_init(&scanner, "", NULL, NULL);
   own.scanner = &scanner;
   own.scope = NULL;

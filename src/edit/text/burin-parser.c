@@ -369,13 +369,22 @@ burin_parse_statement(BurinScanner *scanner, gboolean bare)
   return statement;
 }
 
-BurinStatementSyntax *
-burin_parse_whole_statement(BurinScanner *scanner)
+void
+burin_parse_line_end(BurinScanner *scanner)
 {
-  BurinStatementSyntax *statement = burin_parse_statement(scanner, TRUE);
-  if (*burin_scanner_next(scanner))
+  if (!strchr("#\r\n", scanner->at[strspn(scanner->at, " \t")]))
     burin_scanner_fail_expected(scanner, _("an operator or the end"));
-  return statement;
+}
+
+GPtrArray *
+burin_parse_statements(BurinScanner *scanner)
+{
+  GPtrArray *statements = burin_scanner_new_array(scanner);
+  do {
+    g_ptr_array_add(statements, burin_parse_statement(scanner, TRUE));
+    burin_parse_line_end(scanner);
+  } while (*burin_scanner_next(scanner));
+  return statements;
 }
 
 static GPtrArray *

@@ -76,8 +76,10 @@ BurinEntries *burin_parse_entries(BurinScanner *scanner, gboolean numbers);
 
 /* With @bare, an expression without targets is a statement too. */
 BurinStatementSyntax *burin_parse_statement(BurinScanner *scanner, gboolean bare);
-/* The same for a text that is one statement or expression and nothing more. */
-BurinStatementSyntax *burin_parse_whole_statement(BurinScanner *scanner);
+/* All of a text that has one or more statements or bare expressions, each on its own line. */
+GPtrArray *burin_parse_statements(BurinScanner *scanner);
+/* Fails unless the line has nothing more than a comment. */
+void burin_parse_line_end(BurinScanner *scanner);
 /* Of BurinGraphSyntax: the main graph, and then the functions. */
 GPtrArray *burin_parse_model(BurinScanner *scanner);
 

@@ -1,6 +1,6 @@
 #include "edit/text/burin-trial.h"
 
-#include "edit/burin-part.h"
+#include "edit/burin-excerpt.h"
 #include "edit/text/burin-builder.h"
 #include "run/session/burin-watch.h"
 
@@ -30,7 +30,7 @@ build(BurinTrial *self, BurinBuilder *builder, const BurinStatementSyntax *state
   gboolean named = statement->targets->len > 0;
   guint first_new_id = burin_model_get_n_ids(self->copy);
   if (!named && statement->value->kind != BURIN_SYNTAX_CALL) {
-    BurinOperand operand = burin_build_expression(builder, statement->value);
+    BurinOutcome operand = burin_build_expression(builder, statement->value);
     add_result(self, builder, burin_builder_materialize(builder, operand, 0), FALSE);
   } else {
     burin_build_statement(builder, statement);
@@ -41,7 +41,6 @@ build(BurinTrial *self, BurinBuilder *builder, const BurinStatementSyntax *state
         add_result(self, builder, value, named);
     }
   }
-  self->adds = burin_model_get_n_ids(self->copy) > first_new_id;
 }
 
 BurinTrial *
@@ -49,21 +48,24 @@ burin_trial_new(BurinModel *snapshot, guint graph_id, const char *text, GError *
 {
   g_auto(BurinScanner) scanner = {NULL};
   burin_scanner_init(&scanner, text, NULL, NULL);
-  BurinStatementSyntax *statement = burin_parse_whole_statement(&scanner);
+  GPtrArray *statements = burin_parse_statements(&scanner);
   if (!burin_scanner_finish(&scanner, error))
     return NULL;
 
   g_autoptr(BurinTrial) self = g_new(BurinTrial, 1);
-  *self = (BurinTrial){g_array_new(FALSE, FALSE, sizeof(BurinTrialResult)), FALSE,
-                       g_object_ref(snapshot), burin_model_copy(snapshot), graph_id};
+  *self = (BurinTrial){g_array_new(FALSE, FALSE, sizeof(BurinTrialResult)), g_object_ref(snapshot),
+                       burin_model_copy(snapshot), graph_id};
   g_array_set_clear_func(self->results, clear_result);
 
   g_auto(BurinBuilder) builder = {NULL};
-  BurinScope scope;
+  BurinNamespace scope;
   scanner.is_extended = TRUE;
   burin_builder_init(&builder, &scanner, self->copy, TRUE);
   burin_builder_push(&builder, &scope, burin_model_lookup(self->copy, graph_id), FALSE);
-  build(self, &builder, statement);
+  for (guint i = 0; i + 1 < statements->len; i++)
+    burin_build_statement(&builder, statements->pdata[i]);
+  if (!scanner.error)
+    build(self, &builder, statements->pdata[statements->len - 1]);
   burin_builder_pop(&builder);
   return burin_scanner_finish(&scanner, error) ? g_steal_pointer(&self) : NULL;
 }
@@ -173,12 +175,15 @@ fetch(BurinTrial *self, BurinTrialSources *sources, guint id, GCancellable *canc
   BurinDatum *recorded = value ? dup_recorded(sources, value) : NULL;
   if (recorded)
     return recorded;
-  g_autoptr(BurinWeight) weight =
-      burin_value_dup_constant(value ? value : burin_model_lookup(self->copy, id));
+  BurinValue *twin = value ? value : burin_model_lookup(self->copy, id);
+  g_autoptr(BurinWeight) weight = twin ? burin_value_dup_constant(twin) : NULL;
   if (weight)
     return BURIN_DATUM(burin_weight_load(weight, error));
 
-  if (burin_value_get_graph(value) != burin_model_get_graph(self->snapshot))
+  if (!value)
+    burin_fail_with(error, BURIN_ERROR_NOT_FOUND,
+                    _("Add the lines before the last to see the value"));
+  else if (burin_value_get_graph(value) != burin_model_get_graph(self->snapshot))
     burin_fail_with(error, BURIN_ERROR_NOT_FOUND, _("Step past “%s” to see the value"),
                     burin_value_get_name(value));
   else if (!sources->inputs)
@@ -193,9 +198,9 @@ static BurinRunner *
 run_new_nodes(BurinTrial *self, GPtrArray *nodes, BurinTrialSources *sources,
               GCancellable *cancellable, GError **error)
 {
-  g_auto(BurinPart) part = {NULL};
+  g_auto(BurinExcerpt) part = {NULL};
   g_autoptr(GPtrArray) operands = g_ptr_array_new_with_free_func((GDestroyNotify)burin_datum_unref);
-  if (!burin_part_init_nodes(&part, nodes, error))
+  if (!burin_excerpt_init_nodes(&part, nodes, error))
     return NULL;
   for (guint i = 0; i < part.inputs->len; i++) {
     BurinDatum *datum =
@@ -205,7 +210,7 @@ run_new_nodes(BurinTrial *self, GPtrArray *nodes, BurinTrialSources *sources,
     g_ptr_array_add(operands, datum);
   }
 
-  burin_part_extract(&part);
+  burin_excerpt_extract(&part);
   g_autoptr(BurinModel) snapshot = burin_model_snapshot(self->copy);
   g_autoptr(BurinRunner) runner = burin_runner_new(snapshot);
   for (guint i = 0; i < operands->len; i++) {
@@ -238,8 +243,8 @@ burin_trial_evaluate(BurinTrial *self, BurinTrialSources *sources, GCancellable 
   for (guint i = 0; i < self->results->len; i++) {
     BurinTrialResult *result = &g_array_index(self->results, BurinTrialResult, i);
     BurinDatum *datum = runner ? burin_runner_get_value(runner, result->id) : NULL;
-    if (runner)
-      result->datum = datum ? burin_datum_ref(datum) : NULL;
+    if (datum)
+      result->datum = burin_datum_ref(datum);
     else if (!(result->datum = fetch(self, sources, result->id, cancellable, error)))
       return FALSE;
   }

@@ -14,8 +14,7 @@ typedef struct {
 } BurinTrialResult;
 
 typedef struct {
-  GArray *results; /* BurinTrialResult */
-  gboolean adds;   /* as opposed to naming a value that is there */
+  GArray *results; /* BurinTrialResult, of the last statement */
 
   /*< private >*/
   BurinModel *snapshot, *copy;

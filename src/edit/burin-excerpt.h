@@ -11,16 +11,17 @@ typedef struct {
   GPtrArray *inputs;    /* the values from outside that it reads */
   GPtrArray *constants; /* the same, for those that are initializers or from Constant nodes */
   GPtrArray *outputs;
-} BurinPart;
+} BurinExcerpt;
 
 /* The outputs are the values that are read outside, and those of nodes that nothing reads. */
-gboolean burin_part_init_nodes(BurinPart *self, GPtrArray *nodes, GError **error);
+gboolean burin_excerpt_init_nodes(BurinExcerpt *self, GPtrArray *nodes, GError **error);
 /* What @to needs, going no further back than @from. */
-gboolean burin_part_init_between(BurinPart *self, GPtrArray *from, GPtrArray *to, GError **error);
-void burin_part_clear(BurinPart *self);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BurinPart, burin_part_clear)
+gboolean burin_excerpt_init_between(BurinExcerpt *self, GPtrArray *from, GPtrArray *to,
+                                    GError **error);
+void burin_excerpt_clear(BurinExcerpt *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BurinExcerpt, burin_excerpt_clear)
 
 /* Makes the part the whole of its model. */
-void burin_part_extract(BurinPart *self);
+void burin_excerpt_extract(BurinExcerpt *self);
 
 G_END_DECLS

@@ -1,4 +1,4 @@
-#include "edit/burin-call.h"
+#include "edit/burin-request.h"
 
 #include "edit/burin-address.h"
 #include "tensor/burin-format.h"
@@ -40,7 +40,7 @@ is_option(char **usage, const char *word, Arity *arity)
 }
 
 gboolean
-burin_call_init(BurinCall *self, const BurinEditCommand *command, char **words)
+burin_request_init(BurinRequest *self, const BurinEditCommand *command, char **words)
 {
   g_auto(GStrv) usage = g_strsplit(command->usage, " ", -1);
   gboolean fits = TRUE;
@@ -70,34 +70,34 @@ burin_call_init(BurinCall *self, const BurinEditCommand *command, char **words)
 }
 
 void
-burin_call_clear(BurinCall *self)
+burin_request_clear(BurinRequest *self)
 {
   g_free(self->words);
   g_clear_pointer(&self->options, g_hash_table_unref);
 }
 
 char **
-burin_call_option(BurinCall *self, const char *name)
+burin_request_option(BurinRequest *self, const char *name)
 {
   GPtrArray *words = g_hash_table_lookup(self->options, name);
   return words ? (char **)words->pdata : NULL;
 }
 
 const char *
-burin_call_option_word(BurinCall *self, const char *name)
+burin_request_option_word(BurinRequest *self, const char *name)
 {
-  char **words = burin_call_option(self, name);
+  char **words = burin_request_option(self, name);
   return words ? words[0] : NULL;
 }
 
 char *
-burin_call_dup_rest(BurinCall *self, guint first)
+burin_request_dup_rest(BurinRequest *self, guint first)
 {
   return first < self->n_words ? g_strjoinv(" ", self->words + first) : NULL;
 }
 
 char *
-burin_call_dup_path(BurinCall *self, const char *word)
+burin_request_dup_path(BurinRequest *self, const char *word)
 {
   if (!self->script->folder || g_path_is_absolute(word))
     return g_strdup(word);
@@ -105,24 +105,24 @@ burin_call_dup_path(BurinCall *self, const char *word)
 }
 
 BurinNode *
-burin_call_node(BurinCall *self, const char *word)
+burin_request_node(BurinRequest *self, const char *word)
 {
   return *self->error ? NULL : burin_address_find_node(self->model, word, self->error);
 }
 
 BurinValue *
-burin_call_value(BurinCall *self, const char *word)
+burin_request_value(BurinRequest *self, const char *word)
 {
   return *self->error ? NULL : burin_address_find_value(self->model, word, self->error);
 }
 
 GPtrArray *
-burin_call_dup_nodes(BurinCall *self, char **words)
+burin_request_dup_nodes(BurinRequest *self, char **words)
 {
   g_autoptr(GPtrArray) nodes = g_ptr_array_new();
   g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
   for (; words && *words; words++) {
-    BurinNode *node = burin_call_node(self, *words);
+    BurinNode *node = burin_request_node(self, *words);
     if (g_hash_table_add(seen, node))
       g_ptr_array_add(nodes, node);
   }
@@ -130,18 +130,18 @@ burin_call_dup_nodes(BurinCall *self, char **words)
 }
 
 GPtrArray *
-burin_call_dup_values(BurinCall *self, char **words, gboolean allow_empty)
+burin_request_dup_values(BurinRequest *self, char **words, gboolean allow_empty)
 {
   g_autoptr(GPtrArray) values = g_ptr_array_new();
   for (; words && *words; words++)
-    g_ptr_array_add(values, allow_empty && !**words ? NULL : burin_call_value(self, *words));
+    g_ptr_array_add(values, allow_empty && !**words ? NULL : burin_request_value(self, *words));
   return *self->error ? NULL : g_steal_pointer(&values);
 }
 
 BurinGraph *
-burin_call_graph(BurinCall *self, BurinGraph *fallback)
+burin_request_graph(BurinRequest *self, BurinGraph *fallback)
 {
-  const char *word = burin_call_option_word(self, "--in");
+  const char *word = burin_request_option_word(self, "--in");
   if (*self->error)
     return NULL;
   if (word)
@@ -150,7 +150,7 @@ burin_call_graph(BurinCall *self, BurinGraph *fallback)
 }
 
 gboolean
-burin_call_int(BurinCall *self, const char *word, gint64 low, gint64 high, gint64 *number)
+burin_request_int(BurinRequest *self, const char *word, gint64 low, gint64 high, gint64 *number)
 {
   if (*self->error)
     return FALSE;
@@ -161,7 +161,7 @@ burin_call_int(BurinCall *self, const char *word, gint64 low, gint64 high, gint6
 }
 
 gboolean
-burin_call_slot(BurinCall *self, BurinNode *node, const char *word, guint *slot)
+burin_request_slot(BurinRequest *self, BurinNode *node, const char *word, guint *slot)
 {
   if (*self->error)
     return FALSE;
@@ -174,7 +174,7 @@ burin_call_slot(BurinCall *self, BurinNode *node, const char *word, guint *slot)
   gint64 count =
       signature ? MAX((guint)signature->max_inputs, burin_node_get_n_inputs(node)) : G_MAXINT;
   gint64 number = 0;
-  if (!burin_call_int(self, word, 0, MIN(count - 1, MAX_SLOT), &number)) {
+  if (!burin_request_int(self, word, 0, MIN(count - 1, MAX_SLOT), &number)) {
     g_prefix_error(self->error, _("%s has no such input: "), burin_node_get_label(node));
     return FALSE;
   }
@@ -183,7 +183,7 @@ burin_call_slot(BurinCall *self, BurinNode *node, const char *word, guint *slot)
 }
 
 gboolean
-burin_call_check_name(BurinCall *self, BurinGraph *graph, const char *name)
+burin_request_check_name(BurinRequest *self, BurinGraph *graph, const char *name)
 {
   if (*self->error)
     return FALSE;
@@ -195,13 +195,13 @@ burin_call_check_name(BurinCall *self, BurinGraph *graph, const char *name)
 }
 
 BurinValue *
-burin_call_new_value(BurinCall *self, BurinGraph *graph, const char *name)
+burin_request_new_value(BurinRequest *self, BurinGraph *graph, const char *name)
 {
-  return burin_call_check_name(self, graph, name) ? burin_value_new(self->model, name) : NULL;
+  return burin_request_check_name(self, graph, name) ? burin_value_new(self->model, name) : NULL;
 }
 
 gboolean
-burin_call_check_link(BurinCall *self, BurinValue *value, BurinNode *node)
+burin_request_check_link(BurinRequest *self, BurinValue *value, BurinNode *node)
 {
   BurinGraph *home = value ? burin_value_get_graph(value) : NULL;
   if (*self->error)
@@ -216,7 +216,7 @@ burin_call_check_link(BurinCall *self, BurinValue *value, BurinNode *node)
 }
 
 void
-burin_call_notice(BurinCall *self, const char *format, ...)
+burin_request_notice(BurinRequest *self, const char *format, ...)
 {
   va_list arguments;
   va_start(arguments, format);

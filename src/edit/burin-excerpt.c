@@ -1,4 +1,4 @@
-#include "edit/burin-part.h"
+#include "edit/burin-excerpt.h"
 
 #include "edit/burin-edit.h"
 #include "edit/burin-tidy.h"
@@ -6,14 +6,14 @@
 #include <glib/gi18n-lib.h>
 
 static void
-init(BurinPart *self, BurinGraph *graph)
+init(BurinExcerpt *self, BurinGraph *graph)
 {
-  *self = (BurinPart){graph, g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(),
-                      g_ptr_array_new()};
+  *self = (BurinExcerpt){graph, g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(),
+                         g_ptr_array_new()};
 }
 
 void
-burin_part_clear(BurinPart *self)
+burin_excerpt_clear(BurinExcerpt *self)
 {
   g_clear_pointer(&self->nodes, g_ptr_array_unref);
   g_clear_pointer(&self->inputs, g_ptr_array_unref);
@@ -22,7 +22,7 @@ burin_part_clear(BurinPart *self)
 }
 
 static void
-note_read(BurinPart *self, BurinValue *value, GHashTable *known)
+note_read(BurinExcerpt *self, BurinValue *value, GHashTable *known)
 {
   if (!value || g_hash_table_contains(known, burin_value_get_producer(value)) ||
       !g_hash_table_add(known, value))
@@ -34,7 +34,7 @@ note_read(BurinPart *self, BurinValue *value, GHashTable *known)
 
 /* @known holds the nodes, and the inputs that are there already. */
 static void
-gather(BurinPart *self, GHashTable *known)
+gather(BurinExcerpt *self, GHashTable *known)
 {
   g_autoptr(GPtrArray) sorted = burin_graph_dup_sorted_nodes(self->graph, NULL);
   for (guint i = 0; i < sorted->len; i++) {
@@ -48,7 +48,7 @@ gather(BurinPart *self, GHashTable *known)
 }
 
 static gboolean
-is_read_outside(BurinPart *self, BurinValue *value, GHashTable *members)
+is_read_outside(BurinExcerpt *self, BurinValue *value, GHashTable *members)
 {
   for (guint i = 0; i < burin_value_get_n_uses(value); i++) {
     BurinUse use = burin_value_get_uses(value)[i];
@@ -61,7 +61,7 @@ is_read_outside(BurinPart *self, BurinValue *value, GHashTable *members)
 }
 
 gboolean
-burin_part_init_nodes(BurinPart *self, GPtrArray *nodes, GError **error)
+burin_excerpt_init_nodes(BurinExcerpt *self, GPtrArray *nodes, GError **error)
 {
   if (nodes->len == 0)
     return burin_fail(error, _("no node is chosen"));
@@ -91,7 +91,7 @@ burin_part_init_nodes(BurinPart *self, GPtrArray *nodes, GError **error)
 }
 
 gboolean
-burin_part_init_between(BurinPart *self, GPtrArray *from, GPtrArray *to, GError **error)
+burin_excerpt_init_between(BurinExcerpt *self, GPtrArray *from, GPtrArray *to, GError **error)
 {
   if (to->len == 0)
     return burin_fail(error, _("the part would have no output"));
@@ -138,7 +138,7 @@ declare(BurinValue *value, BurinValue *former, BurinAnalysis *types)
 
 /* A value that has a source gives its name and its users to a new one, as that source may stay. */
 static BurinDeclaration *
-make_input(BurinPart *self, BurinValue *value, BurinAnalysis *types)
+make_input(BurinExcerpt *self, BurinValue *value, BurinAnalysis *types)
 {
   BurinModel *model = burin_object_get_model(value);
   if (burin_value_get_graph(value) == burin_model_get_graph(model) &&
@@ -166,7 +166,7 @@ move_to(BurinList *list, BurinList *from, gpointer object)
 }
 
 void
-burin_part_extract(BurinPart *self)
+burin_excerpt_extract(BurinExcerpt *self)
 {
   BurinModel *model = burin_object_get_model(self->graph);
   BurinGraph *top = burin_model_get_graph(model);
@@ -220,14 +220,14 @@ burin_fragment_new(GPtrArray *nodes, GError **error)
   }
   g_autoptr(BurinModel) copy = burin_model_copy(burin_object_get_model(nodes->pdata[0]));
   g_autoptr(GPtrArray) twins = g_ptr_array_new();
-  g_auto(BurinPart) part = {NULL};
+  g_auto(BurinExcerpt) part = {NULL};
   for (guint i = 0; i < nodes->len; i++)
     g_ptr_array_add(twins, burin_model_lookup(copy, burin_object_get_id(nodes->pdata[i])));
-  if (!burin_part_init_nodes(&part, twins, error))
+  if (!burin_excerpt_init_nodes(&part, twins, error))
     return NULL;
   g_autoptr(BurinAnalysis) before = burin_analysis_ref(burin_model_get_types(copy));
   guint first_new_id = burin_model_get_n_ids(copy);
-  burin_part_extract(&part);
+  burin_excerpt_extract(&part);
   burin_model_tidy(copy, before, first_new_id);
   return g_steal_pointer(&copy);
 }
