@@ -225,7 +225,7 @@ infer_node(Pass *pass, BurinNode *node)
   guint64 started = pass->analysis->tick;
   GError *failure = NULL;
   BurinFunction *callee = burin_node_get_callee(node);
-  if (has_unbound_reference(pass, node))
+  if (callee && has_unbound_reference(pass, node))
     burin_fail_with(&failure, BURIN_ERROR_UNSUPPORTED, _("it depends on the caller's attributes"));
   else if (callee)
     infer_call(pass, node, callee, inputs, outputs, &failure);

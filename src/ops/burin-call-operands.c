@@ -10,8 +10,14 @@ burin_setting(BurinCall *c, const char *name)
 {
   for (int i = 0; i < c->operation->n_settings; i++) {
     const BurinSetting *setting = &c->operation->settings[i];
-    if (setting->name[0] == name[0] && strcmp(setting->name, name) == 0)
-      return setting;
+    if (setting->name[0] != name[0] || strcmp(setting->name, name) != 0)
+      continue;
+    if (G_UNLIKELY(setting->open))
+      burin_raise(c,
+                  g_error_new(BURIN_ERROR, BURIN_ERROR_UNSUPPORTED,
+                              _("attribute “%s” refers to a function's attribute outside any call"),
+                              name));
+    return setting;
   }
   return NULL;
 }

@@ -179,10 +179,10 @@ bind_attributes(BurinOperation *self, GPtrArray *bindings, GError **error)
                    *meant = resolve(written, bindings);
     const char *name = burin_attribute_get_name(written);
     const BurinAttributeSpec *spec = burin_signature_find_attribute(signature, name);
-    if (meant == NULL && bindings == NULL)
-      return burin_fail_with(error, BURIN_ERROR_UNSUPPORTED,
-                             _("attribute “%s” refers to a function's attribute outside any call"),
-                             name);
+    if (meant == NULL && bindings == NULL && spec) {
+      given |= (guint64)1 << (spec - signature->attributes);
+      self->settings[self->n_settings++] = (BurinSetting){spec->name, .open = TRUE};
+    }
     if (meant == NULL || (spec == NULL && g_str_has_prefix(name, "__")))
       continue;
     if (spec == NULL)

@@ -43,6 +43,7 @@ typedef struct {
   const float *floats;
   const char *text;
   BurinAttribute *attribute; /* NULL for a default */
+  gboolean open;             /* it refers to a caller, and there is none */
 } BurinSetting;
 
 typedef struct {

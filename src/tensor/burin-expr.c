@@ -249,7 +249,7 @@ intern_atom(const BurinAtom *key)
   BurinAtom *atom = g_hash_table_lookup(atoms, key);
   if (!atom) {
     atom = g_memdup2(key, sizeof *key);
-    atom->text = g_intern_string(key->text);
+    atom->text = key->kind == BURIN_ATOM_SYMBOL ? g_intern_string(key->text) : g_strdup(key->text);
     g_hash_table_add(atoms, atom);
   }
   G_UNLOCK(tables);

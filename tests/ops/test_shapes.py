@@ -1,12 +1,10 @@
 """Symbolic shapes against real runs. The server compares each claim with what was computed."""
 
-import json
-
 import backend_suite
 import numpy as np
 import onnx
 import pytest
-from burin_testing import cli
+from burin_testing import cli_json
 from onnx import parser
 from ops_testing import Refused
 from suite_exceptions import EXCEPTIONS
@@ -93,10 +91,27 @@ def test_idiom(server, tmp_path, name):
     text, shape = IDIOMS[name]
     model = parser.parse_model(HEADER + text)
     onnx.save(model, tmp_path / "model.onnx")
-    claims = json.loads(cli("shapes", tmp_path / "model.onnx", "--json").stdout)["values"]
+    claims = cli_json("shapes", tmp_path / "model.onnx")["values"]
     assert claims["y"]["shape"] == shape
     for height in range(1, 16):
         server.run(model, [np.ones((1 + height % 3, 4, height, 17 - height), np.float32)])
+
+
+def test_function_whose_callers_differ(tmp_path):
+    """Inside it, only what depends on the differing attribute is unknown."""
+    model = parser.parse_model(
+        HEADER
+        + """{ a = own.F <slope = 0.1, along = 0> (x)  y = own.F <slope = 0.2, along = 1> (x) }
+        <domain: "own", opset_import: ["": 18]>
+        F <slope, along> (v) => (joined) {
+          leaky = LeakyRelu <alpha: float = @slope> (v)
+          number = Constant <value_int: int = @along> ()
+          joined = Concat <axis: int = @along> (leaky, leaky) }"""
+    )
+    onnx.save(model, tmp_path / "model.onnx")
+    claims = cli_json("shapes", tmp_path / "model.onnx")["values"]
+    assert claims["leaky"]["shape"] == ["b", 4, "h", "w"]
+    assert claims["joined"] == {"type": "float32", "shape": None}
 
 
 def test_suite_with_named_sizes(server):

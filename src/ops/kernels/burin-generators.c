@@ -7,7 +7,7 @@ static BurinAttribute *
 constant_attribute(BurinCall *c)
 {
   burin_require(c, c->operation->n_settings == 1, _("exactly one attribute must give the value"));
-  return c->operation->settings[0].attribute;
+  return burin_attribute(c, c->operation->settings[0].name);
 }
 
 static BurinTensor *

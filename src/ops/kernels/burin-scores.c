@@ -6,7 +6,7 @@ burin_one_of(BurinCall *c, const char *prefix)
   const char *name = NULL;
   int count = 0;
   for (int i = 0; i < c->operation->n_settings; i++) {
-    const BurinSetting *setting = &c->operation->settings[i];
+    const BurinSetting *setting = burin_setting(c, c->operation->settings[i].name);
     if (g_str_has_prefix(setting->name, prefix) && setting->count > 0) {
       name = setting->name;
       count++;

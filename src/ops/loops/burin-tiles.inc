@@ -86,11 +86,11 @@ add(Vector a, Vector b, gboolean pairs)
 TARGET BURIN_INLINE Vector
 multiply_add(Vector a, Vector b, Vector sum, gboolean pairs)
 {
-  if (!pairs)
-    return INSTRUCTION(fmadd_ps)(a, b, sum);
-  sum = add(sum, (Vector)INSTRUCTION(madd_epi16)((Integers)a, (Integers)b), TRUE);
-  /* Left alone, the compiler regroups integer sums and runs out of registers. */
-  __asm__ volatile("" : "+v"(sum));
+  /* Left alone, the compiler moves and regroups the sums until it runs out of registers. */
+  if (pairs)
+    __asm__("vpaddd %1, %0, %0" : "+v"(sum) : "v"(INSTRUCTION(madd_epi16)((Integers)a, (Integers)b)));
+  else
+    __asm__("vfmadd231ps %1, %2, %0" : "+v"(sum) : "v"(a), "v"(b));
   return sum;
 }
 
@@ -134,12 +134,14 @@ multiply_sized_tile(const Tile *tile, int n_rows, int n_vectors, gboolean pairs)
   Vector sums[TILE_ROWS][TILE_VECTORS];
   gint64 last_row = tile->n_rows - 1, pitch = tile->c_pitch, step = n_vectors * LANES;
   Word *c = tile->c;
+  static const Word no_bias[TILE_ROWS];
+  const Word *bias = tile->bias ? tile->bias : no_bias;
   UNROLLED
   for (int i = 0; i < n_rows; i++) {
     gint64 row = i + 1 < n_rows ? i : last_row;
     UNROLLED
     for (int j = 0; j < n_vectors; j++) {
-      sums[i][j] = SPREAD(tile->bias ? tile->bias[row] : 0);
+      sums[i][j] = SPREAD(bias[row]);
       __builtin_prefetch(c + row * pitch + j * LANES + LANES - 1, 1);
     }
   }
@@ -316,28 +318,33 @@ pack_leftovers(const BurinGemm *g, Word *target, Block block)
 TARGET static void
 pack_strip(const BurinGemm *g, Word *strip, gint64 row, gint64 n_rows, Block block)
 {
-  gint64 whole = block.depth / LANES * LANES;
-  for (gint64 i = 0; i < TILE_ROWS; i++, strip += MAX_DEPTH) {
-    gint64 source = row + MIN(i, n_rows - 1), pitch = g->a_pitch;
-    if (g->transpose_a) {
-      const Word *a = (const Word *)g->a + block.first * pitch + source;
-      for (gint64 p = 0; p < round_up(block.depth, LANES); p++)
-        strip[p] = p < block.depth ? a[p * pitch] : 0;
-      continue;
-    }
-    const Word *a = (const Word *)g->a + source * pitch + block.first;
-    for (gint64 p = 0; p < whole; p += LANES) {
-      Vector x = LOAD(a + p);
-      /* Or else the loop becomes a call of memcpy(), which is slow for so little. */
-      __asm__("" : "+v"(x));
-      STORE(strip + p, x);
-    }
-    if (whole < block.depth)
-      STORE(strip + whole, load_lanes(a + whole, lanes_between(0, (int)(block.depth - whole))));
+    gint64 pitch = g->a_pitch, p = 0;
+  const Word *rows[TILE_ROWS];
+  UNROLLED
+  for (int i = 0; i < TILE_ROWS; i++) {
+    gint64 source = row + MIN(i, n_rows - 1);
+    rows[i] = (const Word *)g->a + (g->transpose_a ? block.first * pitch + source : source * pitch + block.first);
   }
+  if (g->transpose_a) {
+    for (; p < round_up(block.depth, LANES); p++)
+      for (int i = 0; i < TILE_ROWS; i++)
+        strip[i * MAX_DEPTH + p] = p < block.depth ? rows[i][p * pitch] : 0;
+    return;
+  }
+  for (; p + LANES <= block.depth; p += LANES) {
+    UNROLLED
+    for (int i = 0; i < TILE_ROWS; i++) {
+      Vector x = LOAD(rows[i] + p);
+      /* Or else the loop becomes calls of memcpy(), which is slow for so little. */
+      __asm__("" : "+v"(x));
+      STORE(strip + i * MAX_DEPTH + p, x);
+    }
+  }
+  for (int i = 0; p < block.depth && i < TILE_ROWS; i++)
+    STORE(strip + i * MAX_DEPTH + p, load_lanes(rows[i] + p, lanes_between(0, (int)(block.depth - p))));
 }
 
-static void
+TARGET static void
 multiply_block(const BurinGemm *g, Word *strip, Block block, Block next)
 {
   gboolean pairs = g->dtype == BURIN_GEMM_PAIRS;
@@ -373,7 +380,8 @@ multiply_block(const BurinGemm *g, Word *strip, Block block, Block next)
     tile.panel = leftovers;
     tile.c = c + block.width;
     tile.width = spare;
-    multiply_leftovers(&tile);
+    if (spare > 0)
+      multiply_leftovers(&tile);
   }
 }
 
