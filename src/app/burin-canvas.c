@@ -132,6 +132,11 @@ void
 burin_canvas_scroll_to(BurinCanvas *self, const BurinRect *rect)
 {
   graphene_rect_t shown = burin_canvas_from_scene(self, rect);
+  BurinRect view = burin_rect_grow(burin_canvas_get_visible_area(self), 1);
+  BurinRect all = burin_scene_get_bounds(self->scene);
+
+  if (burin_rect_contains(&view, &all))
+    return;
 
   burin_canvas_pan(
       self,

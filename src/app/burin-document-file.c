@@ -85,6 +85,8 @@ burin_document_run_job(BurinDocument *self, const char *label, BurinJobFunc work
   BurinJob *job = g_new(BurinJob, 1);
 
   *job = (BurinJob){g_strdup(label), work, done, data, free_data, g_cancellable_new(), -1};
+  if (self->closed)
+    g_cancellable_cancel(job->cancellable);
   g_queue_push_tail(&self->jobs, job);
   if (self->jobs.length == 1)
     start_job(self);
@@ -279,6 +281,19 @@ save_in_job(BurinJob *job, gpointer data, GError **error)
     return FALSE;
   saving->stamp = burin_file_stamp_new(saving->path);
   return TRUE;
+}
+
+void
+burin_document_close(BurinDocument *self)
+{
+  g_clear_pointer(&self->journal, burin_journal_free);
+  self->closed = TRUE;
+  for (GList *l = self->jobs.head; l != NULL; l = l->next) {
+    BurinJob *job = l->data;
+
+    if (job->work != save_in_job)
+      g_cancellable_cancel(job->cancellable);
+  }
 }
 
 static void

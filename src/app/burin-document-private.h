@@ -35,6 +35,7 @@ struct _BurinDocument {
   GHashTable *marks;    /* layer -> BurinMarks */
 
   GQueue jobs;
+  gboolean closed;
 };
 
 /* Takes over both references. */

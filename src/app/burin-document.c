@@ -286,12 +286,6 @@ burin_document_keep_journal(BurinDocument *self)
   self->journal_failed = FALSE;
 }
 
-void
-burin_document_close(BurinDocument *self)
-{
-  g_clear_pointer(&self->journal, burin_journal_free);
-}
-
 gboolean
 burin_document_recover(BurinDocument *self, const BurinRecovery *recovery, GError **error)
 {

@@ -121,7 +121,8 @@ gboolean burin_document_is_read_only(BurinDocument *self);
 void burin_document_keep_journal(BurinDocument *self);
 /* For a document just made from the recovery's base. The edits before one that fails stay. */
 gboolean burin_document_recover(BurinDocument *self, const BurinRecovery *recovery, GError **error);
-/* Its tab is closing: the edits have been saved or given up. */
+/* Its tab is closing: the edits have been saved or given up. Jobs other than saving are cancelled.
+ */
 void burin_document_close(BurinDocument *self);
 
 G_END_DECLS

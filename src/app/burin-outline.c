@@ -181,10 +181,15 @@ fill_row(gpointer data, guint position, BurinRowContent *content)
     content->tooltip = g_strdup(name);
     name = last != NULL ? last + 1 : name;
     /* Exporters name a node after its operator, which the row shows already. */
-    if (last != NULL && g_str_has_prefix(name, content->cells[0]))
-      name += strlen(content->cells[0]) + (name[strlen(content->cells[0])] == '_');
-    if (row->label != NULL || name[0] != '\0')
-      content->note = g_strdup(row->label != NULL ? row->label : name);
+    if (last != NULL ? g_str_has_prefix(name, content->cells[0])
+                     : g_str_equal(name, content->cells[0]))
+      name += strlen(content->cells[0]);
+    if (row->label != NULL)
+      content->note = g_strdup(row->label);
+    else if (last != NULL && name[0] == '_' && g_ascii_isdigit(name[1]))
+      content->note = g_strconcat("#", name + 1, NULL);
+    else if (name[0] != '\0')
+      content->note = g_strdup(name);
   } else if (BURIN_IS_VALUE(object)) {
     content->cells[0] = g_strdup(burin_value_get_name(object));
     content->tooltip = g_strdup(content->cells[0]);

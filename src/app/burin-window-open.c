@@ -11,6 +11,7 @@
 typedef struct {
   BurinWindow *window;
   char *path; /* owned by the window's list */
+  guint turn;
 } Opening;
 
 gboolean
@@ -32,6 +33,23 @@ show_progress(gpointer data)
   return G_SOURCE_REMOVE;
 }
 
+/* Files are read side by side, but their tabs stand in the order in which they were asked for. */
+static void
+add_in_turn(BurinWindow *self, BurinDocument *document, guint turn)
+{
+  GtkWidget *page = GTK_WIDGET(burin_window_add_document(self, document));
+
+  g_object_set_data(G_OBJECT(page), "turn", GUINT_TO_POINTER(turn));
+  for (int i = 0; i < adw_tab_view_get_n_pages(self->tabs); i++) {
+    GtkWidget *other = adw_tab_page_get_child(adw_tab_view_get_nth_page(self->tabs, i));
+
+    if (GPOINTER_TO_UINT(g_object_get_data(G_OBJECT(other), "turn")) > turn) {
+      adw_tab_view_reorder_page(self->tabs, adw_tab_view_get_page(self->tabs, page), i);
+      return;
+    }
+  }
+}
+
 static void
 on_loaded(GObject *source, GAsyncResult *result, gpointer data)
 {
@@ -47,7 +65,7 @@ on_loaded(GObject *source, GAsyncResult *result, gpointer data)
   else if (document != NULL)
     burin_settings_add_recent(opening->path);
   if (document != NULL)
-    burin_window_add_document(self, document);
+    add_in_turn(self, document, opening->turn);
   else if (!g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     burin_show_error(GTK_WIDGET(self), _("The Model Cannot Be Opened"), error->message);
   g_ptr_array_remove(self->loading, opening->path);
@@ -107,7 +125,7 @@ burin_window_open_file(BurinWindow *self, GFile *file)
 
   Opening *opening = g_new(Opening, 1);
 
-  *opening = (Opening){g_object_ref(self), g_strdup(path)};
+  *opening = (Opening){g_object_ref(self), g_strdup(path), ++self->n_openings};
   g_ptr_array_add(self->loading, opening->path);
   burin_document_load_async(path, self->cancellable, on_loaded, opening);
   if (self->loading_source == 0)

@@ -8,7 +8,7 @@ struct _BurinWindow {
   GPtrArray *prefixes; /* of the current page's actions */
   GPtrArray *loading;  /* the paths being read */
   GCancellable *cancellable;
-  guint loading_source;
+  guint loading_source, n_openings;
   gboolean closing;
 
   AdwTabView *tabs;

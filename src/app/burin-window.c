@@ -198,8 +198,13 @@ burin_window_dispose(GObject *object)
 
   g_cancellable_cancel(self->cancellable);
   g_clear_handle_id(&self->loading_source, g_source_remove);
-  if (self->tabs != NULL)
+  if (self->tabs != NULL) {
     g_signal_handlers_disconnect_by_data(self->tabs, self);
+    /* GTK may keep the window's actions for longer than the window, and these follow the settings.
+     */
+    g_action_map_remove_action(G_ACTION_MAP(self), "show-outline");
+    g_action_map_remove_action(G_ACTION_MAP(self), "show-inspector");
+  }
   gtk_widget_dispose_template(GTK_WIDGET(self), BURIN_TYPE_WINDOW);
   G_OBJECT_CLASS(burin_window_parent_class)->dispose(object);
 }

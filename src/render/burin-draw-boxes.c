@@ -371,6 +371,10 @@ burin_painter_draw_frame_title(BurinPainter *self, int index)
         MAX(rows.width, burin_font_measure(BURIN_FONT_ROW, row->name) +
                             burin_font_measure(BURIN_FONT_ROW, row->text) + 3 * BURIN_TEXT_MARGIN);
   }
+  burin_colour_use(self->cr, burin_painter_get_ground(self, index), 0.92);
+  cairo_rectangle(self->cr, rows.x + 4, rows.y + BURIN_HEADER_HEIGHT, rows.width - 8,
+                  item->n_rows * BURIN_ROW_HEIGHT + 2 * BURIN_ROW_PADDING);
+  cairo_fill(self->cr);
   draw_rows(self, item, &rows);
 }
 

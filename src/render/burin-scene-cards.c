@@ -157,6 +157,45 @@ is_key_attribute(BurinNode *node, BurinAttribute *attribute, const BurinAttribut
   return usual == NULL || !burin_attribute_equal(usual, attribute);
 }
 
+/* A list loses whole numbers from its end, and never digits from the middle of one. */
+static char *
+describe_attribute(BurinAttribute *attribute)
+{
+  for (int shown = MAX_SHOWN_ELEMENTS;; shown--) {
+    g_autofree char *text = burin_attribute_to_string(attribute, shown);
+
+    if (shown == 1 || strlen(text) <= MAX_ROW_CHARS)
+      return g_steal_pointer(&text);
+  }
+}
+
+/* The parallel lists that spell out an ensemble's trees say nothing at a glance. */
+static gboolean
+is_tree_data(BurinNode *node, const char *name)
+{
+  static const char *const prefixes[] = {"nodes_", "target_", "class_",
+                                         "leaf_",  "tree_",   "membership_"};
+
+  for (guint i = 0; i < G_N_ELEMENTS(prefixes); i++)
+    if (g_str_has_prefix(name, prefixes[i]))
+      return g_str_has_prefix(burin_node_get_op_type(node), "TreeEnsemble");
+  return FALSE;
+}
+
+static void
+add_tree_count(BurinScene *scene, BurinItem *item, BurinAttribute *ids)
+{
+  const gint64 *ints = burin_attribute_get_ints(ids);
+  g_autoptr(GHashTable) trees = g_hash_table_new(g_int64_hash, g_int64_equal);
+
+  for (guint i = 0; ints != NULL && i < burin_attribute_get_count(ids); i++)
+    g_hash_table_add(trees, (gpointer)&ints[i]);
+
+  g_autofree char *count = g_strdup_printf("%u", g_hash_table_size(trees));
+
+  add_row(scene, item, (BurinRow){BURIN_ROW_TEXT, _("trees"), count});
+}
+
 static void
 add_attributes(BurinScene *scene, BurinItem *item, BurinNode *node)
 {
@@ -170,7 +209,9 @@ add_attributes(BurinScene *scene, BurinItem *item, BurinNode *node)
         signature != NULL ? burin_signature_find_attribute(signature, name) : NULL;
     const gint64 *ints = burin_attribute_get_ints(attribute);
 
-    if (!is_key_attribute(node, attribute, spec))
+    if (spec != NULL && (g_str_equal(name, "nodes_treeids") || g_str_equal(name, "tree_roots")))
+      add_tree_count(scene, item, attribute);
+    if (!is_key_attribute(node, attribute, spec) || is_tree_data(node, name))
       continue;
     if (shown++ == MAX_ATTRIBUTE_ROWS) {
       add_row(scene, item, (BurinRow){BURIN_ROW_TEXT, "…", ""});
@@ -179,8 +220,8 @@ add_attributes(BurinScene *scene, BurinItem *item, BurinNode *node)
 
     gboolean is_dtype = spec != NULL && burin_attribute_spec_is_dtype(spec) && ints != NULL &&
                         burin_attribute_get_count(attribute) == 1;
-    g_autofree char *text = is_dtype ? g_strdup(burin_dtype_name(ints[0]))
-                                     : burin_attribute_to_string(attribute, MAX_SHOWN_ELEMENTS);
+    g_autofree char *text =
+        is_dtype ? g_strdup(burin_dtype_name(ints[0])) : describe_attribute(attribute);
 
     add_row(scene, item, (BurinRow){BURIN_ROW_ATTRIBUTE, name, text});
   }

@@ -1,11 +1,14 @@
 /* Seeded random actions, often without waiting for the last to finish. Any crash, warning or leak
- * fails it, and undoing everything must give each model its first bytes back. BURIN_MONKEY_SEED and
- * BURIN_MONKEY_STEPS choose another or a longer run. */
+ * fails it, and undoing everything must give each model its first bytes back. BURIN_MONKEY_SEED
+ * (the first) and BURIN_MONKEY_STEPS choose other or longer runs. */
 #include "burin-app-testing.h"
 
 #include "app/burin-picker.h"
 
 #define MAX_TABS 3
+#define N_SEEDS 3
+
+static guint n_alive; /* pages and documents */
 
 static const char *const words[] = {"1",    "0.5",  "[1,2]", "Relu",         "x",   "If",
                                     "Loop", "",     "w",     "float32[2,N]", "Add", "<b>&",
@@ -175,23 +178,90 @@ write_models(BurinFixture *f, const char **paths)
 }
 
 static void
+count_death(gpointer data)
+{
+  n_alive--;
+}
+
+static void
+watch(gpointer object)
+{
+  if (g_object_get_data(object, "watched") == NULL) {
+    g_object_set_data_full(object, "watched", object, count_death);
+    n_alive++;
+  }
+}
+
+static void
+open_and_watch(BurinFixture *f, const char *path)
+{
+  burin_test_open_file(f, path);
+  watch(f->page);
+  watch(f->document);
+}
+
+static void
+discard_if_asked(BurinFixture *f)
+{
+  gpointer dialog = find_dialog(f);
+
+  if (ADW_IS_MESSAGE_DIALOG(dialog) && adw_message_dialog_has_response(dialog, "save"))
+    burin_test_respond(f, "discard");
+}
+
+static void
+close_at_once(BurinFixture *f)
+{
+  gtk_widget_activate_action(GTK_WIDGET(f->window), "win.close-tab", NULL);
+  discard_if_asked(f);
+}
+
+/* None of this work would end by itself, or soon, so the tab has to stop it. */
+static void
+test_close_while_busy(BurinFixture *f)
+{
+  static const char *const actions[] = {"run.continue", "run.profile", "run.compare-saved",
+                                        "page.flat"};
+  g_autoptr(GString) script = g_string_new(burin_test_chain);
+
+  g_string_append(script, "add-initializer n int64[] 1000000000000\nadd-initializer c bool[] true\n"
+                          "add-node Loop --name loop --inputs n c y --outputs v0\n");
+  for (int i = 0; i < 400; i++)
+    g_string_append_printf(script,
+                           "add-node Add --name /block.%d/n%d --inputs v%d v%d --outputs v%d\n",
+                           i / 20, i, i, i * i % (i + 7) % (i + 1), i + 1);
+  g_string_append(script, "add-output v400");
+
+  const char *path = burin_test_write_model(f, "endless.onnx", script->str);
+
+  for (guint i = 0; i < 2 * G_N_ELEMENTS(actions); i++) {
+    open_and_watch(f, path);
+    g_assert_true(gtk_widget_activate_action(GTK_WIDGET(f->window), actions[i / 2], NULL));
+    for (gint64 end = g_get_monotonic_time() + 50 * G_TIME_SPAN_MILLISECOND;
+         i % 2 == 1 && g_get_monotonic_time() < end;)
+      g_main_context_iteration(NULL, FALSE);
+    close_at_once(f);
+    BURIN_WAIT_FOR(n_alive == 0);
+  }
+}
+
+static void
 test_monkey(BurinFixture *f)
 {
-  g_autoptr(GRand) rand = g_rand_new_with_seed(read_number("BURIN_MONKEY_SEED", 1));
+  guint round = g_ascii_strtoull(strrchr(g_test_get_path(), '/') + 1, NULL, 10);
+  g_autoptr(GRand) rand = g_rand_new_with_seed(read_number("BURIN_MONKEY_SEED", 1) + round);
   const char *paths[MAX_TABS];
 
   write_models(f, paths);
-  for (guint step = read_number("BURIN_MONKEY_STEPS", 300); step > 0; step--) {
+  for (guint step = read_number("BURIN_MONKEY_STEPS", 150); step > 0; step--) {
     BurinPage *page = burin_window_get_page(f->window);
     int dice = g_rand_int_range(rand, 0, 100);
 
     if (page == NULL || dice < 3) {
-      burin_test_open_file(f, paths[g_rand_int_range(rand, 0, MAX_TABS)]);
+      open_and_watch(f, paths[g_rand_int_range(rand, 0, MAX_TABS)]);
     } else if (dice < 6) {
       assert_undoes_to_file(burin_page_get_document(page));
-      gtk_widget_activate_action(GTK_WIDGET(f->window), "win.close-tab", NULL);
-      if (find_dialog(f) != NULL)
-        burin_test_respond(f, "discard");
+      close_at_once(f);
     } else if (dice < 30) {
       select_something(burin_page_get_document(page), rand);
     } else if (dice < 40) {
@@ -201,9 +271,7 @@ test_monkey(BurinFixture *f)
     } else {
       activate_something(f, rand);
     }
-    if (find_dialog(f) != NULL && ADW_IS_MESSAGE_DIALOG(find_dialog(f)) &&
-        adw_message_dialog_has_response(ADW_MESSAGE_DIALOG(find_dialog(f)), "save"))
-      burin_test_respond(f, "discard");
+    discard_if_asked(f);
     answer_dialogs(f, rand);
     if (g_rand_int_range(rand, 0, 3) == 0)
       burin_test_settle(f);
@@ -212,16 +280,21 @@ test_monkey(BurinFixture *f)
   }
   while (burin_window_get_page(f->window) != NULL) {
     assert_undoes_to_file(burin_page_get_document(burin_window_get_page(f->window)));
-    burin_test_activate(f, "win.close-tab");
-    if (find_dialog(f) != NULL)
-      burin_test_respond(f, "discard");
+    close_at_once(f);
+    answer_dialogs(f, rand);
   }
+  BURIN_WAIT_FOR(n_alive == 0);
 }
 
 int
 main(int argc, char **argv)
 {
   burin_test_init(&argc, &argv);
-  burin_test_add("/monkey", test_monkey);
+  burin_test_add("/monkey/close-while-busy", test_close_while_busy);
+  for (int round = 0; round < N_SEEDS; round++) {
+    g_autofree char *path = g_strdup_printf("/monkey/round/%d", round);
+
+    burin_test_add(path, test_monkey);
+  }
   return burin_test_run();
 }

@@ -200,6 +200,63 @@ test_small_screen(BurinFixture *f)
   }
 }
 
+static gboolean
+shows_text(GtkWidget *widget)
+{
+  gboolean shows = GTK_IS_LABEL(widget) && gtk_label_get_text(GTK_LABEL(widget))[0] != '\0';
+
+  for (GtkWidget *child = gtk_widget_get_first_child(widget); child != NULL && !shows;
+       child = gtk_widget_get_next_sibling(child))
+    shows = shows_text(child);
+  return shows;
+}
+
+/* Returns how many controls there are. */
+static guint
+assert_controls_are_named(GtkWidget *widget)
+{
+  gboolean is_button =
+      GTK_IS_BUTTON(widget) || GTK_IS_CHECK_BUTTON(widget) || GTK_IS_MENU_BUTTON(widget);
+  guint count = 0;
+
+  if (!gtk_widget_get_mapped(widget) || GTK_IS_WINDOW_CONTROLS(widget))
+    return 0;
+  if (is_button || GTK_IS_EDITABLE(widget) || GTK_IS_DROP_DOWN(widget) ||
+      GTK_IS_TEXT_VIEW(widget)) {
+    if (!(is_button && shows_text(widget)) &&
+        !gtk_test_accessible_has_property(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_PROPERTY_LABEL) &&
+        !gtk_test_accessible_has_relation(GTK_ACCESSIBLE(widget),
+                                          GTK_ACCESSIBLE_RELATION_LABELLED_BY))
+      g_test_fail_printf("%s %s has no accessible name", G_OBJECT_TYPE_NAME(widget),
+                         gtk_widget_get_name(widget));
+    return 1;
+  }
+  for (GtkWidget *child = gtk_widget_get_first_child(widget); child != NULL;
+       child = gtk_widget_get_next_sibling(child))
+    count += assert_controls_are_named(child);
+  return count;
+}
+
+static void
+test_accessible_names(BurinFixture *f)
+{
+  static const char *const subjects[] = {"x", "scale", "leaky", "w", "y"};
+  guint turn = 0;
+
+  burin_test_open(f, burin_test_chain);
+  burin_test_activate(f, "page.find");
+  burin_test_activate(f, "page.view::text");
+  for (GtkWidget *tab = burin_test_find("problems-tab"); tab != NULL;
+       tab = gtk_widget_get_next_sibling(tab)) {
+    g_signal_emit_by_name(tab, "clicked");
+    burin_test_settle(f);
+    g_assert_cmpuint(assert_controls_are_named(GTK_WIDGET(f->window)), >, 25);
+    burin_test_activate(f, "page.view::graph");
+    burin_document_select(f->document, burin_object_get_id(burin_test_lookup(
+                                           f, subjects[turn++ % G_N_ELEMENTS(subjects)])));
+  }
+}
+
 int
 main(int argc, char **argv)
 {
@@ -210,6 +267,7 @@ main(int argc, char **argv)
   burin_test_add("/viewing/search", test_search);
   burin_test_add("/viewing/outline", test_outline);
   burin_test_add("/viewing/text", test_text);
+  burin_test_add("/viewing/accessible-names", test_accessible_names);
   burin_test_add("/viewing/small-screen", test_small_screen);
   return burin_test_run();
 }
