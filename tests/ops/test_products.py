@@ -43,11 +43,14 @@ def test_gemm(kernels):
 
 def test_integer_product(kernels):
     rng = np.random.default_rng(1)
-    for _ in range(60):
+    for _ in range(150):
         m, n, k = rng.choice(SIZES, 3)
-        a, b = rng.integers(0, 256, (m, k), np.uint8), rng.integers(-128, 128, (k, n), np.int8)
-        node = single_node("MatMulInteger", 17, [a, b, np.uint8(3), np.int8(-7)], {})
-        assert_same(kernels.run(*node), [((a - 3.0) @ (b + 7.0)).astype(np.int32)], 0, 0)
+        types = rng.choice(["int8", "uint8"], 2).tolist() * 2
+        shapes = [(m, k), (k, n), (), (n,) if rng.integers(2) else ()]
+        inputs = [rng.integers(0, 256, s).astype(t) for s, t in zip(shapes, types, strict=True)]
+        a, b, a_zero, b_zero = (np.asarray(x, float) for x in inputs)
+        expected = ((a - a_zero) @ (b - b_zero)).astype(np.int32)
+        assert_same(kernels.run(*single_node("MatMulInteger", 17, inputs, {})), [expected], 0, 0)
 
 
 def test_convolution(kernels):

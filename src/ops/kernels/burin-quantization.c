@@ -375,15 +375,134 @@ matmul_rule(BurinCall *c)
   burin_matmul_shape(c, 0, factor_input(c, 1));
 }
 
+/* The second factor is nearly always the same weight as last time, so what @prepare makes of it is
+ * kept. */
+static BurinTensor *
+second_factor(BurinCall *c, BurinDType dtype,
+              BurinTensor *(*prepare)(BurinCall *c, BurinDType dtype))
+{
+  BurinTensor *codes = burin_tensor(c, factor_input(c, 1)),
+              *zeros = burin_has(c, zero_input(c, 1)) ? burin_tensor(c, zero_input(c, 1)) : codes;
+  GPtrArray *kept = c->operation->cache;
+  if (kept == NULL || kept->pdata[0] != codes || kept->pdata[1] != zeros ||
+      ((BurinTensor *)kept->pdata[2])->dtype != dtype) {
+    BurinTensor *tensors[] = {codes, zeros, prepare(c, dtype)};
+    kept = burin_keep(c, g_ptr_array_new_with_free_func((GDestroyNotify)burin_tensor_unref),
+                      (GDestroyNotify)g_ptr_array_unref);
+    for (guint i = 0; i < G_N_ELEMENTS(tensors); i++)
+      g_ptr_array_add(kept, burin_tensor_ref(tensors[i]));
+  }
+  return kept->pdata[2];
+}
+
+static BurinTensor *
+center_matrices(BurinCall *c, BurinDType dtype)
+{
+  int rank = c->in[factor_input(c, 1)].rank;
+  return centered(c, 1, dtype, rank - 1, MAX(rank - 2, 0));
+}
+
+/* The second factor as signed bytes in quads. Two more rows hold each column's zero point, and its
+ * sum less that. */
+BURIN_VECTORIZED static void
+arrange_quads(guint32 *restrict y, const guint8 *codes, gint64 depth, gint64 n, guint8 flip)
+{
+  guint32 *zeros = y + depth / 4 * n, *sums = zeros + n;
+  for (gint64 j = 0; j < n; j++)
+    sums[j] = -(guint32)depth * zeros[j];
+  for (gint64 p = 0; p < depth; p += 4, y += n, codes += 4 * n) {
+#pragma omp simd
+    for (gint64 j = 0; j < n; j++) {
+      guint32 quad = 0, sum = 0;
+#pragma GCC unroll 4
+      for (int i = 0; i < 4; i++) {
+        guint32 code = codes[i * n + j] ^ flip;
+        quad |= code << 8 * i;
+        sum += (code ^ 0x80) - 0x80;
+      }
+      y[j] = quad;
+      sums[j] += sum;
+    }
+  }
+}
+
+static BurinTensor *
+prepare_quads(BurinCall *c, BurinDType dtype)
+{
+  BurinTensor *b = burin_tensor(c, factor_input(c, 1)),
+              *y = burin_temporary(c, dtype, 2, (gint64[]){b->dims[0] / 4 + 2, b->dims[1]}),
+              *zeros = burin_tensor(c, zero_input(c, 1));
+  guint8 flip = b->dtype == BURIN_DTYPE_UINT8 ? 0x80 : 0;
+  gint32 *row = (gint32 *)burin_element(y, b->count / 4);
+  for (gint64 j = 0; j < b->dims[1]; j++)
+    row[j] = (gint32)(zeros ? burin_tensor_get_int(zeros, j % zeros->count) : 0) - flip;
+  arrange_quads(y->data, b->data, b->dims[0], b->dims[1], flip);
+  return y;
+}
+
+typedef struct {
+  BurinGemm product;
+  const guint8 *codes;
+  guint8 flip;
+  guint32 zero;
+} Bytes;
+
+/* Makes rows of the first factor unsigned, and starts their sums with what the zero points add. */
+BURIN_VECTORIZED static void
+start_sums(gint64 begin, gint64 end, gpointer data)
+{
+  const Bytes job = *(Bytes *)data;
+  gint64 n = job.product.n, depth = 4 * job.product.k;
+  const guint32 *zeros = (const guint32 *)job.product.b + job.product.k * n, *sums = zeros + n;
+  for (gint64 i = begin; i < end; i++) {
+    guint8 *row = (guint8 *)job.product.a + i * depth;
+    guint32 *y = (guint32 *)job.product.c + i * n, total = 0;
+    for (gint64 p = 0; p < depth; p++)
+      total += row[p] = job.codes[i * depth + p] ^ job.flip;
+    for (gint64 j = 0; j < n; j++)
+      y[j] = 0 - total * zeros[j] - job.zero * sums[j];
+  }
+}
+
+/* The usual layer, with one zero point for its input, on processors that multiply bytes. */
+static gboolean
+suits_quads(BurinCall *c)
+{
+  BurinTensor *b = burin_tensor(c, factor_input(c, 1)),
+              *a_zeros = burin_tensor(c, zero_input(c, 0)),
+              *b_zeros = burin_tensor(c, zero_input(c, 1));
+  return burin_gemm_has_quads() && b->rank == 2 && b->count > 0 && b->dims[0] % 4 == 0 &&
+         (a_zeros == NULL || a_zeros->count == 1) &&
+         (b_zeros == NULL || b_zeros->count == 1 ||
+          (b_zeros->rank == 1 && b_zeros->count == b->dims[1]));
+}
+
+static void
+multiply_quads(BurinCall *c, BurinTensor *sums)
+{
+  BurinTensor *a = burin_tensor(c, 0), *b = second_factor(c, BURIN_GEMM_QUADS, prepare_quads);
+  guint8 flip = a->dtype == BURIN_DTYPE_INT8 ? 0x80 : 0;
+  Bytes job = {{BURIN_GEMM_QUADS, sums->count / b->dims[1], b->dims[1], b->dims[0] - 2,
+                burin_new(c, guint8, a->count), b->data, sums->data, .accumulate = TRUE},
+               a->data,
+               flip,
+               (guint32)burin_index_or(c, zero_input(c, 0), 0) + flip};
+  burin_parallel_for(job.product.m, job.product.n + job.product.k, start_sums, &job);
+  burin_gemm(job.product);
+}
+
 static void
 matmul(BurinCall *c)
 {
-  int a_rank = c->in[0].rank, b_rank = c->in[factor_input(c, 1)].rank, rank = c->out[0].rank;
+  int a_rank = c->in[0].rank, rank = c->out[0].rank;
   gint64 depth = c->in[0].dims[a_rank - 1].value;
   BurinDType dtype = product_type(c, depth, depth);
   BurinTensor *sums = new_sums(c, dtype);
-  burin_matmul(sums, centered(c, 0, dtype, a_rank - 2, a_rank - 1),
-               centered(c, 1, dtype, b_rank - 1, MAX(b_rank - 2, 0)));
+  if (dtype == BURIN_GEMM_PAIRS && suits_quads(c))
+    multiply_quads(c, sums);
+  else
+    burin_matmul(sums, centered(c, 0, dtype, a_rank - 2, a_rank - 1),
+                 second_factor(c, dtype, center_matrices));
   if (c->variant == QLINEAR)
     requantize(c, sums, (int[]){rank - 2, rank - 1});
 }
@@ -394,21 +513,10 @@ conv_rule(BurinCall *c)
   burin_convolution_shape(c, 0, factor_input(c, 1), BIAS);
 }
 
-/* Filters are slow to pair up, in rows of a few taps, and nearly always the same as last time. */
 static BurinTensor *
-centered_filters(BurinCall *c, BurinDType dtype)
+center_filters(BurinCall *c, BurinDType dtype)
 {
-  BurinTensor *filters = burin_tensor(c, factor_input(c, 1)),
-              *zeros = burin_has(c, zero_input(c, 1)) ? burin_tensor(c, zero_input(c, 1)) : filters;
-  GPtrArray *kept = c->operation->cache;
-  if (kept == NULL || kept->pdata[0] != filters || kept->pdata[1] != zeros) {
-    BurinTensor *tensors[] = {filters, zeros, centered(c, 1, dtype, 0, 1)};
-    kept = burin_keep(c, g_ptr_array_new_with_free_func((GDestroyNotify)burin_tensor_unref),
-                      (GDestroyNotify)g_ptr_array_unref);
-    for (guint i = 0; i < G_N_ELEMENTS(tensors); i++)
-      g_ptr_array_add(kept, burin_tensor_ref(tensors[i]));
-  }
-  return kept->pdata[2];
+  return centered(c, 1, dtype, 0, 1);
 }
 
 static void
@@ -417,7 +525,7 @@ conv(BurinCall *c)
   const BurinTensor *weights = burin_tensor(c, factor_input(c, 1));
   BurinDType dtype = product_type(c, weights->dims[1], burin_span(weights, 1, weights->rank));
   BurinTensor *sums = new_sums(c, dtype);
-  burin_convolve(c, sums, centered(c, 0, dtype, 1, 1), centered_filters(c, dtype),
+  burin_convolve(c, sums, centered(c, 0, dtype, 1, 1), second_factor(c, dtype, center_filters),
                  burin_converted(c, burin_tensor(c, BIAS), dtype));
   if (c->variant == QLINEAR)
     requantize(c, sums, (int[]){0, 1});

@@ -49,6 +49,12 @@ burin_get_tile_kernels(void)
   return choice.tiles;
 }
 
+gboolean
+burin_gemm_has_quads(void)
+{
+  return burin_get_tile_kernels() && choice.tiles->has_quads;
+}
+
 static char *
 offset(const BurinGemm *g, const void *base, gint64 n_elements)
 {
@@ -137,9 +143,8 @@ gather_and_multiply(const BurinGemm *g)
 static void
 multiply(const BurinGemm *g)
 {
-  if (choice.tiles && g->k > 0 &&
-      (g->dtype == BURIN_GEMM_PAIRS ||
-       (g->dtype == BURIN_DTYPE_FLOAT32 && (g->m > 1 || g->b_rows)))) {
+  if (choice.tiles && g->k > 0 && burin_dtype_size(g->dtype) == 4 &&
+      (g->dtype != BURIN_DTYPE_FLOAT32 || g->m > 1 || g->b_rows)) {
     choice.tiles->multiply(g);
     return;
   }

@@ -9,8 +9,11 @@ G_BEGIN_DECLS
 
 /* Each element of a and b is two int16 that are neighbours along k, and those of c are int32. */
 #define BURIN_GEMM_PAIRS BURIN_DTYPE_INT32
+/* Likewise with four bytes, unsigned in a and signed in b. Only if burin_gemm_has_quads(). */
+#define BURIN_GEMM_QUADS BURIN_DTYPE_UINT32
 
-/* c = a × b, or c += a × b, for row-major matrices of float32, float64, int64, uint64 or pairs. */
+/* c = a × b, or c += a × b, for row-major matrices of float32, float64, 64-bit integers or those.
+ */
 typedef struct {
   BurinDType dtype;
   gint64 m, n, k;
@@ -27,6 +30,7 @@ typedef struct {
 } BurinGemm;
 
 void burin_gemm(BurinGemm product);
+gboolean burin_gemm_has_quads(void);
 /* The cost to give a parallel loop over @count such products. A few large ones are each shared out
  * among the threads instead, and for those it is 0. */
 gint64 burin_gemm_batch_cost(const BurinGemm *product, gint64 count);

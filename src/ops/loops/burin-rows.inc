@@ -67,14 +67,66 @@ NAMED(weigh)(void *target, const void *source, gint64 n, double center, double s
     y[i] = (x[i] - (Real)center) * (Real)scale * gain[i] + (shift ? shift[i] : 0);
 }
 
+/* The last lanes overlap the ones before, so that no element is left to a scalar loop. */
+BURIN_INLINE Real
+NAMED(largest)(const Real *x, gint64 n)
+{
+  Real lanes[LANES];
+  for (int j = 0; j < LANES; j++)
+    lanes[j] = -INFINITY;
+  for (gint64 i = 0; n < LANES && i < n; i++)
+    lanes[i] = x[i];
+  for (gint64 i = 0; n >= LANES && i < n; i += LANES) {
+    const Real *part = x + MIN(i, n - LANES);
+#pragma omp simd
+    for (int j = 0; j < LANES; j++)
+      lanes[j] = part[j] > lanes[j] ? part[j] : lanes[j];
+  }
+  Real top = -INFINITY;
+#pragma omp simd reduction(max : top)
+  for (int j = 0; j < LANES; j++)
+    top = lanes[j] > top ? lanes[j] : top;
+  return top;
+}
+
+/* For a row of LANES to SUM_BLOCK elements, which attention has by the thousand. */
+BURIN_INLINE void
+NAMED(short_softmax)(Real *y, const Real *x, gint64 n, Real top)
+{
+  gint64 whole = (n - 1) / LANES * LANES;
+  int n_repeated = (int)(whole + LANES - n);
+  Real last[LANES], lanes[LANES];
+#pragma omp simd
+  for (int j = 0; j < LANES; j++) {
+    last[j] = EXP_NEGATIVE(x[n - LANES + j] - top);
+    lanes[j] = j < n_repeated ? 0 : last[j];
+  }
+  for (gint64 i = 0; i < whole; i += LANES) {
+#pragma omp simd
+    for (int j = 0; j < LANES; j++) {
+      Real term = EXP_NEGATIVE(x[i + j] - top);
+      y[i + j] = term;
+      lanes[j] += term;
+    }
+  }
+  Real scale = 1 / NAMED(fold)(lanes);
+#pragma omp simd
+  for (gint64 i = 0; i < whole; i++)
+    y[i] *= scale;
+#pragma omp simd
+  for (int j = 0; j < LANES; j++)
+    y[n - LANES + j] = last[j] * scale;
+}
+
 BURIN_VECTORIZED static void
 NAMED(softmax)(void *target, const void *source, gint64 n, gboolean logarithm)
 {
-  Real *y = target, top = -INFINITY;
   const Real *x = source;
-#pragma omp simd reduction(max : top)
-  for (gint64 i = 0; i < n; i++)
-    top = x[i] > top ? x[i] : top;
+  Real *y = target, top = NAMED(largest)(x, n);
+  if (!logarithm && n >= LANES && n <= SUM_BLOCK) {
+    NAMED(short_softmax)(y, x, n, top);
+    return;
+  }
   if (logarithm) {
     /* Leaving the largest term out of the sum keeps the digits of results near zero. */
     double rest = 0, n_tops = 0;

@@ -11,6 +11,7 @@
 #define LANES 8
 #define TILE_ROWS 6
 #define TILE_VECTORS 2
+#define MAY_HAVE_QUADS FALSE
 
 typedef __m256 Vector;
 typedef __m256i Integers;

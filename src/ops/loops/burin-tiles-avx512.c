@@ -11,6 +11,7 @@
 #define LANES 16
 #define TILE_ROWS 8
 #define TILE_VECTORS 3
+#define MAY_HAVE_QUADS TRUE
 
 typedef __m512 Vector;
 typedef __m512i Integers;
@@ -64,9 +65,10 @@ const BurinTileKernels *
 burin_tile_kernels_avx512(void)
 {
 #ifdef __x86_64__
-  static const BurinTileKernels kernels = {"AVX-512", multiply, convolve};
+  static const BurinTileKernels kernels[] = {{"AVX-512", multiply, convolve},
+                                             {"AVX-512", multiply, convolve, TRUE}};
   if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq"))
-    return &kernels;
+    return &kernels[__builtin_cpu_supports("avx512vnni") != 0];
 #endif
   return NULL;
 }

@@ -21,6 +21,7 @@ typedef struct {
   void (*multiply)(const BurinGemm *product);
   /* FALSE if a result is not finite, as the method would then have spoilt its neighbours. */
   gboolean (*convolve)(const BurinWinograd *convolution);
+  gboolean has_quads;
 } BurinTileKernels;
 
 /* NULL if the processor lacks the instructions. */

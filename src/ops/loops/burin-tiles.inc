@@ -30,7 +30,8 @@ typedef struct {
   const Word *bias;
   Word *c;
   gint64 depth, n_rows, width, c_pitch;
-  gboolean accumulate, pairs;
+  gboolean accumulate;
+  BurinDType dtype;
   Lookahead *ahead;
 } Tile;
 
@@ -76,18 +77,20 @@ fetch_line(Lookahead *ahead)
 #define SPREAD INSTRUCTION(set1_ps)
 
 TARGET BURIN_INLINE Vector
-add(Vector a, Vector b, gboolean pairs)
+add(Vector a, Vector b, BurinDType dtype)
 {
-  if (pairs)
+  if (dtype != BURIN_DTYPE_FLOAT32)
     return (Vector)INSTRUCTION(add_epi32)((Integers)a, (Integers)b);
   return a + b;
 }
 
 TARGET BURIN_INLINE Vector
-multiply_add(Vector a, Vector b, Vector sum, gboolean pairs)
+multiply_add(Vector a, Vector b, Vector sum, BurinDType dtype)
 {
   /* Left alone, the compiler moves and regroups the sums until it runs out of registers. */
-  if (pairs)
+  if (dtype == BURIN_GEMM_QUADS)
+    __asm__("vpdpbusd %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
+  else if (dtype == BURIN_GEMM_PAIRS)
     __asm__("vpaddd %1, %0, %0" : "+v"(sum) : "v"(INSTRUCTION(madd_epi16)((Integers)a, (Integers)b)));
   else
     __asm__("vfmadd231ps %1, %2, %0" : "+v"(sum) : "v"(a), "v"(b));
@@ -118,18 +121,18 @@ load_transposed(Vector x[4], const Word *base, const gint64 offsets[LANES])
 
 TARGET BURIN_INLINE void
 multiply_step(Vector sums[TILE_ROWS][TILE_VECTORS], const Word *a, const Word *b, int n_rows,
-              int n_vectors, gboolean pairs)
+              int n_vectors, BurinDType dtype)
 {
   UNROLLED
   for (int i = 0; i < n_rows; i++) {
     UNROLLED
     for (int j = 0; j < n_vectors; j++)
-      sums[i][j] = multiply_add(SPREAD(a[i * MAX_DEPTH]), LOAD(b + j * LANES), sums[i][j], pairs);
+      sums[i][j] = multiply_add(SPREAD(a[i * MAX_DEPTH]), LOAD(b + j * LANES), sums[i][j], dtype);
   }
 }
 
 TARGET BURIN_INLINE void
-multiply_sized_tile(const Tile *tile, int n_rows, int n_vectors, gboolean pairs)
+multiply_sized_tile(const Tile *tile, int n_rows, int n_vectors, BurinDType dtype)
 {
   Vector sums[TILE_ROWS][TILE_VECTORS];
   gint64 last_row = tile->n_rows - 1, pitch = tile->c_pitch, step = n_vectors * LANES;
@@ -149,11 +152,11 @@ multiply_sized_tile(const Tile *tile, int n_rows, int n_vectors, gboolean pairs)
   const Word *a = tile->strip, *end = a + tile->depth, *b = tile->panel;
   for (; a + 1 < end; a += 2, b += 2 * step) {
     fetch_line(&ahead);
-    multiply_step(sums, a, b, n_rows, n_vectors, pairs);
-    multiply_step(sums, a + 1, b + step, n_rows, n_vectors, pairs);
+    multiply_step(sums, a, b, n_rows, n_vectors, dtype);
+    multiply_step(sums, a + 1, b + step, n_rows, n_vectors, dtype);
   }
   if (a < end)
-    multiply_step(sums, a, b, n_rows, n_vectors, pairs);
+    multiply_step(sums, a, b, n_rows, n_vectors, dtype);
   *tile->ahead = ahead;
 
   gboolean accumulate = tile->accumulate, whole = tile->width == step;
@@ -166,31 +169,33 @@ multiply_sized_tile(const Tile *tile, int n_rows, int n_vectors, gboolean pairs)
         return;
       Word *at = c + i * pitch + j * LANES;
       if (j + 1 < n_vectors || whole)
-        STORE(at, accumulate ? add(sums[i][j], LOAD(at), pairs) : sums[i][j]);
+        STORE(at, accumulate ? add(sums[i][j], LOAD(at), dtype) : sums[i][j]);
       else
-        store_lanes(at, edge, accumulate ? add(sums[i][j], load_lanes(at, edge), pairs) : sums[i][j]);
+        store_lanes(at, edge, accumulate ? add(sums[i][j], load_lanes(at, edge), dtype) : sums[i][j]);
     }
   }
 }
 
 TARGET BURIN_INLINE void
-multiply_rows(const Tile *tile, int n_rows, gboolean pairs)
+multiply_rows(const Tile *tile, int n_rows, BurinDType dtype)
 {
   if (tile->width <= LANES)
-    multiply_sized_tile(tile, n_rows, 1, pairs);
+    multiply_sized_tile(tile, n_rows, 1, dtype);
   else if (TILE_VECTORS > 2 && tile->width <= 2 * LANES)
-    multiply_sized_tile(tile, n_rows, 2, pairs);
+    multiply_sized_tile(tile, n_rows, 2, dtype);
   else
-    multiply_sized_tile(tile, n_rows, TILE_VECTORS, pairs);
+    multiply_sized_tile(tile, n_rows, TILE_VECTORS, dtype);
 }
 
 #define DEFINE_TILE(name, n_rows)                                                                  \
   TARGET G_GNUC_NO_INLINE static void name(const Tile *tile)                                       \
   {                                                                                                \
-    if (tile->pairs)                                                                               \
-      multiply_rows(tile, n_rows, TRUE);                                                           \
-    else                                                                                           \
-      multiply_rows(tile, n_rows, FALSE);                                                          \
+        if (tile->dtype == BURIN_DTYPE_FLOAT32) \
+      multiply_rows(tile, n_rows, BURIN_DTYPE_FLOAT32); \
+    else if (MAY_HAVE_QUADS && tile->dtype == BURIN_GEMM_QUADS) \
+      multiply_rows(tile, n_rows, BURIN_GEMM_QUADS); \
+    else \
+      multiply_rows(tile, n_rows, BURIN_GEMM_PAIRS); \
   }
 DEFINE_TILE(multiply_two_rows, 2)
 DEFINE_TILE(multiply_four_rows, 4)
@@ -347,9 +352,9 @@ pack_strip(const BurinGemm *g, Word *strip, gint64 row, gint64 n_rows, Block blo
 TARGET static void
 multiply_block(const BurinGemm *g, Word *strip, Block block, Block next)
 {
-  gboolean pairs = g->dtype == BURIN_GEMM_PAIRS;
   gint64 spare = block.width % LANES;
-  if (pairs || spare * (block.depth + 192) > block.depth * (LANES - 2))
+  /* A column on its own is worth it if there is enough depth to pay for adding up its lanes. */
+  if (g->dtype != BURIN_DTYPE_FLOAT32 || spare * (block.depth + 192) > block.depth * (LANES - 2))
     spare = 0;
   Word *leftovers = strip + TILE_ROWS * MAX_DEPTH, *panels = leftovers + LANES * MAX_DEPTH;
   block.width -= spare;
@@ -360,7 +365,7 @@ multiply_block(const BurinGemm *g, Word *strip, Block block, Block next)
       : g->transpose_b ? look_at(g->b, g->b_pitch, next.column, next.width, next.first, next.depth)
                        : look_at(g->b, g->b_pitch, next.first, next.depth, next.column, next.width);
   Tile tile = {strip, .depth = block.depth, .c_pitch = g->c_pitch,
-               .accumulate = g->accumulate || block.first > 0, .pairs = pairs};
+               .accumulate = g->accumulate || block.first > 0, .dtype = g->dtype};
   for (gint64 row = 0; row < g->m; row += TILE_ROWS) {
     tile.n_rows = MIN(TILE_ROWS, g->m - row);
     tile.bias = g->bias && block.first == 0 ? (const Word *)g->bias + row : NULL;

@@ -190,7 +190,7 @@ convolve_strips(gint64 begin, gint64 end, gpointer data)
                                     (N_POINTS * SUMS_PITCH + place_in_strips(N_POINTS)) * sizeof(Word)),
        *strips = sums + N_POINTS * SUMS_PITCH;
   Lookahead ahead;
-  Tile tile = {.c_pitch = MAX_PATCHES, .ahead = &ahead};
+  Tile tile = {.c_pitch = MAX_PATCHES, .dtype = BURIN_DTYPE_FLOAT32, .ahead = &ahead};
   for (gint64 filter = begin * TILE_ROWS; filter < MIN(end * TILE_ROWS, w->filters) && !burin_parallel_is_cancelled(); filter += TILE_ROWS) {
     tile.n_rows = MIN(TILE_ROWS, w->filters - filter);
     ahead = look_at(w->weights, w->channels * TAPS, filter + tile.n_rows,
