@@ -533,7 +533,7 @@ name_place(BurinRunner *self, GError **error)
       g_prefix_error(error, _("node “%s” (%s): "), burin_node_get_label(frame.node),
                      burin_node_get_op_type(frame.node));
     if (frame.iteration >= 0)
-      g_prefix_error(error, _("iteration %" G_GINT64_FORMAT ": "), frame.iteration);
+      g_prefix_error(error, _("iteration %lld: "), (long long)frame.iteration);
   }
 }
 

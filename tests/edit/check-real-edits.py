@@ -104,7 +104,7 @@ class Trial:
         front = open_session(self.out)
         needed = {info.name: self.feeds[0][info.name] for info in front.get_inputs()}
         feed = self.feeds[0] | {middle: front.run(None, needed)[0]}
-        script = f"extract --from '{middle}' {' '.join(self.feeds[0])}"
+        script = f"extract --from '{middle}'"
         cli("edit", self.source, "-o", self.out, "-e", script)
         left = {info.name for info in fed_inputs(onnx.load(self.out, load_external_data=False))}
         self.check(script, [{name: feed[name] for name in left}], self.expected[:1])

@@ -68,6 +68,7 @@ NORM = f"""d = x - ReduceMean(x, [-1])
     y = d / Sqrt(ReduceMean(d ** 2, [-1]) + 1e-5) * {numbers(4)} + {numbers(4)}"""
 BRANCHES = "then_branch=() => (t) { t = Neg(x) }, else_branch=() => (e) { e = Abs(x) }"
 TARGET = "Concat(Slice(Shape(x), [0], [2]), [2, 2], axis=0)"
+TANH_GELU = "y = 0.5 * x * (1 + Tanh(0.7978845608 * (x + {})))"
 FIRING = [
     ("fuse-gemm", "float[N,4] x", f"y = (x - {numbers(4)}) @ {numbers(4, 2)}", ["Gemm"]),
     (
@@ -98,6 +99,8 @@ FIRING = [
     ("fuse-layer-norm", "float[N,S,4] x", NORM, ["LayerNormalization"]),
     ("fuse-gelu", "float[N] x", "y = x * (Erf(x / 1.4142135) + 1) * 0.5", ["Gelu"]),
     ("fuse-gelu", "float[N] x", "y = (0.5 * x) * (1 + Erf(0.70710677 * x))", ["Gelu"]),
+    ("fuse-gelu", "float[N] x", TANH_GELU.format("0.044715 * x ** 3"), ["Gelu"]),
+    ("fuse-gelu", "float[N] x", TANH_GELU.format("x * (x * x) * 0.044715"), ["Gelu"]),
     ("resolve-if", "float[N] x", f"y = If(Size(Shape(x)) > 1, {BRANCHES})", ["Abs"]),
     (
         "remove-no-ops",
@@ -141,6 +144,7 @@ def test_a_pass_fires_and_keeps_the_results(editor, name, inputs, body, left):
 
 
 HELD_BACK = [
+    ("fuse-gelu", "float[N] x", TANH_GELU.format("0.044715 * x ** 2"), "y", "nothing"),
     ("fuse-gemm", "float[N,4] x", f"p = x @ {numbers(4, 2)}\ny = p + 1", "y, p", "another user"),
     ("fuse-gemm", "float[N,2,4] x", f"y = x @ {numbers(4, 2)} + 1", "y", "matrices"),
     ("fuse-gemm", "float[1,4] x", f"y = x @ {numbers(4, 2)} + {numbers(3, 2)}", "y", "larger"),

@@ -139,7 +139,7 @@ static const Pass passes[] = {
      RULES(burin_rule_fuse_conv)},
     {{"fuse-layer-norm", N_("Find LayerNormalization where it is spelt out; needs opset 17")},
      RULES(burin_rule_fuse_layer_norm)},
-    {{"fuse-gelu", N_("Find Gelu where it is spelt out with Erf; needs opset 20")},
+    {{"fuse-gelu", N_("Find Gelu where it is spelt out; needs opset 20")},
      RULES(burin_rule_fuse_gelu)},
     {{"float16", N_("Compute in float16 wherever float32 is not needed"),
       OPTIONS(&keep_io_types, &keep)},

@@ -45,10 +45,13 @@ find_other(BurinRewrite *self, BurinNode *node, double wanted)
 static gboolean
 has_operator(BurinRewrite *self, BurinNode *node, const char *op_type)
 {
-  return burin_signature_lookup("", op_type, burin_node_get_opset(node)) ||
-         burin_rewrite_decline(
-             self, node,
-             _("the model’s opset is too old for the fused operator; raise it with set-opset"));
+  if (burin_signature_lookup("", op_type, burin_node_get_opset(node)))
+    return TRUE;
+  /* The whole pattern is there, which is closer than whatever stood in the way before. */
+  g_clear_pointer(&self->obstacle, g_free);
+  return burin_rewrite_decline(
+      self, node,
+      _("the model’s opset is too old for the fused operator; raise it with set-opset"));
 }
 
 /* How many of the last axes a ReduceMean averages while keeping them; 0 if it does anything else.
@@ -152,21 +155,62 @@ burin_rule_fuse_layer_norm(BurinRewrite *self, BurinNode *node)
          (fuse_scaled_norm(self, node, 0) || fuse_scaled_norm(self, node, 1));
 }
 
-/* Whether @value, which only @user reads, is 1 + erf(@data / sqrt(2)). */
-static gboolean
-is_gate(BurinRewrite *self, BurinNode *user, BurinValue *value, BurinValue *data)
+/* The slot of @node that holds something other than @data, if the other holds @data; else -1. */
+static int
+find_beside(BurinNode *node, BurinValue *data)
 {
-  BurinNode *sum = burin_rewrite_sole_producer(self, user, value, "Add");
-  int slot = find_other(self, sum, 1);
-  BurinNode *erf = slot >= 0 ? sole(self, sum, slot, "Erf") : NULL;
+  return !node ? -1 : input(node, 0) == data ? 1 : input(node, 1) == data ? 0 : -1;
+}
+
+/* Whether @erf gives erf(@data / sqrt(2)). */
+static gboolean
+is_exact_curve(BurinRewrite *self, BurinNode *erf, BurinValue *data)
+{
   BurinNode *quotient = sole(self, erf, 0, "Div"), *product = sole(self, erf, 0, "Mul");
   if (quotient)
     return find_other(self, quotient, G_SQRT2) == 0 && input(quotient, 0) == data;
-  slot = find_other(self, product, 1 / G_SQRT2);
+  int slot = find_other(self, product, 1 / G_SQRT2);
   return slot >= 0 && input(product, slot) == data;
 }
 
-/* The product of the data, a half and the gate, in any order and grouping. */
+static gboolean
+is_cube(BurinRewrite *self, BurinNode *user, guint slot, BurinValue *data)
+{
+  BurinNode *power = sole(self, user, slot, "Pow"), *product = sole(self, user, slot, "Mul");
+  if (power)
+    return find_other(self, power, 3) == 0 && input(power, 0) == data;
+  int other = find_beside(product, data);
+  BurinNode *square = other >= 0 ? sole(self, product, other, "Mul") : NULL;
+  return square && input(square, 0) == data && input(square, 1) == data;
+}
+
+/* Whether @node gives tanh(sqrt(2 / pi) * (@data + 0.044715 * @data ** 3)). */
+static gboolean
+is_approximate_curve(BurinRewrite *self, BurinNode *node, BurinValue *data)
+{
+  BurinNode *scaled = sole(self, node, 0, "Mul");
+  int slot = find_other(self, scaled, sqrt(2 / G_PI));
+  BurinNode *sum = slot >= 0 ? sole(self, scaled, slot, "Add") : NULL;
+  slot = find_beside(sum, data);
+  BurinNode *term = slot >= 0 ? sole(self, sum, slot, "Mul") : NULL;
+  slot = find_other(self, term, 0.044715);
+  return slot >= 0 && is_cube(self, term, slot, data);
+}
+
+/* The `approximate` of the Gelu in which @value, which only @user reads, is 1 plus the curve of
+ * @data; or NULL. */
+static const char *
+match_gate(BurinRewrite *self, BurinNode *user, BurinValue *value, BurinValue *data)
+{
+  BurinNode *sum = burin_rewrite_sole_producer(self, user, value, "Add");
+  int slot = find_other(self, sum, 1);
+  if (slot < 0)
+    return NULL;
+  if (is_exact_curve(self, sole(self, sum, slot, "Erf"), data))
+    return "none";
+  return is_approximate_curve(self, sole(self, sum, slot, "Tanh"), data) ? "tanh" : NULL;
+}
+
 gboolean
 burin_rule_fuse_gelu(BurinRewrite *self, BurinNode *node)
 {
@@ -177,12 +221,15 @@ burin_rule_fuse_gelu(BurinRewrite *self, BurinNode *node)
       guint gate = i / 2, half = (gate + 1 + i % 2) % 3;
       BurinValue *data = factors[3 - gate - half];
       BurinType *type = burin_rewrite_type(self, data);
-      if (!type || type->dtype != BURIN_DTYPE_FLOAT32 || !is_near(self, factors[half], data, 0.5) ||
-          !is_gate(self, gate < 2 ? inner : node, factors[gate], data) ||
-          !has_operator(self, node, "Gelu"))
+      if (!type || type->dtype != BURIN_DTYPE_FLOAT32 || !is_near(self, factors[half], data, 0.5))
+        continue;
+      const char *form = match_gate(self, gate < 2 ? inner : node, factors[gate], data);
+      if (!form || !has_operator(self, node, "Gelu"))
         continue;
       burin_rewrite_note(self, node, _("becomes a Gelu with the nodes before it"));
       burin_node_become(node, "Gelu", 1, &data);
+      if (!g_str_equal(form, "none"))
+        burin_node_take_attribute(node, burin_attribute_new_string("approximate", form));
       return TRUE;
     }
   }
