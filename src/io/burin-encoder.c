@@ -21,23 +21,11 @@ find_keyed(BurinSpan message, guint32 number, const char *key)
   return (BurinSpan){0};
 }
 
-static gboolean
-entries_equal(const BurinEntries *a, const BurinEntries *b)
-{
-  if (burin_entries_length(a) != burin_entries_length(b))
-    return FALSE;
-  for (guint i = 0; i < burin_entries_length(a); i++)
-    if (!g_str_equal(a->at[i].key, b->at[i].key) || !g_str_equal(a->at[i].text, b->at[i].text) ||
-        a->at[i].number != b->at[i].number)
-      return FALSE;
-  return TRUE;
-}
-
 static void
 patch_entries(BurinPatch *patch, guint32 number, BurinEntriesForm form, const BurinEntries *entries)
 {
   g_autoptr(BurinEntries) old = burin_entries_decode(patch->origin, number, form);
-  if (entries_equal(old, entries))
+  if (burin_entries_equal(old, entries))
     return;
   BurinRope *field = burin_patch_replace(patch, number);
   for (guint i = 0; i < burin_entries_length(entries); i++) {
@@ -64,7 +52,8 @@ patch_object(gpointer object, const BurinObjectFields *fields)
   for (BurinText text = 0; text < BURIN_N_TEXTS; text++)
     if (fields->texts[text] != 0)
       burin_patch_set_string(&patch, fields->texts[text], burin_object_get_text(object, text));
-  patch_entries(&patch, fields->metadata, BURIN_ENTRIES_METADATA, burin_object_get_metadata(object));
+  patch_entries(&patch, fields->metadata, BURIN_ENTRIES_METADATA,
+                burin_object_get_metadata(object));
   return patch;
 }
 

@@ -94,3 +94,15 @@ burin_opsets_find(const BurinEntries *opsets, const char *domain)
       return &opsets->at[i];
   return NULL;
 }
+
+gboolean
+burin_entries_equal(const BurinEntries *a, const BurinEntries *b)
+{
+  if (burin_entries_length(a) != burin_entries_length(b))
+    return FALSE;
+  for (guint i = 0; i < burin_entries_length(a); i++)
+    if (!g_str_equal(a->at[i].key, b->at[i].key) || !g_str_equal(a->at[i].text, b->at[i].text) ||
+        a->at[i].number != b->at[i].number)
+      return FALSE;
+  return TRUE;
+}

@@ -39,4 +39,6 @@ const char *burin_domain_normalize(const char *domain);
 /* The import of @domain under either spelling; the last one if there are several. */
 const BurinEntry *burin_opsets_find(const BurinEntries *opsets, const char *domain);
 
+gboolean burin_entries_equal(const BurinEntries *a, const BurinEntries *b);
+
 G_END_DECLS

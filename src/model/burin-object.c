@@ -170,22 +170,10 @@ burin_object_set_pointer(gpointer object, gpointer field, gpointer pointer,
     free_pointer(pointer);
 }
 
-static gboolean
-entries_equal(const BurinEntries *a, const BurinEntries *b)
-{
-  if (burin_entries_length(a) != burin_entries_length(b))
-    return FALSE;
-  for (guint i = 0; i < burin_entries_length(a); i++)
-    if (!g_str_equal(a->at[i].key, b->at[i].key) || !g_str_equal(a->at[i].text, b->at[i].text) ||
-        a->at[i].number != b->at[i].number)
-      return FALSE;
-  return TRUE;
-}
-
 void
 burin_object_set_entries(gpointer object, BurinEntries **field, BurinEntries *entries)
 {
-  if (!entries_equal(*field, entries))
+  if (!burin_entries_equal(*field, entries))
     burin_object_set_pointer(object, field, burin_entries_ref(entries),
                              (GDestroyNotify)burin_entries_unref);
 }

@@ -171,6 +171,34 @@ test_past_a_custom_operator(BurinFixture *f)
 }
 
 static void
+test_function_and_infinity(BurinFixture *f)
+{
+  const char *path = burin_test_path(f, "calls.onnxtxt");
+  g_assert_true(g_file_set_contents(
+      path,
+      "<ir_version: 10, opset_import: [\"\" : 18, \"local\" : 1]>\n"
+      "g () => (float[2] y) <float[2] x = {1, 0}, float[2] mask = {0, -inf}> {\n"
+      "  [masking] masked = Add(x, mask)\n  [first] a = local.Invert(masked)\n"
+      "  [second] y = local.Invert(x)\n}\n"
+      "<domain: \"local\", opset_import: [\"\" : 18]>\n"
+      "Invert (v) => (r) {\n  [negate] n = Neg(v)\n  [invert] r = Reciprocal(n)\n}\n",
+      -1, NULL));
+  burin_test_open_file(f, path);
+  burin_test_press(f, "F10 F10 F11 F10");
+  assert_paused_at(f, "invert");
+  assert_shown_text("[-1, inf]");
+  burin_test_press(f, "shift+F11");
+  assert_paused_at(f, "second");
+
+  /* The mask's infinity is no news. */
+  burin_test_activate(f, "run.break-at-infinity");
+  burin_test_press(f, "ctrl+shift+F5 F5");
+  g_assert_cmpstr(burin_test_label("run-status"), ==,
+                  "“invert” (Reciprocal) gave a new infinity, second");
+  assert_shown_text("[-1, -inf]");
+}
+
+static void
 start_endless_run(BurinFixture *f)
 {
   gtk_widget_activate_action(GTK_WIDGET(f->window), "run.continue", NULL);
@@ -209,6 +237,7 @@ main(int argc, char **argv)
   burin_test_add("/stepping/evaluate-one-value", test_evaluate_one_value);
   burin_test_add("/stepping/dropped-values-come-back", test_dropped_values_come_back);
   burin_test_add("/stepping/past-a-custom-operator", test_past_a_custom_operator);
+  burin_test_add("/stepping/function-and-infinity", test_function_and_infinity);
   burin_test_add("/stepping/endless-run", test_endless_run);
   return burin_test_run();
 }

@@ -5,7 +5,9 @@
 #include <glib.h>
 #include <math.h>
 
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
+/* A clone is chosen before ThreadSanitizer has started, which crashes it. */
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) &&                            \
+    !defined(__SANITIZE_THREAD__)
 
 #define BURIN_VECTORIZED __attribute__((target_clones("arch=x86-64-v3", "default")))
 

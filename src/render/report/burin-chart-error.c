@@ -37,11 +37,13 @@ draw(BurinChart *chart, const BurinSheet *sheet)
   const BurinTheme *theme = sheet->theme;
   burin_sheet_text(sheet, _("Largest difference over largest value, along the graph"), LEFT,
                    TOP / 2 - 2, 0, sheet->width - LEFT, theme->text);
-  int step = (int)ceil((self->highest - self->lowest) * BURIN_CHART_LINE / MAX(sheet->height - TOP, 1));
+  int step =
+      (int)ceil((self->highest - self->lowest) * BURIN_CHART_LINE / MAX(sheet->height - TOP, 1));
   for (int exponent = self->lowest; exponent <= self->highest; exponent += step) {
     double y = round(to_y(self, sheet, exponent));
     g_autofree char *text = g_strdup_printf(exponent == self->lowest ? "0" : "1e%d", exponent);
-    burin_sheet_fill(sheet, LEFT, y, sheet->width - LEFT - BURIN_CHART_MARGIN, 1, theme->border, 0.6);
+    burin_sheet_fill(sheet, LEFT, y, sheet->width - LEFT - BURIN_CHART_MARGIN, 1, theme->border,
+                     0.6);
     burin_sheet_text(sheet, text, LEFT - 6, y, 1, LEFT, theme->faint_text);
   }
 
@@ -69,7 +71,8 @@ pick(BurinChart *chart, const BurinSheet *sheet, double x, double y, gint64 *tar
   double nearest = 30;
   for (guint i = 0; i < self->comparison->deviations->len; i++) {
     const BurinDeviation *deviation = self->comparison->deviations->pdata[i];
-    double distance = hypot(x - to_x(self, sheet, i), y - to_y(self, sheet, log10(deviation->scaled)));
+    double distance =
+        hypot(x - to_x(self, sheet, i), y - to_y(self, sheet, log10(deviation->scaled)));
     found = distance < nearest ? deviation : found;
     nearest = MIN(nearest, distance);
   }
@@ -88,14 +91,17 @@ burin_error_chart_new(const BurinValueComparison *comparison)
 {
   Plot *self = burin_chart_alloc(sizeof *self, (BurinChart){draw, pick, .zooms = TRUE});
   self->comparison = comparison;
-  self->lowest = -8;
-  self->highest = -3;
+  self->lowest = G_MAXINT;
+  self->highest = G_MININT;
   for (guint i = 0; i < comparison->deviations->len; i++) {
     double exponent = log10(((BurinDeviation *)comparison->deviations->pdata[i])->scaled);
     if (isfinite(exponent)) {
       self->lowest = MIN(self->lowest, (int)floor(MAX(exponent, -18)) - 1);
-      self->highest = MAX(self->highest, (int)ceil(exponent));
+      self->highest = MAX(self->highest, (int)ceil(MAX(exponent, -18)));
     }
   }
+  if (self->highest == G_MININT)
+    self->highest = -3;
+  self->lowest = MIN(self->lowest, self->highest - 3);
   return &self->chart;
 }

@@ -8,12 +8,6 @@
 static const char *const view_names[] = {"graph", "io", "tree", "proto"};
 G_STATIC_ASSERT(G_N_ELEMENTS(view_names) == BURIN_N_LISTING_VIEWS);
 
-const char *
-burin_listing_view_name(BurinListingView view)
-{
-  return view_names[view];
-}
-
 BurinListingView
 burin_listing_view_from_name(const char *name)
 {

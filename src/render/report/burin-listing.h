@@ -16,7 +16,6 @@ typedef enum {
 } BurinListingView;
 
 /* "graph", "io", "tree" or "proto"; BURIN_N_LISTING_VIEWS for any other name. */
-const char *burin_listing_view_name(BurinListingView view);
 BurinListingView burin_listing_view_from_name(const char *name);
 
 /* Start it zeroed. */

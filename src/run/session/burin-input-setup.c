@@ -13,12 +13,6 @@ static const char *const kind_names[] = {"automatic", "random", "constant",
                                          "range",     "typed",  "file"};
 G_STATIC_ASSERT(G_N_ELEMENTS(kind_names) == BURIN_N_INPUT_KINDS);
 
-const char *
-burin_input_kind_name(BurinInputKind kind)
-{
-  return kind_names[kind];
-}
-
 BurinInputKind
 burin_input_kind_from_name(const char *name)
 {

@@ -16,7 +16,6 @@ typedef enum {
 } BurinInputKind;
 
 /* "random", "constant" and so on; BURIN_N_INPUT_KINDS for any other name. */
-const char *burin_input_kind_name(BurinInputKind kind);
 BurinInputKind burin_input_kind_from_name(const char *name);
 
 typedef struct {
