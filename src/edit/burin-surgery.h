@@ -29,6 +29,14 @@ gboolean burin_graph_has_name_in_reach(BurinGraph *graph, const char *name);
  */
 BurinWeight *burin_value_dup_constant(BurinValue *value);
 void burin_graph_add_constant_node(BurinGraph *graph, BurinValue *value, BurinWeight *weight);
+/* Whether a subgraph needs its own copy of such a constant. ONNX's inference does not see the
+ * content of an outer one, and fails on some nodes whose axes or sizes it cannot read. */
+static inline gboolean
+burin_constant_stays_local(BurinDType dtype, gint64 count)
+{
+  return burin_dtype_is_integer(dtype) && count <= BURIN_MAX_SYMBOLIC_CONTENT;
+}
+
 /* Makes @value a constant that @graph sees, in the form that the place and the IR version allow. */
 void burin_graph_define_constant(BurinGraph *graph, BurinValue *value, BurinWeight *weight);
 BurinValue *burin_graph_add_constant(BurinGraph *graph, const char *stem, BurinTensor *tensor);

@@ -237,6 +237,22 @@ def test_passes_reach_into_subgraphs_and_functions(editor, name):
     assert bool(edited.functions) == (name != "inline-functions")
 
 
+def test_a_subgraph_keeps_the_constants_that_its_shapes_need(editor):
+    body = """m = Unsqueeze(n, [0])
+        y = If(c, else_branch=() => (q) { q = Neg(x) }, then_branch=() => (p) {
+            side = Unsqueeze(n + 1, [0])
+            p = Resize(x, sizes=Concat([1, 1], Concat(side, side, axis=0), axis=0))
+        })"""
+    model = editor.valid(source("float[1,1,2,2] x, int64 n, bool c", body, "y, m"))
+    branches = editor.valid(model, "pass simplify").graph.node[-1].attribute
+    assert [[0]] == [
+        onnx.numpy_helper.to_array(tensor).tolist()
+        for branch in branches
+        for tensor in branch.g.initializer
+        if tensor.dims == [1]
+    ]
+
+
 def test_equal_initializers_merge(editor):
     text = """<ir_version: 8, opset_import: ["": 18]>
         g (float[2] x) => (float[2] y)

@@ -27,6 +27,14 @@ is_visible(BurinValue *value, BurinGraph *graph)
   return burin_value_get_graph(value) && burin_graph_contains(burin_value_get_graph(value), graph);
 }
 
+static gboolean
+can_share(BurinValue *value, BurinWeight *weight, BurinGraph *graph)
+{
+  return burin_constant_stays_local(burin_weight_get_dtype(weight), burin_weight_get_count(weight))
+             ? burin_value_get_graph(value) == graph
+             : is_visible(value, graph);
+}
+
 BurinValue *
 burin_rewrite_share(BurinRewrite *self, BurinGraph *graph, BurinValue *value)
 {
@@ -46,7 +54,7 @@ burin_rewrite_share(BurinRewrite *self, BurinGraph *graph, BurinValue *value)
     }
     g_autoptr(BurinWeight) other = burin_value_dup_constant(candidate);
     if (candidate == value ||
-        (other && is_visible(candidate, graph) && burin_weight_equal(weight, other)))
+        (other && can_share(candidate, weight, graph) && burin_weight_equal(weight, other)))
       return candidate;
     i++;
   }

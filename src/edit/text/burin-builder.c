@@ -166,7 +166,7 @@ static BurinValue *
 share_constant(BurinBuilder *self, BurinTensor *tensor)
 {
   BurinGraph *graph = self->scope->graph;
-  while (burin_graph_get_outer(graph))
+  while (burin_graph_get_outer(graph) && !burin_constant_stays_local(tensor->dtype, tensor->count))
     graph = burin_graph_get_outer(graph);
   GHashTable *constants = get_constants(self, graph);
   BurinValue *value = g_hash_table_lookup(constants, tensor);

@@ -28,7 +28,7 @@ typedef struct {
   /* NULL when reading plain text as it stands, faults included. */
   BurinAnalysis *types;
   GPtrArray *sources;    /* the files that are being read, outermost first; may be NULL */
-  GHashTable *constants; /* from each outermost graph to a table from tensors to their values */
+  GHashTable *constants; /* from each graph to a table from tensors to their values */
   GHashTable *unnamed;   /* the set of values whose names are ours */
   GHashTable *undefined; /* by name: the values that unchecked text reads before it defines them */
 } BurinBuilder;
