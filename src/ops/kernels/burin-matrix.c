@@ -56,6 +56,7 @@ burin_matmul(BurinTensor *y, BurinTensor *a, BurinTensor *b)
     return;
   if (burin_span(b, 0, b->rank - 2) == 1) {
     product.m = y->count / product.n;
+    product.b_is_cold = TRUE;
     burin_gemm(product);
     return;
   }
@@ -120,7 +121,7 @@ gemm(BurinCall *c)
   for (gint64 i = 0; i < y->count / (m * n); i++)
     burin_gemm((BurinGemm){dtype, m, n, k, burin_element(a, i * m * k), b,
                            burin_element(y, i * m * n), .transpose_a = flip_a,
-                           .transpose_b = burin_int(c, "transB") != 0});
+                           .transpose_b = burin_int(c, "transB") != 0, .b_is_cold = TRUE});
   if (alpha != 1)
     scale(c, y, y, alpha);
   if (!burin_has(c, 2) || beta == 0)

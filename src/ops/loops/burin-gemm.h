@@ -27,6 +27,8 @@ typedef struct {
   /* If given, element (i, j) of b is b[b_rows[i] + b_columns[j]]. That is how a convolution sees
    * its image without unfolding it. The columns' offsets never fall. */
   const gint64 *b_rows, *b_columns;
+  /* A hint that b is a weight, and so in no cache, while a has just been computed. */
+  gboolean b_is_cold;
 } BurinGemm;
 
 void burin_gemm(BurinGemm product);

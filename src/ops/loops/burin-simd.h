@@ -9,7 +9,8 @@
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) &&                            \
     !defined(__SANITIZE_THREAD__)
 
-#define BURIN_VECTORIZED __attribute__((target_clones("arch=x86-64-v3", "default")))
+#define BURIN_VECTORIZED                                                                           \
+  __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
 
 #if __GLIBC_PREREQ(2, 35)
 /* glibc's vector maths library has these, but declares them only under -ffast-math. */

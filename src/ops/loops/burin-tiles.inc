@@ -13,6 +13,7 @@ enum {
   MAX_DEPTH = 256,
   BLOCK_ELEMENTS = 256 * 192,
   MAX_WIDTH = 576,
+  LEAD_DEPTH = 32,
   CACHE_LINE = 64,
 };
 
@@ -297,11 +298,14 @@ pack_block(const BurinGemm *g, Word *panels, Block block)
          pitch = g->b_pitch;
   for (gint64 band = 0; whole > 0 && band < depth; band += BAND) {
     const Word *b = row_of_b(g, block.first + band) + block.column;
+    gint64 ahead = band + 3 * BAND <= depth ? 2 * BAND : 0;
     for (gint64 j = 0; j < whole; j += PANEL)
       for (gint64 p = 0; p < MIN(BAND, depth - band); p++) {
         UNROLLED
-        for (int i = 0; i < PANEL; i += LANES)
+        for (int i = 0; i < PANEL; i += LANES) {
+          __builtin_prefetch(b + (p + ahead) * pitch + j + i);
           STORE(panels + j * depth + (band + p) * PANEL + i, LOAD(b + p * pitch + j + i));
+        }
       }
   }
   for (gint64 j = whole; j < block.width; j += LANES) {
@@ -364,6 +368,7 @@ multiply_block(const BurinGemm *g, Word *strip, Block block, Block next)
       g->b_rows        ? (Lookahead){0}
       : g->transpose_b ? look_at(g->b, g->b_pitch, next.column, next.width, next.first, next.depth)
                        : look_at(g->b, g->b_pitch, next.first, next.depth, next.column, next.width);
+  gboolean a_is_near = g->b_is_cold && g->m * g->k <= BLOCK_ELEMENTS;
   Tile tile = {strip, .depth = block.depth, .c_pitch = g->c_pitch,
                .accumulate = g->accumulate || block.first > 0, .dtype = g->dtype};
   for (gint64 row = 0; row < g->m; row += TILE_ROWS) {
@@ -379,7 +384,7 @@ multiply_block(const BurinGemm *g, Word *strip, Block block, Block next)
       tile.c = c + j;
       tile.width = MIN(PANEL, block.width - j);
       /* Fetched any sooner, the next block would not last in the cache. */
-      tile.ahead = (j == 0 && n_left > 0) || n_left > 96 ? &next_strip : &next_block;
+      tile.ahead = (j == 0 && n_left > 0 && !a_is_near) || n_left > 128 ? &next_strip : &next_block;
       multiply_tile(&tile);
     }
     tile.panel = leftovers;
@@ -398,10 +403,14 @@ multiply(const BurinGemm *g)
   Word *scratch = burin_thread_scratch(
       BURIN_SCRATCH_PRODUCT, ((TILE_ROWS + LANES) * MAX_DEPTH + depth * width) * sizeof(Word));
   Block block = {0, MIN(depth, g->k), 0, MIN(width, g->n)};
+  /* Nothing fetches the first block ahead, so the less of it there is, the shorter the wait. */
+  if (g->b_is_cold && g->k >= 3 * LEAD_DEPTH && g->m <= 256)
+    block.depth = LEAD_DEPTH;
   while (block.width > 0 && !burin_parallel_is_cancelled()) {
-    Block next = {block.first + depth < g->k ? block.first + depth : 0};
+    gint64 end = block.first + block.depth;
+    Block next = {end < g->k ? end : 0};
     next.column = next.first ? block.column : block.column + width;
-    next.depth = MIN(depth, g->k - next.first);
+    next.depth = MIN(depth - next.first % depth, g->k - next.first);
     next.width = MIN(width, g->n - next.column);
     multiply_block(g, scratch, block, next);
     block = next;
