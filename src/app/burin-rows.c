@@ -217,6 +217,11 @@ static void
 on_unbind(BurinRows *self, GtkListItem *item)
 {
   g_hash_table_remove(self->bound, item);
+  /* GTK 4.8 does not free these with the cell. */
+  for (GtkWidget *cell = gtk_widget_get_first_child(gtk_list_item_get_child(item)); cell != NULL;
+       cell = gtk_widget_get_next_sibling(cell))
+    if (GTK_IS_INSCRIPTION(cell))
+      gtk_inscription_set_attributes(GTK_INSCRIPTION(cell), NULL);
 }
 
 static void

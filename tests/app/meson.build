@@ -1,7 +1,17 @@
 with_display = find_program('../../build-aux/with-display')
 
+finds_leaks = get_option('b_sanitize').contains('address')
+test_env.set('LSAN_OPTIONS',
+  'print_suppressions=0:suppressions=' + meson.project_source_root() / 'tests' / 'lsan.supp',
+)
+
 app_testing_dep = declare_dependency(
-  link_with: static_library('burin-app-testing', 'burin-app-testing.c', dependencies: app_dep),
+  link_whole: static_library('burin-app-testing',
+    'burin-app-testing.c',
+    finds_leaks ? 'burin-sanitized-testing.c' : 'burin-chooser-testing.c',
+    dependencies: app_dep,
+  ),
+  link_args: finds_leaks ? ['-Wl,--wrap=burin_choose_file'] : [],
   include_directories: '.',
   dependencies: app_dep,
 )
