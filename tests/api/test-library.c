@@ -1,4 +1,6 @@
 /* Uses the library as a program would: through its header and its shared object alone. */
+#include "../burin-test-home.h"
+
 #include <burin.h>
 #include <glib/gstdio.h>
 
@@ -233,11 +235,11 @@ test_custom_operator(void)
 int
 main(int argc, char **argv)
 {
-  g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  burin_test_init_home(&argc, &argv);
   g_test_add_func("/library/arrays", test_arrays);
   g_test_add_func("/library/walk", test_walk);
   g_test_add_func("/library/load-edit-save", test_load_edit_save);
   g_test_add_func("/library/run-again", test_run_again);
   g_test_add_func("/library/custom-operator", test_custom_operator);
-  return g_test_run();
+  return burin_test_run_in_home();
 }

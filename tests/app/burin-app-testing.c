@@ -1,5 +1,7 @@
 #include "burin-app-testing.h"
 
+#include "../burin-test-home.h"
+
 #include "app/burin-application.h"
 #include "app/burin-settings.h"
 #include "edit/burin-edit.h"
@@ -18,7 +20,6 @@ const char burin_test_chain[] = "set-opset 18\n"
                                 "add-output y\n";
 
 static BurinApplication *application;
-static char *home;
 static GStringChunk *paths;
 
 gint64
@@ -346,20 +347,6 @@ burin_test_respond(BurinFixture *fixture, const char *response)
 }
 
 static void
-remove_tree(const char *path)
-{
-  g_autoptr(GDir) dir =
-      g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? NULL : g_dir_open(path, 0, NULL);
-  const char *name;
-
-  while (dir != NULL && (name = g_dir_read_name(dir)) != NULL) {
-    g_autofree char *inner = g_build_filename(path, name, NULL);
-    remove_tree(inner);
-  }
-  g_remove(path);
-}
-
-static void
 reset_settings(void)
 {
   g_autoptr(GSettingsSchema) schema = NULL;
@@ -382,7 +369,7 @@ on_window_removed(GtkApplication *app, GtkWindow *window, BurinFixture *fixture)
 static void
 run_test(gconstpointer test)
 {
-  BurinFixture fixture = {.folder = g_build_filename(home, "work", NULL)};
+  BurinFixture fixture = {.folder = g_build_filename(g_get_home_dir(), "work", NULL)};
   GListModel *windows = gtk_window_get_toplevels();
 
   g_mkdir(fixture.folder, 0700);
@@ -401,7 +388,7 @@ run_test(gconstpointer test)
   }
   burin_test_settle(&fixture);
   g_signal_handlers_disconnect_by_data(application, &fixture);
-  remove_tree(fixture.folder);
+  burin_test_remove_tree(fixture.folder);
   g_free(fixture.folder);
 }
 
@@ -414,14 +401,8 @@ burin_test_add(const char *path, void (*test)(BurinFixture *fixture))
 void
 burin_test_init(int *argc, char ***argv)
 {
-  static const char *const folders[] = {"HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME",
-                                        "XDG_STATE_HOME"};
-
-  home = g_dir_make_tmp("burin-test-XXXXXX", NULL);
+  burin_test_init_home(argc, argv);
   paths = g_string_chunk_new(1024);
-  for (guint i = 0; i < G_N_ELEMENTS(folders); i++)
-    g_setenv(folders[i], home, TRUE);
-  g_test_init(argc, argv, NULL);
   application = burin_application_new(G_APPLICATION_NON_UNIQUE);
   g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
   g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, "gtk-cursor-blink",
@@ -431,8 +412,5 @@ burin_test_init(int *argc, char ***argv)
 int
 burin_test_run(void)
 {
-  int status = g_test_run();
-
-  remove_tree(home);
-  return status;
+  return burin_test_run_in_home();
 }

@@ -1,4 +1,6 @@
 /* Undo, replay and the journal, over seeded random edits. */
+#include "../burin-test-home.h"
+
 #include "edit/burin-edit.h"
 #include "edit/burin-journal.h"
 #include "edit/burin-surgery.h"
@@ -305,7 +307,7 @@ test_format_one_is_read(void)
 int
 main(int argc, char **argv)
 {
-  g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  burin_test_init_home(&argc, &argv);
   g_test_add_data_func("/journal/recovery", NULL, test_recovery);
   g_test_add_data_func("/journal/recovery-past-a-save", "", test_recovery);
   g_test_add_func("/journal/format-one", test_format_one_is_read);
@@ -314,5 +316,5 @@ main(int argc, char **argv)
     g_autofree char *name = g_strdup_printf("/history/random-edits/%u", seed);
     g_test_add_data_func(name, GUINT_TO_POINTER(seed), test_random_edits);
   }
-  return g_test_run();
+  return burin_test_run_in_home();
 }

@@ -27,12 +27,12 @@ LLVMFuzzerTestOneInput(const guint8 *data, size_t size)
   if (model == NULL)
     return 0;
 
-  g_autoptr(BurinCompletion) completion =
+  G_GNUC_UNUSED g_autoptr(BurinCompletion) completion =
       burin_completion_new(burin_model_get_graph(model), NULL, text + strlen(text) / 2);
-  g_autoptr(GBytes) saved = burin_model_save_bytes(model, BURIN_STORAGE_KEEP, NULL);
+  G_GNUC_UNUSED g_autoptr(GBytes) saved = burin_model_save_bytes(model, BURIN_STORAGE_KEEP, NULL);
   g_autoptr(GString) printed = g_string_new(NULL);
   if (burin_model_print_text(model, append, printed, NULL, NULL)) {
-    g_autoptr(BurinModel) again = burin_model_build_text(printed->str, NULL, NULL);
+    G_GNUC_UNUSED g_autoptr(BurinModel) again = burin_model_build_text(printed->str, NULL, NULL);
   }
   return 0;
 }

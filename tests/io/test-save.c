@@ -1,6 +1,8 @@
 /* Saving under duress. The calls that change the disk are wrapped at link time, so that each of
  * them in turn can be the one that fails, or the one before which the process is killed. */
 
+#include "../burin-test-home.h"
+
 #include "io/burin-disk-file.h"
 #include "io/burin-model-file.h"
 
@@ -304,7 +306,7 @@ add_for_both_storages(const char *name, GTestDataFunc test)
 int
 main(int argc, char **argv)
 {
-  g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  burin_test_init_home(&argc, &argv);
   add_for_both_storages("killed", test_killed);
   add_for_both_storages("full-disk", test_full_disk);
   add_for_both_storages("again-and-again", test_saved_again_and_again);
@@ -313,5 +315,5 @@ main(int argc, char **argv)
   g_test_add_func("/save/past-the-size-limit", test_past_the_size_limit);
   g_test_add_func("/save/cancelled", test_cancelled);
   g_test_add_func("/save/edit-changes-only-itself", test_edit_changes_only_itself);
-  return g_test_run();
+  return burin_test_run_in_home();
 }

@@ -1,3 +1,5 @@
+#include "../burin-test-home.h"
+
 #include "layout/burin-layout.h"
 
 #include <glib/gstdio.h>
@@ -258,7 +260,7 @@ test_cancel(void)
 int
 main(int argc, char **argv)
 {
-  g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  burin_test_init_home(&argc, &argv);
   g_test_add_func("/layout/random-graphs", test_random_graphs);
   g_test_add_func("/layout/neato", test_neato);
   g_test_add_func("/layout/equal-layers", test_equal_layers_cost_one_layout);
@@ -268,5 +270,5 @@ main(int argc, char **argv)
   g_test_add_data_func("/layout/helper/overruns", "exec sleep 600", test_faulty_helper);
   g_test_add_func("/layout/helper/replaced", test_helper_is_replaced);
   g_test_add_func("/layout/cancel", test_cancel);
-  return g_test_run();
+  return burin_test_run_in_home();
 }
