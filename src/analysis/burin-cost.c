@@ -61,7 +61,8 @@ count_runs(BurinAnalysis *self, BurinNode *node, BurinGraph *body, BurinFact *co
     BurinFact *goes_on = burin_analysis_get_fact(self, burin_graph_get_output(body, 0));
     gboolean never_breaks =
         !burin_node_get_input(node, 1) ||
-        (burin_dim_is(scalar_of(inputs[1]), 1) && burin_dim_is(scalar_of(goes_on), 1));
+        (burin_dim_is(scalar_of(inputs[1]), 1) &&
+         (burin_dim_is(scalar_of(goes_on), 1) || burin_loop_passes_condition_on(body)));
     return never_breaks ? burin_dim_max(scalar_of(inputs[0]), burin_dim(0)) : burin_dim_unknown();
   }
   if (burin_node_is(node, "Scan") && n_inputs > 0 && burin_node_get_opset(node) >= 9 &&

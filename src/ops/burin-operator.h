@@ -14,6 +14,9 @@ gboolean burin_operator_is_supported(const char *domain, const char *op_type, in
 /* Whether two runs of the node on the same inputs may differ. Subgraphs are not looked into. */
 gboolean burin_node_is_random(BurinNode *node);
 
+/* Whether the body of a Loop only hands its condition on to the next iteration. */
+gboolean burin_loop_passes_condition_on(BurinGraph *graph);
+
 /* What the attribute references inside @function stand for when @call calls it: its attributes
  * and then the defaults. @outer is the bindings in force at @call, or NULL. */
 GPtrArray *burin_bindings_new(BurinNode *call, BurinFunction *function, GPtrArray *outer);

@@ -214,8 +214,8 @@ is_true(const BurinFact *fact)
   return tensor && tensor->count == 1 && burin_tensor_get_int(tensor, 0);
 }
 
-static gboolean
-passes_condition_on(BurinGraph *graph)
+gboolean
+burin_loop_passes_condition_on(BurinGraph *graph)
 {
   BurinValue *value = burin_graph_get_output(graph, 0);
   for (int hops = 0;
@@ -241,7 +241,7 @@ loop_rule(BurinCall *c)
   BurinFact **results = infer_passes(c, graph, types, 2, 1, n_carried);
 
   gboolean runs_out = burin_has(c, 0) && (!burin_has(c, 1) || is_true(c->in[1].fact)) &&
-                      (is_true(results[0]) || passes_condition_on(graph));
+                      (is_true(results[0]) || burin_loop_passes_condition_on(graph));
   BurinDim count =
       runs_out ? burin_dim_max(burin_scalar_dim(c, 0), burin_dim(0)) : burin_dim_unknown();
   for (int i = 0; i < c->n_outputs; i++) {

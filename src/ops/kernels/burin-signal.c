@@ -75,7 +75,7 @@ run_transform(const Transform *t)
 static Complex
 read_number(const double *x, gint64 index, gint64 n_parts)
 {
-  return n_parts == 2 ? CMPLX(x[2 * index], x[2 * index + 1]) : x[index];
+  return n_parts == 2 ? __builtin_complex(x[2 * index], x[2 * index + 1]) : x[index];
 }
 
 static void
