@@ -67,6 +67,15 @@ def test_convolution(kernels):
         assert_same(actual, expected, 0, 1e-5 * np.abs(expected).max())
 
 
+@pytest.mark.parametrize("channels", [17, 18, 41])
+def test_integer_convolution_is_exact(kernels, channels):
+    rng = np.random.default_rng(channels)
+    x = rng.integers(0, 256, (2, channels, 14, 21), np.uint8)
+    weights = rng.integers(0, 256, (24, channels, 3, 3), np.uint8)
+    expected = convolve(x, weights, [0] * 4, [1, 1]).astype(np.int32)
+    assert_same(kernels.run(*single_node("ConvInteger", 17, [x, weights], {})), [expected], 0, 0)
+
+
 @pytest.mark.parametrize("odd", [np.inf, np.nan])
 def test_what_is_not_finite_reaches_only_its_own_windows(kernels, odd):
     x, weights = np.ones((1, 16, 60, 60), np.float32), np.ones((16, 16, 3, 3), np.float32)

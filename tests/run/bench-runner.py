@@ -44,12 +44,16 @@ def serve_onnxruntime(path, inputs_path, threads, optimized):
 
 
 class Side:
-    def __init__(self, optimizer, *arguments):
+    """A process of "burin", "openblas" (Burin without its own products), "off" or "on"."""
+
+    def __init__(self, name, *arguments):
+        optimizer = name if name in ("off", "on") else None
+        environment = dict(os.environ) | ({"BURIN_GEMM": name} if name == "openblas" else {})
         program = [BUILD / "tests" / "run" / "timed-runner", *arguments]
         if optimizer:
             program = [sys.executable, __file__, "--serve", *arguments, optimizer]
         self.process = subprocess.Popen(
-            program, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+            program, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=environment
         )
         self.baseline = self.read() if optimizer else 0
         self.first = self.read()
@@ -71,31 +75,32 @@ def measure(path, folder, threads, rounds):
     inputs = folder / "inputs.npz"
     np.savez(inputs, **make_inputs(onnx.load(path, load_external_data=False), Sizes(1, 128)))
     sides, firsts = {}, {}
-    for optimizer in [None, "off", "on"] * 3:
-        if optimizer in sides:
-            sides[optimizer].close()
+    for name in ["burin", "off", "on"] * 3 + ["openblas"]:
+        if name in sides:
+            sides[name].close()
         time.sleep(SETTLING_SECONDS)
-        sides[optimizer] = Side(optimizer, path, inputs, str(threads))
-        firsts[optimizer] = min(firsts.get(optimizer, np.inf), sides[optimizer].first)
+        sides[name] = Side(name, path, inputs, str(threads))
+        firsts[name] = min(firsts.get(name, np.inf), sides[name].first)
     times = {key: [] for key in [*sides, "observed"]}
     for _ in range(rounds):
-        for optimizer, side in sides.items():
+        for name, side in sides.items():
             time.sleep(SETTLING_SECONDS)
             for _ in range(3):
-                times[optimizer].append(side.run())
-                times["observed"] += [] if optimizer else [side.run("observed")]
+                times[name].append(side.run())
+                times["observed"] += [side.run("observed")] if name == "burin" else []
     best = {key: 1000 * min(values) for key, values in times.items()}
-    peaks = {optimizer: side.close() for optimizer, side in sides.items()}
+    peaks = {name: side.close() for name, side in sides.items()}
     first, peak = min(firsts["off"], firsts["on"]), min(peaks["off"], peaks["on"])
-    ratios = best[None] / best["off"], best[None] / best["on"], firsts[None] / first
+    ratios = best["burin"] / best["off"], best["burin"] / best["on"], firsts["burin"] / first
     print(
-        f"| `{path.stem}` | {best[None]:.1f} | {best['off']:.1f} ({ratios[0]:.2f})"
+        f"| `{path.stem}` | {best['burin']:.1f} | {best['off']:.1f} ({ratios[0]:.2f})"
         f" | {best['on']:.1f} ({ratios[1]:.2f})"
-        f" | {1000 * firsts[None]:.0f} / {1000 * first:.0f} ({ratios[2]:.2f})"
-        f" | {peaks[None]:.0f} / {peak:.0f} | {best['observed'] / best[None] - 1:+.1%} |",
+        f" | {1000 * firsts['burin']:.0f} / {1000 * first:.0f} ({ratios[2]:.2f})"
+        f" | {peaks['burin']:.0f} / {peak:.0f} | {best['observed'] / best['burin'] - 1:+.1%}"
+        f" | {best['openblas']:.1f} |",
         flush=True,
     )
-    return *ratios, peaks[None] / peak
+    return *ratios, peaks["burin"] / peak
 
 
 def main():
@@ -106,13 +111,14 @@ def main():
     options = parser.parse_args()
     paths = find_models(options.models, MODELS)
     print(
-        "| Model | Burin, ms | Optimiser off | Optimiser on | First result, ms | Peak MB | Timers |"
+        "| Model | Burin, ms | Optimiser off | Optimiser on | First result, ms | Peak MB | Timers"
+        " | OpenBLAS alone, ms |"
     )
-    print("|---" * 7 + "|")
+    print("|---" * 8 + "|")
     with tempfile.TemporaryDirectory() as scratch:
         rows = [measure(path, Path(scratch), options.threads, options.rounds) for path in paths]
     off, on, first, _ = (statistics.geometric_mean(column) for column in zip(*rows, strict=True))
-    print(f"| Geometric mean | | {off:.2f} | {on:.2f} | {first:.2f} | | |")
+    print(f"| Geometric mean | | {off:.2f} | {on:.2f} | {first:.2f} | | | |")
     met = off <= 1 and first <= 0.5 and all(row[0] <= 1.3 and row[3] <= 1 for row in rows)
     sys.exit(0 if met else "A target was missed.")
 

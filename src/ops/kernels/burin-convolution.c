@@ -103,7 +103,8 @@ burin_convolve(BurinCall *c, BurinTensor *y, BurinTensor *x, BurinTensor *weight
         burin_temporary(c, x->dtype, 3, (gint64[]){x->dims[0], x->dims[1], job.padding.size});
     burin_parallel_for(x->dims[0] * x->dims[1], job.padding.size, pad_planes, &job);
   }
-  if (convolve_by_winograd(&job, y, weights, bias))
+  /* Integers that are multiplied as floats must come out exact. */
+  if (burin_dtype_is_float(c->out[0].dtype) && convolve_by_winograd(&job, y, weights, bias))
     return;
   BurinGemm *g = &job.product;
   *g = (BurinGemm){y->dtype,
