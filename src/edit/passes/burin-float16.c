@@ -55,10 +55,12 @@ get_twin(Halving *self, BurinValue *value, BurinGraph *graph, BurinNode *next)
 }
 
 static BurinWeight *
-dup_clamped(BurinTensor *tensor)
+dup_clamped(BurinWeight *weight)
 {
+  g_autoptr(BurinTensor) tensor = burin_weight_load(weight, NULL);
   double most = burin_dtype_highest(BURIN_DTYPE_FLOAT16);
-  g_autoptr(BurinTensor) half = burin_tensor_convert(tensor, BURIN_DTYPE_FLOAT16, NULL);
+  g_autoptr(BurinTensor) half =
+      tensor ? burin_tensor_convert(tensor, BURIN_DTYPE_FLOAT16, NULL) : NULL;
   for (gint64 i = 0; half && i < tensor->count; i++) {
     double number = burin_tensor_get_double(tensor, i);
     if (isfinite(number) && fabs(number) > most) {
@@ -70,27 +72,43 @@ dup_clamped(BurinTensor *tensor)
   return half ? burin_weight_new(half) : NULL;
 }
 
+/* Negative if it cannot be read. It is kept with the weight, so that applying the pass after a
+ * preview reads nothing again. */
+static double
+get_largest_magnitude(BurinWeight *weight)
+{
+  const double *known = g_object_get_data(G_OBJECT(weight), "burin-magnitude");
+  if (known)
+    return *known;
+  g_autoptr(BurinTensor) tensor =
+      burin_weight_is_sparse(weight) ? NULL : burin_weight_load(weight, NULL);
+  if (!tensor)
+    return -1;
+  BurinStats stats;
+  burin_tensor_compute_stats(tensor, &stats);
+  double largest = MAX(fabs(stats.minimum), fabs(stats.maximum));
+  double *kept = g_memdup2(&largest, sizeof largest);
+  if (!g_object_replace_data(G_OBJECT(weight), "burin-magnitude", NULL, kept, g_free, NULL))
+    g_free(kept);
+  return largest;
+}
+
 /* The constant in float16, borrowed, or NULL if that cannot hold it. */
 static BurinWeight *
 get_half_weight(Halving *self, BurinValue *value, BurinWeight *weight)
 {
   gpointer half = NULL;
-  BurinStats stats;
   if (g_hash_table_lookup_extended(self->weights, value, NULL, &half))
     return half;
-  g_autoptr(BurinTensor) tensor =
-      burin_weight_is_sparse(weight) ? NULL : burin_weight_load(weight, NULL);
-  if (tensor)
-    burin_tensor_compute_stats(tensor, &stats);
-  double largest = tensor ? MAX(fabs(stats.minimum), fabs(stats.maximum)) : 0;
+  double largest = get_largest_magnitude(weight);
   if (largest > burin_dtype_highest(BURIN_DTYPE_FLOAT16)) {
-    half = dup_clamped(tensor);
+    half = dup_clamped(weight);
     burin_rewrite_notice(
         self->rewrite,
         half ? _("“%s” reaches %g, which overflows float16; as a mask, it is clamped to 65504.")
              : _("“%s” reaches %g, which overflows float16, so its users stay float32."),
         burin_value_get_name(value), largest);
-  } else if (tensor && !(largest > 0 && largest < 0x1p-14)) {
+  } else if (!(largest < 0) && !(largest > 0 && largest < 0x1p-14)) {
     half = burin_weight_new_cast(weight, BURIN_DTYPE_FLOAT16);
   }
   g_hash_table_insert(self->weights, value, half);

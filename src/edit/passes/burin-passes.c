@@ -256,7 +256,6 @@ burin_model_rewrite(BurinModel *model, const char *word, GPtrArray *nodes, GPtrA
   g_autoptr(GHashTable) constants =
       g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
   g_autoptr(GHashTable) sizes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  g_autoptr(GHashTable) hashes = g_hash_table_new_full(NULL, NULL, g_object_unref, NULL);
   for (guint i = 0; nodes && i < nodes->len; i++)
     g_hash_table_add(chosen, nodes->pdata[i]);
   BurinRewrite rewrite = {.model = model,
@@ -268,7 +267,6 @@ burin_model_rewrite(BurinModel *model, const char *word, GPtrArray *nodes, GPtrA
                           .expressions = expressions,
                           .constants = constants,
                           .sizes = sizes,
-                          .weight_hashes = hashes,
                           .max_shared_bytes = CHEAP_SHARED_BYTES};
   if (pass->run)
     pass->run(&rewrite);

@@ -19,7 +19,6 @@ typedef struct {
   char *obstacle; /* the first reason why a rule that came close did not fire */
   /* What this sweep has seen, for the rules that reuse values. */
   GHashTable *expressions, *constants, *sizes;
-  GHashTable *weight_hashes;
   gint64 max_shared_bytes;
 } BurinRewrite;
 

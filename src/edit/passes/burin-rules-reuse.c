@@ -4,11 +4,12 @@
 /* The hash of a large weight covers this many elements, since equal ones are compared anyway. */
 #define HASHED_ELEMENTS 4096
 
+/* It is kept with the weight, for later sweeps and for applying a pass after its preview. */
 static guint
-hash_weight(BurinRewrite *self, BurinWeight *weight)
+hash_weight(BurinWeight *weight)
 {
-  gpointer hash;
-  if (g_hash_table_lookup_extended(self->weight_hashes, weight, NULL, &hash))
+  gpointer hash = g_object_get_data(G_OBJECT(weight), "burin-hash");
+  if (hash)
     return GPOINTER_TO_UINT(hash);
   g_autoptr(BurinTensor) tensor = burin_weight_load(weight, NULL);
   g_autoptr(BurinTensor) start =
@@ -17,7 +18,7 @@ hash_weight(BurinRewrite *self, BurinWeight *weight)
   hash =
       GUINT_TO_POINTER(start ? burin_tensor_hash(start) + (guint)tensor->count * 31 + tensor->rank
                              : g_direct_hash(weight));
-  g_hash_table_insert(self->weight_hashes, g_object_ref(weight), hash);
+  g_object_set_data(G_OBJECT(weight), "burin-hash", hash);
   return GPOINTER_TO_UINT(hash);
 }
 
@@ -42,7 +43,7 @@ burin_rewrite_share(BurinRewrite *self, BurinGraph *graph, BurinValue *value)
   if (!weight || burin_weight_is_sparse(weight) ||
       burin_weight_get_bytes(weight) > self->max_shared_bytes)
     return value;
-  gpointer hash = GUINT_TO_POINTER(hash_weight(self, weight));
+  gpointer hash = GUINT_TO_POINTER(hash_weight(weight));
   GPtrArray *alike = g_hash_table_lookup(self->constants, hash);
   if (!alike)
     g_hash_table_insert(self->constants, hash, alike = g_ptr_array_new());
