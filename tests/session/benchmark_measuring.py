@@ -44,7 +44,7 @@ def structure(path, folder):
     changes = sum(len(found[kind]) for kind in ("removed", "added", "changed"))
     print(f"{path.stem}, {len(model.graph.node)} nodes, changes found: {changes}, ", end="")
     print(f"{min(times):.2f} s with reading both (at most 1)")
-    return min(times) < 1 and changes in (1, 2)
+    return min(times) < 1 and changes == 1
 
 
 if __name__ == "__main__":

@@ -165,3 +165,17 @@ def test_one_sample_is_within_the_noise(compare, tmp_path):
     report = compare(layers(), layers(), "--repeat", "1", "--chart", tmp_path / "t.svg")
     assert report["time"]["within_noise"]
     assert "<svg" in (tmp_path / "t.svg").read_text()
+
+
+def test_a_replaced_operator_keeps_its_constant(compare):
+    def model(op_type):
+        nodes = [
+            node("Neg", "x", "a"),
+            node("Constant", "", "k", value=weight("", 2)),
+            node(op_type, "a k", "b"),
+            node("Relu", "b", "y"),
+        ]
+        return make(nodes)
+
+    report = compare(model("Add"), disguised(model("Sub")), "--structure-only")
+    assert changes(report) == [("changed", "n2")]

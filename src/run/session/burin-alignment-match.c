@@ -1,4 +1,5 @@
-/* Pairs nodes, from the surest evidence to the weakest. Each pair then spreads to its neighbours. */
+/* Pairs nodes, from the surest evidence to the weakest. Each pair then spreads to its neighbours.
+ */
 
 #include "run/session/burin-alignment-private.h"
 
@@ -256,8 +257,10 @@ static void
 pair_replacement(Matcher *self, BurinNode *node)
 {
   BurinValue *output = burin_node_get_output(node, 0);
-  const BurinUse *use = output && burin_value_get_n_uses(output) ? burin_value_get_uses(output) : NULL;
-  BurinNode *reader = use ? burin_alignment_get_partner(self->alignment, BURIN_FIRST, use->node) : NULL;
+  const BurinUse *use =
+      output && burin_value_get_n_uses(output) ? burin_value_get_uses(output) : NULL;
+  BurinNode *reader =
+      use ? burin_alignment_get_partner(self->alignment, BURIN_FIRST, use->node) : NULL;
   BurinNode *other = reader != NULL ? producer_of(burin_node_get_input(reader, use->index)) : NULL;
   BurinValue *input =
       burin_alignment_get_partner(self->alignment, BURIN_FIRST, burin_node_get_input(node, 0));
@@ -271,7 +274,8 @@ find_namesake(GHashTable *by_label, BurinNode *node)
   return node != NULL ? g_hash_table_lookup(by_label, burin_node_get_label(node)) : NULL;
 }
 
-/* Exporters number their nodes, so one name alone proves little: the same edge must be on both sides. */
+/* Exporters number their nodes, so one name alone proves little: the same edge must be on both
+ * sides. */
 static void
 pair_by_names(Matcher *self, GHashTable *by_label)
 {
@@ -380,6 +384,7 @@ burin_alignment_match_graphs(BurinAlignment *alignment, BurinGraph *first, Burin
   BURIN_FOR_EACH (BurinNode, node, burin_graph_get_nodes(first))
     if (!pair_nodes(&self, node, find_namesake(by_label, node)))
       pair_replacement(&self, node);
+  spread(&self);
   BURIN_FOR_EACH (BurinNode, node, burin_graph_get_nodes(first))
     match_subgraphs(alignment, node);
 }
