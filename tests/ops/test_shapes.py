@@ -97,6 +97,19 @@ def test_idiom(server, tmp_path, name):
         server.run(model, [np.ones((1 + height % 3, 4, height, 17 - height), np.float32)])
 
 
+def test_stored_types_are_hints(tmp_path):
+    """They carry inference past an unknown operator, and lose against what a rule proves."""
+    model = parser.parse_model(
+        HEADER
+        + """<float[b, 6] told, float[3, 3] y> {
+        told = own.Mystery (x)  y = Concat <axis = 0> (told, told) }"""
+    )
+    onnx.save(model, tmp_path / "model.onnx")
+    assert cli_json("shapes", tmp_path / "model.onnx")["values"]["y"]["shape"] == ["2*b", 6]
+    tried = cli_json("shapes", tmp_path / "model.onnx", "--dim", "b=8")
+    assert tried["values"]["y"]["shape"] == [16, 6]
+
+
 def test_function_whose_callers_differ(tmp_path):
     """Inside it, only what depends on the differing attribute is unknown."""
     model = parser.parse_model(
