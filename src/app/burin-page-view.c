@@ -10,6 +10,7 @@
 
 #define ZOOM_STEP 1.25
 #define MAX_CRUMB_CHARS 24
+#define MIN_HEIGHT_FOR_MINIMAP 240
 
 static const BurinActionInfo view_infos[] = {
     {"page.zoom-in", N_("Zoom In"), "<Control>plus|<Control>equal|<Control>KP_Add"},
@@ -346,9 +347,10 @@ update_zoom_controls(gpointer data)
 
   if (g_strcmp0(gtk_button_get_label(self->zoom_button), percent) != 0)
     gtk_button_set_label(self->zoom_button, percent);
-  gtk_widget_set_visible(self->minimap,
-                         g_settings_get_boolean(burin_settings_get(), "show-minimap") &&
-                             (bounds.width > view.width || bounds.height > view.height));
+  gtk_widget_set_visible(
+      self->minimap, g_settings_get_boolean(burin_settings_get(), "show-minimap") &&
+                         (bounds.width > view.width || bounds.height > view.height) &&
+                         gtk_widget_get_height(GTK_WIDGET(self->canvas)) >= MIN_HEIGHT_FOR_MINIMAP);
   if (scene != NULL)
     update_whereabouts(self, scene);
   self->zoom_source = 0;

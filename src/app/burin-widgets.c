@@ -6,6 +6,7 @@
 
 #define MAX_LABEL_BYTES 4000
 #define MAX_BODY_BYTES 1500
+#define CHOOSER_GRACE_MS 5000
 
 typedef struct {
   GtkWidget *widget; /* weak */
@@ -127,7 +128,8 @@ on_file_chosen(GtkFileChooser *chooser, int response, Choosing *choosing)
     choosing->free_data(choosing->data);
   g_clear_weak_pointer(&choosing->widget);
   g_free(choosing);
-  g_object_unref(chooser);
+  /* GTK's chooser does not stop all of its own background work when it is freed. */
+  g_timeout_add_once(CHOOSER_GRACE_MS, g_object_unref, chooser);
 }
 
 static void

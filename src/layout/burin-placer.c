@@ -135,7 +135,7 @@ start_helper(BurinPlacer *self, GError **error)
 void
 burin_placer_warm_up(BurinPlacer *self)
 {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
 
   start_helper(self, NULL);
 }
@@ -215,7 +215,7 @@ gboolean
 burin_placer_place(BurinPlacer *self, const BurinPiece *piece, BurinPoint *centres,
                    BurinPlacerTally *tally, GCancellable *cancellable)
 {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
   g_autoptr(GBytes) key = g_bytes_new_static(piece, burin_piece_size(piece));
   const BurinPoint *known = g_hash_table_lookup(self->cache, key);
   g_autoptr(GError) error = NULL;

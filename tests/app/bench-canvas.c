@@ -76,13 +76,24 @@ add_time(GArray *times, gint64 microseconds)
   g_array_append_val(times, milliseconds);
 }
 
-/* Our share is the main thread's: moving the view, and making the canvas's part of the frame. */
+static gint64
+get_thread_time(void)
+{
+  struct timespec time;
+
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return time.tv_sec * G_USEC_PER_SEC + time.tv_nsec / 1000;
+}
+
+/* Our share is the main thread's: moving the view, and making the canvas's part of the frame. The
+ * whole adds GTK's work of putting that on the screen. */
 static void
 measure_frames(void)
 {
   static const double zooms[] = {1, 0.5, 0.2, 0.05, 0};
   GdkFrameClock *clock = gtk_widget_get_frame_clock(GTK_WIDGET(canvas));
   GArray *shares = g_array_new(FALSE, FALSE, sizeof(double)),
+         *wholes = g_array_new(FALSE, FALSE, sizeof(double)),
          *sharp = g_array_new(FALSE, FALSE, sizeof(double));
   BurinRect bounds = burin_scene_get_bounds(burin_canvas_get_scene(canvas));
 
@@ -94,7 +105,7 @@ measure_frames(void)
     wait_for_painting();
     add_time(sharp, g_get_monotonic_time() - start);
     for (int i = 0; i < N_FRAMES; i++) {
-      gint64 frame = gdk_frame_clock_get_frame_counter(clock);
+      gint64 frame = gdk_frame_clock_get_frame_counter(clock), used = get_thread_time();
 
       start = g_get_monotonic_time();
       if (i < N_FRAMES / 2)
@@ -105,9 +116,11 @@ measure_frames(void)
       while (gdk_frame_clock_get_frame_counter(clock) == frame)
         g_main_context_iteration(NULL, TRUE);
       add_time(shares, snapshot_time);
+      add_time(wholes, get_thread_time() - used);
     }
   }
   report("frame_ms", shares, 0.99);
+  report("whole_ms", wholes, 0.5);
   report("sharp_ms", sharp, 1);
 }
 

@@ -16,7 +16,7 @@ import onnx
 from onnx import TensorProto, helper
 
 LAUNCHES = 3
-COLUMNS = ["open_s", "memory_mb", "frame_ms", "sharp_ms", "edit_ms", "expand_ms"]
+COLUMNS = ["open_s", "memory_mb", "frame_ms", "whole_ms", "sharp_ms", "edit_ms", "expand_ms"]
 
 
 def generate(path, scoped):

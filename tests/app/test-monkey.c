@@ -66,6 +66,14 @@ find_dialog(BurinFixture *f)
   return NULL;
 }
 
+static gboolean
+has_folder(GtkFileChooser *chooser)
+{
+  g_autoptr(GFile) folder = gtk_file_chooser_get_current_folder(chooser);
+
+  return folder != NULL;
+}
+
 static void
 answer_dialogs(BurinFixture *f, GRand *rand)
 {
@@ -75,7 +83,10 @@ answer_dialogs(BurinFixture *f, GRand *rand)
     GtkButton *button =
         ADW_IS_MESSAGE_DIALOG(dialog) ? pick_widget(rand, dialog, GTK_TYPE_BUTTON) : NULL;
 
+    /* A chooser that is cancelled before it has found its folder reports that in a dialog. */
     if (GTK_IS_FILE_CHOOSER(dialog))
+      BURIN_WAIT_FOR(has_folder(GTK_FILE_CHOOSER(dialog)));
+    if (GTK_IS_DIALOG(dialog))
       gtk_dialog_response(GTK_DIALOG(dialog), GTK_RESPONSE_CANCEL);
     else if (tries > 2)
       gtk_window_close(dialog);

@@ -157,6 +157,72 @@ test_random_graphs(void)
   }
 }
 
+typedef struct {
+  BurinScene *shown;
+  BurinPlacer *placer;
+  GCancellable *cancellable;
+} Shared;
+
+static GBytes *
+paint(const BurinScene *scene)
+{
+  cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, 300, 300);
+  cairo_t *cr = cairo_create(surface);
+
+  burin_scene_draw(scene, cr, &(BurinRect){0, 0, 500, 500}, 0.6, FALSE, burin_theme_get(FALSE),
+                   NULL);
+  cairo_destroy(cr);
+
+  GBytes *pixels = g_bytes_new(cairo_image_surface_get_data(surface),
+                               (gsize)300 * cairo_image_surface_get_stride(surface));
+
+  cairo_surface_destroy(surface);
+  return pixels;
+}
+
+static gpointer
+work_like_the_window(gpointer data)
+{
+  const Shared *shared = data;
+  BurinScene *shown = shared->shown;
+  g_autoptr(BurinScene) abandoned = burin_scene_new(shown->model, shown->analysis, shown->view);
+  g_autoptr(BurinScene) scene = burin_scene_new(shown->model, shown->analysis, shown->view);
+  g_autoptr(GArray) found = burin_search(shown->model, shown->analysis, "op:add", NULL, NULL);
+
+  g_assert_cmpuint(found->len, ==, burin_list_length(burin_graph_get_nodes(shown->graph)));
+  burin_scene_lay_out(abandoned, shared->placer, shared->cancellable, NULL);
+  g_bytes_unref(paint(shown));
+  g_assert_true(burin_scene_lay_out(scene, shared->placer, NULL, NULL));
+  return paint(scene);
+}
+
+/* Threads that share a snapshot, a scene and a helper, while one layout each is cancelled, all
+ * paint the same picture. */
+static void
+test_threads(void)
+{
+  g_autoptr(GRand) rand = g_rand_new_with_seed(1);
+  g_autoptr(GString) script = write_random_graph(rand, 150);
+  g_autoptr(BurinModel) model = make_model(script->str);
+  g_autoptr(BurinScene) shown = make_scene(model, BURIN_SHOW_DEFAULT);
+  g_autoptr(BurinPlacer) placer = burin_placer_new(NULL);
+  g_autoptr(GCancellable) cancellable = g_cancellable_new();
+  Shared shared = {shown, placer, cancellable};
+  GThread *threads[4];
+
+  for (guint i = 0; i < G_N_ELEMENTS(threads); i++)
+    threads[i] = g_thread_new("worker", work_like_the_window, &shared);
+
+  g_autoptr(GBytes) expected = paint(shown);
+
+  g_cancellable_cancel(cancellable);
+  for (guint i = 0; i < G_N_ELEMENTS(threads); i++) {
+    g_autoptr(GBytes) pixels = g_thread_join(threads[i]);
+
+    g_assert_true(g_bytes_equal(pixels, expected));
+  }
+}
+
 int
 main(int argc, char **argv)
 {
@@ -165,5 +231,6 @@ main(int argc, char **argv)
   g_test_add_func("/scene/captured-values", test_captured_values);
   g_test_add_func("/scene/search", test_search);
   g_test_add_func("/scene/random-graphs", test_random_graphs);
+  g_test_add_func("/scene/threads", test_threads);
   return g_test_run();
 }
