@@ -65,7 +65,7 @@ on_command(GtkEditable *entry, BurinPage *page)
   if (burin_script_run(page, script, &error))
     gtk_editable_set_text(entry, "");
   else
-    burin_document_toast(burin_page_get_document(page), "%s", error->message);
+    burin_script_show_refusal(page, error);
 }
 
 static GtkWidget *

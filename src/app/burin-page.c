@@ -203,9 +203,11 @@ static void
 on_toast(BurinPage *self, const char *text)
 {
   AdwToast *toast = adw_toast_new("");
-  GtkWidget *label = burin_label_new(text, NULL);
+  /* The limit on lines counts for each paragraph. */
+  g_autofree char *paragraph = g_strdelimit(g_strdup(text), "\n", ' ');
+  GtkWidget *label = burin_label_new(paragraph, NULL);
 
-  g_object_set(label, "max-width-chars", TOAST_CHARS, "lines", 8, "ellipsize", PANGO_ELLIPSIZE_END,
+  g_object_set(label, "max-width-chars", TOAST_CHARS, "lines", 5, "ellipsize", PANGO_ELLIPSIZE_END,
                "margin-top", 4, "margin-bottom", 4, NULL);
   adw_toast_set_custom_title(toast, label);
   adw_toast_set_timeout(toast, MIN(3 + strlen(text) / 30, 15));

@@ -132,8 +132,8 @@ apply(BurinPage *page, const char *script, GError **error)
   return TRUE;
 }
 
-static void
-show_refusal(BurinPage *page, const GError *error)
+void
+burin_script_show_refusal(BurinPage *page, const GError *error)
 {
   if (strlen(error->message) > MAX_TOAST_BYTES || strchr(error->message, '\n') != NULL)
     burin_show_error(GTK_WIDGET(page), _("Nothing Was Changed"), error->message);
@@ -198,7 +198,7 @@ on_sharing_response(GObject *dialog, const char *response, BurinPage *page)
   g_autoptr(GError) error = NULL;
 
   if (!apply(page, script, &error)) {
-    show_refusal(page, error);
+    burin_script_show_refusal(page, error);
   } else if (for_one && burin_document_is_selected(document, burin_object_get_id(sharing->value))) {
     guint user = burin_object_get_id(use->node);
     BurinNode *node = burin_model_lookup(burin_document_get_model(document), user);
@@ -277,7 +277,7 @@ burin_script_try(BurinPage *page, const char *script)
   g_autoptr(GError) error = NULL;
 
   if (!burin_script_run(page, script, &error))
-    show_refusal(page, error);
+    burin_script_show_refusal(page, error);
 }
 
 typedef struct {

@@ -22,6 +22,9 @@ gboolean burin_script_run(BurinPage *page, const char *script, GError **error);
 /* The same, with a refusal shown to the user. */
 void burin_script_try(BurinPage *page, const char *script);
 
+/* In a toast, or if it is long in a dialog. */
+void burin_script_show_refusal(BurinPage *page, const GError *error);
+
 typedef gboolean (*BurinScriptFunc)(BurinPage *page, const char *script, GError **error);
 
 /* A dialog with an entry for each blank, which stays open while @run refuses. @fields has a label

@@ -225,5 +225,17 @@ burin_dialog_add(AdwMessageDialog *dialog, const char *response, const char *lab
 void
 burin_show_error(GtkWidget *widget, const char *heading, const char *message)
 {
-  gtk_window_present(GTK_WINDOW(burin_dialog_new(widget, heading, message, _("_Close"))));
+  gboolean is_list = strchr(message, '\n') != NULL;
+  AdwMessageDialog *dialog =
+      burin_dialog_new(widget, heading, is_list ? NULL : message, _("_Close"));
+
+  if (is_list)
+    adw_message_dialog_set_extra_child(
+        dialog,
+        g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child",
+                     g_object_new(GTK_TYPE_VIEWPORT, "child", burin_label_new(message, NULL),
+                                  "vscroll-policy", GTK_SCROLL_NATURAL, NULL),
+                     "hscrollbar-policy", GTK_POLICY_NEVER, "width-request", 480,
+                     "propagate-natural-height", TRUE, "max-content-height", 320, NULL));
+  gtk_window_present(GTK_WINDOW(dialog));
 }

@@ -132,13 +132,15 @@ module_of_neighbours(BurinNode *node, Module **modules, gboolean consumers)
   return common;
 }
 
+/* A node that an editor put in front of the model is no part of its first module. */
 static gboolean
 prepares_an_input(BurinNode *node)
 {
   BurinValue *value = burin_node_get_input(node, 0);
 
-  return value != NULL && burin_value_get_input(value) != NULL &&
-         !burin_value_is_initializer(value) && !burin_node_is(node, "Shape");
+  return burin_node_get_name(node)[0] == '\0' && value != NULL &&
+         burin_value_get_input(value) != NULL && !burin_value_is_initializer(value) &&
+         !burin_node_is(node, "Shape");
 }
 
 /* Exporters leave helper nodes unnamed, and editors add more. One that stands between nodes of a

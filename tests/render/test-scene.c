@@ -157,6 +157,39 @@ test_random_graphs(void)
   }
 }
 
+static void
+test_nodes_without_a_scope(void)
+{
+  g_autoptr(GString) script = g_string_new("add-input v0 float32[2]\n");
+
+  for (int i = 0; i < 8; i++)
+    g_string_append_printf(script, "add-node Relu --name /m%d/n%d --inputs v%d --outputs v%d\n",
+                           i / 4, i, i, i + 1);
+  g_string_append(script, "add-node Neg --on v0\nadd-node Abs --on v2");
+
+  g_autoptr(BurinModel) model = make_model(script->str);
+  g_autoptr(BurinScopes) scopes = burin_scopes_new(burin_model_get_graph(model));
+  BurinList *nodes = burin_graph_get_nodes(burin_model_get_graph(model));
+
+  g_assert_true(burin_node_is(burin_list_at(nodes, 0), "Neg"));
+  g_assert_cmpstr(burin_scopes_get_scope(scopes, 0)->path, ==, "");
+  g_assert_true(burin_node_is(burin_list_at(nodes, 3), "Abs"));
+  g_assert_cmpstr(burin_scopes_get_scope(scopes, 3)->path, ==, "m0");
+}
+
+static void
+test_brief_costs(void)
+{
+  static const char *const cases[][2] = {
+      {"5*n*n+3000*n+7", "3 k × n\n+ 7 + …"}, {"2*n*n+9*n", "9 × n\n+ 2 × n²"}, {"12", "12"}};
+
+  for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autofree char *text = burin_cost_dup_brief(burin_dim_parse(cases[i][0]), FALSE, 2);
+
+    g_assert_cmpstr(text, ==, cases[i][1]);
+  }
+}
+
 typedef struct {
   BurinScene *shown;
   BurinPlacer *placer;
@@ -232,5 +265,7 @@ main(int argc, char **argv)
   g_test_add_func("/scene/search", test_search);
   g_test_add_func("/scene/random-graphs", test_random_graphs);
   g_test_add_func("/scene/threads", test_threads);
+  g_test_add_func("/scene/nodes-without-a-scope", test_nodes_without_a_scope);
+  g_test_add_func("/scene/brief-costs", test_brief_costs);
   return g_test_run();
 }
