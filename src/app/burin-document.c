@@ -6,6 +6,8 @@
 #include <glib/gi18n-lib.h>
 
 #define MAX_TITLE_CHARS 120
+#define IDS_PER_MS 300
+#define MAX_CHECK_DELAY_MS 60
 
 G_DEFINE_FINAL_TYPE(BurinDocument, burin_document, G_TYPE_OBJECT)
 
@@ -117,6 +119,17 @@ set_types(BurinDocument *self, BurinAnalysis *types, BurinModel *snapshot)
   g_set_object(&self->typed_snapshot, snapshot);
 }
 
+/* It gives the canvas a head start, as both would share the cores just when the user is waiting. */
+static gboolean
+start_checking(gpointer data)
+{
+  BurinDocument *self = data;
+
+  self->analysis_source = 0;
+  run_stage(self, self->typed_snapshot);
+  return G_SOURCE_REMOVE;
+}
+
 static void
 on_analysed(GObject *source, GAsyncResult *result, gpointer data)
 {
@@ -129,8 +142,10 @@ on_analysed(GObject *source, GAsyncResult *result, gpointer data)
   set_types(self, analysis, analysing->snapshot);
   if (!analysing->checks) {
     self->stage = BURIN_CHECKING;
+    self->analysis_source =
+        g_timeout_add(MIN(burin_model_get_n_ids(self->model) / IDS_PER_MS, MAX_CHECK_DELAY_MS),
+                      start_checking, self);
     g_signal_emit_by_name(self, "typed");
-    run_stage(self, analysing->snapshot);
     return;
   }
   burin_analysis_unref(self->analysis);
@@ -144,6 +159,7 @@ on_analysed(GObject *source, GAsyncResult *result, gpointer data)
 static void
 cancel_analysis(BurinDocument *self)
 {
+  g_clear_handle_id(&self->analysis_source, g_source_remove);
   g_cancellable_cancel(self->cancellable);
   g_object_unref(self->cancellable);
   self->cancellable = g_cancellable_new();
@@ -178,8 +194,7 @@ start_analysis(BurinDocument *self)
 {
   cancel_analysis(self);
   self->stage = BURIN_INFERRING;
-  if (self->analysis_source == 0)
-    self->analysis_source = g_idle_add_full(G_PRIORITY_HIGH, take_snapshot, self, NULL);
+  self->analysis_source = g_idle_add_full(G_PRIORITY_HIGH, take_snapshot, self, NULL);
 }
 
 static void
