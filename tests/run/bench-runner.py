@@ -89,6 +89,8 @@ def measure(path, folder, threads, rounds):
                 times[name].append(side.run())
                 times["observed"] += [side.run("observed")] if name == "burin" else []
     best = {key: 1000 * min(values) for key, values in times.items()}
+    # Only neighbouring runs are alike enough to show a difference this small.
+    overhead = np.median(np.divide(times["observed"], times["burin"])) - 1
     peaks = {name: side.close() for name, side in sides.items()}
     first, peak = min(firsts["off"], firsts["on"]), min(peaks["off"], peaks["on"])
     ratios = best["burin"] / best["off"], best["burin"] / best["on"], firsts["burin"] / first
@@ -96,7 +98,7 @@ def measure(path, folder, threads, rounds):
         f"| `{path.stem}` | {best['burin']:.1f} | {best['off']:.1f} ({ratios[0]:.2f})"
         f" | {best['on']:.1f} ({ratios[1]:.2f})"
         f" | {1000 * firsts['burin']:.0f} / {1000 * first:.0f} ({ratios[2]:.2f})"
-        f" | {peaks['burin']:.0f} / {peak:.0f} | {best['observed'] / best['burin'] - 1:+.1%}"
+        f" | {peaks['burin']:.0f} / {peak:.0f} | {overhead:+.1%}"
         f" | {best['openblas']:.1f} |",
         flush=True,
     )
