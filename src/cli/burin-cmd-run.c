@@ -402,8 +402,12 @@ run(BurinCli *cli, GError **error)
   burin_runner_set_threads(runner, options.inputs.threads);
   burin_runner_set_inputs(runner, inputs);
   burin_runner_set_wanted(runner, (guint *)ids->data, ids->len);
-  if (!evaluate(runner, &options, cli->json, error))
+  if (!evaluate(runner, &options, cli->json, error)) {
+    if (g_error_matches(*error, BURIN_ERROR, BURIN_ERROR_UNSUPPORTED))
+      burin_cli_notice(_("--only --value NAME gives what does not depend on such a node, and "
+                         "--override or --skip carries the run past it."));
     return FALSE;
+  }
   g_autoptr(GPtrArray) results =
       collect_results(runner, ids, n_named, is_folder(cli->output), error);
   if (results == NULL || (cli->output != NULL && !write_results(results, cli->output, error)))

@@ -36,7 +36,7 @@ def test_folder(run, tmp_path):
 
 
 def test_past_an_unknown_operator(run, tmp_path):
-    run(odd_models.plugin(), "-o", "o.npz", status=1)
+    assert "--only --value" in run(odd_models.plugin(), "-o", "o.npz", status=1).stderr
     assert not (tmp_path / "o.npz").exists()
     assert "[2, -4, 6]" in run(odd_models.plugin(), "--only", "--value", "a").stdout
     assert "[2, -4, 6]" in run(odd_models.plugin(), "--skip", "y").stdout
