@@ -23,7 +23,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BurinCliInputs, burin_cli_inputs_clear)
 BurinInputs *burin_cli_inputs_resolve(BurinCliInputs *self, BurinModel *model, GError **error);
 
 /* The same in two steps, for a command that has more to add in between. */
-BurinInputSetup *burin_cli_inputs_make_setup(BurinCliInputs *self, BurinModel *model, GError **error);
+BurinInputSetup *burin_cli_inputs_make_setup(BurinCliInputs *self, BurinModel *model,
+                                             GError **error);
 gboolean burin_cli_inputs_report(BurinInputs *inputs, GError **error);
 
 /* For --repeat and --number, which start at -1 and may stay so. Progress shows on a terminal. */

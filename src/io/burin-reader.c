@@ -311,9 +311,9 @@ read_initializers(Reader *reader, BurinGraph *graph, BurinSpan message, Scope *s
     gboolean sparse = field.number == GRAPH_SPARSE_INITIALIZER;
     if (!sparse && field.number != GRAPH_INITIALIZER)
       continue;
-    g_autoptr(BurinWeight) weight = sparse
-                                        ? burin_stored_weight_new_sparse(field.payload, reader->error)
-                                        : burin_stored_weight_new(field.payload, reader->error);
+    g_autoptr(BurinWeight) weight =
+        sparse ? burin_stored_weight_new_sparse(field.payload, reader->error)
+               : burin_stored_weight_new(field.payload, reader->error);
     if (weight == NULL)
       return FALSE;
     BurinSpan tensor = sparse ? burin_wire_get_span(field.payload, SPARSE_VALUES) : field.payload;

@@ -201,7 +201,8 @@ write_rope(const BurinRope *self, Output output, GError **error)
     done = insert->at;
   }
   g_free(output.buffer);
-  return ok && output.write(self->bytes->str + done, self->bytes->len - done, output.user_data, error);
+  return ok &&
+         output.write(self->bytes->str + done, self->bytes->len - done, output.user_data, error);
 }
 
 gboolean

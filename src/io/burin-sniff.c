@@ -20,7 +20,10 @@ static const struct {
      N_("it is a ZIP archive, such as a PyTorch checkpoint or an .npz file. Unpack it, or export "
         "the model to ONNX")},
     {0, MAGIC("\x1f\x8b"), N_("it is compressed with gzip. Unpack it first")},
-    {0, MAGIC("\xfd" "7zXZ"), N_("it is compressed with xz. Unpack it first")},
+    {0,
+     MAGIC("\xfd"
+           "7zXZ"),
+     N_("it is compressed with xz. Unpack it first")},
     {0, MAGIC("\x28\xb5\x2f\xfd"), N_("it is compressed with zstd. Unpack it first")},
     {257, MAGIC("ustar"), N_("it is a tar archive. Unpack it first")},
     {0, MAGIC("GGUF"), N_("it is a GGUF file, not an ONNX model")},
@@ -28,8 +31,9 @@ static const struct {
     {0, MAGIC("\x93NUMPY"), N_("it is a NumPy array, not an ONNX model")},
     {0, MAGIC("\x89PNG"), N_("it is a PNG picture, not an ONNX model")},
     {0, MAGIC("\xff\xd8\xff"), N_("it is a JPEG picture, not an ONNX model")},
-    {4, MAGIC("ORTM"), N_("it is in ONNX Runtime’s own .ort format. Open the .onnx file that it "
-                          "was made from")},
+    {4, MAGIC("ORTM"),
+     N_("it is in ONNX Runtime’s own .ort format. Open the .onnx file that it "
+        "was made from")},
     {4, MAGIC("TFL3"), N_("it is a TensorFlow Lite model, not an ONNX model")},
     {6, MAGIC("\0\0{\""), N_("it is a safetensors file, which holds weights but no graph")},
 };

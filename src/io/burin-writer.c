@@ -189,8 +189,8 @@ plan_copy(Save *save, BurinDataFile *data)
     if (exists(path) && !belongs_to_old_model_alone(save, path))
       return FALSE;
     BurinRope *content = burin_rope_new();
-    burin_rope_append_payload(content,
-                              (BurinPayload){.file = data->file, .size = data->file->status.st_size});
+    burin_rope_append_payload(
+        content, (BurinPayload){.file = data->file, .size = data->file->status.st_size});
     add_job(save, data, data->relative, content);
   }
   g_hash_table_add(save->kept, g_steal_pointer(&path));
@@ -290,10 +290,12 @@ report_unreadable_data(Save *save)
     guint64 offset, size;
     if (!burin_stored_weight_locate(weight, &offset, &size, &fault) &&
         g_hash_table_add(reported, weight->data_file))
-      add_notice(save, _("The model is saved without some of its weights, which it still refers to: %s"),
+      add_notice(save,
+                 _("The model is saved without some of its weights, which it still refers to: %s"),
                  fault->message);
     if (weight->data_file->relative != NULL)
-      g_hash_table_add(save->kept, g_build_filename(save->folder, weight->data_file->relative, NULL));
+      g_hash_table_add(save->kept,
+                       g_build_filename(save->folder, weight->data_file->relative, NULL));
   }
 }
 
@@ -317,8 +319,9 @@ plan(Save *save, GError **error)
     if (!encode(save, BURIN_PLACE_PACKED, error))
       return FALSE;
     if (!is_too_large(save))
-      add_notice(save, _("The model is past protobuf’s limit of 2 GB, so its weights are saved as "
-                         "external data in “%s”. Keep the two files together."),
+      add_notice(save,
+                 _("The model is past protobuf’s limit of 2 GB, so its weights are saved as "
+                   "external data in “%s”. Keep the two files together."),
                  save->pack_location);
   }
   if (is_too_large(save))
@@ -481,7 +484,8 @@ carry_out(Save *save, GError **error)
   if (!publish(save, interim != NULL ? interim : model, error))
     return FALSE;
   if (interim != NULL && !take_final_names(save, model))
-    add_notice(save, _("The data file could not keep its name on this file system, and has a new one."));
+    add_notice(save,
+               _("The data file could not keep its name on this file system, and has a new one."));
   remove_orphans(save);
   return TRUE;
 }
@@ -516,8 +520,9 @@ burin_model_save_bytes(BurinModel *model, BurinStorage storage, GError **error)
   if (!burin_encoder_run(&encoder, model, error))
     return NULL;
   if (burin_rope_get_size(encoder.model) > PROTOBUF_SIZE_LIMIT) {
-    burin_fail_with(error, BURIN_ERROR_LIMIT,
-                    _("The model is past protobuf’s limit of 2 GB, and can only be saved to a file"));
+    burin_fail_with(
+        error, BURIN_ERROR_LIMIT,
+        _("The model is past protobuf’s limit of 2 GB, and can only be saved to a file"));
     return NULL;
   }
   return burin_rope_flatten(encoder.model, G_MAXUINT64, error);

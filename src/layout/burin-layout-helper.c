@@ -36,8 +36,7 @@ compare_ints(gconstpointer a, gconstpointer b)
 static void
 set_port_table(Agraph_t *graph, Agnode_t *node, int width, GArray *positions)
 {
-  g_autoptr(GString) table =
-      g_string_new("<table border='0' cellspacing='0' cellpadding='0'><tr>");
+  g_autoptr(GString) table = g_string_new("<table border='0' cellspacing='0' cellpadding='0'><tr>");
   int filled = 0;
 
   g_array_sort(positions, compare_ints);

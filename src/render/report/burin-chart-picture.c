@@ -61,12 +61,14 @@ static gint64
 locate(const Picture *self, const Frame *frame, int x, int y)
 {
   int inner_x = x % (frame->tile_width + TILE_GAP), inner_y = y % (frame->tile_height + TILE_GAP);
-  gint64 tile = y / (frame->tile_height + TILE_GAP) * frame->across + x / (frame->tile_width + TILE_GAP);
+  gint64 tile =
+      y / (frame->tile_height + TILE_GAP) * frame->across + x / (frame->tile_width + TILE_GAP);
   if (inner_x >= frame->tile_width || inner_y >= frame->tile_height || tile >= self->n_tiles)
     return -1;
   return tile * self->channel_stride +
          burin_slice_locate(
-             &self->slice, inner_y * burin_slice_get_size(&self->slice, BURIN_DOWN) / frame->tile_height,
+             &self->slice,
+             inner_y * burin_slice_get_size(&self->slice, BURIN_DOWN) / frame->tile_height,
              inner_x * burin_slice_get_size(&self->slice, BURIN_ACROSS) / frame->tile_width);
 }
 
@@ -127,7 +129,8 @@ draw_legend(const Picture *self, const BurinSheet *sheet, double x)
     gint64 count;
     const char *label;
     BurinColour colour;
-  } specials[] = {{self->stats.nans, "NaN", nan_colour}, {self->stats.infinities, "±∞", infinity_colour}};
+  } specials[] = {{self->stats.nans, "NaN", nan_colour},
+                  {self->stats.infinities, "±∞", infinity_colour}};
   double top = BURIN_CHART_MARGIN, bottom = MIN(sheet->height - BURIN_CHART_MARGIN, 300), low, high;
   for (gsize i = 0; i < G_N_ELEMENTS(specials); i++) {
     if (specials[i].count == 0)
@@ -169,10 +172,11 @@ draw(BurinChart *chart, const BurinSheet *sheet)
   }
 
   Frame frame = make_frame(self, sheet);
-  cairo_surface_t *image = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, frame.width, frame.height);
+  cairo_surface_t *image =
+      cairo_image_surface_create(CAIRO_FORMAT_ARGB32, frame.width, frame.height);
   for (int y = 0; y < cairo_image_surface_get_height(image); y++) {
-    guint32 *row =
-        (guint32 *)(cairo_image_surface_get_data(image) + y * cairo_image_surface_get_stride(image));
+    guint32 *row = (guint32 *)(cairo_image_surface_get_data(image) +
+                               y * cairo_image_surface_get_stride(image));
     gint64 previous = -1;
     for (int x = 0; x < frame.width; x++) {
       gint64 flat = locate(self, &frame, x, y);

@@ -1,4 +1,5 @@
-/* One evaluation from left to right, with the nodes of each subgraph under the node that runs it. */
+/* One evaluation from left to right, with the nodes of each subgraph under the node that runs it.
+ */
 
 #include "render/report/burin-run-charts.h"
 
@@ -35,7 +36,8 @@ draw_axis(const Timeline *self, const BurinSheet *sheet)
     g_autofree char *text =
         g_strdup_printf("%.*f ms", (int)MAX(0, -floor(log10(step))), (double)tick * step);
     burin_sheet_fill(sheet, x, 4, 1, sheet->height - 8, sheet->theme->border, 0.6);
-    burin_sheet_text(sheet, text, x + 4, TOP / 2, 0, sheet->width - x - 4, sheet->theme->faint_text);
+    burin_sheet_text(sheet, text, x + 4, TOP / 2, 0, sheet->width - x - 4,
+                     sheet->theme->faint_text);
   }
 }
 

@@ -15,8 +15,8 @@ typedef struct {
 typedef struct _BurinChart BurinChart;
 struct _BurinChart {
   void (*draw)(BurinChart *self, const BurinSheet *sheet);
-  /* The figures under a point, or NULL. @target becomes a node's id, or an element's index, if there
-   * is one there. The sheet gives the size alone. */
+  /* The figures under a point, or NULL. @target becomes a node's id, or an element's index, if
+   * there is one there. The sheet gives the size alone. */
   char *(*pick)(BurinChart *self, const BurinSheet *sheet, double x, double y, gint64 *target);
   void (*clear)(BurinChart *self);
 

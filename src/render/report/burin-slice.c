@@ -38,9 +38,10 @@ burin_slice_locate(const BurinSlice *self, gint64 row, gint64 column)
 {
   gint64 flat = 0;
   for (int axis = 0; axis < self->tensor->rank; axis++)
-    flat = flat * self->tensor->dims[axis] + (axis == self->axes[BURIN_DOWN]     ? row
-                                              : axis == self->axes[BURIN_ACROSS] ? column
-                                                                                 : self->index[axis]);
+    flat =
+        flat * self->tensor->dims[axis] + (axis == self->axes[BURIN_DOWN]     ? row
+                                           : axis == self->axes[BURIN_ACROSS] ? column
+                                                                              : self->index[axis]);
   return flat;
 }
 

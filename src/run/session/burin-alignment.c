@@ -240,7 +240,8 @@ compare_graphs(BurinAlignment *self, int side)
     BURIN_FOR_EACH (BurinNode, node, burin_graph_get_nodes(pair[side])) {
       BurinNode *other = burin_alignment_get_partner(self, side, node);
       if (other == NULL)
-        add_lone(self, side, "node", node, burin_node_get_label(node), burin_node_get_op_type(node));
+        add_lone(self, side, "node", node, burin_node_get_label(node),
+                 burin_node_get_op_type(node));
       else if (side == BURIN_SECOND)
         compare_nodes(self, other, node);
     }
@@ -257,10 +258,10 @@ compare_opsets(BurinAlignment *self, int side)
     const BurinEntry *other =
         burin_opsets_find(burin_model_get_opsets(self->models[!side]), own->at[i].key);
     const char *name = own->at[i].key[0] != '\0' ? own->at[i].key : "ai.onnx";
-    g_autofree char *detail =
-        other == NULL ? g_strdup_printf("%lld", (long long)own->at[i].number)
-                      : g_strdup_printf("%lld → %lld", (long long)own->at[i].number,
-                                        (long long)other->number);
+    g_autofree char *detail = other == NULL
+                                  ? g_strdup_printf("%lld", (long long)own->at[i].number)
+                                  : g_strdup_printf("%lld → %lld", (long long)own->at[i].number,
+                                                    (long long)other->number);
     if (other == NULL)
       add_lone(self, side, "opset", NULL, name, detail);
     else if (side == BURIN_FIRST && other->number != own->at[i].number)
@@ -335,7 +336,8 @@ burin_alignment_find_counterpart(const BurinAlignment *self, BurinValue *second)
     BurinValue *read = reader != NULL ? burin_node_get_input(reader, use->index) : NULL;
     if (read != NULL && read == partner)
       return partner;
-    if (read != NULL && g_str_equal(burin_node_get_op_type(reader), burin_node_get_op_type(use->node)) &&
+    if (read != NULL &&
+        g_str_equal(burin_node_get_op_type(reader), burin_node_get_op_type(use->node)) &&
         (has_lone_producer(self, BURIN_FIRST, read) || partner == NULL))
       found = read;
   }

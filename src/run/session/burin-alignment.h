@@ -27,7 +27,8 @@ typedef struct {
   guint n_same, n_renamed; /* nodes without a change, and those of them that have another name */
 } BurinAlignment;
 
-/* Both are snapshots. Names count where the neighbours bear them out, and the topology elsewhere. */
+/* Both are snapshots. Names count where the neighbours bear them out, and the topology elsewhere.
+ */
 BurinAlignment *burin_alignment_new(BurinModel *first, BurinModel *second);
 BurinAlignment *burin_alignment_ref(BurinAlignment *self);
 void burin_alignment_unref(BurinAlignment *self);

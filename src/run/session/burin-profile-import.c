@@ -1,4 +1,5 @@
-/* Reads the JSON that ONNX Runtime writes with enable_profiling: a list of events, in microseconds. */
+/* Reads the JSON that ONNX Runtime writes with enable_profiling: a list of events, in microseconds.
+ */
 
 #include "run/session/burin-profile-private.h"
 
