@@ -328,6 +328,9 @@ burin_analysis_infer(BurinAnalysis *self, BurinModel *model, GCancellable *cance
   if (burin_list_length(burin_model_get_functions(model)) > 0) {
     g_autoptr(GHashTable) calls = burin_model_dup_calls(model);
     g_autoptr(GPtrArray) functions = burin_model_dup_functions_callers_first(model);
+    /* A recursive call's inputs are read before they are inferred, and must not be left over. */
+    for (guint i = 0; i < functions->len; i++)
+      forget_graph(&pass, burin_function_get_body(functions->pdata[i]));
     for (guint i = 0; i < functions->len; i++)
       infer_for_all_calls(&pass, functions->pdata[i],
                           g_hash_table_lookup(calls, functions->pdata[i]));

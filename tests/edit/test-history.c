@@ -200,6 +200,16 @@ test_random_edits(gconstpointer seed)
 }
 
 static void
+test_recursion_keeps_no_stale_type(void)
+{
+  g_autoptr(BurinModel) model = burin_model_new_blank();
+  apply(model, "add-input x float32[2]\nt = -x\ny = Abs(t)\nmake-function F t y\n"
+               "add-node F --domain local --inputs t@F()");
+  apply(model, "delete y");
+  assert_fresh_types(model);
+}
+
+static void
 test_weights_are_shared(void)
 {
   g_autoptr(BurinModel) model = burin_model_build_text(source, NULL, NULL);
@@ -311,6 +321,7 @@ main(int argc, char **argv)
   g_test_add_data_func("/journal/recovery", NULL, test_recovery);
   g_test_add_data_func("/journal/recovery-past-a-save", "", test_recovery);
   g_test_add_func("/journal/format-one", test_format_one_is_read);
+  g_test_add_func("/history/recursion", test_recursion_keeps_no_stale_type);
   g_test_add_func("/history/weights-are-shared", test_weights_are_shared);
   for (guint seed = 1; seed <= (g_test_thorough() ? 300 : 8); seed++) {
     g_autofree char *name = g_strdup_printf("/history/random-edits/%u", seed);
