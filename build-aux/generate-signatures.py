@@ -1,4 +1,4 @@
-"""Write src/ops/burin-signature-table.inc from the operator schemas of the onnx package.
+"""Write src/ops/schema/burin-signature-table.inc from the operator schemas of the onnx package.
 
 Usage: build-aux/oracle-python build-aux/generate-signatures.py [--check]
 """
@@ -12,7 +12,7 @@ from typing import Any
 import onnx
 from onnx import defs, helper
 
-TABLE = Path(__file__).resolve().parent.parent / "src/ops/burin-signature-table.inc"
+TABLE = Path(__file__).resolve().parent.parent / "src/ops/schema/burin-signature-table.inc"
 INT_MAX = 2**31 - 1
 WRAPPERS = ["", "seq", "optional", "optional seq"]
 MAP_SLOTS = {"int64": 0, "string": 1}

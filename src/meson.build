@@ -9,8 +9,9 @@ config.set_quoted('BURIN_PKGDATADIR', prefix / get_option('datadir') / 'burin')
 configure_file(output: 'burin-config.h', configuration: config)
 
 # One static library a layer, each using only those before it.
-foreach layer : ['tensor', 'model', 'io', 'ops', 'analysis', 'run', 'run/session', 'edit',
-                 'api', 'layout', 'render', 'render/report', 'cli']
+foreach layer : ['base', 'tensor', 'model', 'io', 'ops', 'analysis', 'run', 'inputs', 'debug',
+                 'profile', 'compare', 'edit', 'layout', 'render', 'charts', 'listing', 'document',
+                 'api', 'cli']
   subdir(layer)
 endforeach
 if get_option('gui')

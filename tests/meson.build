@@ -15,12 +15,10 @@ oracle_python = find_program('../build-aux/oracle-python')
 oracle_test = {'env': test_env, 'suite': 'oracle', 'timeout': 1800}
 pytest = ['-m', 'pytest', '-q', '-p', 'no:cacheprovider']
 
-foreach part : ['tensor', 'model', 'io', 'ops', 'edit', 'analysis', 'run', 'session', 'layout',
-                'render', 'report', 'api', 'project', 'fuzz']
+foreach part : ['tensor', 'model', 'io', 'ops', 'edit', 'analysis', 'run', 'inputs', 'debug',
+                'profile', 'compare', 'layout', 'render', 'listing', 'api', 'project', 'fuzz']
   subdir(part)
 endforeach
 if get_option('gui')
   subdir('app')
-  subdir('compose')
-  subdir('debug')
 endif

@@ -1,7 +1,8 @@
-ui_files = ['export.ui', 'opaque.css', 'page.ui', 'preferences.ui', 'prompt.ui', 'style.css', 'text-view.ui',
-            'welcome.ui', 'window.ui']
-subdir('compose')
-subdir('debug')
+ui_files = ['opaque.css', 'style.css']
+subdir('canvas')
+subdir('editing')
+subdir('panels')
+subdir('shell')
 
 ui_entries = ''
 foreach file : ui_files

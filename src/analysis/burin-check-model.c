@@ -2,7 +2,7 @@
 
 #include "analysis/burin-checker.h"
 #include "analysis/burin-versions.h"
-#include "analysis/burin-words.h"
+#include "base/burin-quoting.h"
 
 #include <glib/gi18n-lib.h>
 

@@ -1,6 +1,6 @@
 #include "api/burin-api-private.h"
-#include "edit/burin-address.h"
-#include "run/session/burin-watch.h"
+#include "edit/surgery/burin-address.h"
+#include "inputs/burin-run-watch.h"
 
 struct _BurinEvaluation {
   GObject parent_instance;

@@ -1,9 +1,9 @@
 #include "api/burin-api-private.h"
 #include "burin-config.h"
-#include "edit/burin-address.h"
-#include "edit/burin-edit.h"
-#include "edit/burin-surgery.h"
-#include "edit/burin-text-form.h"
+#include "edit/surgery/burin-address.h"
+#include "edit/commands/burin-edit.h"
+#include "edit/surgery/burin-surgery.h"
+#include "edit/files/burin-text-form.h"
 
 struct _BurinOnnx {
   GObject parent_instance;

@@ -1,5 +1,5 @@
 #include "api/burin-api-private.h"
-#include "edit/burin-attribute-text.h"
+#include "edit/surgery/burin-attribute-text.h"
 
 struct _BurinOp {
   GObject parent_instance;

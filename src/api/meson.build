@@ -3,7 +3,7 @@ api_symbols = meson.current_source_dir() / 'burin.map'
 
 libburin = shared_library('burin',
   files('burin-array.c', 'burin-evaluation.c', 'burin-invocation.c', 'burin-onnx.c', 'burin-op.c'),
-  dependencies: edit_dep,
+  dependencies: [edit_dep, inputs_dep],
   link_args: '-Wl,--version-script=' + api_symbols,
   link_depends: api_symbols,
   version: '1.0.0',

@@ -1,54 +1,7 @@
-app_sources = files(
-  'burin-actions.c',
-  'burin-application.c',
-  'burin-canvas-edit.c',
-  'burin-canvas-input.c',
-  'burin-canvas-keys.c',
-  'burin-canvas-paint.c',
-  'burin-canvas-scene.c',
-  'burin-canvas.c',
-  'burin-clipboard.c',
-  'burin-dialogs.c',
-  'burin-document-file.c',
-  'burin-document-selection.c',
-  'burin-document.c',
-  'burin-edit-actions.c',
-  'burin-export-dialog.c',
-  'burin-features.c',
-  'burin-form.c',
-  'burin-history-panel.c',
-  'burin-initializers-panel.c',
-  'burin-inspect-attributes.c',
-  'burin-inspect-model.c',
-  'burin-inspect-node.c',
-  'burin-inspect-value.c',
-  'burin-inspector.c',
-  'burin-job-actions.c',
-  'burin-minimap.c',
-  'burin-outline.c',
-  'burin-page-file.c',
-  'burin-page-tabs.c',
-  'burin-page-view.c',
-  'burin-page.c',
-  'burin-palette.c',
-  'burin-picker.c',
-  'burin-problems-panel.c',
-  'burin-rows.c',
-  'burin-script.c',
-  'burin-search-bar.c',
-  'burin-settings.c',
-  'burin-text-view.c',
-  'burin-weight-editor.c',
-  'burin-weights.c',
-  'burin-welcome.c',
-  'burin-widgets.c',
-  'burin-window-actions.c',
-  'burin-window-open.c',
-  'burin-window-recovery.c',
-  'burin-window.c',
-)
-subdir('compose')
-subdir('debug')
+app_sources = []
+foreach folder : ['widgets', 'canvas', 'editing', 'inspector', 'panels', 'shell']
+  subdir(folder)
+endforeach
 
 gtk_dep = declare_dependency(
   dependencies: [dependency('gtk4', version: '>= 4.8'), dependency('libadwaita-1', version: '>= 1.2')],
@@ -59,10 +12,10 @@ gtk_dep = declare_dependency(
     '-DADW_VERSION_MAX_ALLOWED=ADW_VERSION_1_2',
   ],
 )
-app_deps = [gtk_dep, edit_dep, render_dep, report_dep, io_dep]
+app_deps = [gtk_dep, document_dep, charts_dep, listing_dep]
 app_lib = static_library('burin-app', app_sources, ui_resources,
   include_directories: ui_inc,
   dependencies: app_deps,
 )
 app_dep = declare_dependency(link_with: app_lib, dependencies: app_deps)
-app_main_sources = files('burin-main.c')
+app_main_sources = files('shell/burin-main.c')

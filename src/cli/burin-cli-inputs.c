@@ -1,7 +1,7 @@
 #include "cli/burin-cli-inputs.h"
 
 #include "run/burin-unknown-operators.h"
-#include "run/session/burin-image.h"
+#include "io/data/burin-image.h"
 
 #define MAX_THREADS 1024
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/burin-cli.h"
-#include "run/session/burin-profile.h"
+#include "profile/burin-profile.h"
 
 G_BEGIN_DECLS
 

@@ -2,7 +2,7 @@
 
 #include "cli/burin-cli.h"
 #include "cli/burin-commands.h"
-#include "io/burin-shipped.h"
+#include "base/burin-data-folders.h"
 
 #include <errno.h>
 #include <locale.h>

@@ -1,6 +1,6 @@
 #include "cli/burin-cli.h"
 
-#include "edit/burin-text-form.h"
+#include "edit/files/burin-text-form.h"
 #include "tensor/burin-format.h"
 
 #include <stdio.h>

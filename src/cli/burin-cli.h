@@ -2,8 +2,8 @@
  * `const BurinCommand burin_cmd_NAME`; burin-cmd-convert.c is a short example. */
 #pragma once
 
-#include "io/burin-model-file.h"
-#include "io/burin-text.h"
+#include "io/onnx/burin-model-file.h"
+#include "base/burin-text.h"
 
 #include <glib/gi18n-lib.h>
 

@@ -1,5 +1,5 @@
 #include "cli/burin-cli-edits.h"
-#include "edit/burin-text-form.h"
+#include "edit/files/burin-text-form.h"
 
 static gboolean
 run(BurinCli *cli, GError **error)

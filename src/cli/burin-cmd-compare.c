@@ -1,8 +1,8 @@
 #include "cli/burin-cli-inputs.h"
 
 #include "io/burin-output-file.h"
-#include "io/burin-tensor-file.h"
-#include "render/report/burin-run-charts.h"
+#include "io/data/burin-tensor-file.h"
+#include "charts/burin-run-charts.h"
 
 #define MOST_CHANGES_SHOWN 40
 

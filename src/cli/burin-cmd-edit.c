@@ -1,5 +1,5 @@
 #include "cli/burin-cli-edits.h"
-#include "edit/burin-edit.h"
+#include "edit/commands/burin-edit.h"
 
 /* -e and --script apply in the order given, so both go into one list. Option callbacks get no data
  * of ours. */

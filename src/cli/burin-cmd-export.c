@@ -1,6 +1,6 @@
 #include "cli/burin-cli.h"
 #include "render/burin-export.h"
-#include "render/burin-search.h"
+#include "analysis/burin-search.h"
 #include "tensor/burin-format.h"
 
 typedef struct {

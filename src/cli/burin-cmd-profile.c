@@ -1,6 +1,6 @@
 #include "cli/burin-cli-inputs.h"
 
-#include "render/report/burin-run-charts.h"
+#include "charts/burin-run-charts.h"
 
 #define DEFAULT_TOP 10
 

@@ -1,7 +1,7 @@
 #include "cli/burin-cli-edits.h"
-#include "edit/burin-edit.h"
-#include "edit/burin-passes.h"
-#include "edit/burin-surgery.h"
+#include "edit/commands/burin-edit.h"
+#include "edit/passes/burin-passes.h"
+#include "edit/surgery/burin-surgery.h"
 
 static void
 list_passes(void)

@@ -1,8 +1,8 @@
 #include "cli/burin-cli-inputs.h"
 
 #include "io/burin-output-file.h"
-#include "io/burin-tensor-file.h"
-#include "run/session/burin-watch.h"
+#include "io/data/burin-tensor-file.h"
+#include "inputs/burin-run-watch.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>

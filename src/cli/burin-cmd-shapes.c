@@ -1,6 +1,6 @@
 #include "cli/burin-cli.h"
-#include "edit/burin-edit.h"
-#include "edit/burin-surgery.h"
+#include "edit/commands/burin-edit.h"
+#include "edit/surgery/burin-surgery.h"
 
 /* Inner names may repeat, and a JSON object's keys must not. */
 static char *

@@ -1,6 +1,6 @@
 #include "cli/burin-cli.h"
 
-#include "render/report/burin-listing.h"
+#include "listing/burin-listing.h"
 
 #include <stdio.h>
 

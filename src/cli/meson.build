@@ -10,4 +10,4 @@ configure_file(output: 'burin-commands.h',
   configuration: {'BURIN_COMMANDS(X)': ' '.join(command_table)},
 )
 
-cli_deps = [edit_dep, report_dep, io_dep]
+cli_deps = [edit_dep, charts_dep, listing_dep]

@@ -4,8 +4,8 @@
 #pragma once
 
 #include "model/burin-model.h"
-#include "ops/burin-fact.h"
-#include "ops/burin-signature.h"
+#include "ops/call/burin-fact.h"
+#include "ops/schema/burin-signature.h"
 
 G_BEGIN_DECLS
 

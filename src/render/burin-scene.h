@@ -2,8 +2,8 @@
 #pragma once
 
 #include "analysis/burin-analysis.h"
-#include "ops/burin-catalog.h"
-#include "render/burin-scopes.h"
+#include "ops/schema/burin-catalog.h"
+#include "analysis/burin-scopes.h"
 #include "render/burin-view.h"
 
 G_BEGIN_DECLS

@@ -1,7 +1,7 @@
 /* The colours of a drawing, as 0xRRGGBB. */
 #pragma once
 
-#include "ops/burin-catalog.h"
+#include "ops/schema/burin-catalog.h"
 
 #include <cairo.h>
 

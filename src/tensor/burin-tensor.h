@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tensor/burin-dtype.h"
-#include "tensor/burin-error.h"
+#include "base/burin-error.h"
 
 G_BEGIN_DECLS
 

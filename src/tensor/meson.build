@@ -1,11 +1,10 @@
 tensor_lib = static_library('burin-tensor',
   'burin-datum.c',
-  'burin-dim.c',
   'burin-dim-order.c',
   'burin-dim-text.c',
-  'burin-dtype.c',
+  'burin-dim.c',
   'burin-dtype-convert.c',
-  'burin-error.c',
+  'burin-dtype.c',
   'burin-expr.c',
   'burin-format.c',
   'burin-parse.c',
@@ -13,11 +12,6 @@ tensor_lib = static_library('burin-tensor',
   'burin-tensor.c',
   'burin-type.c',
   c_args: ['-fopenmp-simd'],
-  include_directories: src_inc,
-  dependencies: [gio_dep, math_dep],
+  dependencies: base_dep,
 )
-tensor_dep = declare_dependency(
-  link_with: tensor_lib,
-  include_directories: src_inc,
-  dependencies: [gio_dep, math_dep],
-)
+tensor_dep = declare_dependency(link_with: tensor_lib, dependencies: base_dep)

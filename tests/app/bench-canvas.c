@@ -1,10 +1,10 @@
 /* Measures one model in the real window, for bench_canvas.py: MODEL [--flat] [--quit].
  * Each figure is printed as a name and a value on a line of its own. */
-#include "app/burin-application.h"
-#include "app/burin-canvas.h"
-#include "app/burin-script.h"
-#include "app/burin-settings.h"
-#include "app/burin-window.h"
+#include "app/shell/burin-application.h"
+#include "app/canvas/burin-canvas.h"
+#include "app/editing/burin-script.h"
+#include "app/widgets/burin-settings.h"
+#include "app/shell/burin-window.h"
 
 #include <sys/resource.h>
 

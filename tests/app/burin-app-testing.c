@@ -2,10 +2,10 @@
 
 #include "../burin-test-home.h"
 
-#include "app/burin-application.h"
-#include "app/burin-settings.h"
-#include "edit/burin-edit.h"
-#include "edit/burin-journal.h"
+#include "app/shell/burin-application.h"
+#include "app/widgets/burin-settings.h"
+#include "edit/commands/burin-edit.h"
+#include "document/burin-journal.h"
 
 #include <glib/gstdio.h>
 

@@ -2,8 +2,8 @@
  * real widgets with real pointer and key events. Widgets are found by gtk_widget_set_name(). */
 #pragma once
 
-#include "app/burin-canvas.h"
-#include "app/burin-window.h"
+#include "app/canvas/burin-canvas.h"
+#include "app/shell/burin-window.h"
 
 typedef struct {
   BurinWindow *window;

@@ -1,8 +1,8 @@
 /* Edits made with the pointer, the keys and the inspector's fields. */
 #include "burin-app-testing.h"
 
-#include "app/burin-rows.h"
-#include "edit/burin-edit.h"
+#include "app/widgets/burin-rows.h"
+#include "edit/commands/burin-edit.h"
 
 #define assert_step(f, expected) g_assert_cmpstr(burin_test_last_step(f), ==, expected)
 

@@ -3,7 +3,7 @@
  * (the first) and BURIN_MONKEY_STEPS choose other or longer runs. */
 #include "burin-app-testing.h"
 
-#include "app/burin-picker.h"
+#include "app/widgets/burin-picker.h"
 
 #define MAX_TABS 3
 #define N_SEEDS 3

@@ -1,7 +1,7 @@
 /* Finding one's way: the canvas, the outline, search and the Text tab. */
 #include "burin-app-testing.h"
 
-#include "app/burin-rows.h"
+#include "app/widgets/burin-rows.h"
 
 #define N_LAYERS 30
 

@@ -1,7 +1,7 @@
 /* Opening, saving, exporting and closing. */
 #include "burin-app-testing.h"
 
-#include "app/burin-settings.h"
+#include "app/widgets/burin-settings.h"
 
 #include <glib/gstdio.h>
 

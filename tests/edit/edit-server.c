@@ -2,9 +2,9 @@
  * a test's time. A line is the JSON array [MODEL, OUT, SCRIPT], with a null OUT to check, and each
  * answer is a JSON object on one line. */
 #include "analysis/burin-analysis.h"
-#include "edit/burin-edit.h"
-#include "edit/burin-text-form.h"
-#include "io/burin-text.h"
+#include "edit/commands/burin-edit.h"
+#include "edit/files/burin-text-form.h"
+#include "base/burin-text.h"
 
 #include <stdio.h>
 

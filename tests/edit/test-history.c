@@ -1,10 +1,10 @@
 /* Undo, replay and the journal, over seeded random edits. */
 #include "../burin-test-home.h"
 
-#include "edit/burin-edit.h"
-#include "edit/burin-journal.h"
-#include "edit/burin-surgery.h"
-#include "edit/burin-text-form.h"
+#include "edit/commands/burin-edit.h"
+#include "document/burin-journal.h"
+#include "edit/surgery/burin-surgery.h"
+#include "edit/files/burin-text-form.h"
 
 #include <glib/gstdio.h>
 #include <sys/wait.h>

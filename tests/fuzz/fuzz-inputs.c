@@ -1,8 +1,8 @@
 /* libFuzzer target for the readers of input files. The first byte picks the format and the type. */
 
-#include "io/burin-tensor-file.h"
-#include "run/session/burin-bundle.h"
-#include "run/session/burin-inputs.h"
+#include "io/data/burin-tensor-file.h"
+#include "inputs/burin-bundle.h"
+#include "inputs/burin-inputs.h"
 
 enum { NPY, NPZ, PB, TABLE, JSON, TYPED, N_FORMATS };
 

@@ -1,7 +1,7 @@
 /* libFuzzer target for the model reader: whatever opens must list, give its weights, and save. */
 
-#include "io/burin-model-file.h"
-#include "render/report/burin-listing.h"
+#include "io/onnx/burin-model-file.h"
+#include "listing/burin-listing.h"
 
 /* A sparse weight may rightly be far larger than its file. */
 #define LARGEST_LOADED (1 << 20)

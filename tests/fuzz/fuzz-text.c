@@ -1,6 +1,6 @@
 /* libFuzzer target for the text form: it builds, completes, saves, prints and reads again. */
 
-#include "edit/burin-text-form.h"
+#include "edit/files/burin-text-form.h"
 #include "edit/text/burin-completion.h"
 #include "edit/text/burin-printer.h"
 

@@ -1,7 +1,7 @@
 /* Loads and saves each model named on standard input, in one process, and compares the bytes. */
 
 #include "io/burin-disk-file.h"
-#include "io/burin-model-file.h"
+#include "io/onnx/burin-model-file.h"
 
 #include <stdio.h>
 

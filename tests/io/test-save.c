@@ -4,7 +4,7 @@
 #include "../burin-test-home.h"
 
 #include "io/burin-disk-file.h"
-#include "io/burin-model-file.h"
+#include "io/onnx/burin-model-file.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>

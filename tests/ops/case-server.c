@@ -6,8 +6,8 @@
  * what the analysis of the whole model claims, if the inputs are as the model declares them. */
 
 #include "analysis/burin-analysis.h"
-#include "io/burin-model-file.h"
-#include "io/burin-tensor-file.h"
+#include "io/onnx/burin-model-file.h"
+#include "io/data/burin-tensor-file.h"
 #include "run/burin-runner.h"
 
 #include <stdio.h>

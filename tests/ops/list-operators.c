@@ -1,6 +1,6 @@
 /* Prints a line for each version of each standard operator, for operator_page.py. */
 
-#include "ops/burin-catalog.h"
+#include "ops/schema/burin-catalog.h"
 #include "ops/burin-operator.h"
 
 #include <stdio.h>

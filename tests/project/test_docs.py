@@ -49,7 +49,7 @@ def names_in(sources, pattern):
 def test_nothing_is_left_out():
     commands = re.findall(r"^  ([a-z]+) ", cli("--help").stdout, re.MULTILINE)
     passes = re.findall(r"^\S+", cli("rewrite", "--list").stdout, re.MULTILINE)
-    edits = names_in("src/edit/burin-commands-*.c", r'\{"([a-z-]+)",\s+"')
+    edits = names_in("src/edit/commands/burin-commands-*.c", r'\{"([a-z-]+)",\s+"')
     codes = names_in("src/analysis/*.c", r'checker_(?:error|warn)\([^"]*"([a-z-]+)"')
     wanted = {"cli.md": commands, "passes.md": passes, "scripts.md": edits, "problems.md": codes}
     for name, words in wanted.items():

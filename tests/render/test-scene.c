@@ -1,7 +1,7 @@
-#include "edit/burin-edit.h"
-#include "edit/burin-journal.h"
+#include "edit/commands/burin-edit.h"
+#include "document/burin-journal.h"
 #include "render/burin-draw.h"
-#include "render/burin-search.h"
+#include "analysis/burin-search.h"
 
 static const char nested[] = "set-opset 18\n"
                              "add-input x float32[N,6]\n"

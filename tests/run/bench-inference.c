@@ -1,7 +1,7 @@
 /* Times shape inference on llama32_tiny, from the folder BURIN_MODELS, or on a given model. */
 
 #include "analysis/burin-analysis.h"
-#include "io/burin-model-file.h"
+#include "io/onnx/burin-model-file.h"
 
 #include <stdio.h>
 

@@ -1,4 +1,9 @@
 test('runner', executable('test-runner', 'test-runner.c', dependencies: run_dep), kwargs: glib_test)
+test('run', oracle_python,
+  args: [pytest, files('test_run.py')],
+  depends: burin_cli,
+  kwargs: oracle_test,
+)
 
 # These need real models, in the folder BURIN_MODELS.
 timed_runner = executable('timed-runner', 'timed-runner.c', dependencies: [run_dep, io_dep])

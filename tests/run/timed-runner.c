@@ -3,8 +3,8 @@
  * It prints the seconds from file to first result, and then answers each line of standard input:
  * "run" and "observed" with the seconds of one more run, without and with the per-node timers. */
 
-#include "io/burin-model-file.h"
-#include "io/burin-tensor-file.h"
+#include "io/onnx/burin-model-file.h"
+#include "io/data/burin-tensor-file.h"
 #include "run/burin-runner.h"
 
 #include <stdio.h>

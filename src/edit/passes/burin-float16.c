@@ -1,7 +1,7 @@
 /* Values change their element type in place, and casts go wherever a float16 value meets a node
  * that stays in float32, or the reverse. Subgraphs and functions keep the types of their inputs and
  * outputs, so each graph is converted by itself. */
-#include "edit/burin-derived-weight.h"
+#include "edit/surgery/burin-derived-weight.h"
 #include "edit/passes/burin-rewrite.h"
 #include "tensor/burin-stats.h"
 

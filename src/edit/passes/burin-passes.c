@@ -1,7 +1,7 @@
 /* The table of passes, and how one is started. */
 #include "analysis/burin-liveness.h"
-#include "edit/burin-address.h"
-#include "edit/burin-clone.h"
+#include "edit/surgery/burin-address.h"
+#include "edit/surgery/burin-clone.h"
 #include "edit/passes/burin-rewrite.h"
 #include "tensor/burin-format.h"
 

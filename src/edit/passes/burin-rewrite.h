@@ -2,8 +2,8 @@
  * flow, inferring types as it goes. */
 #pragma once
 
-#include "edit/burin-operands.h"
-#include "edit/burin-passes.h"
+#include "edit/surgery/burin-operands.h"
+#include "edit/passes/burin-passes.h"
 
 #include <glib/gi18n-lib.h>
 

@@ -1,7 +1,7 @@
 /* Rules that remove nodes which do nothing, and join those which do the same in turn. */
 #include "edit/passes/burin-rewrite.h"
 
-#include "edit/burin-clone.h"
+#include "edit/surgery/burin-clone.h"
 
 static gboolean
 is_one_of(BurinNode *node, const char *const *op_types)

@@ -1,7 +1,7 @@
 /* From a call to a node: which operator it means, where each operand goes, and which type each
  * literal takes. */
-#include "edit/burin-attribute-text.h"
-#include "edit/burin-operands.h"
+#include "edit/surgery/burin-attribute-text.h"
+#include "edit/surgery/burin-operands.h"
 #include "edit/text/burin-builder.h"
 #include "edit/text/burin-expansions.h"
 

@@ -1,9 +1,9 @@
 /* Attributes, graphs, functions and the model. */
 #include "analysis/burin-versions.h"
-#include "edit/burin-attribute-text.h"
-#include "edit/burin-tidy.h"
+#include "edit/surgery/burin-attribute-text.h"
+#include "edit/surgery/burin-tidy.h"
 #include "edit/text/burin-builder.h"
-#include "ops/burin-catalog.h"
+#include "ops/schema/burin-catalog.h"
 
 /* The oldest that needs no initializer to be an input and that every runtime in use still reads. */
 #define LEAST_IR_VERSION 7

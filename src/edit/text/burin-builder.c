@@ -1,8 +1,8 @@
 /* Names, constants and statements. */
 #include "edit/text/burin-builder.h"
 
-#include "edit/burin-address.h"
-#include "edit/burin-attribute-text.h"
+#include "edit/surgery/burin-address.h"
+#include "edit/surgery/burin-attribute-text.h"
 
 #include <math.h>
 

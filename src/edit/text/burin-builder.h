@@ -2,7 +2,7 @@
  * by then is for the caller to throw away. */
 #pragma once
 
-#include "edit/burin-surgery.h"
+#include "edit/surgery/burin-surgery.h"
 #include "edit/text/burin-syntax.h"
 
 G_BEGIN_DECLS

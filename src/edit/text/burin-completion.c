@@ -1,9 +1,9 @@
 #include "edit/text/burin-completion.h"
 
-#include "edit/burin-surgery.h"
+#include "edit/surgery/burin-surgery.h"
 #include "edit/text/burin-printer.h"
 #include "edit/text/burin-scanner.h"
-#include "ops/burin-catalog.h"
+#include "ops/schema/burin-catalog.h"
 
 #define MAX_CANDIDATES 100
 

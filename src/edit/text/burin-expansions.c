@@ -1,6 +1,6 @@
 #include "edit/text/burin-expansions.h"
 
-#include "edit/burin-attribute-text.h"
+#include "edit/surgery/burin-attribute-text.h"
 
 typedef struct {
   const char *op_type;

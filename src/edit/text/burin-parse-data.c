@@ -1,7 +1,7 @@
 /* Types, tensors and literals of the text form. */
 #include "edit/text/burin-syntax.h"
-#include "edit/text/burin-words-of-data.h"
-#include "io/burin-model-file.h"
+#include "edit/text/burin-data-keywords.h"
+#include "io/onnx/burin-model-file.h"
 #include "tensor/burin-format.h"
 
 #include <string.h>

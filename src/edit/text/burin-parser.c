@@ -1,7 +1,7 @@
 /* Expressions, statements and graphs of the text form. */
 #include "edit/text/burin-syntax.h"
 
-#include "edit/text/burin-words-of-data.h"
+#include "edit/text/burin-data-keywords.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "edit/text/burin-printer.h"
 
-#include "edit/text/burin-words-of-data.h"
+#include "edit/text/burin-data-keywords.h"
 #include "tensor/burin-format.h"
 
 #include <glib/gi18n-lib.h>

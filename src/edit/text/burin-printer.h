@@ -1,7 +1,7 @@
 /* Writes a model in ONNX's plain textual syntax. */
 #pragma once
 
-#include "io/burin-model-file.h"
+#include "io/onnx/burin-model-file.h"
 
 G_BEGIN_DECLS
 

@@ -2,10 +2,10 @@
 
 #pragma once
 
-#include "ops/burin-call.h"
+#include "ops/call/burin-call.h"
 #include "ops/loops/burin-gemm.h"
 #include "ops/loops/burin-parallel.h"
-#include "ops/loops/burin-rows.h"
+#include "ops/loops/burin-row-loops.h"
 #include "ops/loops/burin-walk.h"
 
 G_BEGIN_DECLS

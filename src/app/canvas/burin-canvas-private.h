@@ -1,0 +1,96 @@
+#pragma once
+
+#include "app/canvas/burin-canvas.h"
+
+#define BURIN_CANVAS_TOLERANCE 5 /* pixels around a wire that still hit it */
+
+typedef struct {
+  GdkTexture *texture;
+  BurinRect area;
+  double zoom;
+} BurinPainting;
+
+typedef enum {
+  BURIN_DRAG_NONE,
+  BURIN_DRAG_PAN,
+  BURIN_DRAG_BOX,
+  BURIN_DRAG_WIRE, /* from a port, towards one of the other kind */
+  BURIN_DRAG_NODE, /* towards an edge */
+} BurinDrag;
+
+/* Where a wire can start or end. */
+typedef struct {
+  int item; /* -1 for none */
+  int slot;
+  gboolean is_input;
+} BurinPort;
+
+struct _BurinCanvas {
+  GtkWidget parent_instance;
+
+  BurinDocument *document;
+  BurinView *view;
+  BurinScene *scene;
+  GCancellable *laying_out; /* NULL when idle */
+  int anchor;               /* the item to hold still in the next scene, or -1 */
+  gboolean starts_over;     /* the next scene shows something else */
+  int cursor;               /* the item that was last picked, or -1 */
+  gboolean placed;          /* the view has been put on the current scene */
+  guint wanted;             /* the id to bring into sight in the next scene */
+  gboolean wants_selection;
+
+  /* The widget's corner is at (x, y) in the scene scaled by zoom. */
+  double x, y, zoom;
+  int width, height;
+  GtkAdjustment *adjustments[2];
+  gboolean adjusting;
+
+  BurinPainting painting;
+  gboolean painting_runs, painting_stale, frame_due;
+  BurinPoint drift; /* how far scenes have moved under the painting in progress */
+  guint paint_source;
+
+  double pointer_x, pointer_y;
+  BurinHit hover;
+  BurinDrag drag;
+  gboolean drag_moved;
+  graphene_point_t drag_start, drag_last;
+  double pinch_zoom;
+
+  /* Editing */
+  gboolean read_only;
+  BurinPort hover_port, drag_port, drop_port;
+  BurinHit drop_hit;
+  BurinMarks *dependents; /* what the dragged wire would close a cycle with */
+};
+
+void burin_canvas_init_input(BurinCanvas *self);
+void burin_canvas_init_keys(BurinCanvas *self);
+void burin_canvas_clear_hover(BurinCanvas *self);
+BurinHit burin_canvas_hit(BurinCanvas *self, double x, double y);
+void burin_canvas_select_item(BurinCanvas *self, int item);
+GArray *burin_canvas_dup_selected_ids(BurinCanvas *self);
+void burin_canvas_move_to(BurinCanvas *self, double x, double y, double zoom);
+gboolean burin_canvas_query_tooltip(GtkWidget *widget, int x, int y, gboolean keyboard,
+                                    GtkTooltip *tooltip);
+
+/* Paints again soon if @stale, or if the view has left what is painted. */
+void burin_canvas_request_painting(BurinCanvas *self, gboolean stale);
+gboolean burin_canvas_painting_is_current(BurinCanvas *self);
+void burin_canvas_snapshot(GtkWidget *widget, GtkSnapshot *snapshot);
+GdkRGBA burin_colour_to_rgba(BurinColour colour, float alpha);
+
+/* Gives up the old scene for the new, keeping the user's place. */
+void burin_canvas_take_scene(BurinCanvas *self, BurinScene *scene);
+void burin_canvas_place_view(BurinCanvas *self);
+void burin_canvas_reveal_selection(BurinCanvas *self);
+
+/* The kind of editing drag that starts at the pointer, or NONE. */
+BurinDrag burin_canvas_begin_edit_drag(BurinCanvas *self);
+/* Returns whether the pointer is on one. */
+gboolean burin_canvas_track_ports(BurinCanvas *self);
+void burin_canvas_update_edit_drag(BurinCanvas *self);
+void burin_canvas_end_edit_drag(BurinCanvas *self, gboolean cancelled);
+void burin_canvas_snapshot_editing(BurinCanvas *self, GtkSnapshot *snapshot);
+void burin_canvas_append_outline(GtkSnapshot *snapshot, graphene_rect_t rect, float radius,
+                                 float width, GdkRGBA colour);

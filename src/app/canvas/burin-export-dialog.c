@@ -1,0 +1,288 @@
+#include "app/canvas/burin-canvas.h"
+#include "app/shell/burin-page-editing.h"
+#include "render/burin-export.h"
+#include "tensor/burin-format.h"
+
+#include <glib/gi18n-lib.h>
+
+/* The rows of the dialog's lists. */
+enum { EXTENT_ALL, EXTENT_VIEW, EXTENT_SELECTION };
+enum { OPEN_SUBGRAPHS = 1, OPEN_FUNCTIONS = 2, OPEN_EVERYTHING = 3 };
+enum { SHAPES_INFERRED, SHAPES_OBSERVED, SHAPES_NONE };
+
+typedef struct {
+  BurinScene *shown;
+  BurinView *view; /* NULL to export the scene on show */
+  BurinExportFormat format;
+  BurinExportOptions options;
+  BurinMarks *marks;
+  char *prefix, *size, *path, *notice;
+} Export;
+
+static void
+clear_export(gpointer data)
+{
+  Export *export = data;
+
+  burin_scene_unref(export->shown);
+  g_clear_pointer(&export->view, burin_view_free);
+  burin_marks_unref(export->marks);
+  g_free(export->prefix);
+  g_free(export->size);
+  g_free(export->path);
+  g_free(export->notice);
+}
+
+static void
+release_export(gpointer export)
+{
+  g_rc_box_release_full(export, clear_export);
+}
+
+static gboolean
+write_export(BurinJob *job, gpointer data, GError **error)
+{
+  Export *export = data;
+  GCancellable *cancellable = burin_job_get_cancellable(job);
+  g_autoptr(BurinScene) scene =
+      export->view == NULL
+          ? burin_scene_ref(export->shown)
+          : burin_scene_new(export->shown->model, export->shown->analysis, export->view);
+
+  if (export->view != NULL &&
+      !burin_scene_lay_out(scene, burin_canvas_get_placer(), cancellable, error))
+    return FALSE;
+  if (!burin_scene_export(scene, export->path, &export->options, &export->notice, cancellable,
+                          error))
+    return FALSE;
+  if (export->notice == NULL)
+    export->notice = burin_scene_dup_notice(scene);
+  return TRUE;
+}
+
+static void
+on_exported(BurinDocument *document, gpointer data, const GError *error)
+{
+  Export *export = data;
+  g_autofree char *name = g_filename_display_basename(export->path);
+
+  if (error == NULL)
+    burin_document_toast(document, _("Exported “%s”. %s"), name,
+                         export->notice ? export->notice : "");
+  else if (!g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    burin_document_toast(document, "%s", error->message);
+}
+
+static void
+on_path_chosen(GtkWidget *page, const char *path, gpointer data)
+{
+  Export *export = data;
+  BurinExportFormat format;
+
+  export->path =
+      burin_export_format_from_path(path, &format, NULL)
+          ? g_strdup(path)
+          : g_strconcat(path, ".", burin_export_format_get_extension(export->format), NULL);
+  burin_document_run_job(burin_page_get_document(BURIN_PAGE(page)), _("Exporting"), write_export,
+                         on_exported, g_rc_box_acquire(export), release_export);
+}
+
+static guint
+get_choice(GtkBuilder *builder, const char *id)
+{
+  return adw_combo_row_get_selected(ADW_COMBO_ROW(gtk_builder_get_object(builder, id)));
+}
+
+static const char *
+get_text(GtkBuilder *builder, const char *id)
+{
+  return gtk_editable_get_text(GTK_EDITABLE(gtk_builder_get_object(builder, id)));
+}
+
+static gboolean
+read_inches(GtkBuilder *builder, const char *id, double *inches)
+{
+  const char *text = get_text(builder, id);
+  gboolean sound =
+      text[0] == '\0' || (burin_parse_double(text, inches) && *inches > 0 && *inches <= 1000);
+
+  (sound ? gtk_widget_remove_css_class
+         : gtk_widget_add_css_class)(GTK_WIDGET(gtk_builder_get_object(builder, id)), "error");
+  return sound;
+}
+
+static void
+keep_selection(BurinDocument *document, BurinView *view)
+{
+  const BurinScope *scope = burin_document_get_selected_scope(document);
+  g_autoptr(GPtrArray) nodes = burin_document_dup_selected_nodes(document);
+
+  if (nodes->len == 0)
+    return;
+
+  BurinGraph *graph = burin_node_get_graph(nodes->pdata[0]);
+
+  view->graph = burin_object_get_id(graph);
+  g_free(view->scope);
+  view->scope = scope != NULL ? g_strdup(scope->key) : NULL;
+  if (scope != NULL)
+    return;
+  view->only = g_hash_table_new(NULL, NULL);
+  for (guint i = 0; i < nodes->len; i++) {
+    BurinNode *node = burin_node_get_ancestor_in(nodes->pdata[i], graph);
+    if (node != NULL)
+      g_hash_table_add(view->only, GUINT_TO_POINTER(burin_object_get_id(node)));
+  }
+}
+
+static BurinView *
+read_view(GtkBuilder *builder, BurinPage *page, const BurinView *shown)
+{
+  BurinView *view = burin_view_copy(shown);
+  guint opening = get_choice(builder, "opening");
+
+  view->direction = get_choice(builder, "orientation");
+  if (get_choice(builder, "format") != BURIN_EXPORT_DOT)
+    view->engine = get_choice(builder, "engine");
+  view->show |= (opening & OPEN_SUBGRAPHS ? BURIN_SHOW_SUBGRAPHS : 0) |
+                (opening & OPEN_FUNCTIONS ? BURIN_SHOW_FUNCTIONS : 0) | BURIN_SHOW_TYPES;
+  if (get_choice(builder, "shapes") == SHAPES_NONE)
+    view->show &= ~BURIN_SHOW_TYPES;
+  if (opening == OPEN_EVERYTHING) {
+    view->open_scopes = BURIN_OPEN_ALL;
+    g_hash_table_remove_all(view->choices);
+  }
+  if (get_choice(builder, "extent") == EXTENT_SELECTION)
+    keep_selection(burin_page_get_document(page), view);
+  return view;
+}
+
+/* The colours of a profile or a comparison belong to the picture; the selection does not. */
+static BurinMarks *
+read_marks(GtkBuilder *builder, BurinDocument *document)
+{
+  BurinMarks *marks = burin_document_dup_marks(document);
+
+  for (guint id = 0; id < marks->n_ids; id++)
+    marks->flags[id] &= ~(BURIN_MARK_SELECTED | BURIN_MARK_FOUND | BURIN_MARK_DONE);
+  g_clear_pointer(&marks->scope, g_free);
+  if (get_choice(builder, "shapes") != SHAPES_OBSERVED)
+    g_clear_pointer(&marks->observed, g_hash_table_unref);
+  return marks;
+}
+
+static void
+on_confirmed(GObject *dialog, const char *response, BurinPage *page)
+{
+  GtkBuilder *builder = g_object_get_data(dialog, "builder");
+  BurinCanvas *canvas = burin_page_get_canvas(page);
+  Export *export = g_rc_box_new0(Export);
+
+  export->shown = burin_scene_ref(burin_canvas_get_scene(canvas));
+  export->format = get_choice(builder, "format");
+  export->options = (BurinExportOptions){
+      .scale = get_choice(builder, "scale") + 1,
+      .dark = get_choice(builder, "colours"),
+      .marks = export->marks = read_marks(builder, burin_page_get_document(page)),
+      .prefix = export->prefix = g_strdup(get_text(builder, "prefix")),
+      .size = export->size = g_strdup(get_text(builder, "size"))};
+  read_inches(builder, "ranksep", &export->options.ranksep);
+  read_inches(builder, "nodesep", &export->options.nodesep);
+  if (get_choice(builder, "extent") == EXTENT_VIEW) {
+    export->options.area = burin_canvas_get_visible_area(canvas);
+    export->options.scale *= burin_canvas_get_zoom(canvas);
+  } else {
+    export->view = read_view(builder, page, export->shown->view);
+  }
+
+  g_autofree char *pattern =
+      g_strconcat("*.", burin_export_format_get_extension(export->format), NULL);
+  g_autofree char *name = burin_page_dup_suggested_path(page, pattern + 1);
+
+  burin_choose_file(GTK_WIDGET(page), _("Export Picture"), pattern, name, on_path_chosen, export,
+                    release_export);
+}
+
+static void
+set_shown(GtkBuilder *builder, const char *id, gboolean shown)
+{
+  gtk_widget_set_visible(GTK_WIDGET(gtk_builder_get_object(builder, id)), shown);
+}
+
+static void
+update_rows(AdwMessageDialog *dialog)
+{
+  static const char *const dot_rows[] = {"prefix", "ranksep", "nodesep", "size"};
+  GtkBuilder *builder = g_object_get_data(G_OBJECT(dialog), "builder");
+  gboolean is_dot = get_choice(builder, "format") == BURIN_EXPORT_DOT;
+  gboolean anew = get_choice(builder, "extent") != EXTENT_VIEW;
+  double inches;
+
+  for (guint i = 0; i < G_N_ELEMENTS(dot_rows); i++)
+    set_shown(builder, dot_rows[i], is_dot);
+  set_shown(builder, "scale", get_choice(builder, "format") == BURIN_EXPORT_PNG);
+  set_shown(builder, "engine", anew && !is_dot);
+  set_shown(builder, "opening", anew);
+  set_shown(builder, "orientation", anew);
+
+  gboolean ranks = read_inches(builder, "ranksep", &inches);
+  gboolean nodes = read_inches(builder, "nodesep", &inches);
+
+  adw_message_dialog_set_response_enabled(dialog, "export", !is_dot || (ranks && nodes));
+}
+
+static void
+set_choice(GtkBuilder *builder, const char *id, guint choice)
+{
+  adw_combo_row_set_selected(ADW_COMBO_ROW(gtk_builder_get_object(builder, id)), choice);
+}
+
+static void
+on_export(GSimpleAction *action, GVariant *parameter, gpointer page)
+{
+  static const char *const watched[][2] = {{"format", "notify::selected"},
+                                           {"extent", "notify::selected"},
+                                           {"ranksep", "changed"},
+                                           {"nodesep", "changed"}};
+  BurinScene *scene = burin_canvas_get_scene(burin_page_get_canvas(page));
+  g_autoptr(GPtrArray) nodes = burin_document_dup_selected_nodes(burin_page_get_document(page));
+
+  if (scene == NULL)
+    return;
+
+  GtkBuilder *builder = gtk_builder_new_from_resource("/org/burin/Burin/canvas/export.ui");
+  AdwMessageDialog *dialog = burin_dialog_new(page, _("Export Picture"), NULL, _("_Cancel"));
+
+  burin_dialog_add(dialog, "export", _("_Export…"), ADW_RESPONSE_SUGGESTED);
+  adw_message_dialog_set_extra_child(
+      dialog,
+      g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", gtk_builder_get_object(builder, "content"),
+                   "hscrollbar-policy", GTK_POLICY_NEVER, "propagate-natural-height", TRUE,
+                   "max-content-height", 480, NULL));
+  g_object_set_data_full(G_OBJECT(dialog), "builder", builder, g_object_unref);
+  if (nodes->len > 0)
+    gtk_string_list_append(GTK_STRING_LIST(gtk_builder_get_object(builder, "extents")),
+                           _("Selection"));
+  if (nodes->len > 1)
+    set_choice(builder, "extent", EXTENT_SELECTION);
+  set_choice(builder, "orientation", scene->view->direction);
+  set_choice(builder, "shapes",
+             scene->view->show & BURIN_SHOW_TYPES ? SHAPES_INFERRED : SHAPES_NONE);
+  for (guint i = 0; i < G_N_ELEMENTS(watched); i++)
+    g_signal_connect_object(gtk_builder_get_object(builder, watched[i][0]), watched[i][1],
+                            G_CALLBACK(update_rows), dialog, G_CONNECT_SWAPPED);
+  g_signal_connect_object(dialog, "response::export", G_CALLBACK(on_confirmed), page, 0);
+  update_rows(dialog);
+  gtk_window_present(GTK_WINDOW(dialog));
+}
+
+void
+burin_export_attach(BurinPage *page)
+{
+  static const GActionEntry entries[] = {{"export", on_export}};
+  static const BurinActionInfo infos[] = {
+      {"page.export", N_("Export Picture…"), "<Control><Shift>e"}};
+
+  burin_actions_describe(N_("Files"), infos, G_N_ELEMENTS(infos));
+  burin_page_add_entries(page, "page", entries, G_N_ELEMENTS(entries), page);
+}

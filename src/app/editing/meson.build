@@ -1,0 +1,14 @@
+app_sources += files(
+  'burin-clipboard.c',
+  'burin-completer.c',
+  'burin-compose.c',
+  'burin-edit-actions.c',
+  'burin-expression-bar.c',
+  'burin-insert-dialog.c',
+  'burin-model-actions.c',
+  'burin-passes-dialog.c',
+  'burin-pickers.c',
+  'burin-script.c',
+  'burin-weight-editor.c',
+  'burin-weights.c',
+)

@@ -1,0 +1,161 @@
+/* An editor for each attribute that a node has or could have. */
+#include "app/inspector/burin-inspector.h"
+
+#include "edit/commands/burin-edit.h"
+#include "ops/schema/burin-catalog.h"
+#include "tensor/burin-format.h"
+
+#include <glib/gi18n-lib.h>
+
+#define MAX_TYPED_ITEMS 2000
+
+static GtkWidget *
+new_graph_links(BurinAttribute *attribute)
+{
+  GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
+  BurinGraph *graph;
+
+  for (guint i = 0; i < BURIN_MAX_FORM_ROWS && (graph = burin_attribute_get_graph(attribute, i));
+       i++) {
+    guint n = burin_list_length(burin_graph_get_nodes(graph));
+    g_autofree char *text =
+        g_strdup_printf(ngettext("Enter graph of %u node", "Enter graph of %u nodes", n), n);
+
+    gtk_box_append(GTK_BOX(box), burin_reference_new(graph, text));
+  }
+  return box;
+}
+
+static gboolean
+is_too_long(BurinAttribute *attribute)
+{
+  BurinWeight *weight = burin_attribute_get_weight(attribute, 0);
+
+  return burin_attribute_get_count(attribute) > MAX_TYPED_ITEMS ||
+         (weight != NULL && burin_weight_get_count(weight) > BURIN_MAX_TYPED_ELEMENTS);
+}
+
+/* Its text is not shown, but a new one can be typed over it. */
+static GtkWidget *
+new_long_editor(BurinForm *form, const char *id, BurinAttribute *attribute, char *script)
+{
+  g_autofree char *start = burin_attribute_to_string(attribute, 6);
+  GtkWidget *field = burin_form_field_new(form, id, "", script);
+
+  burin_field_set_empty(field, start, NULL);
+  return field;
+}
+
+static GtkWidget *
+new_editor(BurinForm *form, BurinNode *node, const char *name, const BurinSignature *signature,
+           BurinAttribute *usual)
+{
+  const BurinAttributeSpec *spec =
+      signature ? burin_signature_find_attribute(signature, name) : NULL;
+  BurinAttribute *attribute = burin_node_find_attribute(node, name),
+                 *shown = attribute ? attribute : usual;
+  g_autofree char *id = g_strconcat("attribute-", name, NULL);
+
+  if (attribute != NULL && burin_attribute_get_graph(attribute, 0) != NULL)
+    return new_graph_links(attribute);
+  if (attribute == NULL && spec != NULL && spec->kind == BURIN_ATTRIBUTE_GRAPH)
+    return burin_script_button_new(id, NULL, _("Add an Empty Graph"),
+                                   burin_script_new("set-attr %o %s empty", node, name));
+
+  char *script = burin_script_new("set-attr %o %s %_", node, name);
+
+  if (attribute != NULL && is_too_long(attribute))
+    return new_long_editor(form, id, attribute, script);
+
+  g_autofree char *word = shown != NULL ? burin_attribute_dup_word(shown) : NULL;
+  g_auto(GStrv) choices = spec != NULL ? burin_signature_dup_choices(signature, name) : NULL;
+  gboolean plain = shown == NULL || burin_attribute_get_reference(shown) == NULL;
+  GtkWidget *editor;
+
+  if (plain && spec != NULL && burin_attribute_spec_is_dtype(spec)) {
+    const gint64 *ints =
+        shown && burin_attribute_get_count(shown) ? burin_attribute_get_ints(shown) : NULL;
+    editor = burin_form_dtype_new(form, id, ints != NULL ? ints[0] : 0, script);
+  } else if (plain && choices != NULL && spec->kind == BURIN_ATTRIBUTE_STRING) {
+    editor =
+        burin_form_choice_new(form, id, (const char *const *)choices, word ? word : "", script);
+  } else {
+    editor = burin_form_field_new(form, id, attribute != NULL && word != NULL ? word : "", script);
+    burin_field_set_empty(editor,
+                          attribute != NULL ? NULL
+                          : word != NULL    ? word
+                          : spec != NULL    ? burin_attribute_kind_name(spec->kind)
+                                            : NULL,
+                          attribute != NULL ? burin_script_new("remove-attr %o %s", node, name)
+                                            : NULL);
+    return editor;
+  }
+  if (attribute == NULL)
+    gtk_widget_add_css_class(editor, "dim-label");
+  return editor;
+}
+
+static void
+add_attribute(BurinForm *form, BurinNode *node, const char *name, const BurinSignature *signature,
+              BurinAttribute *usual)
+{
+  g_autofree char *id = g_strconcat("unset-", name, NULL);
+  GtkWidget *button =
+      burin_node_find_attribute(node, name) == NULL
+          ? NULL
+          : burin_script_button_new(id, "edit-clear-symbolic", _("Unset"),
+                                    burin_script_new("remove-attr %o %s", node, name));
+
+  burin_form_add(form, name, new_editor(form, node, name, signature, usual), button);
+}
+
+static void
+add_parameters(BurinForm *form, BurinNode *node, BurinFunction *callee)
+{
+  const BurinEntries *names = burin_function_get_parameters(callee);
+
+  for (guint i = 0; i < MIN(burin_entries_length(names), BURIN_MAX_FORM_ROWS); i++)
+    if (burin_node_find_attribute(node, names->at[i].key) == NULL)
+      add_attribute(form, node, names->at[i].key, NULL, NULL);
+  for (guint i = 0; i < MIN(burin_function_get_n_defaults(callee), BURIN_MAX_FORM_ROWS); i++) {
+    BurinAttribute *usual = burin_function_get_default(callee, i);
+    if (burin_node_find_attribute(node, burin_attribute_get_name(usual)) == NULL)
+      add_attribute(form, node, burin_attribute_get_name(usual), NULL,
+                    is_too_long(usual) ? NULL : usual);
+  }
+}
+
+void
+burin_inspect_attributes(BurinForm *form, BurinNode *node, const BurinSignature *signature)
+{
+  guint n = burin_node_get_n_attributes(node);
+  GtkWidget *button = NULL;
+
+  if (signature != NULL && signature->n_attributes == 0 && n == 0)
+    return;
+  if (signature == NULL) {
+    GMenu *menu = g_menu_new();
+
+    burin_menu_add_prompt(
+        menu, _("Add Attribute…"), burin_script_new("set-attr %o %_ %_ --kind %_", node),
+        BURIN_WORDS(_("Name"), "", _("Value"), "",
+                    _("Kind: int, float, string, ints, floats, strings, tensor or graph"), "int"));
+    button = burin_menu_button_new("add-attribute", "list-add-symbolic", menu);
+  }
+  burin_form_add_section(form, _("Attributes"), button);
+  /* In the signature's order, so that a row stays where it is when it is set. */
+  for (int i = 0; signature != NULL && i < signature->n_attributes; i++) {
+    const BurinAttributeSpec *spec = &signature->attributes[i];
+    g_autoptr(BurinAttribute) usual = burin_attribute_spec_dup_default(spec);
+
+    if (!burin_node_is(node, "Constant") || n == 0 || burin_node_find_attribute(node, spec->name))
+      add_attribute(form, node, spec->name, signature, usual);
+  }
+  for (guint i = 0; burin_form_has_room(form, i, n); i++) {
+    const char *name = burin_attribute_get_name(burin_node_get_attribute(node, i));
+    if (signature == NULL || burin_signature_find_attribute(signature, name) == NULL)
+      add_attribute(form, node, name, signature, NULL);
+  }
+  if (signature == NULL && burin_node_get_callee(node) != NULL)
+    add_parameters(form, node, burin_node_get_callee(node));
+}

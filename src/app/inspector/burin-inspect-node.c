@@ -1,0 +1,263 @@
+#include "app/inspector/burin-inspector.h"
+
+#include "ops/schema/burin-catalog.h"
+#include "render/burin-scene.h"
+#include "listing/burin-listing.h"
+
+#include <glib/gi18n-lib.h>
+
+#define MAX_TREE_LINES 120
+
+static void
+append_params(GString *text, const BurinParam *params, int count)
+{
+  for (int i = 0; i < count; i++) {
+    gboolean optional = params[i].arity == BURIN_PARAM_OPTIONAL;
+
+    g_string_append_printf(text, "%s%s%s%s", i > 0 ? ", " : "", optional ? "[" : "", params[i].name,
+                           params[i].arity >= BURIN_PARAM_VARIADIC ? "…" : "");
+    if (params[i].variable != NULL)
+      g_string_append_printf(text, ":\u00a0%s", params[i].variable);
+    g_string_append(text, optional ? "]" : "");
+  }
+}
+
+static void
+append_constraints(GString *text, const BurinParam *params, int count, GHashTable *done)
+{
+  for (int i = 0; i < count; i++) {
+    const char *name = params[i].variable != NULL ? params[i].variable : params[i].name;
+    g_autofree char *types = burin_type_set_to_string(params[i].types);
+
+    if (g_hash_table_add(done, (char *)name))
+      g_string_append_printf(text, "%s%s: %s", text->len > 0 ? "\n" : "", name, types);
+  }
+}
+
+static void
+add_signature(BurinForm *form, const BurinSignature *signature)
+{
+  g_autoptr(GString) text = g_string_new("("), types = g_string_new(NULL);
+  g_autoptr(GHashTable) done = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autofree char *url = burin_signature_dup_docs_url(signature);
+  g_autofree char *title = g_strdup_printf(_("Documentation of version %d"), signature->since);
+  g_autofree char *markup = g_markup_printf_escaped("<a href=\"%s\">%s</a>", url, title);
+  GtkWidget *link = burin_label_new("", NULL);
+
+  append_params(text, signature->inputs, signature->n_inputs);
+  append_params(g_string_append(text, ") → "), signature->outputs, signature->n_outputs);
+  append_constraints(types, signature->inputs, signature->n_inputs, done);
+  append_constraints(types, signature->outputs, signature->n_outputs, done);
+
+  GtkWidget *label = burin_label_new(text->str, "caption");
+
+  gtk_widget_set_tooltip_text(label, types->str);
+  burin_form_add(form, NULL, label, NULL);
+  gtk_label_set_markup(GTK_LABEL(link), markup);
+  gtk_widget_add_css_class(link, "caption");
+  burin_form_add(form, NULL, link, NULL);
+}
+
+static char *
+dup_slot_label(const BurinParam *param, const BurinParam *first, guint slot)
+{
+  if (param == NULL)
+    return g_strdup_printf("#%u", slot);
+  if (param->arity >= BURIN_PARAM_VARIADIC)
+    return g_strdup_printf("%s %u", param->name, slot - (guint)(param - first));
+  return g_strdup(param->name);
+}
+
+static void
+add_type_note(BurinForm *form, BurinValue *value, gboolean with_content)
+{
+  g_autofree char *type = burin_form_dup_type(form, value);
+  g_autofree char *content =
+      with_content
+          ? burin_fact_content_to_string(burin_analysis_get_fact(form->analysis, value), 16)
+          : NULL;
+  g_autofree char *text = g_strconcat(type, content != NULL ? " = " : NULL, content, NULL);
+
+  burin_form_add_note(form, text);
+}
+
+static GMenu *
+new_input_menu(BurinNode *node, guint slot, BurinValue *value)
+{
+  GMenu *menu = g_menu_new();
+  g_autoptr(GMenuItem) connect = g_menu_item_new(_("Connect…"), NULL);
+  g_autofree char *stem = g_strconcat(burin_node_get_op_type(node), "_weight", NULL);
+  g_autofree char *name = burin_model_dup_unique_name(burin_object_get_model(node), stem);
+
+  g_menu_item_set_action_and_target(connect, "edit.connect", "(uu)", burin_object_get_id(node),
+                                    slot);
+  g_menu_append_item(menu, connect);
+  burin_menu_add_prompt(menu, _("Use a New Constant…"),
+                        burin_script_new("add-initializer %s %_ %_ --in %o\nconnect %s %o %u", name,
+                                         burin_node_get_graph(node), name, node, slot),
+                        BURIN_WORDS(_("Type, such as float32[3] or int64[]"), "float32[]",
+                                    _("Values; one number fills the shape"), "0"));
+  if (value != NULL)
+    burin_menu_add_script(menu, _("Disconnect"), burin_script_new("disconnect %o %u", node, slot));
+  return menu;
+}
+
+static void
+add_inputs(BurinForm *form, BurinNode *node, const BurinSignature *signature)
+{
+  guint n =
+      burin_node_get_n_inputs(node) + (signature == NULL || signature->max_inputs == G_MAXINT);
+
+  n = MAX(n, signature != NULL ? (guint)signature->n_inputs : 0);
+  if (n > 0)
+    burin_form_add_section(form, _("Inputs"), NULL);
+  for (guint i = 0; burin_form_has_room(form, i, n); i++) {
+    BurinValue *value = burin_node_get_input(node, i);
+    g_autofree char *label =
+        dup_slot_label(signature ? burin_signature_get_input(signature, i) : NULL,
+                       signature ? signature->inputs : NULL, i);
+    g_autofree char *name = g_strdup_printf("input-%u", i),
+                    *content = g_strdup_printf("content-%u", i);
+    GtkWidget *field = value != NULL ? burin_form_content_new(form, content, value, node, i) : NULL;
+    GtkWidget *widget =
+        burin_reference_new(value != NULL ? (gpointer)value : node,
+                            value != NULL ? burin_value_get_name(value) : _("Connect…"));
+
+    /* The value is selected along with this use of it. */
+    gtk_actionable_set_action_name(GTK_ACTIONABLE(widget), NULL);
+    gtk_actionable_set_action_target(GTK_ACTIONABLE(widget), "(uu)", burin_object_get_id(node), i);
+    gtk_actionable_set_action_name(GTK_ACTIONABLE(widget),
+                                   value ? "edit.select-input" : "edit.connect");
+    if (value == NULL)
+      gtk_widget_add_css_class(widget, "dim-label");
+    burin_form_add(form, label, widget,
+                   burin_menu_button_new(name, NULL, new_input_menu(node, i, value)));
+    if (value != NULL)
+      add_type_note(form, value, field == NULL);
+    if (field != NULL) {
+      burin_set_accessible_name(gtk_widget_get_first_child(field), label);
+      burin_form_add(form, "", field, NULL);
+    }
+  }
+}
+
+/* The command that leaves the other outputs as they are, with a blank or nothing at @slot. */
+static char *
+dup_outputs_script(BurinNode *node, guint slot, const char *word)
+{
+  g_autofree char *start = burin_script_new("set-outputs %o", node);
+  GString *script = g_string_new(start);
+
+  for (guint i = 0; i < MAX(burin_node_get_n_outputs(node), slot + 1); i++) {
+    BurinValue *value = burin_node_get_output(node, i);
+    g_autofree char *next =
+        burin_script_new(i == slot ? word : " %s", value ? burin_value_get_name(value) : "");
+
+    g_string_append(script, next);
+  }
+  return g_string_free(script, FALSE);
+}
+
+static void
+add_outputs(BurinForm *form, BurinNode *node, const BurinSignature *signature)
+{
+  guint count = burin_node_get_n_outputs(node);
+  guint n = MAX(count + (signature == NULL || signature->max_outputs == G_MAXINT),
+                signature != NULL ? (guint)signature->n_outputs : 0);
+
+  burin_form_add_section(form, _("Outputs"), NULL);
+  for (guint i = 0; burin_form_has_room(form, i, n); i++) {
+    BurinValue *value = burin_node_get_output(node, i);
+    g_autofree char *label =
+        dup_slot_label(signature ? burin_signature_get_output(signature, i) : NULL,
+                       signature ? signature->outputs : NULL, i);
+    g_autofree char *name = g_strdup_printf("output-%u", i);
+    GtkWidget *field =
+        burin_form_field_new(form, name, value != NULL ? burin_value_get_name(value) : "",
+                             value != NULL ? burin_script_new("rename %o %_", value)
+                                           : dup_outputs_script(node, i, " %_"));
+    GtkWidget *button = value != NULL
+                            ? burin_icon_button_new("go-next-symbolic", _("Select the Value"), NULL)
+                            : NULL;
+
+    if (value == NULL || burin_value_get_n_uses(value) == 0)
+      burin_field_set_empty(field, _("unused"),
+                            dup_outputs_script(node, i, i + 1 < count ? " ''" : ""));
+    burin_form_add(form, label, field, button);
+    if (value == NULL)
+      continue;
+    gtk_actionable_set_action_target(GTK_ACTIONABLE(button), "u", burin_object_get_id(value));
+    gtk_actionable_set_action_name(GTK_ACTIONABLE(button), "page.reveal");
+    add_type_note(form, value, TRUE);
+  }
+}
+
+static void
+add_trees(BurinForm *form, BurinNode *node)
+{
+  g_autoptr(GError) error = NULL;
+  g_autofree char *text = burin_tree_ensemble_to_string(node, MAX_TREE_LINES, &error);
+  g_autofree char *valid = g_utf8_make_valid(text != NULL ? text : error->message, -1);
+  GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "label", valid, "xalign", 0.0, "yalign", 0.0,
+                                  "selectable", TRUE, NULL);
+
+  gtk_widget_set_css_classes(label, (const char *[]){"monospace", "caption", NULL});
+  burin_form_add_section(form, _("Trees"), NULL);
+  burin_form_add(form, NULL,
+                 g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", label, "propagate-natural-height",
+                              TRUE, "min-content-height", 220, "max-content-height", 220, NULL),
+                 NULL);
+}
+
+static void
+add_operator(BurinForm *form, BurinNode *node, const BurinSignature *signature)
+{
+  const char *domain = burin_node_get_domain(node), *op = burin_node_get_op_type(node);
+  const char *summary = burin_operator_get_summary(domain, op);
+  BurinFunction *callee = burin_node_get_callee(node);
+  GtkWidget *title = burin_label_new(op, "title-4");
+
+  gtk_widget_set_name(title, "inspector-title");
+  burin_form_add_section(form, NULL, NULL);
+  burin_form_add(
+      form, NULL, title,
+      burin_icon_button_new("document-edit-symbolic", _("Change Operator…"), "edit.change-op"));
+  if (summary != NULL)
+    burin_form_add(form, NULL, burin_label_new(summary, "dim-label"), NULL);
+  if (signature != NULL)
+    add_signature(form, signature);
+  burin_inspect_problems(form, node);
+
+  burin_form_add_section(form, NULL, NULL);
+  burin_form_add(form, _("Name"),
+                 burin_form_field_new(form, "name", burin_node_get_name(node),
+                                      burin_script_new("rename-node %o %_", node)),
+                 NULL);
+  if (domain[0] != '\0')
+    burin_form_add_text(form, _("Domain"), domain);
+  if (callee != NULL)
+    burin_form_add(form, _("Function"),
+                   burin_reference_new(callee, burin_function_get_name(callee)), NULL);
+}
+
+void
+burin_inspect_node(BurinForm *form, BurinNode *node)
+{
+  const BurinSignature *signature = burin_signature_lookup(
+      burin_node_get_domain(node), burin_node_get_op_type(node), burin_node_get_opset(node));
+  BurinCost cost = {0};
+
+  add_operator(form, node, signature);
+  if (burin_node_is_tree_ensemble(node))
+    add_trees(form, node);
+  burin_inspect_attributes(form, node, signature);
+  add_inputs(form, node, signature);
+  add_outputs(form, node, signature);
+  burin_analysis_add_cost(form->analysis, node, &cost, NULL);
+  burin_inspect_cost(form, cost);
+  burin_inspect_metadata(form, node);
+  burin_form_add(form, _("Description"),
+                 burin_form_field_new(form, "doc", burin_object_get_text(node, BURIN_TEXT_DOC),
+                                      burin_script_new("set-doc %o %_", node)),
+                 NULL);
+}

@@ -1,0 +1,182 @@
+#include "app/inspector/burin-inspector.h"
+
+#include "app/editing/burin-weights.h"
+#include "tensor/burin-format.h"
+
+#include <glib/gi18n-lib.h>
+
+GtkWidget *
+burin_form_content_new(BurinForm *form, const char *name, BurinValue *value, BurinNode *node,
+                       guint slot)
+{
+  BurinWeightUse use = burin_weight_use_find(value, node, slot);
+  g_autoptr(BurinFact) fact = burin_weight_use_dup_content(use, form->document);
+  g_autoptr(BurinTensor) tensor = burin_fact_dup_tensor(fact, BURIN_MAX_TYPED_ELEMENTS);
+  g_autofree char *text = tensor != NULL ? burin_tensor_to_string(tensor, -1) : NULL;
+
+  if (text == NULL)
+    return NULL;
+  return burin_form_field_new(form, name, text,
+                              burin_script_new("set-weight %w %_", use.value, use.node, use.slot));
+}
+
+static GtkWidget *
+new_action_button(const char *label, const char *action)
+{
+  GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "label", label, "action-name", action, "name",
+                                   action, "hexpand", TRUE, NULL);
+
+  gtk_label_set_ellipsize(GTK_LABEL(gtk_button_get_child(GTK_BUTTON(button))), PANGO_ELLIPSIZE_END);
+  return button;
+}
+
+static void
+add_storage(BurinForm *form, BurinWeight *weight)
+{
+  g_autofree char *size = g_format_size(burin_weight_get_bytes(weight));
+  g_autoptr(GError) error = NULL;
+
+  burin_form_add_text(form, _("Size"), size);
+  if (burin_weight_get_location(weight) != NULL)
+    burin_form_add_text(form, _("Data file"), burin_weight_get_location(weight));
+  if (!burin_weight_check(weight, &error))
+    burin_form_add(form, NULL, burin_label_new(error->message, "error"), NULL);
+}
+
+static void
+add_weight(BurinForm *form, BurinValue *value, BurinWeightUse use, const BurinFact *fact)
+{
+  GtkWidget *content = burin_form_content_new(form, "content", use.value, use.node, use.slot);
+  GtkWidget *buttons = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 4);
+  gint64 dims[BURIN_MAX_RANK];
+  g_autofree char *shape = burin_type_get_fixed(fact->type, dims)
+                               ? burin_dims_to_string(fact->type->rank, dims)
+                               : g_strdup("");
+
+  burin_form_add_section(form, _("Content"), NULL);
+  if (use.value != value)
+    burin_form_add(form, _("Same as"),
+                   burin_reference_new(use.value, burin_value_get_name(use.value)), NULL);
+  burin_form_add(
+      form, _("Element type"),
+      burin_form_dtype_new(form, "dtype", fact->type->dtype,
+                           burin_script_new("cast-weight %w %_", use.value, use.node, use.slot)),
+      NULL);
+  burin_form_add(
+      form, _("Shape"),
+      burin_form_field_new(form, "shape", shape,
+                           burin_script_new("reshape-weight %w %_", use.value, use.node, use.slot)),
+      NULL);
+  if (content != NULL)
+    burin_form_add(form, _("Values"), content, NULL);
+  if (fact->weight != NULL)
+    add_storage(form, fact->weight);
+  gtk_box_append(GTK_BOX(buttons), new_action_button(_("Edit Values"), "edit.show-values"));
+  gtk_box_append(GTK_BOX(buttons), new_action_button(_("Import…"), "edit.import-values"));
+  gtk_box_append(GTK_BOX(buttons), new_action_button(_("Export…"), "edit.export-values"));
+  burin_form_add(form, NULL, buttons, NULL);
+}
+
+static void
+add_declared_type(BurinForm *form, BurinValue *value)
+{
+  const BurinType *type = burin_value_get_stored_type(value);
+  g_autofree char *text = type != NULL ? burin_type_to_string(type) : g_strdup("");
+
+  burin_form_add(
+      form, _("Declared as"),
+      burin_form_field_new(form, "type", text, burin_script_new("set-type %o %_", value)), NULL);
+  for (int i = 0; burin_value_get_input(value) != NULL && type != NULL && i < type->rank; i++) {
+    g_autofree char *label = g_strdup_printf(_("Axis %d"), i),
+                    *name = g_strdup_printf("axis-%d", i);
+    const char *symbol = burin_dim_get_symbol(type->dims[i]);
+    g_autofree char *size = symbol != NULL ? g_strdup(symbol) : burin_dim_to_string(type->dims[i]);
+
+    burin_form_add(
+        form, label,
+        burin_form_field_new(form, name, size, burin_script_new("set-dim %o %u %_", value, i)),
+        NULL);
+  }
+}
+
+static void
+add_connections(BurinForm *form, BurinValue *value)
+{
+  BurinNode *producer = burin_value_get_producer(value);
+  guint n = burin_value_get_n_uses(value);
+
+  if (producer != NULL) {
+    burin_form_add_section(form, _("Producer"), NULL);
+    burin_form_add(form, burin_node_get_op_type(producer),
+                   burin_reference_new(producer, burin_node_get_label(producer)), NULL);
+  }
+  burin_form_add_section(form, _("Consumers"), NULL);
+  if (n == 0)
+    burin_form_add_text(form, NULL, _("Nothing uses it."));
+  for (guint i = 0; burin_form_has_room(form, i, n); i++) {
+    BurinNode *user = burin_value_get_uses(value)[i].node;
+
+    if (user != NULL)
+      burin_form_add(form, burin_node_get_op_type(user),
+                     burin_reference_new(user, burin_node_get_label(user)), NULL);
+    else
+      burin_form_add_text(form, NULL, _("It is an output of the graph."));
+  }
+}
+
+static void
+add_roles(BurinForm *form)
+{
+  const char *const buttons[][2] = {
+      {"add-output", _("Make It an Output")},
+      {"remove-output", _("Remove from the Outputs")},
+      {"to-input", _("Turn into an Input")},
+      {"to-constant", _("Turn into a Constant")},
+      {"to-initializer", _("Turn into an Initializer")},
+  };
+  GActionGroup *actions = g_hash_table_lookup(burin_page_get_actions(form->page), "edit");
+
+  burin_form_add_section(form, NULL, NULL);
+  for (guint i = 0; i < G_N_ELEMENTS(buttons); i++) {
+    g_autofree char *action = g_strconcat("edit.", buttons[i][0], NULL);
+    if (g_action_group_get_action_enabled(actions, buttons[i][0]))
+      burin_form_add(form, NULL, new_action_button(buttons[i][1], action), NULL);
+  }
+}
+
+void
+burin_inspect_value(BurinForm *form, BurinValue *value)
+{
+  BurinNode *producer = burin_value_get_producer(value);
+  BurinWeightUse use = burin_weight_use_of_selection(form->document);
+  g_autoptr(BurinFact) stored = burin_weight_use_dup_content(use, form->document);
+  const BurinFact *fact = burin_analysis_get_fact(form->analysis, value);
+  g_autofree char *type = burin_form_dup_type(form, value);
+  g_autofree char *content =
+      stored ? NULL : burin_fact_content_to_string(fact, BURIN_MAX_TYPED_ELEMENTS);
+  gboolean declared = burin_value_get_input(value) != NULL || burin_value_get_output(value) != NULL;
+  gboolean opaque = producer != NULL && burin_node_get_callee(producer) == NULL &&
+                    burin_signature_lookup(burin_node_get_domain(producer),
+                                           burin_node_get_op_type(producer), G_MAXINT) == NULL;
+
+  burin_form_add_title(form,
+                       burin_value_is_initializer(value)       ? _("Initializer")
+                       : burin_value_get_input(value) != NULL  ? _("Input")
+                       : burin_value_get_output(value) != NULL ? _("Output")
+                                                               : _("Value"),
+                       NULL);
+  burin_inspect_problems(form, value);
+  burin_form_add(form, _("Name"),
+                 burin_form_field_new(form, "name", burin_value_get_name(value),
+                                      burin_script_new("rename %o %_", value)),
+                 NULL);
+  burin_form_add_text(form, _("Type"), type);
+  if (declared || opaque)
+    add_declared_type(form, value);
+  if (content != NULL)
+    burin_form_add_text(form, _("Content"), content);
+  if (stored != NULL)
+    add_weight(form, value, use, stored);
+  add_roles(form);
+  add_connections(form, value);
+}

@@ -1,0 +1,268 @@
+#include "app/panels/burin-run-control.h"
+
+#include <glib/gi18n-lib.h>
+
+static BurinNode *
+get_selected_node(BurinRunControl *self)
+{
+  gpointer object = burin_document_get_selected(self->document, 0);
+  if (burin_document_get_n_selected(self->document) != 1)
+    return NULL;
+  return BURIN_IS_NODE(object) ? object : NULL;
+}
+
+static void
+on_advance(GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  static const char *const names[] = {[BURIN_STEP_CONTINUE] = "continue",
+                                      [BURIN_STEP_OVER] = "step",
+                                      [BURIN_STEP_INTO] = "into",
+                                      [BURIN_STEP_OUT] = "out",
+                                      [BURIN_STEP_ITERATION] = "iteration"};
+  BurinRunControl *self = data;
+  BurinStepKind kind = 0;
+  while (!g_str_equal(names[kind], g_action_get_name(G_ACTION(action))))
+    kind++;
+  self->follows = TRUE;
+  burin_debugger_advance(self->debugger, kind);
+}
+
+static void
+on_back(GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  BurinRunControl *self = data;
+  self->follows = TRUE;
+  burin_debugger_step_back(self->debugger);
+}
+
+static void
+on_restart(GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  BurinRunControl *self = data;
+  self->follows = TRUE;
+  burin_debugger_restart(self->debugger);
+}
+
+static void
+on_pause(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  burin_debugger_pause(BURIN_RUN_CONTROL(self)->debugger);
+}
+
+static void
+on_stop(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  burin_debugger_stop(BURIN_RUN_CONTROL(self)->debugger);
+}
+
+static void
+on_run_to(GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  BurinRunControl *self = data;
+  self->follows = TRUE;
+  burin_debugger_run_to(self->debugger, burin_object_get_id(get_selected_node(self)));
+}
+
+static void
+on_evaluate(GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  BurinRunControl *self = data;
+  burin_debugger_evaluate(self->debugger,
+                          burin_object_get_id(burin_document_get_selected_value(self->document)));
+  burin_page_show_panel(self->page, "tensor");
+}
+
+static void
+on_breakpoint(GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  BurinRunControl *self = data;
+  gpointer id = GUINT_TO_POINTER(burin_object_get_id(get_selected_node(self)));
+  GHashTable *nodes = burin_debugger_lock_breakpoints(self->debugger)->nodes;
+  if (!g_hash_table_remove(nodes, id))
+    g_hash_table_add(nodes, id);
+  burin_debugger_unlock_breakpoints(self->debugger);
+  burin_run_control_update(self);
+}
+
+static void
+on_break_at_operator(GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  BurinRunControl *self = data;
+  const char *op_type = burin_node_get_op_type(get_selected_node(self));
+  GHashTable *op_types = burin_debugger_lock_breakpoints(self->debugger)->op_types;
+  if (!g_hash_table_remove(op_types, op_type))
+    g_hash_table_add(op_types, g_strdup(op_type));
+  burin_debugger_unlock_breakpoints(self->debugger);
+  burin_run_control_update(self);
+}
+
+static void
+on_break_at_value(GSimpleAction *action, GVariant *state, gpointer data)
+{
+  BurinRunControl *self = data;
+  BurinBreakpoints *breakpoints = burin_debugger_lock_breakpoints(self->debugger);
+  if (g_str_has_suffix(g_action_get_name(G_ACTION(action)), "nan"))
+    breakpoints->at_nan = g_variant_get_boolean(state);
+  else
+    breakpoints->at_infinity = g_variant_get_boolean(state);
+  burin_debugger_unlock_breakpoints(self->debugger);
+  g_simple_action_set_state(action, state);
+}
+
+static void
+on_skip(GSimpleAction *action, GVariant *state, gpointer data)
+{
+  BurinRunControl *self = data;
+  burin_debugger_skip(self->debugger, burin_object_get_id(get_selected_node(self)),
+                      g_variant_get_boolean(state));
+}
+
+static void
+on_override(GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  BurinRunControl *self = data;
+  burin_show_override_dialog(self, burin_document_get_selected_value(self->document));
+}
+
+static void
+on_remove_override(GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  BurinRunControl *self = data;
+  burin_debugger_override(
+      self->debugger, burin_object_get_id(burin_document_get_selected_value(self->document)), NULL);
+}
+
+static void
+on_colour(GSimpleAction *action, GVariant *state, gpointer self)
+{
+  burin_run_control_set_colouring(self, g_variant_get_string(state, NULL));
+}
+
+static void
+set_state(GActionMap *map, const char *name, GVariant *state)
+{
+  g_simple_action_set_state(G_SIMPLE_ACTION(g_action_map_lookup_action(map, name)), state);
+}
+
+static void
+update_actions(BurinRunControl *self)
+{
+  if (self->page == NULL)
+    return;
+  GActionMap *map = g_hash_table_lookup(burin_page_get_actions(self->page), "run");
+  const BurinSessionView *view = burin_run_control_get_view(self);
+  BurinNode *node = get_selected_node(self);
+  BurinValue *value = burin_document_get_selected_value(self->document);
+  gboolean is_busy = burin_debugger_is_busy(self->debugger), in_loop = FALSE;
+  for (guint i = 0; i < view->frames->len; i++)
+    in_loop |= g_array_index(view->frames, BurinRunFrame, i).iteration >= 0;
+
+  /* Steps may queue while a short one is under way, so that quick presses are not lost. */
+  gboolean can_move = view->state != BURIN_SESSION_RUNNING;
+  const struct {
+    const char *name;
+    gboolean enabled;
+  } states[] = {
+      {"continue", can_move},
+      {"step", can_move},
+      {"into", can_move},
+      {"out", can_move && view->frames->len > 1},
+      {"iteration", can_move && in_loop},
+      {"back", can_move && (view->n_done > 0 || view->frames->len > 1)},
+      {"to-selected", can_move && node != NULL},
+      {"evaluate", can_move && value != NULL},
+      {"pause", is_busy},
+      {"stop", is_busy || view->state != BURIN_SESSION_STOPPED},
+      {"breakpoint", node != NULL},
+      {"break-at-operator", node != NULL},
+      {"skip", node != NULL},
+      {"override", value != NULL},
+      {"remove-override", value != NULL && burin_session_view_has(view, burin_object_get_id(value),
+                                                                  BURIN_TRAIT_OVERRIDDEN)},
+  };
+  for (gsize i = 0; i < G_N_ELEMENTS(states); i++)
+    burin_action_set_enabled(map, states[i].name, states[i].enabled);
+
+  guint id = node != NULL ? burin_object_get_id(node) : 0;
+  BurinBreakpoints *breakpoints = burin_debugger_lock_breakpoints(self->debugger);
+  gboolean at_node = g_hash_table_contains(breakpoints->nodes, GUINT_TO_POINTER(id));
+  gboolean at_operator =
+      node != NULL && g_hash_table_contains(breakpoints->op_types, burin_node_get_op_type(node));
+  burin_debugger_unlock_breakpoints(self->debugger);
+  set_state(map, "breakpoint", g_variant_new_boolean(at_node));
+  set_state(map, "break-at-operator", g_variant_new_boolean(at_operator));
+  set_state(map, "skip",
+            g_variant_new_boolean(burin_session_view_has(view, id, BURIN_TRAIT_SKIPPED)));
+  set_state(map, "colour", g_variant_new_string(self->colouring));
+}
+
+void
+burin_run_actions_attach(BurinRunControl *control)
+{
+  static const GActionEntry entries[] = {
+      {"continue", on_advance},
+      {"step", on_advance},
+      {"into", on_advance},
+      {"out", on_advance},
+      {"iteration", on_advance},
+      {"back", on_back},
+      {"to-selected", on_run_to},
+      {"evaluate", on_evaluate},
+      {"pause", on_pause},
+      {"stop", on_stop},
+      {"restart", on_restart},
+      {"breakpoint", on_breakpoint, NULL, "false"},
+      {"break-at-operator", on_break_at_operator, NULL, "false"},
+      {"break-at-nan", NULL, NULL, "false", on_break_at_value},
+      {"break-at-infinity", NULL, NULL, "false", on_break_at_value},
+      {"skip", NULL, NULL, "false", on_skip},
+      {"override", on_override},
+      {"remove-override", on_remove_override},
+      {"colour", NULL, "s", "'none'", on_colour},
+  };
+  static const BurinActionInfo infos[] = {
+      {"run.continue", N_("Run"), "F5"},
+      {"run.pause", N_("Pause"), "F6"},
+      {"run.stop", N_("Stop"), "<Shift>F5"},
+      {"run.restart", N_("Restart"), "<Control><Shift>F5"},
+      {"run.step", N_("Step"), "F10"},
+      {"run.into", N_("Step Into"), "F11"},
+      {"run.out", N_("Step Out"), "<Shift>F11"},
+      {"run.iteration", N_("Next Iteration"), "<Control>F11"},
+      {"run.back", N_("Step Back"), "F7"},
+      {"run.to-selected", N_("Run to Here"), "<Control>F10"},
+      {"run.evaluate", N_("Evaluate"), "F8"},
+      {"run.breakpoint", N_("Breakpoint"), "F9"},
+      {"run.break-at-operator", N_("Break at This Operator"), "<Shift>F9"},
+      {"run.break-at-nan", N_("Break at the First NaN")},
+      {"run.break-at-infinity", N_("Break at a New Infinity")},
+      {"run.skip", N_("Skip in Runs")},
+      {"run.override", N_("Override Value…")},
+      {"run.remove-override", N_("Remove Override")},
+  };
+  static const BurinActionInfo colourings[] = {
+      {"run.colour::none", N_("Colour by Category")},
+      {"run.colour::time", N_("Colour by Time")},
+      {"run.colour::minimum", N_("Colour by Minimum")},
+      {"run.colour::maximum", N_("Colour by Maximum")},
+      {"run.colour::mean", N_("Colour by Mean")},
+      {"run.colour::deviation", N_("Colour by Deviation")},
+      {"run.colour::zeros", N_("Colour by Share of Zeros")},
+      {"run.colour::nans", N_("Colour by NaN Count")},
+      {"run.colour::infinities", N_("Colour by Infinity Count")},
+  };
+  burin_actions_describe(N_("Running"), infos, G_N_ELEMENTS(infos));
+  burin_actions_describe(N_("Running"), colourings, G_N_ELEMENTS(colourings));
+  burin_page_add_entries(control->page, "run", entries, G_N_ELEMENTS(entries), control);
+
+  g_autoptr(GMenu) section = burin_menu_new("run.evaluate run.breakpoint", TRUE);
+  g_autoptr(GMenu) more = burin_menu_new(
+      "run.to-selected run.break-at-operator | run.override run.remove-override run.skip", TRUE);
+  g_menu_append_submenu(section, _("Debug"), G_MENU_MODEL(more));
+  burin_page_add_context_section(control->page, G_MENU_MODEL(section));
+
+  BURIN_FOLLOW(control, "changed", update_actions, control);
+  BURIN_FOLLOW(control->document, "selection-changed", update_actions, control);
+  BURIN_FOLLOW(control->document, "changed", update_actions, control);
+  update_actions(control);
+}

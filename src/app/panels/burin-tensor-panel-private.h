@@ -1,0 +1,60 @@
+/* The tensor viewer. burin-tensor-source.c finds and loads what the selection stands for, and
+ * burin-tensor-panel.c shows it. */
+
+#pragma once
+
+#include "app/widgets/burin-chart-view.h"
+#include "app/widgets/burin-number-grid.h"
+#include "app/panels/burin-run-control.h"
+#include "app/widgets/burin-slice-bar.h"
+
+G_BEGIN_DECLS
+
+#define BURIN_TYPE_TENSOR_PANEL (burin_tensor_panel_get_type())
+G_DECLARE_FINAL_TYPE(BurinTensorPanel, burin_tensor_panel, BURIN, TENSOR_PANEL, GtkBox)
+
+#define BURIN_N_FIGURES 7
+
+struct _BurinTensorPanel {
+  GtkBox parent_instance;
+  GtkDropDown *choice, *mode;
+  GtkLabel *type, *place, *item_label, *cursor, *hint;
+  GtkSpinButton *pass, *item;
+  GtkWidget *pass_row, *item_row, *tools, *empty, *evaluate, *chart_window, *name_classes;
+  GtkGrid *figures;
+  GtkButton *figure_buttons[BURIN_N_FIGURES];
+  GtkStack *stack;
+  BurinSliceBar *slice_bar;
+  BurinNumberGrid *grid;
+  BurinChartView *chart;
+  BurinRunControl *control;
+  gboolean is_updating;
+
+  GArray *choices;     /* the ids of the values around the selection */
+  guint value_id;      /* the one on show */
+  gboolean is_chosen;  /* by the user, and so it stays while the selection does */
+  BurinRecord *latest; /* its latest record, or NULL */
+  BurinRecord *record; /* what the content comes from: this, */
+  BurinWeight *weight; /* or this */
+  gboolean is_waiting; /* for a pause, to compute a dropped value again */
+  GCancellable *loading, *charting;
+
+  BurinDatum *datum;
+  BurinSlice slice; /* owns its tensor: the datum, or an item of it */
+  BurinStats stats;
+  gboolean has_stats;
+  GStrv class_names;
+};
+
+/* Follows the selection and the run. */
+void burin_tensor_panel_refresh(BurinTensorPanel *self);
+void burin_tensor_panel_load_pass(BurinTensorPanel *self);
+void burin_tensor_panel_load_item(BurinTensorPanel *self);
+
+/* Either may be NULL. Without a tensor, @hint shows in its place. */
+void burin_tensor_panel_show(BurinTensorPanel *self, BurinTensor *tensor, const BurinStats *stats,
+                             const char *hint);
+/* Cancels the work that @cancellable is for, and puts a fresh one in its place. */
+GCancellable *burin_cancellable_renew(GCancellable **cancellable);
+
+G_END_DECLS

@@ -1,0 +1,18 @@
+app_sources += files(
+  'burin-compare-panel.c',
+  'burin-compare-view.c',
+  'burin-history-panel.c',
+  'burin-initializers-panel.c',
+  'burin-inputs-panel.c',
+  'burin-outline.c',
+  'burin-override-dialog.c',
+  'burin-problems-panel.c',
+  'burin-profile-panel.c',
+  'burin-run-actions.c',
+  'burin-run-control.c',
+  'burin-run-controls.c',
+  'burin-run-panel.c',
+  'burin-tensor-panel.c',
+  'burin-tensor-source.c',
+  'burin-text-view.c',
+)

@@ -1,0 +1,230 @@
+/* Saving, undoing, and noticing that another program has changed the file. */
+#include "app/shell/burin-page-private.h"
+
+#include "app/widgets/burin-settings.h"
+#include "app/shell/burin-welcome.h"
+
+#include <glib/gi18n-lib.h>
+
+#define DISK_CHECK_MS 1000
+
+typedef struct {
+  BurinPage *page; /* weak */
+  BurinStorage storage;
+  void (*saved)(BurinPage *page);
+} Saving;
+
+static const BurinActionInfo infos[] = {
+    {"page.save", N_("Save"), "<Control>s"},
+    {"page.save-as", N_("Save As…"), "<Control><Shift>s"},
+    {"page.save-embedded", N_("Save with Weights Embedded…")},
+    {"page.save-external", N_("Save with External Data…")},
+    {"page.reload", N_("Reload"), "<Control>r"},
+    {"page.undo", N_("Undo"), "<Control>z"},
+    {"page.redo", N_("Redo"), "<Control><Shift>z|<Control>y"},
+};
+
+char *
+burin_page_dup_suggested_path(BurinPage *self, const char *ending)
+{
+  const char *path = burin_document_get_path(self->document);
+  g_autofree char *stem = g_strdup(path != NULL ? path : burin_document_get_title(self->document));
+  char *dot = strrchr(stem, '.');
+
+  if (dot != NULL && strchr(dot, G_DIR_SEPARATOR) == NULL)
+    *dot = '\0';
+  return g_strconcat(stem, ending, NULL);
+}
+
+static void
+on_saved(BurinDocument *document, gpointer data, const GError *error)
+{
+  g_autofree Saving *saving = data;
+  BurinPage *self = saving->page;
+  guint n_errors = burin_analysis_get_n_errors(burin_document_get_analysis(document));
+
+  g_clear_weak_pointer(&saving->page);
+  g_application_release(g_application_get_default());
+  if (error == NULL)
+    burin_settings_add_recent(burin_document_get_path(document));
+  if (self == NULL || g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    return;
+  if (error != NULL) {
+    burin_show_error(GTK_WIDGET(self), _("The Model Was Not Saved"), error->message);
+    return;
+  }
+  gtk_widget_set_visible(self->notice, FALSE);
+  if (n_errors > 0)
+    burin_document_toast(document,
+                         ngettext("Saved, but the model has %u error. See Problems.",
+                                  "Saved, but the model has %u errors. See Problems.", n_errors),
+                         n_errors);
+  if (saving->saved != NULL)
+    saving->saved(self);
+}
+
+static void
+save_to(GtkWidget *page, const char *path, gpointer request)
+{
+  Saving *saving = g_memdup2(request, sizeof(Saving));
+
+  g_set_weak_pointer(&saving->page, BURIN_PAGE(page));
+  g_application_hold(g_application_get_default());
+  burin_document_save(saving->page->document, path, saving->storage, on_saved, saving);
+}
+
+static void
+on_overwrite(GtkWidget *dialog, const char *response, BurinPage *self)
+{
+  save_to(GTK_WIDGET(self), burin_document_get_path(self->document),
+          g_object_get_data(G_OBJECT(dialog), "request"));
+}
+
+/* A field applies what was typed into it when it loses the focus. */
+static void
+finish_typing(BurinPage *self)
+{
+  GtkRoot *root = gtk_widget_get_root(GTK_WIDGET(self));
+
+  if (GTK_IS_TEXT(gtk_root_get_focus(root)))
+    gtk_widget_grab_focus(GTK_WIDGET(self->canvas));
+}
+
+void
+burin_page_save(BurinPage *self, gboolean ask, BurinStorage storage, void (*saved)(BurinPage *page))
+{
+  const char *path = burin_document_get_path(self->document);
+  Saving request = {NULL, storage, saved};
+
+  finish_typing(self);
+  if (ask || path == NULL || burin_document_is_read_only(self->document)) {
+    g_autofree char *name = burin_page_dup_suggested_path(self, ".onnx");
+    g_autofree char *base = g_path_get_basename(name);
+
+    burin_choose_file(GTK_WIDGET(self), _("Save Model"), "*.onnx;*.onnxtxt",
+                      path != NULL && burin_is_sample(path) ? base : name, save_to,
+                      g_memdup2(&request, sizeof request), g_free);
+  } else if (burin_document_has_changed_on_disk(self->document)) {
+    AdwMessageDialog *dialog = burin_dialog_new(
+        GTK_WIDGET(self), _("Overwrite the Changed File?"),
+        _("Another program has changed this file since it was opened. Saving replaces its work."),
+        _("_Cancel"));
+
+    burin_dialog_add(dialog, "overwrite", _("_Overwrite"), ADW_RESPONSE_DESTRUCTIVE);
+    g_object_set_data_full(G_OBJECT(dialog), "request", g_memdup2(&request, sizeof request),
+                           g_free);
+    g_signal_connect_object(dialog, "response::overwrite", G_CALLBACK(on_overwrite), self, 0);
+    gtk_window_present(GTK_WINDOW(dialog));
+  } else {
+    save_to(GTK_WIDGET(self), path, &request);
+  }
+}
+
+static void
+on_save(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  const char *name = g_action_get_name(G_ACTION(action));
+
+  burin_page_save(self, !g_str_equal(name, "save"),
+                  g_str_equal(name, "save-embedded")   ? BURIN_STORAGE_EMBED
+                  : g_str_equal(name, "save-external") ? BURIN_STORAGE_EXTERNAL
+                                                       : BURIN_STORAGE_KEEP,
+                  NULL);
+}
+
+static void
+on_reload_response(BurinPage *self, const char *response)
+{
+  if (!g_str_equal(response, "cancel"))
+    burin_document_reload(self->document, g_str_equal(response, "replay"));
+}
+
+static void
+on_reload(GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  BurinPage *self = data;
+
+  if (!burin_document_is_modified(self->document)) {
+    burin_document_reload(self->document, FALSE);
+    return;
+  }
+
+  AdwMessageDialog *dialog = burin_dialog_new(
+      GTK_WIDGET(self), _("Reload the Model?"),
+      _("Your unsaved edits can be made again on the file as it is now."), _("_Cancel"));
+
+  burin_dialog_add(dialog, "discard", _("_Discard Edits"), ADW_RESPONSE_DESTRUCTIVE);
+  burin_dialog_add(dialog, "replay", _("_Replay Edits"), ADW_RESPONSE_SUGGESTED);
+  g_signal_connect_object(dialog, "response", G_CALLBACK(on_reload_response), self,
+                          G_CONNECT_SWAPPED);
+  gtk_window_present(GTK_WINDOW(dialog));
+}
+
+static void
+on_keep(GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  BurinPage *self = data;
+
+  burin_document_ignore_change_on_disk(self->document);
+  gtk_widget_set_visible(self->notice, FALSE);
+}
+
+static gboolean
+check_disk(gpointer data)
+{
+  BurinPage *self = data;
+
+  if (!gtk_widget_get_mapped(GTK_WIDGET(self)))
+    return G_SOURCE_CONTINUE;
+
+  gboolean changed = burin_document_has_changed_on_disk(self->document);
+
+  if (changed)
+    gtk_label_set_text(self->notice_label,
+                       g_file_test(burin_document_get_path(self->document), G_FILE_TEST_EXISTS)
+                           ? _("Another program has changed this model or its data.")
+                           : _("This model’s file has been moved or deleted."));
+  gtk_widget_set_visible(self->notice, changed);
+  return G_SOURCE_CONTINUE;
+}
+
+static void
+on_undo(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  burin_model_undo(burin_document_get_model(BURIN_PAGE(self)->document));
+}
+
+static void
+on_redo(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  burin_model_redo(burin_document_get_model(BURIN_PAGE(self)->document));
+}
+
+static void
+update_actions(BurinPage *self)
+{
+  BurinModel *model = burin_document_get_model(self->document);
+
+  burin_action_set_enabled(self->own_actions, "undo", burin_model_get_position(model) > 0);
+  burin_action_set_enabled(self->own_actions, "redo",
+                           burin_model_get_position(model) < burin_model_get_n_steps(model));
+  burin_action_set_enabled(self->own_actions, "reload",
+                           burin_document_get_path(self->document) != NULL);
+}
+
+void
+burin_page_init_file(BurinPage *self)
+{
+  static const GActionEntry entries[] = {
+      {"save", on_save},          {"save-as", on_save},  {"save-embedded", on_save},
+      {"save-external", on_save}, {"reload", on_reload}, {"keep", on_keep},
+      {"undo", on_undo},          {"redo", on_redo},
+  };
+
+  burin_actions_describe(N_("Files"), infos, G_N_ELEMENTS(infos));
+  burin_page_add_entries(self, "page", entries, G_N_ELEMENTS(entries), self);
+  g_signal_connect_object(self->document, "state-changed", G_CALLBACK(update_actions), self,
+                          G_CONNECT_SWAPPED);
+  update_actions(self);
+  self->disk_source = g_timeout_add(DISK_CHECK_MS, check_disk, self);
+}

@@ -1,0 +1,15 @@
+app_sources += files(
+  'burin-application.c',
+  'burin-dialogs.c',
+  'burin-page-editing.c',
+  'burin-page-file.c',
+  'burin-page-panels.c',
+  'burin-page-tabs.c',
+  'burin-page-view.c',
+  'burin-page.c',
+  'burin-welcome.c',
+  'burin-window-actions.c',
+  'burin-window-open.c',
+  'burin-window-recovery.c',
+  'burin-window.c',
+)

@@ -1,0 +1,22 @@
+/* Shows a chart, with its figures on hover. The signal "picked" gives the target of a click, as a
+ * gint64. A chart that zooms does so by the wheel or + and -, and pans by a drag or the arrows. */
+
+#pragma once
+
+#include "charts/burin-chart.h"
+
+#include <adwaita.h>
+
+G_BEGIN_DECLS
+
+#define BURIN_TYPE_CHART_VIEW (burin_chart_view_get_type())
+G_DECLARE_FINAL_TYPE(BurinChartView, burin_chart_view, BURIN, CHART_VIEW, GtkDrawingArea)
+
+/* @chart may be NULL. */
+void burin_chart_view_take(BurinChartView *self, BurinChart *chart);
+BurinChart *burin_chart_view_get_chart(BurinChartView *self);
+void burin_chart_view_select(BurinChartView *self, gint64 target);
+/* Asks where, offering @path, and saves the chart. */
+void burin_chart_view_export(BurinChartView *self, const char *path);
+
+G_END_DECLS

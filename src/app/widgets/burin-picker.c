@@ -1,0 +1,197 @@
+#include "app/widgets/burin-picker.h"
+
+#include "app/widgets/burin-rows.h"
+#include "app/widgets/burin-widgets.h"
+
+#include <glib/gi18n-lib.h>
+
+#define PAGE_ROWS 10
+
+typedef enum { MATCH_WHOLE, MATCH_START, MATCH_TITLE, MATCH_NOTE, MATCH_NONE } Match;
+
+typedef struct {
+  const char *key, *title, *note, *side;
+} Choice;
+
+struct _BurinPicker {
+  AdwWindow parent_instance;
+
+  GArray *choices, *shown; /* Choice */
+  GStringChunk *text;
+  const char *pattern, *text_note;
+  GtkWidget *entry;
+  BurinRows *rows;
+};
+
+G_DEFINE_FINAL_TYPE(BurinPicker, burin_picker, ADW_TYPE_WINDOW)
+
+static void
+fill_row(gpointer data, guint position, BurinRowContent *content)
+{
+  const Choice *choice = &g_array_index(BURIN_PICKER(data)->shown, Choice, position);
+
+  content->cells[0] = g_strdup(choice->title);
+  content->note = g_strdup(choice->note);
+  content->cells[1] = g_strdup(choice->side);
+}
+
+static Match
+match(const Choice *choice, const char *query)
+{
+  g_autofree char *title = g_utf8_casefold(choice->title, -1);
+  g_autofree char *all = g_strjoin(" ", choice->title, choice->note, choice->side, NULL);
+
+  if (g_str_has_prefix(title, query))
+    return g_str_equal(title, query) ? MATCH_WHOLE : MATCH_START;
+  if (strstr(title, query) != NULL)
+    return MATCH_TITLE;
+  return g_str_match_string(query, all, TRUE) ? MATCH_NOTE : MATCH_NONE;
+}
+
+static void
+narrow(BurinPicker *self)
+{
+  g_autofree char *typed = g_strstrip(g_strdup(gtk_editable_get_text(GTK_EDITABLE(self->entry))));
+  g_autofree char *query = g_utf8_casefold(typed, -1);
+  g_autofree Match *matches = g_new(Match, self->choices->len + 1);
+
+  g_array_set_size(self->shown, 0);
+  for (guint i = 0; i < self->choices->len; i++)
+    matches[i] = match(&g_array_index(self->choices, Choice, i), query);
+  for (Match rank = 0; rank < MATCH_NONE; rank++)
+    for (guint i = 0; i < self->choices->len; i++)
+      if (matches[i] == rank)
+        g_array_append_val(self->shown, g_array_index(self->choices, Choice, i));
+  if (self->pattern != NULL && g_regex_match_simple(self->pattern, typed, 0, 0)) {
+    const char *key = g_string_chunk_insert_const(self->text, typed);
+    Choice own = {key, key, self->text_note, ""};
+
+    g_array_append_val(self->shown, own);
+  }
+  burin_rows_set_count(self->rows, self->shown->len);
+  burin_rows_select(self->rows, 0);
+}
+
+static void
+choose(BurinPicker *self, guint position)
+{
+  if (position >= self->shown->len)
+    return;
+  gtk_widget_set_visible(GTK_WIDGET(self), FALSE);
+  gtk_window_set_transient_for(GTK_WINDOW(self), NULL);
+  g_object_ref(self);
+  g_signal_emit_by_name(self, "chosen", g_array_index(self->shown, Choice, position).key);
+  gtk_window_destroy(GTK_WINDOW(self));
+  g_object_unref(self);
+}
+
+static void
+on_enter(BurinPicker *self)
+{
+  choose(self, burin_rows_get_selected(self->rows));
+}
+
+static gboolean
+on_key(BurinPicker *self, guint key)
+{
+  int step = (key == GDK_KEY_Down) - (key == GDK_KEY_Up) +
+             PAGE_ROWS * ((key == GDK_KEY_Page_Down) - (key == GDK_KEY_Page_Up));
+  int position = burin_rows_get_selected(self->rows) + step;
+
+  if (key == GDK_KEY_Escape)
+    gtk_window_close(GTK_WINDOW(self));
+  else if (step != 0 && self->shown->len > 0)
+    burin_rows_select(self->rows, CLAMP(position, 0, (int)self->shown->len - 1));
+  return key == GDK_KEY_Escape || step != 0;
+}
+
+BurinPicker *
+burin_picker_new(GtkWidget *parent, const char *title, const char *placeholder)
+{
+  BurinPicker *self = g_object_new(
+      BURIN_TYPE_PICKER, "title", title, "transient-for", gtk_widget_get_root(parent), "modal",
+      TRUE, "destroy-with-parent", TRUE, "default-width", 660, "default-height", 440, NULL);
+
+  g_object_set(self->entry, "placeholder-text", placeholder, NULL);
+  burin_set_accessible_name(self->entry, placeholder);
+  return self;
+}
+
+static const char *
+keep(BurinPicker *self, const char *text)
+{
+  g_autofree char *valid = g_utf8_make_valid(text != NULL ? text : "", -1);
+
+  return g_string_chunk_insert(self->text, valid);
+}
+
+void
+burin_picker_add(BurinPicker *self, const char *key, const char *title, const char *note,
+                 const char *side)
+{
+  Choice choice = {g_string_chunk_insert(self->text, key), keep(self, title), keep(self, note),
+                   keep(self, side)};
+
+  g_array_append_val(self->choices, choice);
+}
+
+void
+burin_picker_allow_text(BurinPicker *self, const char *pattern, const char *note)
+{
+  self->pattern = keep(self, pattern);
+  self->text_note = keep(self, note);
+}
+
+void
+burin_picker_present(BurinPicker *self)
+{
+  narrow(self);
+  gtk_widget_grab_focus(self->entry);
+  gtk_window_present(GTK_WINDOW(self));
+}
+
+static void
+burin_picker_finalize(GObject *object)
+{
+  BurinPicker *self = BURIN_PICKER(object);
+
+  g_array_unref(self->choices);
+  g_array_unref(self->shown);
+  g_string_chunk_free(self->text);
+  G_OBJECT_CLASS(burin_picker_parent_class)->finalize(object);
+}
+
+static void
+burin_picker_class_init(BurinPickerClass *klass)
+{
+  G_OBJECT_CLASS(klass)->finalize = burin_picker_finalize;
+  g_signal_new("chosen", BURIN_TYPE_PICKER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
+               G_TYPE_STRING);
+}
+
+static void
+burin_picker_init(BurinPicker *self)
+{
+  static const BurinColumn columns[] = {{0}, {15, TRUE}};
+  GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
+  GtkEventController *keys = gtk_event_controller_key_new();
+
+  self->choices = g_array_new(FALSE, FALSE, sizeof(Choice));
+  self->shown = g_array_new(FALSE, FALSE, sizeof(Choice));
+  self->text = g_string_chunk_new(4096);
+  self->entry = g_object_new(GTK_TYPE_SEARCH_ENTRY, "name", "query", "margin-start", 8,
+                             "margin-end", 8, "margin-top", 8, "margin-bottom", 8, NULL);
+  self->rows = burin_rows_new(_("Matches"), columns, G_N_ELEMENTS(columns), fill_row, self);
+  burin_rows_set_placeholder(self->rows, _("Nothing matches"));
+  burin_rows_activate_on_click(self->rows);
+  gtk_box_append(GTK_BOX(box), adw_header_bar_new());
+  gtk_box_append(GTK_BOX(box), self->entry);
+  gtk_box_append(GTK_BOX(box), GTK_WIDGET(self->rows));
+  adw_window_set_content(ADW_WINDOW(self), box);
+  gtk_event_controller_set_propagation_phase(keys, GTK_PHASE_CAPTURE);
+  gtk_widget_add_controller(GTK_WIDGET(self), keys);
+  g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(on_key), self);
+  g_signal_connect_swapped(self->entry, "changed", G_CALLBACK(narrow), self);
+  g_signal_connect_swapped(self->entry, "activate", G_CALLBACK(on_enter), self);
+  g_signal_connect_swapped(self->rows, "activated", G_CALLBACK(choose), self);
+}

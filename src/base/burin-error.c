@@ -1,0 +1,35 @@
+#include "base/burin-error.h"
+
+GQuark
+burin_error_quark(void)
+{
+  return g_quark_from_static_string("burin-error-quark");
+}
+
+G_GNUC_PRINTF(3, 0)
+static void
+set_error(GError **error, BurinError code, const char *format, va_list arguments)
+{
+  if (error)
+    g_propagate_error(error, g_error_new_valist(BURIN_ERROR, code, format, arguments));
+}
+
+gboolean
+burin_fail(GError **error, const char *format, ...)
+{
+  va_list arguments;
+  va_start(arguments, format);
+  set_error(error, BURIN_ERROR_INVALID, format, arguments);
+  va_end(arguments);
+  return FALSE;
+}
+
+gboolean
+burin_fail_with(GError **error, BurinError code, const char *format, ...)
+{
+  va_list arguments;
+  va_start(arguments, format);
+  set_error(error, code, format, arguments);
+  va_end(arguments);
+  return FALSE;
+}

@@ -1,0 +1,89 @@
+#pragma once
+
+#include "debug/burin-session.h"
+
+G_BEGIN_DECLS
+
+/* One pass through one graph, to tell when the runner has entered another. */
+typedef struct {
+  BurinGraph *graph;
+  gint64 iteration;
+  guint64 serial;
+} BurinPass;
+
+/* A node of the main graph, and how many nodes inside it have been reached. */
+typedef struct {
+  guint owner_id;
+  guint64 n_inner;
+} BurinPosition;
+
+typedef struct {
+  BurinStepKind kind;
+  guint depth;
+  guint64 serial;
+  guint node_id;
+  gboolean settles; /* pause at the first node that is not done, or on the way to this position: */
+  BurinPosition position;
+  gboolean ignores_breakpoints;
+} BurinGoal;
+
+struct _BurinSession {
+  BurinModel *model;
+  GPtrArray *order; /* the main graph's nodes, sorted */
+  BurinInputs *inputs;
+  GHashTable *overrides; /* value id → BurinDatum */
+  GByteArray *traits;
+  BurinRecords records;
+
+  BurinRunner *runner; /* NULL when stopped */
+  gboolean is_narrow;  /* the runner is set to compute one value only */
+  BurinSessionState state;
+  guint culprit_id;
+  char *message;
+  guint nan_owner_id; /* where the NaN that was last paused at arose */
+  guint64 n_evaluated;
+
+  BurinGoal goal;
+  BurinPosition position;
+  GArray *passes;
+  guint64 n_passes;
+  GHashTable *occurrences; /* value id → count, inside the main graph's current node */
+
+  GCancellable *cancellable;
+  void (*on_progress)(gpointer data);
+  gpointer progress_data;
+  gint64 next_progress;
+
+  gint is_pausing;
+  GMutex lock;
+  BurinBreakpoints breakpoints;
+};
+
+static inline gboolean
+burin_session_has(BurinSession *self, guint id, BurinTrait trait)
+{
+  return (self->traits->data[id] & trait) != 0;
+}
+
+static inline void
+burin_session_mark(BurinSession *self, guint id, BurinTrait trait, gboolean set)
+{
+  self->traits->data[id] = set ? self->traits->data[id] | trait : self->traits->data[id] & ~trait;
+}
+
+/* Notes the runner's frames in @passes, and returns whether the innermost has just been entered.
+ * When a node has finished, cut @passes down to its depth. */
+gboolean burin_passes_follow(GArray *passes, BurinRunner *runner, guint64 *n_passes);
+
+/* Undoes the nodes and values that @stale has set, by id, and all that is downstream of them. */
+void burin_session_invalidate(BurinSession *self, guint8 *stale);
+/* Sets @stale for what differs in @snapshot. */
+void burin_session_find_edits(BurinSession *self, BurinModel *snapshot, guint8 *stale);
+void burin_session_clear_done(BurinSession *self, BurinGraph *graph);
+/* Starts @runner on all that is not done; or, with a @wanted value, on what that needs, without
+ * using the outputs of @rerun_id. */
+void burin_session_plan(BurinSession *self, BurinRunner *runner, guint wanted, guint rerun_id);
+
+extern const BurinRunObserver burin_session_observer;
+
+G_END_DECLS

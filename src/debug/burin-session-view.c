@@ -1,0 +1,70 @@
+#include "debug/burin-session-private.h"
+
+BurinSessionView *
+burin_session_dup_view(BurinSession *self)
+{
+  BurinSessionView *view = g_atomic_rc_box_new(BurinSessionView);
+  *view = (BurinSessionView){
+      .state = self->state,
+      .model = self->model != NULL ? g_object_ref(self->model) : NULL,
+      .frames = g_array_new(FALSE, FALSE, sizeof(BurinRunFrame)),
+      .culprit_id = self->culprit_id,
+      .message = g_strdup(self->message),
+      .traits = g_byte_array_append(g_byte_array_new(), self->traits->data, self->traits->len),
+      .records = burin_records_dup_lists(&self->records),
+      .n_nodes = self->order != NULL ? self->order->len : 0,
+      .n_evaluated = self->n_evaluated,
+      .kept_bytes = self->records.bytes,
+  };
+  for (guint i = 0; i < view->n_nodes; i++)
+    view->n_done +=
+        burin_session_has(self, burin_object_get_id(self->order->pdata[i]), BURIN_TRAIT_DONE);
+  for (guint i = 0; self->runner != NULL && i < burin_runner_get_n_frames(self->runner); i++) {
+    BurinRunFrame frame = burin_runner_get_frame(self->runner, i);
+    g_array_append_val(view->frames, frame);
+    view->current_id = frame.node != NULL ? burin_object_get_id(frame.node) : 0;
+  }
+  return view;
+}
+
+BurinSessionView *
+burin_session_view_ref(BurinSessionView *self)
+{
+  return g_atomic_rc_box_acquire(self);
+}
+
+static void
+view_clear(gpointer data)
+{
+  BurinSessionView *self = data;
+  g_clear_object(&self->model);
+  g_array_unref(self->frames);
+  g_free(self->message);
+  g_byte_array_unref(self->traits);
+  g_ptr_array_unref(self->records);
+}
+
+void
+burin_session_view_unref(BurinSessionView *self)
+{
+  g_atomic_rc_box_release_full(self, view_clear);
+}
+
+gboolean
+burin_session_view_has(const BurinSessionView *self, guint id, BurinTrait trait)
+{
+  return id < self->traits->len && (self->traits->data[id] & trait) != 0;
+}
+
+GPtrArray *
+burin_session_view_get_records(const BurinSessionView *self, guint value_id)
+{
+  return value_id < self->records->len ? self->records->pdata[value_id] : NULL;
+}
+
+BurinRecord *
+burin_session_view_get_latest(const BurinSessionView *self, guint value_id)
+{
+  GPtrArray *records = burin_session_view_get_records(self, value_id);
+  return records != NULL ? records->pdata[records->len - 1] : NULL;
+}

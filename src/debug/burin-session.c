@@ -1,0 +1,372 @@
+#include "debug/burin-session-private.h"
+
+#include "inputs/burin-run-watch.h"
+
+#include <glib/gi18n-lib.h>
+
+BurinSession *
+burin_session_new(void (*on_progress)(gpointer data), gpointer data)
+{
+  BurinSession *self = g_new0(BurinSession, 1);
+  self->overrides = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)burin_datum_unref);
+  self->traits = g_byte_array_new();
+  self->passes = g_array_new(FALSE, FALSE, sizeof(BurinPass));
+  self->occurrences = g_hash_table_new(NULL, NULL);
+  self->on_progress = on_progress;
+  self->progress_data = data;
+  self->breakpoints.nodes = g_hash_table_new(NULL, NULL);
+  self->breakpoints.op_types = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_mutex_init(&self->lock);
+  burin_records_init(&self->records);
+  return self;
+}
+
+void
+burin_session_free(BurinSession *self)
+{
+  burin_session_stop(self);
+  burin_records_clear(&self->records);
+  g_clear_pointer(&self->order, g_ptr_array_unref);
+  g_clear_pointer(&self->inputs, burin_inputs_unref);
+  g_clear_object(&self->model);
+  g_clear_object(&self->cancellable);
+  g_hash_table_unref(self->overrides);
+  g_byte_array_unref(self->traits);
+  g_array_unref(self->passes);
+  g_hash_table_unref(self->occurrences);
+  g_hash_table_unref(self->breakpoints.nodes);
+  g_hash_table_unref(self->breakpoints.op_types);
+  g_mutex_clear(&self->lock);
+  g_free(self);
+}
+
+void
+burin_session_set_budget(BurinSession *self, gsize bytes)
+{
+  burin_records_set_budget(&self->records, bytes);
+}
+
+void
+burin_session_set_cancellable(BurinSession *self, GCancellable *cancellable)
+{
+  g_set_object(&self->cancellable, cancellable);
+}
+
+void
+burin_session_set_pausing(BurinSession *self, gboolean pausing)
+{
+  g_atomic_int_set(&self->is_pausing, pausing);
+}
+
+BurinBreakpoints *
+burin_session_lock_breakpoints(BurinSession *self)
+{
+  g_mutex_lock(&self->lock);
+  return &self->breakpoints;
+}
+
+void
+burin_session_unlock_breakpoints(BurinSession *self)
+{
+  g_mutex_unlock(&self->lock);
+}
+
+static void
+set_state(BurinSession *self, BurinSessionState state)
+{
+  self->state = state;
+  self->culprit_id = 0;
+  g_clear_pointer(&self->message, g_free);
+}
+
+static void
+fail(BurinSession *self, const GError *error, BurinNode *node)
+{
+  set_state(self, BURIN_SESSION_FAILED);
+  self->message = g_strdup(error->message);
+  self->culprit_id = node != NULL ? burin_object_get_id(node) : 0;
+}
+
+static void
+forget_values(BurinSession *self)
+{
+  burin_records_forget(&self->records, NULL, NULL);
+  for (guint id = 0; id < self->traits->len; id++)
+    burin_session_mark(self, id, BURIN_TRAIT_DONE, FALSE);
+  self->position = (BurinPosition){0};
+}
+
+void
+burin_session_stop(BurinSession *self)
+{
+  g_clear_pointer(&self->runner, burin_runner_free);
+  forget_values(self);
+  set_state(self, BURIN_SESSION_STOPPED);
+}
+
+/* Starts the runner afresh. It fails, and stops the run, if an input is not to be had. */
+static gboolean
+plan(BurinSession *self, guint wanted)
+{
+  g_autoptr(GError) error = NULL;
+  if (!burin_inputs_check(self->inputs, &error)) {
+    burin_session_stop(self);
+    fail(self, error, NULL);
+    return FALSE;
+  }
+  if (self->runner == NULL || burin_runner_get_model(self->runner) != self->model) {
+    g_autoptr(BurinRunner) old = self->runner;
+    self->runner = burin_runner_new(self->model);
+    burin_runner_set_observer(self->runner, &burin_session_observer, self);
+    if (old != NULL)
+      burin_runner_share_weights(self->runner, old);
+  }
+  self->is_narrow = wanted != 0;
+  g_array_set_size(self->passes, 0);
+  burin_session_plan(self, self->runner, wanted, 0);
+  return TRUE;
+}
+
+static void settle(BurinSession *self, BurinPosition position);
+
+static void
+pursue(BurinSession *self, BurinGoal goal)
+{
+  g_autoptr(GError) error = NULL;
+  set_state(self, BURIN_SESSION_RUNNING);
+  self->goal = goal;
+  self->next_progress = 0;
+  BurinRunState state =
+      burin_runner_advance(self->runner, BURIN_STEP_CONTINUE, self->cancellable, &error);
+  if (state == BURIN_RUN_FAILED) {
+    burin_runner_explain_failure(self->runner, &error);
+    fail(self, error, burin_runner_get_node(self->runner));
+  } else if (state == BURIN_RUN_FINISHED && self->is_narrow) {
+    settle(self, goal.position);
+  } else {
+    self->state = state == BURIN_RUN_PAUSED ? BURIN_SESSION_PAUSED : BURIN_SESSION_FINISHED;
+  }
+}
+
+/* Pauses at the first node that is not done; inside it, if @position lies there. */
+static void
+settle(BurinSession *self, BurinPosition position)
+{
+  if (plan(self, 0))
+    pursue(self, (BurinGoal){.settles = TRUE, .position = position, .ignores_breakpoints = TRUE});
+}
+
+static guint8 *
+new_stale(BurinSession *self, guint id)
+{
+  guint8 *stale = g_new0(guint8, self->traits->len);
+  stale[id] = id != 0;
+  return stale;
+}
+
+static void
+apply_change(BurinSession *self, guint8 *stale)
+{
+  if (self->runner == NULL) {
+    set_state(self, BURIN_SESSION_STOPPED);
+    return;
+  }
+  burin_session_invalidate(self, stale);
+  settle(self, self->position);
+}
+
+static gboolean
+is_same_datum(BurinDatum *a, BurinDatum *b)
+{
+  if (a == b || a == NULL || b == NULL || a->kind != b->kind)
+    return a == b;
+  if (a->kind == BURIN_DATUM_TENSOR)
+    return burin_tensor_equal(burin_datum_as_tensor(a), burin_datum_as_tensor(b));
+  BurinContainer *first = burin_datum_as_container(a), *second = burin_datum_as_container(b);
+  for (guint i = 0; first->n_items == second->n_items && i < first->n_items; i++)
+    if (!is_same_datum(first->items[i], second->items[i]))
+      return FALSE;
+  return first->n_items == second->n_items;
+}
+
+static void
+find_new_inputs(const BurinInputs *from, const BurinInputs *to, guint8 *stale)
+{
+  for (guint i = 0; i < to->inputs->len; i++) {
+    const BurinInput *input = to->inputs->pdata[i];
+    BurinDatum *before = NULL;
+    for (guint j = 0; j < from->inputs->len; j++)
+      if (((BurinInput *)from->inputs->pdata[j])->value_id == input->value_id)
+        before = ((BurinInput *)from->inputs->pdata[j])->datum;
+    stale[input->value_id] |= !is_same_datum(before, input->datum);
+  }
+}
+
+void
+burin_session_update(BurinSession *self, BurinModel *snapshot, BurinInputs *inputs)
+{
+  while (self->traits->len < burin_model_get_n_ids(snapshot))
+    g_byte_array_append(self->traits, &(guint8){0}, 1);
+  burin_records_grow(&self->records, self->traits->len);
+
+  g_autofree guint8 *stale = new_stale(self, 0);
+  g_autoptr(BurinInputs) old_inputs = self->inputs;
+  if (self->runner != NULL) {
+    burin_session_find_edits(self, snapshot, stale);
+    find_new_inputs(old_inputs, inputs, stale);
+  }
+  self->inputs = burin_inputs_ref(inputs);
+  g_set_object(&self->model, snapshot);
+  g_clear_pointer(&self->order, g_ptr_array_unref);
+  self->order = burin_graph_dup_sorted_nodes(burin_model_get_graph(snapshot), NULL);
+  apply_change(self, stale);
+}
+
+static gboolean
+is_under_way(BurinSession *self)
+{
+  return self->runner != NULL && self->state != BURIN_SESSION_FINISHED;
+}
+
+void
+burin_session_restart(BurinSession *self)
+{
+  forget_values(self);
+  settle(self, self->position);
+}
+
+static BurinGoal
+make_goal(BurinSession *self, BurinStepKind kind)
+{
+  /* After a failure the runner may have left graphs since it last reached a node. */
+  burin_passes_follow(self->passes, self->runner, &self->n_passes);
+  for (guint depth = self->passes->len; kind == BURIN_STEP_ITERATION && depth > 0; depth--) {
+    const BurinPass *pass = &g_array_index(self->passes, BurinPass, depth - 1);
+    if (pass->iteration >= 0)
+      return (BurinGoal){kind, depth, pass->serial};
+  }
+  return (BurinGoal){kind == BURIN_STEP_ITERATION ? BURIN_STEP_INTO : kind, self->passes->len};
+}
+
+void
+burin_session_advance(BurinSession *self, BurinStepKind kind)
+{
+  if (is_under_way(self)) {
+    pursue(self, make_goal(self, kind));
+  } else if (kind != BURIN_STEP_CONTINUE) {
+    burin_session_restart(self);
+  } else {
+    forget_values(self);
+    if (plan(self, 0))
+      pursue(self, (BurinGoal){kind});
+  }
+}
+
+/* The node of the main graph that is or holds the node; 0 inside a function. */
+static guint
+find_owner(BurinSession *self, BurinNode *node)
+{
+  BurinNode *owner =
+      node != NULL ? burin_node_get_ancestor_in(node, burin_model_get_graph(self->model)) : NULL;
+  return owner != NULL ? burin_object_get_id(owner) : 0;
+}
+
+void
+burin_session_run_to(BurinSession *self, guint node_id)
+{
+  BurinNode *node = burin_model_lookup(self->model, node_id);
+  if (!BURIN_IS_NODE(node))
+    return;
+  if (is_under_way(self) && burin_runner_get_node(self->runner) == node && self->passes->len == 1)
+    return;
+  if (!is_under_way(self) || burin_session_has(self, find_owner(self, node), BURIN_TRAIT_DONE)) {
+    g_autofree guint8 *stale = new_stale(self, node_id);
+    burin_session_invalidate(self, stale);
+    if (!plan(self, 0))
+      return;
+  }
+  pursue(self, (BurinGoal){BURIN_STEP_CONTINUE, .node_id = node_id});
+}
+
+void
+burin_session_evaluate(BurinSession *self, guint value_id)
+{
+  if (BURIN_IS_VALUE(burin_model_lookup(self->model, value_id)) &&
+      burin_records_get_latest(&self->records, value_id) == NULL && plan(self, value_id))
+    pursue(self, (BurinGoal){.position = self->position, .ignores_breakpoints = TRUE});
+}
+
+void
+burin_session_step_back(BurinSession *self)
+{
+  if (self->runner == NULL)
+    return;
+  if (burin_runner_get_n_frames(self->runner) > 1) {
+    settle(self, (BurinPosition){self->position.owner_id, MAX(self->position.n_inner, 1) - 1});
+    return;
+  }
+
+  /* Nodes that cannot run are left to the last, so the latest done node may stand after them. */
+  guint previous = 0;
+  for (guint i = 0; i < self->order->len; i++) {
+    BurinNode *node = self->order->pdata[i];
+    if (node == burin_runner_get_node(self->runner) && previous != 0)
+      break;
+    if (burin_session_has(self, burin_object_get_id(node), BURIN_TRAIT_DONE) &&
+        !burin_node_is(node, "Constant"))
+      previous = burin_object_get_id(node);
+  }
+  g_autofree guint8 *stale = new_stale(self, previous);
+  burin_session_invalidate(self, stale);
+  settle(self, (BurinPosition){0});
+}
+
+/* Whether a change to something in @graph can take hold in the middle of the current node. */
+static gboolean
+meddles(BurinSession *self, BurinGraph *graph)
+{
+  if (!is_under_way(self) || graph == NULL || burin_graph_get_function(graph) != NULL ||
+      burin_runner_get_n_frames(self->runner) < 2 ||
+      find_owner(self, burin_graph_get_owner(graph)) != self->position.owner_id)
+    return FALSE;
+  burin_session_mark(self, self->position.owner_id, BURIN_TRAIT_UNREPEATABLE, TRUE);
+  set_state(self, BURIN_SESSION_PAUSED);
+  return TRUE;
+}
+
+void
+burin_session_override(BurinSession *self, guint value_id, BurinDatum *datum)
+{
+  BurinValue *value = burin_model_lookup(self->model, value_id);
+  if (!BURIN_IS_VALUE(value))
+    return;
+  if (datum != NULL)
+    g_hash_table_insert(self->overrides, GUINT_TO_POINTER(value_id), burin_datum_ref(datum));
+  else if (!g_hash_table_remove(self->overrides, GUINT_TO_POINTER(value_id)))
+    return;
+  burin_session_mark(self, value_id, BURIN_TRAIT_OVERRIDDEN, datum != NULL);
+
+  if (datum != NULL && meddles(self, burin_value_get_graph(value))) {
+    burin_runner_set_value(self->runner, value_id, datum);
+    burin_records_add(&self->records, value_id, 0, 0, NULL, datum, TRUE);
+    return;
+  }
+  g_autofree guint8 *stale = new_stale(self, value_id);
+  if (datum == NULL && burin_value_get_producer(value) != NULL)
+    stale[burin_object_get_id(burin_value_get_producer(value))] = TRUE;
+  apply_change(self, stale);
+}
+
+void
+burin_session_skip(BurinSession *self, guint node_id, gboolean skipped)
+{
+  BurinNode *node = burin_model_lookup(self->model, node_id);
+  if (!BURIN_IS_NODE(node))
+    return;
+  burin_session_mark(self, node_id, BURIN_TRAIT_SKIPPED, skipped);
+  g_autofree guint8 *stale = new_stale(self, node_id);
+  if (meddles(self, burin_node_get_graph(node)))
+    burin_runner_set_skipped(self->runner, node_id, skipped);
+  else
+    apply_change(self, stale);
+}

@@ -1,0 +1,10 @@
+debug_lib = static_library('burin-debug',
+  'burin-debugger.c',
+  'burin-records.c',
+  'burin-session-observer.c',
+  'burin-session-plan.c',
+  'burin-session-view.c',
+  'burin-session.c',
+  dependencies: inputs_dep,
+)
+debug_dep = declare_dependency(link_with: debug_lib, dependencies: inputs_dep)

@@ -1,0 +1,128 @@
+/* One open model: its file, its analysis, and the selection that all its views share. It has no
+ * widgets. Everything here is for the main thread.
+ *
+ * Signals, without arguments unless given:
+ *   "changed"            the model was edited, undone or replaced
+ *   "model-replaced"     it was reloaded: drop every pointer and id; "changed" follows
+ *   "typed"              burin_document_get_types() has caught up with a change
+ *   "analysed"           burin_document_get_analysis() has caught up with a change
+ *   "selection-changed"
+ *   "reveal"             views should bring the selection into sight
+ *   "marks-changed"
+ *   "saved"
+ *   "state-changed"      the title, the file, a job's progress, or whether it is modified
+ *   "toast" (text)       plain text for the user
+ */
+#pragma once
+
+#include "analysis/burin-analysis.h"
+#include "document/burin-journal.h"
+#include "io/onnx/burin-model-file.h"
+#include "render/burin-marks.h"
+#include "analysis/burin-scopes.h"
+
+G_BEGIN_DECLS
+
+#define BURIN_TYPE_DOCUMENT (burin_document_get_type())
+G_DECLARE_FINAL_TYPE(BurinDocument, burin_document, BURIN, DOCUMENT, GObject)
+
+/* For a model that has no file yet. Adds its own reference. */
+BurinDocument *burin_document_new(BurinModel *model);
+void burin_document_load_async(const char *path, GCancellable *cancellable,
+                               GAsyncReadyCallback callback, gpointer user_data);
+BurinDocument *burin_document_load_finish(GAsyncResult *result, GError **error);
+
+/* Never NULL. */
+BurinModel *burin_document_get_model(BurinDocument *self);
+/* NULL until it is saved. */
+const char *burin_document_get_path(BurinDocument *self);
+/* Valid UTF-8. */
+const char *burin_document_get_title(BurinDocument *self);
+gboolean burin_document_is_modified(BurinDocument *self);
+
+/* Never NULL. Right after an edit it is that of an earlier revision. */
+BurinAnalysis *burin_document_get_analysis(BurinDocument *self);
+/* The snapshot that the analysis is of. */
+BurinModel *burin_document_get_analysed_model(BurinDocument *self);
+gboolean burin_document_is_analysed(BurinDocument *self);
+/* The types alone are ready sooner than the problems. @snapshot receives what they are of. */
+BurinAnalysis *burin_document_get_types(BurinDocument *self, BurinModel **snapshot);
+gboolean burin_document_has_types(BurinDocument *self);
+/* Sizes to try for named dimensions (name -> gint64 *); the model does not change. 0 unsets one. */
+GHashTable *burin_document_get_trial_sizes(BurinDocument *self);
+void burin_document_set_trial_size(BurinDocument *self, const char *name, gint64 size);
+/* Good until the next change. */
+BurinScopes *burin_document_get_scopes(BurinDocument *self, BurinGraph *graph);
+
+/* Applies edit commands, one a line, as one undo step; or changes nothing. */
+gboolean burin_document_apply(BurinDocument *self, const char *script, GError **error);
+/* The same, with a refusal shown as a toast. */
+gboolean burin_document_try(BurinDocument *self, const char *script);
+void burin_document_toast(BurinDocument *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* The selection is nodes and values by id, or else one scope. With neither, it is the model. */
+guint burin_document_get_n_selected(BurinDocument *self);
+/* Of the live model; NULL past the end. */
+gpointer burin_document_get_selected(BurinDocument *self, guint index);
+gboolean burin_document_is_selected(BurinDocument *self, guint id);
+/* The selected scope, good until the next change; or NULL. */
+BurinScope *burin_document_get_selected_scope(BurinDocument *self);
+/* The selected nodes, or those of the selected scope. */
+GPtrArray *burin_document_dup_selected_nodes(BurinDocument *self);
+/* The one selected value, or the first output of the one selected node; or NULL. */
+BurinValue *burin_document_get_selected_value(BurinDocument *self);
+/* When a value was selected by one of its edges, the node and slot at that edge's end; or NULL. */
+BurinNode *burin_document_get_selected_use(BurinDocument *self, guint *slot);
+
+/* 0 selects nothing. Ids are the same in snapshots, so theirs do too. */
+void burin_document_select(BurinDocument *self, guint id);
+void burin_document_select_many(BurinDocument *self, const guint *ids, guint count);
+void burin_document_select_use(BurinDocument *self, guint value, guint node, guint slot);
+void burin_document_select_scope(BurinDocument *self, const char *key);
+void burin_document_toggle_selected(BurinDocument *self, guint id);
+void burin_document_reveal_selection(BurinDocument *self);
+/* Selects it and brings it into sight, opening whatever hides it. */
+void burin_document_reveal(BurinDocument *self, guint id);
+/* Walks the earlier selections: -1 is back and 1 is forward. */
+gboolean burin_document_can_go(BurinDocument *self, int step);
+void burin_document_go(BurinDocument *self, int step);
+
+/* Sets one named layer of what is painted over the canvas, such as "run"; NULL removes it. Adds its
+ * own reference. Reloading removes all. */
+void burin_document_set_marks(BurinDocument *self, const char *layer, BurinMarks *marks);
+/* All the layers, with the selection and the problems. */
+BurinMarks *burin_document_dup_marks(BurinDocument *self);
+
+/* Slow work on a thread, one job at a time. After 300 ms the page shows @label, the progress and a
+ * Cancel button. @done runs on the main thread, with the error if @work failed. */
+typedef struct _BurinJob BurinJob;
+typedef gboolean (*BurinJobFunc)(BurinJob *job, gpointer data, GError **error);
+typedef void (*BurinJobDoneFunc)(BurinDocument *document, gpointer data, const GError *error);
+
+void burin_document_run_job(BurinDocument *self, const char *label, BurinJobFunc work,
+                            BurinJobDoneFunc done, gpointer data, GDestroyNotify free_data);
+GCancellable *burin_job_get_cancellable(BurinJob *job);
+void burin_job_set_progress(BurinJob *job, double fraction);
+/* The running job's label, or NULL. @fraction is negative when it cannot tell. */
+const char *burin_document_get_job(BurinDocument *self, double *fraction);
+void burin_document_cancel_job(BurinDocument *self);
+
+void burin_document_save(BurinDocument *self, const char *path, BurinStorage storage,
+                         BurinJobDoneFunc done, gpointer data);
+/* Whether another program has changed the file since it was read, saved or last ignored. */
+gboolean burin_document_has_changed_on_disk(BurinDocument *self);
+void burin_document_ignore_change_on_disk(BurinDocument *self);
+/* With @replay the unsaved edits are made again on the new model, or else nothing changes. */
+void burin_document_reload(BurinDocument *self, gboolean replay);
+/* Saving has to ask for another file, as for a sample. */
+void burin_document_set_read_only(BurinDocument *self);
+gboolean burin_document_is_read_only(BurinDocument *self);
+/* From now on, unsaved edits are also kept on disk. */
+void burin_document_keep_journal(BurinDocument *self);
+/* For a document just made from the recovery's base. The edits before one that fails stay. */
+gboolean burin_document_recover(BurinDocument *self, const BurinRecovery *recovery, GError **error);
+/* Its tab is closing: the edits have been saved or given up. Jobs other than saving are cancelled.
+ */
+void burin_document_close(BurinDocument *self);
+
+G_END_DECLS

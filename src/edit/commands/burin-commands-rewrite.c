@@ -1,0 +1,178 @@
+/* Commands that do a whole job in one step. */
+#include "edit/passes/burin-batch.h"
+#include "edit/commands/burin-request.h"
+#include "edit/surgery/burin-excerpt.h"
+#include "edit/passes/burin-passes.h"
+#include "edit/surgery/burin-tidy.h"
+
+#include <string.h>
+
+static gboolean
+dynamic_batch(BurinRequest *request)
+{
+  const char *name = request->words[0];
+  if (name[strspn(name, "0123456789+-?")] == '\0')
+    return burin_fail(request->error, _("give the batch a name, such as N, and not “%s”"), name);
+  g_autofree char *warning = NULL;
+  if (!burin_model_free_batch(request->model, name, &warning, request->error))
+    return FALSE;
+  if (warning)
+    burin_request_notice(request, "%s", warning);
+  return TRUE;
+}
+
+static BurinType *
+dup_pinned(BurinType *type, GHashTable *sizes)
+{
+  if (!type)
+    return NULL;
+  g_autoptr(BurinType) item = dup_pinned(type->item, sizes);
+  g_autoptr(BurinType) meant = burin_type_interpret(type, sizes);
+  BurinType *pinned = burin_type_new(type->kind, type->dtype, item, type->rank, type->dims);
+  g_autoptr(BurinType) unpinned = burin_type_interpret(type, NULL);
+  for (int i = 0; i < type->rank; i++)
+    if (!burin_dim_same(meant->dims[i], unpinned->dims[i]))
+      pinned->dims[i] = meant->dims[i];
+  return pinned;
+}
+
+static void
+pin_entries(BurinList *entries, GHashTable *sizes)
+{
+  BURIN_FOR_EACH (BurinDeclaration, entry, entries) {
+    g_autoptr(BurinType) type = dup_pinned(burin_declaration_get_stored_type(entry), sizes);
+    burin_declaration_set_stored_type(entry, type);
+  }
+}
+
+static gboolean
+pin_dim(BurinRequest *request)
+{
+  g_autoptr(GHashTable) sizes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+  g_autoptr(GPtrArray) names = burin_model_dup_size_names(request->model);
+  for (char **word = request->words; *word; word++) {
+    const char *equals = strrchr(*word, '=');
+    gint64 size;
+    if (!equals)
+      return burin_fail(request->error, _("write “%s” as NAME=SIZE"), *word);
+    g_autofree char *name = g_strndup(*word, equals - *word);
+    if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
+      return burin_fail(request->error, _("no input has a size named “%s”"), name);
+    if (!burin_request_int(request, equals + 1, 0, BURIN_MAX_ELEMENTS, &size))
+      return FALSE;
+    g_hash_table_insert(sizes, g_steal_pointer(&name), g_memdup2(&size, sizeof size));
+  }
+  g_autoptr(GPtrArray) graphs = burin_model_dup_graphs(request->model);
+  for (guint i = 0; i < graphs->len; i++) {
+    pin_entries(burin_graph_get_inputs(graphs->pdata[i]), sizes);
+    pin_entries(burin_graph_get_outputs(graphs->pdata[i]), sizes);
+    pin_entries(burin_graph_get_value_infos(graphs->pdata[i]), sizes);
+  }
+  return TRUE;
+}
+
+static gboolean
+find_part(BurinRequest *request, BurinExcerpt *part)
+{
+  char **chosen = burin_request_option(request, "--nodes");
+  g_autoptr(GPtrArray) from =
+      burin_request_dup_values(request, burin_request_option(request, "--from"), FALSE);
+  g_autoptr(GPtrArray) to =
+      burin_request_dup_values(request, burin_request_option(request, "--to"), FALSE);
+  g_autoptr(GPtrArray) nodes = burin_request_dup_nodes(request, chosen);
+  if (!nodes)
+    return FALSE;
+  if (!chosen == (from->len + to->len == 0))
+    return burin_fail(request->error, _("give either --nodes, or --from and --to"));
+  if (chosen)
+    return burin_excerpt_init_nodes(part, nodes, request->error);
+  BurinGraph *graph = to->len == 0 ? burin_value_get_graph(from->pdata[0]) : NULL;
+  for (guint i = 0; graph && burin_graph_get_output(graph, i); i++)
+    g_ptr_array_add(to, burin_graph_get_output(graph, i));
+  return burin_excerpt_init_between(part, from, to, request->error);
+}
+
+static gboolean
+extract(BurinRequest *request)
+{
+  g_auto(BurinExcerpt) part = {NULL};
+  char **from = burin_request_option(request, "--from");
+  if (!find_part(request, &part))
+    return FALSE;
+  for (guint i = from ? g_strv_length(from) : G_MAXUINT; i < part.inputs->len; i++)
+    burin_request_notice(request, _("The part also needs “%s”, which is an input too."),
+                         burin_value_get_name(part.inputs->pdata[i]));
+  burin_excerpt_extract(&part);
+  return TRUE;
+}
+
+static gboolean
+prune(BurinRequest *request)
+{
+  burin_model_prune(request->model);
+  return TRUE;
+}
+
+static gboolean
+sort(BurinRequest *request)
+{
+  g_autoptr(GPtrArray) graphs = burin_model_dup_graphs(request->model);
+  for (guint i = 0; i < graphs->len; i++) {
+    g_autoptr(GPtrArray) cycle = burin_graph_dup_cycle(graphs->pdata[i]);
+    if (cycle)
+      return burin_fail(request->error, _("there is no valid order, as %s is on a cycle"),
+                        burin_node_get_label(cycle->pdata[0]));
+    burin_graph_sort(graphs->pdata[i]);
+  }
+  return TRUE;
+}
+
+static gboolean
+unique_names(BurinRequest *request)
+{
+  g_autoptr(GPtrArray) graphs = burin_model_dup_graphs(request->model);
+  for (guint i = 0; i < graphs->len; i++) {
+    BurinGraph *graph = graphs->pdata[i], *outer = burin_graph_get_outer(graph);
+    g_autoptr(GPtrArray) values = g_ptr_array_new();
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    burin_graph_collect_values(graph, values);
+    /* Users of the model know its outputs by name, so those have the first claim after inputs. */
+    for (int round = 0; round < 2; round++) {
+      for (guint j = 0; j < values->len; j++) {
+        BurinValue *value = values->pdata[j];
+        const char *name = burin_value_get_name(value);
+        if (round != !(burin_value_get_input(value) || burin_value_get_output(value)))
+          continue;
+        if (!*name || g_hash_table_contains(names, name) ||
+            (outer && burin_graph_find_value(outer, name)))
+          burin_value_rename_unique(value);
+        g_hash_table_add(names, (gpointer)burin_value_get_name(value));
+      }
+    }
+    burin_graph_number_nodes(graph, 0);
+    if (!*burin_graph_get_name(graph) && (outer || !burin_graph_get_function(graph)))
+      burin_object_set_text(graph, BURIN_TEXT_NAME,
+                            outer ? burin_graph_get_attribute_name(graph) : "main");
+  }
+  return TRUE;
+}
+
+static gboolean
+run_pass(BurinRequest *request)
+{
+  char **chosen = burin_request_option(request, "--nodes");
+  g_autoptr(GPtrArray) nodes = burin_request_dup_nodes(request, chosen);
+  return nodes && burin_model_rewrite(request->model, request->words[0], chosen ? nodes : NULL,
+                                      NULL, request->script->notices, request->error);
+}
+
+const BurinEditCommand burin_job_commands[] = {
+    {"pass", "NAME [--nodes NODE...]", run_pass},
+    {"dynamic-batch", "NAME", dynamic_batch},
+    {"pin-dim", "NAME=SIZE...", pin_dim},
+    {"extract", "[--from VALUE...] [--to VALUE...] [--nodes NODE...]", extract},
+    {"prune", "", prune},
+    {"sort", "", sort},
+    {"unique-names", "", unique_names},
+    {NULL},
+};

@@ -1,0 +1,27 @@
+/* A part of a graph, and what crosses its border. */
+#pragma once
+
+#include "edit/surgery/burin-surgery.h"
+
+G_BEGIN_DECLS
+
+typedef struct {
+  BurinGraph *graph;
+  GPtrArray *nodes;     /* in the order of flow */
+  GPtrArray *inputs;    /* the values from outside that it reads */
+  GPtrArray *constants; /* the same, for those that are initializers or from Constant nodes */
+  GPtrArray *outputs;
+} BurinExcerpt;
+
+/* The outputs are the values that are read outside, and those of nodes that nothing reads. */
+gboolean burin_excerpt_init_nodes(BurinExcerpt *self, GPtrArray *nodes, GError **error);
+/* What @to needs, going no further back than @from. */
+gboolean burin_excerpt_init_between(BurinExcerpt *self, GPtrArray *from, GPtrArray *to,
+                                    GError **error);
+void burin_excerpt_clear(BurinExcerpt *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BurinExcerpt, burin_excerpt_clear)
+
+/* Makes the part the whole of its model. */
+void burin_excerpt_extract(BurinExcerpt *self);
+
+G_END_DECLS

@@ -1,0 +1,509 @@
+#include "edit/surgery/burin-surgery.h"
+
+#include "analysis/burin-liveness.h"
+
+BurinAnalysis *
+burin_model_get_types(BurinModel *model)
+{
+  BurinAnalysis *types = g_object_get_data(G_OBJECT(model), "burin-types");
+  if (!types || burin_analysis_get_revision(types) != burin_model_get_revision(model)) {
+    types = burin_analysis_new_types(model, types, NULL, NULL);
+    g_object_set_data_full(G_OBJECT(model), "burin-types", types,
+                           (GDestroyNotify)burin_analysis_unref);
+  }
+  return types;
+}
+
+void
+burin_model_forget_types(BurinModel *model)
+{
+  g_object_set_data(G_OBJECT(model), "burin-types", NULL);
+}
+
+void
+burin_graph_collect_values(BurinGraph *graph, GPtrArray *values)
+{
+  BURIN_FOR_EACH (BurinDeclaration, input, burin_graph_get_inputs(graph))
+    g_ptr_array_add(values, burin_declaration_get_value(input));
+  BURIN_FOR_EACH (BurinValue, value, burin_graph_get_initializers(graph))
+    if (!burin_value_get_input(value))
+      g_ptr_array_add(values, value);
+  BURIN_FOR_EACH (BurinNode, node, burin_graph_get_nodes(graph))
+    for (guint i = 0; i < burin_node_get_n_outputs(node); i++)
+      if (burin_node_get_output(node, i))
+        g_ptr_array_add(values, burin_node_get_output(node, i));
+}
+
+GPtrArray *
+burin_graph_dup_visible_values(BurinGraph *graph)
+{
+  BurinGraph *outer = burin_graph_get_outer(graph);
+  GPtrArray *values = outer ? burin_graph_dup_visible_values(outer) : g_ptr_array_new();
+  burin_graph_collect_values(graph, values);
+  return values;
+}
+
+GPtrArray *
+burin_model_dup_values(BurinModel *model)
+{
+  g_autoptr(GPtrArray) graphs = burin_model_dup_graphs(model);
+  GPtrArray *values = g_ptr_array_new();
+  for (guint i = 0; i < graphs->len; i++)
+    burin_graph_collect_values(graphs->pdata[i], values);
+  return values;
+}
+
+GPtrArray *
+burin_model_dup_nodes(BurinModel *model)
+{
+  g_autoptr(GPtrArray) graphs = burin_model_dup_graphs(model);
+  GPtrArray *nodes = g_ptr_array_new();
+  for (guint i = 0; i < graphs->len; i++)
+    BURIN_FOR_EACH (BurinNode, node, burin_graph_get_nodes(graphs->pdata[i]))
+      g_ptr_array_add(nodes, node);
+  return nodes;
+}
+
+BurinValue *
+burin_value_new_unique(BurinModel *model, const char *stem)
+{
+  g_autofree char *name = burin_model_dup_unique_name(model, stem);
+  return burin_value_new(model, name);
+}
+
+void
+burin_value_rename_unique(BurinValue *value)
+{
+  const char *stem = burin_value_get_name(value);
+  g_autofree char *name =
+      burin_model_dup_unique_name(burin_object_get_model(value), *stem ? stem : "value");
+  burin_object_set_text(value, BURIN_TEXT_NAME, name);
+}
+
+gboolean
+burin_graph_has_name_in_reach(BurinGraph *graph, const char *name)
+{
+  g_autoptr(GPtrArray) values = burin_model_dup_values_named(burin_object_get_model(graph), name);
+  for (guint i = 0; i < values->len; i++) {
+    BurinGraph *home = burin_value_get_graph(values->pdata[i]);
+    if (home && (burin_graph_contains(graph, home) || burin_graph_contains(home, graph)))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+BurinWeight *
+burin_value_dup_constant(BurinValue *value)
+{
+  if (!value)
+    return NULL;
+  BurinNode *producer = burin_value_get_producer(value);
+  if (!producer) {
+    gboolean fixed = !burin_value_get_input(value) ||
+                     burin_model_get_ir_version(burin_object_get_model(value)) < 4;
+    BurinWeight *weight = burin_value_is_initializer(value) ? burin_value_get_weight(value) : NULL;
+    return weight && fixed ? g_object_ref(weight) : NULL;
+  }
+
+  BurinAttribute *attribute = burin_node_get_attribute(producer, 0);
+  if (!burin_node_is(producer, "Constant") || !attribute ||
+      burin_attribute_get_reference(attribute) || burin_node_get_n_outputs(producer) != 1)
+    return NULL;
+  if (burin_attribute_get_weight(attribute, 0))
+    return g_object_ref(burin_attribute_get_weight(attribute, 0));
+  g_autoptr(BurinDatum) datum = NULL;
+  if (burin_node_get_n_inputs(producer) > 0 || !burin_evaluate_node(producer, NULL, &datum, NULL))
+    return NULL;
+  return burin_weight_new(burin_datum_as_tensor(datum));
+}
+
+void
+burin_graph_add_constant_node(BurinGraph *graph, BurinValue *value, BurinWeight *weight)
+{
+  BurinNode *node = burin_node_new(burin_object_get_model(graph), "", "Constant");
+  gboolean sparse = burin_weight_is_sparse(weight);
+  burin_node_take_attribute(
+      node, burin_attribute_new(sparse ? "sparse_value" : "value",
+                                sparse ? BURIN_ATTRIBUTE_SPARSE_TENSOR : BURIN_ATTRIBUTE_TENSOR, 1,
+                                &weight));
+  burin_node_set_output(node, 0, value);
+  burin_list_insert(burin_graph_get_nodes(graph), 0, node);
+  burin_graph_import_domain(graph, "", 0);
+}
+
+void
+burin_graph_define_constant(BurinGraph *graph, BurinValue *value, BurinWeight *weight)
+{
+  BurinModel *model = burin_object_get_model(graph);
+  if (burin_graph_get_function(graph)) {
+    burin_graph_add_constant_node(graph, value, weight);
+    return;
+  }
+  /* Before IR version 4 an initializer must be an input, and a body's inputs are its holder's. */
+  if (burin_model_get_ir_version(model) < 4) {
+    graph = burin_model_get_graph(model);
+    burin_list_append(burin_graph_get_inputs(graph),
+                      burin_declaration_new(value, burin_weight_get_tensor_type(weight)));
+  }
+  burin_value_set_weight(value, weight);
+  burin_list_append(burin_graph_get_initializers(graph), value);
+}
+
+BurinValue *
+burin_graph_add_constant(BurinGraph *graph, const char *stem, BurinTensor *tensor)
+{
+  g_autoptr(BurinWeight) weight = burin_weight_new(tensor);
+  BurinValue *value = burin_value_new_unique(burin_object_get_model(graph), stem);
+  burin_graph_define_constant(graph, value, weight);
+  return value;
+}
+
+BurinValue *
+burin_graph_add_ints(BurinGraph *graph, const char *stem, guint count, const gint64 *ints)
+{
+  g_autoptr(BurinTensor) tensor = burin_tensor_new_vector(BURIN_DTYPE_INT64, count, ints);
+  return burin_graph_add_constant(graph, stem, tensor);
+}
+
+void
+burin_value_remove_source(BurinValue *value)
+{
+  BurinGraph *graph = burin_value_get_graph(value);
+  if (burin_value_get_input(value))
+    burin_list_remove(burin_graph_get_inputs(graph), burin_value_get_input(value));
+  if (burin_value_is_initializer(value))
+    burin_list_remove(burin_graph_get_initializers(graph), value);
+  burin_value_set_weight(value, NULL);
+}
+
+BurinNode *
+burin_graph_add_node(BurinGraph *graph, BurinNode *next, const char *op_type, guint n_inputs,
+                     BurinValue *const *inputs)
+{
+  BurinModel *model = burin_object_get_model(graph);
+  BurinList *nodes = burin_graph_get_nodes(graph);
+  BurinNode *node = burin_node_new(model, "", op_type);
+  g_autofree char *stem = g_ascii_strdown(op_type, -1);
+  burin_node_set_inputs(node, n_inputs, inputs);
+  burin_node_set_output(node, 0, burin_value_new_unique(model, stem));
+  burin_list_insert(nodes, next ? (guint)burin_list_find(nodes, next) : burin_list_length(nodes),
+                    node);
+  burin_graph_import_domain(graph, "", 0);
+  return node;
+}
+
+void
+burin_node_remove(BurinNode *node)
+{
+  burin_list_remove(burin_graph_get_nodes(burin_node_get_graph(node)), node);
+}
+
+void
+burin_node_trim_inputs(BurinNode *node)
+{
+  guint count = burin_node_get_n_inputs(node);
+  while (count > 0 && !burin_node_get_input(node, count - 1))
+    count--;
+  g_autofree BurinValue **inputs = g_new(BurinValue *, count + 1);
+  for (guint i = 0; i < count; i++)
+    inputs[i] = burin_node_get_input(node, i);
+  burin_node_set_inputs(node, count, inputs);
+}
+
+void
+burin_node_rewire(BurinNode *node, guint slot, BurinValue *value)
+{
+  BurinValue *former = burin_node_get_input(node, slot);
+  burin_node_set_input(node, slot, value);
+  burin_value_remove_if_unused(former);
+}
+
+void
+burin_node_drop_input(BurinNode *node, guint slot)
+{
+  BurinValue *value = burin_node_get_input(node, slot);
+  if (value)
+    burin_node_set_input(node, slot, NULL);
+  burin_node_trim_inputs(node);
+  burin_value_remove_if_unused(value);
+}
+
+GPtrArray *
+burin_node_dup_reads(BurinNode *node)
+{
+  GPtrArray *reads = g_ptr_array_new();
+  for (guint i = 0; i < burin_node_get_n_inputs(node); i++)
+    if (burin_node_get_input(node, i))
+      g_ptr_array_add(reads, burin_node_get_input(node, i));
+  burin_node_collect_captures(node, reads);
+  return reads;
+}
+
+void
+burin_analysis_add_constant(BurinAnalysis *types, BurinValue *value)
+{
+  if (burin_value_get_producer(value))
+    burin_analysis_add_node(types, burin_value_get_producer(value));
+  else
+    burin_analysis_add_source(types, value);
+}
+
+void
+burin_analysis_add_new(BurinAnalysis *types, BurinGraph *graph, guint first_id)
+{
+  BurinModel *model = burin_object_get_model(graph);
+  for (guint id = first_id; id < burin_model_get_n_ids(model); id++) {
+    gpointer object = burin_model_lookup(model, id);
+    if (BURIN_IS_VALUE(object) && burin_value_is_initializer(object))
+      burin_analysis_add_source(types, object);
+  }
+  for (guint id = first_id; id < burin_model_get_n_ids(model); id++) {
+    gpointer object = burin_model_lookup(model, id);
+    if (BURIN_IS_NODE(object) && burin_node_get_graph(object) == graph)
+      burin_analysis_add_node(types, object);
+  }
+}
+
+void
+burin_node_set_ints(BurinNode *node, const char *name, guint count, const gint64 *ints)
+{
+  burin_node_take_attribute(node, burin_attribute_new(name, BURIN_ATTRIBUTE_INTS, count, ints));
+}
+
+const BurinSignature *
+burin_node_get_signature(BurinNode *node)
+{
+  return burin_signature_lookup(burin_node_get_domain(node), burin_node_get_op_type(node),
+                                burin_node_get_opset(node));
+}
+
+gboolean
+burin_value_depends_on(BurinValue *value, BurinNode *node)
+{
+  BurinGraph *home = burin_value_get_graph(value);
+  BurinNode *rival = home ? burin_node_get_ancestor_in(node, home) : NULL;
+  if (!rival || !burin_value_get_producer(value))
+    return FALSE;
+
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  g_autoptr(GPtrArray) pending = g_ptr_array_new();
+  g_ptr_array_add(pending, value);
+  while (pending->len > 0) {
+    BurinNode *producer =
+        burin_value_get_producer(g_ptr_array_steal_index_fast(pending, pending->len - 1));
+    if (producer == rival)
+      return TRUE;
+    if (!producer || !g_hash_table_add(seen, producer))
+      continue;
+    g_ptr_array_extend_and_steal(pending, burin_node_dup_reads(producer));
+  }
+  return FALSE;
+}
+
+void
+burin_value_replace_in_nodes(BurinValue *value, BurinValue *other, BurinNode *except)
+{
+  /* Dropping a use moves the last one into its place, which this order has passed already. */
+  for (guint i = burin_value_get_n_uses(value); value != other && i-- > 0;) {
+    BurinUse use = burin_value_get_uses(value)[i];
+    if (use.node && use.node != except)
+      burin_node_set_input(use.node, use.index, other);
+  }
+}
+
+static gboolean
+can_take_name(BurinValue *source, BurinGraph *graph)
+{
+  return burin_value_get_producer(source) && burin_value_get_graph(source) == graph &&
+         !burin_value_get_output(source);
+}
+
+void
+burin_output_feed(BurinDeclaration *output, BurinValue *source)
+{
+  BurinValue *former = burin_declaration_get_value(output);
+  BurinGraph *graph = burin_declaration_get_graph(output);
+  if (former == source)
+    return;
+  /* Only the model's outputs are known by name, and an input cannot give its own up. */
+  gboolean keeps_name = graph == burin_model_get_graph(burin_object_get_model(graph)) &&
+                        !burin_value_get_input(former);
+  if (!can_take_name(source, graph))
+    source = burin_node_get_output(burin_graph_add_node(graph, NULL, "Identity", 1, &source), 0);
+  burin_declaration_set_value(output, source);
+  if (keeps_name && !burin_value_get_output(former)) {
+    g_autofree char *name = g_strdup(burin_value_get_name(former));
+    burin_value_rename_unique(former);
+    burin_object_set_text(source, BURIN_TEXT_NAME, name);
+  }
+}
+
+void
+burin_value_replace(BurinValue *value, BurinValue *other)
+{
+  burin_value_replace_in_nodes(value, other, NULL);
+  while (value != other && burin_value_get_output(value))
+    burin_output_feed(burin_value_get_output(value), other);
+}
+
+gboolean
+burin_value_can_replace_freely(BurinValue *value, BurinValue *other)
+{
+  guint n_outputs = 0;
+  for (guint i = 0; burin_value_get_output(value) && i < burin_value_get_n_uses(value); i++)
+    n_outputs += burin_value_get_uses(value)[i].output != NULL;
+  return n_outputs == 0 ||
+         (n_outputs == 1 &&
+          can_take_name(other, burin_declaration_get_graph(burin_value_get_output(value))));
+}
+
+static BurinEntries *
+dup_with_import(BurinEntries *opsets, const char *domain, int version)
+{
+  if (burin_opsets_find(opsets, domain))
+    return burin_entries_ref(opsets);
+  return burin_entries_with(opsets, (BurinEntry){domain, NULL, version});
+}
+
+void
+burin_graph_import_domain(BurinGraph *graph, const char *domain, int version)
+{
+  BurinModel *model = burin_object_get_model(graph);
+  BurinFunction *function = burin_graph_get_function(graph);
+  int present = burin_graph_get_opset(graph, domain);
+  if (present && !function)
+    return;
+  if (!present && function)
+    present = burin_graph_get_opset(burin_model_get_graph(model), domain);
+  domain = burin_domain_normalize(domain);
+  version = present ? present : version ? version : MAX(burin_domain_get_newest_opset(domain), 1);
+
+  g_autoptr(BurinEntries) opsets = dup_with_import(burin_model_get_opsets(model), domain, version);
+  burin_model_set_opsets(model, opsets);
+  if (function) {
+    g_autoptr(BurinEntries) own =
+        dup_with_import(burin_function_get_opsets(function), domain, version);
+    burin_function_set_opsets(function, own);
+  }
+}
+
+void
+burin_graph_import_operator(BurinGraph *graph, const char *domain, const char *op_type)
+{
+  int version = burin_domain_get_newest_opset(domain);
+  const BurinSignature *signature;
+  while (version > 1 && (signature = burin_signature_lookup(domain, op_type, version)) &&
+         signature->deprecated)
+    version--;
+  burin_graph_import_domain(graph, domain, version);
+}
+
+const char *
+burin_model_guess_domain(BurinModel *model, const char *op_type)
+{
+  if (burin_signature_lookup("", op_type, G_MAXINT))
+    return "";
+  BURIN_FOR_EACH (BurinFunction, function, burin_model_get_functions(model))
+    if (g_str_equal(burin_function_get_name(function), op_type))
+      return burin_object_get_text(function, BURIN_TEXT_DOMAIN);
+  return burin_signature_lookup("ai.onnx.ml", op_type, G_MAXINT) ? "ai.onnx.ml" : "";
+}
+
+void
+burin_model_raise_ir_version(BurinModel *model, int version)
+{
+  gint64 present = burin_model_get_ir_version(model);
+  BurinGraph *graph = burin_model_get_graph(model);
+  if (present >= version)
+    return;
+  g_autoptr(GPtrArray) inputs = g_ptr_array_new();
+  BURIN_FOR_EACH (BurinDeclaration, input, burin_graph_get_inputs(graph))
+    if (present >= 4 || version < 4 ||
+        !burin_value_is_initializer(burin_declaration_get_value(input)))
+      g_ptr_array_add(inputs, input);
+  burin_list_assign(burin_graph_get_inputs(graph), inputs);
+  burin_model_set_ir_version(model, version);
+}
+
+static guint
+keep_needed(BurinList *list, const guint8 *needed)
+{
+  guint length = burin_list_length(list);
+  g_autoptr(GPtrArray) kept = g_ptr_array_sized_new(length);
+  BURIN_FOR_EACH (BurinObject, object, list)
+    if (needed[burin_object_get_id(object)])
+      g_ptr_array_add(kept, object);
+  burin_list_assign(list, kept);
+  return length - kept->len;
+}
+
+guint
+burin_model_prune(BurinModel *model)
+{
+  g_autofree guint8 *needed = burin_model_dup_needed(model);
+  g_autoptr(GPtrArray) graphs = burin_model_dup_graphs(model);
+  guint removed = keep_needed(burin_model_get_functions(model), needed);
+  for (guint i = 0; i < graphs->len; i++) {
+    BurinGraph *graph = graphs->pdata[i];
+    if (!burin_object_is_attached(graph))
+      continue;
+    g_autoptr(GPtrArray) inputs = g_ptr_array_new();
+    BURIN_FOR_EACH (BurinDeclaration, input, burin_graph_get_inputs(graph)) {
+      BurinValue *value = burin_declaration_get_value(input);
+      if (i > 0 || !burin_value_is_initializer(value) || needed[burin_object_get_id(value)])
+        g_ptr_array_add(inputs, input);
+    }
+    burin_list_assign(burin_graph_get_inputs(graph), inputs);
+    removed += keep_needed(burin_graph_get_nodes(graph), needed);
+    removed += keep_needed(burin_graph_get_initializers(graph), needed);
+  }
+  return removed;
+}
+
+gboolean
+burin_node_is_used(BurinNode *node)
+{
+  for (guint i = 0; i < burin_node_get_n_outputs(node); i++)
+    if (burin_node_get_output(node, i) && burin_value_get_n_uses(burin_node_get_output(node, i)))
+      return TRUE;
+  return FALSE;
+}
+
+static void
+remove_and_queue_sources(BurinNode *node, GPtrArray *pending)
+{
+  g_ptr_array_extend_and_steal(pending, burin_node_dup_reads(node));
+  burin_node_remove(node);
+}
+
+static void
+remove_pending(GPtrArray *pending)
+{
+  while (pending->len > 0) {
+    BurinValue *value = g_ptr_array_steal_index_fast(pending, pending->len - 1);
+    BurinNode *producer = value ? burin_value_get_producer(value) : NULL;
+    if (producer && !burin_node_is_used(producer)) {
+      remove_and_queue_sources(producer, pending);
+    } else if (value && !producer && burin_value_get_n_uses(value) == 0) {
+      g_autoptr(BurinWeight) constant = burin_value_dup_constant(value);
+      if (constant)
+        burin_value_remove_source(value);
+    }
+  }
+}
+
+void
+burin_value_remove_if_unused(BurinValue *value)
+{
+  g_autoptr(GPtrArray) pending = g_ptr_array_new();
+  g_ptr_array_add(pending, value);
+  remove_pending(pending);
+}
+
+void
+burin_node_remove_with_sources(BurinNode *node)
+{
+  g_autoptr(GPtrArray) pending = g_ptr_array_new();
+  remove_and_queue_sources(node, pending);
+  remove_pending(pending);
+}

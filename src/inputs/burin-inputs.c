@@ -1,0 +1,208 @@
+#include "inputs/burin-inputs.h"
+
+#include "inputs/burin-bundle.h"
+#include "inputs/burin-input-private.h"
+
+#include <glib/gi18n-lib.h>
+
+static void
+input_free(gpointer data)
+{
+  BurinInput *input = data;
+  g_free(input->name);
+  g_free(input->source);
+  g_clear_pointer(&input->type, burin_type_unref);
+  g_clear_pointer(&input->datum, burin_datum_unref);
+  g_clear_error(&input->error);
+  g_free(input);
+}
+
+static void
+inputs_clear(gpointer data)
+{
+  BurinInputs *self = data;
+  g_ptr_array_unref(self->inputs);
+  g_ptr_array_unref(self->notices);
+  g_hash_table_unref(self->sizes);
+  g_clear_error(&self->error);
+}
+
+BurinInputs *
+burin_inputs_ref(BurinInputs *self)
+{
+  return g_atomic_rc_box_acquire(self);
+}
+
+void
+burin_inputs_unref(BurinInputs *self)
+{
+  g_atomic_rc_box_release_full(self, inputs_clear);
+}
+
+static void
+name_the_file(GError **error, const char *path)
+{
+  g_autofree char *name = g_filename_display_name(path);
+  g_prefix_error(error, _("in “%s”, "), name);
+}
+
+BurinDatum *
+burin_datum_from_file(const char *path, const char *name, BurinType *type, const char *image,
+                      GPtrArray *notices, GError **error)
+{
+  BurinRequest request = {name, type};
+  if (burin_bundle_answer(path, &request, 1, image, notices, error) && request.error != NULL) {
+    g_propagate_error(error, g_steal_pointer(&request.error));
+    name_the_file(error, path);
+  }
+  g_clear_error(&request.error);
+  return request.datum;
+}
+
+GPtrArray *
+burin_model_dup_input_symbols(BurinModel *model)
+{
+  GPtrArray *symbols = g_ptr_array_new();
+  BURIN_FOR_EACH (BurinDeclaration, input, burin_graph_get_inputs(burin_model_get_graph(model))) {
+    g_autoptr(BurinType) type =
+        burin_type_interpret(burin_declaration_get_stored_type(input), NULL);
+    for (BurinType *part = type; part != NULL; part = part->item)
+      for (int axis = 0; axis < part->rank; axis++)
+        burin_dim_collect_symbols(part->dims[axis], symbols);
+  }
+  return symbols;
+}
+
+static gboolean
+has_default(BurinModel *model, const BurinInput *input)
+{
+  return burin_value_is_initializer(burin_model_lookup(model, input->value_id));
+}
+
+static void
+take_answer(BurinInput *input, BurinRequest *request, const char *path)
+{
+  /* A column that one table lacks may come from another. */
+  if (request->datum == NULL &&
+      (request->error == NULL ||
+       (input->source != NULL &&
+        g_error_matches(request->error, BURIN_ERROR, BURIN_ERROR_NOT_FOUND))))
+    return;
+  g_clear_pointer(&input->datum, burin_datum_unref);
+  g_clear_error(&input->error);
+  g_free(input->source);
+  input->datum = g_steal_pointer(&request->datum);
+  input->error = g_steal_pointer(&request->error);
+  input->source = g_filename_display_basename(path);
+  name_the_file(&input->error, path);
+}
+
+static void
+read_bundle(BurinInputs *self, const BurinInputSetup *setup, BurinModel *model, const char *path)
+{
+  g_autofree BurinRequest *requests = g_new0(BurinRequest, self->inputs->len);
+  for (guint i = 0; i < self->inputs->len; i++) {
+    BurinInput *input = self->inputs->pdata[i];
+    requests[i] = (BurinRequest){input->name, input->type, has_default(model, input)};
+  }
+  burin_bundle_answer(path, requests, self->inputs->len, setup->image, self->notices,
+                      self->error == NULL ? &self->error : NULL);
+  for (guint i = 0; i < self->inputs->len; i++) {
+    if (burin_input_setup_get(setup, requests[i].name)->kind == BURIN_INPUT_AUTOMATIC)
+      take_answer(self->inputs->pdata[i], &requests[i], path);
+    g_clear_pointer(&requests[i].datum, burin_datum_unref);
+    g_clear_error(&requests[i].error);
+  }
+}
+
+static void
+read_given(BurinInputs *self, const BurinInputSetup *setup, BurinInput *input)
+{
+  const BurinInputSpec *spec = burin_input_setup_get(setup, input->name);
+  if (spec->kind == BURIN_INPUT_TYPED) {
+    input->source = g_strdup(_("typed in"));
+    input->datum = burin_datum_from_text(spec->text, input->type, &input->error);
+  } else if (spec->kind == BURIN_INPUT_FILE && spec->text[0] == '\0') {
+    input->source = g_strdup("");
+    burin_fail(&input->error, _("no file is chosen"));
+  } else if (spec->kind == BURIN_INPUT_FILE) {
+    input->source = g_filename_display_basename(spec->text);
+    input->datum = burin_datum_from_file(spec->text, input->name, input->type, setup->image,
+                                         self->notices, &input->error);
+  }
+}
+
+/* Exporters reuse names loosely and runtimes do not enforce them, so a clash is only a notice. */
+static void
+bind_sizes(BurinInputs *self, const BurinInput *input)
+{
+  BurinTensor *tensor = burin_datum_as_tensor(input->datum);
+  for (int axis = 0; tensor != NULL && input->type != NULL && axis < input->type->rank; axis++) {
+    const char *symbol = burin_dim_get_symbol(input->type->dims[axis]);
+    const gint64 *size = symbol != NULL ? g_hash_table_lookup(self->sizes, symbol) : NULL;
+    if (size != NULL && *size != tensor->dims[axis])
+      burin_add_notice(self->notices, _("The size “%s” is %lld in “%s”, but %lld elsewhere."),
+                       symbol, (long long)tensor->dims[axis], input->name, (long long)*size);
+    if (symbol != NULL)
+      burin_sizes_set(self->sizes, symbol, tensor->dims[axis]);
+  }
+}
+
+BurinInputs *
+burin_inputs_resolve(const BurinInputSetup *setup, BurinModel *model)
+{
+  BurinInputs *self = g_atomic_rc_box_new0(BurinInputs);
+  self->inputs = g_ptr_array_new_with_free_func(input_free);
+  self->notices = g_ptr_array_new_with_free_func(g_free);
+  self->sizes = burin_sizes_copy(setup->sizes);
+  BURIN_FOR_EACH (BurinDeclaration, entry, burin_graph_get_inputs(burin_model_get_graph(model))) {
+    BurinValue *value = burin_declaration_get_value(entry);
+    BurinInput *input = g_new0(BurinInput, 1);
+    input->value_id = burin_object_get_id(value);
+    input->name = g_strdup(burin_value_get_name(value));
+    input->type = burin_type_interpret(burin_declaration_get_stored_type(entry), NULL);
+    g_ptr_array_add(self->inputs, input);
+  }
+
+  for (guint i = 0; i < setup->bundles->len; i++)
+    read_bundle(self, setup, model, setup->bundles->pdata[i]);
+  for (guint i = 0; i < self->inputs->len; i++) {
+    read_given(self, setup, self->inputs->pdata[i]);
+    bind_sizes(self, self->inputs->pdata[i]);
+  }
+  for (guint i = 0; i < self->inputs->len; i++)
+    burin_choose_default_sizes(((BurinInput *)self->inputs->pdata[i])->type, self->sizes);
+
+  for (guint i = 0; i < self->inputs->len; i++) {
+    BurinInput *input = self->inputs->pdata[i];
+    const BurinInputSpec *spec = burin_input_setup_get(setup, input->name);
+    if (input->source != NULL)
+      continue;
+    if (spec->kind == BURIN_INPUT_AUTOMATIC && has_default(model, input)) {
+      input->source = g_strdup(_("the model’s default"));
+      continue;
+    }
+    input->is_left_out = spec->kind == BURIN_INPUT_AUTOMATIC;
+    input->source = g_strdup("");
+    input->datum = burin_generate(burin_model_lookup(model, input->value_id), input->type, spec,
+                                  self->sizes, setup->seed, &input->source, &input->error);
+  }
+  return self;
+}
+
+gboolean
+burin_inputs_check(const BurinInputs *self, GError **error)
+{
+  if (self->error != NULL) {
+    g_propagate_error(error, g_error_copy(self->error));
+    return FALSE;
+  }
+  for (guint i = 0; i < self->inputs->len; i++) {
+    const BurinInput *input = self->inputs->pdata[i];
+    if (input->error != NULL) {
+      g_propagate_prefixed_error(error, g_error_copy(input->error), _("Input “%s”: "), input->name);
+      return FALSE;
+    }
+  }
+  return TRUE;
+}

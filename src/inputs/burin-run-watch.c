@@ -1,0 +1,146 @@
+#include "inputs/burin-run-watch.h"
+
+#include "tensor/burin-format.h"
+
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+#define MOST_ELEMENTS_LISTED 12
+
+void
+burin_runner_set_inputs(BurinRunner *runner, const BurinInputs *inputs)
+{
+  for (guint i = 0; i < inputs->inputs->len; i++) {
+    const BurinInput *input = inputs->inputs->pdata[i];
+    burin_runner_set_value(runner, input->value_id, input->datum);
+  }
+}
+
+static gint64
+count_finite(const BurinStats *stats)
+{
+  return isnan(stats->mean) ? 0 : stats->count - stats->nans - stats->infinities;
+}
+
+static void
+merge_stats(BurinStats *total, const BurinStats *part)
+{
+  double a = (double)count_finite(total), b = (double)count_finite(part);
+  if (b > 0 && a == 0) {
+    total->mean = part->mean;
+    total->deviation = part->deviation;
+  } else if (b > 0) {
+    double gap = part->mean - total->mean;
+    total->deviation = sqrt((a * total->deviation * total->deviation +
+                             b * part->deviation * part->deviation + gap * gap * a * b / (a + b)) /
+                            (a + b));
+    total->mean += gap * b / (a + b);
+  }
+  total->minimum = fmin(total->minimum, part->minimum);
+  total->maximum = fmax(total->maximum, part->maximum);
+  total->count += part->count;
+  total->zeros += part->zeros;
+  total->nans += part->nans;
+  total->infinities += part->infinities;
+}
+
+void
+burin_datum_compute_stats(BurinDatum *datum, BurinStats *stats)
+{
+  if (burin_datum_as_tensor(datum) != NULL) {
+    burin_tensor_compute_stats(burin_datum_as_tensor(datum), stats);
+    return;
+  }
+  *stats = (BurinStats){NAN, NAN, NAN, NAN, 0, 0, 0, 0, -1, -1, -1, -1};
+  BurinContainer *container = burin_datum_as_container(datum);
+  for (guint i = 0; container != NULL && i < container->n_items; i++) {
+    BurinStats part;
+    burin_datum_compute_stats(container->items[i], &part);
+    if (datum->kind != BURIN_DATUM_MAP || i > 0)
+      merge_stats(stats, &part);
+  }
+}
+
+static void
+append_figure(GString *out, const char *label, double value)
+{
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+  g_string_append_printf(out, "  %s %s", label, g_ascii_formatd(text, sizeof text, "%.6g", value));
+}
+
+void
+burin_datum_append_summary(BurinDatum *datum, const BurinStats *stats, GString *out)
+{
+  g_autoptr(BurinType) type = burin_datum_dup_type(datum);
+  burin_type_append(type, out);
+  BurinTensor *tensor = burin_datum_as_tensor(datum);
+  if (tensor != NULL &&
+      (tensor->count <= MOST_ELEMENTS_LISTED || tensor->dtype == BURIN_DTYPE_STRING)) {
+    g_autofree char *elements = burin_tensor_to_string(tensor, MOST_ELEMENTS_LISTED);
+    g_string_append_printf(out, " = %s", elements);
+    return;
+  }
+  if (datum->kind == BURIN_DATUM_SEQUENCE) {
+    guint count = burin_datum_as_container(datum)->n_items;
+    g_string_append(out, "  ");
+    g_string_append_printf(out, g_dngettext(GETTEXT_PACKAGE, "%u item", "%u items", count), count);
+  }
+  burin_stats_append_summary(NULL, stats, out);
+}
+
+void
+burin_stats_append_summary(const BurinType *type, const BurinStats *stats, GString *out)
+{
+  if (type != NULL)
+    burin_type_append(type, out);
+  if (count_finite(stats) > 0) {
+    append_figure(out, _("min"), stats->minimum);
+    append_figure(out, _("max"), stats->maximum);
+    append_figure(out, _("mean"), stats->mean);
+  }
+  if (stats->nans > 0)
+    g_string_append_printf(out, "  %" G_GINT64_FORMAT " NaN", stats->nans);
+  if (stats->infinities > 0)
+    g_string_append_printf(out, "  %" G_GINT64_FORMAT " inf", stats->infinities);
+}
+
+gboolean
+burin_event_has_new_infinity(const BurinNodeEvent *event, const BurinStats *outputs)
+{
+  gboolean has_infinity = FALSE;
+  for (guint i = 0; i < burin_node_get_n_outputs(event->node); i++)
+    has_infinity |= event->outputs[i] != NULL && outputs[i].infinities > 0;
+  /* A node with subgraphs or a function only hands on what the nodes inside it made. */
+  if (!has_infinity || burin_node_get_subgraph(event->node, 0) != NULL ||
+      burin_node_get_callee(event->node) != NULL)
+    return FALSE;
+  for (guint i = 0; i < burin_node_get_n_inputs(event->node); i++) {
+    BurinStats input;
+    burin_datum_compute_stats(event->inputs[i], &input);
+    if (input.infinities > 0)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+void
+burin_runner_explain_failure(BurinRunner *runner, GError **error)
+{
+  BurinNode *node = burin_runner_get_node(runner);
+  if (node == NULL || error == NULL || *error == NULL)
+    return;
+  guint n_sorted, position = 0;
+  g_autoptr(GPtrArray) sorted = burin_graph_dup_sorted_nodes(burin_node_get_graph(node), &n_sorted);
+  g_ptr_array_find(sorted, node, &position);
+  g_autoptr(GPtrArray) cycle =
+      position >= n_sorted ? burin_graph_dup_cycle(burin_node_get_graph(node)) : NULL;
+  if (cycle == NULL)
+    return;
+
+  GString *message = g_string_new((*error)->message);
+  for (guint i = 0; i <= cycle->len; i++)
+    g_string_append_printf(message, "%s“%s”", i == 0 ? ": " : " → ",
+                           burin_node_get_label(cycle->pdata[i % cycle->len]));
+  g_free((*error)->message);
+  (*error)->message = g_string_free(message, FALSE);
+}

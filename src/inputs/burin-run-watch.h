@@ -1,0 +1,27 @@
+/* What both the debugger and `burin-cli run` need to follow a run. */
+#pragma once
+
+#include "run/burin-runner.h"
+#include "inputs/burin-inputs.h"
+#include "tensor/burin-stats.h"
+
+G_BEGIN_DECLS
+
+void burin_runner_set_inputs(BurinRunner *runner, const BurinInputs *inputs);
+
+/* Over all the tensors inside a container, whose flat indices then mean nothing and are -1. */
+void burin_datum_compute_stats(BurinDatum *datum, BurinStats *stats);
+
+/* "float32[2,3]  min 0  max 1  mean 0.5  2 NaN", or the elements themselves when they are few. */
+void burin_datum_append_summary(BurinDatum *datum, const BurinStats *stats, GString *out);
+
+/* The same for a value whose content is not at hand. */
+void burin_stats_append_summary(const BurinType *type, const BurinStats *stats, GString *out);
+
+/* Whether a node's outputs hold an infinity although none of its inputs does. */
+gboolean burin_event_has_new_infinity(const BurinNodeEvent *event, const BurinStats *outputs);
+
+/* Adds to the error of a failed run the nodes of the cycle that stopped it, if one did. */
+void burin_runner_explain_failure(BurinRunner *runner, GError **error);
+
+G_END_DECLS

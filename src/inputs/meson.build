@@ -1,0 +1,10 @@
+inputs_lib = static_library('burin-inputs',
+  'burin-bundle.c',
+  'burin-fit.c',
+  'burin-input-setup.c',
+  'burin-inputs.c',
+  'burin-made-up-inputs.c',
+  'burin-run-watch.c',
+  dependencies: [run_dep, io_dep],
+)
+inputs_dep = declare_dependency(link_with: inputs_lib, dependencies: [run_dep, io_dep])

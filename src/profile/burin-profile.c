@@ -1,0 +1,133 @@
+#include "profile/burin-profile-private.h"
+
+#include "analysis/burin-node-scope.h"
+
+#include <math.h>
+
+static void
+row_free(gpointer data)
+{
+  BurinProfileRow *row = data;
+  g_free(row->name);
+  g_free(row->op_type);
+  g_free(row->provider);
+  g_free(row);
+}
+
+BurinProfile *
+burin_profile_new(void)
+{
+  BurinProfile *self = g_atomic_rc_box_new0(BurinProfile);
+  for (BurinGrouping grouping = 0; grouping < BURIN_N_GROUPINGS; grouping++)
+    self->rows[grouping] = g_ptr_array_new_with_free_func(row_free);
+  self->spans = g_array_new(FALSE, FALSE, sizeof(BurinProfileSpan));
+  self->warm_up = NAN;
+  return self;
+}
+
+BurinProfile *
+burin_profile_ref(BurinProfile *self)
+{
+  return g_atomic_rc_box_acquire(self);
+}
+
+static void
+profile_clear(gpointer data)
+{
+  BurinProfile *self = data;
+  for (BurinGrouping grouping = 0; grouping < BURIN_N_GROUPINGS; grouping++)
+    g_ptr_array_unref(self->rows[grouping]);
+  g_array_unref(self->spans);
+}
+
+void
+burin_profile_unref(BurinProfile *self)
+{
+  g_atomic_rc_box_release_full(self, profile_clear);
+}
+
+BurinProfileRow *
+burin_profile_add_row(BurinProfile *self, BurinGrouping grouping, const char *name,
+                      const char *op_type, guint node_id)
+{
+  BurinProfileRow *row = g_new(BurinProfileRow, 1);
+  *row = (BurinProfileRow){g_strdup(name), g_strdup(op_type), NULL, node_id};
+  g_ptr_array_add(self->rows[grouping], row);
+  return row;
+}
+
+static int
+compare_numbers(gconstpointer a, gconstpointer b)
+{
+  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static int
+compare_rows(gconstpointer a, gconstpointer b)
+{
+  return compare_numbers(&(*(BurinProfileRow *const *)b)->time,
+                         &(*(BurinProfileRow *const *)a)->time);
+}
+
+BurinTiming
+burin_timing_summarize(GArray *samples, guint number)
+{
+  g_array_sort(samples, compare_numbers);
+  const double *at = (const double *)samples->data;
+  guint n = samples->len;
+  BurinTiming timing = {0, (at[(n - 1) / 2] + at[n / 2]) / 2, 0, at[0], at[n - 1], n, number};
+  for (guint i = 0; i < n; i++)
+    timing.average += at[i] / n;
+  for (guint i = 0; i < n; i++)
+    timing.deviation += (at[i] - timing.average) * (at[i] - timing.average);
+  timing.deviation = sqrt(timing.deviation / MAX(n - 1, 1));
+  timing.average = CLAMP(timing.average, timing.minimum, timing.maximum);
+  return timing;
+}
+
+static void
+add_to_group(BurinProfile *self, BurinGrouping grouping, GHashTable *groups, const char *name,
+             const BurinProfileRow *node)
+{
+  BurinProfileRow *group = g_hash_table_lookup(groups, name);
+  if (group == NULL) {
+    group =
+        burin_profile_add_row(self, grouping, name, grouping == BURIN_BY_SCOPE ? NULL : name, 0);
+    g_hash_table_insert(groups, group->name, group);
+  }
+  group->node_id = group->node_id != 0 ? group->node_id : node->node_id;
+  group->time += node->time;
+  group->calls += node->calls;
+  group->operations += node->operations;
+}
+
+void
+burin_profile_finish(BurinProfile *self, BurinModel *model, guint n_runs, GArray *samples,
+                     guint number)
+{
+  self->timing = burin_timing_summarize(samples, number);
+  g_ptr_array_sort(self->rows[BURIN_BY_NODE], compare_rows);
+
+  g_autoptr(GHashTable) op_types = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) scopes = g_hash_table_new(g_str_hash, g_str_equal);
+  for (guint i = 0; i < self->rows[BURIN_BY_NODE]->len; i++) {
+    BurinProfileRow *row = self->rows[BURIN_BY_NODE]->pdata[i];
+    row->time /= n_runs;
+    row->calls /= n_runs;
+    self->node_time += row->time;
+    self->operations += row->operations;
+    self->n_unmatched += row->node_id == 0;
+    add_to_group(self, BURIN_BY_OP_TYPE, op_types, row->op_type, row);
+    if (row->node_id == 0)
+      continue;
+
+    g_auto(GStrv) parts = burin_node_dup_scope(burin_model_lookup(model, row->node_id));
+    g_autoptr(GString) path = g_string_new(NULL);
+    for (char **part = parts; *part != NULL; part++) {
+      g_string_append_printf(path, "%s%s", part > parts ? "/" : "", *part);
+      add_to_group(self, BURIN_BY_SCOPE, scopes, path->str, row);
+    }
+  }
+  g_ptr_array_sort(self->rows[BURIN_BY_OP_TYPE], compare_rows);
+  g_ptr_array_sort(self->rows[BURIN_BY_SCOPE], compare_rows);
+}

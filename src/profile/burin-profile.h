@@ -1,0 +1,89 @@
+/* Where a run's time goes: measured here, or read from ONNX Runtime's profile. All times are in
+ * milliseconds, and all times and counts are those of one evaluation. */
+
+#pragma once
+
+#include "inputs/burin-inputs.h"
+
+#include <json-glib/json-glib.h>
+
+G_BEGIN_DECLS
+
+/* Over @repeat samples, each the mean of @number evaluations. */
+typedef struct {
+  double average, median, deviation, minimum, maximum;
+  guint repeat, number;
+} BurinTiming;
+
+/* A node, an operator type or a scope. */
+typedef struct {
+  char *name;
+  char *op_type;  /* NULL for a scope */
+  char *provider; /* where ONNX Runtime ran it, or NULL */
+  guint node_id;  /* the node, or the slowest of the group; 0 for one that matches nothing */
+  double time;    /* without the nodes inside it */
+  double calls;
+  double operations; /* floating-point ones, counted for products and convolutions */
+} BurinProfileRow;
+
+typedef struct {
+  const BurinProfileRow *row;
+  guint depth;
+  double start, duration;
+} BurinProfileSpan;
+
+typedef enum { BURIN_BY_NODE, BURIN_BY_OP_TYPE, BURIN_BY_SCOPE, BURIN_N_GROUPINGS } BurinGrouping;
+
+/* It never changes once made, and any thread may read it. */
+typedef struct {
+  BurinTiming timing; /* without per-node timers, unless imported */
+  double warm_up;     /* the first evaluation, which counts for nothing else; or NaN */
+  double node_time, operations;
+  GPtrArray *rows[BURIN_N_GROUPINGS]; /* BurinProfileRow, the slowest first */
+  GArray *spans;                      /* BurinProfileSpan, of the last evaluation */
+  gboolean is_imported;
+  guint n_unmatched;
+  /* Unless imported: */
+  double timer_overhead; /* the share that per-node timers add to a run, as a median */
+  gsize peak_bytes, weight_bytes;
+  guint n_threads;
+  const char *blas_kernel;
+} BurinProfile;
+
+BurinProfile *burin_profile_ref(BurinProfile *self);
+void burin_profile_unref(BurinProfile *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(BurinProfile, burin_profile_unref)
+
+/* Start it zeroed. */
+typedef struct {
+  guint repeat; /* 0 for 10 */
+  guint number; /* 0 for as many as fill 10 ms */
+  guint n_threads;
+  GCancellable *cancellable;
+  void (*on_progress)(double fraction, gpointer data);
+  gpointer progress_data;
+} BurinProfileOptions;
+
+BurinProfile *burin_profile_measure(BurinModel *snapshot, BurinInputs *inputs,
+                                    const BurinProfileOptions *options, GError **error);
+/* The models take turns, so that a change in the machine's load falls on all alike. */
+gboolean burin_profile_measure_in_turn(guint count, BurinModel *const *snapshots,
+                                       BurinInputs *const *inputs,
+                                       const BurinProfileOptions *options, BurinProfile **profiles,
+                                       GError **error);
+BurinProfile *burin_profile_import(BurinModel *snapshot, const char *path, GError **error);
+
+/* "12.3 ms", "45.6 µs" */
+char *burin_format_time(double milliseconds);
+/* A line each for people: the times of the whole run; and its speed, memory, threads or origin. */
+char *burin_profile_dup_timing(const BurinProfile *self);
+char *burin_profile_dup_conditions(const BurinProfile *self);
+void burin_timing_add_json(const BurinTiming *self, JsonBuilder *json, const char *key);
+/* The members "run", "nodes", "op_types" and more. */
+void burin_profile_add_json(const BurinProfile *self, JsonBuilder *json);
+/* As CSV, or as JSON if the path ends in .json. */
+gboolean burin_profile_save_table(const BurinProfile *self, const char *path, GError **error);
+/* In the trace format of Chrome and Perfetto. */
+gboolean burin_profile_save_trace(const BurinProfile *self, const char *path, GError **error);
+
+G_END_DECLS

@@ -1,0 +1,3 @@
+ui_files += [
+  'canvas/export.ui',
+]

@@ -1,0 +1,6 @@
+ui_files += [
+  'editing/expression-bar.ui',
+  'editing/insert-dialog.ui',
+  'editing/passes-dialog.ui',
+  'editing/prompt.ui',
+]
