@@ -11,14 +11,14 @@
 
 enum { STATUS_OK, STATUS_FAULT, STATUS_USAGE };
 
-#define DECLARE(name) extern const BurinCommand burin_cmd_##name;
+#define DECLARE(name) extern const BurinSubcommand burin_cmd_##name;
 #define LIST(name) {#name, &burin_cmd_##name},
 
 BURIN_COMMANDS(DECLARE)
 
 static const struct {
   const char *name;
-  const BurinCommand *command;
+  const BurinSubcommand *command;
 } commands[] = {BURIN_COMMANDS(LIST)};
 
 static void
@@ -41,7 +41,7 @@ print_unconverted(const char *text)
 }
 
 static int
-run_command(const char *name, const BurinCommand *command, char **argv)
+run_command(const char *name, const BurinSubcommand *command, char **argv)
 {
   g_autofree char *program = g_strconcat("burin-cli ", name, NULL);
   g_autofree char *examples = g_strdup_printf("%s\n%s", _("Examples:"), _(command->examples));

@@ -1,5 +1,5 @@
 /* What the commands of burin-cli share. A command is one file, burin-cmd-NAME.c, that defines
- * `const BurinCommand burin_cmd_NAME`; burin-cmd-convert.c is a short example. */
+ * `const BurinSubcommand burin_cmd_NAME`; burin-cmd-convert.c is a short example. */
 #pragma once
 
 #include "io/onnx/burin-model-file.h"
@@ -28,7 +28,7 @@ typedef struct {
   /* FALSE gives exit status 2 for BURIN_ERROR_USAGE and 1 for any other error, which is printed.
    * FALSE without an error gives 1 in silence, for a check that has reported its findings. */
   gboolean (*run)(BurinCli *cli, GError **error);
-} BurinCommand;
+} BurinSubcommand;
 
 typedef enum {
   BURIN_CLI_JSON = 1 << 0,         /* takes --json */

@@ -11,7 +11,7 @@ run(BurinCli *cli, GError **error)
   return model && burin_cli_save_edited(cli, model, notices, error);
 }
 
-const BurinCommand burin_cmd_build = {
+const BurinSubcommand burin_cmd_build = {
     .usage = N_("SOURCE.onnxtxt -o OUT"),
     .summary = N_("Build a model from text"),
     .examples = "  burin-cli build loss.onnxtxt -o loss.onnx\n",

@@ -55,7 +55,7 @@ run(BurinCli *cli, GError **error)
   return burin_analysis_get_n_errors(analysis) == 0;
 }
 
-const BurinCommand burin_cmd_check = {
+const BurinSubcommand burin_cmd_check = {
     .usage = N_("MODEL [--json]"),
     .summary = N_("List a model's problems; the status is 1 if any is an error"),
     .examples = "  burin-cli check model.onnx\n",

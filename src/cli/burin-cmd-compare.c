@@ -291,7 +291,7 @@ run(BurinCli *cli, GError **error)
   return FALSE;
 }
 
-const BurinCommand burin_cmd_compare = {
+const BurinSubcommand burin_cmd_compare = {
     .usage = N_("A B [INPUTS] [--rtol X] [--atol X] [--json]"),
     .summary = N_("Compare two models’ structure, values and time"),
     .examples = "  burin-cli compare before.onnx after.onnx --dim batch=4\n"

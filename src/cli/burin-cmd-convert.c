@@ -9,7 +9,7 @@ run(BurinCli *cli, GError **error)
   return model != NULL && burin_cli_save_model(cli, model, error);
 }
 
-const BurinCommand burin_cmd_convert = {
+const BurinSubcommand burin_cmd_convert = {
     .usage = N_("MODEL -o OUT [--external-data | --embed-data]"),
     .summary = N_("Save a model again, in the form that the extension picks"),
     .examples = "  burin-cli convert model.onnx -o split.onnx --external-data\n"

@@ -62,7 +62,7 @@ run(BurinCli *cli, GError **error)
          burin_cli_save_edited(cli, model, notices, error);
 }
 
-const BurinCommand burin_cmd_edit = {
+const BurinSubcommand burin_cmd_edit = {
     .usage = N_("MODEL -o OUT (-e COMMAND | --script FILE)..."),
     .summary = N_("Apply edit commands: all of them, or none"),
     .examples = "  burin-cli edit model.onnx -o new.onnx -e 'dynamic-batch N' -e 'set-opset 18'\n"

@@ -224,7 +224,7 @@ run(BurinCli *cli, GError **error)
   return write_scene(scene, cli->output, format, &export, error);
 }
 
-const BurinCommand burin_cmd_export = {
+const BurinSubcommand burin_cmd_export = {
     .usage = N_("MODEL -o OUT.{png,svg,pdf,dot} [--flat] [--recursive] [--engine dot|neato]"),
     .summary = N_("Draw the graph as a picture, or write it as DOT"),
     .examples = "  burin-cli export model.onnx -o model.png\n"

@@ -292,7 +292,7 @@ run(BurinCli *cli, GError **error)
   return TRUE;
 }
 
-const BurinCommand burin_cmd_info = {
+const BurinSubcommand burin_cmd_info = {
     .usage = N_("MODEL [--dim NAME=N]… [--json]"),
     .summary = N_("Show a model’s producer, opsets, inputs, outputs, operators and cost"),
     .examples = "  burin-cli info model.onnx\n"

@@ -142,7 +142,7 @@ run(BurinCli *cli, GError **error)
   return TRUE;
 }
 
-const BurinCommand burin_cmd_profile = {
+const BurinSubcommand burin_cmd_profile = {
     .usage = N_("MODEL [INPUTS | --import ORT_PROFILE.json] [--json] [--chart OUT.png]"),
     .summary = N_("Time a model, or read ONNX Runtime’s profile of it"),
     .examples = "  burin-cli profile model.onnx --dim batch=8 --repeat 20 --chart time.png\n"

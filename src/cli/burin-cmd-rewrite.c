@@ -84,7 +84,7 @@ run(BurinCli *cli, GError **error)
   return model && (!cli->output || burin_cli_save_edited(cli, model, notices, error));
 }
 
-const BurinCommand burin_cmd_rewrite = {
+const BurinSubcommand burin_cmd_rewrite = {
     .usage = N_("MODEL -o OUT (--pass NAME[:KEY=VALUE,...])..."),
     .summary = N_("Apply passes; --list names them"),
     .examples = "  burin-cli rewrite model.onnx -o small.onnx --pass simplify\n"

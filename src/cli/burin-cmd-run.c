@@ -417,7 +417,7 @@ run(BurinCli *cli, GError **error)
   return TRUE;
 }
 
-const BurinCommand burin_cmd_run = {
+const BurinSubcommand burin_cmd_run = {
     .usage = N_("MODEL [INPUTS] [-o OUT] [--value NAME]… [--all] [--stop-at-nan]"),
     .summary = N_("Evaluate a model"),
     .examples = "  burin-cli run model.onnx --inputs in.npz -o out.npz\n"

@@ -92,7 +92,7 @@ run(BurinCli *cli, GError **error)
   return TRUE;
 }
 
-const BurinCommand burin_cmd_shapes = {
+const BurinSubcommand burin_cmd_shapes = {
     .usage = N_("MODEL [--dim NAME=N]... [--json] [-o OUT]"),
     .summary = N_("Show the inferred type of every value, or save them in the model"),
     .examples = "  burin-cli shapes model.onnx --dim batch=8\n"

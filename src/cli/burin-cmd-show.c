@@ -51,7 +51,7 @@ run(BurinCli *cli, GError **error)
   return listing != NULL;
 }
 
-const BurinCommand burin_cmd_show = {
+const BurinSubcommand burin_cmd_show = {
     .usage = N_("MODEL [--view graph|io|tree|proto] [--links] [--recursive]"),
     .summary = N_("Print a model as text"),
     .examples = "  burin-cli show model.onnx --links --attributes axis,perm\n"

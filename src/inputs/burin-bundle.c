@@ -11,13 +11,13 @@
 #include <glib/gi18n-lib.h>
 
 typedef struct {
-  BurinRequest *at;
+  BurinWantedInput *at;
   guint length;
   GPtrArray *notices;
 } Requests;
 
 static gboolean
-is_answered(const BurinRequest *request)
+is_answered(const BurinWantedInput *request)
 {
   return request->datum != NULL || request->error != NULL;
 }
@@ -32,7 +32,7 @@ count_answered(Requests requests)
 }
 
 /* The requests without a default are numbered from 0; where all have one, all are. */
-static BurinRequest *
+static BurinWantedInput *
 nth_needed(Requests requests, guint index)
 {
   guint seen = 0;
@@ -42,13 +42,13 @@ nth_needed(Requests requests, guint index)
   return seen == 0 && index < requests.length ? &requests.at[index] : NULL;
 }
 
-static BurinRequest *
+static BurinWantedInput *
 only_needed(Requests requests)
 {
   return nth_needed(requests, 1) == NULL ? nth_needed(requests, 0) : NULL;
 }
 
-static BurinRequest *
+static BurinWantedInput *
 find_request(Requests requests, const char *name)
 {
   for (guint i = 0; i < requests.length; i++)
@@ -58,7 +58,7 @@ find_request(Requests requests, const char *name)
 }
 
 static void
-answer(BurinRequest *request, BurinDatum *datum, gboolean reshape, GPtrArray *notices)
+answer(BurinWantedInput *request, BurinDatum *datum, gboolean reshape, GPtrArray *notices)
 {
   if (!is_answered(request))
     request->datum =
@@ -98,7 +98,7 @@ dtype_of(BurinType *type)
 }
 
 static void
-answer_columns(const BurinTable *table, guint first, guint count, BurinRequest *request)
+answer_columns(const BurinTable *table, guint first, guint count, BurinWantedInput *request)
 {
   g_autoptr(BurinTensor) tensor =
       burin_table_read(table, first, count, dtype_of(request->type), &request->error);
@@ -108,7 +108,7 @@ answer_columns(const BurinTable *table, guint first, guint count, BurinRequest *
 
 /* An input of several features is not the one column that happens to bear its name. */
 static gboolean
-takes_whole_table(const BurinTable *table, Requests requests, const BurinRequest *request)
+takes_whole_table(const BurinTable *table, Requests requests, const BurinWantedInput *request)
 {
   BurinType *type = request->type;
   return request == only_needed(requests) && type != NULL && type->rank == 2 &&
@@ -116,7 +116,7 @@ takes_whole_table(const BurinTable *table, Requests requests, const BurinRequest
 }
 
 gboolean
-burin_bundle_answer_table(GBytes *bytes, BurinRequest *at, guint n_requests, GPtrArray *notices,
+burin_bundle_answer_table(GBytes *bytes, BurinWantedInput *at, guint n_requests, GPtrArray *notices,
                           GError **error)
 {
   Requests requests = {at, n_requests, notices};
@@ -191,7 +191,7 @@ records_to_columns(JsonArray *records, GError **error)
 }
 
 static gboolean
-takes_objects(const BurinRequest *request)
+takes_objects(const BurinWantedInput *request)
 {
   for (BurinType *type = request != NULL ? request->type : NULL; type != NULL; type = type->item)
     if (type->kind == BURIN_KIND_MAP)
@@ -200,11 +200,11 @@ takes_objects(const BurinRequest *request)
 }
 
 gboolean
-burin_bundle_answer_json(GBytes *bytes, BurinRequest *at, guint n_requests, GPtrArray *notices,
+burin_bundle_answer_json(GBytes *bytes, BurinWantedInput *at, guint n_requests, GPtrArray *notices,
                          GError **error)
 {
   Requests requests = {at, n_requests, notices};
-  BurinRequest *only = only_needed(requests);
+  BurinWantedInput *only = only_needed(requests);
   g_autofree char *text = burin_text_decode(bytes, error);
   g_autoptr(JsonNode) root = text != NULL ? burin_json_parse(text, TRUE, error) : NULL;
   if (root == NULL)
@@ -221,7 +221,7 @@ burin_bundle_answer_json(GBytes *bytes, BurinRequest *at, guint n_requests, GPtr
   JsonObject *object = JSON_NODE_HOLDS_OBJECT(root) ? json_node_get_object(root) : NULL;
   g_autoptr(GList) keys = object != NULL ? json_object_get_members(object) : NULL;
   for (GList *key = keys; key != NULL; key = key->next) {
-    BurinRequest *request = find_request(requests, key->data);
+    BurinWantedInput *request = find_request(requests, key->data);
     g_ptr_array_add(offered, key->data);
     if (request != NULL)
       request->datum = burin_datum_from_json(json_object_get_member(object, key->data),
@@ -241,7 +241,7 @@ burin_bundle_answer_json(GBytes *bytes, BurinRequest *at, guint n_requests, GPtr
 
 /* The arrays NAME[0], NAME[1] and so on, as burin_npz_save() writes a sequence. */
 static void
-answer_sequence(GPtrArray *named, BurinRequest *request, GPtrArray *notices)
+answer_sequence(GPtrArray *named, BurinWantedInput *request, GPtrArray *notices)
 {
   g_autoptr(GPtrArray) items = g_ptr_array_new_with_free_func((GDestroyNotify)burin_datum_unref);
   while (request->error == NULL) {
@@ -271,7 +271,7 @@ answer_arrays(GPtrArray *named, Requests requests, GError **error)
       g_ptr_array_add(offered, item->name);
   }
   for (guint i = 0; i < requests.length; i++) {
-    BurinRequest *request = &requests.at[i];
+    BurinWantedInput *request = &requests.at[i];
     if (!is_answered(request) && request->type != NULL &&
         request->type->kind == BURIN_KIND_SEQUENCE)
       answer_sequence(named, request, requests.notices);
@@ -309,7 +309,7 @@ answer_folder(const char *folder, Requests requests, GError **error)
       burin_prefix_open_error(error, folder);
       return FALSE;
     }
-    BurinRequest *request = nth_needed(requests, i);
+    BurinWantedInput *request = nth_needed(requests, i);
     g_autofree char *name = NULL;
     g_autoptr(BurinDatum) datum =
         burin_pb_load(path, request != NULL ? request->type : NULL, &name, error);
@@ -333,7 +333,7 @@ has_any_extension(const char *path, const char *const *extensions)
 }
 
 static gboolean
-answer_picture(GBytes *bytes, BurinRequest *request, const char *image, GError **error)
+answer_picture(GBytes *bytes, BurinWantedInput *request, const char *image, GError **error)
 {
   BurinImageOptions options;
   if (!burin_image_options_parse(image, &options, error))
@@ -366,11 +366,11 @@ answer_content(const char *path, Requests requests, const char *image, GError **
 }
 
 gboolean
-burin_bundle_answer(const char *path, BurinRequest *at, guint n_requests, const char *image,
+burin_bundle_answer(const char *path, BurinWantedInput *at, guint n_requests, const char *image,
                     GPtrArray *notices, GError **error)
 {
   Requests requests = {at, n_requests, notices};
-  BurinRequest *only = only_needed(requests);
+  BurinWantedInput *only = only_needed(requests);
   gboolean answered;
   if (g_file_test(path, G_FILE_TEST_IS_DIR))
     return answer_folder(path, requests, error);

@@ -12,17 +12,17 @@ typedef struct {
 
   BurinDatum *datum; /* set if the bundle has it and it fits; */
   GError *error;     /* or this, if it has it and it does not */
-} BurinRequest;
+} BurinWantedInput;
 
 /* The extension picks the format. Content without names answers the one request without a default,
  * or such requests in order. It fails if the file cannot be read, or answers none of them. */
-gboolean burin_bundle_answer(const char *path, BurinRequest *requests, guint n_requests,
+gboolean burin_bundle_answer(const char *path, BurinWantedInput *requests, guint n_requests,
                              const char *image, GPtrArray *notices, GError **error);
 
 /* The same for the content of a CSV or JSON file. Errors give the cause alone. */
-gboolean burin_bundle_answer_table(GBytes *bytes, BurinRequest *requests, guint n_requests,
+gboolean burin_bundle_answer_table(GBytes *bytes, BurinWantedInput *requests, guint n_requests,
                                    GPtrArray *notices, GError **error);
-gboolean burin_bundle_answer_json(GBytes *bytes, BurinRequest *requests, guint n_requests,
+gboolean burin_bundle_answer_json(GBytes *bytes, BurinWantedInput *requests, guint n_requests,
                                   GPtrArray *notices, GError **error);
 
 G_END_DECLS

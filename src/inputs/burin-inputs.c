@@ -50,7 +50,7 @@ BurinDatum *
 burin_datum_from_file(const char *path, const char *name, BurinType *type, const char *image,
                       GPtrArray *notices, GError **error)
 {
-  BurinRequest request = {name, type};
+  BurinWantedInput request = {name, type};
   if (burin_bundle_answer(path, &request, 1, image, notices, error) && request.error != NULL) {
     g_propagate_error(error, g_steal_pointer(&request.error));
     name_the_file(error, path);
@@ -80,7 +80,7 @@ has_default(BurinModel *model, const BurinInput *input)
 }
 
 static void
-take_answer(BurinInput *input, BurinRequest *request, const char *path)
+take_answer(BurinInput *input, BurinWantedInput *request, const char *path)
 {
   /* A column that one table lacks may come from another. */
   if (request->datum == NULL &&
@@ -100,10 +100,10 @@ take_answer(BurinInput *input, BurinRequest *request, const char *path)
 static void
 read_bundle(BurinInputs *self, const BurinInputSetup *setup, BurinModel *model, const char *path)
 {
-  g_autofree BurinRequest *requests = g_new0(BurinRequest, self->inputs->len);
+  g_autofree BurinWantedInput *requests = g_new0(BurinWantedInput, self->inputs->len);
   for (guint i = 0; i < self->inputs->len; i++) {
     BurinInput *input = self->inputs->pdata[i];
-    requests[i] = (BurinRequest){input->name, input->type, has_default(model, input)};
+    requests[i] = (BurinWantedInput){input->name, input->type, has_default(model, input)};
   }
   burin_bundle_answer(path, requests, self->inputs->len, setup->image, self->notices,
                       self->error == NULL ? &self->error : NULL);

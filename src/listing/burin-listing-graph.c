@@ -17,15 +17,15 @@ typedef struct {
   const BurinListingOptions *options;
   gboolean with_nodes;
   GString *line;
-  guint8 *steps;       /* by value id: the indent of the nodes that read it */
-  BurinLink **link_of; /* by value id */
+  guint8 *steps;             /* by value id: the indent of the nodes that read it */
+  BurinMarginLink **link_of; /* by value id */
   GPtrArray *links;
 } Printer;
 
 static void
 link_free(gpointer data)
 {
-  g_array_unref(((BurinLink *)data)->targets);
+  g_array_unref(((BurinMarginLink *)data)->targets);
   g_free(data);
 }
 
@@ -35,8 +35,8 @@ define(Printer *self, BurinValue *value)
 {
   if (value == NULL || self->link_of[burin_object_get_id(value)] != NULL)
     return;
-  BurinLink *link = g_new(BurinLink, 1);
-  *link = (BurinLink){self->listing->ids->len, g_array_new(FALSE, FALSE, sizeof(guint))};
+  BurinMarginLink *link = g_new(BurinMarginLink, 1);
+  *link = (BurinMarginLink){self->listing->ids->len, g_array_new(FALSE, FALSE, sizeof(guint))};
   self->link_of[burin_object_get_id(value)] = link;
   g_ptr_array_add(self->links, link);
 }
@@ -44,7 +44,7 @@ define(Printer *self, BurinValue *value)
 static void
 use(Printer *self, BurinValue *value)
 {
-  BurinLink *link = value != NULL ? self->link_of[burin_object_get_id(value)] : NULL;
+  BurinMarginLink *link = value != NULL ? self->link_of[burin_object_get_id(value)] : NULL;
   if (link != NULL)
     g_array_append_val(link->targets, self->listing->ids->len);
 }
@@ -235,7 +235,7 @@ burin_listing_add_graphs(BurinListing *listing, BurinModel *model, gboolean with
 {
   g_autoptr(GString) line = g_string_new(NULL);
   g_autofree guint8 *steps = g_new0(guint8, burin_model_get_n_ids(model));
-  g_autofree BurinLink **link_of = g_new0(BurinLink *, burin_model_get_n_ids(model));
+  g_autofree BurinMarginLink **link_of = g_new0(BurinMarginLink *, burin_model_get_n_ids(model));
   g_autoptr(GPtrArray) links = g_ptr_array_new_with_free_func(link_free);
   Printer self = {listing, options, with_nodes, line, steps, link_of, links};
 

@@ -14,7 +14,7 @@ typedef struct {
 } Margin;
 
 static guint
-last_line(const BurinLink *link)
+last_line(const BurinMarginLink *link)
 {
   return g_array_index(link->targets, guint, link->targets->len - 1);
 }
@@ -22,12 +22,13 @@ last_line(const BurinLink *link)
 static int
 compare_lengths(gconstpointer a, gconstpointer b)
 {
-  const BurinLink *first = *(BurinLink *const *)a, *second = *(BurinLink *const *)b;
+  const BurinMarginLink *first = *(BurinMarginLink *const *)a,
+                        *second = *(BurinMarginLink *const *)b;
   return (int)(last_line(first) - first->source) - (int)(last_line(second) - second->source);
 }
 
 static gboolean
-take_lane(Margin *margins, const BurinLink *link, guint lane)
+take_lane(Margin *margins, const BurinMarginLink *link, guint lane)
 {
   for (guint line = link->source; line <= last_line(link); line++)
     if (margins[line].lanes[lane] != 0)
@@ -46,7 +47,7 @@ assign_lanes(Margin *margins, GPtrArray *links)
 {
   g_autoptr(GPtrArray) used = g_ptr_array_new();
   for (guint i = 0; i < links->len; i++)
-    if (((BurinLink *)links->pdata[i])->targets->len > 0)
+    if (((BurinMarginLink *)links->pdata[i])->targets->len > 0)
       g_ptr_array_add(used, links->pdata[i]);
   g_ptr_array_sort(used, compare_lengths);
 

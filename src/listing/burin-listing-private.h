@@ -17,9 +17,9 @@ gboolean burin_listing_add_trees(BurinListing *self, BurinNode *node, guint max_
 typedef struct {
   guint source;
   GArray *targets;
-} BurinLink;
+} BurinMarginLink;
 
-/* @links holds BurinLink *, in the order of their sources. */
+/* @links holds BurinMarginLink *, in the order of their sources. */
 void burin_listing_draw_links(BurinListing *self, GPtrArray *links);
 
 G_END_DECLS

@@ -35,7 +35,7 @@ typedef enum {
   BURIN_MARK_WANTED = 1 << 1,
   BURIN_MARK_REQUIRED = 1 << 2, /* a node that is, holds or calls the producer of a wanted value */
   BURIN_MARK_SKIPPED = 1 << 3,
-} BurinMark;
+} BurinPlanMark;
 
 void burin_plan_mark_required(BurinModel *model, guint8 *marks);
 BurinPlan *burin_plan_new(BurinGraph *graph, const guint8 *marks, gboolean run_all);

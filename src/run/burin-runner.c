@@ -150,7 +150,7 @@ burin_runner_get_threads(BurinRunner *self)
 }
 
 static void
-set_mark(BurinRunner *self, guint id, BurinMark mark, gboolean set)
+set_mark(BurinRunner *self, guint id, BurinPlanMark mark, gboolean set)
 {
   guint8 marks = set ? self->marks[id] | mark : self->marks[id] & ~mark;
   self->plan_is_stale |= marks != self->marks[id];

@@ -14,7 +14,7 @@
 #define MAX_PORTS 16
 #define MAX_LABEL_CHARS 40
 
-static const BurinPort no_port = {-1};
+static const BurinCanvasPort no_port = {-1};
 
 void
 burin_canvas_set_read_only(BurinCanvas *self)
@@ -69,13 +69,13 @@ burin_canvas_locate_port(BurinCanvas *self, int item, int slot, gboolean is_inpu
 }
 
 static graphene_point_t
-locate(BurinCanvas *self, BurinPort port)
+locate(BurinCanvas *self, BurinCanvasPort port)
 {
   return burin_canvas_locate_port(self, port.item, port.slot, port.is_input);
 }
 
 static BurinValue *
-value_at(BurinCanvas *self, BurinPort port)
+value_at(BurinCanvas *self, BurinCanvasPort port)
 {
   gpointer object = object_of(self, port.item);
 
@@ -108,10 +108,10 @@ type_fits(BurinCanvas *self, BurinNode *node, guint slot, const BurinType *type)
 
 /* Whether the dragged wire could end at @port and leave the model sound. */
 static gboolean
-fits(BurinCanvas *self, BurinPort port)
+fits(BurinCanvas *self, BurinCanvasPort port)
 {
-  BurinPort from = port.is_input ? self->drag_port : port,
-            to = port.is_input ? port : self->drag_port;
+  BurinCanvasPort from = port.is_input ? self->drag_port : port,
+                  to = port.is_input ? port : self->drag_port;
   BurinValue *value = value_at(self, from);
   gpointer sink = object_of(self, to.item);
   guint id = burin_scene_item(self->scene, port.item)->id;
@@ -127,11 +127,11 @@ fits(BurinCanvas *self, BurinPort port)
                    burin_analysis_get_value_type(self->scene->analysis, value));
 }
 
-static BurinPort
+static BurinCanvasPort
 find_port(BurinCanvas *self, const BurinRect *area, gboolean is_input, float *nearest)
 {
   graphene_point_t pointer = GRAPHENE_POINT_INIT(self->pointer_x, self->pointer_y);
-  BurinPort best = no_port;
+  BurinCanvasPort best = no_port;
 
   BURIN_SCENE_FOR_EACH (i, self->scene, BURIN_PART_BOXES, area) {
     for (int slot = count_ports(self, i, is_input) - 1; slot >= 0; slot--) {
@@ -141,7 +141,7 @@ find_port(BurinCanvas *self, const BurinRect *area, gboolean is_input, float *ne
       if (distance < *nearest + 0.01f &&
           (distance < 2 * PORT_REACH || !burin_scene_item(self->scene, i)->open)) {
         *nearest = distance;
-        best = (BurinPort){i, slot, is_input};
+        best = (BurinCanvasPort){i, slot, is_input};
       }
     }
   }
@@ -166,13 +166,13 @@ gboolean
 burin_canvas_track_ports(BurinCanvas *self)
 {
   BurinRect area = around_pointer(self);
-  BurinPort before = self->hover_port;
+  BurinCanvasPort before = self->hover_port;
   float reach = PORT_REACH;
 
   self->hover_port = no_port;
   for (int is_input = 0; shows_ports(self) && !self->hover.on_expander && is_input < 2;
        is_input++) {
-    BurinPort port = find_port(self, &area, is_input, &reach);
+    BurinCanvasPort port = find_port(self, &area, is_input, &reach);
     if (port.item >= 0)
       self->hover_port = port;
   }
@@ -215,7 +215,7 @@ burin_canvas_begin_edit_drag(BurinCanvas *self)
       !(burin_document_is_selected(self->document, item->id) ||
         is_loose(object_of(self, self->hover.item))))
     return BURIN_DRAG_NONE;
-  self->drag_port = (BurinPort){self->hover.item};
+  self->drag_port = (BurinCanvasPort){self->hover.item};
   return BURIN_DRAG_NODE;
 }
 
@@ -253,8 +253,8 @@ dup_live_address(BurinCanvas *self, gpointer object)
 static char *
 dup_wire_command(BurinCanvas *self)
 {
-  BurinPort to = self->drag_port.is_input ? self->drag_port : self->drop_port;
-  BurinPort from = self->drag_port.is_input ? self->drop_port : self->drag_port;
+  BurinCanvasPort to = self->drag_port.is_input ? self->drag_port : self->drop_port;
+  BurinCanvasPort from = self->drag_port.is_input ? self->drop_port : self->drag_port;
   g_autofree char *value = dup_live_address(self, value_at(self, from));
   g_autofree char *sink = dup_live_address(self, object_of(self, to.item));
   g_autofree char *slot = g_strdup_printf("%d", to.slot);
@@ -320,7 +320,8 @@ append_plate(GtkSnapshot *snapshot, graphene_rect_t rect, float radius, GdkRGBA 
 }
 
 static void
-append_port(BurinCanvas *self, GtkSnapshot *snapshot, BurinPort port, float r, BurinColour colour)
+append_port(BurinCanvas *self, GtkSnapshot *snapshot, BurinCanvasPort port, float r,
+            BurinColour colour)
 {
   graphene_point_t at = locate(self, port);
   graphene_rect_t rect = GRAPHENE_RECT_INIT(at.x - r, at.y - r, 2 * r, 2 * r);
@@ -353,7 +354,7 @@ append_label(BurinCanvas *self, GtkSnapshot *snapshot, graphene_point_t centre, 
 }
 
 static void
-append_named_port(BurinCanvas *self, GtkSnapshot *snapshot, BurinPort port, gboolean sound)
+append_named_port(BurinCanvas *self, GtkSnapshot *snapshot, BurinCanvasPort port, gboolean sound)
 {
   const BurinTheme *theme = burin_canvas_get_theme(self);
   gpointer object = object_of(self, port.item);
@@ -405,8 +406,8 @@ append_wire_drag(BurinCanvas *self, GtkSnapshot *snapshot, graphene_point_t poin
   for (int i = -1; shows_ports(self) &&
                    (i = burin_scene_next_in(self->scene, BURIN_PART_BOXES, &area, i + 1)) >= 0;)
     for (int slot = count_ports(self, i, inputs) - 1; slot >= 0; slot--)
-      if (fits(self, (BurinPort){i, slot, inputs}))
-        append_port(self, snapshot, (BurinPort){i, slot, inputs}, PORT_RADIUS,
+      if (fits(self, (BurinCanvasPort){i, slot, inputs}))
+        append_port(self, snapshot, (BurinCanvasPort){i, slot, inputs}, PORT_RADIUS,
                     burin_canvas_get_theme(self)->success);
   if (lands)
     append_named_port(self, snapshot, self->drop_port, fits(self, self->drop_port));
@@ -430,7 +431,8 @@ burin_canvas_snapshot_editing(BurinCanvas *self, GtkSnapshot *snapshot)
   } else if (item >= 0 && self->drag == BURIN_DRAG_NONE && shows_ports(self)) {
     for (int is_input = 0; is_input < 2; is_input++)
       for (int slot = count_ports(self, item, is_input) - 1; slot >= 0; slot--)
-        append_port(self, snapshot, (BurinPort){item, slot, is_input}, PORT_RADIUS, theme->accent);
+        append_port(self, snapshot, (BurinCanvasPort){item, slot, is_input}, PORT_RADIUS,
+                    theme->accent);
     if (self->hover_port.item >= 0)
       append_named_port(self, snapshot, self->hover_port, TRUE);
   }

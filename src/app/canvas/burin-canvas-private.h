@@ -23,7 +23,7 @@ typedef struct {
   int item; /* -1 for none */
   int slot;
   gboolean is_input;
-} BurinPort;
+} BurinCanvasPort;
 
 struct _BurinCanvas {
   GtkWidget parent_instance;
@@ -59,7 +59,7 @@ struct _BurinCanvas {
 
   /* Editing */
   gboolean read_only;
-  BurinPort hover_port, drag_port, drop_port;
+  BurinCanvasPort hover_port, drag_port, drop_port;
   BurinHit drop_hit;
   BurinMarks *dependents; /* what the dragged wire would close a cycle with */
 };

@@ -18,7 +18,7 @@
 #define EXP_NEGATIVE exp
 #include "ops/loops/burin-row-loops.inc" // NOLINT(readability-duplicate-include)
 
-const BurinRows *
+const BurinRowLoops *
 burin_rows_for(BurinDType dtype)
 {
   return burin_dtype_is_float(dtype) && dtype != BURIN_DTYPE_FLOAT64 ? &rows_float : &rows_double;

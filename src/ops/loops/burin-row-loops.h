@@ -27,9 +27,9 @@ typedef struct {
   /* Adds x to every @step-th element of y. */
   void (*spray)(void *y, const void *x, gint64 step, gint64 n);
   double (*get)(const void *x, gint64 index);
-} BurinRows;
+} BurinRowLoops;
 
 /* The float32 loops for floats of up to 32 bits, and else the float64 ones. */
-const BurinRows *burin_rows_for(BurinDType dtype);
+const BurinRowLoops *burin_rows_for(BurinDType dtype);
 
 G_END_DECLS

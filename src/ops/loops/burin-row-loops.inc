@@ -166,23 +166,16 @@ NAMED(fill)(void *target, gint64 n, double value)
     for (gint64 i = 0; i < n; i++)                                                                 \
       y[i] = update(y[i], x[i * step]);
 #define TAKE(y, x) x
-#define ADD(y, x) y + (Real)factor * x
+#define ADD(y, x) y + (Real)factor *x
 #define RAISE(y, x) x > y || isnan(x) ? x : y
 
 BURIN_VECTORIZED static void
-NAMED(take)(void *target, const void *source, gint64 step, gint64 n)
-{
-  STEPPED(TAKE)
-}
+NAMED(take)(void *target, const void *source, gint64 step, gint64 n){STEPPED(TAKE)}
 
-BURIN_VECTORIZED static void
-NAMED(add)(void *target, const void *source, gint64 step, gint64 n, double factor)
-{
-  STEPPED(ADD)
-}
+BURIN_VECTORIZED static void NAMED(add)(void *target, const void *source, gint64 step, gint64 n,
+                                        double factor){STEPPED(ADD)}
 
-BURIN_VECTORIZED static void
-NAMED(raise)(void *target, const void *source, gint64 step, gint64 n)
+BURIN_VECTORIZED static void NAMED(raise)(void *target, const void *source, gint64 step, gint64 n)
 {
   STEPPED(RAISE)
 }
@@ -202,11 +195,10 @@ NAMED(get)(const void *source, gint64 index)
   return ((const Real *)source)[index];
 }
 
-static const BurinRows NAMED(rows) = {
-    REAL_DTYPE,    sizeof(Real), NAMED(sum),     NAMED(spread),
-    NAMED(affine), NAMED(weigh), NAMED(softmax), NAMED(fill),
-    NAMED(take),   NAMED(add),   NAMED(raise),   NAMED(spray),
-    NAMED(get),
+static const BurinRowLoops NAMED(rows) = {
+    REAL_DTYPE,   sizeof(Real),   NAMED(sum),  NAMED(spread), NAMED(affine),
+    NAMED(weigh), NAMED(softmax), NAMED(fill), NAMED(take),   NAMED(add),
+    NAMED(raise), NAMED(spray),   NAMED(get),
 };
 
 #undef Real

@@ -146,7 +146,7 @@ weigh_values(BurinCall *c, BurinTensor *probabilities, BurinTensor *values)
 
 /* The mask as numbers to add, with four axes. */
 static BurinTensor *
-read_mask(BurinCall *c, const BurinRows *rows, gint64 n_keys)
+read_mask(BurinCall *c, const BurinRowLoops *rows, gint64 n_keys)
 {
   BurinTensor *mask = burin_tensor(c, MASK);
   if (mask == NULL)
@@ -173,7 +173,7 @@ static void
 mask_rows(gint64 begin, gint64 end, gpointer data)
 {
   const Masking *job = data;
-  const BurinRows *rows = burin_rows_for(job->scores->dtype);
+  const BurinRowLoops *rows = burin_rows_for(job->scores->dtype);
   const gint64 *dims = job->scores->dims, n = dims[WIDTH];
   for (gint64 row = begin; row < end; row++) {
     gint64 index[] = {row / dims[LENGTH] / dims[HEADS], row / dims[LENGTH] % dims[HEADS],
@@ -201,7 +201,7 @@ static void
 normalize_rows(gint64 begin, gint64 end, gpointer data)
 {
   const BurinTensor *scores = data;
-  const BurinRows *rows = burin_rows_for(scores->dtype);
+  const BurinRowLoops *rows = burin_rows_for(scores->dtype);
   gint64 n = scores->dims[WIDTH];
   for (gint64 row = begin; row < end; row++) {
     char *x = burin_element(scores, row * n);
@@ -235,7 +235,7 @@ attention(BurinCall *c)
 {
   enum { PRODUCT, CAPPED, MASKED, NORMALIZED };
   BurinTensor *scores = score(c, with_past(c, K));
-  const BurinRows *rows = burin_rows_for(scores->dtype);
+  const BurinRowLoops *rows = burin_rows_for(scores->dtype);
   show_stage(c, scores, PRODUCT);
   double cap = burin_float(c, "softcap");
   if (cap != 0) {

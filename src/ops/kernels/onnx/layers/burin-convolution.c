@@ -25,12 +25,12 @@ burin_convolution_shape(BurinCall *c, int x_input, int w_input, int bias)
   burin_expect(c, bias, 1, w);
   BurinDim *y = burin_set_shape(c, 0, rank, x);
   y[1] = w[0];
-  burin_window_slide(c, rank - 2, x + 2, w + 2, y + 2);
+  burin_sliding_window_slide(c, rank - 2, x + 2, w + 2, y + 2);
   c->multiply_adds = burin_dim_mul(burin_product(rank, y), burin_product(rank - 1, w + 1));
 }
 
 typedef struct {
-  const BurinWindow *window;
+  const BurinSlidingWindow *window;
   BurinPadding padding;
   BurinTensor *x, *padded;
   BurinGemm product; /* of the first group in the first sample */
@@ -73,7 +73,7 @@ convolve_by_winograd(const Job *job, BurinTensor *y, const BurinTensor *weights,
                      const BurinTensor *bias)
 {
   enum { MIN_CHANNELS = 16, MAX_CHANNELS = 4096, MIN_POSITIONS = 128 };
-  const BurinWindow *w = job->window;
+  const BurinSlidingWindow *w = job->window;
   const BurinTileKernels *kernels = burin_get_tile_kernels();
   gboolean fits = kernels && y->dtype == BURIN_DTYPE_FLOAT32 && w->rank == 2 &&
                   job->n_groups == 1 && MIN(job->channels, y->dims[1]) >= MIN_CHANNELS &&
@@ -89,13 +89,9 @@ void
 burin_convolve(BurinCall *c, BurinTensor *y, BurinTensor *x, BurinTensor *weights,
                BurinTensor *bias)
 {
-  Job job = {c->state,
-             burin_window_pad(c),
-             x,
-             x,
-             .n_groups = burin_int(c, "group"),
-             .channels = weights->dims[1]};
-  const BurinWindow *w = job.window;
+  Job job = {c->state, burin_sliding_window_pad(c),       x,
+             x,        .n_groups = burin_int(c, "group"), .channels = weights->dims[1]};
+  const BurinSlidingWindow *w = job.window;
   if (burin_convolve_depthwise(c, &job.padding, y, x, weights, bias))
     return;
   if (job.padding.size != w->image_size) {
@@ -129,7 +125,7 @@ burin_convolve(BurinCall *c, BurinTensor *y, BurinTensor *x, BurinTensor *weight
 static void
 fill_with_bias(BurinTensor *y, const BurinTensor *bias)
 {
-  const BurinRows *rows = burin_rows_for(y->dtype);
+  const BurinRowLoops *rows = burin_rows_for(y->dtype);
   gint64 size = burin_span(y, 2, y->rank);
   for (gint64 plane = 0; plane < y->dims[0] * y->dims[1]; plane++)
     rows->fill(burin_element(y, plane * size), size,
@@ -170,13 +166,13 @@ transposed_rule(BurinCall *c)
   burin_require(c, wanted.n == 0 || wanted.n == rank || wanted.n == rank - 2,
                 _("attribute “%s” has %d entries, but needs %d"), "output_shape", wanted.n,
                 rank - 2);
-  burin_window_spread(c, rank - 2, x + 2, w + 2,
-                      wanted.n ? wanted.at + wanted.n - (rank - 2) : NULL, y + 2);
+  burin_sliding_window_spread(c, rank - 2, x + 2, w + 2,
+                              wanted.n ? wanted.at + wanted.n - (rank - 2) : NULL, y + 2);
   c->multiply_adds = burin_dim_mul(burin_product(rank, x), burin_product(rank - 1, w + 1));
 }
 
 typedef struct {
-  const BurinWindow *window;
+  const BurinSlidingWindow *window;
   BurinTensor *y, *columns;
   gint64 first_plane;
 } Folding;
@@ -185,10 +181,10 @@ static void
 fold_planes(gint64 first, gint64 last, gpointer data)
 {
   const Folding *job = data;
-  const BurinWindow *w = job->window;
+  const BurinSlidingWindow *w = job->window;
   for (gint64 plane = first; plane < last; plane++)
     for (gint64 tap = 0; tap < w->n_taps; tap++)
-      burin_window_add_back(
+      burin_sliding_window_add_back(
           w, burin_rows_for(job->y->dtype), tap,
           burin_element(job->y, (job->first_plane + plane) * w->image_size),
           burin_element(job->columns, (plane * w->n_taps + tap) * w->n_positions));
@@ -197,7 +193,7 @@ fold_planes(gint64 first, gint64 last, gpointer data)
 static void
 transposed(BurinCall *c)
 {
-  const BurinWindow *w = burin_window_list_runs(c);
+  const BurinSlidingWindow *w = burin_sliding_window_list_runs(c);
   BurinTensor *x = real_input(c, 0), *weights = real_input(c, 1), *y = burin_write(c, 0, x->dtype);
   gint64 n_groups = burin_int(c, "group"), channels = x->dims[1] / n_groups,
          filters = weights->dims[1], height = burin_times(c, filters, w->n_taps);
@@ -223,7 +219,7 @@ col2im_rule(BurinCall *c)
   burin_require(c, image.n == block.n && image.n > 0, _("the image has %d axes, and the block %d"),
                 image.n, block.n);
   BurinDim *y = burin_set_shape(c, 0, image.n + 2, NULL), positions[BURIN_MAX_RANK];
-  burin_window_slide(c, image.n, image.at, block.at, positions);
+  burin_sliding_window_slide(c, image.n, image.at, block.at, positions);
   burin_match(c, x[2], burin_product(image.n, positions),
               N_("the numbers of blocks in the input and in the image"));
   y[0] = x[0];
@@ -234,7 +230,7 @@ col2im_rule(BurinCall *c)
 static void
 col2im(BurinCall *c)
 {
-  const BurinWindow *w = burin_window_list_runs(c);
+  const BurinSlidingWindow *w = burin_sliding_window_list_runs(c);
   BurinDType dtype = burin_rows_for(c->in[0].dtype)->dtype;
   burin_require(c,
                 c->in[0].dtype != BURIN_DTYPE_STRING &&
@@ -329,7 +325,7 @@ sample(const double *image, int rank, const gint64 *dims, const double *point)
 static void
 deformed(BurinCall *c)
 {
-  const BurinWindow *w = burin_window_measure(c);
+  const BurinSlidingWindow *w = burin_sliding_window_measure(c);
   BurinTensor *y = burin_write(c, 0, BURIN_DTYPE_FLOAT64);
   const double *x = burin_read(c, 0, BURIN_DTYPE_FLOAT64),
                *weights = burin_read(c, 1, BURIN_DTYPE_FLOAT64),

@@ -8,7 +8,7 @@
 enum { LANES = 8, BATCH = 8 };
 
 typedef struct {
-  const BurinWindow *window;
+  const BurinSlidingWindow *window;
   BurinPadding padding;
   const float *x, *weights, *bias;
   float *y;
@@ -79,7 +79,7 @@ BURIN_VECTORIZED static void
 convolve_planes(gint64 begin, gint64 end, gpointer data)
 {
   const Job *job = data;
-  const BurinWindow *w = job->window;
+  const BurinSlidingWindow *w = job->window;
   gsize bytes = (job->padding.size + 2 * LANES) * sizeof(float);
   float *padded = memset(burin_thread_scratch(BURIN_SCRATCH_TILE, bytes), 0, bytes);
   for (gint64 plane = begin; plane < end && !burin_parallel_is_cancelled(); plane++) {
@@ -98,7 +98,7 @@ burin_convolve_depthwise(BurinCall *c, const BurinPadding *padding, BurinTensor 
                          BurinTensor *weights, BurinTensor *bias)
 {
   enum { MAX_FILTERS_PER_CHANNEL = 3, MAX_PLANE = 1 << 24 };
-  const BurinWindow *w = c->state;
+  const BurinSlidingWindow *w = c->state;
   if (y->dtype != BURIN_DTYPE_FLOAT32 || weights->dims[1] != 1 || w->step > 2 ||
       y->dims[1] > MAX_FILTERS_PER_CHANNEL * x->dims[1] || padding->size > MAX_PLANE)
     return FALSE;

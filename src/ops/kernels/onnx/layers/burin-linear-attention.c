@@ -73,7 +73,7 @@ typedef struct {
 static void
 run_head(const Job *job, gint64 unit)
 {
-  const BurinRows *rows = burin_rows_for(BURIN_DTYPE_FLOAT32);
+  const BurinRowLoops *rows = burin_rows_for(BURIN_DTYPE_FLOAT32);
   const Heads heads = job->heads;
   gint64 height = job->state->dims[2], width = job->state->dims[3], length = job->y->dims[1],
          head = unit % heads.values, n_readers = heads.outputs / heads.values;

@@ -5,7 +5,7 @@
 typedef struct Job Job;
 struct Job {
   void (*treat)(const Job *job, gint64 row, void *y, const void *x);
-  const BurinRows *rows;
+  const BurinRowLoops *rows;
   gint64 length;
   const char *x;
   char *y;

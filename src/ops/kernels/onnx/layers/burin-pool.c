@@ -9,14 +9,14 @@ pool_rule(BurinCall *c)
   burin_require(c, rank > 2, _("attribute “%s” is missing"), "kernel_shape");
   const BurinDim *x = burin_dims(c, 0, rank);
   BurinDim *y = burin_set_shape(c, 0, rank, x);
-  burin_window_slide(c, rank - 2, x + 2, NULL, y + 2);
+  burin_sliding_window_slide(c, rank - 2, x + 2, NULL, y + 2);
   if (c->n_outputs > 1)
     burin_set_shape(c, 1, rank, y);
 }
 
 typedef struct {
-  const BurinWindow *window;
-  const BurinRows *rows;
+  const BurinSlidingWindow *window;
+  const BurinRowLoops *rows;
   BurinTensor *y, *x;
   int kind;
 } Job;
@@ -25,8 +25,8 @@ static void
 pool_planes(gint64 first, gint64 last, gpointer data)
 {
   const Job *job = data;
-  const BurinWindow *w = job->window;
-  const BurinRows *rows = job->rows;
+  const BurinSlidingWindow *w = job->window;
+  const BurinRowLoops *rows = job->rows;
   for (gint64 plane = first; plane < last && !burin_parallel_is_cancelled(); plane++) {
     char *y = burin_element(job->y, plane * w->n_positions),
          *x = burin_element(job->x, plane * w->image_size);
@@ -45,7 +45,7 @@ pool_planes(gint64 first, gint64 last, gpointer data)
 
 /* One over the number of taps that count at each position. */
 static BurinTensor *
-averaging_factors(BurinCall *c, const BurinWindow *w, BurinDType dtype)
+averaging_factors(BurinCall *c, const BurinSlidingWindow *w, BurinDType dtype)
 {
   BurinTensor *factors = burin_temporary(c, BURIN_DTYPE_FLOAT64, w->rank, w->positions);
   gboolean padded = burin_int(c, "count_include_pad") != 0;
@@ -66,7 +66,7 @@ averaging_factors(BurinCall *c, const BurinWindow *w, BurinDType dtype)
 }
 
 static gint64
-column_major(const BurinWindow *w, gint64 offset)
+column_major(const BurinSlidingWindow *w, gint64 offset)
 {
   gint64 result = 0;
   for (int i = w->rank; i-- > 0; offset /= w->image[i])
@@ -77,7 +77,7 @@ column_major(const BurinWindow *w, gint64 offset)
 static void
 find_indices(BurinCall *c, const Job *job)
 {
-  const BurinWindow *w = job->window;
+  const BurinSlidingWindow *w = job->window;
   gint64 *indices = burin_output(c, 1)->data;
   gboolean by_column = burin_int(c, "storage_order") != 0;
   for (gint64 i = 0; i < job->y->count; i++) {
@@ -112,7 +112,8 @@ raise_magnitudes(BurinTensor *y, const BurinTensor *x, double power)
 static Job
 start_job(BurinCall *c)
 {
-  const BurinRows *rows = burin_rows_for(c->variant == NORM ? BURIN_DTYPE_FLOAT64 : c->in[0].dtype);
+  const BurinRowLoops *rows =
+      burin_rows_for(c->variant == NORM ? BURIN_DTYPE_FLOAT64 : c->in[0].dtype);
   BurinTensor *x = burin_converted(c, burin_tensor(c, 0), rows->dtype);
   if (c->variant == NORM)
     x = raise_magnitudes(burin_temporary(c, BURIN_DTYPE_FLOAT64, x->rank, x->dims), x,
@@ -124,7 +125,7 @@ static void
 pool(BurinCall *c)
 {
   Job job = start_job(c);
-  job.window = burin_window_list_runs(c);
+  job.window = burin_sliding_window_list_runs(c);
   burin_parallel_for(burin_span(job.y, 0, 2), job.window->n_positions * job.window->n_taps,
                      pool_planes, &job);
   if (job.kind == AVERAGE)
@@ -167,7 +168,7 @@ unpool_rule(BurinCall *c)
   int rank = burin_ranked(c, 0, 3, BURIN_MAX_RANK)->rank;
   BurinDim *y = burin_set_shape(c, 0, rank, c->in[0].dims);
   burin_expect(c, 1, rank, y);
-  burin_window_spread(c, rank - 2, c->in[0].dims + 2, NULL, NULL, y + 2);
+  burin_sliding_window_spread(c, rank - 2, c->in[0].dims + 2, NULL, NULL, y + 2);
   if (burin_has(c, 2)) {
     burin_set_shape(c, 0, rank, NULL);
     burin_expect(c, 2, BURIN_DIMS(burin_dim(rank)));

@@ -45,7 +45,7 @@ recurrent_rule(BurinCall *c)
 
 typedef struct {
   BurinDType dtype;
-  const BurinRows *rows;
+  const BurinRowLoops *rows;
   gint64 hidden, batch;
   double clip;
   BurinActivation activations[3];

@@ -175,7 +175,7 @@ burin_cubic_weight(double distance, double a)
 }
 
 typedef struct {
-  const BurinRows *rows;
+  const BurinRowLoops *rows;
   BurinTensor *y, *x;
   const Axis *axis;
   gint64 inner, n_taps, *positions;

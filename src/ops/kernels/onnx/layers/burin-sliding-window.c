@@ -20,7 +20,7 @@ read_list(BurinCall *c, const char *name, int length, int offset, int count, gin
 static int
 read_window(BurinCall *c, int rank, const BurinDim *kernel, BurinDim *extents)
 {
-  BurinWindow *w = c->state = burin_new(c, BurinWindow, 1);
+  BurinSlidingWindow *w = c->state = burin_new(c, BurinSlidingWindow, 1);
   w->rank = rank;
   read_list(c, "kernel_shape", rank, 0, rank, 1, w->kernel);
   read_list(c, "strides", rank, 0, rank, 1, w->strides);
@@ -47,26 +47,26 @@ read_window(BurinCall *c, int rank, const BurinDim *kernel, BurinDim *extents)
 }
 
 static BurinDim
-covered(const BurinWindow *w, int axis, BurinDim positions, BurinDim extent)
+covered(const BurinSlidingWindow *w, int axis, BurinDim positions, BurinDim extent)
 {
   return burin_dim_add(
       burin_dim_mul(burin_dim_sub(positions, burin_dim(1)), burin_dim(w->strides[axis])), extent);
 }
 
 static void
-share_padding(BurinWindow *w, int axis, gint64 total, int padding)
+share_padding(BurinSlidingWindow *w, int axis, gint64 total, int padding)
 {
   w->before[axis] = padding == SAME_UPPER ? total / 2 : total - total / 2;
   w->after[axis] = total - w->before[axis];
 }
 
 void
-burin_window_slide(BurinCall *c, int rank, const BurinDim *image, const BurinDim *kernel,
-                   BurinDim *positions)
+burin_sliding_window_slide(BurinCall *c, int rank, const BurinDim *image, const BurinDim *kernel,
+                           BurinDim *positions)
 {
   BurinDim extents[BURIN_MAX_RANK];
   int padding = read_window(c, rank, kernel, extents);
-  BurinWindow *w = c->state;
+  BurinSlidingWindow *w = c->state;
   for (int i = 0; i < rank; i++) {
     BurinDim stride = burin_dim(w->strides[i]);
     if (padding == SAME_UPPER || padding == SAME_LOWER) {
@@ -97,13 +97,13 @@ burin_window_slide(BurinCall *c, int rank, const BurinDim *image, const BurinDim
 }
 
 void
-burin_window_spread(BurinCall *c, int rank, const BurinDim *positions, const BurinDim *kernel,
-                    const BurinDim *wanted, BurinDim *image)
+burin_sliding_window_spread(BurinCall *c, int rank, const BurinDim *positions,
+                            const BurinDim *kernel, const BurinDim *wanted, BurinDim *image)
 {
   BurinDim extents[BURIN_MAX_RANK];
   gint64 extra[BURIN_MAX_RANK];
   int padding = read_window(c, rank, kernel, extents);
-  BurinWindow *w = c->state;
+  BurinSlidingWindow *w = c->state;
   read_list(c, "output_padding", rank, 0, rank, 0, extra);
   for (int i = 0; i < rank; i++) {
     BurinDim full = burin_dim_add(covered(w, i, positions[i], extents[i]), burin_dim(extra[i]));
@@ -118,10 +118,10 @@ burin_window_spread(BurinCall *c, int rank, const BurinDim *positions, const Bur
   }
 }
 
-const BurinWindow *
-burin_window_measure(BurinCall *c)
+const BurinSlidingWindow *
+burin_sliding_window_measure(BurinCall *c)
 {
-  BurinWindow *w = c->state;
+  BurinSlidingWindow *w = c->state;
   int last = w->rank - 1;
   w->image_size = w->n_positions = w->n_taps = 1;
   for (int i = 0; i < w->rank; i++) {
@@ -149,9 +149,9 @@ list_offsets(BurinCall *c, int rank, const gint64 *dims, const gint64 *strides, 
 }
 
 BurinPadding
-burin_window_pad(BurinCall *c)
+burin_sliding_window_pad(BurinCall *c)
 {
-  const BurinWindow *w = burin_window_measure(c);
+  const BurinSlidingWindow *w = burin_sliding_window_measure(c);
   gint64 strides[BURIN_MAX_RANK], size = 1, start = 0;
   for (int i = w->rank; i-- > 0;) {
     strides[i] = size;
@@ -165,11 +165,11 @@ burin_window_pad(BurinCall *c)
       list_offsets(c, w->rank, w->positions, strides, w->strides, 0, w->n_positions)};
 }
 
-const BurinWindow *
-burin_window_list_runs(BurinCall *c)
+const BurinSlidingWindow *
+burin_sliding_window_list_runs(BurinCall *c)
 {
-  burin_window_measure(c);
-  BurinWindow *w = c->state;
+  burin_sliding_window_measure(c);
+  BurinSlidingWindow *w = c->state;
   int last = w->rank - 1;
   BurinRun *run = burin_new(c, BurinRun, burin_times(c, w->n_taps, w->n_rows));
   w->runs = run;
@@ -195,8 +195,8 @@ burin_window_list_runs(BurinCall *c)
 }
 
 void
-burin_window_add_back(const BurinWindow *w, const BurinRows *rows, gint64 tap, void *image,
-                      const void *values)
+burin_sliding_window_add_back(const BurinSlidingWindow *w, const BurinRowLoops *rows, gint64 tap,
+                              void *image, const void *values)
 {
   for (gint64 r = 0; r < w->n_rows; r++) {
     BurinRun run = w->runs[tap * w->n_rows + r];

@@ -288,7 +288,7 @@ static void
 mean(BurinCall *c)
 {
   variadic(c);
-  const BurinRows *rows = burin_rows_for(c->in[0].dtype);
+  const BurinRowLoops *rows = burin_rows_for(c->in[0].dtype);
   BurinTensor *y = burin_write(c, 0, rows->dtype);
   rows->affine(y->data, y->data, y->count, 0, 1.0 / c->n_inputs, 0);
 }

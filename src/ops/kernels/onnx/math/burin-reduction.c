@@ -59,7 +59,7 @@ add_logarithms(double a, double b)
 }
 
 static double
-reduce_reals(int kind, const BurinRows *rows, const void *x, gint64 n)
+reduce_reals(int kind, const BurinRowLoops *rows, const void *x, gint64 n)
 {
   double total = kind == PRODUCT ? 1 : kind == LOG_SUM_EXP ? -INFINITY : 0;
   switch (kind) {
@@ -107,7 +107,7 @@ static void
 reduce_rows(gint64 begin, gint64 end, gpointer data)
 {
   const Job *job = data;
-  const BurinRows *rows =
+  const BurinRowLoops *rows =
       burin_dtype_is_float(job->x->dtype) ? burin_rows_for(job->x->dtype) : NULL;
   for (gint64 i = begin; i < end; i++) {
     const void *row = burin_element(job->x, i * job->length);
