@@ -287,7 +287,10 @@ void
 burin_document_close(BurinDocument *self)
 {
   g_clear_pointer(&self->journal, burin_journal_free);
-  self->closed = TRUE;
+  if (!self->closed) {
+    self->closed = TRUE;
+    g_signal_emit_by_name(self, "closed");
+  }
   for (GList *l = self->jobs.head; l != NULL; l = l->next) {
     BurinJob *job = l->data;
 

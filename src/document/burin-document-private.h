@@ -34,6 +34,9 @@ struct _BurinDocument {
   GHashTable *selected; /* the ids of the current one */
   GHashTable *marks;    /* layer -> BurinMarks */
 
+  GObject *run; /* made on first use, by burin-document-run.c */
+  guint graph_on_view;
+
   GQueue jobs;
   gboolean closed;
 };

@@ -260,3 +260,33 @@ burin_document_go(BurinDocument *self, int step)
   announce(self);
   burin_document_reveal_selection(self);
 }
+
+void
+burin_document_set_graph_on_view(BurinDocument *self, guint id)
+{
+  self->graph_on_view = id;
+}
+
+BurinGraph *
+burin_document_get_graph_on_view(BurinDocument *self)
+{
+  gpointer graph = burin_model_lookup(self->model, self->graph_on_view);
+
+  return BURIN_IS_GRAPH(graph) ? graph : burin_model_get_graph(self->model);
+}
+
+BurinGraph *
+burin_document_get_target_graph(BurinDocument *self)
+{
+  gpointer object = burin_document_get_selected(self, 0);
+  BurinGraph *on_view = burin_document_get_graph_on_view(self);
+  BurinGraph *graph = object;
+
+  if (BURIN_IS_NODE(object))
+    graph = burin_node_get_graph(object);
+  else if (BURIN_IS_VALUE(object))
+    graph = burin_value_get_graph(object);
+  else if (BURIN_IS_FUNCTION(object))
+    graph = burin_function_get_body(object);
+  return graph == NULL || burin_graph_contains(graph, on_view) ? on_view : graph;
+}

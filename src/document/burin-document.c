@@ -28,6 +28,7 @@ burin_document_dispose(GObject *object)
   g_cancellable_cancel(self->cancellable);
   g_clear_handle_id(&self->analysis_source, g_source_remove);
   burin_document_close(self);
+  g_clear_object(&self->run);
   G_OBJECT_CLASS(burin_document_parent_class)->dispose(object);
 }
 
@@ -58,7 +59,7 @@ burin_document_class_init(BurinDocumentClass *klass)
 {
   static const char *const plain[] = {"changed",       "model-replaced",    "typed",
                                       "analysed",      "selection-changed", "reveal",
-                                      "marks-changed", "state-changed",     "saved"};
+                                      "marks-changed", "state-changed",     "saved", "closed"};
 
   G_OBJECT_CLASS(klass)->dispose = burin_document_dispose;
   G_OBJECT_CLASS(klass)->finalize = burin_document_finalize;
@@ -230,6 +231,7 @@ burin_document_replace_model(BurinDocument *self, BurinModel *model, BurinAnalys
   self->stamp = burin_file_stamp_new_for_model(model);
   g_hash_table_remove_all(self->scopes);
   g_hash_table_remove_all(self->marks);
+  self->graph_on_view = 0;
   burin_document_reset_selection(self);
   g_signal_connect_object(model, "changed", G_CALLBACK(on_model_changed), self, G_CONNECT_SWAPPED);
   if (old == NULL)
@@ -465,4 +467,15 @@ burin_document_dup_marks(BurinDocument *self)
                                                               : BURIN_MARK_WARNING);
   }
   return marks;
+}
+
+char *
+burin_document_dup_suggested_path(BurinDocument *self, const char *ending)
+{
+  g_autofree char *stem = g_strdup(self->path != NULL ? self->path : self->title);
+  char *dot = strrchr(stem, '.');
+
+  if (dot != NULL && strchr(dot, G_DIR_SEPARATOR) == NULL)
+    *dot = '\0';
+  return g_strconcat(stem, ending, NULL);
 }

@@ -12,11 +12,14 @@
  *   "saved"
  *   "state-changed"      the title, the file, a job's progress, or whether it is modified
  *   "toast" (text)       plain text for the user
+ *   "refused" (text)     why an edit was not made; it may be long
+ *   "closed"             its tab has gone
  */
 #pragma once
 
 #include "analysis/burin-analysis.h"
 #include "document/burin-journal.h"
+#include "edit/commands/burin-draft.h"
 #include "io/onnx/burin-model-file.h"
 #include "render/burin-marks.h"
 #include "analysis/burin-scopes.h"
@@ -124,5 +127,44 @@ gboolean burin_document_recover(BurinDocument *self, const BurinRecovery *recove
 /* Its tab is closing: the edits have been saved or given up. Jobs other than saving are cancelled.
  */
 void burin_document_close(BurinDocument *self);
+
+/* Edits are made in the order in which they are asked for, each as one undo step or not at all. A
+ * short one is made before this returns. A long one, and any that follow it meanwhile, run as jobs
+ * on a copy. The document shows the notices and selects what the command says. */
+void burin_document_edit_async(BurinDocument *self, BurinCommand *command,
+                               GAsyncReadyCallback callback, gpointer user_data);
+/* @changed, if given, tells whether there was anything to change. */
+gboolean burin_document_edit_finish(BurinDocument *self, GAsyncResult *result, gboolean *changed,
+                                    GError **error);
+/* The same, with a refusal told through the signal "refused". */
+void burin_document_edit(BurinDocument *self, BurinCommand *command);
+
+/* Carries @command out on a copy, on a thread of its own, and changes nothing. */
+void burin_document_draft_async(BurinDocument *self, BurinCommand *command,
+                                GCancellable *cancellable, GAsyncReadyCallback callback,
+                                gpointer user_data);
+BurinDraft *burin_document_draft_finish(BurinDocument *self, GAsyncResult *result, GError **error);
+/* As burin_document_edit_async() for the draft's command, which runs again only if the model has
+ * changed since. Finish it with burin_document_edit_finish(). */
+void burin_document_adopt_async(BurinDocument *self, BurinDraft *draft,
+                                GAsyncReadyCallback callback, gpointer user_data);
+
+/* While an edit is still under way, undoing cancels that edit. Use these, not the model's own. */
+gboolean burin_document_can_undo(BurinDocument *self);
+gboolean burin_document_can_redo(BurinDocument *self);
+void burin_document_undo(BurinDocument *self);
+void burin_document_redo(BurinDocument *self);
+void burin_document_jump(BurinDocument *self, guint position);
+/* Writes the steps that are in force as a script, in a job. */
+void burin_document_save_script(BurinDocument *self, const char *path, BurinJobDoneFunc done,
+                                gpointer data);
+
+/* The model's path with another ending, such as "-part.onnx", to offer when saving. */
+char *burin_document_dup_suggested_path(BurinDocument *self, const char *ending);
+/* The graph that the user is looking at; 0 is the main one. */
+void burin_document_set_graph_on_view(BurinDocument *self, guint id);
+BurinGraph *burin_document_get_graph_on_view(BurinDocument *self);
+/* Where new things go: the graph of the selection, or else the one on view. */
+BurinGraph *burin_document_get_target_graph(BurinDocument *self);
 
 G_END_DECLS

@@ -13,6 +13,12 @@ G_BEGIN_DECLS
  * makes have ids from the former burin_model_get_n_ids() on. */
 gboolean burin_edit_apply(BurinModel *model, const char *script, GError **error);
 
+/* What an edit has to tell. */
+typedef struct {
+  GPtrArray *notices; /* sentences for the user */
+  GPtrArray *changes; /* BurinPassChange: what passes did, node by node */
+} BurinEditReport;
+
 typedef struct {
   const char *name;   /* if given, errors start with "NAME:LINE: " */
   const char *folder; /* what the paths in the script are relative to */
