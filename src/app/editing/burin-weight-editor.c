@@ -1,6 +1,6 @@
 /* The selected weight's numbers in a grid, with a field that changes the one under the cursor. */
 #include "app/editing/burin-script.h"
-#include "app/editing/burin-weights.h"
+#include "app/editing/burin-weight-use.h"
 #include "app/widgets/burin-number-grid.h"
 #include "app/widgets/burin-slice-bar.h"
 #include "tensor/burin-format.h"

@@ -1,8 +1,8 @@
 app_sources += files(
   'burin-clipboard.c',
   'burin-completer.c',
-  'burin-compose.c',
-  'burin-edit-actions.c',
+  'burin-building-actions.c',
+  'burin-selection-actions.c',
   'burin-expression-bar.c',
   'burin-insert-dialog.c',
   'burin-model-actions.c',
@@ -10,5 +10,5 @@ app_sources += files(
   'burin-pickers.c',
   'burin-script.c',
   'burin-weight-editor.c',
-  'burin-weights.c',
+  'burin-weight-actions.c',
 )

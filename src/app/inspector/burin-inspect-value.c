@@ -1,6 +1,6 @@
 #include "app/inspector/burin-inspector.h"
 
-#include "app/editing/burin-weights.h"
+#include "app/editing/burin-weight-use.h"
 #include "tensor/burin-format.h"
 
 #include <glib/gi18n-lib.h>

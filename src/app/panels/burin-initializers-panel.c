@@ -1,7 +1,7 @@
 /* The initializers of all graphs as a sortable list, beside the editor of the selected one. */
 #include "app/shell/burin-page-editing.h"
 #include "app/widgets/burin-rows.h"
-#include "app/editing/burin-weights.h"
+#include "app/editing/burin-weight-use.h"
 #include "render/burin-scene.h"
 
 #include <glib/gi18n-lib.h>

@@ -5,7 +5,7 @@ app_sources += files(
   'burin-page-file.c',
   'burin-page-panels.c',
   'burin-page-tabs.c',
-  'burin-page-view.c',
+  'burin-page-canvas.c',
   'burin-page.c',
   'burin-welcome.c',
   'burin-window-actions.c',

@@ -1,5 +1,5 @@
 /* The selected weight, and its way to and from files. */
-#include "app/editing/burin-weights.h"
+#include "app/editing/burin-weight-use.h"
 
 #include "app/shell/burin-page-editing.h"
 #include "app/editing/burin-script.h"
