@@ -5,16 +5,7 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#define LONGEST_LABEL 4000
-
 G_DEFINE_FINAL_TYPE(BurinRunControl, burin_run_control, G_TYPE_OBJECT)
-
-void
-burin_label_set_plain(GtkLabel *label, const char *text)
-{
-  g_autofree char *valid = g_utf8_make_valid(text, (gssize)strnlen(text, LONGEST_LABEL));
-  gtk_label_set_text(label, valid);
-}
 
 void
 burin_report_export(GtkWidget *widget, const char *path, const GError *error)

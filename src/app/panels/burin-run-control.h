@@ -46,17 +46,7 @@ void burin_compare_panel_attach(BurinRunControl *control);
 /* Asks for the content of an override. */
 void burin_show_override_dialog(BurinRunControl *control, BurinValue *value);
 
-/* A template child whose id is its field's name. */
-#define BURIN_BIND(klass, Type, field)                                                             \
-  gtk_widget_class_bind_template_child(GTK_WIDGET_CLASS(klass), Type, field)
-#define BURIN_BIND_CALLBACK(klass, function)                                                       \
-  gtk_widget_class_bind_template_callback(GTK_WIDGET_CLASS(klass), function)
-#define BURIN_FOLLOW(source, signal, function, self)                                               \
-  g_signal_connect_object(source, signal, G_CALLBACK(function), self, G_CONNECT_SWAPPED)
-
 /* Tells how writing a file from a widget of a page went; @error may be NULL. */
 void burin_report_export(GtkWidget *widget, const char *path, const GError *error);
-/* From any bytes. */
-void burin_label_set_plain(GtkLabel *label, const char *text);
 
 G_END_DECLS

@@ -1,42 +1,44 @@
+/* A window that narrows a list of choices as the user types, best matches first. */
 #include "app/widgets/burin-picker.h"
 
-#include "app/widgets/burin-rows.h"
+#include "app/widgets/burin-table.h"
 #include "app/widgets/burin-widgets.h"
 
 #include <glib/gi18n-lib.h>
 
 #define PAGE_ROWS 10
 
-typedef enum { MATCH_WHOLE, MATCH_START, MATCH_TITLE, MATCH_NOTE, MATCH_NONE } Match;
+typedef enum { MATCH_WHOLE, MATCH_START, MATCH_TITLE, MATCH_NOTE, MATCH_NONE } MatchRank;
 
 typedef struct {
   const char *key, *title, *note, *side;
-} Choice;
+} PickerChoice;
 
 struct _BurinPicker {
   AdwWindow parent_instance;
 
-  GArray *choices, *shown; /* Choice */
+  GArray *choices;    /* PickerChoice */
+  PickerChoice typed; /* what was typed, where that may be chosen too */
   GStringChunk *text;
   const char *pattern, *text_note;
   GtkWidget *entry;
-  BurinRows *rows;
+  BurinTable *rows;
 };
 
 G_DEFINE_FINAL_TYPE(BurinPicker, burin_picker, ADW_TYPE_WINDOW)
 
 static void
-fill_row(gpointer data, guint position, BurinRowContent *content)
+describe_choice(gpointer record, BurinRowContent *content, gpointer user_data)
 {
-  const Choice *choice = &g_array_index(BURIN_PICKER(data)->shown, Choice, position);
+  const PickerChoice *choice = record;
 
   content->cells[0] = g_strdup(choice->title);
   content->note = g_strdup(choice->note);
   content->cells[1] = g_strdup(choice->side);
 }
 
-static Match
-match(const Choice *choice, const char *query)
+static MatchRank
+match(const PickerChoice *choice, const char *query)
 {
   g_autofree char *title = g_utf8_casefold(choice->title, -1);
   g_autofree char *all = g_strjoin(" ", choice->title, choice->note, choice->side, NULL);
@@ -53,34 +55,34 @@ narrow(BurinPicker *self)
 {
   g_autofree char *typed = g_strstrip(g_strdup(gtk_editable_get_text(GTK_EDITABLE(self->entry))));
   g_autofree char *query = g_utf8_casefold(typed, -1);
-  g_autofree Match *matches = g_new(Match, self->choices->len + 1);
+  g_autofree MatchRank *matches = g_new(MatchRank, self->choices->len + 1);
+  g_autoptr(GPtrArray) shown = g_ptr_array_new();
 
-  g_array_set_size(self->shown, 0);
   for (guint i = 0; i < self->choices->len; i++)
-    matches[i] = match(&g_array_index(self->choices, Choice, i), query);
-  for (Match rank = 0; rank < MATCH_NONE; rank++)
+    matches[i] = match(&g_array_index(self->choices, PickerChoice, i), query);
+  for (MatchRank rank = 0; rank < MATCH_NONE; rank++)
     for (guint i = 0; i < self->choices->len; i++)
       if (matches[i] == rank)
-        g_array_append_val(self->shown, g_array_index(self->choices, Choice, i));
+        g_ptr_array_add(shown, &g_array_index(self->choices, PickerChoice, i));
   if (self->pattern != NULL && g_regex_match_simple(self->pattern, typed, 0, 0)) {
     const char *key = g_string_chunk_insert_const(self->text, typed);
-    Choice own = {key, key, self->text_note, ""};
 
-    g_array_append_val(self->shown, own);
+    self->typed = (PickerChoice){.key = key, .title = key, .note = self->text_note, .side = ""};
+    g_ptr_array_add(shown, &self->typed);
   }
-  burin_rows_set_count(self->rows, self->shown->len);
-  burin_rows_select(self->rows, 0);
+  burin_table_set_records(self->rows, shown);
+  burin_table_select(self->rows, 0);
 }
 
 static void
-choose(BurinPicker *self, guint position)
+choose(BurinPicker *self, const PickerChoice *choice)
 {
-  if (position >= self->shown->len)
+  if (choice == NULL)
     return;
   gtk_widget_set_visible(GTK_WIDGET(self), FALSE);
   gtk_window_set_transient_for(GTK_WINDOW(self), NULL);
   g_object_ref(self);
-  g_signal_emit_by_name(self, "chosen", g_array_index(self->shown, Choice, position).key);
+  g_signal_emit_by_name(self, "chosen", choice->key);
   gtk_window_destroy(GTK_WINDOW(self));
   g_object_unref(self);
 }
@@ -88,7 +90,7 @@ choose(BurinPicker *self, guint position)
 static void
 on_enter(BurinPicker *self)
 {
-  choose(self, burin_rows_get_selected(self->rows));
+  choose(self, burin_table_get_selected_record(self->rows));
 }
 
 static gboolean
@@ -96,12 +98,13 @@ on_key(BurinPicker *self, guint key)
 {
   int step = (key == GDK_KEY_Down) - (key == GDK_KEY_Up) +
              PAGE_ROWS * ((key == GDK_KEY_Page_Down) - (key == GDK_KEY_Page_Up));
-  int position = burin_rows_get_selected(self->rows) + step;
+  int position = burin_table_get_selected(self->rows) + step;
+  int count = (int)burin_table_get_count(self->rows);
 
   if (key == GDK_KEY_Escape)
     gtk_window_close(GTK_WINDOW(self));
-  else if (step != 0 && self->shown->len > 0)
-    burin_rows_select(self->rows, CLAMP(position, 0, (int)self->shown->len - 1));
+  else if (step != 0 && count > 0)
+    burin_table_select(self->rows, CLAMP(position, 0, count - 1));
   return key == GDK_KEY_Escape || step != 0;
 }
 
@@ -129,8 +132,8 @@ void
 burin_picker_add(BurinPicker *self, const char *key, const char *title, const char *note,
                  const char *side)
 {
-  Choice choice = {g_string_chunk_insert(self->text, key), keep(self, title), keep(self, note),
-                   keep(self, side)};
+  PickerChoice choice = {g_string_chunk_insert(self->text, key), keep(self, title),
+                         keep(self, note), keep(self, side)};
 
   g_array_append_val(self->choices, choice);
 }
@@ -156,7 +159,6 @@ burin_picker_finalize(GObject *object)
   BurinPicker *self = BURIN_PICKER(object);
 
   g_array_unref(self->choices);
-  g_array_unref(self->shown);
   g_string_chunk_free(self->text);
   G_OBJECT_CLASS(burin_picker_parent_class)->finalize(object);
 }
@@ -172,18 +174,19 @@ burin_picker_class_init(BurinPickerClass *klass)
 static void
 burin_picker_init(BurinPicker *self)
 {
-  static const BurinColumn columns[] = {{0}, {15, TRUE}};
   GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
   GtkEventController *keys = gtk_event_controller_key_new();
 
-  self->choices = g_array_new(FALSE, FALSE, sizeof(Choice));
-  self->shown = g_array_new(FALSE, FALSE, sizeof(Choice));
+  self->choices = g_array_new(FALSE, FALSE, sizeof(PickerChoice));
   self->text = g_string_chunk_new(4096);
   self->entry = g_object_new(GTK_TYPE_SEARCH_ENTRY, "name", "query", "margin-start", 8,
                              "margin-end", 8, "margin-top", 8, "margin-bottom", 8, NULL);
-  self->rows = burin_rows_new(_("Matches"), columns, G_N_ELEMENTS(columns), fill_row, self);
-  burin_rows_set_placeholder(self->rows, _("Nothing matches"));
-  burin_rows_activate_on_click(self->rows);
+  self->rows = burin_table_new(_("Matches"));
+  burin_table_add_column(self->rows, NULL, 0, FALSE);
+  burin_table_add_column(self->rows, NULL, 15, TRUE);
+  burin_table_bind(self->rows, describe_choice, NULL, NULL);
+  burin_table_set_placeholder(self->rows, _("Nothing matches"));
+  burin_table_activate_on_click(self->rows);
   gtk_box_append(GTK_BOX(box), adw_header_bar_new());
   gtk_box_append(GTK_BOX(box), self->entry);
   gtk_box_append(GTK_BOX(box), GTK_WIDGET(self->rows));

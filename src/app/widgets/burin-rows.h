@@ -4,6 +4,8 @@
  * a double click, "icon-clicked", and "button-clicked". */
 #pragma once
 
+#include "app/widgets/burin-row-list.h"
+
 #include <adwaita.h>
 
 G_BEGIN_DECLS
@@ -11,24 +13,10 @@ G_BEGIN_DECLS
 #define BURIN_TYPE_ROWS (burin_rows_get_type())
 G_DECLARE_FINAL_TYPE(BurinRows, burin_rows, BURIN, ROWS, AdwBin)
 
-#define BURIN_MAX_COLUMNS 5
-
 typedef struct {
   int width; /* in characters; 0 to share the room that is left */
   gboolean numeric;
 } BurinColumn;
-
-/* It starts zeroed. The list frees the texts, which are plain and may be any bytes. */
-typedef struct {
-  int indent;
-  const char *icon;
-  const char *icon_class; /* a style class, such as "error" */
-  char *cells[BURIN_MAX_COLUMNS];
-  char *note; /* faint, after the first cell */
-  char *tooltip;
-  const char *button; /* its label */
-  gboolean bold, faint;
-} BurinRowContent;
 
 typedef void (*BurinRowFunc)(gpointer user_data, guint position, BurinRowContent *content);
 

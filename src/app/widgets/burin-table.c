@@ -1,0 +1,453 @@
+/* Joins a BurinRowList, GTK's sorting and selection models, and a column view or list view. */
+#include "app/widgets/burin-table.h"
+
+#include "app/widgets/burin-cells.h"
+#include "app/widgets/burin-widgets.h"
+
+#define MAX_TOOLTIP_BYTES 1000
+
+enum { PROP_LABEL = 1, PROP_PLACEHOLDER };
+
+/* What the sorter of one column needs. */
+typedef struct {
+  BurinOrderFunc order;
+  guint column;
+  gpointer user_data;
+} ColumnOrder;
+
+struct _BurinTable {
+  AdwBin parent_instance;
+
+  char *label;
+  GPtrArray *columns; /* BurinTableColumn */
+  GtkScrolledWindow *window;
+  GtkWidget *placeholder;
+
+  /* These are NULL until it is bound. */
+  BurinRowList *rows;
+  GtkSingleSelection *selection; /* of the rows as they are sorted */
+  GtkWidget *view;
+
+  gboolean is_quiet; /* the selection is changing, but not at the user's hand */
+};
+
+static void burin_table_init_buildable(GtkBuildableIface *iface);
+
+G_DEFINE_FINAL_TYPE_WITH_CODE(BurinTable, burin_table, ADW_TYPE_BIN,
+                              G_IMPLEMENT_INTERFACE(GTK_TYPE_BUILDABLE, burin_table_init_buildable))
+
+BurinTable *
+burin_table_new(const char *label)
+{
+  return g_object_new(BURIN_TYPE_TABLE, "label", label, NULL);
+}
+
+void
+burin_table_add_column(BurinTable *self, const char *title, int chars, gboolean numeric)
+{
+  g_ptr_array_add(self->columns, g_object_new(BURIN_TYPE_TABLE_COLUMN, "title", title, "chars",
+                                              chars, "numeric", numeric, NULL));
+}
+
+static BurinTableRow *
+dup_row(BurinTable *self, int position)
+{
+  return position >= 0 ? g_list_model_get_item(G_LIST_MODEL(self->selection), position) : NULL;
+}
+
+guint
+burin_table_get_count(BurinTable *self)
+{
+  return g_list_model_get_n_items(G_LIST_MODEL(self->selection));
+}
+
+gpointer
+burin_table_get_record(BurinTable *self, int position)
+{
+  g_autoptr(BurinTableRow) row = dup_row(self, position);
+
+  return row != NULL ? burin_table_row_get_record(row) : NULL;
+}
+
+char *
+burin_table_dup_text(BurinTable *self, int position)
+{
+  g_autoptr(BurinTableRow) row = dup_row(self, position);
+
+  return row != NULL ? burin_table_row_dup_text(row) : NULL;
+}
+
+static gboolean
+is_sorted(BurinTable *self)
+{
+  return GTK_IS_COLUMN_VIEW(self->view) &&
+         gtk_sorter_get_order(gtk_column_view_get_sorter(GTK_COLUMN_VIEW(self->view))) !=
+             GTK_SORTER_ORDER_NONE;
+}
+
+void
+burin_table_set_records(BurinTable *self, GPtrArray *records)
+{
+  self->is_quiet = TRUE;
+  burin_row_list_set_records(self->rows, records, is_sorted(self));
+  self->is_quiet = FALSE;
+  gtk_widget_set_visible(self->placeholder, burin_table_get_count(self) == 0);
+}
+
+void
+burin_table_refresh(BurinTable *self)
+{
+  burin_table_set_records(self, burin_row_list_get_records(self->rows));
+}
+
+int
+burin_table_get_selected(BurinTable *self)
+{
+  guint position = gtk_single_selection_get_selected(self->selection);
+
+  return position == GTK_INVALID_LIST_POSITION ? -1 : (int)position;
+}
+
+gpointer
+burin_table_get_selected_record(BurinTable *self)
+{
+  return burin_table_get_record(self, burin_table_get_selected(self));
+}
+
+static void
+scroll_to(BurinTable *self, guint position)
+{
+  GtkWidget *list = self->view;
+
+  /* In GTK 4.8, only the list view inside a column view has the action. */
+  if (GTK_IS_COLUMN_VIEW(list))
+    list = gtk_widget_get_first_child(list);
+  while (!GTK_IS_LIST_VIEW(list))
+    list = gtk_widget_get_next_sibling(list);
+  gtk_widget_activate_action(list, "list.scroll-to-item", "u", position);
+}
+
+void
+burin_table_select(BurinTable *self, int position)
+{
+  if (position >= (int)burin_table_get_count(self))
+    position = -1;
+  if (position == burin_table_get_selected(self))
+    return;
+  self->is_quiet = TRUE;
+  gtk_single_selection_set_selected(self->selection,
+                                    position < 0 ? GTK_INVALID_LIST_POSITION : (guint)position);
+  self->is_quiet = FALSE;
+  if (position >= 0)
+    scroll_to(self, position);
+}
+
+void
+burin_table_select_record(BurinTable *self, gconstpointer record)
+{
+  guint position = 0;
+
+  if (!g_ptr_array_find(burin_row_list_get_records(self->rows), record, &position)) {
+    burin_table_select(self, -1);
+    return;
+  }
+  if (is_sorted(self)) {
+    position = 0;
+    while (burin_table_get_record(self, (int)position) != record)
+      position++;
+  }
+  burin_table_select(self, (int)position);
+}
+
+int
+burin_table_get_position_at(BurinTable *self, double x, double y)
+{
+  GtkWidget *widget = gtk_widget_pick(GTK_WIDGET(self), x, y, GTK_PICK_DEFAULT);
+
+  /* The point may lie in the padding, so go up to GTK's row and down again to its first cells. */
+  while (widget != NULL && !g_str_equal(gtk_widget_get_css_name(widget), "row"))
+    widget = gtk_widget_get_parent(widget);
+  while (widget != NULL && !BURIN_IS_CELLS(widget))
+    widget = gtk_widget_get_first_child(widget);
+  return widget != NULL ? (int)burin_cells_get_position(BURIN_CELLS(widget)) : -1;
+}
+
+static GtkColumnViewColumn *
+dup_column(BurinTable *self, guint column)
+{
+  return g_list_model_get_item(gtk_column_view_get_columns(GTK_COLUMN_VIEW(self->view)), column);
+}
+
+void
+burin_table_sort_by(BurinTable *self, guint column, GtkSortType direction)
+{
+  g_autoptr(GtkColumnViewColumn) header = dup_column(self, column);
+
+  gtk_column_view_sort_by_column(GTK_COLUMN_VIEW(self->view), header, direction);
+}
+
+void
+burin_table_set_title(BurinTable *self, guint column, const char *title)
+{
+  g_autoptr(GtkColumnViewColumn) header = dup_column(self, column);
+
+  gtk_column_view_column_set_title(header, title);
+}
+
+void
+burin_table_activate_on_click(BurinTable *self)
+{
+  g_object_set(self->view, "single-click-activate", TRUE, NULL);
+}
+
+void
+burin_table_set_placeholder(BurinTable *self, const char *text)
+{
+  gtk_label_set_text(GTK_LABEL(self->placeholder), text);
+}
+
+static void
+emit_for_row(BurinTable *self, const char *signal, guint position)
+{
+  if (position < burin_table_get_count(self))
+    g_signal_emit_by_name(self, signal, burin_table_get_record(self, (int)position));
+}
+
+/* Sorting moves the selected row, but does not emit this. */
+static void
+on_selection_changed(BurinTable *self)
+{
+  if (!self->is_quiet)
+    emit_for_row(self, "picked", gtk_single_selection_get_selected(self->selection));
+}
+
+static void
+on_activated(BurinTable *self, guint position)
+{
+  emit_for_row(self, "activated", position);
+}
+
+static void
+on_icon_clicked(GtkWidget *widget, const char *action, GVariant *position)
+{
+  emit_for_row(BURIN_TABLE(widget), "icon-clicked", g_variant_get_uint32(position));
+}
+
+static void
+on_button_clicked(GtkWidget *widget, const char *action, GVariant *position)
+{
+  emit_for_row(BURIN_TABLE(widget), "button-clicked", g_variant_get_uint32(position));
+}
+
+/* GTK would follow the row that was on top, but people sort to see what comes first. */
+static void
+on_sorted(BurinTable *self)
+{
+  if (is_sorted(self) && burin_table_get_count(self) > 0)
+    scroll_to(self, 0);
+}
+
+static int
+compare_rows(gconstpointer first, gconstpointer second, gpointer data)
+{
+  const ColumnOrder *order = data;
+
+  return order->order(burin_table_row_get_record((BurinTableRow *)first),
+                      burin_table_row_get_record((BurinTableRow *)second), order->column,
+                      order->user_data);
+}
+
+static GtkColumnViewColumn *
+make_column(BurinTable *self, guint index, BurinOrderFunc order, gpointer user_data)
+{
+  const BurinTableColumn *declared = self->columns->pdata[index];
+  GtkColumnViewColumn *column =
+      gtk_column_view_column_new(declared->title, burin_cells_factory_new(self->columns, index, 1));
+
+  gtk_column_view_column_set_expand(column, declared->chars == 0);
+  gtk_column_view_column_set_resizable(column, TRUE);
+  if (order != NULL) {
+    ColumnOrder *data = g_new(ColumnOrder, 1);
+    g_autoptr(GtkCustomSorter) sorter = NULL;
+
+    *data = (ColumnOrder){.order = order, .column = index, .user_data = user_data};
+    sorter = gtk_custom_sorter_new(compare_rows, data, g_free);
+    gtk_column_view_column_set_sorter(column, GTK_SORTER(sorter));
+  }
+  return column;
+}
+
+static GtkWidget *
+make_column_view(BurinTable *self, BurinOrderFunc order, gpointer user_data)
+{
+  GtkColumnView *view = GTK_COLUMN_VIEW(gtk_column_view_new(NULL));
+  GtkSorter *sorter = gtk_column_view_get_sorter(view);
+  g_autoptr(GtkSortListModel) sorted =
+      gtk_sort_list_model_new(g_object_ref(G_LIST_MODEL(self->rows)), g_object_ref(sorter));
+
+  gtk_column_view_set_reorderable(view, FALSE);
+  for (guint i = 0; i < self->columns->len; i++) {
+    g_autoptr(GtkColumnViewColumn) column = make_column(self, i, order, user_data);
+
+    gtk_column_view_append_column(view, column);
+  }
+  gtk_single_selection_set_model(self->selection, G_LIST_MODEL(sorted));
+  gtk_column_view_set_model(view, GTK_SELECTION_MODEL(self->selection));
+  g_signal_connect_object(sorter, "changed", G_CALLBACK(on_sorted), self,
+                          G_CONNECT_SWAPPED | G_CONNECT_AFTER);
+  return GTK_WIDGET(view);
+}
+
+static GtkWidget *
+make_list_view(BurinTable *self)
+{
+  gtk_single_selection_set_model(self->selection, G_LIST_MODEL(self->rows));
+  return gtk_list_view_new(g_object_ref(GTK_SELECTION_MODEL(self->selection)),
+                           burin_cells_factory_new(self->columns, 0, self->columns->len));
+}
+
+void
+burin_table_bind(BurinTable *self, BurinDescribeFunc describe, BurinOrderFunc order,
+                 gpointer user_data)
+{
+  g_return_if_fail(self->view == NULL);
+  g_return_if_fail(self->columns->len <= BURIN_MAX_COLUMNS);
+
+  if (self->columns->len == 0)
+    burin_table_add_column(self, NULL, 0, FALSE);
+  self->rows = burin_row_list_new(describe, user_data);
+  self->selection =
+      g_object_new(GTK_TYPE_SINGLE_SELECTION, "autoselect", FALSE, "can-unselect", TRUE, NULL);
+  if (BURIN_TABLE_COLUMN(self->columns->pdata[0])->title != NULL)
+    self->view = make_column_view(self, order, user_data);
+  else
+    self->view = make_list_view(self);
+  gtk_widget_add_css_class(self->view, "rows");
+  burin_set_accessible_name(self->view, self->label);
+  BURIN_FOLLOW(self->selection, "selection-changed", on_selection_changed, self);
+  BURIN_FOLLOW(self->view, "activate", on_activated, self);
+  gtk_scrolled_window_set_child(self->window, self->view);
+}
+
+/* Setting a tooltip on each row would ask the display server for the pointer each time. */
+static gboolean
+burin_table_query_tooltip(GtkWidget *widget, int x, int y, gboolean keyboard, GtkTooltip *tooltip)
+{
+  BurinTable *self = BURIN_TABLE(widget);
+  int position =
+      keyboard ? burin_table_get_selected(self) : burin_table_get_position_at(self, x, y);
+  g_autoptr(BurinTableRow) row = dup_row(self, position);
+
+  if (row == NULL || burin_table_row_get_content(row)->tooltip == NULL)
+    return FALSE;
+
+  g_autofree char *text =
+      burin_dup_shortened(burin_table_row_get_content(row)->tooltip, MAX_TOOLTIP_BYTES);
+
+  gtk_tooltip_set_text(tooltip, text);
+  gtk_tooltip_set_tip_area(tooltip,
+                           &(GdkRectangle){.x = x - 40, .y = y - 6, .width = 80, .height = 12});
+  return TRUE;
+}
+
+static gboolean
+burin_table_grab_focus(GtkWidget *widget)
+{
+  return gtk_widget_child_focus(BURIN_TABLE(widget)->view, GTK_DIR_TAB_FORWARD);
+}
+
+static void
+burin_table_add_child(GtkBuildable *buildable, GtkBuilder *builder, GObject *child,
+                      const char *type)
+{
+  g_return_if_fail(BURIN_IS_TABLE_COLUMN(child));
+
+  g_ptr_array_add(BURIN_TABLE(buildable)->columns, g_object_ref(child));
+}
+
+static void
+burin_table_init_buildable(GtkBuildableIface *iface)
+{
+  iface->add_child = burin_table_add_child;
+}
+
+static void
+burin_table_set_property(GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  BurinTable *self = BURIN_TABLE(object);
+
+  if (id == PROP_LABEL)
+    self->label = g_value_dup_string(value);
+  else if (id == PROP_PLACEHOLDER)
+    burin_table_set_placeholder(self, g_value_get_string(value));
+  else
+    G_OBJECT_WARN_INVALID_PROPERTY_ID(object, id, pspec);
+}
+
+/* A column view that is taken apart unsorts its rows, and would describe others on the way, though
+ * the owner of the records may be half gone. */
+static void
+burin_table_dispose(GObject *object)
+{
+  BurinTable *self = BURIN_TABLE(object);
+
+  self->is_quiet = TRUE;
+  if (self->rows != NULL)
+    burin_row_list_set_records(self->rows, NULL, FALSE);
+  self->view = NULL;
+  G_OBJECT_CLASS(burin_table_parent_class)->dispose(object);
+}
+
+static void
+burin_table_finalize(GObject *object)
+{
+  BurinTable *self = BURIN_TABLE(object);
+
+  g_free(self->label);
+  g_ptr_array_unref(self->columns);
+  g_clear_object(&self->selection);
+  g_clear_object(&self->rows);
+  G_OBJECT_CLASS(burin_table_parent_class)->finalize(object);
+}
+
+static void
+burin_table_class_init(BurinTableClass *klass)
+{
+  static const char *const signals[] = {"picked", "activated", "icon-clicked", "button-clicked"};
+  GObjectClass *object_class = G_OBJECT_CLASS(klass);
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
+  GParamFlags flags = G_PARAM_WRITABLE | G_PARAM_STATIC_STRINGS;
+
+  object_class->set_property = burin_table_set_property;
+  object_class->dispose = burin_table_dispose;
+  object_class->finalize = burin_table_finalize;
+  widget_class->query_tooltip = burin_table_query_tooltip;
+  widget_class->grab_focus = burin_table_grab_focus;
+  g_object_class_install_property(
+      object_class, PROP_LABEL,
+      g_param_spec_string("label", NULL, NULL, "", flags | G_PARAM_CONSTRUCT_ONLY));
+  g_object_class_install_property(object_class, PROP_PLACEHOLDER,
+                                  g_param_spec_string("placeholder", NULL, NULL, "", flags));
+  for (guint i = 0; i < G_N_ELEMENTS(signals); i++)
+    g_signal_new(signals[i], BURIN_TYPE_TABLE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
+                 1, G_TYPE_POINTER);
+  gtk_widget_class_install_action(widget_class, "table.click-icon", "u", on_icon_clicked);
+  gtk_widget_class_install_action(widget_class, "table.click-button", "u", on_button_clicked);
+  g_type_ensure(BURIN_TYPE_TABLE_COLUMN);
+}
+
+static void
+burin_table_init(BurinTable *self)
+{
+  GtkWidget *overlay = gtk_overlay_new();
+
+  self->columns = g_ptr_array_new_with_free_func(g_object_unref);
+  self->window =
+      g_object_new(GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy", GTK_POLICY_EXTERNAL, NULL);
+  self->placeholder = burin_label_new("", "dim-label");
+  g_object_set(self->placeholder, "halign", GTK_ALIGN_CENTER, "valign", GTK_ALIGN_CENTER, NULL);
+  gtk_overlay_set_child(GTK_OVERLAY(overlay), GTK_WIDGET(self->window));
+  gtk_overlay_add_overlay(GTK_OVERLAY(overlay), self->placeholder);
+  adw_bin_set_child(ADW_BIN(self), overlay);
+  g_object_set(self, "hexpand", TRUE, "vexpand", TRUE, "has-tooltip", TRUE, NULL);
+}
