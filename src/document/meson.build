@@ -1,5 +1,6 @@
 document_lib = static_library('burin-document',
   'burin-document-file.c',
+  'burin-document-run.c',
   'burin-document-selection.c',
   'burin-document.c',
   'burin-expression-preview.c',

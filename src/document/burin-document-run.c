@@ -1,0 +1,491 @@
+/* Ties a debugger and a profile to a document, and turns their state into marks on the graph. */
+#include "document/burin-document-run.h"
+
+#include "document/burin-document-private.h"
+
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+/* Marks hold heat as a float, and a colour scale needs a finite end. */
+#define MOST_HEAT 1e30
+
+struct _BurinDocumentRun {
+  GObject parent_instance;
+
+  BurinDocument *document; /* owns this */
+  BurinDebugger *debugger;
+  gsize budget;
+  gboolean has_budget;
+  gboolean is_following;
+  gboolean is_closed;
+
+  BurinProfile *profile;
+  guint64 profiled_state; /* of the model */
+  const char *colouring;  /* interned */
+  double hottest;
+};
+
+G_DEFINE_FINAL_TYPE(BurinDocumentRun, burin_document_run, G_TYPE_OBJECT)
+
+static BurinModel *
+get_model(BurinDocumentRun *self)
+{
+  return burin_document_get_model(self->document);
+}
+
+static gboolean
+colours_by(BurinDocumentRun *self, const char *colouring)
+{
+  return g_str_equal(self->colouring, colouring);
+}
+
+/* NaN if @name is not that of a statistic. */
+static double
+get_statistic(const BurinStats *stats, const char *name)
+{
+  const struct {
+    const char *name;
+    double figure;
+  } figures[] = {
+      {"minimum", stats->minimum},
+      {"maximum", stats->maximum},
+      {"mean", stats->mean},
+      {"deviation", stats->deviation},
+      {"zeros", (double)stats->zeros / (double)MAX(stats->count, 1)},
+      {"nans", (double)stats->nans},
+      {"infinities", (double)stats->infinities},
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS(figures); i++)
+    if (g_str_equal(name, figures[i].name))
+      return fabs(figures[i].figure);
+  return NAN;
+}
+
+/* The times of a node add up. Of the statistics of its outputs, the largest counts. */
+static void
+add_heat(BurinDocumentRun *self, BurinMarks *marks, guint id, double amount)
+{
+  if (isnan(amount) || id == 0 || id >= marks->n_ids)
+    return;
+
+  double earlier = marks->heat != NULL ? marks->heat[id] : 0;
+  double heat = colours_by(self, "time") ? earlier + amount : MAX(earlier, amount);
+
+  heat = MIN(heat, MOST_HEAT);
+  burin_marks_set_heat(marks, id, heat);
+  self->hottest = MAX(self->hottest, heat);
+}
+
+static void
+mark_progress(BurinDocumentRun *self, BurinMarks *marks)
+{
+  const BurinSessionView *view = burin_document_run_get_view(self);
+  gboolean shows_figures = !colours_by(self, "none");
+
+  for (guint id = 1; id < view->traits->len; id++) {
+    if (burin_session_view_has(view, id, BURIN_TRAIT_DONE))
+      burin_marks_add(marks, id, BURIN_MARK_DONE);
+    if (burin_session_view_has(view, id, BURIN_TRAIT_SKIPPED))
+      burin_marks_add(marks, id, BURIN_MARK_CHANGED);
+
+    BurinRecord *record = burin_session_view_get_latest(view, id);
+    BurinValue *value = record != NULL ? burin_model_lookup(view->model, id) : NULL;
+
+    if (value == NULL)
+      continue;
+    burin_marks_set_observed(marks, id, record->type);
+    if (burin_value_get_producer(value) == NULL)
+      continue;
+
+    guint producer = burin_object_get_id(burin_value_get_producer(value));
+
+    if (burin_session_view_has(view, id, BURIN_TRAIT_OVERRIDDEN))
+      burin_marks_add(marks, producer, BURIN_MARK_CHANGED);
+    if (shows_figures)
+      add_heat(self, marks, producer, get_statistic(&record->stats, self->colouring));
+  }
+  if (view->current_id != 0)
+    burin_marks_add(marks, view->current_id, BURIN_MARK_CURRENT);
+  if (view->culprit_id != 0)
+    burin_marks_add(marks, view->culprit_id, BURIN_MARK_FAILED);
+}
+
+static void
+mark_times(BurinDocumentRun *self, BurinMarks *marks)
+{
+  GPtrArray *rows = self->profile->rows[BURIN_BY_NODE];
+
+  for (guint i = 0; i < rows->len; i++) {
+    const BurinProfileRow *row = rows->pdata[i];
+
+    add_heat(self, marks, row->node_id, row->time);
+  }
+}
+
+static void
+mark_breakpoints(BurinDocumentRun *self, BurinMarks *marks)
+{
+  BurinBreakpoints *breakpoints = burin_debugger_lock_breakpoints(self->debugger);
+  guint count = g_hash_table_size(breakpoints->nodes) + g_hash_table_size(breakpoints->op_types);
+
+  for (guint id = 1; count > 0 && id < marks->n_ids; id++) {
+    gpointer node = burin_model_lookup(get_model(self), id);
+
+    if (BURIN_IS_NODE(node) &&
+        (g_hash_table_contains(breakpoints->nodes, GUINT_TO_POINTER(id)) ||
+         g_hash_table_contains(breakpoints->op_types, burin_node_get_op_type(node))))
+      burin_marks_add(marks, id, BURIN_MARK_BREAKPOINT);
+  }
+  burin_debugger_unlock_breakpoints(self->debugger);
+}
+
+static void
+announce_change(BurinDocumentRun *self)
+{
+  g_autoptr(BurinMarks) marks = burin_marks_new(burin_model_get_n_ids(get_model(self)));
+
+  self->hottest = colours_by(self, "none") ? NAN : 0;
+  mark_progress(self, marks);
+  if (self->profile != NULL && colours_by(self, "time"))
+    mark_times(self, marks);
+  mark_breakpoints(self, marks);
+  burin_document_set_marks(self->document, "run", marks);
+  g_signal_emit_by_name(self, "changed");
+}
+
+const char *
+burin_document_run_get_colouring(BurinDocumentRun *self)
+{
+  return self->colouring;
+}
+
+void
+burin_document_run_set_colouring(BurinDocumentRun *self, const char *colouring)
+{
+  self->colouring = g_intern_string(colouring);
+  announce_change(self);
+}
+
+double
+burin_document_run_get_hottest(BurinDocumentRun *self)
+{
+  return self->hottest;
+}
+
+void
+burin_document_run_toggle_breakpoint(BurinDocumentRun *self, guint node_id)
+{
+  GHashTable *nodes = burin_debugger_lock_breakpoints(self->debugger)->nodes;
+
+  if (!g_hash_table_remove(nodes, GUINT_TO_POINTER(node_id)))
+    g_hash_table_add(nodes, GUINT_TO_POINTER(node_id));
+  burin_debugger_unlock_breakpoints(self->debugger);
+  announce_change(self);
+}
+
+void
+burin_document_run_toggle_operator_breakpoint(BurinDocumentRun *self, const char *op_type)
+{
+  GHashTable *op_types = burin_debugger_lock_breakpoints(self->debugger)->op_types;
+
+  if (!g_hash_table_remove(op_types, op_type))
+    g_hash_table_add(op_types, g_strdup(op_type));
+  burin_debugger_unlock_breakpoints(self->debugger);
+  announce_change(self);
+}
+
+BurinDebugger *
+burin_document_run_get_debugger(BurinDocumentRun *self)
+{
+  return self->debugger;
+}
+
+BurinSessionView *
+burin_document_run_get_view(BurinDocumentRun *self)
+{
+  return burin_debugger_get_view(self->debugger);
+}
+
+void
+burin_document_run_set_budget(BurinDocumentRun *self, gsize bytes)
+{
+  self->budget = bytes;
+  self->has_budget = TRUE;
+  burin_debugger_set_budget(self->debugger, bytes);
+}
+
+void
+burin_document_run_commit_inputs(BurinDocumentRun *self)
+{
+  const char *path = burin_document_get_path(self->document);
+  g_autoptr(GError) error = NULL;
+
+  if (path != NULL &&
+      !burin_input_setup_remember(burin_debugger_get_setup(self->debugger), path, &error))
+    burin_document_toast(self->document, _("The inputs will not be remembered. %s"),
+                         error->message);
+  burin_debugger_read_inputs(self->debugger);
+}
+
+BurinDebugger *
+burin_document_run_follow(BurinDocumentRun *self)
+{
+  self->is_following = TRUE;
+  return self->debugger;
+}
+
+gboolean
+burin_document_run_is_following(BurinDocumentRun *self)
+{
+  return self->is_following;
+}
+
+void
+burin_document_run_reveal(BurinDocumentRun *self, guint id)
+{
+  if (id != 0 && burin_model_lookup(get_model(self), id) != NULL)
+    burin_document_reveal(self->document, id);
+}
+
+/* The node at fault, the next node to run, or the result; or 0. */
+static guint
+get_place(const BurinSessionView *view)
+{
+  if (view->culprit_id != 0)
+    return view->culprit_id;
+  if (view->current_id != 0 || view->state != BURIN_SESSION_FINISHED)
+    return view->current_id;
+
+  BurinValue *output = burin_graph_get_output(burin_model_get_graph(view->model), 0);
+
+  return output != NULL ? burin_object_get_id(output) : 0;
+}
+
+static void
+on_debugger_changed(BurinDocumentRun *self)
+{
+  if (self->is_closed)
+    return;
+  announce_change(self);
+  if (!self->is_following || burin_debugger_is_busy(self->debugger))
+    return;
+  self->is_following = FALSE;
+  if (burin_document_run_get_view(self)->state == BURIN_SESSION_STOPPED)
+    return;
+  burin_document_run_reveal(self, get_place(burin_document_run_get_view(self)));
+  g_signal_emit_by_name(self, "arrived");
+}
+
+static void
+on_inputs_changed(BurinDocumentRun *self)
+{
+  g_signal_emit_by_name(self, "inputs-changed");
+}
+
+/* Takes over @setup. */
+static void
+make_debugger(BurinDocumentRun *self, BurinInputSetup *setup)
+{
+  self->debugger = burin_debugger_new(get_model(self), setup);
+  if (self->has_budget)
+    burin_debugger_set_budget(self->debugger, self->budget);
+  g_signal_connect_object(self->debugger, "changed", G_CALLBACK(on_debugger_changed), self,
+                          G_CONNECT_SWAPPED);
+  g_signal_connect_object(self->debugger, "inputs-changed", G_CALLBACK(on_inputs_changed), self,
+                          G_CONNECT_SWAPPED);
+}
+
+/* Ids mean nothing in the new model, so only what is known by name carries over. */
+static void
+on_model_replaced(BurinDocumentRun *self)
+{
+  g_autoptr(BurinDebugger) old = self->debugger;
+
+  make_debugger(self, burin_input_setup_copy(burin_debugger_get_setup(old)));
+
+  BurinBreakpoints *from = burin_debugger_lock_breakpoints(old);
+  BurinBreakpoints *to = burin_debugger_lock_breakpoints(self->debugger);
+  g_autoptr(GList) op_types = g_hash_table_get_keys(from->op_types);
+
+  for (GList *item = op_types; item != NULL; item = item->next)
+    g_hash_table_add(to->op_types, g_strdup(item->data));
+  to->at_nan = from->at_nan;
+  to->at_infinity = from->at_infinity;
+  burin_debugger_unlock_breakpoints(self->debugger);
+  burin_debugger_unlock_breakpoints(old);
+
+  self->is_following = FALSE;
+  g_clear_pointer(&self->profile, burin_profile_unref);
+  burin_document_run_set_colouring(self, "none");
+}
+
+static void
+on_closed(BurinDocumentRun *self)
+{
+  self->is_closed = TRUE;
+  if (burin_document_run_get_view(self)->model != NULL || burin_debugger_is_busy(self->debugger))
+    burin_debugger_stop(self->debugger);
+}
+
+typedef struct {
+  BurinModel *model; /* the live one, by which to tell a reload */
+  guint64 state;
+  BurinModel *snapshot;
+  BurinInputSetup *setup;
+  guint repeat;
+  char *path; /* to import, or NULL to measure */
+  BurinProfile *profile;
+} ProfileJob;
+
+static void
+free_profile_job(gpointer data)
+{
+  ProfileJob *job = data;
+
+  g_object_unref(job->model);
+  g_object_unref(job->snapshot);
+  burin_input_setup_free(job->setup);
+  g_free(job->path);
+  g_clear_pointer(&job->profile, burin_profile_unref);
+  g_free(job);
+}
+
+static void
+report_progress(double fraction, gpointer handle)
+{
+  burin_job_set_progress(handle, fraction);
+}
+
+static gboolean
+make_profile(BurinJob *handle, gpointer data, GError **error)
+{
+  ProfileJob *job = data;
+
+  if (job->path != NULL) {
+    job->profile = burin_profile_import(job->snapshot, job->path, error);
+    return job->profile != NULL;
+  }
+
+  g_autoptr(BurinInputs) inputs = burin_inputs_resolve(job->setup, job->snapshot);
+  BurinProfileOptions options = {
+      .repeat = job->repeat,
+      .cancellable = burin_job_get_cancellable(handle),
+      .on_progress = report_progress,
+      .progress_data = handle,
+  };
+
+  if (burin_inputs_check(inputs, error))
+    job->profile = burin_profile_measure(job->snapshot, inputs, &options, error);
+  return job->profile != NULL;
+}
+
+static void
+on_profile_made(BurinDocument *document, gpointer data, const GError *error)
+{
+  BurinDocumentRun *self = burin_document_get_run(document);
+  ProfileJob *job = data;
+
+  if (self->is_closed || get_model(self) != job->model ||
+      g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    return;
+  if (error != NULL) {
+    g_signal_emit_by_name(self, "profile-failed", error->message);
+    return;
+  }
+  g_clear_pointer(&self->profile, burin_profile_unref);
+  self->profile = g_steal_pointer(&job->profile);
+  self->profiled_state = job->state;
+  announce_change(self);
+}
+
+static void
+start_profile_job(BurinDocumentRun *self, const char *label, guint repeat, const char *path)
+{
+  ProfileJob *job = g_new(ProfileJob, 1);
+
+  *job = (ProfileJob){
+      .model = g_object_ref(get_model(self)),
+      .state = burin_model_get_state(get_model(self)),
+      .snapshot = burin_model_snapshot(get_model(self)),
+      .setup = burin_input_setup_copy(burin_debugger_get_setup(self->debugger)),
+      .repeat = repeat,
+      .path = g_strdup(path),
+  };
+  /* A run beside it would take half of the machine. */
+  burin_debugger_pause(self->debugger);
+  burin_document_run_job(self->document, label, make_profile, on_profile_made, job,
+                         free_profile_job);
+}
+
+void
+burin_document_run_measure(BurinDocumentRun *self, guint repeat)
+{
+  start_profile_job(self, _("Measuring"), repeat, NULL);
+}
+
+void
+burin_document_run_import_profile(BurinDocumentRun *self, const char *path)
+{
+  start_profile_job(self, _("Importing"), 0, path);
+}
+
+BurinProfile *
+burin_document_run_get_profile(BurinDocumentRun *self)
+{
+  return self->profile;
+}
+
+gboolean
+burin_document_run_is_profile_outdated(BurinDocumentRun *self)
+{
+  return self->profile != NULL && self->profiled_state != burin_model_get_state(get_model(self));
+}
+
+BurinDocumentRun *
+burin_document_get_run(BurinDocument *document)
+{
+  if (document->run != NULL)
+    return BURIN_DOCUMENT_RUN(document->run);
+
+  BurinDocumentRun *self = g_object_new(BURIN_TYPE_DOCUMENT_RUN, NULL);
+  const char *path = burin_document_get_path(document);
+
+  document->run = G_OBJECT(self);
+  self->document = document;
+  make_debugger(self, path != NULL ? burin_input_setup_recall(path) : burin_input_setup_new());
+  g_signal_connect_object(document, "model-replaced", G_CALLBACK(on_model_replaced), self,
+                          G_CONNECT_SWAPPED);
+  g_signal_connect_object(document, "closed", G_CALLBACK(on_closed), self, G_CONNECT_SWAPPED);
+  return self;
+}
+
+static void
+burin_document_run_finalize(GObject *object)
+{
+  BurinDocumentRun *self = BURIN_DOCUMENT_RUN(object);
+
+  g_clear_object(&self->debugger);
+  g_clear_pointer(&self->profile, burin_profile_unref);
+  G_OBJECT_CLASS(burin_document_run_parent_class)->finalize(object);
+}
+
+static void
+burin_document_run_class_init(BurinDocumentRunClass *klass)
+{
+  static const char *const plain_signals[] = {"changed", "inputs-changed", "arrived"};
+
+  G_OBJECT_CLASS(klass)->finalize = burin_document_run_finalize;
+  for (gsize i = 0; i < G_N_ELEMENTS(plain_signals); i++)
+    g_signal_new(plain_signals[i], BURIN_TYPE_DOCUMENT_RUN, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                 G_TYPE_NONE, 0);
+  g_signal_new("profile-failed", BURIN_TYPE_DOCUMENT_RUN, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+               G_TYPE_NONE, 1, G_TYPE_STRING);
+}
+
+static void
+burin_document_run_init(BurinDocumentRun *self)
+{
+  self->colouring = g_intern_static_string("none");
+  self->hottest = NAN;
+}

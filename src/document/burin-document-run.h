@@ -1,0 +1,59 @@
+/* The state of running a document's model: its debugger, its latest profile, and how the graph is
+ * coloured. It keeps the document's layer of marks "run" up to date. For the main thread only.
+ *
+ * Signals:
+ *   "changed"                the run, the breakpoints, the profile or the colouring has
+ *   "inputs-changed"         the inputs have been read again
+ *   "arrived"                a followed move has paused, finished or failed, and its place is
+ * selected "profile-failed" (text)  why no profile was made
+ */
+#pragma once
+
+#include "debug/burin-debugger.h"
+#include "document/burin-document.h"
+#include "profile/burin-profile.h"
+
+G_BEGIN_DECLS
+
+#define BURIN_TYPE_DOCUMENT_RUN (burin_document_run_get_type())
+G_DECLARE_FINAL_TYPE(BurinDocumentRun, burin_document_run, BURIN, DOCUMENT_RUN, GObject)
+
+/* Made on first use. It is part of the document, so hold a reference to that, and not to this. */
+BurinDocumentRun *burin_document_get_run(BurinDocument *document);
+
+/* It is another one after a reload. */
+BurinDebugger *burin_document_run_get_debugger(BurinDocumentRun *self);
+/* Never NULL. */
+BurinSessionView *burin_document_run_get_view(BurinDocumentRun *self);
+/* How many bytes of values to keep. It outlasts a reload. */
+void burin_document_run_set_budget(BurinDocumentRun *self, gsize bytes);
+/* After a change to the debugger's set-up: remembers it for the file, and has the inputs read. */
+void burin_document_run_commit_inputs(BurinDocumentRun *self);
+
+/* Call before a move of the debugger whose end is to be brought into sight. Returns the debugger.
+ */
+BurinDebugger *burin_document_run_follow(BurinDocumentRun *self);
+/* Whether such a move has yet to end. */
+gboolean burin_document_run_is_following(BurinDocumentRun *self);
+/* Selects and shows what a snapshot has under @id, unless an edit has removed it since. */
+void burin_document_run_reveal(BurinDocumentRun *self, guint id);
+
+void burin_document_run_toggle_breakpoint(BurinDocumentRun *self, guint node_id);
+/* At every node of that operator. */
+void burin_document_run_toggle_operator_breakpoint(BurinDocumentRun *self, const char *op_type);
+
+/* Each makes a profile in a job. It is dropped if the model is reloaded meanwhile. */
+void burin_document_run_measure(BurinDocumentRun *self, guint repeat);
+void burin_document_run_import_profile(BurinDocumentRun *self, const char *path);
+/* The latest, or NULL. */
+BurinProfile *burin_document_run_get_profile(BurinDocumentRun *self);
+/* Whether the model differs from the one that the profile was made of. */
+gboolean burin_document_run_is_profile_outdated(BurinDocumentRun *self);
+
+/* "none", "time", "minimum", "maximum", "mean", "deviation", "zeros", "nans" or "infinities". */
+const char *burin_document_run_get_colouring(BurinDocumentRun *self);
+void burin_document_run_set_colouring(BurinDocumentRun *self, const char *colouring);
+/* The largest figure that the colouring shows; NaN for "none". */
+double burin_document_run_get_hottest(BurinDocumentRun *self);
+
+G_END_DECLS
