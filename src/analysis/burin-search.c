@@ -1,7 +1,6 @@
 #include "analysis/burin-search.h"
 
 #include "analysis/burin-node-scope.h"
-#include "render/burin-scene.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -224,19 +223,26 @@ push_neighbours(GPtrArray *stack, gpointer object, gboolean downstream)
   }
 }
 
-BurinMarks *
+GArray *
 burin_trace(BurinModel *model, GPtrArray *starts, gboolean downstream)
 {
-  BurinMarks *marks = burin_marks_new(burin_model_get_n_ids(model));
+  GArray *ids = g_array_new(FALSE, FALSE, sizeof(guint));
+  g_autofree guint8 *seen = g_malloc0(burin_model_get_n_ids(model));
   g_autoptr(GPtrArray) stack = g_ptr_array_copy(starts, NULL, NULL);
 
   while (stack->len > 0) {
     gpointer object = g_ptr_array_remove_index(stack, stack->len - 1);
 
-    if (object != NULL && marks->flags[burin_object_get_id(object)] == 0) {
-      burin_marks_add(marks, burin_object_get_id(object), BURIN_MARK_LIT);
+    if (object == NULL)
+      continue;
+
+    guint id = burin_object_get_id(object);
+
+    if (!seen[id]) {
+      seen[id] = TRUE;
+      g_array_append_val(ids, id);
       push_neighbours(stack, object, downstream);
     }
   }
-  return marks;
+  return ids;
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "analysis/burin-analysis.h"
-#include "render/burin-marks.h"
 
 G_BEGIN_DECLS
 
@@ -12,7 +11,8 @@ G_BEGIN_DECLS
 GArray *burin_search(BurinModel *model, BurinAnalysis *analysis, const char *query,
                      GCancellable *cancellable, GError **error);
 
-/* Lights the nodes and values of @starts, with all that they come from or all that they feed. */
-BurinMarks *burin_trace(BurinModel *model, GPtrArray *starts, gboolean downstream);
+/* The ids of the nodes and values of @starts, with all that they come from or all that they feed.
+ */
+GArray *burin_trace(BurinModel *model, GPtrArray *starts, gboolean downstream);
 
 G_END_DECLS

@@ -33,3 +33,14 @@ burin_fail_with(GError **error, BurinError code, const char *format, ...)
   va_end(arguments);
   return FALSE;
 }
+
+void
+burin_add_notice(GPtrArray *notices, const char *format, ...)
+{
+  if (notices == NULL)
+    return;
+  va_list args;
+  va_start(args, format);
+  g_ptr_array_add(notices, g_strdup_vprintf(format, args));
+  va_end(args);
+}

@@ -21,4 +21,7 @@ gboolean burin_fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3)
 gboolean burin_fail_with(GError **error, BurinError code, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
+/* Adds a sentence about a guess or a loss that is no reason to fail. @notices may be NULL. */
+void burin_add_notice(GPtrArray *notices, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
 G_END_DECLS

@@ -1,6 +1,6 @@
 #include "base/burin-quoting.h"
 
-#include "tensor/burin-format.h"
+#include "base/burin-error.h"
 
 #include <glib/gi18n-lib.h>
 #include <string.h>
@@ -48,6 +48,42 @@ burin_words_join(const char *first, ...)
     burin_words_append(line, word);
   va_end(words);
   return g_string_free(line, FALSE);
+}
+
+static char
+unescape_letter(char letter)
+{
+  switch (letter) {
+  case 'n':
+    return '\n';
+  case 'r':
+    return '\r';
+  case 't':
+    return '\t';
+  default:
+    return letter;
+  }
+}
+
+const char *
+burin_read_quoted(const char *at, GString *text)
+{
+  char quote = *at++;
+  while (*at != quote) {
+    if (at[0] == '\0' || (at[0] == '\\' && at[1] == '\0'))
+      return NULL;
+    if (at[0] != '\\') {
+      g_string_append_c(text, *at++);
+    } else if (at[1] == 'x' && g_ascii_isxdigit(at[2]) && g_ascii_isxdigit(at[3])) {
+      int byte = g_ascii_xdigit_value(at[2]) * 16 + g_ascii_xdigit_value(at[3]);
+      g_string_append_c(text, (char)byte);
+      at += 4;
+    } else {
+      g_string_append_c(text, unescape_letter(at[1]));
+      at += 2;
+    }
+  }
+  return at + 1;
 }
 
 /* Returns the place after the closing quote, or NULL. g_shell_parse_argv() lacks $'...', which is

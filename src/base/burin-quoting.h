@@ -14,4 +14,8 @@ char *burin_words_join(const char *first, ...) G_GNUC_NULL_TERMINATED;
 /* Reads '...', "...", $'...' and backslashes. A word that starts with # begins a comment. */
 GStrv burin_words_split(const char *line, GError **error);
 
+/* Appends what the quotes that open at @at hold, undoing \n, \r, \t, \xHH and a backslash before
+ * anything else. Returns the place after the closing quote, or NULL if there is none. */
+const char *burin_read_quoted(const char *at, GString *text);
+
 G_END_DECLS

@@ -176,3 +176,26 @@ burin_cli_progress(const char *label, double fraction)
       fprintf(stderr, "\r%s %3.0f%%\033[K", label, 100 * fraction);
   }
 }
+
+void
+burin_cli_add_type_json(JsonBuilder *json, const BurinType *type)
+{
+  g_autofree char *whole = type != NULL ? burin_type_to_string(type) : NULL;
+  burin_json_add_text(json, "type",
+                      burin_type_is_tensor(type) ? burin_dtype_name(type->dtype) : whole);
+  if (type == NULL || type->rank < 0) {
+    burin_json_add_text(json, "shape", NULL);
+    return;
+  }
+  burin_json_begin_array(json, "shape");
+  for (int i = 0; i < type->rank; i++) {
+    BurinDim dim = type->dims[i];
+    g_autofree char *text =
+        dim.expr != NULL && burin_dim_is_known(dim) ? burin_dim_to_string(dim) : NULL;
+    if (burin_dim_is_constant(dim) && dim.value >= 0)
+      burin_json_add_int(json, NULL, dim.value);
+    else
+      burin_json_add_text(json, NULL, text);
+  }
+  json_builder_end_array(json);
+}

@@ -4,6 +4,7 @@
 
 #include "io/onnx/burin-model-file.h"
 #include "base/burin-text.h"
+#include "base/burin-json.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -61,5 +62,8 @@ void burin_cli_notice(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void burin_cli_notices(GPtrArray *notices);
 /* Shows on a terminal only, once the work has taken a moment. A NULL @label takes it away. */
 void burin_cli_progress(const char *label, double fraction);
+
+/* Adds the members "type" and "shape". What is not known is null. */
+void burin_cli_add_type_json(JsonBuilder *json, const BurinType *type);
 
 G_END_DECLS

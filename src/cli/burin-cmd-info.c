@@ -116,7 +116,7 @@ add_declarations(JsonBuilder *json, const char *key, BurinList *list)
     BurinValue *value = burin_declaration_get_value(declaration);
     burin_json_begin_object(json, NULL);
     burin_json_add_text(json, "name", burin_value_get_name(value));
-    burin_json_add_type(json, burin_declaration_get_stored_type(declaration));
+    burin_cli_add_type_json(json, burin_declaration_get_stored_type(declaration));
     if (burin_value_is_initializer(value))
       burin_json_add_boolean(json, "has_default", TRUE);
     json_builder_end_object(json);

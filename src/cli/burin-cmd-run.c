@@ -317,7 +317,7 @@ print_results(GPtrArray *results, gboolean as_json)
     }
     g_autoptr(BurinType) type = burin_datum_dup_type(result->datum);
     burin_json_begin_object(json, result->name);
-    burin_json_add_type(json, type);
+    burin_cli_add_type_json(json, type);
     burin_json_add_double(json, "min", stats.minimum);
     burin_json_add_double(json, "max", stats.maximum);
     burin_json_add_double(json, "mean", stats.mean);

@@ -35,7 +35,7 @@ print_values(BurinModel *model, BurinAnalysis *analysis, gboolean as_json)
     resolved += burin_type_is_resolved(burin_fact_get_type(fact));
     if (as_json) {
       burin_json_begin_object(json, key);
-      burin_json_add_type(json, burin_fact_get_type(fact));
+      burin_cli_add_type_json(json, burin_fact_get_type(fact));
       json_builder_end_object(json);
     } else {
       print_line(key, fact);

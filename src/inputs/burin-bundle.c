@@ -7,6 +7,7 @@
 #include "io/data/burin-image.h"
 #include "inputs/burin-input-private.h"
 #include "io/data/burin-table.h"
+#include "base/burin-json.h"
 
 #include <glib/gi18n-lib.h>
 

@@ -2,22 +2,11 @@
 
 #include "inputs/burin-input-private.h"
 
-#include "base/burin-text.h"
+#include "base/burin-json.h"
 #include "tensor/burin-format.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
-
-void
-burin_add_notice(GPtrArray *notices, const char *format, ...)
-{
-  if (notices == NULL)
-    return;
-  va_list args;
-  va_start(args, format);
-  g_ptr_array_add(notices, g_strdup_vprintf(format, args));
-  va_end(args);
-}
 
 static gboolean
 fail_mismatch(BurinDatum *datum, BurinType *type, GError **error)
@@ -199,22 +188,6 @@ collect_leaves(JsonNode *node, int rank, const gint64 *dims, GPtrArray *leaves, 
                         leaves, error))
       return FALSE;
   return TRUE;
-}
-
-BurinDType
-burin_guess_dtype(GPtrArray *texts)
-{
-  BurinDType dtype = BURIN_DTYPE_INT64;
-  gboolean all_bool = texts->len > 0;
-  for (guint i = 0; i < texts->len; i++) {
-    const char *text = texts->pdata[i];
-    gint64 integer;
-    double real;
-    all_bool &= g_ascii_strcasecmp(text, "true") == 0 || g_ascii_strcasecmp(text, "false") == 0;
-    if (dtype != BURIN_DTYPE_STRING && !burin_parse_int(text, &integer))
-      dtype = burin_parse_double(text, &real) ? BURIN_DTYPE_FLOAT32 : BURIN_DTYPE_STRING;
-  }
-  return all_bool ? BURIN_DTYPE_BOOL : dtype;
 }
 
 static BurinTensor *

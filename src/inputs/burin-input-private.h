@@ -10,17 +10,11 @@ G_BEGIN_DECLS
 GHashTable *burin_sizes_copy(GHashTable *sizes);
 void burin_sizes_set(GHashTable *sizes, const char *name, gint64 size);
 
-/* Does nothing when @notices is NULL. */
-void burin_add_notice(GPtrArray *notices, const char *format, ...) G_GNUC_PRINTF(2, 3);
-
 /* Converts to @type's element type where nothing is lost but precision, and checks the fixed sizes.
  * Text has no shape of its own worth the name, so with @reshape the elements may be rearranged
  * into @type's shape where that can mean one thing only. */
 BurinDatum *burin_datum_fit(BurinDatum *datum, BurinType *type, gboolean reshape, const char *name,
                             GPtrArray *notices, GError **error);
-
-/* int64, float32, bool or string: the first that all the texts fit. */
-BurinDType burin_guess_dtype(GPtrArray *texts);
 
 /* For a tree that was parsed with its numbers as text. */
 BurinDatum *burin_datum_from_json(JsonNode *node, BurinType *type, GError **error);

@@ -5,6 +5,7 @@
 
 #include "io/burin-disk-file.h"
 #include "base/burin-text.h"
+#include "base/burin-json.h"
 
 #include <glib/gi18n-lib.h>
 

@@ -11,6 +11,16 @@ burin_marks_new(guint n_ids)
 }
 
 BurinMarks *
+burin_marks_new_for_ids(guint n_ids, GArray *ids, BurinMark marks)
+{
+  BurinMarks *self = burin_marks_new(n_ids);
+
+  for (guint i = 0; i < ids->len; i++)
+    burin_marks_add(self, g_array_index(ids, guint, i), marks);
+  return self;
+}
+
+BurinMarks *
 burin_marks_ref(BurinMarks *self)
 {
   return g_atomic_rc_box_acquire(self);

@@ -32,6 +32,8 @@ typedef struct {
 
 /* For ids below @n_ids; others are ignored. */
 BurinMarks *burin_marks_new(guint n_ids);
+/* With @marks on each of @ids, an array of guint. */
+BurinMarks *burin_marks_new_for_ids(guint n_ids, GArray *ids, BurinMark marks);
 BurinMarks *burin_marks_ref(BurinMarks *self);
 void burin_marks_unref(BurinMarks *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(BurinMarks, burin_marks_unref)

@@ -34,42 +34,6 @@ keep(BurinScene *scene, const char *text, int max_chars)
 }
 
 static void
-append_dims(GString *out, const BurinType *type)
-{
-  for (int i = 0; i < type->rank; i++) {
-    gsize start = g_string_append(out, i > 0 ? "×" : "")->len;
-
-    burin_dim_append(type->dims[i], out);
-    if (type->rank > 1 && !burin_dim_is_constant(type->dims[i]) &&
-        strpbrk(out->str + start, "+-*/%") != NULL)
-      g_string_append_c(g_string_insert_c(out, start, '('), ')');
-  }
-}
-
-char *
-burin_type_dup_label(const BurinType *type)
-{
-  static const char *const abbreviations[][2] = {
-      {"float", "f"}, {"bfloat", "bf"}, {"int", "i"}, {"uint", "u"}, {"complex", "c"}};
-
-  if (!burin_type_is_tensor(type))
-    return type != NULL ? burin_type_to_string(type) : NULL;
-
-  GString *label = g_string_new(burin_dtype_name(type->dtype));
-
-  for (guint i = 0; i < G_N_ELEMENTS(abbreviations); i++)
-    if (g_str_has_prefix(label->str, abbreviations[i][0]))
-      g_string_replace(label, abbreviations[i][0], abbreviations[i][1], 1);
-  if (type->rank == 0)
-    g_string_append_printf(label, " %s", _("scalar"));
-  else if (type->rank > 0)
-    append_dims(g_string_append_c(label, '['), type);
-  if (type->rank > 0)
-    g_string_append_c(label, ']');
-  return g_string_free(label, FALSE);
-}
-
-static void
 add_row(BurinScene *scene, BurinItem *item, BurinRow row)
 {
   row.name = keep(scene, row.name, MAX_CAPTION_CHARS);

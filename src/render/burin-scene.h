@@ -139,7 +139,4 @@ BurinCost burin_nodes_get_cost(GPtrArray *nodes, BurinAnalysis *analysis);
  */
 char *burin_cost_dup_brief(BurinDim amount, gboolean bytes, guint max_terms);
 
-/* "f32[batch×3×224×224]", or NULL if nothing is known. */
-char *burin_type_dup_label(const BurinType *type);
-
 G_END_DECLS

@@ -20,12 +20,11 @@ char *burin_tensor_to_string(const BurinTensor *self, gint64 limit);
 /* "950", "25.6 M" */
 char *burin_format_count(double count);
 
-/* Appends what the quotes that open at @at hold, undoing those escapes. Returns the place after the
- * closing quote, or NULL if there is none. */
-const char *burin_read_quoted(const char *at, GString *text);
 /* The whole of @text as one number. */
 gboolean burin_parse_double(const char *text, double *value);
 gboolean burin_parse_int(const char *text, gint64 *value);
+/* int64, float32, bool or string: the first that all the texts fit. */
+BurinDType burin_guess_dtype(GPtrArray *texts);
 /* Sets one element from @text, refusing what the type cannot hold. A string is taken as it is. */
 gboolean burin_tensor_parse_element(BurinTensor *self, gint64 index, const char *text,
                                     GError **error);

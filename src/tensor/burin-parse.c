@@ -1,6 +1,7 @@
 /* The reading half of burin-format.h. */
 
 #include "tensor/burin-format.h"
+#include "base/burin-quoting.h"
 
 #include <errno.h>
 #include <glib/gi18n-lib.h>
@@ -140,28 +141,6 @@ peek(Reader *reader)
   return *reader->at;
 }
 
-const char *
-burin_read_quoted(const char *at, GString *text)
-{
-  char quote = *at++;
-  for (; *at != quote; at++) {
-    char c = *at;
-    if (!c || (c == '\\' && !at[1]))
-      return NULL;
-    if (c == '\\') {
-      c = *++at;
-      if (c == 'x' && g_ascii_isxdigit(at[1]) && g_ascii_isxdigit(at[2])) {
-        c = (char)(g_ascii_xdigit_value(at[1]) * 16 + g_ascii_xdigit_value(at[2]));
-        at += 2;
-      } else if (c == 'n' || c == 'r' || c == 't') {
-        c = c == 'n' ? '\n' : c == 'r' ? '\r' : '\t';
-      }
-    }
-    g_string_append_c(text, c);
-  }
-  return at + 1;
-}
-
 static gboolean
 settle_rank(Reader *reader, int rank, GError **error)
 {
@@ -272,4 +251,20 @@ burin_tensor_parse(const char *text, BurinDType dtype, GError **error)
       return NULL;
   }
   return g_steal_pointer(&tensor);
+}
+
+BurinDType
+burin_guess_dtype(GPtrArray *texts)
+{
+  BurinDType dtype = BURIN_DTYPE_INT64;
+  gboolean all_bool = texts->len > 0;
+  for (guint i = 0; i < texts->len; i++) {
+    const char *text = texts->pdata[i];
+    gint64 integer;
+    double real;
+    all_bool &= g_ascii_strcasecmp(text, "true") == 0 || g_ascii_strcasecmp(text, "false") == 0;
+    if (dtype != BURIN_DTYPE_STRING && !burin_parse_int(text, &integer))
+      dtype = burin_parse_double(text, &real) ? BURIN_DTYPE_FLOAT32 : BURIN_DTYPE_STRING;
+  }
+  return all_bool ? BURIN_DTYPE_BOOL : dtype;
 }

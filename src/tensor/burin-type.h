@@ -67,5 +67,7 @@ char *burin_type_to_string(const BurinType *self);
 void burin_type_append(const BurinType *self, GString *out);
 /* Reads that form back, as a stored type. "?" is refused. */
 BurinType *burin_type_parse(const char *text, GError **error);
+/* The short form for people, "f32[batch×3×224×224]", or NULL if nothing is known. */
+char *burin_type_dup_label(const BurinType *type);
 
 G_END_DECLS

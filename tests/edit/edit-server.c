@@ -4,7 +4,7 @@
 #include "analysis/burin-analysis.h"
 #include "edit/commands/burin-edit.h"
 #include "edit/files/burin-text-form.h"
-#include "base/burin-text.h"
+#include "base/burin-json.h"
 
 #include <stdio.h>
 

@@ -203,7 +203,9 @@ burin_canvas_begin_edit_drag(BurinCanvas *self)
     self->drag_port = self->hover_port;
     g_ptr_array_add(start, object_of(self, self->drag_port.item));
     g_clear_pointer(&self->dependents, burin_marks_unref);
-    self->dependents = burin_trace(self->scene->model, start, self->drag_port.is_input);
+    g_autoptr(GArray) ids = burin_trace(self->scene->model, start, self->drag_port.is_input);
+    self->dependents =
+        burin_marks_new_for_ids(burin_model_get_n_ids(self->scene->model), ids, BURIN_MARK_LIT);
     return BURIN_DRAG_WIRE;
   }
 

@@ -222,8 +222,10 @@ on_highlight(GSimpleAction *action, GVariant *parameter, gpointer data)
     if (BURIN_IS_VALUE(burin_document_get_selected(document, i)))
       g_ptr_array_add(starts, burin_document_get_selected(document, i));
 
+  BurinModel *model = burin_document_get_model(document);
+  g_autoptr(GArray) ids = burin_trace(model, starts, is(action, "downstream"));
   g_autoptr(BurinMarks) marks =
-      burin_trace(burin_document_get_model(document), starts, is(action, "downstream"));
+      burin_marks_new_for_ids(burin_model_get_n_ids(model), ids, BURIN_MARK_LIT);
 
   burin_document_set_marks(document, "highlight", marks);
 }

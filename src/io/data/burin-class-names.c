@@ -2,6 +2,7 @@
 
 #include "io/burin-output-file.h"
 #include "base/burin-text.h"
+#include "base/burin-json.h"
 
 #include <glib/gi18n-lib.h>
 

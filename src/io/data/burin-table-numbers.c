@@ -2,7 +2,6 @@
 
 #include "io/data/burin-table.h"
 
-#include "inputs/burin-input-private.h"
 #include "tensor/burin-format.h"
 
 #include <glib/gi18n-lib.h>

@@ -1,7 +1,6 @@
 #include "io/data/burin-table.h"
 
 #include "base/burin-text.h"
-#include "inputs/burin-input-private.h"
 #include "tensor/burin-format.h"
 
 #include <glib/gi18n-lib.h>
