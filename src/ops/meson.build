@@ -2,7 +2,7 @@ blas_dep = dependency('openblas')
 
 ops_lib = static_library('burin-ops',
   'burin-infer-node.c',
-  'burin-operation.c',
+  'burin-operator.c',
   'schema/burin-catalog.c',
   'schema/burin-signature.c',
   'loops/burin-gemm.c',

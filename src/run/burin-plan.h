@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "ops/burin-operation.h"
+#include "ops/call/burin-operation.h"
 
 G_BEGIN_DECLS
 

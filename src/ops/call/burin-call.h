@@ -11,7 +11,7 @@
 
 #pragma once
 
-#include "ops/burin-operation.h"
+#include "ops/call/burin-operation.h"
 
 #include <glib/gi18n-lib.h>
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-#include "ops/burin-operation.h"
+#include "ops/call/burin-operation.h"
 
 #include <glib/gi18n-lib.h>
 
