@@ -1,5 +1,6 @@
 #include "analysis/burin-analysis-private.h"
 #include "tensor/burin-format.h"
+#include "ops/kernels/burin-loop-condition.h"
 
 #include <glib/gi18n-lib.h>
 #include <string.h>

@@ -1,6 +1,7 @@
 /* One node's facts: its rule, then its content as far as that can be followed. */
 
 #include "ops/call/burin-ratios.h"
+#include "ops/burin-operator.h"
 
 #define MAX_FOLDED_ELEMENTS 1024
 #define MAX_FOLDING_WORK 65536

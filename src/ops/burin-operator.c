@@ -1,4 +1,7 @@
-#include "ops/call/burin-operation.h"
+/* Finds the operator of a node: among the tables of kernels, or among those that a program has
+ * registered. */
+
+#include "ops/burin-operator.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -119,105 +122,6 @@ burin_node_is_random(BurinNode *node)
   return found && (found->flags & BURIN_RANDOM);
 }
 
-/* NULL when a reference is bound to nothing, which leaves the attribute out. */
-static BurinAttribute *
-resolve(BurinAttribute *attribute, GPtrArray *bindings)
-{
-  const char *referred = burin_attribute_get_reference(attribute);
-  if (referred == NULL)
-    return attribute;
-  for (guint i = 0; bindings && i < bindings->len; i++)
-    if (g_str_equal(burin_attribute_get_name(bindings->pdata[i]), referred))
-      return bindings->pdata[i];
-  return NULL;
-}
-
-GPtrArray *
-burin_bindings_new(BurinNode *call, BurinFunction *function, GPtrArray *outer)
-{
-  GPtrArray *bindings = g_ptr_array_new_with_free_func(g_object_unref);
-  for (guint i = 0; i < burin_node_get_n_attributes(call); i++) {
-    BurinAttribute *written = burin_node_get_attribute(call, i), *meant = resolve(written, outer);
-    if (meant)
-      g_ptr_array_add(bindings, meant == written ? g_object_ref(meant)
-                                                 : burin_attribute_new_renamed(
-                                                       meant, burin_attribute_get_name(written)));
-  }
-  for (guint i = 0; i < burin_function_get_n_defaults(function); i++)
-    g_ptr_array_add(bindings, g_object_ref(burin_function_get_default(function, i)));
-  return bindings;
-}
-
-static gboolean
-check_slots(BurinNode *node, const BurinSignature *signature, GError **error)
-{
-  int n_inputs = burin_node_get_n_inputs(node), n_outputs = burin_node_get_n_outputs(node);
-  if (n_inputs < signature->min_inputs || n_inputs > signature->max_inputs)
-    return burin_fail_with(error, BURIN_ERROR_USAGE,
-                           _("the number of inputs is %d, which version %d of %s does not allow"),
-                           n_inputs, signature->since, signature->name);
-  if (n_outputs < signature->min_outputs || n_outputs > signature->max_outputs)
-    return burin_fail_with(error, BURIN_ERROR_USAGE,
-                           _("the number of outputs is %d, which version %d of %s does not allow"),
-                           n_outputs, signature->since, signature->name);
-  for (int i = 0; i < n_inputs; i++) {
-    const BurinParam *param = burin_signature_get_input(signature, i);
-    if (param->arity != BURIN_PARAM_OPTIONAL && burin_node_get_input(node, i) == NULL)
-      return burin_fail_with(error, BURIN_ERROR_USAGE, _("input %d (%s) is missing"), i,
-                             param->name);
-  }
-  return TRUE;
-}
-
-static gboolean
-bind_attributes(BurinOperation *self, GPtrArray *bindings, GError **error)
-{
-  const BurinSignature *signature = self->signature;
-  guint64 given = 0;
-  for (guint i = 0; i < burin_node_get_n_attributes(self->node); i++) {
-    BurinAttribute *written = burin_node_get_attribute(self->node, i),
-                   *meant = resolve(written, bindings);
-    const char *name = burin_attribute_get_name(written);
-    const BurinAttributeSpec *spec = burin_signature_find_attribute(signature, name);
-    if (meant == NULL && bindings == NULL && spec) {
-      given |= (guint64)1 << (spec - signature->attributes);
-      self->settings[self->n_settings++] = (BurinSetting){spec->name, .open = TRUE};
-    }
-    if (meant == NULL || (spec == NULL && g_str_has_prefix(name, "__")))
-      continue;
-    if (spec == NULL)
-      return burin_fail_with(error, BURIN_ERROR_USAGE, _("version %d of %s has no attribute “%s”"),
-                             signature->since, signature->name, name);
-    BurinAttributeKind kind = burin_attribute_get_kind(meant);
-    if (kind != spec->kind)
-      return burin_fail_with(error, BURIN_ERROR_USAGE, _("attribute “%s” is of kind %s, not %s"),
-                             name, burin_attribute_kind_name(kind),
-                             burin_attribute_kind_name(spec->kind));
-    if (kind == burin_attribute_kind_item(kind) && burin_attribute_get_count(meant) != 1)
-      return burin_fail_with(error, BURIN_ERROR_USAGE, _("attribute “%s” has no value"), name);
-    const BurinString *text = burin_attribute_get_string(meant, 0);
-    given |= (guint64)1 << (spec - signature->attributes);
-    self->settings[self->n_settings++] = (BurinSetting){spec->name,
-                                                        burin_attribute_get_count(meant),
-                                                        burin_attribute_get_ints(meant),
-                                                        burin_attribute_get_floats(meant),
-                                                        text ? text->text : NULL,
-                                                        meant};
-  }
-  for (int i = 0; i < signature->n_attributes; i++) {
-    const BurinAttributeSpec *spec = &signature->attributes[i];
-    if (given >> i & 1)
-      continue;
-    if (spec->required)
-      return burin_fail_with(error, BURIN_ERROR_USAGE, _("attribute “%s” is missing"), spec->name);
-    gboolean list = spec->kind == BURIN_ATTRIBUTE_INTS;
-    if (spec->has_default && spec->kind != BURIN_ATTRIBUTE_STRINGS)
-      self->settings[self->n_settings++] = (BurinSetting){
-          spec->name, list ? spec->n : 1, list ? spec->ints : &spec->i, &spec->f, spec->s, NULL};
-  }
-  return TRUE;
-}
-
 BurinOperation *
 burin_operation_new(BurinNode *node, GPtrArray *bindings, GError **error)
 {
@@ -232,22 +136,20 @@ burin_operation_new(BurinNode *node, GPtrArray *bindings, GError **error)
                     *domain ? domain : "ai.onnx");
     return NULL;
   }
-
-  gsize capacity = found ? burin_node_get_n_attributes(node) + signature->n_attributes : 0;
-  g_autoptr(BurinOperation) self = g_malloc(sizeof *self + capacity * sizeof(BurinSetting));
-  *self = (BurinOperation){node,   found ? signature : NULL,      found,
-                           custom, burin_node_get_n_inputs(node), burin_node_get_n_outputs(node)};
-  for (int i = 0; i < MIN(self->n_outputs, 64); i++)
-    self->unnamed_outputs |= (guint64)(burin_node_get_output(node, i) == NULL) << i;
-  if (found && (!check_slots(node, signature, error) || !bind_attributes(self, bindings, error)))
-    return NULL;
-  return g_steal_pointer(&self);
+  return burin_operation_bind(node, found ? signature : NULL, found, custom, bindings, error);
 }
 
-void
-burin_operation_free(BurinOperation *self)
+gboolean
+burin_evaluate_node(BurinNode *node, BurinDatum *const *inputs, BurinDatum **outputs,
+                    GError **error)
 {
-  if (self && self->cache)
-    self->free_cache(self->cache);
-  g_free(self);
+  g_autoptr(BurinOperation) operation = burin_operation_new(node, NULL, error);
+  if (operation == NULL)
+    return FALSE;
+  g_autoptr(BurinCall) c = burin_call_new();
+  BurinCallState state = burin_call_start(c, operation, inputs, outputs, NULL, error);
+  if (state == BURIN_CALL_NEEDS_GRAPH)
+    return burin_fail_with(error, BURIN_ERROR_UNSUPPORTED,
+                           _("a node with subgraphs cannot be evaluated on its own"));
+  return state == BURIN_CALL_DONE;
 }

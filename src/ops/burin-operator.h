@@ -3,9 +3,7 @@
 
 #pragma once
 
-#include "model/burin-model.h"
-#include "ops/call/burin-fact.h"
-#include "ops/schema/burin-signature.h"
+#include "ops/call/burin-operation.h"
 
 G_BEGIN_DECLS
 
@@ -14,22 +12,9 @@ gboolean burin_operator_is_supported(const char *domain, const char *op_type, in
 /* Whether two runs of the node on the same inputs may differ. Subgraphs are not looked into. */
 gboolean burin_node_is_random(BurinNode *node);
 
-/* Whether the body of a Loop only hands its condition on to the next iteration. */
-gboolean burin_loop_passes_condition_on(BurinGraph *graph);
-
-/* What the attribute references inside @function stand for when @call calls it: its attributes
- * and then the defaults. @outer is the bindings in force at @call, or NULL. */
-GPtrArray *burin_bindings_new(BurinNode *call, BurinFunction *function, GPtrArray *outer);
-
-typedef struct {
-  GPtrArray *bindings; /* of the enclosing function's call, or NULL */
-  /* Infers a subgraph from one fact for each of its inputs, and stores a new reference, or NULL,
-   * for each of its outputs. It may be called several times for one graph, and the last call is
-   * the one that holds for every iteration. May be NULL. */
-  void (*infer_graph)(BurinGraph *graph, BurinFact *const *inputs, BurinFact **outputs,
-                      gpointer data);
-  gpointer data;
-} BurinInferContext;
+/* Finds the node's operator and binds it. Borrows from the node and the bindings. Fails as
+ * burin_infer_node() describes. */
+BurinOperation *burin_operation_new(BurinNode *node, GPtrArray *bindings, GError **error);
 
 /* Stores a new reference, or NULL, in each of @outputs, also on failure. It fails only on what is
  * certain: with BURIN_ERROR_UNSUPPORTED for an unknown operator, BURIN_ERROR_USAGE for the first
@@ -46,23 +31,9 @@ BurinDim burin_count_multiply_adds(BurinNode *node, GPtrArray *bindings, BurinFa
 gboolean burin_evaluate_node(BurinNode *node, BurinDatum *const *inputs, BurinDatum **outputs,
                              GError **error);
 
-/* An operator of one's own, or a replacement for a standard one. Both functions store new
- * references. Without @infer a standard operator keeps its rule, and without @compute its kernel.
- */
-typedef struct {
-  gboolean (*infer)(BurinNode *node, BurinFact *const *inputs, BurinFact **outputs, gpointer data,
-                    GError **error);
-  gboolean (*compute)(BurinNode *node, BurinDatum *const *inputs, BurinDatum **outputs,
-                      gpointer data, GError **error);
-  gpointer data;
-} BurinCustomOperator;
-
 /* For the whole process and every opset; runners that have started keep what they had. NULL
  * takes the registration back. */
 void burin_operator_register(const char *domain, const char *op_type,
                              const BurinCustomOperator *custom);
-
-/* The kernel that OpenBLAS chose for this processor, such as "Zen". */
-const char *burin_get_blas_kernel(void);
 
 G_END_DECLS

@@ -1,6 +1,7 @@
 #include "profile/burin-profile-private.h"
 
 #include "inputs/burin-run-watch.h"
+#include "ops/loops/burin-gemm.h"
 
 #include <math.h>
 #include <time.h>

@@ -381,18 +381,3 @@ burin_enter(BurinCall *c, BurinGraph *graph, BurinDatum *const *inputs, gint64 i
 {
   c->request = (BurinGraphRequest){graph, inputs, iteration};
 }
-
-gboolean
-burin_evaluate_node(BurinNode *node, BurinDatum *const *inputs, BurinDatum **outputs,
-                    GError **error)
-{
-  g_autoptr(BurinOperation) operation = burin_operation_new(node, NULL, error);
-  if (operation == NULL)
-    return FALSE;
-  g_autoptr(BurinCall) c = burin_call_new();
-  BurinCallState state = burin_call_start(c, operation, inputs, outputs, NULL, error);
-  if (state == BURIN_CALL_NEEDS_GRAPH)
-    return burin_fail_with(error, BURIN_ERROR_UNSUPPORTED,
-                           _("a node with subgraphs cannot be evaluated on its own"));
-  return state == BURIN_CALL_DONE;
-}

@@ -2,7 +2,9 @@
 
 #pragma once
 
-#include "ops/burin-operator.h"
+#include "model/burin-model.h"
+#include "ops/call/burin-fact.h"
+#include "ops/schema/burin-signature.h"
 
 G_BEGIN_DECLS
 
@@ -10,6 +12,31 @@ G_BEGIN_DECLS
 #define BURIN_MAX_RECYCLED_BYTES (32 << 20)
 
 typedef struct _BurinCall BurinCall;
+
+/* What the attribute references inside @function stand for when @call calls it: its attributes
+ * and then the defaults. @outer is the bindings in force at @call, or NULL. */
+GPtrArray *burin_bindings_new(BurinNode *call, BurinFunction *function, GPtrArray *outer);
+
+typedef struct {
+  GPtrArray *bindings; /* of the enclosing function's call, or NULL */
+  /* Infers a subgraph from one fact for each of its inputs, and stores a new reference, or NULL,
+   * for each of its outputs. It may be called several times for one graph, and the last call is
+   * the one that holds for every iteration. May be NULL. */
+  void (*infer_graph)(BurinGraph *graph, BurinFact *const *inputs, BurinFact **outputs,
+                      gpointer data);
+  gpointer data;
+} BurinInferContext;
+
+/* An operator of one's own, or a replacement for a standard one. Both functions store new
+ * references. Without @infer a standard operator keeps its rule, and without @compute its kernel.
+ */
+typedef struct {
+  gboolean (*infer)(BurinNode *node, BurinFact *const *inputs, BurinFact **outputs, gpointer data,
+                    GError **error);
+  gboolean (*compute)(BurinNode *node, BurinDatum *const *inputs, BurinDatum **outputs,
+                      gpointer data, GError **error);
+  gpointer data;
+} BurinCustomOperator;
 
 typedef enum {
   /* The outputs are elements of the inputs that share their type, whatever those hold. */
@@ -60,8 +87,11 @@ typedef struct {
   BurinSetting settings[];
 } BurinOperation;
 
-/* Borrows from the node and the bindings. Fails as burin_infer_node() describes. */
-BurinOperation *burin_operation_new(BurinNode *node, GPtrArray *bindings, GError **error);
+/* Checks the node against @signature and gathers its attributes. For an operator that only @custom
+ * knows, @signature and @standard are NULL. Borrows from the node and the bindings. */
+BurinOperation *burin_operation_bind(BurinNode *node, const BurinSignature *signature,
+                                     const BurinOperator *standard, BurinCustomOperator custom,
+                                     GPtrArray *bindings, GError **error);
 void burin_operation_free(BurinOperation *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(BurinOperation, burin_operation_free)
 

@@ -1,6 +1,5 @@
 #include "ops/loops/burin-gemm.h"
 
-#include "ops/burin-operator.h"
 #include "ops/loops/burin-parallel.h"
 #include "ops/loops/burin-tiles.h"
 

@@ -37,4 +37,7 @@ gboolean burin_gemm_has_quads(void);
  * among the threads instead, and for those it is 0. */
 gint64 burin_gemm_batch_cost(const BurinGemm *product, gint64 count);
 
+/* The kernel that OpenBLAS chose for this processor, such as "Zen". */
+const char *burin_get_blas_kernel(void);
+
 G_END_DECLS

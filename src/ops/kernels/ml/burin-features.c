@@ -2,6 +2,7 @@
 
 #include "ops/kernels/burin-lookup.h"
 #include "ops/kernels/ml/burin-scores.h"
+#include "ops/kernels/onnx/arrays/burin-array-kernels.h"
 
 static void
 extractor_rule(BurinCall *c)

@@ -1,4 +1,5 @@
 #include "ops/kernels/ml/burin-scores.h"
+#include "ops/kernels/onnx/arrays/burin-array-kernels.h"
 
 const char *
 burin_one_of(BurinCall *c, const char *prefix)

@@ -1,4 +1,5 @@
 #include "ops/kernels/burin-kernels.h"
+#include "ops/kernels/onnx/arrays/burin-array-kernels.h"
 
 static void
 cast_rule(BurinCall *c)

@@ -2,6 +2,8 @@
  * a graph and returns, and is called again with the results. */
 
 #include "ops/kernels/burin-kernels.h"
+#include "ops/kernels/onnx/arrays/burin-array-kernels.h"
+#include "ops/kernels/burin-loop-condition.h"
 
 BurinGraph *
 burin_body(BurinCall *c, const char *name, int n_inputs, int n_outputs)
@@ -212,16 +214,6 @@ is_true(const BurinFact *fact)
 {
   g_autoptr(BurinTensor) tensor = burin_fact_dup_tensor(fact, 1);
   return tensor && tensor->count == 1 && burin_tensor_get_int(tensor, 0);
-}
-
-gboolean
-burin_loop_passes_condition_on(BurinGraph *graph)
-{
-  BurinValue *value = burin_graph_get_output(graph, 0);
-  for (int hops = 0;
-       hops < 8 && value && burin_node_is(burin_value_get_producer(value), "Identity"); hops++)
-    value = burin_node_get_input(burin_value_get_producer(value), 0);
-  return value == burin_graph_get_input(graph, 1);
 }
 
 static void

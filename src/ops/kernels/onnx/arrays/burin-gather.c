@@ -1,6 +1,7 @@
 /* Operators that pick elements by index or by condition. */
 
 #include "ops/kernels/burin-kernels.h"
+#include "ops/kernels/onnx/arrays/burin-array-kernels.h"
 
 gint64
 burin_position(BurinCall *c, gint64 index, gint64 size)

@@ -2,6 +2,7 @@
  * makes them the same for every type. */
 
 #include "ops/kernels/burin-kernels.h"
+#include "ops/kernels/onnx/arrays/burin-array-kernels.h"
 
 enum { LARGEST, SMALLEST };
 

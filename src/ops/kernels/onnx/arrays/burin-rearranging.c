@@ -1,83 +1,12 @@
 /* Operators that copy elements in a regular pattern, whatever their type. */
 
 #include "ops/kernels/burin-kernels.h"
+#include "ops/kernels/onnx/arrays/burin-array-kernels.h"
 
 static gsize
 size_of(const BurinTensor *tensor)
 {
   return burin_dtype_size(tensor->dtype);
-}
-
-/* The elements at @strides from @offset on: a view if they happen to lie in order. */
-static BurinTensor *
-strided(BurinCall *c, BurinTensor *x, gint64 offset, int rank, const gint64 *dims,
-        const gint64 *strides)
-{
-  gint64 dense[BURIN_MAX_RANK];
-  gboolean in_order = TRUE, empty = FALSE;
-  burin_dense_strides(rank, dims, dense);
-  for (int i = 0; i < rank; i++) {
-    in_order &= dims[i] == 1 || strides[i] == dense[i];
-    empty |= dims[i] == 0;
-  }
-  if (in_order || empty)
-    return burin_viewed(c, x, offset, rank, dims);
-  BurinTensor *y = burin_temporary(c, x->dtype, rank, dims);
-  burin_copy_strided(y->data, NULL, burin_element(x, offset), strides, rank, dims, size_of(x));
-  burin_tensor_own_strings(y);
-  return y;
-}
-
-BurinTensor *
-burin_permuted(BurinCall *c, BurinTensor *x, const int *order)
-{
-  gint64 own[BURIN_MAX_RANK], dims[BURIN_MAX_RANK], strides[BURIN_MAX_RANK];
-  burin_dense_strides(x->rank, x->dims, own);
-  for (int i = 0; i < x->rank; i++) {
-    dims[i] = x->dims[order[i]];
-    strides[i] = own[order[i]];
-  }
-  return strided(c, x, 0, x->rank, dims, strides);
-}
-
-static void
-order_axes_last(int rank, guint64 axes, int *order)
-{
-  for (guint last = 0; last < 2; last++)
-    for (int i = 0; i < rank; i++)
-      if ((axes >> i & 1) == last)
-        *order++ = i;
-}
-
-BurinTensor *
-burin_axes_last(BurinCall *c, BurinTensor *x, guint64 axes)
-{
-  int order[BURIN_MAX_RANK];
-  order_axes_last(x->rank, axes, order);
-  return burin_permuted(c, x, order);
-}
-
-void
-burin_restore_axes(BurinTensor *target, const BurinTensor *moved, guint64 axes)
-{
-  int order[BURIN_MAX_RANK];
-  gint64 own[BURIN_MAX_RANK], strides[BURIN_MAX_RANK];
-  order_axes_last(target->rank, axes, order);
-  burin_dense_strides(moved->rank, moved->dims, own);
-  for (int i = 0; i < target->rank; i++)
-    strides[order[i]] = own[i];
-  burin_copy_strided(target->data, NULL, moved->data, strides, target->rank, target->dims,
-                     size_of(target));
-}
-
-BurinTensor *
-burin_sliced(BurinCall *c, BurinTensor *x, int axis, gint64 start, gint64 count)
-{
-  gint64 dims[BURIN_MAX_RANK], strides[BURIN_MAX_RANK];
-  burin_dense_strides(x->rank, x->dims, strides);
-  for (int i = 0; i < x->rank; i++)
-    dims[i] = i == axis ? count : x->dims[i];
-  return strided(c, x, x->count ? start * strides[axis] : 0, x->rank, dims, strides);
 }
 
 static void
@@ -346,7 +275,7 @@ slice(BurinCall *c)
     offset += ranges->starts[i] * strides[i];
     strides[i] *= ranges->steps[i];
   }
-  burin_output_datum(c, 0, strided(c, x, offset, x->rank, dims, strides));
+  burin_output_datum(c, 0, burin_strided(c, x, offset, x->rank, dims, strides));
 }
 
 /* Leaves in the call's state how many elements each axis gains at its start. */

@@ -1,6 +1,8 @@
 /* Operators that write into a copy of their input by index. */
 
 #include "ops/kernels/burin-kernels.h"
+#include "ops/kernels/onnx/math/burin-math-kernels.h"
+#include "ops/kernels/onnx/arrays/burin-array-kernels.h"
 
 #include <complex.h>
 

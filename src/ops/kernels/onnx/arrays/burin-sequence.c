@@ -1,6 +1,7 @@
 /* Sequences and optional values. */
 
 #include "ops/kernels/burin-kernels.h"
+#include "ops/kernels/onnx/arrays/burin-array-kernels.h"
 
 static BurinType *
 item_type(BurinCall *c, int input)

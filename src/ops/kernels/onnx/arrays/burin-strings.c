@@ -1,6 +1,7 @@
 /* Operators on strings. */
 
 #include "ops/kernels/burin-lookup.h"
+#include "ops/kernels/onnx/math/burin-math-kernels.h"
 
 static void
 concat(BurinCall *c)

@@ -1,6 +1,8 @@
 /* Scaled dot-product attention, plain and with subgraphs that change its scores. */
 
 #include "ops/kernels/burin-kernels.h"
+#include "ops/kernels/onnx/math/burin-math-kernels.h"
+#include "ops/kernels/onnx/arrays/burin-array-kernels.h"
 
 enum { Q, K, V, MASK, PAST_KEY, PAST_VALUE, VALID_KEYS };
 enum { BATCH, HEADS, LENGTH, WIDTH };

@@ -1,6 +1,7 @@
 /* Sampling images on a grid, and decoding them. */
 
 #include "ops/kernels/burin-kernels.h"
+#include "ops/kernels/onnx/layers/burin-interpolation.h"
 
 #include <gdk-pixbuf/gdk-pixbuf.h>
 

@@ -1,6 +1,7 @@
 /* Softmax and the normalizations. Each brings its groups into rows, and treats one at a time. */
 
 #include "ops/kernels/burin-kernels.h"
+#include "ops/kernels/onnx/math/burin-math-kernels.h"
 
 typedef struct Job Job;
 struct Job {
@@ -74,12 +75,6 @@ axis_rule(BurinCall *c)
 {
   burin_rule_same(c);
   chosen_axis(c);
-}
-
-guint64
-burin_softmax_axes(BurinCall *c)
-{
-  return c->version < 13 ? axes_from(c, chosen_axis(c)) : (guint64)1 << chosen_axis(c);
 }
 
 static void

@@ -1,4 +1,6 @@
 #include "ops/kernels/onnx/layers/burin-sliding-window.h"
+#include "ops/kernels/onnx/math/burin-math-kernels.h"
+#include "ops/kernels/onnx/arrays/burin-array-kernels.h"
 
 enum { AVERAGE, LARGEST, NORM };
 

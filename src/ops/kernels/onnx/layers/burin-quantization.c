@@ -3,6 +3,8 @@
 #include "ops/loops/burin-simd.h"
 
 #include "ops/kernels/onnx/layers/burin-sliding-window.h"
+#include "ops/kernels/onnx/math/burin-math-kernels.h"
+#include "ops/kernels/onnx/arrays/burin-array-kernels.h"
 
 /* Elements in one run share a scale and a zero point, or each have the next one. */
 typedef struct {

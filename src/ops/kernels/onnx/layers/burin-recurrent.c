@@ -1,6 +1,7 @@
 /* RNN, GRU and LSTM. The input's share of every step is one matrix product, made beforehand. */
 
 #include "ops/kernels/burin-kernels.h"
+#include "ops/kernels/onnx/math/burin-math-kernels.h"
 
 /* Each kind is its number of gates. */
 enum { RNN = 1, GRU = 3, LSTM = 4 };

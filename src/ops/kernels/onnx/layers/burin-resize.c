@@ -1,6 +1,8 @@
 /* Resize and Upsample, one axis after another. */
 
 #include "ops/kernels/burin-kernels.h"
+#include "ops/kernels/onnx/arrays/burin-array-kernels.h"
+#include "ops/kernels/onnx/layers/burin-interpolation.h"
 
 enum { NEAREST, LINEAR, BILINEAR, CUBIC };
 enum { ASYMMETRIC, HALF_PIXEL, SYMMETRIC, PYTORCH, ALIGN_CORNERS, CROP, HALF_PIXEL_FOR_NEAREST };

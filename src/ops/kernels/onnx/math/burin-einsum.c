@@ -1,6 +1,7 @@
 /* Einsum, as a chain of batched matrix products from left to right. */
 
 #include "ops/kernels/burin-kernels.h"
+#include "ops/kernels/onnx/math/burin-math-kernels.h"
 
 /* Labels are letters in ASCII order, and then the axes under "...", counted from the last. */
 enum { N_LETTERS = 52, N_LABELS = N_LETTERS + BURIN_MAX_RANK };

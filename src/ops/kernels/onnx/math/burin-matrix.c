@@ -1,4 +1,5 @@
 #include "ops/kernels/burin-kernels.h"
+#include "ops/kernels/onnx/math/burin-math-kernels.h"
 
 void
 burin_matmul_shape(BurinCall *c, int a_input, int b_input)

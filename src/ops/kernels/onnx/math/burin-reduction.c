@@ -1,42 +1,9 @@
 /* Sums and products over axes, whole and running. */
 
 #include "ops/kernels/burin-kernels.h"
+#include "ops/kernels/onnx/math/burin-math-kernels.h"
 
 enum { SUM, MEAN, SUM_SQUARE, L1, L2, PRODUCT, LOG_SUM, LOG_SUM_EXP };
-
-guint64
-burin_reduced_axes(BurinCall *c)
-{
-  int rank = burin_shaped(c, 0)->rank;
-  BurinInts axes = burin_ints_argument(c, "axes", 1);
-  guint64 set = axes.n || burin_int(c, "noop_with_empty_axes") ? 0 : ((guint64)1 << rank) - 1;
-  for (int i = 0; i < axes.n; i++)
-    set |= (guint64)1 << burin_axis(c, axes.at[i], rank);
-  return set;
-}
-
-void
-burin_reduced_shape(BurinCall *c, guint64 axes)
-{
-  const BurinOperand *x = burin_shaped(c, 0);
-  gboolean keep = burin_int(c, "keepdims") != 0;
-  BurinShape shape;
-  shape.rank = 0;
-  for (int i = 0; i < x->rank; i++)
-    if (keep || !(axes >> i & 1))
-      burin_push(c, &shape, axes >> i & 1 ? burin_dim(1) : x->dims[i]);
-  burin_set_shape(c, 0, shape.rank, shape.dims);
-}
-
-void
-burin_rule_reduce(BurinCall *c)
-{
-  if (burin_int(c, "keepdims"))
-    burin_set_shape(c, 0, burin_shaped(c, 0)->rank, NULL);
-  else if (!burin_has(c, 1) && !burin_ints(c, "axes").n && !burin_int(c, "noop_with_empty_axes"))
-    burin_set_shape(c, 0, 0, NULL);
-  burin_reduced_shape(c, burin_reduced_axes(c));
-}
 
 /* Exporters count elements by reducing a shape. */
 static void

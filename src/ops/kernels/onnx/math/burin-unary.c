@@ -3,6 +3,7 @@
 #include "ops/loops/burin-simd.h"
 
 #include "ops/kernels/burin-kernels.h"
+#include "ops/kernels/onnx/math/burin-math-kernels.h"
 
 #include <tgmath.h>
 
