@@ -14,7 +14,7 @@ typedef struct {
   gboolean is_needed;   /* otherwise one warning on its holder says it all */
   gboolean is_dead;     /* a branch that is never taken, whose shapes need not fit */
   gboolean order_noted; /* once is enough */
-} Scope;
+} GraphCheck;
 
 /* Whether @value is defined by the time that @node, in its graph or inside it, runs. */
 static gboolean
@@ -30,7 +30,7 @@ comes_before(BurinValue *value, BurinNode *node)
 }
 
 static void
-check_definition(Scope *scope, BurinValue *value)
+check_definition(GraphCheck *scope, BurinValue *value)
 {
   const char *name = burin_value_get_name(value);
   BurinGraph *outer = burin_graph_get_outer(scope->graph);
@@ -50,7 +50,7 @@ check_definition(Scope *scope, BurinValue *value)
 }
 
 static void
-check_use(Scope *scope, BurinValue *value, BurinNode *user)
+check_use(GraphCheck *scope, BurinValue *value, BurinNode *user)
 {
   BurinGraph *home = burin_value_get_graph(value);
   const char *name = burin_value_get_name(value);
@@ -75,7 +75,7 @@ check_use(Scope *scope, BurinValue *value, BurinNode *user)
 }
 
 static void
-check_cycle(Scope *scope)
+check_cycle(GraphCheck *scope)
 {
   g_autoptr(GPtrArray) cycle = burin_graph_dup_cycle(scope->graph);
   if (!cycle)
@@ -90,7 +90,7 @@ check_cycle(Scope *scope)
 }
 
 static void
-check_weight(Scope *scope, gpointer holder, const char *name, BurinWeight *weight)
+check_weight(GraphCheck *scope, gpointer holder, const char *name, BurinWeight *weight)
 {
   g_autoptr(GError) error = NULL;
   if (!burin_weight_check(weight, &error))
@@ -99,7 +99,7 @@ check_weight(Scope *scope, gpointer holder, const char *name, BurinWeight *weigh
 }
 
 static void
-check_attributes(Scope *scope, BurinNode *node)
+check_attributes(GraphCheck *scope, BurinNode *node)
 {
   BurinAttribute *attribute;
   for (guint i = 0; (attribute = burin_node_get_attribute(node, i)); i++) {
@@ -120,7 +120,7 @@ check_attributes(Scope *scope, BurinNode *node)
 }
 
 static void
-check_operator(Scope *scope, BurinNode *node)
+check_operator(GraphCheck *scope, BurinNode *node)
 {
   const char *domain = burin_node_get_domain(node), *op_type = burin_node_get_op_type(node);
   int opset = burin_node_get_opset(node);
@@ -152,7 +152,7 @@ check_operator(Scope *scope, BurinNode *node)
 }
 
 static void
-check_unused(Scope *scope, gpointer object, const char *code, const char *message)
+check_unused(GraphCheck *scope, gpointer object, const char *code, const char *message)
 {
   if (!scope->is_needed || scope->checker->needed[burin_object_get_id(object)])
     return;
@@ -162,7 +162,7 @@ check_unused(Scope *scope, gpointer object, const char *code, const char *messag
 
 /* What the standard forbids beyond the signature, although a kernel can make sense of it. */
 static const char *
-find_fine_print_breach(Scope *scope, BurinNode *node)
+find_fine_print_breach(GraphCheck *scope, BurinNode *node)
 {
   int opset = burin_node_get_opset(node);
   gint64 keeps_axes = *burin_node_get_domain(node) ? 1 : burin_node_get_int(node, "keepdims", 1);
@@ -184,7 +184,7 @@ find_fine_print_breach(Scope *scope, BurinNode *node)
 }
 
 static void
-check_node(Scope *scope, BurinNode *node)
+check_node(GraphCheck *scope, BurinNode *node)
 {
   const char *name = burin_node_get_name(node);
   if (*name && !g_hash_table_add(scope->node_names, (gpointer)name)) {
@@ -220,7 +220,7 @@ is_complete(const BurinType *type)
 }
 
 static void
-check_interface(Scope *scope, BurinDeclaration *declaration, gboolean is_output)
+check_interface(GraphCheck *scope, BurinDeclaration *declaration, gboolean is_output)
 {
   BurinValue *value = burin_declaration_get_value(declaration);
   BurinType *stored = burin_declaration_get_stored_type(declaration);
@@ -238,7 +238,7 @@ check_interface(Scope *scope, BurinDeclaration *declaration, gboolean is_output)
 }
 
 static void
-check_stored_type(Scope *scope, BurinDeclaration *declaration)
+check_stored_type(GraphCheck *scope, BurinDeclaration *declaration)
 {
   BurinValue *value = burin_declaration_get_value(declaration);
   BurinWeight *weight = burin_value_get_weight(value);
@@ -277,7 +277,7 @@ is_dead_branch(BurinChecker *checker, BurinGraph *graph)
 }
 
 static void
-check_sources(Scope *scope)
+check_sources(GraphCheck *scope)
 {
   BURIN_FOR_EACH (BurinDeclaration, input, burin_graph_get_inputs(scope->graph)) {
     check_definition(scope, burin_declaration_get_value(input));
@@ -300,13 +300,13 @@ burin_check_graph(BurinChecker *self, BurinGraph *graph)
   g_autoptr(GHashTable) node_names = g_hash_table_new(g_str_hash, g_str_equal);
   BurinNode *owner = burin_graph_get_owner(graph);
   gpointer holder = owner ? (gpointer)owner : burin_graph_get_function(graph);
-  Scope scope = {self,
-                 graph,
-                 value_names,
-                 node_names,
-                 .is_main = !holder,
-                 .is_needed = !holder || self->needed[burin_object_get_id(holder)],
-                 .is_dead = is_dead_branch(self, graph)};
+  GraphCheck scope = {self,
+                      graph,
+                      value_names,
+                      node_names,
+                      .is_main = !holder,
+                      .is_needed = !holder || self->needed[burin_object_get_id(holder)],
+                      .is_dead = is_dead_branch(self, graph)};
 
   if (!*burin_graph_get_name(graph) && (owner || scope.is_main)) {
     burin_checker_error(self, graph, "missing-name", _("the graph has no name"));

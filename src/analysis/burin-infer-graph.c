@@ -16,16 +16,16 @@ typedef struct {
   gint64 visits_left;
   GPtrArray *calls;    /* the functions being inferred */
   GPtrArray *bindings; /* of the innermost; NULL when its callers differ or there is none */
-} Pass;
+} Inference;
 
 static BurinInference *
-record_of(Pass *pass, gpointer object)
+record_of(Inference *pass, gpointer object)
 {
   return &g_array_index(pass->analysis->records, BurinInference, burin_object_get_id(object));
 }
 
 static void
-take_fact(Pass *pass, BurinValue *value, BurinFact *fact)
+take_fact(Inference *pass, BurinValue *value, BurinFact *fact)
 {
   BurinInference *record = value ? record_of(pass, value) : NULL;
   if (!record || burin_fact_equal(record->fact, fact)) {
@@ -38,14 +38,14 @@ take_fact(Pass *pass, BurinValue *value, BurinFact *fact)
 }
 
 static BurinFact *
-dup_stored_fact(Pass *pass, BurinType *stored)
+dup_stored_fact(Inference *pass, BurinType *stored)
 {
   g_autoptr(BurinType) type = burin_type_interpret(stored, pass->analysis->sizes);
   return burin_fact_new(type);
 }
 
 static BurinInference *
-read_value(Pass *pass, BurinValue *value)
+read_value(Inference *pass, BurinValue *value)
 {
   if (!burin_value_get_graph(value))
     take_fact(pass, value, NULL);
@@ -53,13 +53,13 @@ read_value(Pass *pass, BurinValue *value)
 }
 
 static BurinFact *
-read_fact(Pass *pass, BurinValue *value)
+read_fact(Inference *pass, BurinValue *value)
 {
   return value ? read_value(pass, value)->fact : NULL;
 }
 
 static void
-infer_source(Pass *pass, BurinValue *value, BurinFact *given)
+infer_source(Inference *pass, BurinValue *value, BurinFact *given)
 {
   BurinDeclaration *input = burin_value_get_input(value);
   BurinWeight *weight = burin_value_get_weight(value);
@@ -75,11 +75,11 @@ infer_source(Pass *pass, BurinValue *value, BurinFact *given)
   }
 }
 
-static void infer_node(Pass *pass, BurinNode *node);
+static void infer_node(Inference *pass, BurinNode *node);
 
 /* @inputs may be NULL. */
 static void
-infer_graph(Pass *pass, BurinGraph *graph, BurinFact *const *inputs)
+infer_graph(Inference *pass, BurinGraph *graph, BurinFact *const *inputs)
 {
   BurinValue *input;
   BURIN_FOR_EACH (BurinValue, value, burin_graph_get_initializers(graph))
@@ -100,7 +100,7 @@ infer_graph(Pass *pass, BurinGraph *graph, BurinFact *const *inputs)
 }
 
 static void
-forget_graph(Pass *pass, BurinGraph *outermost)
+forget_graph(Inference *pass, BurinGraph *outermost)
 {
   g_autoptr(GPtrArray) graphs = g_ptr_array_new();
   burin_graph_collect_graphs(outermost, graphs);
@@ -121,7 +121,7 @@ forget_graph(Pass *pass, BurinGraph *outermost)
 static void
 infer_subgraph(BurinGraph *graph, BurinFact *const *inputs, BurinFact **outputs, gpointer data)
 {
-  Pass *pass = data;
+  Inference *pass = data;
   BurinValue *output;
   if (pass->visits_left > 0)
     infer_graph(pass, graph, inputs);
@@ -139,7 +139,7 @@ is_fault(const GError *failure)
 }
 
 static gboolean
-infer_call(Pass *pass, BurinNode *node, BurinFunction *function, BurinFact *const *inputs,
+infer_call(Inference *pass, BurinNode *node, BurinFunction *function, BurinFact *const *inputs,
            BurinFact **outputs, GError **error)
 {
   BurinGraph *body = burin_function_get_body(function);
@@ -177,7 +177,7 @@ infer_call(Pass *pass, BurinNode *node, BurinFunction *function, BurinFact *cons
 }
 
 static gboolean
-has_unbound_reference(Pass *pass, BurinNode *node)
+has_unbound_reference(Inference *pass, BurinNode *node)
 {
   BurinAttribute *attribute;
   for (guint i = 0; !pass->bindings && (attribute = burin_node_get_attribute(node, i)); i++)
@@ -187,7 +187,7 @@ has_unbound_reference(Pass *pass, BurinNode *node)
 }
 
 static gboolean
-is_current(Pass *pass, BurinNode *node)
+is_current(Inference *pass, BurinNode *node)
 {
   const BurinInference *record = record_of(pass, node);
   /* A function's records serve each call in turn, and stored types have no tick. */
@@ -210,7 +210,7 @@ is_current(Pass *pass, BurinNode *node)
 }
 
 static void
-infer_node(Pass *pass, BurinNode *node)
+infer_node(Inference *pass, BurinNode *node)
 {
   pass->visits_left--;
   if (is_current(pass, node))
@@ -257,7 +257,7 @@ infer_node(Pass *pass, BurinNode *node)
 }
 
 static BurinFact *
-dup_common_input(Pass *pass, GPtrArray *calls, guint index)
+dup_common_input(Inference *pass, GPtrArray *calls, guint index)
 {
   BurinFact *common = NULL;
   for (guint i = 0; calls && i < calls->len; i++) {
@@ -292,7 +292,7 @@ have_same_attributes(GPtrArray *calls)
 
 /* Leaves in the function's records what holds for all of its @calls, which may be NULL. */
 static void
-infer_for_all_calls(Pass *pass, BurinFunction *function, GPtrArray *calls)
+infer_for_all_calls(Inference *pass, BurinFunction *function, GPtrArray *calls)
 {
   BurinGraph *body = burin_function_get_body(function);
   g_autoptr(GPtrArray) inputs = g_ptr_array_new_with_free_func((GDestroyNotify)burin_fact_unref);
@@ -309,18 +309,19 @@ infer_for_all_calls(Pass *pass, BurinFunction *function, GPtrArray *calls)
 }
 
 static void
-begin_pass(Pass *pass, BurinAnalysis *analysis, BurinModel *model)
+begin_pass(Inference *pass, BurinAnalysis *analysis, BurinModel *model)
 {
   guint n_ids = burin_model_get_n_ids(model);
   if (analysis->records->len < n_ids)
     g_array_set_size(analysis->records, n_ids);
-  *pass = (Pass){analysis, NULL, MIN_VISITS + (gint64)n_ids * VISITS_PER_OBJECT, g_ptr_array_new()};
+  *pass = (Inference){analysis, NULL, MIN_VISITS + (gint64)n_ids * VISITS_PER_OBJECT,
+                      g_ptr_array_new()};
 }
 
 gboolean
 burin_analysis_infer(BurinAnalysis *self, BurinModel *model, GCancellable *cancellable)
 {
-  Pass pass;
+  Inference pass;
   begin_pass(&pass, self, model);
   pass.cancellable = cancellable;
   infer_graph(&pass, burin_model_get_graph(model), NULL);
@@ -342,7 +343,7 @@ burin_analysis_infer(BurinAnalysis *self, BurinModel *model, GCancellable *cance
 void
 burin_analysis_add_node(BurinAnalysis *self, BurinNode *node)
 {
-  Pass pass;
+  Inference pass;
   begin_pass(&pass, self, burin_object_get_model(node));
   infer_node(&pass, node);
   g_ptr_array_unref(pass.calls);
@@ -351,7 +352,7 @@ burin_analysis_add_node(BurinAnalysis *self, BurinNode *node)
 void
 burin_analysis_add_source(BurinAnalysis *self, BurinValue *value)
 {
-  Pass pass;
+  Inference pass;
   begin_pass(&pass, self, burin_object_get_model(value));
   infer_source(&pass, value, NULL);
   g_ptr_array_unref(pass.calls);

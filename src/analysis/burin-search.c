@@ -6,22 +6,22 @@
 
 #define MAX_LIST_ITEMS 32
 
-typedef enum { FIELD_OP, FIELD_NAME, FIELD_ATTRIBUTE, FIELD_SHAPE, N_FIELDS } Field;
+typedef enum { FIELD_OP, FIELD_NAME, FIELD_ATTRIBUTE, FIELD_SHAPE, N_FIELDS } SearchField;
 
 typedef struct {
-  Field field; /* N_FIELDS for any */
+  SearchField field; /* N_FIELDS for any */
   GRegex *regex;
-} Term;
+} SearchTerm;
 
 static void
 clear_term(gpointer term)
 {
-  g_regex_unref(((Term *)term)->regex);
+  g_regex_unref(((SearchTerm *)term)->regex);
 }
 
 /* Shapes are shown as 1×3 and written as [1,3] or 1x3, so all three match. */
 static char *
-dup_pattern(const char *text, Field field)
+dup_pattern(const char *text, SearchField field)
 {
   gsize length = strlen(text);
 
@@ -47,7 +47,7 @@ parse_terms(const char *query, GArray *terms, GError **error)
   g_auto(GStrv) words = g_strsplit_set(query, " \t", -1);
 
   for (char **word = words; *word != NULL; word++) {
-    Term term = {0};
+    SearchTerm term = {0};
 
     while (term.field < N_FIELDS && !g_str_has_prefix(*word, prefixes[term.field]))
       term.field++;
@@ -72,7 +72,7 @@ add_line(GString *lines, const char *text)
 }
 
 static void
-describe_value(GString *lines, BurinAnalysis *analysis, BurinValue *value, Field field)
+describe_value(GString *lines, BurinAnalysis *analysis, BurinValue *value, SearchField field)
 {
   if (value != NULL && field == FIELD_NAME)
     add_line(lines, burin_value_get_name(value));
@@ -89,7 +89,7 @@ describe_value(GString *lines, BurinAnalysis *analysis, BurinValue *value, Field
 }
 
 static void
-describe_node(GString *lines, BurinAnalysis *analysis, BurinNode *node, Field field)
+describe_node(GString *lines, BurinAnalysis *analysis, BurinNode *node, SearchField field)
 {
   if (field == FIELD_OP) {
     add_line(lines, burin_node_get_op_type(node));
@@ -116,9 +116,9 @@ describe_node(GString *lines, BurinAnalysis *analysis, BurinNode *node, Field fi
 }
 
 static gboolean
-matches_term(BurinAnalysis *analysis, gpointer object, const Term *term, GString *lines)
+matches_term(BurinAnalysis *analysis, gpointer object, const SearchTerm *term, GString *lines)
 {
-  for (Field field = 0; field < N_FIELDS; field++) {
+  for (SearchField field = 0; field < N_FIELDS; field++) {
     if (term->field != N_FIELDS && term->field != field)
       continue;
     g_string_truncate(lines, 0);
@@ -164,7 +164,7 @@ GArray *
 burin_search(BurinModel *model, BurinAnalysis *analysis, const char *query,
              GCancellable *cancellable, GError **error)
 {
-  g_autoptr(GArray) terms = g_array_new(FALSE, FALSE, sizeof(Term));
+  g_autoptr(GArray) terms = g_array_new(FALSE, FALSE, sizeof(SearchTerm));
   g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(guint));
   g_autoptr(GString) lines = g_string_new(NULL);
 
@@ -180,7 +180,7 @@ burin_search(BurinModel *model, BurinAnalysis *analysis, const char *query,
     if (g_cancellable_set_error_if_cancelled(cancellable, error))
       return NULL;
     while (t < terms->len &&
-           matches_term(analysis, objects->pdata[i], &g_array_index(terms, Term, t), lines))
+           matches_term(analysis, objects->pdata[i], &g_array_index(terms, SearchTerm, t), lines))
       t++;
     if (t == terms->len)
       g_array_append_val(found, id);

@@ -18,11 +18,11 @@ burin_opset_get_ir_version(const char *domain, gint64 version)
 typedef struct {
   gint64 present;
   BurinVersionNeed need;
-} Search;
+} VersionSearch;
 
 G_GNUC_PRINTF(4, 5)
 static void
-require(Search *search, int version, gboolean enforced, const char *format, ...)
+require(VersionSearch *search, int version, gboolean enforced, const char *format, ...)
 {
   if (version <= search->present)
     return;
@@ -38,7 +38,7 @@ require(Search *search, int version, gboolean enforced, const char *format, ...)
 }
 
 static void
-require_type(Search *search, const BurinType *type)
+require_type(VersionSearch *search, const BurinType *type)
 {
   for (; type; type = type->item) {
     require(search, burin_dtype_ir_version(type->dtype), type->dtype > BURIN_DTYPE_BFLOAT16,
@@ -49,7 +49,7 @@ require_type(Search *search, const BurinType *type)
 }
 
 static void
-require_graph(Search *search, BurinGraph *graph)
+require_graph(VersionSearch *search, BurinGraph *graph)
 {
   BURIN_FOR_EACH (BurinValue, value, burin_graph_get_initializers(graph)) {
     BurinWeight *weight = burin_value_get_weight(value);
@@ -70,7 +70,7 @@ require_graph(Search *search, BurinGraph *graph)
 BurinVersionNeed
 burin_model_find_version_need(BurinModel *model)
 {
-  Search search = {burin_model_get_ir_version(model)};
+  VersionSearch search = {burin_model_get_ir_version(model)};
   const BurinEntries *opsets = burin_model_get_opsets(model);
   if (search.present < 1)
     require(&search, 3, TRUE, _("any model"));

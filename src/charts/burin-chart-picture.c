@@ -28,16 +28,16 @@ typedef struct {
 /* In pixels. A heatmap is a single tile. */
 typedef struct {
   int tile_width, tile_height, across, width, height;
-} Frame;
+} PictureSize;
 
-static Frame
+static PictureSize
 make_frame(const Picture *self, const BurinSheet *sheet)
 {
   double rows = (double)burin_slice_get_size(&self->slice, BURIN_DOWN);
   double columns = (double)burin_slice_get_size(&self->slice, BURIN_ACROSS);
   double width = MAX(sheet->width - 2 * BURIN_CHART_MARGIN - LEGEND_ROOM, 1);
   double height = MAX(sheet->height - 2 * BURIN_CHART_MARGIN, 1), scale = 0;
-  Frame frame = {.across = 1};
+  PictureSize frame = {.across = 1};
   for (int across = 1; across <= self->n_tiles; across++) {
     double down = ceil((double)self->n_tiles / across);
     double fit = MIN((width / across - TILE_GAP) / columns, (height / down - TILE_GAP) / rows);
@@ -58,7 +58,7 @@ make_frame(const Picture *self, const BurinSheet *sheet)
 
 /* -1 between the tiles. */
 static gint64
-locate(const Picture *self, const Frame *frame, int x, int y)
+locate(const Picture *self, const PictureSize *frame, int x, int y)
 {
   int inner_x = x % (frame->tile_width + TILE_GAP), inner_y = y % (frame->tile_height + TILE_GAP);
   gint64 tile =
@@ -171,7 +171,7 @@ draw(BurinChart *chart, const BurinSheet *sheet)
     return;
   }
 
-  Frame frame = make_frame(self, sheet);
+  PictureSize frame = make_frame(self, sheet);
   cairo_surface_t *image =
       cairo_image_surface_create(CAIRO_FORMAT_ARGB32, frame.width, frame.height);
   for (int y = 0; y < cairo_image_surface_get_height(image); y++) {
@@ -198,7 +198,7 @@ pick(BurinChart *chart, const BurinSheet *sheet, double x, double y, gint64 *tar
   const Picture *self = (Picture *)chart;
   if (find_obstacle(self) != NULL)
     return NULL;
-  Frame frame = make_frame(self, sheet);
+  PictureSize frame = make_frame(self, sheet);
   x -= BURIN_CHART_MARGIN;
   y -= BURIN_CHART_MARGIN;
   if (x < 0 || y < 0 || x >= frame.width || y >= frame.height ||

@@ -7,10 +7,10 @@ typedef struct {
   gboolean flat, recursive, subgraphs, functions, expand, dark;
   char *engine, *orientation, *scope, *select, *scale, *prefix, *ranksep, *nodesep, *size;
   char **show, **hide, **dims;
-} Options;
+} ExportOptions;
 
 static void
-clear_options(Options *options)
+clear_options(ExportOptions *options)
 {
   char *texts[] = {options->engine,  options->orientation, options->scope,
                    options->select,  options->scale,       options->prefix,
@@ -23,7 +23,7 @@ clear_options(Options *options)
   g_strfreev(options->dims);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, clear_options)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ExportOptions, clear_options)
 
 /* The index of @text among @choices; the first if it is NULL. */
 static gboolean
@@ -70,7 +70,7 @@ parse_details(const char *option, char **lists, BurinShow *details, GError **err
 }
 
 static gboolean
-fill_view(const Options *options, BurinView *view, GError **error)
+fill_view(const ExportOptions *options, BurinView *view, GError **error)
 {
   static const char *const engines[] = {"dot", "neato", NULL};
   static const char *const orientations[] = {"TB", "LR", NULL};
@@ -109,8 +109,8 @@ find_scope(const BurinScope *scope, const char *name)
 }
 
 static gboolean
-choose_part(const Options *options, BurinModel *model, BurinAnalysis *analysis, BurinView *view,
-            GError **error)
+choose_part(const ExportOptions *options, BurinModel *model, BurinAnalysis *analysis,
+            BurinView *view, GError **error)
 {
   BurinGraph *graph = burin_model_get_graph(model);
 
@@ -167,7 +167,7 @@ write_scene(BurinScene *scene, const char *path, BurinExportFormat format,
 static gboolean
 run(BurinCli *cli, GError **error)
 {
-  g_auto(Options) options = {0};
+  g_auto(ExportOptions) options = {0};
   const GOptionArg flag = G_OPTION_ARG_NONE, text = G_OPTION_ARG_FILENAME;
   const GOptionArg texts = G_OPTION_ARG_FILENAME_ARRAY;
   const GOptionEntry entries[] = {

@@ -10,10 +10,10 @@ typedef struct {
   BurinCliInputs inputs;
   int repeat, number, top;
   char *import, *table, *trace, *charts[N_CHARTS];
-} Options;
+} ProfileOptions;
 
 static void
-options_clear(Options *options)
+options_clear(ProfileOptions *options)
 {
   burin_cli_inputs_clear(&options->inputs);
   g_free(options->import);
@@ -22,10 +22,10 @@ options_clear(Options *options)
   for (int i = 0; i < N_CHARTS; i++)
     g_free(options->charts[i]);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ProfileOptions, options_clear)
 
 static gboolean
-parse(BurinCli *cli, Options *options, GError **error)
+parse(BurinCli *cli, ProfileOptions *options, GError **error)
 {
   const GOptionEntry entries[] = {
       {"repeat", 0, 0, G_OPTION_ARG_INT, &options->repeat, N_("Samples to take (10)"), N_("N")},
@@ -58,7 +58,7 @@ parse(BurinCli *cli, Options *options, GError **error)
 }
 
 static BurinProfile *
-measure(BurinModel *model, Options *options, GError **error)
+measure(BurinModel *model, ProfileOptions *options, GError **error)
 {
   BurinProfileOptions how;
   if (!burin_cli_make_profile_options(&options->inputs, options->repeat, options->number, &how,
@@ -72,7 +72,7 @@ measure(BurinModel *model, Options *options, GError **error)
 }
 
 static gboolean
-save(BurinProfile *profile, const Options *options, GError **error)
+save(BurinProfile *profile, const ProfileOptions *options, GError **error)
 {
   for (int i = 0; i < N_CHARTS; i++) {
     if (options->charts[i] == NULL)
@@ -111,7 +111,7 @@ print_rows(const BurinProfile *profile, BurinGrouping grouping, const char *head
 static gboolean
 run(BurinCli *cli, GError **error)
 {
-  g_auto(Options) options = {.repeat = -1, .number = -1, .top = DEFAULT_TOP};
+  g_auto(ProfileOptions) options = {.repeat = -1, .number = -1, .top = DEFAULT_TOP};
   if (!parse(cli, &options, error))
     return FALSE;
   g_autoptr(BurinModel) model = burin_cli_load_model(cli->arguments[0], error);

@@ -11,10 +11,10 @@ typedef struct {
   BurinCliInputs inputs;
   char **values, **overrides, **skipped;
   gboolean all, only, trace, stop_at_nan, stop_at_infinity;
-} Options;
+} RunOptions;
 
 static void
-options_clear(Options *options)
+options_clear(RunOptions *options)
 {
   burin_cli_inputs_clear(&options->inputs);
   g_strfreev(options->values);
@@ -22,10 +22,10 @@ options_clear(Options *options)
   g_strfreev(options->skipped);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunOptions, options_clear)
 
 typedef struct {
-  const Options *options;
+  const RunOptions *options;
   gboolean is_json;
   GError *finding; /* why the run was stopped */
 } Watcher;
@@ -104,7 +104,7 @@ static gboolean
 after_node(BurinRunner *runner, const BurinNodeEvent *event, gpointer data)
 {
   Watcher *watcher = data;
-  const Options *options = watcher->options;
+  const RunOptions *options = watcher->options;
   guint done, total, n_outputs = burin_node_get_n_outputs(event->node);
   burin_runner_get_progress(runner, &done, &total);
   if (!options->trace)
@@ -142,7 +142,7 @@ find_value(BurinModel *model, const char *name, GError **error)
 }
 
 static gboolean
-apply_override(BurinRunner *runner, const Options *options, const char *argument, GError **error)
+apply_override(BurinRunner *runner, const RunOptions *options, const char *argument, GError **error)
 {
   const char *equals = strchr(argument, '=');
   if (equals == NULL)
@@ -202,7 +202,7 @@ add_all_values(GArray *ids, BurinModel *model)
 
 /* The first @n_named were asked for by name, and so have to be there in the end. */
 static GArray *
-choose_values(BurinModel *model, const Options *options, guint *n_named, GError **error)
+choose_values(BurinModel *model, const RunOptions *options, guint *n_named, GError **error)
 {
   g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(guint));
   if (!options->only)
@@ -334,7 +334,7 @@ print_results(GPtrArray *results, gboolean as_json)
 }
 
 static gboolean
-evaluate(BurinRunner *runner, const Options *options, gboolean is_json, GError **error)
+evaluate(BurinRunner *runner, const RunOptions *options, gboolean is_json, GError **error)
 {
   for (char **item = options->overrides; item != NULL && *item != NULL; item++)
     if (!apply_override(runner, options, *item, error))
@@ -356,7 +356,7 @@ evaluate(BurinRunner *runner, const Options *options, gboolean is_json, GError *
 }
 
 static gboolean
-parse(BurinCli *cli, Options *options, GError **error)
+parse(BurinCli *cli, RunOptions *options, GError **error)
 {
   const GOptionEntry entries[] = {
       {"value", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->values,
@@ -384,7 +384,7 @@ parse(BurinCli *cli, Options *options, GError **error)
 static gboolean
 run(BurinCli *cli, GError **error)
 {
-  g_auto(Options) options = {0};
+  g_auto(RunOptions) options = {0};
   if (!parse(cli, &options, error))
     return FALSE;
   g_autoptr(BurinModel) model = burin_cli_load_model(cli->arguments[0], error);

@@ -252,10 +252,10 @@ typedef struct {
   GArray *passes;
   guint64 n_passes, n_seen;
   BurinDatum *datum;
-} Search;
+} RecordSearch;
 
 static gboolean
-meet_value(Search *search, BurinRunner *runner)
+meet_value(RecordSearch *search, BurinRunner *runner)
 {
   if (id_of(burin_runner_get_frame(runner, 0).node) == search->record->owner_id &&
       search->n_seen++ == search->record->occurrence) {
@@ -268,7 +268,7 @@ meet_value(Search *search, BurinRunner *runner)
 static gboolean
 search_before(BurinRunner *runner, BurinNode *node, gpointer data)
 {
-  Search *search = data;
+  RecordSearch *search = data;
   return burin_passes_follow(search->passes, runner, &search->n_passes) &&
          burin_value_get_input(search->value) != NULL &&
          burin_value_get_graph(search->value) == burin_node_get_graph(node) &&
@@ -278,7 +278,7 @@ search_before(BurinRunner *runner, BurinNode *node, gpointer data)
 static gboolean
 search_after(BurinRunner *runner, const BurinNodeEvent *event, gpointer data)
 {
-  Search *search = data;
+  RecordSearch *search = data;
   g_array_set_size(search->passes, MIN(search->passes->len, event->depth + 1));
   return event->node == burin_value_get_producer(search->value) && meet_value(search, runner);
 }
@@ -303,7 +303,7 @@ burin_session_recall(BurinSession *self, BurinRecord *record, GError **error)
 
   static const BurinRunObserver observer = {search_before, search_after};
   g_autoptr(GArray) passes = g_array_new(FALSE, FALSE, sizeof(BurinPass));
-  Search search = {record, burin_model_lookup(self->model, record->value_id), passes};
+  RecordSearch search = {record, burin_model_lookup(self->model, record->value_id), passes};
   g_autoptr(BurinRunner) runner = burin_runner_new(self->model);
   burin_runner_share_weights(runner, self->runner);
   burin_runner_set_observer(runner, &observer, &search);

@@ -20,7 +20,7 @@ typedef struct {
   guint8 *steps;             /* by value id: the indent of the nodes that read it */
   BurinMarginLink **link_of; /* by value id */
   GPtrArray *links;
-} Printer;
+} GraphPrinter;
 
 static void
 link_free(gpointer data)
@@ -31,7 +31,7 @@ link_free(gpointer data)
 
 /* These two concern the line that is being put together. */
 static void
-define(Printer *self, BurinValue *value)
+define(GraphPrinter *self, BurinValue *value)
 {
   if (value == NULL || self->link_of[burin_object_get_id(value)] != NULL)
     return;
@@ -42,7 +42,7 @@ define(Printer *self, BurinValue *value)
 }
 
 static void
-use(Printer *self, BurinValue *value)
+use(GraphPrinter *self, BurinValue *value)
 {
   BurinMarginLink *link = value != NULL ? self->link_of[burin_object_get_id(value)] : NULL;
   if (link != NULL)
@@ -50,7 +50,7 @@ use(Printer *self, BurinValue *value)
 }
 
 static void
-end_line(Printer *self, gpointer object, guint indent)
+end_line(GraphPrinter *self, gpointer object, guint indent)
 {
   burin_listing_add(self->listing, object != NULL ? burin_object_get_id(object) : 0, indent,
                     self->line->str);
@@ -58,7 +58,7 @@ end_line(Printer *self, gpointer object, guint indent)
 }
 
 static void
-add_opsets(Printer *self, BurinEntries *opsets, guint indent)
+add_opsets(GraphPrinter *self, BurinEntries *opsets, guint indent)
 {
   for (guint i = 0; i < burin_entries_length(opsets); i++) {
     g_string_printf(self->line, "opset: domain='%s' version=%" G_GINT64_FORMAT, opsets->at[i].key,
@@ -68,7 +68,7 @@ add_opsets(Printer *self, BurinEntries *opsets, guint indent)
 }
 
 static void
-start_value(Printer *self, const char *role, BurinValue *value, BurinType *type)
+start_value(GraphPrinter *self, const char *role, BurinValue *value, BurinType *type)
 {
   g_string_printf(self->line, "%s: name='%s'", role, burin_value_get_name(value));
   if (type == NULL)
@@ -78,8 +78,8 @@ start_value(Printer *self, const char *role, BurinValue *value, BurinType *type)
 }
 
 static void
-add_declarations(Printer *self, const char *role, BurinList *list, guint indent,
-                 void (*link)(Printer *, BurinValue *))
+add_declarations(GraphPrinter *self, const char *role, BurinList *list, guint indent,
+                 void (*link)(GraphPrinter *, BurinValue *))
 {
   BURIN_FOR_EACH (BurinDeclaration, entry, list) {
     BurinValue *value = burin_declaration_get_value(entry);
@@ -90,7 +90,7 @@ add_declarations(Printer *self, const char *role, BurinList *list, guint indent,
 }
 
 static void
-add_initializers(Printer *self, BurinList *list, guint indent)
+add_initializers(GraphPrinter *self, BurinList *list, guint indent)
 {
   BURIN_FOR_EACH (BurinValue, value, list) {
     BurinWeight *weight = burin_value_get_weight(value);
@@ -129,7 +129,7 @@ name_of(BurinValue *value)
 }
 
 static void
-append_call(Printer *self, BurinNode *node)
+append_call(GraphPrinter *self, BurinNode *node)
 {
   const char *domain = burin_node_get_domain(node), *separator = "";
   const char *overload = burin_object_get_text(node, BURIN_TEXT_OVERLOAD);
@@ -154,10 +154,10 @@ append_call(Printer *self, BurinNode *node)
                            name_of(burin_node_get_output(node, i)));
 }
 
-static void add_graph(Printer *self, BurinGraph *graph, guint indent);
+static void add_graph(GraphPrinter *self, BurinGraph *graph, guint indent);
 
 static void
-add_node(Printer *self, BurinNode *node, guint indent)
+add_node(GraphPrinter *self, BurinNode *node, guint indent)
 {
   g_autoptr(GPtrArray) reads = g_ptr_array_new();
   for (guint i = 0; i < burin_node_get_n_inputs(node); i++)
@@ -194,7 +194,7 @@ add_node(Printer *self, BurinNode *node, guint indent)
 }
 
 static void
-add_graph(Printer *self, BurinGraph *graph, guint indent)
+add_graph(GraphPrinter *self, BurinGraph *graph, guint indent)
 {
   add_declarations(self, "input", burin_graph_get_inputs(graph), indent, define);
   add_initializers(self, burin_graph_get_initializers(graph), indent);
@@ -205,7 +205,7 @@ add_graph(Printer *self, BurinGraph *graph, guint indent)
 }
 
 static void
-add_function(Printer *self, BurinFunction *function)
+add_function(GraphPrinter *self, BurinFunction *function)
 {
   const char *overload = burin_object_get_text(function, BURIN_TEXT_OVERLOAD);
   g_string_printf(self->line, "----- function name='%s' domain='%s'",
@@ -237,7 +237,7 @@ burin_listing_add_graphs(BurinListing *listing, BurinModel *model, gboolean with
   g_autofree guint8 *steps = g_new0(guint8, burin_model_get_n_ids(model));
   g_autofree BurinMarginLink **link_of = g_new0(BurinMarginLink *, burin_model_get_n_ids(model));
   g_autoptr(GPtrArray) links = g_ptr_array_new_with_free_func(link_free);
-  Printer self = {listing, options, with_nodes, line, steps, link_of, links};
+  GraphPrinter self = {listing, options, with_nodes, line, steps, link_of, links};
 
   add_opsets(&self, burin_model_get_opsets(model), 0);
   add_graph(&self, burin_model_get_graph(model), 0);

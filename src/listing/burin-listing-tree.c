@@ -20,7 +20,7 @@ typedef struct {
   GString *text;
   gboolean is_branch, is_shown;
   gint64 yes, no; /* other entries */
-} Entry;
+} TreeEntry;
 
 typedef struct {
   BurinNode *node;
@@ -28,23 +28,23 @@ typedef struct {
   GArray *roots; /* gint64 */
   GPtrArray *columns;
   GError *error;
-} Forest;
+} ListedForest;
 
 static void
 entry_clear(gpointer data)
 {
-  g_string_free(((Entry *)data)->text, TRUE);
+  g_string_free(((TreeEntry *)data)->text, TRUE);
 }
 
 static void
-forest_clear(Forest *self)
+forest_clear(ListedForest *self)
 {
   g_array_unref(self->entries);
   g_array_unref(self->roots);
   g_ptr_array_unref(self->columns);
   g_clear_error(&self->error);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Forest, forest_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ListedForest, forest_clear)
 
 gboolean
 burin_node_is_tree_ensemble(BurinNode *node)
@@ -79,7 +79,7 @@ attribute_to_tensor(BurinAttribute *attribute)
 
 /* An attribute in any of its forms, never NULL. Fewer than @needed entries set the error. */
 static BurinTensor *
-column(Forest *self, const char *prefix, const char *name, gboolean is_text, gint64 needed)
+column(ListedForest *self, const char *prefix, const char *name, gboolean is_text, gint64 needed)
 {
   g_autofree char *plain = g_strconcat(prefix, name, NULL);
   g_autofree char *as_tensor = g_strconcat(plain, "_as_tensor", NULL);
@@ -98,21 +98,21 @@ column(Forest *self, const char *prefix, const char *name, gboolean is_text, gin
 }
 
 static BurinTensor *
-numbers(Forest *self, const char *name, gint64 needed)
+numbers(ListedForest *self, const char *name, gint64 needed)
 {
   return column(self, "", name, FALSE, needed);
 }
 
-static Entry *
-add_entry(Forest *self)
+static TreeEntry *
+add_entry(ListedForest *self)
 {
-  Entry entry = {g_string_new(NULL)};
+  TreeEntry entry = {g_string_new(NULL)};
   g_array_append_val(self->entries, entry);
-  return &g_array_index(self->entries, Entry, self->entries->len - 1);
+  return &g_array_index(self->entries, TreeEntry, self->entries->len - 1);
 }
 
 static void
-start_condition(Entry *entry, BurinTensor *features, gint64 i, gint64 mode)
+start_condition(TreeEntry *entry, BurinTensor *features, gint64 i, gint64 mode)
 {
   entry->is_branch = TRUE;
   g_string_printf(entry->text, "x[%" G_GINT64_FORMAT "] %s ", burin_tensor_get_int(features, i),
@@ -120,14 +120,14 @@ start_condition(Entry *entry, BurinTensor *features, gint64 i, gint64 mode)
 }
 
 static void
-end_condition(Entry *entry, BurinTensor *tracks_missing, gint64 i)
+end_condition(TreeEntry *entry, BurinTensor *tracks_missing, gint64 i)
 {
   if (i < tracks_missing->count && burin_tensor_get_int(tracks_missing, i) != 0)
     g_string_append(entry->text, " or missing");
 }
 
 static void
-read_ensemble(Forest *self)
+read_ensemble(ListedForest *self)
 {
   BurinTensor *features = numbers(self, "nodes_featureids", 0);
   BurinTensor *targets = numbers(self, "leaf_targetids", 0);
@@ -145,7 +145,7 @@ read_ensemble(Forest *self)
     return;
 
   for (gint64 i = 0; i < n; i++) {
-    Entry *entry = add_entry(self);
+    TreeEntry *entry = add_entry(self);
     start_condition(entry, features, i, burin_tensor_get_int(kinds, i));
     if (burin_tensor_get_int(kinds, i) == MODE_MEMBER) {
       g_string_append_c(entry->text, '{');
@@ -166,7 +166,7 @@ read_ensemble(Forest *self)
                 (burin_tensor_get_int(no_leaf, i) != 0 ? n : 0);
   }
   for (gint64 i = 0; i < targets->count; i++) {
-    Entry *entry = add_entry(self);
+    TreeEntry *entry = add_entry(self);
     g_string_printf(entry->text, "y[%" G_GINT64_FORMAT "] = ", burin_tensor_get_int(targets, i));
     burin_tensor_append_element(weights, i, entry->text);
   }
@@ -190,7 +190,7 @@ find_entry(GHashTable *places, BurinTensor *trees, BurinTensor *nodes, gint64 i)
 }
 
 static void
-read_leaves(Forest *self, GHashTable *places)
+read_leaves(ListedForest *self, GHashTable *places)
 {
   gboolean classifies = g_str_has_suffix(burin_node_get_op_type(self->node), "Classifier");
   const char *prefix = classifies ? "class_" : "target_";
@@ -209,9 +209,9 @@ read_leaves(Forest *self, GHashTable *places)
 
   for (gint64 i = 0; self->error == NULL && i < ids->count; i++) {
     gint64 place = find_entry(places, trees, nodes, i), id = burin_tensor_get_int(ids, i);
-    if (place < 0 || g_array_index(self->entries, Entry, place).is_branch)
+    if (place < 0 || g_array_index(self->entries, TreeEntry, place).is_branch)
       continue;
-    GString *text = g_array_index(self->entries, Entry, place).text;
+    GString *text = g_array_index(self->entries, TreeEntry, place).text;
     g_string_append(text, text->len > 0 ? ", " : "");
     if (has_one_score) {
       g_string_append(text, "score");
@@ -227,7 +227,7 @@ read_leaves(Forest *self, GHashTable *places)
 }
 
 static void
-read_older_ensemble(Forest *self)
+read_older_ensemble(ListedForest *self)
 {
   BurinTensor *trees = numbers(self, "nodes_treeids", 0);
   gint64 n = trees->count;
@@ -246,7 +246,7 @@ read_older_ensemble(Forest *self)
   for (gint64 i = 0; i < n; i++)
     g_hash_table_insert(places, make_key(trees, nodes, i), GSIZE_TO_POINTER(i + 1));
   for (gint64 i = 0; i < n; i++) {
-    Entry *entry = add_entry(self);
+    TreeEntry *entry = add_entry(self);
     const char *kind = burin_tensor_get_string(kinds, i)->text;
     if (g_str_equal(kind, "LEAF"))
       continue;
@@ -270,20 +270,20 @@ typedef struct {
   gint64 entry;
   guint depth;
   const char *answer;
-} Visit;
+} TreeVisit;
 
 /* With a stack of its own, since a tree may be as deep as it has nodes. */
 static void
-add_tree(BurinListing *listing, Forest *forest, gint64 root, guint line_limit)
+add_tree(BurinListing *listing, ListedForest *forest, gint64 root, guint line_limit)
 {
-  g_autoptr(GArray) stack = g_array_new(FALSE, FALSE, sizeof(Visit));
-  g_array_append_vals(stack, &(Visit){root, 1, ""}, 1);
+  g_autoptr(GArray) stack = g_array_new(FALSE, FALSE, sizeof(TreeVisit));
+  g_array_append_vals(stack, &(TreeVisit){root, 1, ""}, 1);
   while (stack->len > 0 && listing->ids->len < line_limit) {
-    Visit visit = g_array_index(stack, Visit, stack->len - 1);
+    TreeVisit visit = g_array_index(stack, TreeVisit, stack->len - 1);
     g_array_set_size(stack, stack->len - 1);
-    Entry *entry = visit.entry >= 0 && visit.entry < forest->entries->len
-                       ? &g_array_index(forest->entries, Entry, visit.entry)
-                       : NULL;
+    TreeEntry *entry = visit.entry >= 0 && visit.entry < forest->entries->len
+                           ? &g_array_index(forest->entries, TreeEntry, visit.entry)
+                           : NULL;
     const char *text = entry == NULL          ? _("(a node that does not exist)")
                        : entry->text->len > 0 ? entry->text->str
                                               : _("(an empty leaf)");
@@ -295,8 +295,8 @@ add_tree(BurinListing *listing, Forest *forest, gint64 root, guint line_limit)
     if (entry == NULL || !entry->is_branch || is_repeat)
       continue;
     entry->is_shown = TRUE;
-    const Visit next[] = {{entry->no, visit.depth + 1, "no: "},
-                          {entry->yes, visit.depth + 1, "yes: "}};
+    const TreeVisit next[] = {{entry->no, visit.depth + 1, "no: "},
+                              {entry->yes, visit.depth + 1, "yes: "}};
     g_array_append_vals(stack, next, G_N_ELEMENTS(next));
   }
 }
@@ -321,9 +321,9 @@ add_heading(BurinListing *listing, BurinNode *node, guint n_trees)
 gboolean
 burin_listing_add_trees(BurinListing *self, BurinNode *node, guint max_lines, GError **error)
 {
-  g_auto(Forest) forest = {node, g_array_new(FALSE, FALSE, sizeof(Entry)),
-                           g_array_new(FALSE, FALSE, sizeof(gint64)),
-                           g_ptr_array_new_with_free_func((GDestroyNotify)burin_tensor_unref)};
+  g_auto(ListedForest) forest = {
+      node, g_array_new(FALSE, FALSE, sizeof(TreeEntry)), g_array_new(FALSE, FALSE, sizeof(gint64)),
+      g_ptr_array_new_with_free_func((GDestroyNotify)burin_tensor_unref)};
   g_array_set_clear_func(forest.entries, entry_clear);
   if (g_str_equal(burin_node_get_op_type(node), "TreeEnsemble"))
     read_ensemble(&forest);

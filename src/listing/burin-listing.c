@@ -69,13 +69,13 @@ typedef struct {
   BurinNode *node;
   guint id;
   guint n_children;
-} Block;
+} OpenMessage;
 
-static Block
+static OpenMessage
 open_block(GArray *blocks, BurinModel *model, const char *line)
 {
-  Block *outer = &g_array_index(blocks, Block, blocks->len - 1);
-  Block block = {.id = outer->id};
+  OpenMessage *outer = &g_array_index(blocks, OpenMessage, blocks->len - 1);
+  OpenMessage block = {.id = outer->id};
   if (blocks->len == 1 && g_str_has_prefix(line, "graph {")) {
     block.graph = burin_model_get_graph(model);
   } else if (blocks->len == 1 && g_str_has_prefix(line, "functions {")) {
@@ -94,15 +94,15 @@ open_block(GArray *blocks, BurinModel *model, const char *line)
 static void
 find_proto_nodes(BurinListing *self, BurinModel *model)
 {
-  g_autoptr(GArray) blocks = g_array_new(FALSE, TRUE, sizeof(Block));
+  g_autoptr(GArray) blocks = g_array_new(FALSE, TRUE, sizeof(OpenMessage));
   g_array_set_size(blocks, 1);
   for (const char *line = self->text->str, *end; (end = strchr(line, '\n')); line = end + 1) {
     line += strspn(line, " ");
     if (end > line && end[-1] == '{') {
-      Block block = open_block(blocks, model, line);
+      OpenMessage block = open_block(blocks, model, line);
       g_array_append_val(blocks, block);
     }
-    g_array_append_val(self->ids, g_array_index(blocks, Block, blocks->len - 1).id);
+    g_array_append_val(self->ids, g_array_index(blocks, OpenMessage, blocks->len - 1).id);
     if (line[0] == '}')
       g_array_set_size(blocks, blocks->len - 1);
   }

@@ -12,7 +12,7 @@ typedef struct {
   GString *out;
   char *prefix;
   guint8 *included; /* by item */
-} Writer;
+} DotWriter;
 
 /* Graphviz reads escapes after a backslash, and HTML entities after an ampersand. */
 static void
@@ -28,7 +28,7 @@ append_escaped(GString *out, const char *text)
 }
 
 static void
-append_id(Writer *self, const char *kind, int index)
+append_id(DotWriter *self, const char *kind, int index)
 {
   g_string_append_printf(self->out, "\"%s", kind);
   append_escaped(self->out, self->prefix);
@@ -36,7 +36,7 @@ append_id(Writer *self, const char *kind, int index)
 }
 
 static void
-append_label(Writer *self, const BurinItem *item)
+append_label(DotWriter *self, const BurinItem *item)
 {
   append_escaped(g_string_append(self->out, "label=\""), item->title);
   if (item->caption != NULL)
@@ -50,7 +50,7 @@ append_label(Writer *self, const BurinItem *item)
 }
 
 static void
-write_box(Writer *self, int index, int depth)
+write_box(DotWriter *self, int index, int depth)
 {
   const BurinItem *item = burin_scene_item(self->scene, index);
   const BurinTheme *theme = self->theme;
@@ -72,7 +72,7 @@ write_box(Writer *self, int index, int depth)
 }
 
 static void
-write_level(Writer *self, const int *first_child, const int *next, int index, int depth)
+write_level(DotWriter *self, const int *first_child, const int *next, int index, int depth)
 {
   for (; index >= 0; index = next[index]) {
     const BurinItem *item = burin_scene_item(self->scene, index);
@@ -97,7 +97,7 @@ write_level(Writer *self, const int *first_child, const int *next, int index, in
 }
 
 static void
-write_edges(Writer *self)
+write_edges(DotWriter *self)
 {
   const BurinLayout *layout = self->scene->layout;
 
@@ -126,7 +126,7 @@ write_edges(Writer *self)
 }
 
 static void
-write_distance(Writer *self, const char *name, double inches)
+write_distance(DotWriter *self, const char *name, double inches)
 {
   if (inches <= 0)
     return;
@@ -136,7 +136,7 @@ write_distance(Writer *self, const char *name, double inches)
 }
 
 static void
-write_preamble(Writer *self)
+write_preamble(DotWriter *self)
 {
   const BurinExportOptions *options = self->options;
   const BurinTheme *theme = self->theme;
@@ -170,8 +170,8 @@ burin_scene_to_dot(const BurinScene *scene, const BurinExportOptions *options)
   g_autofree guint8 *included = g_new(guint8, n + 1);
   g_autofree int *first_child = g_new(int, n + 1);
   g_autofree int *next = g_new(int, n + 1);
-  Writer writer = {scene,  options, burin_theme_get(options->dark), g_string_new(NULL),
-                   prefix, included};
+  DotWriter writer = {scene,  options, burin_theme_get(options->dark), g_string_new(NULL),
+                      prefix, included};
 
   for (int i = 0; i <= n; i++)
     first_child[i] = -1;

@@ -22,7 +22,7 @@ typedef struct {
   BurinRect area;
   BurinOutputFile *file;
   GCancellable *cancellable;
-} Export;
+} SceneExport;
 
 const char *
 burin_export_format_get_extension(BurinExportFormat format)
@@ -48,7 +48,7 @@ burin_export_format_from_path(const char *path, BurinExportFormat *format, GErro
 }
 
 static gboolean
-draw_on(const Export *self, cairo_surface_t *surface, const BurinRect *area, double zoom,
+draw_on(const SceneExport *self, cairo_surface_t *surface, const BurinRect *area, double zoom,
         GError **error)
 {
   cairo_t *cr = cairo_create(surface);
@@ -70,7 +70,7 @@ draw_on(const Export *self, cairo_surface_t *surface, const BurinRect *area, dou
 }
 
 static gboolean
-draw_strip(const Export *self, guint32 *pixels, int width, int top, int height, double zoom,
+draw_strip(const SceneExport *self, guint32 *pixels, int width, int top, int height, double zoom,
            GError **error)
 {
   for (int left = 0; left < width; left += TILE_WIDTH) {
@@ -100,7 +100,7 @@ flush_nothing(png_structp png)
 }
 
 static gboolean
-write_png(const Export *self, double zoom, GError **error)
+write_png(const SceneExport *self, double zoom, GError **error)
 {
   int width = MAX(1, ceil(self->area.width * zoom));
   int height = MAX(1, ceil(self->area.height * zoom));
@@ -140,7 +140,7 @@ write_stream(void *file, const unsigned char *data, unsigned int size)
 }
 
 static gboolean
-write_picture(const Export *self, BurinExportFormat format, char **notice, GError **error)
+write_picture(const SceneExport *self, BurinExportFormat format, char **notice, GError **error)
 {
   double width = self->area.width, height = self->area.height, side = MAX(width, height);
   double wanted = format == BURIN_EXPORT_PNG && self->options->scale > 0 ? self->options->scale : 1;
@@ -177,7 +177,7 @@ burin_scene_export(const BurinScene *scene, const char *path, const BurinExportO
     return FALSE;
 
   g_autoptr(BurinOutputFile) file = burin_output_file_new(path, error);
-  Export export = {scene, options, options->area, file, cancellable};
+  SceneExport export = {scene, options, options->area, file, cancellable};
 
   if (file == NULL)
     return FALSE;

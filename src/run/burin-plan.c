@@ -13,9 +13,9 @@ static void require_callers(GPtrArray *graphs, BurinFunction *function, guint8 *
 static void
 require_node(GPtrArray *graphs, BurinNode *node, guint8 *marks)
 {
-  for (; node && !(marks[id_of(node)] & BURIN_MARK_REQUIRED);
+  for (; node && !(marks[id_of(node)] & BURIN_PLAN_REQUIRED);
        node = burin_graph_get_owner(burin_node_get_graph(node))) {
-    marks[id_of(node)] |= BURIN_MARK_REQUIRED;
+    marks[id_of(node)] |= BURIN_PLAN_REQUIRED;
     if (burin_graph_get_owner(burin_node_get_graph(node)) == NULL)
       require_callers(graphs, burin_graph_get_function(burin_node_get_graph(node)), marks);
   }
@@ -36,9 +36,9 @@ burin_plan_mark_required(BurinModel *model, guint8 *marks)
   g_autoptr(GPtrArray) graphs = burin_model_dup_graphs(model);
   guint n_ids = burin_model_get_n_ids(model);
   for (guint id = 0; id < n_ids; id++)
-    marks[id] &= ~BURIN_MARK_REQUIRED;
+    marks[id] &= ~BURIN_PLAN_REQUIRED;
   for (guint id = 0; id < n_ids; id++) {
-    if ((marks[id] & (BURIN_MARK_WANTED | BURIN_MARK_GIVEN)) != BURIN_MARK_WANTED)
+    if ((marks[id] & (BURIN_PLAN_WANTED | BURIN_PLAN_GIVEN)) != BURIN_PLAN_WANTED)
       continue;
     BurinValue *value = burin_model_lookup(model, id);
     BurinGraph *graph = value ? burin_value_get_graph(value) : NULL;
@@ -100,7 +100,7 @@ enum { NEEDED = 1 << 0, BLOCKED = 1 << 1, ON_CYCLE = 1 << 2, HELD = 1 << 3 };
 static void
 need(guint8 *state, const guint8 *marks, BurinValue *value)
 {
-  if (value && !(marks[id_of(value)] & BURIN_MARK_GIVEN))
+  if (value && !(marks[id_of(value)] & BURIN_PLAN_GIVEN))
     state[id_of(burin_value_get_producer(value))] |= NEEDED;
 }
 
@@ -119,7 +119,7 @@ choose_nodes(BurinGraph *graph, const guint8 *marks, gboolean run_all, guint8 *s
 
   for (guint i = nodes->len; i-- > 0;) {
     guint id = id_of(nodes->pdata[i]);
-    state[id] |= (run_all || (marks[id] & BURIN_MARK_REQUIRED) ? NEEDED : 0) |
+    state[id] |= (run_all || (marks[id] & BURIN_PLAN_REQUIRED) ? NEEDED : 0) |
                  (i >= n_sorted ? ON_CYCLE | BLOCKED : 0);
     if (!(state[id] & NEEDED))
       continue;
@@ -136,7 +136,7 @@ choose_nodes(BurinGraph *graph, const guint8 *marks, gboolean run_all, guint8 *s
       continue;
     list_uses(node, uses);
     for (guint j = 0; j < uses->len; j++)
-      if (!(marks[id_of(uses->pdata[j])] & BURIN_MARK_GIVEN))
+      if (!(marks[id_of(uses->pdata[j])] & BURIN_PLAN_GIVEN))
         *own |= state[id_of(burin_value_get_producer(uses->pdata[j]))] & BLOCKED;
     if (holds_unknown(node, functions, 0))
       *own |= BLOCKED;

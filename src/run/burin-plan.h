@@ -31,10 +31,10 @@ struct _BurinPlan {
 
 /* What a run is asked for, by id. */
 typedef enum {
-  BURIN_MARK_GIVEN = 1 << 0,
-  BURIN_MARK_WANTED = 1 << 1,
-  BURIN_MARK_REQUIRED = 1 << 2, /* a node that is, holds or calls the producer of a wanted value */
-  BURIN_MARK_SKIPPED = 1 << 3,
+  BURIN_PLAN_GIVEN = 1 << 0,
+  BURIN_PLAN_WANTED = 1 << 1,
+  BURIN_PLAN_REQUIRED = 1 << 2, /* a node that is, holds or calls the producer of a wanted value */
+  BURIN_PLAN_SKIPPED = 1 << 3,
 } BurinPlanMark;
 
 void burin_plan_mark_required(BurinModel *model, guint8 *marks);

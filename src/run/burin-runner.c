@@ -20,7 +20,7 @@ typedef struct {
   BurinCall *call;
   GPtrArray *inputs, *outputs;
   gint64 start, inner_duration;
-} Frame;
+} RunFrame;
 
 /* No graph is on the stack twice, so one table of values serves all frames, and a subgraph finds
  * the values that it captures where they are. */
@@ -41,7 +41,7 @@ struct _BurinRunner {
 };
 
 static void
-frame_end_step(Frame *frame)
+frame_end_step(RunFrame *frame)
 {
   for (guint i = 0; i < frame->inputs->len; i++)
     g_clear_pointer((BurinDatum **)&frame->inputs->pdata[i], burin_datum_unref);
@@ -50,7 +50,7 @@ frame_end_step(Frame *frame)
 static void
 frame_free(gpointer data)
 {
-  Frame *frame = data;
+  RunFrame *frame = data;
   burin_call_free(frame->call);
   frame_end_step(frame);
   g_ptr_array_unref(frame->inputs);
@@ -58,14 +58,14 @@ frame_free(gpointer data)
   g_free(frame);
 }
 
-static Frame *
+static RunFrame *
 top(BurinRunner *self)
 {
   return self->frames->pdata[self->depth - 1];
 }
 
 static BurinStep *
-current_step(Frame *frame)
+current_step(RunFrame *frame)
 {
   return frame->position < frame->plan->n_steps ? &frame->plan->steps[frame->position] : NULL;
 }
@@ -167,7 +167,7 @@ void
 burin_runner_set_value(BurinRunner *self, guint value_id, BurinDatum *datum)
 {
   g_return_if_fail(is_id(self, value_id));
-  set_mark(self, value_id, BURIN_MARK_GIVEN, datum != NULL);
+  set_mark(self, value_id, BURIN_PLAN_GIVEN, datum != NULL);
   burin_store_take(&self->store, value_id, datum ? burin_datum_ref(datum) : NULL);
 }
 
@@ -190,7 +190,7 @@ burin_runner_set_wanted(BurinRunner *self, const guint *value_ids, guint count)
                     burin_graph_get_outputs(burin_model_get_graph(self->store.model)))
       wanted[burin_object_get_id(burin_declaration_get_value(output))] = TRUE;
   for (guint id = 0; id < self->store.n_ids; id++)
-    set_mark(self, id, BURIN_MARK_WANTED, wanted[id]);
+    set_mark(self, id, BURIN_PLAN_WANTED, wanted[id]);
 }
 
 void
@@ -210,7 +210,7 @@ void
 burin_runner_set_skipped(BurinRunner *self, guint node_id, gboolean skipped)
 {
   g_return_if_fail(is_id(self, node_id));
-  set_mark(self, node_id, BURIN_MARK_SKIPPED, skipped);
+  set_mark(self, node_id, BURIN_PLAN_SKIPPED, skipped);
 }
 
 void
@@ -224,7 +224,7 @@ burin_runner_set_observer(BurinRunner *self, const BurinRunObserver *observer, g
 static void
 assign(BurinRunner *self, guint id, BurinDatum *datum)
 {
-  if (id != 0 && !(self->marks[id] & BURIN_MARK_GIVEN))
+  if (id != 0 && !(self->marks[id] & BURIN_PLAN_GIVEN))
     burin_store_take(&self->store, id, datum);
   else if (datum)
     burin_datum_unref(datum);
@@ -234,7 +234,7 @@ static void
 release(BurinRunner *self, guint id)
 {
   if (!self->keep_all && !self->store.is_weight[id] &&
-      !(self->marks[id] & (BURIN_MARK_GIVEN | BURIN_MARK_WANTED)))
+      !(self->marks[id] & (BURIN_PLAN_GIVEN | BURIN_PLAN_WANTED)))
     burin_store_take(&self->store, id, NULL);
 }
 
@@ -242,12 +242,12 @@ static void
 push_frame(BurinRunner *self, BurinPlan *plan, GPtrArray *bindings, gint64 iteration)
 {
   if (self->depth == self->frames->len) {
-    Frame *fresh = g_new(Frame, 1);
-    *fresh = (Frame){
+    RunFrame *fresh = g_new(RunFrame, 1);
+    *fresh = (RunFrame){
         .call = burin_call_new(), .inputs = g_ptr_array_new(), .outputs = g_ptr_array_new()};
     g_ptr_array_add(self->frames, fresh);
   }
-  Frame *frame = self->frames->pdata[self->depth++];
+  RunFrame *frame = self->frames->pdata[self->depth++];
   frame->plan = plan;
   frame->position = 0;
   frame->iteration = iteration;
@@ -282,7 +282,7 @@ static GPtrArray *
 find_bindings(BurinRunner *self, BurinGraph *graph)
 {
   for (guint i = self->depth; i-- > 0;) {
-    Frame *frame = self->frames->pdata[i];
+    RunFrame *frame = self->frames->pdata[i];
     if (frame->plan->graph == burin_graph_get_outer(graph))
       return frame->bindings;
   }
@@ -294,7 +294,7 @@ enter_graph(BurinRunner *self, const BurinGraphRequest *request, guint n_inputs,
 {
   BurinStep *step = current_step(top(self));
   for (guint i = 0; i < self->depth; i++)
-    if (((Frame *)self->frames->pdata[i])->plan->graph == request->graph)
+    if (((RunFrame *)self->frames->pdata[i])->plan->graph == request->graph)
       return burin_fail(error, _("function %s is recursive"), burin_node_get_op_type(step->node));
   if (self->depth >= MAX_FRAMES)
     return burin_fail_with(error, BURIN_ERROR_LIMIT, _("calls are nested more than %d deep"),
@@ -320,7 +320,7 @@ enter_graph(BurinRunner *self, const BurinGraphRequest *request, guint n_inputs,
 }
 
 static void
-finish_step(BurinRunner *self, Frame *frame, BurinStep *step)
+finish_step(BurinRunner *self, RunFrame *frame, BurinStep *step)
 {
   BurinDatum **outputs = (BurinDatum **)frame->outputs->pdata;
   for (guint i = 0; i < step->n_outputs; i++)
@@ -333,13 +333,13 @@ finish_step(BurinRunner *self, Frame *frame, BurinStep *step)
         step->node, (BurinDatum **)frame->inputs->pdata, outputs, self->depth - 1, frame->start,
         duration,   duration - frame->inner_duration};
     if (self->depth > 1)
-      ((Frame *)self->frames->pdata[self->depth - 2])->inner_duration += duration;
+      ((RunFrame *)self->frames->pdata[self->depth - 2])->inner_duration += duration;
     self->pause_asked |= self->observer.after(self, &event, self->observer_data);
   }
 }
 
 static void
-leave_step(BurinRunner *self, Frame *frame, BurinStep *step)
+leave_step(BurinRunner *self, RunFrame *frame, BurinStep *step)
 {
   frame_end_step(frame);
   for (guint i = 0; i < step->n_released; i++)
@@ -348,7 +348,7 @@ leave_step(BurinRunner *self, Frame *frame, BurinStep *step)
 }
 
 static gboolean
-follow_call(BurinRunner *self, Frame *frame, BurinCallState state, GError **error)
+follow_call(BurinRunner *self, RunFrame *frame, BurinCallState state, GError **error)
 {
   if (state == BURIN_CALL_NEEDS_GRAPH)
     return enter_graph(self, burin_call_get_request(frame->call), G_MAXUINT, error);
@@ -364,19 +364,19 @@ is_passed_over(BurinRunner *self, BurinStep *step)
 {
   gboolean any = FALSE;
   for (guint i = 0; i < step->n_outputs; i++)
-    any |= (self->marks[step->outputs[i]] & BURIN_MARK_GIVEN) != 0;
+    any |= (self->marks[step->outputs[i]] & BURIN_PLAN_GIVEN) != 0;
   if (!any)
     return FALSE;
   for (guint i = 0; i < step->n_outputs; i++) {
     guint id = step->outputs[i];
-    if (id && !(self->marks[id] & BURIN_MARK_GIVEN) &&
-        ((self->marks[id] & BURIN_MARK_WANTED) ||
+    if (id && !(self->marks[id] & BURIN_PLAN_GIVEN) &&
+        ((self->marks[id] & BURIN_PLAN_WANTED) ||
          burin_value_get_n_uses(burin_node_get_output(step->node, i)) > 0))
       return FALSE;
   }
   /* A value inside may be wanted, though the outputs are all there. */
   gboolean has_inside = step->callee || burin_node_get_subgraph(step->node, 0);
-  return !(has_inside && (self->marks[step->node_id] & BURIN_MARK_REQUIRED) &&
+  return !(has_inside && (self->marks[step->node_id] & BURIN_PLAN_REQUIRED) &&
            !self->plan_is_stale);
 }
 
@@ -390,7 +390,7 @@ is_omitted(BurinRunner *self, guint id)
 }
 
 static gboolean
-call_function(BurinRunner *self, Frame *frame, BurinStep *step, GError **error)
+call_function(BurinRunner *self, RunFrame *frame, BurinStep *step, GError **error)
 {
   BurinGraph *body = burin_function_get_body(step->callee);
   if (step->n_inputs > burin_list_length(burin_graph_get_inputs(body)) ||
@@ -404,7 +404,7 @@ call_function(BurinRunner *self, Frame *frame, BurinStep *step, GError **error)
 
 /* Reads the weights of the next steps together, as many as will still be in the cache when used. */
 static void
-read_ahead(BurinRunner *self, Frame *frame)
+read_ahead(BurinRunner *self, RunFrame *frame)
 {
   enum { MAX_BYTES = 16 << 20, MAX_WEIGHTS = 128 };
   g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(guint));
@@ -423,7 +423,7 @@ read_ahead(BurinRunner *self, Frame *frame)
 }
 
 static gboolean
-run_step(BurinRunner *self, Frame *frame, BurinStep *step, GCancellable *cancellable,
+run_step(BurinRunner *self, RunFrame *frame, BurinStep *step, GCancellable *cancellable,
          GError **error)
 {
   frame_end_step(frame);
@@ -431,7 +431,7 @@ run_step(BurinRunner *self, Frame *frame, BurinStep *step, GCancellable *cancell
   g_ptr_array_set_size(frame->outputs, step->n_outputs);
   BurinDatum **inputs = (BurinDatum **)frame->inputs->pdata,
              **outputs = (BurinDatum **)frame->outputs->pdata;
-  gboolean skipped = self->marks[step->node_id] & BURIN_MARK_SKIPPED;
+  gboolean skipped = self->marks[step->node_id] & BURIN_PLAN_SKIPPED;
   guint n_needed = skipped ? MIN(step->n_inputs, 1) : step->n_inputs;
   for (guint i = 0; i < n_needed; i++) {
     guint id = step->inputs[i];
@@ -471,7 +471,7 @@ static gboolean
 finish_run(BurinRunner *self, GError **error)
 {
   for (guint id = 0; id < self->store.n_ids; id++) {
-    if (!(self->marks[id] & BURIN_MARK_WANTED) || self->store.values[id])
+    if (!(self->marks[id] & BURIN_PLAN_WANTED) || self->store.values[id])
       continue;
     /* A value in a branch that was not taken simply has no content. */
     BurinValue *value = burin_model_lookup(self->store.model, id);
@@ -488,11 +488,11 @@ finish_run(BurinRunner *self, GError **error)
 static gboolean
 leave_graph(BurinRunner *self, GCancellable *cancellable, GError **error)
 {
-  Frame *inner = top(self);
+  RunFrame *inner = top(self);
   BurinGraph *graph = inner->plan->graph;
   guint n_results = burin_list_length(burin_graph_get_outputs(graph));
   self->depth--;
-  Frame *frame = top(self);
+  RunFrame *frame = top(self);
   BurinStep *step = current_step(frame);
 
   frame_end_step(inner);
@@ -548,7 +548,7 @@ make_goal(BurinRunner *self, BurinStepKind kind)
 {
   if (kind == BURIN_STEP_ITERATION) {
     for (guint i = self->depth; i-- > 0;) {
-      Frame *frame = self->frames->pdata[i];
+      RunFrame *frame = self->frames->pdata[i];
       if (frame->iteration >= 0)
         return (Goal){kind, i + 1, frame->serial};
     }
@@ -570,7 +570,7 @@ has_reached(BurinRunner *self, const Goal *goal)
     return self->depth < goal->depth;
   case BURIN_STEP_ITERATION:
     return self->depth < goal->depth ||
-           ((Frame *)self->frames->pdata[goal->depth - 1])->serial != goal->serial;
+           ((RunFrame *)self->frames->pdata[goal->depth - 1])->serial != goal->serial;
   default:
     return FALSE;
   }
@@ -585,7 +585,7 @@ burin_runner_advance(BurinRunner *self, BurinStepKind kind, GCancellable *cancel
   burin_parallel_set_threads(self->n_threads);
   self->pause_asked = FALSE;
   while (sound && self->depth > 0) {
-    Frame *frame = top(self);
+    RunFrame *frame = top(self);
     BurinStep *step = current_step(frame);
     if (step && is_passed_over(self, step)) {
       leave_step(self, frame, step);
@@ -640,7 +640,7 @@ BurinRunFrame
 burin_runner_get_frame(BurinRunner *self, guint index)
 {
   g_return_val_if_fail(index < self->depth, (BurinRunFrame){0});
-  Frame *frame = self->frames->pdata[index];
+  RunFrame *frame = self->frames->pdata[index];
   BurinStep *step = current_step(frame);
   return (BurinRunFrame){frame->plan->graph, step ? step->node : NULL, frame->iteration};
 }
@@ -649,7 +649,7 @@ void
 burin_runner_get_progress(BurinRunner *self, guint *done, guint *total)
 {
   *total = self->plan ? self->plan->n_steps : 0;
-  *done = self->depth ? ((Frame *)self->frames->pdata[0])->position : *total;
+  *done = self->depth ? ((RunFrame *)self->frames->pdata[0])->position : *total;
 }
 
 gsize

@@ -118,13 +118,13 @@ typedef struct {
   GPtrArray *weights;
   BurinTensor **tensors;
   int next;
-} Reading;
+} WeightReading;
 
 /* Weights differ in size, so each thread takes the next one that is left. */
 static void
 read_weights(gint64 begin, gint64 end, gpointer data)
 {
-  Reading *reading = data;
+  WeightReading *reading = data;
   for (guint i; (i = g_atomic_int_add(&reading->next, 1)) < reading->weights->len;)
     reading->tensors[i] = burin_weight_load(reading->weights->pdata[i], NULL);
 }
@@ -139,7 +139,7 @@ burin_store_read_ahead(BurinStore *self, GArray *ids)
       g_ptr_array_add(weights, weight);
   }
   g_autofree BurinTensor **tensors = g_new0(BurinTensor *, weights->len);
-  burin_parallel_for(weights->len, G_MAXINT, read_weights, &(Reading){weights, tensors});
+  burin_parallel_for(weights->len, G_MAXINT, read_weights, &(WeightReading){weights, tensors});
   for (guint i = 0; i < weights->len; i++)
     if (tensors[i])
       add_weight(self, weights->pdata[i], tensors[i]);

@@ -98,12 +98,12 @@ burin_atom_dup_text(BurinAtomKind kind, BurinDim a, BurinDim b)
 typedef struct {
   const char *at;
   int depth;
-} Reader;
+} DimReader;
 
-static BurinDim read_sum(Reader *reader);
+static BurinDim read_sum(DimReader *reader);
 
 static gboolean
-accept(Reader *reader, const char *token)
+accept(DimReader *reader, const char *token)
 {
   while (*reader->at == ' ')
     reader->at++;
@@ -114,14 +114,14 @@ accept(Reader *reader, const char *token)
 }
 
 static BurinDim
-read_until(Reader *reader, const char *closer)
+read_until(DimReader *reader, const char *closer)
 {
   BurinDim inside = read_sum(reader);
   return accept(reader, closer) ? inside : burin_dim_unknown();
 }
 
 static BurinDim
-read_word(Reader *reader)
+read_word(DimReader *reader)
 {
   const char *start = reader->at;
   while (is_name_char(*reader->at))
@@ -134,7 +134,7 @@ read_word(Reader *reader)
 }
 
 static BurinDim
-read_operand(Reader *reader)
+read_operand(DimReader *reader)
 {
   BurinDim result = burin_dim_unknown();
   gboolean is_min = FALSE;
@@ -160,7 +160,7 @@ read_operand(Reader *reader)
 }
 
 static BurinDim
-read_product(Reader *reader)
+read_product(DimReader *reader)
 {
   BurinDim result = read_operand(reader);
   while (burin_dim_is_known(result)) {
@@ -177,7 +177,7 @@ read_product(Reader *reader)
 }
 
 static BurinDim
-read_sum(Reader *reader)
+read_sum(DimReader *reader)
 {
   BurinDim result = read_product(reader);
   while (burin_dim_is_known(result)) {
@@ -198,7 +198,7 @@ burin_dim_parse(const char *text)
     return burin_dim_unknown();
   if (is_hyphenated_name(text))
     return burin_dim_symbol(text);
-  Reader reader = {text};
+  DimReader reader = {text};
   BurinDim result = read_sum(&reader);
   return burin_dim_is_known(result) && *reader.at == '\0' ? result : burin_dim_symbol(text);
 }

@@ -125,7 +125,7 @@ typedef struct {
   gboolean any_quoted;
   int rank; /* -1 until an element or an empty list settles it */
   gint64 dims[BURIN_MAX_RANK];
-} Reader;
+} ListReader;
 
 static void
 free_word(gpointer word)
@@ -134,7 +134,7 @@ free_word(gpointer word)
 }
 
 static char
-peek(Reader *reader)
+peek(ListReader *reader)
 {
   while (g_ascii_isspace(*reader->at))
     reader->at++;
@@ -142,7 +142,7 @@ peek(Reader *reader)
 }
 
 static gboolean
-settle_rank(Reader *reader, int rank, GError **error)
+settle_rank(ListReader *reader, int rank, GError **error)
 {
   if (reader->rank >= 0 && reader->rank != rank)
     return burin_fail(error, _("the lists do not all nest equally deep"));
@@ -150,10 +150,10 @@ settle_rank(Reader *reader, int rank, GError **error)
   return TRUE;
 }
 
-static gboolean read_item(Reader *reader, int depth, GError **error);
+static gboolean read_item(ListReader *reader, int depth, GError **error);
 
 static gboolean
-read_list(Reader *reader, int depth, char closer, GError **error)
+read_list(ListReader *reader, int depth, char closer, GError **error)
 {
   if (depth == BURIN_MAX_RANK)
     return burin_fail(error, _("lists nest at most %d deep"), BURIN_MAX_RANK);
@@ -178,7 +178,7 @@ read_list(Reader *reader, int depth, char closer, GError **error)
 }
 
 static gboolean
-read_item(Reader *reader, int depth, GError **error)
+read_item(ListReader *reader, int depth, GError **error)
 {
   char first = peek(reader);
   if (first == '[') {
@@ -204,7 +204,7 @@ read_item(Reader *reader, int depth, GError **error)
 }
 
 static gboolean
-read_all(Reader *reader, const char *text, gboolean as_bare_list, GError **error)
+read_all(ListReader *reader, const char *text, gboolean as_bare_list, GError **error)
 {
   reader->at = text;
   reader->rank = -1;
@@ -217,7 +217,7 @@ read_all(Reader *reader, const char *text, gboolean as_bare_list, GError **error
 }
 
 static BurinDType
-guess_dtype(const Reader *reader)
+guess_dtype(const ListReader *reader)
 {
   gboolean all_whole = TRUE, all_real = TRUE, all_bool = TRUE, truth;
   for (guint i = 0; i < reader->words->len; i++) {
@@ -237,7 +237,7 @@ BurinTensor *
 burin_tensor_parse(const char *text, BurinDType dtype, GError **error)
 {
   g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(free_word);
-  Reader reader = {.words = words};
+  ListReader reader = {.words = words};
   if (!read_all(&reader, text, FALSE, error))
     return NULL;
 

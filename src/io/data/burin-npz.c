@@ -128,10 +128,10 @@ burin_npz_load(const char *path, GError **error)
 typedef struct {
   zip_t *archive;
   GPtrArray *pieces; /* GBytes that libzip reads when the archive is closed */
-} Writer;
+} NpzWriter;
 
 static gboolean
-add_tensor(Writer *writer, const char *name, BurinTensor *tensor, GError **error)
+add_tensor(NpzWriter *writer, const char *name, BurinTensor *tensor, GError **error)
 {
   GBytes *pieces[2];
   zip_buffer_fragment_t fragments[2];
@@ -183,7 +183,7 @@ stack_maps(BurinContainer *sequence)
 }
 
 static gboolean
-add_datum(Writer *writer, const char *name, BurinDatum *datum, GError **error)
+add_datum(NpzWriter *writer, const char *name, BurinDatum *datum, GError **error)
 {
   BurinContainer *container = burin_datum_as_container(datum);
   if (container == NULL)
@@ -218,7 +218,7 @@ write_archive(GPtrArray *named, const char *path, GError **error)
     zip_error_init_with_code(&failure, code);
     return burin_fail(error, "%s", zip_error_strerror(&failure));
   }
-  Writer writer = {archive, pieces};
+  NpzWriter writer = {archive, pieces};
   for (guint i = 0; i < named->len; i++) {
     BurinNamedDatum *item = named->pdata[i];
     if (!add_datum(&writer, item->name, item->datum, error))

@@ -16,10 +16,10 @@ typedef struct {
   gboolean abbreviate;
   BurinTextSinkFunc sink;
   gpointer user_data;
-} Printer;
+} ProtoPrinter;
 
 static void
-flush(Printer *printer, gsize threshold)
+flush(ProtoPrinter *printer, gsize threshold)
 {
   if (printer->out->len < threshold)
     return;
@@ -28,7 +28,7 @@ flush(Printer *printer, gsize threshold)
 }
 
 static void
-start_line(Printer *printer, int depth, const char *text)
+start_line(ProtoPrinter *printer, int depth, const char *text)
 {
   flush(printer, FLUSH_SIZE);
   for (int i = 0; i < depth; i++)
@@ -37,7 +37,7 @@ start_line(Printer *printer, int depth, const char *text)
 }
 
 static void
-print_quoted(Printer *printer, BurinSpan span, gboolean is_text)
+print_quoted(ProtoPrinter *printer, BurinSpan span, gboolean is_text)
 {
   GString *out = printer->out;
   gboolean keep_high = is_text && g_utf8_validate_len((const char *)span.data, span.size, NULL);
@@ -84,11 +84,12 @@ print_number(GString *out, const ProtobufCFieldDescriptor *schema, guint64 bits)
   g_string_append_c(out, '\n');
 }
 
-static void print_message(Printer *printer, const ProtobufCMessageDescriptor *message,
+static void print_message(ProtoPrinter *printer, const ProtobufCMessageDescriptor *message,
                           BurinSpan span, int depth);
 
 static void
-print_field(Printer *printer, const ProtobufCFieldDescriptor *schema, BurinField field, int depth)
+print_field(ProtoPrinter *printer, const ProtobufCFieldDescriptor *schema, BurinField field,
+            int depth)
 {
   BurinWireType type = burin_wire_type_of(schema);
   if (type != BURIN_WIRE_BYTES) {
@@ -111,7 +112,7 @@ print_field(Printer *printer, const ProtobufCFieldDescriptor *schema, BurinField
 }
 
 static void
-print_message(Printer *printer, const ProtobufCMessageDescriptor *message, BurinSpan span,
+print_message(ProtoPrinter *printer, const ProtobufCMessageDescriptor *message, BurinSpan span,
               int depth)
 {
   BurinField field;
@@ -147,7 +148,7 @@ burin_model_print_proto(BurinModel *model, gboolean abbreviate, BurinTextSinkFun
   if (bytes == NULL)
     return FALSE;
   g_autoptr(GString) out = g_string_new(NULL);
-  Printer printer = {out, abbreviate, sink, user_data};
+  ProtoPrinter printer = {out, abbreviate, sink, user_data};
   print_message(&printer, &onnx__model_proto__descriptor,
                 (BurinSpan){NULL, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)}, 0);
   flush(&printer, 1);

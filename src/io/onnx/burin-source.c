@@ -20,10 +20,10 @@ typedef struct {
   gsize read_ahead;
   guint depth;
   guint graph_depth;
-} Scan;
+} WireScan;
 
 static gboolean
-fill_to(Scan *scan, gsize end, GError **error)
+fill_to(WireScan *scan, gsize end, GError **error)
 {
   BurinSource *self = scan->source;
   if (MIN(end, self->size) <= self->filled)
@@ -39,7 +39,7 @@ fill_to(Scan *scan, gsize end, GError **error)
 }
 
 static void
-skip_to(Scan *scan, gsize end)
+skip_to(WireScan *scan, gsize end)
 {
   BurinSource *self = scan->source;
   if (end <= self->filled)
@@ -65,7 +65,7 @@ fail_damaged(BurinSpan at, const char *cause, GError **error)
 }
 
 static gboolean
-fail_field(Scan *scan, const ProtobufCMessageDescriptor *message, const BurinField *field,
+fail_field(WireScan *scan, const ProtobufCMessageDescriptor *message, const BurinField *field,
            BurinWireStatus status, GError **error)
 {
   gsize size = scan->source->size;
@@ -111,12 +111,12 @@ burin_field_is_payload(const ProtobufCMessageDescriptor *message,
          (schema->id == TENSOR_RAW || (schema->flags & PROTOBUF_C_FIELD_FLAG_PACKED));
 }
 
-static gboolean scan_message(Scan *scan, const ProtobufCMessageDescriptor *message, BurinSpan span,
-                             GError **error);
+static gboolean scan_message(WireScan *scan, const ProtobufCMessageDescriptor *message,
+                             BurinSpan span, GError **error);
 
 /* `seen` has a bit for each singular message field met so far. */
 static gboolean
-scan_field(Scan *scan, const ProtobufCMessageDescriptor *message, const BurinField *field,
+scan_field(WireScan *scan, const ProtobufCMessageDescriptor *message, const BurinField *field,
            guint32 *seen, GError **error)
 {
   const ProtobufCFieldDescriptor *schema =
@@ -151,7 +151,8 @@ scan_field(Scan *scan, const ProtobufCMessageDescriptor *message, const BurinFie
 }
 
 static gboolean
-scan_message(Scan *scan, const ProtobufCMessageDescriptor *message, BurinSpan span, GError **error)
+scan_message(WireScan *scan, const ProtobufCMessageDescriptor *message, BurinSpan span,
+             GError **error)
 {
   gboolean is_graph = message == &onnx__graph_proto__descriptor;
   scan->depth++;
@@ -201,7 +202,7 @@ static BurinSource *
 scan_or_free(BurinSource *self, const ProtobufCMessageDescriptor *message,
              GCancellable *cancellable, GError **error)
 {
-  Scan scan = {.source = self, .cancellable = cancellable, .read_ahead = MIN_READ_AHEAD};
+  WireScan scan = {.source = self, .cancellable = cancellable, .read_ahead = MIN_READ_AHEAD};
   if (scan_message(&scan, message, burin_source_get_span(self), error))
     return self;
   burin_source_unref(self);

@@ -23,36 +23,36 @@ burin_setting(BurinCall *c, const char *name)
 }
 
 gint64
-burin_int_or(BurinCall *c, const char *name, gint64 fallback)
+burin_setting_int_or(BurinCall *c, const char *name, gint64 fallback)
 {
   const BurinSetting *setting = burin_setting(c, name);
   return setting && setting->ints && setting->count ? setting->ints[0] : fallback;
 }
 
 double
-burin_float_or(BurinCall *c, const char *name, double fallback)
+burin_setting_float_or(BurinCall *c, const char *name, double fallback)
 {
   const BurinSetting *setting = burin_setting(c, name);
   return setting && setting->floats && setting->count ? setting->floats[0] : fallback;
 }
 
 const char *
-burin_text(BurinCall *c, const char *name)
+burin_setting_text(BurinCall *c, const char *name)
 {
   const BurinSetting *setting = burin_setting(c, name);
   return setting && setting->text ? setting->text : "";
 }
 
 gboolean
-burin_text_is(BurinCall *c, const char *name, const char *text)
+burin_setting_text_is(BurinCall *c, const char *name, const char *text)
 {
-  return strcmp(burin_text(c, name), text) == 0;
+  return strcmp(burin_setting_text(c, name), text) == 0;
 }
 
 int
-burin_choice(BurinCall *c, const char *name, const char *choices)
+burin_setting_choice(BurinCall *c, const char *name, const char *choices)
 {
-  const char *text = burin_text(c, name), *word = choices;
+  const char *text = burin_setting_text(c, name), *word = choices;
   if (*text == '\0')
     return 0;
   for (int position = 0; *word; position++) {
@@ -65,23 +65,23 @@ burin_choice(BurinCall *c, const char *name, const char *choices)
 }
 
 BurinInts
-burin_ints(BurinCall *c, const char *name)
+burin_setting_ints(BurinCall *c, const char *name)
 {
   const BurinSetting *setting = burin_setting(c, name);
   return setting ? (BurinInts){setting->count, setting->ints, TRUE} : (BurinInts){0};
 }
 
 BurinAttribute *
-burin_attribute(BurinCall *c, const char *name)
+burin_setting_attribute(BurinCall *c, const char *name)
 {
   const BurinSetting *setting = burin_setting(c, name);
   return setting ? setting->attribute : NULL;
 }
 
 BurinTensor *
-burin_attribute_tensor(BurinCall *c, const char *name)
+burin_setting_tensor(BurinCall *c, const char *name)
 {
-  BurinAttribute *attribute = burin_attribute(c, name);
+  BurinAttribute *attribute = burin_setting_attribute(c, name);
   if (attribute == NULL)
     return NULL;
   if (burin_attribute_get_weight(attribute, 0))
@@ -108,9 +108,9 @@ burin_attribute_tensor(BurinCall *c, const char *name)
 }
 
 BurinDType
-burin_dtype_or(BurinCall *c, const char *name, BurinDType fallback)
+burin_setting_dtype_or(BurinCall *c, const char *name, BurinDType fallback)
 {
-  gint64 number = burin_int(c, name);
+  gint64 number = burin_setting_int(c, name);
   burin_require(c, number >= 0 && number < BURIN_N_DTYPES,
                 _("attribute “%s” is %" PRId64 ", which is no element type"), name, number);
   return number ? (BurinDType)number : fallback;
@@ -220,7 +220,7 @@ refuse_shape(BurinCall *c, const char *format, int input, int rank, const BurinD
 void
 burin_expect(BurinCall *c, int input, int rank, const BurinDim *dims)
 {
-  if (!burin_has(c, input) || c->in[input].rank < 0)
+  if (!burin_has_input(c, input) || c->in[input].rank < 0)
     return;
   gboolean fits = c->in[input].rank == rank;
   BurinDim unified;
@@ -233,7 +233,7 @@ burin_expect(BurinCall *c, int input, int rank, const BurinDim *dims)
 void
 burin_expect_broadcast(BurinCall *c, int input, int rank, const BurinDim *dims)
 {
-  if (!burin_has(c, input))
+  if (!burin_has_input(c, input))
     return;
   const BurinOperand *x = &c->in[input];
   gboolean fits = x->rank <= rank;
@@ -247,7 +247,7 @@ burin_expect_broadcast(BurinCall *c, int input, int rank, const BurinDim *dims)
 BurinTensor *
 burin_tensor(BurinCall *c, int input)
 {
-  if (!burin_has(c, input))
+  if (!burin_has_input(c, input))
     return NULL;
   BurinOperand *operand = &c->in[input];
   if (operand->datum == NULL)
@@ -277,13 +277,14 @@ single_element(BurinCall *c, int input)
 double
 burin_scalar_or(BurinCall *c, int input, double fallback)
 {
-  return burin_has(c, input) ? burin_tensor_get_double(single_element(c, input), 0) : fallback;
+  return burin_has_input(c, input) ? burin_tensor_get_double(single_element(c, input), 0)
+                                   : fallback;
 }
 
 gint64
 burin_index_or(BurinCall *c, int input, gint64 fallback)
 {
-  return burin_has(c, input) ? burin_tensor_get_int(single_element(c, input), 0) : fallback;
+  return burin_has_input(c, input) ? burin_tensor_get_int(single_element(c, input), 0) : fallback;
 }
 
 BurinDim
@@ -328,13 +329,13 @@ burin_content(BurinCall *c, int input)
 BurinContent
 burin_dims_argument(BurinCall *c, const char *name, int input)
 {
-  if (burin_has(c, input)) {
+  if (burin_has_input(c, input)) {
     BurinContent content = burin_content(c, input);
     if (content.n < 0)
       burin_give_up(c);
     return content;
   }
-  BurinInts list = burin_ints(c, name);
+  BurinInts list = burin_setting_ints(c, name);
   BurinDim *dims = burin_new(c, BurinDim, list.n);
   for (int i = 0; i < list.n; i++)
     dims[i] = burin_dim(list.at[i]);
@@ -344,8 +345,8 @@ burin_dims_argument(BurinCall *c, const char *name, int input)
 BurinInts
 burin_ints_argument(BurinCall *c, const char *name, int input)
 {
-  if (!burin_has(c, input))
-    return burin_ints(c, name);
+  if (!burin_has_input(c, input))
+    return burin_setting_ints(c, name);
   BurinTensor *tensor = burin_converted(c, burin_tensor(c, input), BURIN_DTYPE_INT64);
   if (tensor == NULL)
     burin_give_up(c);

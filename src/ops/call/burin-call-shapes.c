@@ -3,7 +3,7 @@
 #include "ops/call/burin-call.h"
 
 void
-burin_push(BurinCall *c, BurinShape *shape, BurinDim dim)
+burin_shape_append(BurinCall *c, BurinShape *shape, BurinDim dim)
 {
   burin_require(c, shape->rank < BURIN_MAX_RANK, _("the result would have more than %d axes"),
                 BURIN_MAX_RANK);
@@ -11,10 +11,10 @@ burin_push(BurinCall *c, BurinShape *shape, BurinDim dim)
 }
 
 void
-burin_push_all(BurinCall *c, BurinShape *shape, int count, const BurinDim *dims)
+burin_shape_append_all(BurinCall *c, BurinShape *shape, int count, const BurinDim *dims)
 {
   for (int i = 0; i < count; i++)
-    burin_push(c, shape, dims[i]);
+    burin_shape_append(c, shape, dims[i]);
 }
 
 BurinDim
@@ -30,7 +30,7 @@ burin_product(int count, const BurinDim *dims)
 }
 
 gint64
-burin_span(const BurinTensor *tensor, int begin, int end)
+burin_count_between_axes(const BurinTensor *tensor, int begin, int end)
 {
   /* Unsigned, because the other sizes of an empty tensor may be of any magnitude. */
   guint64 product = 1;
@@ -68,7 +68,7 @@ spell(BurinCall *c, BurinDim dim)
 }
 
 BurinDim
-burin_match(BurinCall *c, BurinDim a, BurinDim b, const char *what)
+burin_match_sizes(BurinCall *c, BurinDim a, BurinDim b, const char *what)
 {
   BurinDim result = a;
   burin_require(c, burin_dim_same(a, b) || burin_dim_unify(a, b, &result),

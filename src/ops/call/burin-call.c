@@ -53,7 +53,7 @@ burin_own(BurinCall *c, gpointer pointer, GDestroyNotify destroy)
 gpointer
 burin_allocate(BurinCall *c, gint64 count, gsize size)
 {
-  gsize bytes = burin_times(c, count, 1) * size;
+  gsize bytes = burin_checked_product(c, count, 1) * size;
   if (bytes <= sizeof c->arena - c->arena_used) {
     gpointer memory = c->arena + c->arena_used;
     c->arena_used += (bytes + 15) & ~(gsize)15;
@@ -63,7 +63,7 @@ burin_allocate(BurinCall *c, gint64 count, gsize size)
 }
 
 gint64
-burin_times(BurinCall *c, gint64 a, gint64 b)
+burin_checked_product(BurinCall *c, gint64 a, gint64 b)
 {
   gint64 product;
   if (__builtin_mul_overflow(a, b, &product) || product < 0 || product > BURIN_MAX_ELEMENTS)
@@ -73,7 +73,7 @@ burin_times(BurinCall *c, gint64 a, gint64 b)
 }
 
 gpointer
-burin_keep(BurinCall *c, gpointer cache, GDestroyNotify destroy)
+burin_keep_for_next_run(BurinCall *c, gpointer cache, GDestroyNotify destroy)
 {
   if (c->operation->cache)
     c->operation->free_cache(c->operation->cache);
@@ -377,7 +377,7 @@ burin_call_resume(BurinCall *c, BurinDatum *const *results, BurinDatum **outputs
 }
 
 void
-burin_enter(BurinCall *c, BurinGraph *graph, BurinDatum *const *inputs, gint64 iteration)
+burin_request_graph(BurinCall *c, BurinGraph *graph, BurinDatum *const *inputs, gint64 iteration)
 {
   c->request = (BurinGraphRequest){graph, inputs, iteration};
 }

@@ -79,7 +79,7 @@ gpointer burin_allocate(BurinCall *c, gint64 count, gsize size);
 #define burin_new0(c, Type, count)                                                                 \
   ((Type *)memset(burin_new(c, Type, count), 0, (count) * sizeof(Type)))
 /* A product that fails when it is larger than any tensor. */
-gint64 burin_times(BurinCall *c, gint64 a, gint64 b);
+gint64 burin_checked_product(BurinCall *c, gint64 a, gint64 b);
 BurinTensor *burin_temporary(BurinCall *c, BurinDType dtype, int rank, const gint64 *dims);
 /* Only for reading: the view of a small tensor is a copy. */
 BurinTensor *burin_viewed(BurinCall *c, BurinTensor *source, gint64 offset, int rank,
@@ -88,7 +88,7 @@ BurinTensor *burin_viewed(BurinCall *c, BurinTensor *source, gint64 offset, int 
 BurinTensor *burin_converted(BurinCall *c, BurinTensor *tensor, BurinDType dtype);
 BurinTensor *burin_loaded(BurinCall *c, BurinWeight *weight);
 /* Keeps @cache for later runs of this node, and returns it. */
-gpointer burin_keep(BurinCall *c, gpointer cache, GDestroyNotify destroy);
+gpointer burin_keep_for_next_run(BurinCall *c, gpointer cache, GDestroyNotify destroy);
 
 /* Attributes, with the signature's defaults. An absent one is 0, empty or NULL. */
 typedef struct {
@@ -98,23 +98,23 @@ typedef struct {
 } BurinInts;
 
 const BurinSetting *burin_setting(BurinCall *c, const char *name);
-gint64 burin_int_or(BurinCall *c, const char *name, gint64 fallback);
-double burin_float_or(BurinCall *c, const char *name, double fallback);
-#define burin_int(c, name) burin_int_or(c, name, 0)
-#define burin_float(c, name) burin_float_or(c, name, 0)
-const char *burin_text(BurinCall *c, const char *name);
-gboolean burin_text_is(BurinCall *c, const char *name, const char *text);
+gint64 burin_setting_int_or(BurinCall *c, const char *name, gint64 fallback);
+double burin_setting_float_or(BurinCall *c, const char *name, double fallback);
+#define burin_setting_int(c, name) burin_setting_int_or(c, name, 0)
+#define burin_setting_float(c, name) burin_setting_float_or(c, name, 0)
+const char *burin_setting_text(BurinCall *c, const char *name);
+gboolean burin_setting_text_is(BurinCall *c, const char *name, const char *text);
 /* The position of the attribute's text among the space-separated @choices; 0 if it is absent. */
-int burin_choice(BurinCall *c, const char *name, const char *choices);
-BurinInts burin_ints(BurinCall *c, const char *name);
-BurinAttribute *burin_attribute(BurinCall *c, const char *name);
+int burin_setting_choice(BurinCall *c, const char *name, const char *choices);
+BurinInts burin_setting_ints(BurinCall *c, const char *name);
+BurinAttribute *burin_setting_attribute(BurinCall *c, const char *name);
 /* Any list or tensor attribute as a tensor. */
-BurinTensor *burin_attribute_tensor(BurinCall *c, const char *name);
-BurinDType burin_dtype_or(BurinCall *c, const char *name, BurinDType fallback);
+BurinTensor *burin_setting_tensor(BurinCall *c, const char *name);
+BurinDType burin_setting_dtype_or(BurinCall *c, const char *name, BurinDType fallback);
 
 /* Inputs. */
 static inline gboolean
-burin_has(BurinCall *c, int input)
+burin_has_input(BurinCall *c, int input)
 {
   return input < c->n_inputs && c->in[input].present;
 }
@@ -159,16 +159,16 @@ typedef struct {
     __VA_ARGS__                                                                                    \
   }
 
-void burin_push(BurinCall *c, BurinShape *shape, BurinDim dim);
-void burin_push_all(BurinCall *c, BurinShape *shape, int count, const BurinDim *dims);
+void burin_shape_append(BurinCall *c, BurinShape *shape, BurinDim dim);
+void burin_shape_append_all(BurinCall *c, BurinShape *shape, int count, const BurinDim *dims);
 BurinDim burin_product(int count, const BurinDim *dims);
-gint64 burin_span(const BurinTensor *tensor, int begin, int end);
+gint64 burin_count_between_axes(const BurinTensor *tensor, int begin, int end);
 /* Counts a negative axis from the end. */
 int burin_axis(BurinCall *c, gint64 axis, int rank);
 /* One bit for each axis; fails on a repeated one. */
 guint64 burin_axis_set(BurinCall *c, BurinInts axes, int rank);
 /* Two sizes that have to be equal; @what names them in the error. */
-BurinDim burin_match(BurinCall *c, BurinDim a, BurinDim b, const char *what);
+BurinDim burin_match_sizes(BurinCall *c, BurinDim a, BurinDim b, const char *what);
 BurinDim burin_divide_exactly(BurinCall *c, BurinDim size, BurinDim parts, const char *what);
 void burin_broadcast(BurinCall *c, BurinShape *shape, int rank, const BurinDim *dims);
 /* Requires an input, if it is there, to broadcast to this shape without enlarging it. */
@@ -187,7 +187,7 @@ void burin_rule_same(BurinCall *c);
 
 /* Outputs, in a kernel. */
 static inline gboolean
-burin_wants(BurinCall *c, int output)
+burin_wants_output(BurinCall *c, int output)
 {
   return output < c->n_outputs && c->out[output].present;
 }
@@ -204,7 +204,8 @@ void burin_output_datum(BurinCall *c, int output, gpointer datum);
 /* The kernel of operators that only give their first input another shape. */
 void burin_kernel_view(BurinCall *c);
 /* Asks for a graph to be run. The kernel then returns, and is called again with `results`. */
-void burin_enter(BurinCall *c, BurinGraph *graph, BurinDatum *const *inputs, gint64 iteration);
+void burin_request_graph(BurinCall *c, BurinGraph *graph, BurinDatum *const *inputs,
+                         gint64 iteration);
 
 /* The type in which arithmetic on @dtype is done: float32, float64, int64, uint64 or bool. */
 BurinDType burin_working_type(BurinDType dtype);

@@ -79,7 +79,8 @@ burin_reduced_axes(BurinCall *c)
 {
   int rank = burin_shaped(c, 0)->rank;
   BurinInts axes = burin_ints_argument(c, "axes", 1);
-  guint64 set = axes.n || burin_int(c, "noop_with_empty_axes") ? 0 : ((guint64)1 << rank) - 1;
+  guint64 set =
+      axes.n || burin_setting_int(c, "noop_with_empty_axes") ? 0 : ((guint64)1 << rank) - 1;
   for (int i = 0; i < axes.n; i++)
     set |= (guint64)1 << burin_axis(c, axes.at[i], rank);
   return set;
@@ -89,21 +90,22 @@ void
 burin_reduced_shape(BurinCall *c, guint64 axes)
 {
   const BurinOperand *x = burin_shaped(c, 0);
-  gboolean keep = burin_int(c, "keepdims") != 0;
+  gboolean keep = burin_setting_int(c, "keepdims") != 0;
   BurinShape shape;
   shape.rank = 0;
   for (int i = 0; i < x->rank; i++)
     if (keep || !(axes >> i & 1))
-      burin_push(c, &shape, axes >> i & 1 ? burin_dim(1) : x->dims[i]);
+      burin_shape_append(c, &shape, axes >> i & 1 ? burin_dim(1) : x->dims[i]);
   burin_set_shape(c, 0, shape.rank, shape.dims);
 }
 
 void
 burin_rule_reduce(BurinCall *c)
 {
-  if (burin_int(c, "keepdims"))
+  if (burin_setting_int(c, "keepdims"))
     burin_set_shape(c, 0, burin_shaped(c, 0)->rank, NULL);
-  else if (!burin_has(c, 1) && !burin_ints(c, "axes").n && !burin_int(c, "noop_with_empty_axes"))
+  else if (!burin_has_input(c, 1) && !burin_setting_ints(c, "axes").n &&
+           !burin_setting_int(c, "noop_with_empty_axes"))
     burin_set_shape(c, 0, 0, NULL);
   burin_reduced_shape(c, burin_reduced_axes(c));
 }
@@ -112,7 +114,7 @@ guint64
 burin_softmax_axes(BurinCall *c)
 {
   int rank = burin_shaped(c, 0)->rank;
-  guint64 chosen = (guint64)1 << burin_axis(c, burin_int(c, "axis"), rank);
+  guint64 chosen = (guint64)1 << burin_axis(c, burin_setting_int(c, "axis"), rank);
   guint64 from_chosen_to_end = ((guint64)1 << rank) - chosen;
   return c->version < 13 ? from_chosen_to_end : chosen;
 }

@@ -27,7 +27,7 @@ burin_lookup_keep(BurinCall *c)
   self->positions =
       g_hash_table_new_full((GHashFunc)g_string_hash, (GEqualFunc)g_string_equal, free_key, NULL);
   self->key = g_string_new(NULL);
-  return burin_keep(c, self, lookup_free);
+  return burin_keep_for_next_run(c, self, lookup_free);
 }
 
 static GString *

@@ -13,9 +13,7 @@
 #define TILE_VECTORS 2
 #define MAY_HAVE_QUADS FALSE
 
-typedef __m256 Vector;
-typedef __m256i Integers;
-typedef __m256i Mask;
+#include "ops/loops/burin-vector-types.inc"
 
 TARGET BURIN_INLINE Mask
 lanes_between(int first, int end)

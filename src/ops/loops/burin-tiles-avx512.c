@@ -13,9 +13,7 @@
 #define TILE_VECTORS 3
 #define MAY_HAVE_QUADS TRUE
 
-typedef __m512 Vector;
-typedef __m512i Integers;
-typedef __mmask16 Mask;
+#include "ops/loops/burin-vector-types.inc"
 
 TARGET BURIN_INLINE Mask
 lanes_between(int first, int end)

@@ -240,7 +240,7 @@ multiply_leftovers(const Tile *tile)
 /* The rows of b from @first on, and its columns from @column on. */
 typedef struct {
   gint64 first, depth, column, width;
-} Block;
+} BlockOfB;
 
 static const Word *
 row_of_b(const BurinGemm *g, gint64 row)
@@ -256,7 +256,7 @@ column_of_b(const BurinGemm *g, gint64 column)
 
 /* One vector's worth of columns, which are read in groups that each lie within one vector. */
 TARGET static void
-pack_columns(const BurinGemm *g, Word *target, gint64 pitch, Block block)
+pack_columns(const BurinGemm *g, Word *target, gint64 pitch, BlockOfB block)
 {
   gint64 at[LANES], starts[LANES], p = 0;
   for (int j = 0; j < LANES; j++)
@@ -291,7 +291,7 @@ pack_columns(const BurinGemm *g, Word *target, gint64 pitch, Block block)
 }
 
 TARGET static void
-pack_block(const BurinGemm *g, Word *panels, Block block)
+pack_block(const BurinGemm *g, Word *panels, BlockOfB block)
 {
   enum { BAND = 4 };
   gint64 depth = block.depth, whole = g->transpose_b || g->b_rows ? 0 : block.width / PANEL * PANEL,
@@ -311,12 +311,12 @@ pack_block(const BurinGemm *g, Word *panels, Block block)
   for (gint64 j = whole; j < block.width; j += LANES) {
     gint64 start = j - j % PANEL;
     pack_columns(g, panels + start * depth + j % PANEL, MIN(round_up(block.width - start, LANES), PANEL),
-                 (Block){block.first, depth, block.column + j, block.width - j});
+                 (BlockOfB){block.first, depth, block.column + j, block.width - j});
   }
 }
 
 static void
-pack_leftovers(const BurinGemm *g, Word *target, Block block)
+pack_leftovers(const BurinGemm *g, Word *target, BlockOfB block)
 {
   for (gint64 j = 0; j < block.width; j++, target += MAX_DEPTH)
     for (gint64 p = 0, at = column_of_b(g, block.column + j); p < round_up(block.depth, LANES); p++)
@@ -325,7 +325,7 @@ pack_leftovers(const BurinGemm *g, Word *target, Block block)
 
 /* Rows are filled up to whole vectors with zeros, and the last is repeated to fill the strip. */
 TARGET static void
-pack_strip(const BurinGemm *g, Word *strip, gint64 row, gint64 n_rows, Block block)
+pack_strip(const BurinGemm *g, Word *strip, gint64 row, gint64 n_rows, BlockOfB block)
 {
     gint64 pitch = g->a_pitch, p = 0;
   const Word *rows[TILE_ROWS];
@@ -354,7 +354,7 @@ pack_strip(const BurinGemm *g, Word *strip, gint64 row, gint64 n_rows, Block blo
 }
 
 TARGET static void
-multiply_block(const BurinGemm *g, Word *strip, Block block, Block next)
+multiply_block(const BurinGemm *g, Word *strip, BlockOfB block, BlockOfB next)
 {
   gint64 spare = block.width % LANES;
   /* A column on its own is worth it if there is enough depth to pay for adding up its lanes. */
@@ -363,7 +363,7 @@ multiply_block(const BurinGemm *g, Word *strip, Block block, Block next)
   Word *leftovers = strip + TILE_ROWS * MAX_DEPTH, *panels = leftovers + LANES * MAX_DEPTH;
   block.width -= spare;
   pack_block(g, panels, block);
-  pack_leftovers(g, leftovers, (Block){block.first, block.depth, block.column + block.width, spare});
+  pack_leftovers(g, leftovers, (BlockOfB){block.first, block.depth, block.column + block.width, spare});
   Lookahead next_block =
       g->b_rows        ? (Lookahead){0}
       : g->transpose_b ? look_at(g->b, g->b_pitch, next.column, next.width, next.first, next.depth)
@@ -402,13 +402,13 @@ multiply(const BurinGemm *g)
          width = even_share(g->n, MIN(round_up(BLOCK_ELEMENTS / depth, PANEL) + PANEL, MAX_WIDTH), PANEL);
   Word *scratch = burin_thread_scratch(
       BURIN_SCRATCH_PRODUCT, ((TILE_ROWS + LANES) * MAX_DEPTH + depth * width) * sizeof(Word));
-  Block block = {0, MIN(depth, g->k), 0, MIN(width, g->n)};
+  BlockOfB block = {0, MIN(depth, g->k), 0, MIN(width, g->n)};
   /* Nothing fetches the first block ahead, so the less of it there is, the shorter the wait. */
   if (g->b_is_cold && g->k >= 3 * LEAD_DEPTH && g->m <= 256)
     block.depth = LEAD_DEPTH;
   while (block.width > 0 && !burin_parallel_is_cancelled()) {
     gint64 end = block.first + block.depth;
-    Block next = {end < g->k ? end : 0};
+    BlockOfB next = {end < g->k ? end : 0};
     next.column = next.first ? block.column : block.column + width;
     next.depth = MIN(depth - next.first % depth, g->k - next.first);
     next.width = MIN(width, g->n - next.column);

@@ -85,12 +85,12 @@ simplify(BurinWalk *self)
 
 typedef struct {
   const BurinWalk *walk;
-  BurinRowFunc func;
+  BurinWalkFunc func;
   gpointer data;
-} Job;
+} WalkJob;
 
 BURIN_INLINE void
-walk_range(const Job *job, gint64 begin, gint64 end, int n_arrays)
+walk_range(const WalkJob *job, gint64 begin, gint64 end, int n_arrays)
 {
   const BurinWalk *walk = job->walk;
   int last = walk->rank - 1;
@@ -125,7 +125,7 @@ walk_range(const Job *job, gint64 begin, gint64 end, int n_arrays)
 static void
 run_range(gint64 begin, gint64 end, gpointer data)
 {
-  const Job *job = data;
+  const WalkJob *job = data;
   if (job->walk->n_arrays == 2)
     walk_range(job, begin, end, 2);
   else if (job->walk->n_arrays == 3)
@@ -135,9 +135,9 @@ run_range(gint64 begin, gint64 end, gpointer data)
 }
 
 void
-burin_walk_run(BurinWalk *self, gint64 cost, BurinRowFunc func, gpointer data)
+burin_walk_run(BurinWalk *self, gint64 cost, BurinWalkFunc func, gpointer data)
 {
-  burin_parallel_for(simplify(self), cost, run_range, &(Job){self, func, data});
+  burin_parallel_for(simplify(self), cost, run_range, &(WalkJob){self, func, data});
 }
 
 BURIN_INLINE void

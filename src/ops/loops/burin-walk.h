@@ -17,14 +17,14 @@ typedef struct {
 } BurinWalk;
 
 /* Handles @count elements, which lie @steps bytes apart in each array. */
-typedef void (*BurinRowFunc)(char *const *rows, const gint64 *steps, gint64 count, gpointer data);
+typedef void (*BurinWalkFunc)(char *const *rows, const gint64 *steps, gint64 count, gpointer data);
 
 void burin_walk_init(BurinWalk *self, int rank, const gint64 *dims);
 /* @strides count elements; NULL means dense. */
 void burin_walk_add(BurinWalk *self, const void *base, gsize size, const gint64 *strides);
 void burin_walk_add_broadcast(BurinWalk *self, const BurinTensor *tensor);
 /* @cost is that of one element, as for burin_parallel_for(); 0 keeps the rows in order. */
-void burin_walk_run(BurinWalk *self, gint64 cost, BurinRowFunc func, gpointer data);
+void burin_walk_run(BurinWalk *self, gint64 cost, BurinWalkFunc func, gpointer data);
 
 void burin_dense_strides(int rank, const gint64 *dims, gint64 *strides);
 /* Advances @index in row-major order; FALSE after the last. */

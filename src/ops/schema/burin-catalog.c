@@ -6,10 +6,10 @@ typedef struct {
   const char *name;
   BurinCategory category;
   const char *summary;
-} Entry;
+} CatalogEntry;
 
 /* Sorted by name. No name occurs in two of the standard domains. */
-static const Entry entries[] = {
+static const CatalogEntry entries[] = {
     {"Abs", BURIN_CATEGORY_MATH, N_("Absolute value")},
     {"Acos", BURIN_CATEGORY_MATH, N_("Inverse cosine")},
     {"Acosh", BURIN_CATEGORY_MATH, N_("Inverse hyperbolic cosine")},
@@ -340,10 +340,10 @@ static const struct {
 static int
 compare_entry(const void *name, const void *entry)
 {
-  return strcmp(name, ((const Entry *)entry)->name);
+  return strcmp(name, ((const CatalogEntry *)entry)->name);
 }
 
-static const Entry *
+static const CatalogEntry *
 find_entry(const char *domain, const char *op_type)
 {
   if (burin_signature_lookup(domain, op_type, G_MAXINT) == NULL)
@@ -354,14 +354,14 @@ find_entry(const char *domain, const char *op_type)
 BurinCategory
 burin_operator_get_category(const char *domain, const char *op_type)
 {
-  const Entry *entry = find_entry(domain, op_type);
+  const CatalogEntry *entry = find_entry(domain, op_type);
   return entry ? entry->category : BURIN_CATEGORY_CUSTOM;
 }
 
 const char *
 burin_operator_get_summary(const char *domain, const char *op_type)
 {
-  const Entry *entry = find_entry(domain, op_type);
+  const CatalogEntry *entry = find_entry(domain, op_type);
   return entry ? _(entry->summary) : NULL;
 }
 

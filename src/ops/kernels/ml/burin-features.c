@@ -21,7 +21,7 @@ extract(BurinCall *c)
   BurinTensor *x = burin_tensor(c, 0), *indices = burin_tensor(c, 1);
   gint64 *positions = burin_new(c, gint64, indices->count);
   for (gint64 i = 0; i < indices->count; i++)
-    positions[i] = burin_position(c, ((gint64 *)indices->data)[i], x->dims[x->rank - 1]);
+    positions[i] = burin_checked_index(c, ((gint64 *)indices->data)[i], x->dims[x->rank - 1]);
   burin_output_view(c, 0, burin_gathered(c, x, x->rank - 1, indices->count, positions), 0);
 }
 
@@ -60,18 +60,18 @@ encoder_rule(BurinCall *c)
 static BurinTensor *
 read_default(BurinCall *c, BurinDType dtype)
 {
-  BurinTensor *given = burin_attribute_tensor(c, "default_tensor");
+  BurinTensor *given = burin_setting_tensor(c, "default_tensor");
   burin_require(c, !given || (given->dtype == dtype && given->count == 1),
                 _("the default must be one element of the values' type"));
   if (given)
     return given;
   BurinTensor *value = burin_temporary(c, dtype, 0, (gint64[]){0});
   if (dtype == BURIN_DTYPE_STRING)
-    burin_tensor_set_string(value, 0, burin_text(c, "default_string"), -1);
+    burin_tensor_set_string(value, 0, burin_setting_text(c, "default_string"), -1);
   else if (burin_dtype_is_float(dtype))
-    burin_tensor_set_double(value, 0, burin_float(c, "default_float"));
+    burin_tensor_set_double(value, 0, burin_setting_float(c, "default_float"));
   else
-    burin_tensor_set_int(value, 0, burin_int(c, "default_int64"));
+    burin_tensor_set_int(value, 0, burin_setting_int(c, "default_int64"));
   return value;
 }
 
@@ -91,8 +91,8 @@ encode(BurinCall *c)
   }
   burin_require(c, burin_dtype_class(keys->dtype) == burin_dtype_class(x->dtype),
                 _("the keys are of type %s"), burin_dtype_name(keys->dtype));
-  burin_match(c, burin_dim(keys->count), burin_dim(values->count),
-              N_("the numbers of keys and of values"));
+  burin_match_sizes(c, burin_dim(keys->count), burin_dim(values->count),
+                    N_("the numbers of keys and of values"));
   const gint64 *positions = burin_lookup_positions(c, keys, x);
   BurinTensor *fallback = read_default(c, y->dtype);
   for (gint64 i = 0; i < y->count; i++)
@@ -105,8 +105,8 @@ one_hot_rule(BurinCall *c)
   BurinDim count = burin_dim(burin_setting(c, burin_one_of(c, "cats_"))->count);
   const BurinOperand *x = burin_shaped(c, 0);
   BurinShape shape = {0};
-  burin_push_all(c, &shape, x->rank, x->dims);
-  burin_push(c, &shape, count);
+  burin_shape_append_all(c, &shape, x->rank, x->dims);
+  burin_shape_append(c, &shape, count);
   burin_set_shape(c, 0, shape.rank, shape.dims);
 }
 
@@ -124,7 +124,8 @@ one_hot(BurinCall *c)
     if (positions[i] >= 0)
       ((float *)y->data)[i * categories->count + positions[i]] = 1;
     else
-      burin_require(c, burin_int(c, "zeros"), _("element %" PRId64 " is in no category"), i);
+      burin_require(c, burin_setting_int(c, "zeros"), _("element %" PRId64 " is in no category"),
+                    i);
 }
 
 static BurinTensor *
@@ -173,10 +174,10 @@ static void
 cast_map_rule(BurinCall *c)
 {
   static const BurinDType dtypes[] = {BURIN_DTYPE_FLOAT32, BURIN_DTYPE_STRING, BURIN_DTYPE_INT64};
-  c->out[0].dtype = dtypes[burin_choice(c, "cast_to", "TO_FLOAT TO_STRING TO_INT64")];
+  c->out[0].dtype = dtypes[burin_setting_choice(c, "cast_to", "TO_FLOAT TO_STRING TO_INT64")];
   burin_set_shape(c, 0,
-                  BURIN_DIMS(burin_dim(1), burin_choice(c, "map_form", "DENSE SPARSE")
-                                               ? burin_dim(burin_int(c, "max_map"))
+                  BURIN_DIMS(burin_dim(1), burin_setting_choice(c, "map_form", "DENSE SPARSE")
+                                               ? burin_dim(burin_setting_int(c, "max_map"))
                                                : burin_dim_unknown()));
 }
 
@@ -191,11 +192,11 @@ compare_keys(const void *a, const void *b, void *keys)
 static void
 cast_map(BurinCall *c)
 {
-  gboolean sparse = burin_choice(c, "map_form", "DENSE SPARSE");
+  gboolean sparse = burin_setting_choice(c, "map_form", "DENSE SPARSE");
   BurinTensor *keys = map_part(c, 0),
               *values = burin_temporary(c, c->out[0].dtype, 1, &keys->count),
               *y = burin_output_shaped(
-                  c, 0, 2, (gint64[]){1, sparse ? burin_int(c, "max_map") : keys->count});
+                  c, 0, 2, (gint64[]){1, sparse ? burin_setting_int(c, "max_map") : keys->count});
   burin_cast(c, values, map_part(c, 1));
   gint64 *order = count_to(c, keys->count)->data;
   qsort_r(order, keys->count, sizeof *order, compare_keys, keys);
@@ -214,22 +215,23 @@ cast_map(BurinCall *c)
 static void
 vectorizer_rule(BurinCall *c)
 {
-  BurinInts widths = burin_ints(c, "inputdimensions");
+  BurinInts widths = burin_setting_ints(c, "inputdimensions");
   burin_require(c, widths.n == c->n_inputs, _("attribute “%s” has %d entries, but needs %d"),
                 "inputdimensions", widths.n, c->n_inputs);
   BurinDim *y = burin_set_shape(c, 0, BURIN_DIMS(burin_dim_unknown(), burin_dim(0)));
   for (int i = 0; i < widths.n; i++)
-    y[1] = burin_dim_add(y[1], burin_dim(burin_times(c, widths.at[i], 1)));
+    y[1] = burin_dim_add(y[1], burin_dim(burin_checked_product(c, widths.at[i], 1)));
   for (int i = 0; i < c->n_inputs; i++)
-    y[0] = burin_match(c, y[0], burin_shaped(c, i)->rank > 1 ? c->in[i].dims[0] : burin_dim(1),
-                       N_("the numbers of rows"));
+    y[0] =
+        burin_match_sizes(c, y[0], burin_shaped(c, i)->rank > 1 ? c->in[i].dims[0] : burin_dim(1),
+                          N_("the numbers of rows"));
 }
 
 static void
 vectorize(BurinCall *c)
 {
   BurinTensor *y = burin_output(c, 0);
-  const gint64 *widths = burin_ints(c, "inputdimensions").at;
+  const gint64 *widths = burin_setting_ints(c, "inputdimensions").at;
   burin_fill(y, NULL);
   for (gint64 i = 0, column = 0; i < c->n_inputs; column += widths[i++]) {
     gint64 given = burin_tensor(c, i)->count / y->dims[0];
@@ -245,7 +247,7 @@ per_feature(BurinCall *c, const char *name, BurinDType dtype)
 {
   BurinTensor *x = burin_tensor(c, 0),
               *list = burin_converted(c, burin_needed_list(c, name), dtype);
-  gint64 n_features = x->rank > 1 ? burin_span(x, 1, x->rank) : x->count;
+  gint64 n_features = x->rank > 1 ? burin_count_between_axes(x, 1, x->rank) : x->count;
   burin_require(c, list->count == 1 || list->count == n_features,
                 _("attribute “%s” has %" PRId64 " entries for %" PRId64 " features"), name,
                 list->count, n_features);
@@ -259,8 +261,8 @@ impute(BurinCall *c)
   gboolean real = burin_dtype_is_float(x->dtype);
   BurinTensor *values =
       per_feature(c, real ? "imputed_value_floats" : "imputed_value_int64s", x->dtype);
-  double marker = burin_float(c, "replaced_value_float");
-  gint64 integer_marker = burin_int(c, "replaced_value_int64");
+  double marker = burin_setting_float(c, "replaced_value_float");
+  gint64 integer_marker = burin_setting_int(c, "replaced_value_int64");
   for (gint64 i = 0; i < x->count; i++) {
     double value = burin_tensor_get_double(x, i);
     gboolean missing = real ? value == marker || (isnan(value) && isnan(marker))
@@ -294,7 +296,7 @@ normalizer_rule(BurinCall *c)
 static void
 normalize(BurinCall *c)
 {
-  enum { LARGEST, L1, L2 } kind = burin_choice(c, "norm", "MAX L1 L2");
+  enum { LARGEST, L1, L2 } kind = burin_setting_choice(c, "norm", "MAX L1 L2");
   BurinTensor *y = burin_output(c, 0);
   const double *x = burin_read(c, 0, BURIN_DTYPE_FLOAT64);
   for (gint64 start = 0, n = y->dims[y->rank - 1]; start < y->count; start += n) {
@@ -317,8 +319,8 @@ zip_rule(BurinCall *c)
                 c, burin_type_new(BURIN_KIND_MAP, burin_list_dtype(c, labels), value, -1, NULL));
   burin_set_type(c, 0, burin_type_new(BURIN_KIND_SEQUENCE, BURIN_DTYPE_UNDEFINED, map, -1, NULL));
   const BurinOperand *x = burin_ranked(c, 0, 1, 2);
-  burin_match(c, x->dims[x->rank - 1], burin_dim(burin_setting(c, labels)->count),
-              N_("the numbers of scores and of labels"));
+  burin_match_sizes(c, x->dims[x->rank - 1], burin_dim(burin_setting(c, labels)->count),
+                    N_("the numbers of scores and of labels"));
 }
 
 static void

@@ -6,9 +6,9 @@
 static double *
 weigh(BurinCall *c, const BurinTensor *x, const char *name, gint64 count)
 {
-  double *sums = burin_new(c, double, burin_times(c, x->dims[0], count));
+  double *sums = burin_new(c, double, burin_checked_product(c, x->dims[0], count));
   burin_gemm((BurinGemm){x->dtype, x->dims[0], count, x->dims[1], x->data,
-                         burin_reals(c, name, burin_times(c, count, x->dims[1])), sums,
+                         burin_reals(c, name, burin_checked_product(c, count, x->dims[1])), sums,
                          .transpose_b = TRUE});
   return sums;
 }
@@ -35,7 +35,7 @@ count_work(BurinCall *c)
 static void
 regressor_rule(BurinCall *c)
 {
-  burin_regressor_shape(c, burin_int_or(c, "targets", 1));
+  burin_regressor_shape(c, burin_setting_int_or(c, "targets", 1));
   count_work(c);
 }
 
@@ -81,7 +81,7 @@ static double *
 compare_with(BurinCall *c, const BurinTensor *x, const char *name, gint64 count)
 {
   enum { LINEAR, POLYNOMIAL, RADIAL, SIGMOID };
-  int kind = burin_choice(c, "kernel_type", "LINEAR POLY RBF SIGMOID");
+  int kind = burin_setting_choice(c, "kernel_type", "LINEAR POLY RBF SIGMOID");
   double *values = weigh(c, x, name, count);
   if (kind == LINEAR)
     return values;
@@ -114,14 +114,14 @@ static void
 svm_regressor(BurinCall *c)
 {
   BurinTensor *x = burin_samples(c);
-  gint64 count = MAX(burin_int(c, "n_supports"), 0);
+  gint64 count = MAX(burin_setting_int(c, "n_supports"), 0);
   const double *values = count ? compare_with(c, x, "support_vectors", count)
                                : weigh(c, x, "coefficients", 1),
                *weights = count ? burin_reals(c, "coefficients", count) : NULL;
   double *y = burin_write(c, 0, BURIN_DTYPE_FLOAT64)->data, rho = *burin_reals(c, "rho", 1);
   for (gint64 i = 0; i < x->dims[0]; i++) {
     y[i] = rho + (count ? dot(weights, values + i * count, count) : values[i]);
-    if (burin_int(c, "one_class"))
+    if (burin_setting_int(c, "one_class"))
       y[i] = y[i] > 0 ? 1 : -1;
     burin_transform_scores(burin_score_transform(c), y + i, 1);
   }
@@ -151,8 +151,8 @@ read_machine(BurinCall *c)
   Machine m = {n, n * (n - 1) / 2, 0, burin_new0(c, gint64, n + 1)};
   const gint64 *counts = burin_integers(c, "vectors_per_class", n);
   for (gint64 i = 0; i < n; i++)
-    m.starts[i + 1] = m.n_vectors += burin_times(c, counts[i], 1);
-  m.coefficients = burin_reals(c, "coefficients", burin_times(c, n - 1, m.n_vectors));
+    m.starts[i + 1] = m.n_vectors += burin_checked_product(c, counts[i], 1);
+  m.coefficients = burin_reals(c, "coefficients", burin_checked_product(c, n - 1, m.n_vectors));
   m.rho = burin_reals(c, "rho", m.n_pairs);
   if (burin_list_count(c, "prob_a")) {
     m.slopes = burin_reals(c, "prob_a", m.n_pairs);

@@ -20,7 +20,7 @@ burin_one_of(BurinCall *c, const char *prefix)
 BurinDType
 burin_list_dtype(BurinCall *c, const char *name)
 {
-  BurinAttribute *attribute = burin_attribute(c, name);
+  BurinAttribute *attribute = burin_setting_attribute(c, name);
   BurinAttributeKind kind = burin_attribute_get_kind(attribute);
   return kind == BURIN_ATTRIBUTE_STRINGS ? BURIN_DTYPE_STRING
          : kind == BURIN_ATTRIBUTE_INTS  ? BURIN_DTYPE_INT64
@@ -32,8 +32,8 @@ burin_list_dtype(BurinCall *c, const char *name)
 BurinTensor *
 burin_needed_list(BurinCall *c, const char *name)
 {
-  burin_require(c, burin_attribute(c, name), _("attribute “%s” is missing"), name);
-  return burin_attribute_tensor(c, name);
+  burin_require(c, burin_setting_attribute(c, name), _("attribute “%s” is missing"), name);
+  return burin_setting_tensor(c, name);
 }
 
 static const char *
@@ -46,7 +46,7 @@ given_name(BurinCall *c, const char *name)
 gint64
 burin_list_count(BurinCall *c, const char *name)
 {
-  BurinAttribute *attribute = burin_attribute(c, given_name(c, name));
+  BurinAttribute *attribute = burin_setting_attribute(c, given_name(c, name));
   BurinWeight *weight = attribute ? burin_attribute_get_weight(attribute, 0) : NULL;
   return weight      ? burin_weight_get_count(weight)
          : attribute ? burin_attribute_get_count(attribute)
@@ -74,7 +74,7 @@ const gint64 *
 burin_integers(BurinCall *c, const char *name, gint64 count)
 {
   check_count(c, name, count);
-  return burin_ints(c, name).at;
+  return burin_setting_ints(c, name).at;
 }
 
 static BurinDim
@@ -116,8 +116,8 @@ BurinScoreTransform
 burin_score_transform(BurinCall *c)
 {
   if (burin_setting(c, "post_transform")->text)
-    return burin_choice(c, "post_transform", "NONE SOFTMAX LOGISTIC SOFTMAX_ZERO PROBIT");
-  gint64 number = burin_int(c, "post_transform");
+    return burin_setting_choice(c, "post_transform", "NONE SOFTMAX LOGISTIC SOFTMAX_ZERO PROBIT");
+  gint64 number = burin_setting_int(c, "post_transform");
   burin_require(c, number >= 0 && number <= BURIN_SCORES_PROBIT,
                 _("attribute “%s” holds %" PRId64 ", which is out of range"), "post_transform",
                 number);

@@ -53,7 +53,7 @@ read_tests(BurinCall *c, Forest *forest, gint64 n, const char *thresholds_name)
 {
   const double *thresholds = burin_reals(c, thresholds_name, n);
   const gint64 *features = burin_integers(c, "nodes_featureids", n);
-  BurinInts missing = burin_ints(c, "nodes_missing_value_tracks_true");
+  BurinInts missing = burin_setting_ints(c, "nodes_missing_value_tracks_true");
   for (gint64 i = 0; i < n; i++) {
     Node *node = &forest->nodes[i];
     if (node->mode == LEAF)
@@ -108,7 +108,7 @@ read_numbered(BurinCall *c, Forest *forest, gint64 n_targets)
     forest->nodes[n + i] = (Node){LEAF, .first = -1};
     add_vote(forest, i, n + i, in_range(c, "leaf_targetids", targets[i], n_targets), weights[i]);
   }
-  BurinInts roots = burin_ints(c, "tree_roots");
+  BurinInts roots = burin_setting_ints(c, "tree_roots");
   forest->roots = g_new(gint64, roots.n);
   for (int i = 0; i < roots.n; i++)
     forest->roots[forest->n_roots++] = in_range(c, "tree_roots", roots.at[i], n);
@@ -158,7 +158,7 @@ read_named(BurinCall *c, Forest *forest, gint64 n_targets)
                *ids = burin_integers(c, "nodes_nodeids", n),
                *next[] = {burin_integers(c, "nodes_falsenodeids", n),
                           burin_integers(c, "nodes_truenodeids", n)};
-  BurinAttribute *modes = burin_attribute(c, "nodes_modes");
+  BurinAttribute *modes = burin_setting_attribute(c, "nodes_modes");
   Name *names = burin_new(c, Name, n);
   for (gint64 i = 0; i < n; i++)
     names[i] = (Name){trees[i], ids[i], i};
@@ -198,7 +198,7 @@ get_forest(BurinCall *c, gint64 n_targets)
   Forest *forest = burin_own(c, g_new0(Forest, 1), forest_free);
   forest->one_sided = forest->all_positive = TRUE;
   (burin_setting(c, "tree_roots") ? read_numbered : read_named)(c, forest, n_targets);
-  burin_keep(c, g_memdup2(forest, sizeof *forest), forest_free);
+  burin_keep_for_next_run(c, g_memdup2(forest, sizeof *forest), forest_free);
   *forest = (Forest){0};
   return c->operation->cache;
 }
@@ -234,13 +234,13 @@ typedef struct {
   const BurinTensor *x, *y;
   int aggregate;
   atomic_bool has_cycle;
-} Job;
+} ForestJob;
 
 /* Targets that get no vote are left as NaN. */
 static void
 score_samples(gint64 begin, gint64 end, gpointer data)
 {
-  Job *job = data;
+  ForestJob *job = data;
   const Forest *forest = job->forest;
   for (gint64 row = begin; row < end; row++) {
     const double *x = (double *)job->x->data + row * job->x->dims[1];
@@ -268,7 +268,7 @@ score_samples(gint64 begin, gint64 end, gpointer data)
 static const Forest *
 run_forest(BurinCall *c, BurinTensor *y, int aggregate)
 {
-  Job job = {get_forest(c, y->dims[1]), burin_samples(c), y, aggregate};
+  ForestJob job = {get_forest(c, y->dims[1]), burin_samples(c), y, aggregate};
   burin_require(c, job.forest->n_features <= job.x->dims[1],
                 _("the trees need %" PRId64 " features"), job.forest->n_features);
   burin_fill(y, &(double){NAN});
@@ -280,7 +280,7 @@ run_forest(BurinCall *c, BurinTensor *y, int aggregate)
 static void
 regressor_rule(BurinCall *c)
 {
-  burin_regressor_shape(c, burin_int_or(c, "n_targets", 1));
+  burin_regressor_shape(c, burin_setting_int_or(c, "n_targets", 1));
 }
 
 static void
@@ -288,9 +288,10 @@ regress(BurinCall *c)
 {
   BurinTensor *y = burin_write(c, 0, BURIN_DTYPE_FLOAT64);
   gint64 width = y->dims[1];
-  int aggregate = burin_setting(c, "aggregate_function")->text
-                      ? burin_choice(c, "aggregate_function", "AVERAGE SUM MIN MAX")
-                      : in_range(c, "aggregate_function", burin_int(c, "aggregate_function"), 4);
+  int aggregate =
+      burin_setting(c, "aggregate_function")->text
+          ? burin_setting_choice(c, "aggregate_function", "AVERAGE SUM MIN MAX")
+          : in_range(c, "aggregate_function", burin_setting_int(c, "aggregate_function"), 4);
   const Forest *forest = run_forest(c, y, aggregate);
   const double *bases =
       burin_list_count(c, "base_values") ? burin_reals(c, "base_values", width) : NULL;

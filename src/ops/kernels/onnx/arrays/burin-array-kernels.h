@@ -13,7 +13,7 @@ BurinTensor *burin_joined(BurinCall *c, int n_parts, BurinTensor *const *parts, 
                           gboolean stack);
 
 /* burin-gather.c: an index along an axis of @size, counted from the end if negative. */
-gint64 burin_position(BurinCall *c, gint64 index, gint64 size);
+gint64 burin_checked_index(BurinCall *c, gint64 index, gint64 size);
 BurinTensor *burin_gathered(BurinCall *c, BurinTensor *x, int axis, gint64 count,
                             const gint64 *positions);
 /* For GatherElements and GatherND and their Scatter forms: where each slice lies in input 0. */
@@ -27,7 +27,7 @@ BurinTensor *burin_slice_at(BurinCall *c, BurinTensor *x, int axis, gint64 posit
 
 /* burin-control.c: the graph in an attribute, checked for its numbers of inputs and outputs, and
  * the facts of its outputs. */
-BurinGraph *burin_body(BurinCall *c, const char *name, int n_inputs, int n_outputs);
+BurinGraph *burin_setting_graph(BurinCall *c, const char *name, int n_inputs, int n_outputs);
 BurinFact **burin_infer_body(BurinCall *c, BurinGraph *graph, BurinType *const *input_types);
 
 /* burin-cast.c: as Cast does it. */

@@ -11,8 +11,8 @@ static Packing
 read_packing(BurinCall *c)
 {
   gboolean by_bits = burin_setting(c, "bits") != NULL;
-  gint64 bits = burin_int(c, "bits"), limit = 1;
-  Packing p = {burin_int(c, "radix"), burin_int(c, "group_size")};
+  gint64 bits = burin_setting_int(c, "bits"), limit = 1;
+  Packing p = {burin_setting_int(c, "radix"), burin_setting_int(c, "group_size")};
   gboolean sound = by_bits ? bits >= 1 && bits <= 8 && !p.radix && !p.group
                            : p.radix >= 2 && p.radix <= 256 && p.group > 0;
   if (sound && by_bits)
@@ -37,13 +37,13 @@ count_words(BurinCall *c, BurinDim n_codes, BurinDType word)
 static int
 packed_axis(BurinCall *c)
 {
-  return burin_axis(c, burin_int(c, "axis"), burin_shaped(c, 0)->rank);
+  return burin_axis(c, burin_setting_int(c, "axis"), burin_shaped(c, 0)->rank);
 }
 
 static void
 pack_rule(BurinCall *c)
 {
-  burin_set_dtype(c, 0, burin_dtype_or(c, "output_type", BURIN_DTYPE_UINT8));
+  burin_set_dtype(c, 0, burin_setting_dtype_or(c, "output_type", BURIN_DTYPE_UINT8));
   int axis = packed_axis(c);
   burin_set_shape(c, 0, c->in[0].rank, c->in[0].dims)[axis] =
       count_words(c, c->in[0].dims[axis], c->out[0].dtype);
@@ -54,8 +54,8 @@ unpack_rule(BurinCall *c)
 {
   int axis = packed_axis(c);
   BurinDim count = burin_scalar_dim(c, 1);
-  burin_match(c, c->in[0].dims[axis], count_words(c, count, c->in[0].dtype),
-              N_("the numbers of words given and needed"));
+  burin_match_sizes(c, c->in[0].dims[axis], count_words(c, count, c->in[0].dtype),
+                    N_("the numbers of words given and needed"));
   burin_set_shape(c, 0, c->in[0].rank, c->in[0].dims)[axis] = count;
 }
 
@@ -67,8 +67,8 @@ move_codes(BurinCall *c)
   BurinTensor *x = burin_converted(c, burin_tensor(c, 0), BURIN_DTYPE_UINT32),
               *y = burin_write(c, 0, BURIN_DTYPE_UINT32);
   int axis = packed_axis(c);
-  gint64 inner = burin_span(y, axis + 1, y->rank), n_codes = (packing ? x : y)->dims[axis],
-         n_words = (packing ? y : x)->dims[axis],
+  gint64 inner = burin_count_between_axes(y, axis + 1, y->rank),
+         n_codes = (packing ? x : y)->dims[axis], n_words = (packing ? y : x)->dims[axis],
          word_bits = burin_dtype_bits(packing ? c->out[0].dtype : c->in[0].dtype);
   burin_fill(y, NULL);
   for (gint64 line = 0; line < y->count / y->dims[axis]; line++) {

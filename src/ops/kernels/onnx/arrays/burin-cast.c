@@ -9,8 +9,9 @@ cast_rule(BurinCall *c)
     c->out[0].dtype = c->in[1].dtype;
     return;
   }
-  c->out[0].dtype = burin_setting(c, "to")->text ? burin_dtype_from_name(burin_text(c, "to"))
-                                                 : burin_dtype_or(c, "to", BURIN_DTYPE_UNDEFINED);
+  c->out[0].dtype = burin_setting(c, "to")->text
+                        ? burin_dtype_from_name(burin_setting_text(c, "to"))
+                        : burin_setting_dtype_or(c, "to", BURIN_DTYPE_UNDEFINED);
   burin_require(c, c->operation->signature->outputs[0].types->tensors >> c->out[0].dtype & 1,
                 _("this version cannot convert to %s"), burin_dtype_name(c->out[0].dtype));
 }
@@ -40,7 +41,7 @@ burin_cast_floats(BurinCall *c, BurinTensor *target, BurinTensor *source, gboole
     return;
   }
   const double *values = burin_converted(c, source, BURIN_DTYPE_FLOAT64)->data;
-  int rounding = burin_choice(c, "round_mode", "up down nearest");
+  int rounding = burin_setting_choice(c, "round_mode", "up down nearest");
   for (gint64 i = 0; i < source->count; i++)
     ((guint8 *)target->data)[i] =
         target->dtype == BURIN_DTYPE_FLOAT8E8M0
@@ -87,7 +88,7 @@ parse_numbers(BurinCall *c, BurinTensor *y, BurinTensor *x)
     else
       burin_tensor_set_double(numbers, i, real);
   }
-  burin_cast_floats(c, y, numbers, burin_int_or(c, "saturate", 1));
+  burin_cast_floats(c, y, numbers, burin_setting_int_or(c, "saturate", 1));
 }
 
 void
@@ -104,7 +105,7 @@ burin_cast(BurinCall *c, BurinTensor *y, BurinTensor *x)
       burin_tensor_set_string(y, i, text->str, text->len);
     }
   } else {
-    burin_cast_floats(c, y, x, burin_int_or(c, "saturate", 1));
+    burin_cast_floats(c, y, x, burin_setting_int_or(c, "saturate", 1));
   }
   /* The standard leaves floats out of range open; for the narrowest integers its tests expect 0. */
   if (burin_dtype_is_float(x->dtype) && burin_dtype_is_integer(y->dtype) &&

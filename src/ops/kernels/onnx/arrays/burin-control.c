@@ -6,9 +6,9 @@
 #include "ops/kernels/burin-loop-condition.h"
 
 BurinGraph *
-burin_body(BurinCall *c, const char *name, int n_inputs, int n_outputs)
+burin_setting_graph(BurinCall *c, const char *name, int n_inputs, int n_outputs)
 {
-  BurinGraph *graph = burin_attribute_get_graph(burin_attribute(c, name), 0);
+  BurinGraph *graph = burin_attribute_get_graph(burin_setting_attribute(c, name), 0);
   int has_inputs = burin_list_length(burin_graph_get_inputs(graph)),
       has_outputs = burin_list_length(burin_graph_get_outputs(graph));
   burin_require(c, has_inputs == n_inputs, _("the inputs of “%s” number %d, but must number %d"),
@@ -47,8 +47,10 @@ check_alike(BurinCall *c, const BurinType *a, const BurinType *b, const char *fo
 static void
 if_rule(BurinCall *c)
 {
-  BurinFact **yes = burin_infer_body(c, burin_body(c, "then_branch", 0, c->n_outputs), NULL),
-            **no = burin_infer_body(c, burin_body(c, "else_branch", 0, c->n_outputs), NULL);
+  BurinFact **yes =
+                burin_infer_body(c, burin_setting_graph(c, "then_branch", 0, c->n_outputs), NULL),
+            **no =
+                burin_infer_body(c, burin_setting_graph(c, "else_branch", 0, c->n_outputs), NULL);
   BurinDim condition = burin_scalar_dim(c, 0);
   for (int i = 0; i < c->n_outputs; i++) {
     check_alike(c, burin_fact_get_type(yes[i]), burin_fact_get_type(no[i]),
@@ -67,9 +69,11 @@ if_kernel(BurinCall *c)
     for (int i = 0; i < c->n_outputs; i++)
       burin_output_datum(c, i, c->results[i]);
   else
-    burin_enter(
-        c, burin_body(c, burin_index_or(c, 0, 0) ? "then_branch" : "else_branch", 0, c->n_outputs),
-        NULL, -1);
+    burin_request_graph(c,
+                        burin_setting_graph(c,
+                                            burin_index_or(c, 0, 0) ? "then_branch" : "else_branch",
+                                            0, c->n_outputs),
+                        NULL, -1);
 }
 
 /* Infers the body until the types of the carried values hold for every pass. @types are those of
@@ -220,7 +224,7 @@ static void
 loop_rule(BurinCall *c)
 {
   int n_carried = count_carried(c);
-  BurinGraph *graph = burin_body(c, "body", n_carried + 2, c->n_outputs + 1);
+  BurinGraph *graph = burin_setting_graph(c, "body", n_carried + 2, c->n_outputs + 1);
   BurinType **types = burin_new(c, BurinType *, n_carried + 2);
   for (int i = 0; i < 2; i++) {
     BurinType *declared = burin_value_get_stored_type(burin_graph_get_input(graph, i));
@@ -232,7 +236,7 @@ loop_rule(BurinCall *c)
     types[2 + i] = burin_type_of(c, &c->in[2 + i]);
   BurinFact **results = infer_passes(c, graph, types, 2, 1, n_carried);
 
-  gboolean runs_out = burin_has(c, 0) && (!burin_has(c, 1) || is_true(c->in[1].fact)) &&
+  gboolean runs_out = burin_has_input(c, 0) && (!burin_has_input(c, 1) || is_true(c->in[1].fact)) &&
                       (is_true(results[0]) || burin_loop_passes_condition_on(graph));
   BurinDim count =
       runs_out ? burin_dim_max(burin_scalar_dim(c, 0), burin_dim(0)) : burin_dim_unknown();
@@ -274,7 +278,7 @@ loop(BurinCall *c)
   Passes *passes = c->state;
   guint8 go_on;
   if (passes == NULL) {
-    passes = passes_new(c, burin_body(c, "body", n_carried + 2, c->n_outputs + 1),
+    passes = passes_new(c, burin_setting_graph(c, "body", n_carried + 2, c->n_outputs + 1),
                         c->n_outputs - n_carried);
     go_on = burin_index_or(c, 1, TRUE) != 0;
   } else {
@@ -290,7 +294,7 @@ loop(BurinCall *c)
   if (go_on && passes->iteration < burin_index_or(c, 0, G_MAXINT64)) {
     feed_scalar(passes, 0, BURIN_DTYPE_INT64, &passes->iteration);
     feed_scalar(passes, 1, BURIN_DTYPE_BOOL, &go_on);
-    burin_enter(c, passes->graph, passes->inputs, passes->iteration);
+    burin_request_graph(c, passes->graph, passes->inputs, passes->iteration);
     return;
   }
   for (int i = 0; i < c->n_outputs; i++)
@@ -310,18 +314,18 @@ static ScanLayout
 scan_layout(BurinCall *c)
 {
   int batched = c->version < 9, n_inputs = c->n_inputs - batched;
-  gint64 n_scanned = burin_int(c, "num_scan_inputs");
+  gint64 n_scanned = burin_setting_int(c, "num_scan_inputs");
   burin_require(c, n_scanned >= 1 && n_scanned <= n_inputs && c->n_outputs >= n_inputs - n_scanned,
                 _("num_scan_inputs is %" PRId64 ", which does not fit the inputs and outputs"),
                 n_scanned);
   return (ScanLayout){batched, n_inputs - n_scanned, n_scanned,
-                      burin_body(c, "body", n_inputs, c->n_outputs)};
+                      burin_setting_graph(c, "body", n_inputs, c->n_outputs)};
 }
 
 static gint64
 entry(BurinCall *c, const char *name, int index)
 {
-  BurinInts list = burin_ints(c, name);
+  BurinInts list = burin_setting_ints(c, name);
   burin_require(c, list.n == 0 || index < list.n, _("attribute “%s” has too few entries"), name);
   return list.n ? list.at[index] : 0;
 }
@@ -340,8 +344,8 @@ scan_length(BurinCall *c, ScanLayout layout)
   for (int i = 0; i < layout.n_scanned; i++) {
     const BurinOperand *x = &c->in[layout.batched + layout.n_states + i];
     if (x->rank >= 0)
-      length = burin_match(c, length, x->dims[scanned_axis(c, layout, i)],
-                           N_("the lengths of the scanned inputs"));
+      length = burin_match_sizes(c, length, x->dims[scanned_axis(c, layout, i)],
+                                 N_("the lengths of the scanned inputs"));
   }
   return length;
 }
@@ -359,9 +363,9 @@ scan_rule(BurinCall *c)
     BurinShape slice = {0};
     for (int j = layout.batched; j < x->rank; j++)
       if (j != axis)
-        burin_push(c, &slice, x->dims[j]);
+        burin_shape_append(c, &slice, x->dims[j]);
     if (layout.batched && x->rank > 0)
-      batch = burin_match(c, batch, x->dims[0], N_("the batch sizes"));
+      batch = burin_match_sizes(c, batch, x->dims[0], N_("the batch sizes"));
     types[i] = burin_own_type(
         c, burin_type_new_tensor(x->dtype, x->rank < 0 ? -1 : slice.rank, slice.dims));
   }
@@ -391,10 +395,10 @@ typedef struct {
   gint64 sample, n_samples, full_length, length;
   BurinTensor **inputs;  /* of the current sample */
   BurinTensor **outputs; /* by output, then by sample */
-} Scan;
+} ScanState;
 
 static void
-start_sample(BurinCall *c, ScanLayout layout, Scan *scan)
+start_sample(BurinCall *c, ScanLayout layout, ScanState *scan)
 {
   scan->passes = passes_new(c, layout.graph, c->n_outputs - layout.n_states);
   c->state = scan;
@@ -403,7 +407,7 @@ start_sample(BurinCall *c, ScanLayout layout, Scan *scan)
     scan->inputs[i] = layout.batched ? burin_slice_at(c, x, 0, scan->sample) : x;
     feed(scan->passes, i, scan->inputs[i]);
   }
-  scan->length = layout.batched && burin_has(c, 0)
+  scan->length = layout.batched && burin_has_input(c, 0)
                      ? burin_tensor_get_int(burin_tensor(c, 0), scan->sample)
                      : scan->full_length;
   burin_require(c, scan->length >= 0 && scan->length <= scan->full_length,
@@ -411,7 +415,7 @@ start_sample(BurinCall *c, ScanLayout layout, Scan *scan)
 }
 
 static void
-finish_sample(BurinCall *c, ScanLayout layout, Scan *scan)
+finish_sample(BurinCall *c, ScanLayout layout, ScanState *scan)
 {
   for (int i = 0; i < c->n_outputs; i++) {
     int list = i - layout.n_states;
@@ -431,25 +435,26 @@ finish_sample(BurinCall *c, ScanLayout layout, Scan *scan)
   }
 }
 
-static Scan *
+static ScanState *
 start_scan(BurinCall *c, ScanLayout layout)
 {
   BurinDim batch = layout.batched ? burin_dim_unknown() : burin_dim(1);
   for (int i = 0; layout.batched && i < c->n_inputs; i++)
-    if (burin_has(c, i))
-      batch = burin_match(c, batch, burin_ranked(c, i, 1, BURIN_MAX_RANK)->dims[0],
-                          N_("the batch sizes"));
+    if (burin_has_input(c, i))
+      batch = burin_match_sizes(c, batch, burin_ranked(c, i, 1, BURIN_MAX_RANK)->dims[0],
+                                N_("the batch sizes"));
   burin_require(c, batch.value > 0, _("the batch is empty"));
   if (layout.batched)
     burin_expect(c, 0, 1, &batch);
-  Scan *scan = burin_new(c, Scan, 1);
-  *scan = (Scan){NULL,
-                 0,
-                 batch.value,
-                 scan_length(c, layout).value,
-                 0,
-                 burin_new(c, BurinTensor *, c->n_inputs),
-                 burin_new(c, BurinTensor *, burin_times(c, c->n_outputs, batch.value))};
+  ScanState *scan = burin_new(c, ScanState, 1);
+  *scan =
+      (ScanState){NULL,
+                  0,
+                  batch.value,
+                  scan_length(c, layout).value,
+                  0,
+                  burin_new(c, BurinTensor *, c->n_inputs),
+                  burin_new(c, BurinTensor *, burin_checked_product(c, c->n_outputs, batch.value))};
   start_sample(c, layout, scan);
   return scan;
 }
@@ -458,7 +463,7 @@ static void
 scan_kernel(BurinCall *c)
 {
   ScanLayout layout = scan_layout(c);
-  Scan *scan = c->state ? c->state : start_scan(c, layout);
+  ScanState *scan = c->state ? c->state : start_scan(c, layout);
   if (c->results) {
     for (int i = 0; i < layout.n_states; i++)
       feed(scan->passes, i, c->results[i]);
@@ -484,7 +489,7 @@ scan_kernel(BurinCall *c)
                scanned_axis(c, layout, i) - layout.batched,
                backward ? scan->length - 1 - step : step);
   }
-  burin_enter(c, layout.graph, scan->passes->inputs, step);
+  burin_request_graph(c, layout.graph, scan->passes->inputs, step);
 }
 
 static void
@@ -496,7 +501,7 @@ map_rule(BurinCall *c)
     types[i] = type && type->kind == BURIN_KIND_SEQUENCE ? type->item : type;
   }
   BurinFact **results =
-      burin_infer_body(c, burin_body(c, "body", c->n_inputs, c->n_outputs), types);
+      burin_infer_body(c, burin_setting_graph(c, "body", c->n_inputs, c->n_outputs), types);
   for (int i = 0; i < c->n_outputs; i++)
     burin_set_type(c, i,
                    burin_type_new(BURIN_KIND_SEQUENCE, BURIN_DTYPE_UNDEFINED,
@@ -507,21 +512,22 @@ static void
 map(BurinCall *c)
 {
   Passes *passes =
-      c->state ? c->state
-               : passes_new(c, burin_body(c, "body", c->n_inputs, c->n_outputs), c->n_outputs);
+      c->state
+          ? c->state
+          : passes_new(c, burin_setting_graph(c, "body", c->n_inputs, c->n_outputs), c->n_outputs);
   gint64 length = burin_datum_as_container(c->in[0].datum)->n_items;
   if (c->results)
     collect(c, passes, 0);
   for (int i = 0; i < c->n_inputs; i++) {
     BurinContainer *items = burin_datum_as_container(c->in[i].datum);
     if (items)
-      burin_match(c, burin_dim(length), burin_dim(items->n_items),
-                  N_("the lengths of the sequences"));
+      burin_match_sizes(c, burin_dim(length), burin_dim(items->n_items),
+                        N_("the lengths of the sequences"));
     if (passes->iteration < length)
       feed(passes, i, items ? items->items[passes->iteration] : c->in[i].datum);
   }
   if (passes->iteration < length) {
-    burin_enter(c, passes->graph, passes->inputs, passes->iteration);
+    burin_request_graph(c, passes->graph, passes->inputs, passes->iteration);
     return;
   }
   for (int i = 0; i < c->n_outputs; i++)

@@ -4,7 +4,7 @@
 #include "ops/kernels/onnx/arrays/burin-array-kernels.h"
 
 gint64
-burin_position(BurinCall *c, gint64 index, gint64 size)
+burin_checked_index(BurinCall *c, gint64 index, gint64 size)
 {
   burin_require(c, index >= -size && index < size,
                 _("index %" PRId64 " is out of range for size %" PRId64), index, size);
@@ -26,8 +26,8 @@ copy_slices(char *target, const char *source, gint64 count, const gint64 *offset
 static void
 gather_into(BurinTensor *y, const BurinTensor *x, int axis, gint64 count, const gint64 *positions)
 {
-  gint64 bytes = burin_span(x, axis + 1, x->rank) * burin_dtype_size(x->dtype),
-         outer = y->count ? burin_span(x, 0, axis) : 0;
+  gint64 bytes = burin_count_between_axes(x, axis + 1, x->rank) * burin_dtype_size(x->dtype),
+         outer = y->count ? burin_count_between_axes(x, 0, axis) : 0;
   for (gint64 i = 0; i < outer; i++)
     copy_slices((char *)y->data + i * count * bytes, (char *)x->data + i * x->dims[axis] * bytes,
                 count, positions, bytes, bytes);
@@ -49,7 +49,8 @@ static void
 gather_rule(BurinCall *c)
 {
   const BurinOperand *x = burin_ranked(c, 0, 1, BURIN_MAX_RANK), *indices = burin_shaped(c, 1);
-  int axis = burin_axis(c, burin_int(c, "axis"), x->rank), rank = x->rank + indices->rank - 1;
+  int axis = burin_axis(c, burin_setting_int(c, "axis"), x->rank),
+      rank = x->rank + indices->rank - 1;
   BurinDim *dims = burin_set_shape(c, 0, rank, NULL);
   for (int i = 0; i < rank; i++)
     dims[i] = i < axis                   ? x->dims[i]
@@ -61,11 +62,11 @@ static void
 gather(BurinCall *c)
 {
   BurinTensor *x = burin_tensor(c, 0);
-  int axis = burin_axis(c, burin_int(c, "axis"), x->rank);
+  int axis = burin_axis(c, burin_setting_int(c, "axis"), x->rank);
   const gint64 *indices = burin_read(c, 1, BURIN_DTYPE_INT64);
   gint64 count = burin_tensor(c, 1)->count, *positions = burin_new(c, gint64, count);
   for (gint64 i = 0; i < count; i++)
-    positions[i] = burin_position(c, indices[i], x->dims[axis]);
+    positions[i] = burin_checked_index(c, indices[i], x->dims[axis]);
   gather_into(burin_output(c, 0), x, axis, count, positions);
 }
 
@@ -74,7 +75,7 @@ burin_check_element_indices(BurinCall *c)
 {
   const BurinOperand *x = burin_ranked(c, 0, 1, BURIN_MAX_RANK);
   const BurinDim *indices = burin_dims(c, 1, x->rank);
-  int axis = burin_axis(c, burin_int(c, "axis"), x->rank);
+  int axis = burin_axis(c, burin_setting_int(c, "axis"), x->rank);
   for (int i = 0; i < x->rank; i++)
     burin_require(c, i == axis || burin_dim_less(x->dims[i], indices[i]) != BURIN_YES,
                   _("the indices reach past the data on axis %d"), i);
@@ -85,7 +86,7 @@ burin_element_offsets(BurinCall *c)
 {
   BurinTensor *x = burin_tensor(c, 0),
               *indices = burin_converted(c, burin_tensor(c, 1), BURIN_DTYPE_INT64);
-  int axis = burin_axis(c, burin_int(c, "axis"), x->rank), last = x->rank - 1;
+  int axis = burin_axis(c, burin_setting_int(c, "axis"), x->rank), last = x->rank - 1;
   gint64 strides[BURIN_MAX_RANK], index[BURIN_MAX_RANK] = {0},
                                   *offsets = burin_new(c, gint64, indices->count);
   burin_dense_strides(x->rank, x->dims, strides);
@@ -94,8 +95,9 @@ burin_element_offsets(BurinCall *c)
     for (int j = 0; j < last; j++)
       base += j == axis ? 0 : index[j] * strides[j];
     for (gint64 column = 0; column < indices->dims[last]; column++, i++)
-      offsets[i] = base + (axis == last ? 0 : column) +
-                   burin_position(c, ((gint64 *)indices->data)[i], x->dims[axis]) * strides[axis];
+      offsets[i] =
+          base + (axis == last ? 0 : column) +
+          burin_checked_index(c, ((gint64 *)indices->data)[i], x->dims[axis]) * strides[axis];
   }
   return offsets;
 }
@@ -127,11 +129,11 @@ burin_tuple_shape(BurinCall *c, int n_batch_axes, BurinShape *shape)
                 _("the index tuples have %" PRId64 " entries, more than the data has axes"),
                 depth.value);
   shape->rank = 0;
-  burin_push_all(c, shape, indices->rank - 1, indices->dims);
-  burin_push_all(c, shape, x->rank - n_batch_axes - depth.value,
-                 x->dims + n_batch_axes + depth.value);
+  burin_shape_append_all(c, shape, indices->rank - 1, indices->dims);
+  burin_shape_append_all(c, shape, x->rank - n_batch_axes - depth.value,
+                         x->dims + n_batch_axes + depth.value);
   for (int i = 0; i < n_batch_axes; i++)
-    shape->dims[i] = burin_match(c, x->dims[i], indices->dims[i], N_("the batch sizes"));
+    shape->dims[i] = burin_match_sizes(c, x->dims[i], indices->dims[i], N_("the batch sizes"));
 }
 
 gint64 *
@@ -140,18 +142,19 @@ burin_tuple_offsets(BurinCall *c, int n_batch_axes, gint64 *count, gint64 *lengt
   BurinTensor *x = burin_tensor(c, 0),
               *indices = burin_converted(c, burin_tensor(c, 1), BURIN_DTYPE_INT64);
   int depth = indices->dims[indices->rank - 1];
-  gint64 strides[BURIN_MAX_RANK], per_batch = burin_span(indices, n_batch_axes, indices->rank - 1),
-                                  batch_size = burin_span(x, n_batch_axes, x->rank);
+  gint64 strides[BURIN_MAX_RANK],
+      per_batch = burin_count_between_axes(indices, n_batch_axes, indices->rank - 1),
+      batch_size = burin_count_between_axes(x, n_batch_axes, x->rank);
   burin_dense_strides(x->rank, x->dims, strides);
-  *count = burin_span(indices, 0, indices->rank - 1);
-  *length = burin_span(x, n_batch_axes + depth, x->rank);
+  *count = burin_count_between_axes(indices, 0, indices->rank - 1);
+  *length = burin_count_between_axes(x, n_batch_axes + depth, x->rank);
   gint64 *offsets = burin_new(c, gint64, *count);
   for (gint64 i = 0; i < *count; i++) {
     offsets[i] = n_batch_axes ? i / per_batch * batch_size : 0;
     for (int j = 0; j < depth; j++)
-      offsets[i] +=
-          burin_position(c, ((gint64 *)indices->data)[i * depth + j], x->dims[n_batch_axes + j]) *
-          strides[n_batch_axes + j];
+      offsets[i] += burin_checked_index(c, ((gint64 *)indices->data)[i * depth + j],
+                                        x->dims[n_batch_axes + j]) *
+                    strides[n_batch_axes + j];
   }
   return offsets;
 }
@@ -160,7 +163,7 @@ static void
 gather_nd_rule(BurinCall *c)
 {
   BurinShape shape;
-  gint64 n_batch_axes = burin_int(c, "batch_dims");
+  gint64 n_batch_axes = burin_setting_int(c, "batch_dims");
   burin_require(c, n_batch_axes >= 0 && n_batch_axes < BURIN_MAX_RANK, _("batch_dims is %" PRId64),
                 n_batch_axes);
   burin_tuple_shape(c, n_batch_axes, &shape);
@@ -173,7 +176,7 @@ gather_nd(BurinCall *c)
   BurinTensor *y = burin_output(c, 0);
   gint64 count, length,
       size = burin_dtype_size(y->dtype),
-      *offsets = burin_tuple_offsets(c, burin_int(c, "batch_dims"), &count, &length);
+      *offsets = burin_tuple_offsets(c, burin_setting_int(c, "batch_dims"), &count, &length);
   copy_slices(y->data, burin_tensor(c, 0)->data, count, offsets, size, length * size);
 }
 
@@ -182,8 +185,9 @@ compress_rule(BurinCall *c)
 {
   burin_dims(c, 1, 1);
   if (burin_setting(c, "axis"))
-    burin_set_shape(c, 0, burin_shaped(c, 0)->rank,
-                    c->in[0].dims)[burin_axis(c, burin_int(c, "axis"), burin_shaped(c, 0)->rank)] =
+    burin_set_shape(
+        c, 0, burin_shaped(c, 0)->rank,
+        c->in[0].dims)[burin_axis(c, burin_setting_int(c, "axis"), burin_shaped(c, 0)->rank)] =
         burin_dim_unknown();
   else
     burin_set_shape(c, 0, 1, NULL);
@@ -195,7 +199,7 @@ compress(BurinCall *c)
   BurinTensor *x = burin_tensor(c, 0), *condition = burin_tensor(c, 1);
   if (!burin_setting(c, "axis"))
     x = burin_viewed(c, x, 0, 1, &x->count);
-  int axis = burin_axis(c, burin_int(c, "axis"), x->rank);
+  int axis = burin_axis(c, burin_setting_int(c, "axis"), x->rank);
   gint64 count = 0, *positions = burin_new(c, gint64, condition->count);
   for (gint64 i = 0; i < MIN(condition->count, x->dims[axis]); i++)
     if (((guint8 *)condition->data)[i])
@@ -246,7 +250,7 @@ static void
 one_hot_rule(BurinCall *c)
 {
   const BurinOperand *indices = burin_shaped(c, 0);
-  int axis = burin_axis(c, burin_int(c, "axis"), indices->rank + 1);
+  int axis = burin_axis(c, burin_setting_int(c, "axis"), indices->rank + 1);
   burin_expect(c, 2, BURIN_DIMS(burin_dim(2)));
   BurinDim *dims = burin_set_shape(c, 0, indices->rank + 1, NULL);
   for (int i = 0; i < indices->rank + 1; i++)
@@ -258,8 +262,8 @@ one_hot(BurinCall *c)
 {
   BurinTensor *y = burin_output(c, 0), *values = burin_tensor(c, 2);
   const gint64 *indices = burin_read(c, 0, BURIN_DTYPE_INT64);
-  int axis = burin_axis(c, burin_int(c, "axis"), y->rank);
-  gint64 depth = y->dims[axis], inner = burin_span(y, axis + 1, y->rank);
+  int axis = burin_axis(c, burin_setting_int(c, "axis"), y->rank);
+  gint64 depth = y->dims[axis], inner = burin_count_between_axes(y, axis + 1, y->rank);
   burin_fill(y, values->data);
   for (gint64 i = 0; i < y->count / depth; i++) {
     gint64 at = indices[i] < 0 ? indices[i] + depth : indices[i];

@@ -7,14 +7,14 @@ static BurinAttribute *
 constant_attribute(BurinCall *c)
 {
   burin_require(c, c->operation->n_settings == 1, _("exactly one attribute must give the value"));
-  return burin_attribute(c, c->operation->settings[0].name);
+  return burin_setting_attribute(c, c->operation->settings[0].name);
 }
 
 static BurinTensor *
 constant_tensor(BurinCall *c)
 {
   constant_attribute(c);
-  return burin_attribute_tensor(c, c->operation->settings[0].name);
+  return burin_setting_tensor(c, c->operation->settings[0].name);
 }
 
 static void
@@ -30,14 +30,14 @@ static void
 constant(BurinCall *c)
 {
   BurinTensor *value = burin_tensor_ref(constant_tensor(c));
-  burin_output_datum(c, 0, burin_keep(c, value, (GDestroyNotify)burin_tensor_unref));
+  burin_output_datum(c, 0, burin_keep_for_next_run(c, value, (GDestroyNotify)burin_tensor_unref));
 }
 
 static void
 constant_of_shape_rule(BurinCall *c)
 {
-  BurinWeight *value = burin_attribute(c, "value")
-                           ? burin_attribute_get_weight(burin_attribute(c, "value"), 0)
+  BurinWeight *value = burin_setting_attribute(c, "value")
+                           ? burin_attribute_get_weight(burin_setting_attribute(c, "value"), 0)
                            : NULL;
   c->out[0].dtype = value ? burin_weight_get_dtype(value) : BURIN_DTYPE_FLOAT32;
   burin_require(c, !value || burin_weight_get_count(value) == 1,
@@ -49,7 +49,7 @@ constant_of_shape_rule(BurinCall *c)
 static void
 constant_of_shape(BurinCall *c)
 {
-  BurinTensor *value = burin_attribute_tensor(c, "value");
+  BurinTensor *value = burin_setting_tensor(c, "value");
   burin_fill(burin_output(c, 0), value ? value->data : NULL);
 }
 
@@ -99,7 +99,7 @@ range(BurinCall *c)
 static void
 choose_dtype(BurinCall *c, BurinDType fallback)
 {
-  burin_set_dtype(c, 0, burin_dtype_or(c, "dtype", fallback));
+  burin_set_dtype(c, 0, burin_setting_dtype_or(c, "dtype", fallback));
 }
 
 static void
@@ -120,7 +120,7 @@ static void
 eye(BurinCall *c)
 {
   BurinTensor *y = burin_output(c, 0);
-  gint64 k = CLAMP(burin_int(c, "k"), -y->dims[0], y->dims[1]);
+  gint64 k = CLAMP(burin_setting_int(c, "k"), -y->dims[0], y->dims[1]);
   burin_fill(y, NULL);
   for (gint64 i = MAX(-k, 0); i < y->dims[0] && i + k < y->dims[1]; i++)
     burin_tensor_set_int(y, i * y->dims[1] + i + k, 1);
@@ -138,7 +138,7 @@ random_source(BurinCall *c)
     bits = (guint32)seed->ints[0];
   else if (seed)
     bits = fabsf(seed->floats[0]) < 1e18f ? (guint32)(gint64)seed->floats[0] : 0;
-  return burin_keep(c, g_rand_new_with_seed(bits), (GDestroyNotify)g_rand_free);
+  return burin_keep_for_next_run(c, g_rand_new_with_seed(bits), (GDestroyNotify)g_rand_free);
 }
 
 /* As NumPy makes them from the same generator, so that a seed gives the reference's numbers. */
@@ -162,7 +162,7 @@ uniform(BurinCall *c)
 {
   GRand *source = random_source(c);
   BurinTensor *y = burin_write(c, 0, BURIN_DTYPE_FLOAT64);
-  double low = burin_float(c, "low"), high = burin_float(c, "high");
+  double low = burin_setting_float(c, "low"), high = burin_setting_float(c, "high");
   for (gint64 i = 0; i < y->count; i++)
     ((double *)y->data)[i] = low + (high - low) * draw(source);
 }
@@ -172,7 +172,7 @@ normal(BurinCall *c)
 {
   GRand *source = random_source(c);
   BurinTensor *y = burin_write(c, 0, BURIN_DTYPE_FLOAT64);
-  double mean = burin_float(c, "mean"), scale = burin_float(c, "scale");
+  double mean = burin_setting_float(c, "mean"), scale = burin_setting_float(c, "scale");
   for (gint64 i = 0; i < y->count; i++) {
     double radius = sqrt(-2 * log(1 - draw(source)));
     ((double *)y->data)[i] = mean + scale * radius * cos(2 * G_PI * draw(source));
@@ -195,7 +195,7 @@ multinomial_rule(BurinCall *c)
   choose_dtype(c, BURIN_DTYPE_INT32);
   const BurinDim *x = burin_dims(c, 0, 2);
   burin_require(c, !burin_dim_is(x[1], 0), _("there are no classes to draw from"));
-  burin_set_shape(c, 0, BURIN_DIMS(x[0], burin_dim(burin_int(c, "sample_size"))));
+  burin_set_shape(c, 0, BURIN_DIMS(x[0], burin_dim(burin_setting_int(c, "sample_size"))));
 }
 
 static void
@@ -229,12 +229,13 @@ dropout_rule(BurinCall *c)
 static void
 dropout(BurinCall *c)
 {
-  gboolean training = c->version < 7 ? !burin_int(c, "is_test") : burin_index_or(c, 2, FALSE) != 0;
-  double ratio = training ? burin_scalar_or(c, 1, burin_float_or(c, "ratio", 0.5)) : 0;
+  gboolean training =
+      c->version < 7 ? !burin_setting_int(c, "is_test") : burin_index_or(c, 2, FALSE) != 0;
+  double ratio = training ? burin_scalar_or(c, 1, burin_setting_float_or(c, "ratio", 0.5)) : 0;
   burin_require(c, ratio >= 0 && ratio < 1, _("the ratio is %g, which is not in [0, 1)"), ratio);
   if (ratio == 0) {
     burin_kernel_view(c);
-    if (burin_wants(c, 1))
+    if (burin_wants_output(c, 1))
       burin_fill(burin_write(c, 1, BURIN_DTYPE_BOOL), &(guint8){1});
     return;
   }

@@ -66,7 +66,7 @@ static gint64 *
 find_extremes(BurinCall *c, BurinTensor *x, gint64 count)
 {
   const guint64 *keys = make_keys(c, x, c->variant == SMALLEST, TRUE);
-  gboolean last = burin_int(c, "select_last_index") != 0;
+  gboolean last = burin_setting_int(c, "select_last_index") != 0;
   gint64 n = x->count / count, *best = burin_new0(c, gint64, count);
   for (gint64 row = 0; row < count; row++, keys += n)
     for (gint64 i = 0; i < n; i++)
@@ -96,7 +96,7 @@ extreme(BurinCall *c)
 static guint64
 chosen_axis(BurinCall *c)
 {
-  return (guint64)1 << burin_axis(c, burin_int(c, "axis"), burin_shaped(c, 0)->rank);
+  return (guint64)1 << burin_axis(c, burin_setting_int(c, "axis"), burin_shaped(c, 0)->rank);
 }
 
 static void
@@ -126,7 +126,7 @@ hardmax(BurinCall *c)
   guint64 axes = burin_softmax_axes(c);
   BurinTensor *x = burin_axes_last(c, burin_tensor(c, 0), axes),
               *marks = burin_temporary(c, x->dtype, x->rank, x->dims);
-  gint64 n = burin_span(x, x->rank - __builtin_popcountll(axes), x->rank),
+  gint64 n = burin_count_between_axes(x, x->rank - __builtin_popcountll(axes), x->rank),
          *best = find_extremes(c, x, x->count / n);
   burin_fill(marks, NULL);
   for (gint64 row = 0; row < x->count / n; row++)
@@ -138,8 +138,9 @@ static void
 top_k_rule(BurinCall *c)
 {
   const BurinOperand *x = burin_shaped(c, 0);
-  int axis = burin_axis(c, burin_int(c, "axis"), x->rank);
-  BurinDim k = burin_has(c, 1) ? burin_scalar_dim(c, 1) : burin_dim(burin_int(c, "k"));
+  int axis = burin_axis(c, burin_setting_int(c, "axis"), x->rank);
+  BurinDim k =
+      burin_has_input(c, 1) ? burin_scalar_dim(c, 1) : burin_dim(burin_setting_int(c, "k"));
   burin_require(c, burin_dim_less(x->dims[axis], k) != BURIN_YES,
                 _("k is %s, more than the axis holds"),
                 (char *)burin_own(c, burin_dim_to_string(k), g_free));
@@ -198,7 +199,7 @@ top_k(BurinCall *c)
     dims[i] = i + 1 < x->rank ? x->dims[i] : k;
   BurinTensor *values = burin_temporary(c, x->dtype, x->rank, dims),
               *indices = burin_temporary(c, BURIN_DTYPE_INT64, x->rank, dims);
-  const guint64 *keys = make_keys(c, x, !burin_int_or(c, "largest", 1), FALSE);
+  const guint64 *keys = make_keys(c, x, !burin_setting_int_or(c, "largest", 1), FALSE);
   for (gint64 row = 0; row < x->count / n; row++) {
     gint64 *top = (gint64 *)indices->data + row * k;
     select_top(keys + row * n, n, top, k);
@@ -218,7 +219,7 @@ unique_rule(BurinCall *c)
   gboolean along_axis = burin_setting(c, "axis") != NULL;
   c->out[0].rank = along_axis ? -1 : 1;
   const BurinOperand *x = burin_shaped(c, 0);
-  int axis = along_axis ? burin_axis(c, burin_int(c, "axis"), x->rank) : 0;
+  int axis = along_axis ? burin_axis(c, burin_setting_int(c, "axis"), x->rank) : 0;
   if (along_axis)
     burin_set_shape(c, 0, x->rank, x->dims)[axis] = burin_dim_unknown();
   burin_set_shape(c, 2, BURIN_DIMS(along_axis ? x->dims[axis] : burin_product(x->rank, x->dims)));
@@ -248,9 +249,9 @@ unique(BurinCall *c)
   BurinTensor *x = burin_tensor(c, 0), *parts;
   if (!burin_setting(c, "axis"))
     x = burin_viewed(c, x, 0, 1, &x->count);
-  int axis = burin_axis(c, burin_int(c, "axis"), x->rank);
-  Slices slices = {NULL, x->count ? burin_span(x, 0, axis) : 0, x->dims[axis],
-                   burin_span(x, axis + 1, x->rank)};
+  int axis = burin_axis(c, burin_setting_int(c, "axis"), x->rank);
+  Slices slices = {NULL, x->count ? burin_count_between_axes(x, 0, axis) : 0, x->dims[axis],
+                   burin_count_between_axes(x, axis + 1, x->rank)};
   parts = x;
   if (burin_dtype_class(x->dtype) == BURIN_CLASS_COMPLEX) {
     parts = burin_temporary(
@@ -268,7 +269,7 @@ unique(BurinCall *c)
     first_equal[order[i]] = i > 0 && compare_slices(&order[i - 1], &order[i], &slices) == 0
                                 ? first_equal[order[i - 1]]
                                 : order[i];
-  gboolean sorted = burin_int(c, "sorted") != 0;
+  gboolean sorted = burin_setting_int(c, "sorted") != 0;
   for (gint64 i = 0; i < n; i++) {
     gint64 at = sorted ? order[i] : i;
     if (first_equal[at] == at)

@@ -12,7 +12,7 @@ size_of(const BurinTensor *tensor)
 static void
 get_permutation(BurinCall *c, int rank, int *order)
 {
-  BurinInts given = burin_ints(c, "perm");
+  BurinInts given = burin_setting_ints(c, "perm");
   burin_require(c, given.n == 0 || given.n == rank, _("the permutation has %d entries for rank %d"),
                 given.n, rank);
   burin_axis_set(c, given, rank);
@@ -23,8 +23,8 @@ get_permutation(BurinCall *c, int rank, int *order)
 static void
 transpose_rule(BurinCall *c)
 {
-  int rank = c->in[0].rank < 0 && burin_ints(c, "perm").n ? burin_ints(c, "perm").n
-                                                          : burin_shaped(c, 0)->rank,
+  int rank = c->in[0].rank < 0 && burin_setting_ints(c, "perm").n ? burin_setting_ints(c, "perm").n
+                                                                  : burin_shaped(c, 0)->rank,
       order[BURIN_MAX_RANK];
   get_permutation(c, rank, order);
   BurinDim *dims = burin_set_shape(c, 0, rank, NULL);
@@ -99,21 +99,21 @@ concat_rule(BurinCall *c)
     rank = rank < 0 ? c->in[i].rank : rank;
   if (rank < 0)
     burin_give_up(c);
-  int axis = burin_axis(c, burin_int_or(c, "axis", 1), rank);
+  int axis = burin_axis(c, burin_setting_int_or(c, "axis", 1), rank);
   BurinDim *dims = burin_set_shape(c, 0, rank, burin_dims(c, 0, rank));
   for (int i = 1; i < c->n_inputs; i++) {
     const BurinDim *part = burin_dims(c, i, rank);
     for (int j = 0; j < rank; j++)
-      dims[j] = j == axis
-                    ? burin_dim_add(dims[j], part[j])
-                    : burin_match(c, dims[j], part[j], N_("the sizes of the inputs off the axis"));
+      dims[j] = j == axis ? burin_dim_add(dims[j], part[j])
+                          : burin_match_sizes(c, dims[j], part[j],
+                                              N_("the sizes of the inputs off the axis"));
   }
 }
 
 void
 burin_concatenate(BurinTensor *target, int axis, int n_parts, BurinTensor *const *parts)
 {
-  gint64 outer = burin_span(target, 0, axis), offset = 0;
+  gint64 outer = burin_count_between_axes(target, 0, axis), offset = 0;
   for (int i = 0; target->count > 0 && i < n_parts; i++) {
     gint64 length = parts[i]->count / outer;
     if (outer == 1 && length < 4096)
@@ -131,7 +131,8 @@ concat(BurinCall *c)
   BurinTensor **parts = burin_new(c, BurinTensor *, c->n_inputs), *y = burin_output(c, 0);
   for (int i = 0; i < c->n_inputs; i++)
     parts[i] = burin_tensor(c, i);
-  burin_concatenate(y, burin_axis(c, burin_int_or(c, "axis", 1), y->rank), c->n_inputs, parts);
+  burin_concatenate(y, burin_axis(c, burin_setting_int_or(c, "axis", 1), y->rank), c->n_inputs,
+                    parts);
 }
 
 BurinTensor *
@@ -151,7 +152,7 @@ burin_joined(BurinCall *c, int n_parts, BurinTensor *const *parts, gint64 given_
         (char *)burin_own(c, burin_dims_to_string(parts[i]->rank, parts[i]->dims), g_free),
         burin_dtype_name(first->dtype),
         (char *)burin_own(c, burin_dims_to_string(first->rank, first->dims), g_free));
-    total += stack ? 1 : burin_times(c, parts[i]->dims[axis], 1);
+    total += stack ? 1 : burin_checked_product(c, parts[i]->dims[axis], 1);
   }
   for (int i = 0; i < rank; i++)
     dims[i] = i == axis ? total : first->dims[i - (stack && i > axis)];
@@ -165,7 +166,7 @@ static void
 split_rule(BurinCall *c)
 {
   const BurinOperand *x = burin_shaped(c, 0);
-  int axis = burin_axis(c, burin_int(c, "axis"), x->rank), n = c->n_outputs;
+  int axis = burin_axis(c, burin_setting_int(c, "axis"), x->rank), n = c->n_outputs;
   BurinDim **dims = burin_new(c, BurinDim *, n), whole = x->dims[axis], total = burin_dim(0);
   for (int i = 0; i < n; i++) {
     dims[i] = burin_set_shape(c, i, x->rank, x->dims);
@@ -173,7 +174,7 @@ split_rule(BurinCall *c)
     c->out[i].dtype = x->dtype;
   }
   BurinContent sizes = burin_dims_argument(c, "split", 1);
-  burin_require(c, (sizes.n == 0 || sizes.n == n) && burin_int_or(c, "num_outputs", n) == n,
+  burin_require(c, (sizes.n == 0 || sizes.n == n) && burin_setting_int_or(c, "num_outputs", n) == n,
                 _("the number of parts is not that of the outputs, %d"), n);
   BurinDim share = sizes.n ? burin_dim_unknown()
                    : burin_setting(c, "num_outputs")
@@ -186,13 +187,13 @@ split_rule(BurinCall *c)
     total = burin_dim_add(total, dims[i][axis]);
   }
   burin_require(c, !c->running || burin_dim_is_constant(total), _("the parts are too large"));
-  burin_match(c, total, whole, N_("the sum of the parts and the size of the axis"));
+  burin_match_sizes(c, total, whole, N_("the sum of the parts and the size of the axis"));
 }
 
 static void
 split(BurinCall *c)
 {
-  int axis = burin_axis(c, burin_int(c, "axis"), c->in[0].rank);
+  int axis = burin_axis(c, burin_setting_int(c, "axis"), c->in[0].rank);
   gint64 start = 0;
   for (int i = 0; i < c->n_outputs; i++) {
     burin_output_datum(
@@ -284,7 +285,7 @@ pad_rule(BurinCall *c)
 {
   const BurinOperand *x = burin_shaped(c, 0);
   burin_set_shape(c, 0, x->rank, NULL);
-  burin_choice(c, "mode", "constant reflect edge wrap");
+  burin_setting_choice(c, "mode", "constant reflect edge wrap");
   BurinInts axes = burin_ints_argument(c, "axes", 3);
   BurinContent pads = burin_dims_argument(c, c->version < 2 ? "paddings" : "pads", 1);
   int n = axes.given ? axes.n : x->rank;
@@ -337,11 +338,11 @@ pad(BurinCall *c)
     REFLECT,
     EDGE,
     WRAP
-  } mode = burin_choice(c, "mode", "constant reflect edge wrap");
+  } mode = burin_setting_choice(c, "mode", "constant reflect edge wrap");
   BurinTensor *x = burin_tensor(c, 0),
-              *value = burin_has(c, 2)
+              *value = burin_has_input(c, 2)
                            ? burin_tensor(c, 2)
-                           : burin_converted(c, burin_attribute_tensor(c, "value"), x->dtype);
+                           : burin_converted(c, burin_setting_tensor(c, "value"), x->dtype);
   if (mode == CONSTANT) {
     pad_with(c, value && value->count > 0 ? value->data : NULL);
     return;
@@ -370,7 +371,7 @@ center_crop_pad_rule(BurinCall *c)
 {
   const BurinOperand *x = burin_shaped(c, 0);
   burin_set_shape(c, 0, x->rank, NULL);
-  BurinInts axes = burin_ints(c, "axes");
+  BurinInts axes = burin_setting_ints(c, "axes");
   BurinContent sizes = burin_dims_argument(c, "shape", 1);
   burin_axis_set(c, axes, x->rank);
   burin_require(c, sizes.n == (axes.given ? axes.n : x->rank),
@@ -396,7 +397,7 @@ static void
 blocks_rule(BurinCall *c)
 {
   const BurinDim *x = burin_dims(c, 0, 4);
-  BurinDim block = burin_dim(burin_int(c, "blocksize")), area = burin_dim_mul(block, block);
+  BurinDim block = burin_dim(burin_setting_int(c, "blocksize")), area = burin_dim_mul(block, block);
   burin_require(c, block.value > 0 && block.value <= G_MAXINT, _("the block size is %" PRId64),
                 block.value);
   if (c->variant == TO_SPACE)
@@ -415,9 +416,9 @@ blocks(BurinCall *c)
 {
   BurinTensor *x = burin_tensor(c, 0), *y = burin_output(c, 0),
               *deep = c->variant == TO_SPACE ? x : y;
-  gint64 block = burin_int(c, "blocksize"), channels = deep->dims[1] / (block * block),
+  gint64 block = burin_setting_int(c, "blocksize"), channels = deep->dims[1] / (block * block),
          width = deep->dims[3], plane = deep->dims[2] * width;
-  gboolean channel_major = burin_choice(c, "mode", "DCR CRD");
+  gboolean channel_major = burin_setting_choice(c, "mode", "DCR CRD");
   gint64 within = channel_major ? plane : channels * plane;
   /* The axes of the spatial side in order, and their strides on the deep side. */
   gint64 dims[] = {deep->dims[0], channels, deep->dims[2], block, width, block};
@@ -443,7 +444,7 @@ trilu(BurinCall *c)
 {
   BurinTensor *x = burin_tensor(c, 0), *y = burin_output(c, 0);
   gint64 height = x->dims[x->rank - 2], width = x->dims[x->rank - 1], k = burin_index_or(c, 1, 0);
-  gboolean upper = burin_int(c, "upper") != 0;
+  gboolean upper = burin_setting_int(c, "upper") != 0;
   burin_fill(y, NULL);
   for (gint64 row = 0; row < x->count / width; row++) {
     gint64 edge = row % height + CLAMP(k, -height - 1, width) + !upper;
@@ -457,7 +458,7 @@ static void
 reverse_sequence_rule(BurinCall *c)
 {
   burin_rule_same(c);
-  gint64 batch = burin_int(c, "batch_axis"), time = burin_int(c, "time_axis");
+  gint64 batch = burin_setting_int(c, "batch_axis"), time = burin_setting_int(c, "time_axis");
   burin_require(c, (batch == 0 && time == 1) || (batch == 1 && time == 0),
                 _("the batch and time axes must be 0 and 1, in either order"));
   burin_expect(c, 1, BURIN_DIMS(burin_ranked(c, 0, 2, BURIN_MAX_RANK)->dims[batch]));
@@ -468,8 +469,8 @@ reverse_sequence(BurinCall *c)
 {
   BurinTensor *x = burin_tensor(c, 0), *y = burin_output(c, 0);
   const gint64 *lengths = burin_read(c, 1, BURIN_DTYPE_INT64);
-  int time = burin_int(c, "time_axis");
-  gint64 inner = burin_span(x, 2, x->rank), strides[] = {x->dims[1] * inner, inner};
+  int time = burin_setting_int(c, "time_axis");
+  gint64 inner = burin_count_between_axes(x, 2, x->rank), strides[] = {x->dims[1] * inner, inner};
   for (gint64 b = 0; b < x->dims[!time]; b++) {
     burin_require(c, lengths[b] >= 0 && lengths[b] <= x->dims[time],
                   _("sequence length %" PRId64 " is out of range"), lengths[b]);

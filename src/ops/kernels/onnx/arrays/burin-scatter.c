@@ -43,7 +43,7 @@ combine_complex(BurinCall *c, int reduction, gint64 count, const gint64 *offsets
 static void
 scatter(BurinCall *c, gint64 count, const gint64 *offsets, gint64 length)
 {
-  int reduction = burin_choice(c, "reduction", "none add mul max min mean") - 1;
+  int reduction = burin_setting_choice(c, "reduction", "none add mul max min mean") - 1;
   BurinDType dtype = c->in[0].dtype;
   if (reduction != REPLACE && burin_dtype_class(dtype) == BURIN_CLASS_COMPLEX) {
     combine_complex(c, reduction, count, offsets, length);
@@ -60,7 +60,7 @@ scatter(BurinCall *c, gint64 count, const gint64 *offsets, gint64 length)
   burin_copy_broadcast(y, burin_converted(c, burin_tensor(c, 0), dtype));
   gint64 size = burin_dtype_size(dtype);
   char *updates = (char *)burin_read(c, 2, dtype);
-  BurinRowFunc loop =
+  BurinWalkFunc loop =
       reduction == REPLACE
           ? NULL
           : burin_combination_loop(reduction == MEAN ? BURIN_ADD : reduction, dtype);
@@ -113,13 +113,14 @@ tensor_scatter_rule(BurinCall *c)
   burin_rule_same(c);
   const BurinOperand *cache = burin_ranked(c, 0, 2, BURIN_MAX_RANK);
   const BurinDim *update = burin_dims(c, 1, cache->rank);
-  int axis = burin_axis(c, burin_int(c, "axis"), cache->rank);
+  int axis = burin_axis(c, burin_setting_int(c, "axis"), cache->rank);
   burin_require(c, axis > 0, _("the axis may not be that of the batch"));
   burin_require(c, burin_dim_less(cache->dims[axis], update[axis]) != BURIN_YES,
                 _("the update is longer than the cache"));
   for (int i = 0; i < cache->rank; i++)
     if (i != axis)
-      burin_match(c, cache->dims[i], update[i], N_("the sizes of the cache and of the update"));
+      burin_match_sizes(c, cache->dims[i], update[i],
+                        N_("the sizes of the cache and of the update"));
   burin_expect(c, 2, 1, cache->dims);
 }
 
@@ -128,10 +129,11 @@ tensor_scatter(BurinCall *c)
 {
   BurinTensor *y = burin_output(c, 0), *update = burin_tensor(c, 1);
   const gint64 *starts = burin_read(c, 2, BURIN_DTYPE_INT64);
-  int axis = burin_axis(c, burin_int(c, "axis"), y->rank);
-  gboolean circular = burin_choice(c, "mode", "linear circular");
-  gint64 room = y->dims[axis], steps = update->dims[axis], inner = burin_span(y, axis + 1, y->rank),
-         per_batch = burin_span(y, 1, axis);
+  int axis = burin_axis(c, burin_setting_int(c, "axis"), y->rank);
+  gboolean circular = burin_setting_choice(c, "mode", "linear circular");
+  gint64 room = y->dims[axis], steps = update->dims[axis],
+         inner = burin_count_between_axes(y, axis + 1, y->rank),
+         per_batch = burin_count_between_axes(y, 1, axis);
   burin_copy_broadcast(y, burin_tensor(c, 0));
   for (gint64 i = 0; i < y->dims[0] * per_batch; i++) {
     gint64 start = starts ? starts[i / per_batch] : 0;

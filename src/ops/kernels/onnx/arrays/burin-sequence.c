@@ -47,14 +47,14 @@ empty_rule(BurinCall *c)
 {
   set_container_type(
       c, BURIN_KIND_SEQUENCE,
-      burin_own_type(
-          c, burin_type_new_tensor(burin_dtype_or(c, "dtype", BURIN_DTYPE_FLOAT32), -1, NULL)));
+      burin_own_type(c, burin_type_new_tensor(
+                            burin_setting_dtype_or(c, "dtype", BURIN_DTYPE_FLOAT32), -1, NULL)));
 }
 
 static void
 empty(BurinCall *c)
 {
-  output_sequence(c, burin_dtype_or(c, "dtype", BURIN_DTYPE_FLOAT32), 0, NULL);
+  output_sequence(c, burin_setting_dtype_or(c, "dtype", BURIN_DTYPE_FLOAT32), 0, NULL);
 }
 
 static void
@@ -98,7 +98,7 @@ insert(BurinCall *c)
   BurinContainer *old = sequence(c);
   gint64 n = old->n_items, at = burin_index_or(c, 2, n);
   check_item(c, item_dtype(old));
-  at = at == n ? n : burin_position(c, at, n);
+  at = at == n ? n : burin_checked_index(c, at, n);
   BurinDatum **items = burin_new(c, BurinDatum *, n + 1);
   for (gint64 i = 0; i < n + 1; i++)
     items[i] = i == at ? c->in[1].datum : old->items[i - (i > at)];
@@ -115,7 +115,7 @@ static void
 erase(BurinCall *c)
 {
   BurinContainer *old = sequence(c);
-  gint64 n = old->n_items, at = burin_position(c, burin_index_or(c, 1, -1), n);
+  gint64 n = old->n_items, at = burin_checked_index(c, burin_index_or(c, 1, -1), n);
   BurinDatum **items = burin_new(c, BurinDatum *, n);
   for (gint64 i = 0; i < n - 1; i++)
     items[i] = old->items[i + (i >= at)];
@@ -132,7 +132,8 @@ static void
 at(BurinCall *c)
 {
   burin_output_datum(
-      c, 0, sequence(c)->items[burin_position(c, burin_index_or(c, 1, 0), sequence(c)->n_items)]);
+      c, 0,
+      sequence(c)->items[burin_checked_index(c, burin_index_or(c, 1, 0), sequence(c)->n_items)]);
 }
 
 static void
@@ -153,9 +154,9 @@ split_rule(BurinCall *c)
   set_container_type(c, BURIN_KIND_SEQUENCE,
                      burin_own_type(c, burin_type_new_tensor(c->in[0].dtype, -1, NULL)));
   const BurinOperand *x = burin_shaped(c, 0);
-  int axis = burin_axis(c, burin_int(c, "axis"), x->rank);
+  int axis = burin_axis(c, burin_setting_int(c, "axis"), x->rank);
   BurinTensor *sizes = burin_tensor(c, 1);
-  BurinDim part = !burin_has(c, 1)        ? burin_dim(1)
+  BurinDim part = !burin_has_input(c, 1)  ? burin_dim(1)
                   : sizes && sizes->count ? burin_dim(burin_tensor_get_int(sizes, 0))
                                           : burin_dim_unknown();
   for (gint64 i = 1; sizes && i < sizes->count; i++)
@@ -164,8 +165,11 @@ split_rule(BurinCall *c)
     part = burin_dim_unknown();
   BurinShape shape = {0};
   for (int i = 0; i < x->rank; i++)
-    if (i != axis || burin_has(c, 1) || burin_int(c, "keepdims"))
-      burin_push(c, &shape, i != axis ? x->dims[i] : part.value < 0 ? burin_dim_unknown() : part);
+    if (i != axis || burin_has_input(c, 1) || burin_setting_int(c, "keepdims"))
+      burin_shape_append(c, &shape,
+                         i != axis        ? x->dims[i]
+                         : part.value < 0 ? burin_dim_unknown()
+                                          : part);
   set_container_type(c, BURIN_KIND_SEQUENCE,
                      burin_own_type(c, burin_type_new_tensor(x->dtype, shape.rank, shape.dims)));
 }
@@ -183,7 +187,7 @@ static void
 split(BurinCall *c)
 {
   BurinTensor *x = burin_tensor(c, 0), *sizes = burin_tensor(c, 1);
-  int axis = burin_axis(c, burin_int(c, "axis"), x->rank);
+  int axis = burin_axis(c, burin_setting_int(c, "axis"), x->rank);
   gboolean listed = sizes && sizes->rank > 0;
   gint64 whole = x->dims[axis], chunk = listed ? 1 : burin_index_or(c, 1, 1), start = 0;
   burin_require(c, chunk > 0, _("the size of the parts is %" PRId64), chunk);
@@ -193,12 +197,13 @@ split(BurinCall *c)
     gint64 size = listed ? burin_tensor_get_int(sizes, i) : MIN(chunk, whole - start);
     burin_require(c, size >= 0 && size <= whole - start,
                   _("a part of size %" PRId64 " does not fit the axis"), size);
-    items[i] = BURIN_DATUM(sizes || burin_int(c, "keepdims") ? burin_sliced(c, x, axis, start, size)
-                                                             : burin_slice_at(c, x, axis, start));
+    items[i] = BURIN_DATUM(sizes || burin_setting_int(c, "keepdims")
+                               ? burin_sliced(c, x, axis, start, size)
+                               : burin_slice_at(c, x, axis, start));
     start += size;
   }
-  burin_match(c, burin_dim(start), burin_dim(whole),
-              N_("the sum of the parts and the size of the axis"));
+  burin_match_sizes(c, burin_dim(start), burin_dim(whole),
+                    N_("the sum of the parts and the size of the axis"));
   output_sequence(c, x->dtype, count, items);
 }
 
@@ -209,8 +214,8 @@ concat_rule(BurinCall *c)
   c->out[0].dtype = item ? item->dtype : BURIN_DTYPE_UNDEFINED;
   if (item == NULL || item->rank < 0)
     return;
-  int stack = burin_int(c, "new_axis") != 0,
-      axis = burin_axis(c, burin_int(c, "axis"), item->rank + stack);
+  int stack = burin_setting_int(c, "new_axis") != 0,
+      axis = burin_axis(c, burin_setting_int(c, "axis"), item->rank + stack);
   BurinDim *dims = burin_set_shape(c, 0, item->rank + stack, NULL);
   for (int i = 0; i < item->rank + stack; i++)
     dims[i] = i == axis ? burin_dim_unknown() : item->dims[i - (stack && i > axis)];
@@ -222,19 +227,20 @@ concat(BurinCall *c)
   burin_require(c, sequence(c)->n_items > 0, _("the sequence is empty"));
   burin_output_datum(c, 0,
                      burin_joined(c, sequence(c)->n_items, (BurinTensor **)sequence(c)->items,
-                                  burin_int(c, "axis"), burin_int(c, "new_axis") != 0));
+                                  burin_setting_int(c, "axis"),
+                                  burin_setting_int(c, "new_axis") != 0));
 }
 
 static BurinType *
 optional_type(BurinCall *c)
 {
-  burin_require(c, burin_has(c, 0) || burin_attribute(c, "type"),
+  burin_require(c, burin_has_input(c, 0) || burin_setting_attribute(c, "type"),
                 _("there is neither an input nor a type"));
-  return burin_has(c, 0)
+  return burin_has_input(c, 0)
              ? burin_type_of(c, &c->in[0])
-             : burin_own_type(
-                   c, burin_type_interpret(
-                          burin_attribute_get_value_type(burin_attribute(c, "type"), 0), NULL));
+             : burin_own_type(c, burin_type_interpret(burin_attribute_get_value_type(
+                                                          burin_setting_attribute(c, "type"), 0),
+                                                      NULL));
 }
 
 static void

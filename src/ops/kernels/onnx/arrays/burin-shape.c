@@ -18,7 +18,7 @@ identity(BurinCall *c)
 static int
 shape_bound(BurinCall *c, const char *name, gint64 fallback)
 {
-  gint64 rank = c->in[0].rank, bound = burin_int_or(c, name, fallback);
+  gint64 rank = c->in[0].rank, bound = burin_setting_int_or(c, name, fallback);
   return bound < 0 ? MAX(bound + rank, 0) : MIN(bound, rank);
 }
 
@@ -75,7 +75,7 @@ reshape_rule(BurinCall *c)
   int open = -1, n_open = 0, n_wildcards = 0;
   for (int i = 0; i < target.n; i++) {
     BurinDim entry = dims[i];
-    if (burin_dim_is(entry, 0) && !burin_int(c, "allowzero")) {
+    if (burin_dim_is(entry, 0) && !burin_setting_int(c, "allowzero")) {
       burin_require(c, x->rank < 0 || i < x->rank,
                     _("entry %d of the shape is 0, but the input has no such axis"), i);
       dims[i] = x->rank < 0 ? burin_dim_unknown() : x->dims[i];
@@ -108,7 +108,7 @@ reshape_rule(BurinCall *c)
     burin_require(c, burin_dim_is_constant(rest), _("the shape has too many elements"));
   }
   if (n_open == 0 && !copied)
-    burin_match(c, total, rest, N_("the element counts of the input and of the new shape"));
+    burin_match_sizes(c, total, rest, N_("the element counts of the input and of the new shape"));
   else if (n_open == 1 && (n_wildcards || !burin_dim_is(rest, 0)))
     dims[open] = burin_divide_exactly(c, total, rest, N_("the elements"));
 }
@@ -118,8 +118,9 @@ flatten_rule(BurinCall *c)
 {
   burin_set_shape(c, 0, 2, NULL);
   const BurinOperand *x = burin_shaped(c, 0);
-  int axis =
-      burin_int(c, "axis") == x->rank ? x->rank : burin_axis(c, burin_int(c, "axis"), x->rank);
+  int axis = burin_setting_int(c, "axis") == x->rank
+                 ? x->rank
+                 : burin_axis(c, burin_setting_int(c, "axis"), x->rank);
   burin_set_shape(
       c, 0,
       BURIN_DIMS(burin_product(axis, x->dims), burin_product(x->rank - axis, x->dims + axis)));
@@ -142,7 +143,7 @@ squeeze_rule(BurinCall *c)
     if (axes.n ? set >> i & 1 : one == BURIN_YES)
       burin_require(c, one != BURIN_NO, _("axis %d does not have size 1"), i);
     else
-      burin_push(c, &kept, x->dims[i]);
+      burin_shape_append(c, &kept, x->dims[i]);
   }
   burin_set_shape(c, 0, kept.rank, kept.dims);
 }

@@ -34,8 +34,9 @@ split_rule(BurinCall *c)
 static gint64
 split_one(BurinCall *c, const BurinString *text, BurinTensor *y, gint64 first)
 {
-  const char *delimiter = burin_text(c, "delimiter"), *at = text->text, *end = at + text->length;
-  gint64 limit = burin_int_or(c, "maxsplit", -1), count = 0;
+  const char *delimiter = burin_setting_text(c, "delimiter"), *at = text->text,
+             *end = at + text->length;
+  gint64 limit = burin_setting_int_or(c, "maxsplit", -1), count = 0;
   gsize width = strlen(delimiter);
   while (width == 0 && end > at && g_ascii_isspace(end[-1]))
     end--;
@@ -123,12 +124,12 @@ static void
 full_match(BurinCall *c)
 {
   if (c->operation->cache == NULL) {
-    char *whole = burin_own(c, translate_pattern(burin_text(c, "pattern")), g_free);
+    char *whole = burin_own(c, translate_pattern(burin_setting_text(c, "pattern")), g_free);
     GError *error = NULL;
     GRegex *regex = g_regex_new(whole, G_REGEX_RAW | G_REGEX_NEWLINE_LF, 0, &error);
     if (regex == NULL)
       burin_refuse(c, "%s", ((GError *)burin_own(c, error, (GDestroyNotify)g_error_free))->message);
-    burin_keep(c, regex, (GDestroyNotify)g_regex_unref);
+    burin_keep_for_next_run(c, regex, (GDestroyNotify)g_regex_unref);
   }
   BurinTensor *y = burin_output(c, 0);
   for (gint64 i = 0; i < y->count; i++) {
@@ -148,7 +149,8 @@ normalizer_rule(BurinCall *c)
   const BurinOperand *x = burin_ranked(c, 0, 1, 2);
   BurinDim *y = burin_set_shape(c, 0, x->rank, NULL);
   if (x->rank == 2)
-    y[0] = burin_match(c, burin_dim(1), x->dims[0], N_("the allowed and actual numbers of rows"));
+    y[0] = burin_match_sizes(c, burin_dim(1), x->dims[0],
+                             N_("the allowed and actual numbers of rows"));
   if (!burin_setting(c, "stopwords"))
     y[x->rank - 1] = burin_dim_max(x->dims[x->rank - 1], burin_dim(1));
 }
@@ -176,12 +178,12 @@ change_case(BurinCall *c, BurinTensor *x, int change)
 static void
 normalizer(BurinCall *c)
 {
-  int folding = burin_int(c, "is_case_sensitive") ? UNCHANGED : LOWER;
+  int folding = burin_setting_int(c, "is_case_sensitive") ? UNCHANGED : LOWER;
   BurinTensor *x = burin_tensor(c, 0),
-              *stopwords = change_case(c, burin_attribute_tensor(c, "stopwords"), folding);
+              *stopwords = change_case(c, burin_setting_tensor(c, "stopwords"), folding);
   const gint64 *found =
       stopwords ? burin_lookup_positions(c, stopwords, change_case(c, x, folding)) : NULL;
-  x = change_case(c, x, burin_choice(c, "case_change_action", "NONE LOWER UPPER"));
+  x = change_case(c, x, burin_setting_choice(c, "case_change_action", "NONE LOWER UPPER"));
   gint64 count = 0;
   for (gint64 i = 0; i < x->count; i++)
     count += !found || found[i] < 0;
@@ -195,7 +197,7 @@ static void
 ngram_rule(BurinCall *c)
 {
   const BurinOperand *x = burin_ranked(c, 0, 1, 2);
-  BurinInts columns = burin_ints(c, "ngram_indexes");
+  BurinInts columns = burin_setting_ints(c, "ngram_indexes");
   gint64 width = 0;
   for (int i = 0; i < columns.n; i++) {
     burin_require(c, columns.at[i] >= 0 && columns.at[i] < BURIN_MAX_ELEMENTS,
@@ -213,8 +215,8 @@ list_ngrams(BurinCall *c)
   burin_require(c, burin_setting(c, name), _("attribute “%s” is missing"), name);
   if (c->operation->cache)
     return c->operation->cache;
-  BurinTensor *pool = burin_attribute_tensor(c, name);
-  BurinInts starts = burin_ints(c, "ngram_counts");
+  BurinTensor *pool = burin_setting_tensor(c, name);
+  BurinInts starts = burin_setting_ints(c, "ngram_counts");
   gint64 total = 0;
   for (int i = 0; i < starts.n; i++) {
     gint64 end = i + 1 < starts.n ? starts.at[i + 1] : pool->count;
@@ -223,7 +225,7 @@ list_ngrams(BurinCall *c)
                   starts.at[i]);
     total += (end - starts.at[i]) / (i + 1);
   }
-  burin_require(c, total <= burin_ints(c, "ngram_indexes").n,
+  burin_require(c, total <= burin_setting_ints(c, "ngram_indexes").n,
                 _("attribute “%s” has too few entries"), "ngram_indexes");
   BurinLookup *lookup = burin_lookup_keep(c);
   for (gint64 n = 1, number = 0; n <= starts.n; n++)
@@ -236,20 +238,21 @@ list_ngrams(BurinCall *c)
 static void
 count_ngrams(BurinCall *c)
 {
-  enum { TF, IDF, TFIDF } mode = burin_choice(c, "mode", "TF IDF TFIDF");
+  enum { TF, IDF, TFIDF } mode = burin_setting_choice(c, "mode", "TF IDF TFIDF");
   BurinLookup *lookup = list_ngrams(c);
   BurinTensor *x = burin_tensor(c, 0), *y = burin_output(c, 0);
   const BurinSetting *weights = burin_setting(c, "weights");
-  BurinInts columns = burin_ints(c, "ngram_indexes");
+  BurinInts columns = burin_setting_ints(c, "ngram_indexes");
   gint64 length = x->dims[x->rank - 1], width = y->dims[y->rank - 1],
-         longest = MIN(burin_int(c, "max_gram_length"), burin_ints(c, "ngram_counts").n),
-         n_skips = CLAMP(burin_int(c, "max_skip_count"), 0, length);
+         longest =
+             MIN(burin_setting_int(c, "max_gram_length"), burin_setting_ints(c, "ngram_counts").n),
+         n_skips = CLAMP(burin_setting_int(c, "max_skip_count"), 0, length);
   burin_require(c, !weights || !weights->count || weights->count >= columns.n,
                 _("attribute “%s” has too few entries"), "weights");
   burin_fill(y, NULL);
   for (gint64 row = 0; row < y->count / width; row++) {
     float *counts = (float *)y->data + row * width;
-    for (gint64 n = MAX(burin_int(c, "min_gram_length"), 1); n <= longest; n++)
+    for (gint64 n = MAX(burin_setting_int(c, "min_gram_length"), 1); n <= longest; n++)
       for (gint64 step = 1; step <= (n == 1 ? 1 : n_skips + 1); step++) {
         burin_check_cancelled(c);
         for (gint64 at = 0; at + (n - 1) * step < length; at++) {

@@ -19,7 +19,7 @@ get_head_dims(BurinCall *c, int input, int rank, BurinDim dims[4])
   const char *name = input == Q ? "q_num_heads" : "kv_num_heads";
   burin_require(c, burin_setting(c, name), _("attribute “%s” is missing"), name);
   dims[BATCH] = x[0];
-  dims[HEADS] = burin_dim(burin_int(c, name));
+  dims[HEADS] = burin_dim(burin_setting_int(c, name));
   dims[LENGTH] = x[1];
   dims[WIDTH] = burin_divide_exactly(c, x[2], dims[HEADS], N_("the hidden size"));
 }
@@ -33,13 +33,13 @@ measure_attention(BurinCall *c, int rank, BurinDim scores[4])
   get_head_dims(c, K, rank, k);
   get_head_dims(c, V, rank, v);
   for (int i = 0; i < WIDTH; i++)
-    k[i] = v[i] = burin_match(c, k[i], v[i], N_("the sizes of the keys and the values"));
-  q[BATCH] = burin_match(c, q[BATCH], k[BATCH], N_("the batch sizes"));
-  burin_match(c, q[WIDTH], k[WIDTH], N_("the head sizes of the queries and the keys"));
+    k[i] = v[i] = burin_match_sizes(c, k[i], v[i], N_("the sizes of the keys and the values"));
+  q[BATCH] = burin_match_sizes(c, q[BATCH], k[BATCH], N_("the batch sizes"));
+  burin_match_sizes(c, q[WIDTH], k[WIDTH], N_("the head sizes of the queries and the keys"));
   burin_divide_exactly(c, q[HEADS], k[HEADS], N_("the query heads"));
-  burin_require(c, burin_has(c, PAST_KEY) == burin_has(c, PAST_VALUE),
+  burin_require(c, burin_has_input(c, PAST_KEY) == burin_has_input(c, PAST_VALUE),
                 _("past keys and past values must be given together"));
-  BurinDim past = burin_has(c, PAST_KEY) ? burin_dims(c, PAST_KEY, 4)[LENGTH] : burin_dim(0),
+  BurinDim past = burin_has_input(c, PAST_KEY) ? burin_dims(c, PAST_KEY, 4)[LENGTH] : burin_dim(0),
            total = burin_dim_add(past, k[LENGTH]);
   for (int i = 0; i < 2; i++) {
     BurinDim width = i ? v[WIDTH] : k[WIDTH];
@@ -77,7 +77,7 @@ by_head(BurinCall *c, int input)
   BurinTensor *x = burin_tensor(c, input);
   if (x->rank == 4)
     return x;
-  gint64 heads = burin_int(c, input == Q ? "q_num_heads" : "kv_num_heads");
+  gint64 heads = burin_setting_int(c, input == Q ? "q_num_heads" : "kv_num_heads");
   return burin_permuted(
       c, burin_viewed(c, x, 0, 4, (gint64[]){x->dims[0], x->dims[1], heads, x->dims[2] / heads}),
       (int[]){0, 2, 1, 3});
@@ -132,7 +132,7 @@ score(BurinCall *c, BurinTensor *keys)
               *scores = multiply(c, queries, keys, TRUE);
   burin_rows_for(scores->dtype)
       ->affine(scores->data, scores->data, scores->count, 0,
-               burin_float_or(c, "scale", 1 / sqrt((double)MAX(keys->dims[WIDTH], 1))), 0);
+               burin_setting_float_or(c, "scale", 1 / sqrt((double)MAX(keys->dims[WIDTH], 1))), 0);
   return scores;
 }
 
@@ -227,7 +227,7 @@ for_each_row(BurinTensor *scores, BurinRangeFunc func, gpointer data)
 static void
 show_stage(BurinCall *c, const BurinTensor *scores, int stage)
 {
-  if (burin_wants(c, 3) && burin_int(c, "qk_matmul_output_mode") == stage)
+  if (burin_wants_output(c, 3) && burin_setting_int(c, "qk_matmul_output_mode") == stage)
     burin_dtype_convert(scores->dtype, scores->data, c->out[3].dtype, burin_output(c, 3)->data,
                         scores->count);
 }
@@ -239,7 +239,7 @@ attention(BurinCall *c)
   BurinTensor *scores = score(c, with_past(c, K));
   const BurinRowLoops *rows = burin_rows_for(scores->dtype);
   show_stage(c, scores, PRODUCT);
-  double cap = burin_float(c, "softcap");
+  double cap = burin_setting_float(c, "softcap");
   if (cap != 0) {
     BurinActivation capping = burin_find_activation(c, "ScaledTanh", scores->dtype);
     capping.parameters[0] = cap;
@@ -247,14 +247,15 @@ attention(BurinCall *c)
     burin_activate(capping, scores->data, scores->data, scores->count);
   }
   show_stage(c, scores, CAPPED);
-  for_each_row(scores, mask_rows,
-               &(Masking){scores, read_mask(c, rows, scores->dims[WIDTH]),
-                          burin_read(c, VALID_KEYS, BURIN_DTYPE_INT64),
-                          burin_has(c, PAST_KEY) ? c->in[PAST_KEY].dims[LENGTH].value : -1,
-                          MIN(burin_int_or(c, "left_window_size", -1), BURIN_MAX_ELEMENTS),
-                          burin_int(c, "is_causal")
-                              ? 0
-                              : MIN(burin_int_or(c, "right_window_size", -1), BURIN_MAX_ELEMENTS)});
+  for_each_row(
+      scores, mask_rows,
+      &(Masking){scores, read_mask(c, rows, scores->dims[WIDTH]),
+                 burin_read(c, VALID_KEYS, BURIN_DTYPE_INT64),
+                 burin_has_input(c, PAST_KEY) ? c->in[PAST_KEY].dims[LENGTH].value : -1,
+                 MIN(burin_setting_int_or(c, "left_window_size", -1), BURIN_MAX_ELEMENTS),
+                 burin_setting_int(c, "is_causal")
+                     ? 0
+                     : MIN(burin_setting_int_or(c, "right_window_size", -1), BURIN_MAX_ELEMENTS)});
   show_stage(c, scores, MASKED);
   for_each_row(scores, normalize_rows, scores);
   show_stage(c, scores, NORMALIZED);
@@ -266,7 +267,8 @@ static const char *const modifiers[] = {"score_mod", "prob_mod"};
 static BurinDType
 score_type(BurinCall *c)
 {
-  BurinDType dtype = burin_dtype_or(c, "softmax_precision", burin_working_type(c->in[Q].dtype));
+  BurinDType dtype =
+      burin_setting_dtype_or(c, "softmax_precision", burin_working_type(c->in[Q].dtype));
   burin_require(c, !dtype || burin_dtype_is_float(dtype), _("the output cannot be of type %s"),
                 burin_dtype_name(dtype));
   return dtype;
@@ -280,7 +282,7 @@ flex_rule(BurinCall *c)
   BurinType *type = burin_own_type(c, burin_type_new_tensor(score_type(c), 4, scores));
   for (int i = 0; i < 2; i++)
     if (burin_setting(c, modifiers[i]))
-      burin_infer_body(c, burin_body(c, modifiers[i], 1, 1), &type);
+      burin_infer_body(c, burin_setting_graph(c, modifiers[i], 1, 1), &type);
 }
 
 typedef struct {
@@ -313,7 +315,7 @@ flex(BurinCall *c)
     const char *name = modifiers[state->stage++];
     if (burin_setting(c, name)) {
       state->scores = burin_converted(c, state->scores, score_type(c));
-      burin_enter(c, burin_body(c, name, 1, 1), (BurinDatum **)&state->scores, -1);
+      burin_request_graph(c, burin_setting_graph(c, name, 1, 1), (BurinDatum **)&state->scores, -1);
       return;
     }
   }
@@ -325,20 +327,20 @@ rotary_rule(BurinCall *c)
 {
   burin_rule_same(c);
   const BurinOperand *x = burin_ranked(c, 0, 3, 4);
-  BurinDim width = x->rank == 4
-                       ? x->dims[3]
-                       : burin_divide_exactly(c, x->dims[2], burin_dim(burin_int(c, "num_heads")),
-                                              N_("the hidden size"));
-  BurinDim turned = burin_int(c, "rotary_embedding_dim")
-                        ? burin_dim(burin_int(c, "rotary_embedding_dim"))
+  BurinDim width = x->rank == 4 ? x->dims[3]
+                                : burin_divide_exactly(c, x->dims[2],
+                                                       burin_dim(burin_setting_int(c, "num_heads")),
+                                                       N_("the hidden size"));
+  BurinDim turned = burin_setting_int(c, "rotary_embedding_dim")
+                        ? burin_dim(burin_setting_int(c, "rotary_embedding_dim"))
                         : width;
   burin_require(c, burin_dim_less(width, turned) != BURIN_YES,
                 _("more elements are to be rotated than a head has"));
   BurinDim half = burin_divide_exactly(c, turned, burin_dim(2), N_("the rotated elements")),
            places[] = {x->dims[0], x->dims[x->rank - 2], half};
-  int rank = burin_has(c, 3) ? 2 : 3;
-  burin_match(c, burin_dims(c, 1, rank)[rank - 1], half,
-              N_("the width of the caches and half that of the rotation"));
+  int rank = burin_has_input(c, 3) ? 2 : 3;
+  burin_match_sizes(c, burin_dims(c, 1, rank)[rank - 1], half,
+                    N_("the width of the caches and half that of the rotation"));
   burin_expect(c, 2, rank, burin_dims(c, 1, rank));
   burin_expect_broadcast(c, rank == 2 ? 3 : 1, rank, places);
 }
@@ -347,13 +349,13 @@ static void
 rotary(BurinCall *c)
 {
   BurinTensor *y = burin_write(c, 0, BURIN_DTYPE_FLOAT32), *cache = burin_tensor(c, 1),
-              *places = burin_has(c, 3) ? burin_tensor(c, 3) : cache;
+              *places = burin_has_input(c, 3) ? burin_tensor(c, 3) : cache;
   const float *x = burin_read(c, 0, BURIN_DTYPE_FLOAT32),
               *cosines = burin_read(c, 1, BURIN_DTYPE_FLOAT32),
               *sines = burin_read(c, 2, BURIN_DTYPE_FLOAT32);
-  gint64 heads = y->rank == 4 ? y->dims[1] : burin_int(c, "num_heads"),
+  gint64 heads = y->rank == 4 ? y->dims[1] : burin_setting_int(c, "num_heads"),
          length = y->dims[y->rank - 2], width = y->count / y->dims[0] / heads / length,
-         half = cache->dims[cache->rank - 1], step = burin_int(c, "interleaved") ? 2 : 1,
+         half = cache->dims[cache->rank - 1], step = burin_setting_int(c, "interleaved") ? 2 : 1,
          gap = step == 2 ? 1 : half;
   gint64 n_samples = places->rank > 1 ? places->dims[0] : 1,
          n_places = places->rank ? places->dims[places->rank > 1] : 1;
@@ -362,7 +364,7 @@ rotary(BurinCall *c)
     gint64 t = (y->rank == 4 ? row : row / heads) % length,
            place = row / heads / length % n_samples * n_places + t % n_places;
     if (places != cache)
-      place = burin_position(c, ((gint64 *)places->data)[place], cache->dims[0]);
+      place = burin_checked_index(c, ((gint64 *)places->data)[place], cache->dims[0]);
     for (gint64 i = 0; i < half; i++) {
       float a = x[i * step], b = x[i * step + gap], cosine = cosines[place * half + i],
             sine = sines[place * half + i];

@@ -4,8 +4,8 @@
 static BurinDim
 group_count(BurinCall *c)
 {
-  burin_require(c, burin_int(c, "group") > 0, _("the number of groups must be positive"));
-  return burin_dim(burin_int(c, "group"));
+  burin_require(c, burin_setting_int(c, "group") > 0, _("the number of groups must be positive"));
+  return burin_dim(burin_setting_int(c, "group"));
 }
 
 static int
@@ -19,8 +19,8 @@ burin_convolution_shape(BurinCall *c, int x_input, int w_input, int bias)
 {
   int rank = shared_rank(c, x_input, w_input);
   const BurinDim *x = burin_dims(c, x_input, rank), *w = burin_dims(c, w_input, rank);
-  burin_match(c, burin_divide_exactly(c, x[1], group_count(c), N_("the channels")), w[1],
-              N_("the channels per group of the input and of the weights"));
+  burin_match_sizes(c, burin_divide_exactly(c, x[1], group_count(c), N_("the channels")), w[1],
+                    N_("the channels per group of the input and of the weights"));
   burin_divide_exactly(c, w[0], group_count(c), N_("the filters"));
   burin_expect(c, bias, 1, w);
   BurinDim *y = burin_set_shape(c, 0, rank, x);
@@ -35,12 +35,12 @@ typedef struct {
   BurinTensor *x, *padded;
   BurinGemm product; /* of the first group in the first sample */
   gint64 n_groups, channels;
-} Job;
+} ConvolutionJob;
 
 static void
 pad_planes(gint64 begin, gint64 end, gpointer data)
 {
-  const Job *job = data;
+  const ConvolutionJob *job = data;
   const BurinPadding *padding = &job->padding;
   gint64 size = burin_dtype_size(job->x->dtype), width = job->window->image[job->window->rank - 1];
   for (gint64 plane = begin; plane < end; plane++) {
@@ -54,7 +54,7 @@ pad_planes(gint64 begin, gint64 end, gpointer data)
 static void
 multiply_groups(gint64 begin, gint64 end, gpointer data)
 {
-  const Job *job = data;
+  const ConvolutionJob *job = data;
   gint64 size = burin_dtype_size(job->x->dtype);
   for (gint64 unit = begin; unit < end; unit++) {
     BurinGemm g = job->product;
@@ -69,7 +69,7 @@ multiply_groups(gint64 begin, gint64 end, gpointer data)
 
 /* FALSE if it does not apply, would not pay for its transforms, or met an infinity. */
 static gboolean
-convolve_by_winograd(const Job *job, BurinTensor *y, const BurinTensor *weights,
+convolve_by_winograd(const ConvolutionJob *job, BurinTensor *y, const BurinTensor *weights,
                      const BurinTensor *bias)
 {
   enum { MIN_CHANNELS = 16, MAX_CHANNELS = 4096, MIN_POSITIONS = 128 };
@@ -89,8 +89,12 @@ void
 burin_convolve(BurinCall *c, BurinTensor *y, BurinTensor *x, BurinTensor *weights,
                BurinTensor *bias)
 {
-  Job job = {c->state, burin_sliding_window_pad(c),       x,
-             x,        .n_groups = burin_int(c, "group"), .channels = weights->dims[1]};
+  ConvolutionJob job = {c->state,
+                        burin_sliding_window_pad(c),
+                        x,
+                        x,
+                        .n_groups = burin_setting_int(c, "group"),
+                        .channels = weights->dims[1]};
   const BurinSlidingWindow *w = job.window;
   if (burin_convolve_depthwise(c, &job.padding, y, x, weights, bias))
     return;
@@ -126,7 +130,7 @@ static void
 fill_with_bias(BurinTensor *y, const BurinTensor *bias)
 {
   const BurinRowLoops *rows = burin_rows_for(y->dtype);
-  gint64 size = burin_span(y, 2, y->rank);
+  gint64 size = burin_count_between_axes(y, 2, y->rank);
   for (gint64 plane = 0; plane < y->dims[0] * y->dims[1]; plane++)
     rows->fill(burin_element(y, plane * size), size,
                bias ? rows->get(bias->data, plane % y->dims[1]) : 0);
@@ -157,7 +161,7 @@ transposed_rule(BurinCall *c)
   int rank = shared_rank(c, 0, 1);
   const BurinDim *x = burin_dims(c, 0, rank), *w = burin_dims(c, 1, rank);
   burin_divide_exactly(
-      c, burin_match(c, x[1], w[0], N_("the channels of the input and of the weights")),
+      c, burin_match_sizes(c, x[1], w[0], N_("the channels of the input and of the weights")),
       group_count(c), N_("the channels"));
   BurinDim *y = burin_set_shape(c, 0, rank, x);
   y[1] = burin_dim_mul(w[1], group_count(c));
@@ -195,8 +199,8 @@ transposed(BurinCall *c)
 {
   const BurinSlidingWindow *w = burin_sliding_window_list_runs(c);
   BurinTensor *x = real_input(c, 0), *weights = real_input(c, 1), *y = burin_write(c, 0, x->dtype);
-  gint64 n_groups = burin_int(c, "group"), channels = x->dims[1] / n_groups,
-         filters = weights->dims[1], height = burin_times(c, filters, w->n_taps);
+  gint64 n_groups = burin_setting_int(c, "group"), channels = x->dims[1] / n_groups,
+         filters = weights->dims[1], height = burin_checked_product(c, filters, w->n_taps);
 
   Folding folding = {w, y, burin_temporary(c, y->dtype, 2, (gint64[]){height, w->n_positions})};
   fill_with_bias(y, real_input(c, 2));
@@ -220,8 +224,8 @@ col2im_rule(BurinCall *c)
                 image.n, block.n);
   BurinDim *y = burin_set_shape(c, 0, image.n + 2, NULL), positions[BURIN_MAX_RANK];
   burin_sliding_window_slide(c, image.n, image.at, block.at, positions);
-  burin_match(c, x[2], burin_product(image.n, positions),
-              N_("the numbers of blocks in the input and in the image"));
+  burin_match_sizes(c, x[2], burin_product(image.n, positions),
+                    N_("the numbers of blocks in the input and in the image"));
   y[0] = x[0];
   y[1] = burin_divide_exactly(c, x[1], burin_product(block.n, block.at), N_("the columns"));
   memcpy(y + 2, image.at, image.n * sizeof *y);
@@ -238,15 +242,15 @@ col2im(BurinCall *c)
                 _("only real numbers can be added up"));
   Folding folding = {w, burin_write(c, 0, dtype), burin_converted(c, burin_tensor(c, 0), dtype)};
   burin_fill(folding.y, NULL);
-  burin_parallel_for(burin_span(folding.y, 0, 2), w->n_taps * w->n_positions, fold_planes,
-                     &folding);
+  burin_parallel_for(burin_count_between_axes(folding.y, 0, 2), w->n_taps * w->n_positions,
+                     fold_planes, &folding);
 }
 
 static void
 causal_rule(BurinCall *c)
 {
   const BurinDim *x = burin_dims(c, 0, 3), *w = burin_dims(c, 1, 3);
-  gint64 dilation = burin_int_or(c, "dilation", 1);
+  gint64 dilation = burin_setting_int_or(c, "dilation", 1);
   burin_require(c, dilation > 0 && !burin_dim_is(w[2], 0),
                 _("the dilation and the kernel size must be positive"));
   burin_set_shape(c, 0, 3, x);
@@ -270,8 +274,8 @@ causal(BurinCall *c)
                *bias = burin_read(c, 2, BURIN_DTYPE_FLOAT64),
                *past = burin_read(c, 3, BURIN_DTYPE_FLOAT64);
   gint64 length = y->dims[2], history = present->dims[2], n_taps = c->in[1].dims[2].value,
-         dilation = burin_int_or(c, "dilation", 1);
-  gboolean gated = burin_choice(c, "activation", "none silu swish") > 0;
+         dilation = burin_setting_int_or(c, "dilation", 1);
+  gboolean gated = burin_setting_choice(c, "activation", "none silu swish") > 0;
   double *line = burin_new0(c, double, history + length);
   for (gint64 row = 0; row < y->dims[0] * y->dims[1]; row++) {
     double *target = (double *)y->data + row * length;
@@ -294,7 +298,7 @@ deformed_rule(BurinCall *c)
 {
   burin_convolution_shape(c, 0, 1, 3);
   int rank = c->out[0].rank;
-  BurinDim dims[BURIN_MAX_RANK], groups = burin_dim(burin_int(c, "offset_group"));
+  BurinDim dims[BURIN_MAX_RANK], groups = burin_dim(burin_setting_int(c, "offset_group"));
   burin_divide_exactly(c, burin_dims(c, 0, rank)[1], groups, N_("the channels"));
   memcpy(dims, c->out[0].dims, rank * sizeof *dims);
   dims[1] = burin_dim_mul(groups, burin_product(rank - 2, burin_dims(c, 1, rank) + 2));
@@ -331,11 +335,11 @@ deformed(BurinCall *c)
                *weights = burin_read(c, 1, BURIN_DTYPE_FLOAT64),
                *offsets = burin_read(c, 2, BURIN_DTYPE_FLOAT64),
                *mask = burin_read(c, 4, BURIN_DTYPE_FLOAT64);
-  gint64 n_groups = burin_int(c, "group"), channels = c->in[1].dims[1].value,
+  gint64 n_groups = burin_setting_int(c, "group"), channels = c->in[1].dims[1].value,
          filters = y->dims[1] / n_groups, depth = channels * w->n_taps, n = w->n_positions;
-  gint64 per_offset_group = channels * n_groups / burin_int(c, "offset_group"),
+  gint64 per_offset_group = channels * n_groups / burin_setting_int(c, "offset_group"),
          tap[BURIN_MAX_RANK] = {0}, position[BURIN_MAX_RANK] = {0};
-  double *columns = burin_new(c, double, burin_times(c, depth, n)), point[BURIN_MAX_RANK];
+  double *columns = burin_new(c, double, burin_checked_product(c, depth, n)), point[BURIN_MAX_RANK];
   fill_with_bias(y, burin_converted(c, burin_tensor(c, 3), BURIN_DTYPE_FLOAT64));
   for (gint64 unit = 0; unit < y->dims[0] * n_groups; unit++) {
     for (gint64 k = 0; k < depth; k++, burin_next_index(w->rank, w->kernel, tap)) {

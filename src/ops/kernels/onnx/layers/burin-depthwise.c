@@ -16,10 +16,10 @@ typedef struct {
   /* Where each vector of positions starts, in the padded plane and in the result. The lists are
    * filled up to whole batches with repeats of the last. */
   gint64 n_vectors, *sources, *targets;
-} Job;
+} DepthwiseJob;
 
 BURIN_INLINE void
-copy_rows(const Job *job, float *padded, const float *x)
+copy_rows(const DepthwiseJob *job, float *padded, const float *x)
 {
   const BurinPadding *padding = &job->padding;
   gint64 width = job->window->image[job->window->rank - 1];
@@ -39,7 +39,8 @@ copy_rows(const Job *job, float *padded, const float *x)
 }
 
 BURIN_INLINE void
-slide(const Job *job, float *y, const float *padded, const float *weights, float bias, int step)
+slide(const DepthwiseJob *job, float *y, const float *padded, const float *weights, float bias,
+      int step)
 {
   gint64 n_taps = job->window->n_taps, n_positions = job->window->n_positions;
   for (gint64 first = 0; first < job->n_vectors; first += BATCH) {
@@ -78,7 +79,7 @@ slide(const Job *job, float *y, const float *padded, const float *weights, float
 BURIN_VECTORIZED static void
 convolve_planes(gint64 begin, gint64 end, gpointer data)
 {
-  const Job *job = data;
+  const DepthwiseJob *job = data;
   const BurinSlidingWindow *w = job->window;
   gsize bytes = (job->padding.size + 2 * LANES) * sizeof(float);
   float *padded = memset(burin_thread_scratch(BURIN_SCRATCH_TILE, bytes), 0, bytes);
@@ -103,15 +104,15 @@ burin_convolve_depthwise(BurinCall *c, const BurinPadding *padding, BurinTensor 
       y->dims[1] > MAX_FILTERS_PER_CHANNEL * x->dims[1] || padding->size > MAX_PLANE)
     return FALSE;
   gint64 per_row = (w->width + LANES - 1) / LANES;
-  Job job = {w,
-             *padding,
-             x->data,
-             weights->data,
-             bias ? bias->data : NULL,
-             y->data,
-             y->dims[1],
-             y->dims[1] / x->dims[1],
-             w->n_rows * per_row};
+  DepthwiseJob job = {w,
+                      *padding,
+                      x->data,
+                      weights->data,
+                      bias ? bias->data : NULL,
+                      y->data,
+                      y->dims[1],
+                      y->dims[1] / x->dims[1],
+                      w->n_rows * per_row};
   job.sources = burin_new(c, gint64, job.n_vectors + BATCH);
   job.targets = burin_new(c, gint64, job.n_vectors + BATCH);
   for (gint64 i = 0; i < job.n_vectors + BATCH; i++) {

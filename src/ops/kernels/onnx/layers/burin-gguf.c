@@ -192,9 +192,9 @@ static const Format *
 find_format(BurinCall *c)
 {
   for (guint i = 0; i < G_N_ELEMENTS(formats); i++)
-    if (burin_text_is(c, "format", formats[i].name))
+    if (burin_setting_text_is(c, "format", formats[i].name))
       return &formats[i];
-  burin_refuse(c, _("“%s” is not a packed format"), burin_text(c, "format"));
+  burin_refuse(c, _("“%s” is not a packed format"), burin_setting_text(c, "format"));
 }
 
 static void
@@ -202,7 +202,7 @@ packed_rule(BurinCall *c)
 {
   const Format *format = find_format(c);
   BurinContent shape = burin_dims_argument(c, "shape", G_MAXINT);
-  burin_set_dtype(c, 0, burin_dtype_or(c, "output_dtype", BURIN_DTYPE_FLOAT32));
+  burin_set_dtype(c, 0, burin_setting_dtype_or(c, "output_dtype", BURIN_DTYPE_FLOAT32));
   burin_require(c, shape.n > 0, _("attribute “%s” has too few entries"), "shape");
   burin_set_shape(c, 0, shape.n, shape.at);
   BurinDim per_row = burin_divide_exactly(c, shape.at[shape.n - 1], burin_dim(format->n_elements),
@@ -216,12 +216,12 @@ typedef struct {
   const Format *format;
   const guint8 *x;
   float *y;
-} Job;
+} GgufJob;
 
 static void
 decode_blocks(gint64 begin, gint64 end, gpointer data)
 {
-  const Job *job = data;
+  const GgufJob *job = data;
   const Format *format = job->format;
   for (gint64 block = begin; block < end; block++)
     for (int i = 0; i < format->n_elements; i++)
@@ -232,7 +232,7 @@ static void
 decode(BurinCall *c)
 {
   BurinTensor *y = burin_write(c, 0, BURIN_DTYPE_FLOAT32);
-  Job job = {find_format(c), burin_tensor(c, 0)->data, y->data};
+  GgufJob job = {find_format(c), burin_tensor(c, 0)->data, y->data};
   burin_parallel_for(y->count / job.format->n_elements, 16 * job.format->n_elements, decode_blocks,
                      &job);
 }

@@ -13,10 +13,10 @@ grid_sample_rule(BurinCall *c)
 {
   int rank = burin_ranked(c, c->in[0].rank < 0 ? 1 : 0, 3, BURIN_MAX_RANK)->rank;
   const BurinDim *x = burin_dims(c, 0, rank), *grid = burin_dims(c, 1, rank);
-  burin_match(c, grid[rank - 1], burin_dim(rank - 2),
-              N_("the numbers of coordinates and of spatial axes"));
+  burin_match_sizes(c, grid[rank - 1], burin_dim(rank - 2),
+                    N_("the numbers of coordinates and of spatial axes"));
   BurinDim *y = burin_set_shape(c, 0, rank, x);
-  y[0] = burin_match(c, x[0], grid[0], N_("the batch sizes"));
+  y[0] = burin_match_sizes(c, x[0], grid[0], N_("the batch sizes"));
   memcpy(y + 2, grid + 1, (rank - 2) * sizeof *y);
 }
 
@@ -89,15 +89,17 @@ copy_nearest(BurinTensor *y, gint64 target, const BurinTensor *x, gint64 source,
 static void
 grid_sample(BurinCall *c)
 {
-  Sampling how = {burin_choice(c, "mode", "linear nearest cubic bilinear nearest bicubic") % 3,
-                  burin_choice(c, "padding_mode", "zeros border reflection"),
-                  burin_int(c, "align_corners") != 0};
+  Sampling how = {burin_setting_choice(c, "mode", "linear nearest cubic bilinear nearest bicubic") %
+                      3,
+                  burin_setting_choice(c, "padding_mode", "zeros border reflection"),
+                  burin_setting_int(c, "align_corners") != 0};
   BurinTensor *x = how.mode == NEAREST ? burin_tensor(c, 0)
                                        : burin_real_input(c, 0, BURIN_DTYPE_FLOAT64),
               *y = burin_write(c, 0, x->dtype);
   const double *grid = burin_read(c, 1, BURIN_DTYPE_FLOAT64);
   int rank = x->rank - 2;
-  gint64 strides[BURIN_MAX_RANK], n_points = burin_span(y, 2, y->rank), channels = y->dims[1];
+  gint64 strides[BURIN_MAX_RANK], n_points = burin_count_between_axes(y, 2, y->rank),
+                                  channels = y->dims[1];
   Taps taps[BURIN_MAX_RANK];
   burin_dense_strides(x->rank, x->dims, strides);
   burin_fill(y, NULL);
@@ -133,7 +135,7 @@ affine_grid(BurinCall *c)
 {
   BurinTensor *y = burin_write(c, 0, BURIN_DTYPE_FLOAT64);
   const double *theta = burin_read(c, 0, BURIN_DTYPE_FLOAT64);
-  gboolean on_corners = burin_int(c, "align_corners") != 0;
+  gboolean on_corners = burin_setting_int(c, "align_corners") != 0;
   int rank = y->rank - 2;
   gint64 index[5] = {0};
   for (gint64 i = 0; i < y->count; i++, burin_next_index(y->rank, y->dims, index)) {
@@ -152,7 +154,7 @@ enum { RGB, BGR, GRAY };
 static int
 get_pixel_format(BurinCall *c)
 {
-  return burin_choice(c, "pixel_format", "RGB BGR Grayscale");
+  return burin_setting_choice(c, "pixel_format", "RGB BGR Grayscale");
 }
 
 static void

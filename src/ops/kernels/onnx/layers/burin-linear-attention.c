@@ -12,8 +12,8 @@ typedef struct {
 static Heads
 count_heads(BurinCall *c)
 {
-  gint64 queries = burin_int(c, "q_num_heads"), keys = burin_int(c, "kv_num_heads"),
-         values = burin_int(c, "v_num_heads");
+  gint64 queries = burin_setting_int(c, "q_num_heads"), keys = burin_setting_int(c, "kv_num_heads"),
+         values = burin_setting_int(c, "v_num_heads");
   burin_require(c,
                 queries > 0 && keys > 0 && values >= 0 && queries % keys == 0 &&
                     (values == 0 || (queries == keys && values % keys == 0)),
@@ -25,7 +25,7 @@ static void
 expect_rates(BurinCall *c, int input, gboolean needed, const BurinDim *x, BurinDim width,
              BurinDim other_width)
 {
-  burin_require(c, burin_has(c, input) == needed, _("input %d does not fit the update rule"),
+  burin_require(c, burin_has_input(c, input) == needed, _("input %d does not fit the update rule"),
                 input);
   if (!needed)
     return;
@@ -39,8 +39,8 @@ static void
 linear_rule(BurinCall *c)
 {
   Heads heads = count_heads(c);
-  int rule = burin_choice(c, "update_rule", "linear gated delta gated_delta");
-  c->out[1].dtype = c->in[burin_has(c, PAST) ? PAST : QUERY].dtype;
+  int rule = burin_setting_choice(c, "update_rule", "linear gated delta gated_delta");
+  c->out[1].dtype = c->in[burin_has_input(c, PAST) ? PAST : QUERY].dtype;
   const BurinDim *q = burin_dims(c, QUERY, 3), *v = burin_dims(c, VALUE, 3);
   BurinDim n = burin_dim(heads.values),
            key_width = burin_divide_exactly(c, q[2], burin_dim(heads.queries), N_("the queries")),
@@ -68,10 +68,10 @@ typedef struct {
   gint64 n_decays, n_betas;
   float *updates;
   double scale;
-} Job;
+} LinearAttentionJob;
 
 static void
-run_head(const Job *job, gint64 unit)
+run_head(const LinearAttentionJob *job, gint64 unit)
 {
   const BurinRowLoops *rows = burin_rows_for(BURIN_DTYPE_FLOAT32);
   const Heads heads = job->heads;
@@ -113,16 +113,18 @@ run_heads(gint64 begin, gint64 end, gpointer job)
 static void
 linear(BurinCall *c)
 {
-  Job job = {count_heads(c),
-             .y = burin_write(c, 0, BURIN_DTYPE_FLOAT32),
-             .state = burin_write(c, 1, BURIN_DTYPE_FLOAT32),
-             .history = burin_wants(c, 2) ? burin_write(c, 2, BURIN_DTYPE_FLOAT32) : NULL,
-             .n_decays = burin_has(c, DECAY) ? c->in[DECAY].dims[2].value : 0,
-             .n_betas = burin_has(c, BETA) ? c->in[BETA].dims[2].value : 0};
+  LinearAttentionJob job = {
+      count_heads(c),
+      .y = burin_write(c, 0, BURIN_DTYPE_FLOAT32),
+      .state = burin_write(c, 1, BURIN_DTYPE_FLOAT32),
+      .history = burin_wants_output(c, 2) ? burin_write(c, 2, BURIN_DTYPE_FLOAT32) : NULL,
+      .n_decays = burin_has_input(c, DECAY) ? c->in[DECAY].dims[2].value : 0,
+      .n_betas = burin_has_input(c, BETA) ? c->in[BETA].dims[2].value : 0};
   for (int i = 0; i <= BETA; i++)
     job.inputs[i] = burin_read(c, i, BURIN_DTYPE_FLOAT32);
   const gint64 *dims = job.state->dims;
-  job.scale = burin_float(c, "scale") != 0 ? burin_float(c, "scale") : 1 / sqrt((double)dims[2]);
+  job.scale = burin_setting_float(c, "scale") != 0 ? burin_setting_float(c, "scale")
+                                                   : 1 / sqrt((double)dims[2]);
   burin_fill(job.y, NULL);
   burin_fill(job.state, NULL);
   if (job.state->count == 0)

@@ -3,9 +3,9 @@
 #include "ops/kernels/burin-kernels.h"
 #include "ops/kernels/onnx/math/burin-math-kernels.h"
 
-typedef struct Job Job;
-struct Job {
-  void (*treat)(const Job *job, gint64 row, void *y, const void *x);
+typedef struct NormalizationJob NormalizationJob;
+struct NormalizationJob {
+  void (*treat)(const NormalizationJob *job, gint64 row, void *y, const void *x);
   const BurinRowLoops *rows;
   gint64 length;
   const char *x;
@@ -21,14 +21,14 @@ struct Job {
 static void
 treat_rows(gint64 begin, gint64 end, gpointer data)
 {
-  const Job *job = data;
+  const NormalizationJob *job = data;
   gint64 bytes = job->length * job->rows->size;
   for (gint64 row = begin; row < end; row++)
     job->treat(job, row, job->y + row * bytes, job->x + row * bytes);
 }
 
 static void
-run_rows(BurinCall *c, Job *job, BurinTensor *x, BurinTensor *y)
+run_rows(BurinCall *c, NormalizationJob *job, BurinTensor *x, BurinTensor *y)
 {
   job->rows = burin_rows_for(x->dtype);
   job->x = x->data;
@@ -45,14 +45,14 @@ real_type(BurinCall *c)
 
 /* From the first input to the first output, with the axes in the set @axes making up a row. */
 static void
-run_over_axes(BurinCall *c, Job *job, guint64 axes)
+run_over_axes(BurinCall *c, NormalizationJob *job, guint64 axes)
 {
   BurinTensor *x = burin_converted(c, burin_tensor(c, 0), real_type(c)),
               *y = burin_write(c, 0, x->dtype), *moved = burin_axes_last(c, x, axes);
   int n_kept = x->rank - __builtin_popcountll(axes);
   gboolean trailing = (axes & (((guint64)1 << n_kept) - 1)) == 0;
   BurinTensor *target = trailing ? y : burin_temporary(c, x->dtype, moved->rank, moved->dims);
-  job->length = burin_span(moved, n_kept, x->rank);
+  job->length = burin_count_between_axes(moved, n_kept, x->rank);
   run_rows(c, job, moved, target);
   if (!trailing)
     burin_restore_axes(y, target, axes);
@@ -67,7 +67,7 @@ axes_from(BurinCall *c, int first)
 static int
 chosen_axis(BurinCall *c)
 {
-  return burin_axis(c, burin_int(c, "axis"), burin_shaped(c, 0)->rank);
+  return burin_axis(c, burin_setting_int(c, "axis"), burin_shaped(c, 0)->rank);
 }
 
 static void
@@ -78,7 +78,7 @@ axis_rule(BurinCall *c)
 }
 
 static void
-softmax_row(const Job *job, gint64 row, void *y, const void *x)
+softmax_row(const NormalizationJob *job, gint64 row, void *y, const void *x)
 {
   job->rows->softmax(y, x, job->length, job->variant);
 }
@@ -86,11 +86,11 @@ softmax_row(const Job *job, gint64 row, void *y, const void *x)
 static void
 softmax(BurinCall *c)
 {
-  run_over_axes(c, &(Job){softmax_row, .variant = c->variant}, burin_softmax_axes(c));
+  run_over_axes(c, &(NormalizationJob){softmax_row, .variant = c->variant}, burin_softmax_axes(c));
 }
 
 static void
-lp_row(const Job *job, gint64 row, void *y, const void *x)
+lp_row(const NormalizationJob *job, gint64 row, void *y, const void *x)
 {
   double norm = job->variant == 2 ? sqrt(job->rows->spread(x, job->length, 0)) : 0;
   for (gint64 i = 0; job->variant == 1 && i < job->length; i++)
@@ -101,22 +101,22 @@ lp_row(const Job *job, gint64 row, void *y, const void *x)
 static void
 lp_normalization(BurinCall *c)
 {
-  gint64 p = burin_int(c, "p");
+  gint64 p = burin_setting_int(c, "p");
   burin_require(c, p == 1 || p == 2, _("p is %" PRId64 ", but only 1 and 2 are defined"), p);
-  run_over_axes(c, &(Job){lp_row, .variant = p}, (guint64)1 << chosen_axis(c));
+  run_over_axes(c, &(NormalizationJob){lp_row, .variant = p}, (guint64)1 << chosen_axis(c));
 }
 
 enum { CENTERED, UNCENTERED };
 
 static double
-measure_row(const Job *job, const void *x, double *mean)
+measure_row(const NormalizationJob *job, const void *x, double *mean)
 {
   *mean = job->variant == CENTERED ? job->rows->sum(x, job->length) / (double)job->length : 0;
   return job->rows->spread(x, job->length, *mean) / (double)job->length;
 }
 
 static void
-mean_variance_row(const Job *job, gint64 row, void *y, const void *x)
+mean_variance_row(const NormalizationJob *job, gint64 row, void *y, const void *x)
 {
   double mean, variance = measure_row(job, x, &mean);
   job->rows->affine(y, x, job->length, mean, 1 / (sqrt(variance) + job->epsilon), 0);
@@ -125,8 +125,10 @@ mean_variance_row(const Job *job, gint64 row, void *y, const void *x)
 static void
 mean_variance(BurinCall *c)
 {
-  run_over_axes(c, &(Job){mean_variance_row, .epsilon = burin_float_or(c, "epsilon", 1e-9)},
-                burin_reduced_axes(c));
+  run_over_axes(
+      c,
+      &(NormalizationJob){mean_variance_row, .epsilon = burin_setting_float_or(c, "epsilon", 1e-9)},
+      burin_reduced_axes(c));
 }
 
 static void
@@ -135,7 +137,7 @@ layer_rule(BurinCall *c)
   if (c->variant == UNCENTERED)
     c->out[0].dtype = c->in[1].dtype;
   for (int i = 1; i < c->n_outputs; i++) {
-    c->out[i].dtype = burin_dtype_or(c, "stash_type", BURIN_DTYPE_FLOAT32);
+    c->out[i].dtype = burin_setting_dtype_or(c, "stash_type", BURIN_DTYPE_FLOAT32);
     burin_require(c, burin_dtype_is_float(c->out[i].dtype), _("the output cannot be of type %s"),
                   burin_dtype_name(c->out[i].dtype));
   }
@@ -151,7 +153,7 @@ layer_rule(BurinCall *c)
 }
 
 static void
-layer_row(const Job *job, gint64 row, void *y, const void *x)
+layer_row(const NormalizationJob *job, gint64 row, void *y, const void *x)
 {
   double mean, scale = 1 / sqrt(measure_row(job, x, &mean) + job->epsilon);
   if (job->gains)
@@ -169,14 +171,15 @@ spans_one_row(BurinCall *c, int input)
 {
   BurinTensor *x = burin_tensor(c, 0), *weights = burin_tensor(c, input);
   int axis = chosen_axis(c);
-  return weights == NULL || (weights->count == burin_span(x, axis, x->rank) &&
-                             burin_span(weights, 0, weights->rank - (x->rank - axis)) == 1);
+  return weights == NULL ||
+         (weights->count == burin_count_between_axes(x, axis, x->rank) &&
+          burin_count_between_axes(weights, 0, weights->rank - (x->rank - axis)) == 1);
 }
 
 static double *
 statistic(BurinCall *c, int output)
 {
-  if (!burin_wants(c, output))
+  if (!burin_wants_output(c, output))
     return NULL;
   burin_fill(burin_write(c, output, BURIN_DTYPE_FLOAT64), &(double){NAN});
   return burin_write(c, output, BURIN_DTYPE_FLOAT64)->data;
@@ -187,16 +190,16 @@ layer(BurinCall *c)
 {
   BurinDType dtype = real_type(c);
   gboolean per_row = spans_one_row(c, 1) && spans_one_row(c, 2);
-  Job job = {layer_row,
-             .variant = c->variant,
-             .epsilon = burin_float(c, "epsilon"),
-             .gains = per_row ? burin_read(c, 1, dtype) : NULL,
-             .shifts = burin_read(c, 2, dtype),
-             .found_means = statistic(c, 1),
-             .found_scales = statistic(c, 2)};
+  NormalizationJob job = {layer_row,
+                          .variant = c->variant,
+                          .epsilon = burin_setting_float(c, "epsilon"),
+                          .gains = per_row ? burin_read(c, 1, dtype) : NULL,
+                          .shifts = burin_read(c, 2, dtype),
+                          .found_means = statistic(c, 1),
+                          .found_scales = statistic(c, 2)};
   run_over_axes(c, &job, axes_from(c, chosen_axis(c)));
   BurinTensor *y = burin_write(c, 0, dtype);
-  for (int i = 1; !per_row && burin_has(c, i); i++)
+  for (int i = 1; !per_row && burin_has_input(c, i); i++)
     burin_combine(i == 1 ? BURIN_MULTIPLY : BURIN_ADD, y, y,
                   burin_converted(c, burin_tensor(c, i), dtype));
 }
@@ -207,15 +210,16 @@ group_rule(BurinCall *c)
   burin_rule_same(c);
   BurinDim channels = burin_ranked(c, 0, 2, BURIN_MAX_RANK)->dims[1];
   if (burin_setting(c, "num_groups")) {
-    burin_divide_exactly(c, channels, burin_dim(burin_int(c, "num_groups")), N_("the channels"));
-    channels = c->version < 21 ? burin_dim(burin_int(c, "num_groups")) : channels;
+    burin_divide_exactly(c, channels, burin_dim(burin_setting_int(c, "num_groups")),
+                         N_("the channels"));
+    channels = c->version < 21 ? burin_dim(burin_setting_int(c, "num_groups")) : channels;
   }
   burin_expect(c, 1, 1, &channels);
   burin_expect(c, 2, 1, &channels);
 }
 
 static void
-group_row(const Job *job, gint64 row, void *y, const void *x)
+group_row(const NormalizationJob *job, gint64 row, void *y, const void *x)
 {
   const double *gains = job->gains, *shifts = job->shifts;
   gint64 first = row * job->channels_per_row % job->n_channels,
@@ -237,16 +241,16 @@ normalize_channels(BurinCall *c, gint64 n_channels, gint64 n_groups, const doubl
               *y = burin_write(c, 0, x->dtype);
   if (x->count == 0)
     return;
-  Job job = {group_row,
-             .length = x->count / x->dims[0] / n_groups,
-             .epsilon = burin_float(c, "epsilon"),
-             .gains = burin_read(c, 1, BURIN_DTYPE_FLOAT64),
-             .shifts = burin_read(c, 2, BURIN_DTYPE_FLOAT64),
-             .means = means,
-             .variances = variances,
-             .n_channels = n_channels,
-             .channels_per_row = n_channels / n_groups,
-             .channels_per_gain = n_channels / burin_tensor(c, 1)->count};
+  NormalizationJob job = {group_row,
+                          .length = x->count / x->dims[0] / n_groups,
+                          .epsilon = burin_setting_float(c, "epsilon"),
+                          .gains = burin_read(c, 1, BURIN_DTYPE_FLOAT64),
+                          .shifts = burin_read(c, 2, BURIN_DTYPE_FLOAT64),
+                          .means = means,
+                          .variances = variances,
+                          .n_channels = n_channels,
+                          .channels_per_row = n_channels / n_groups,
+                          .channels_per_gain = n_channels / burin_tensor(c, 1)->count};
   run_rows(c, &job, x, y);
 }
 
@@ -254,14 +258,14 @@ static void
 group(BurinCall *c)
 {
   gint64 channels = c->in[0].dims[1].value;
-  normalize_channels(c, channels, burin_int_or(c, "num_groups", channels), NULL, NULL);
+  normalize_channels(c, channels, burin_setting_int_or(c, "num_groups", channels), NULL, NULL);
 }
 
 /* Old versions can keep statistics for each position as well as each channel. */
 static int
 statistic_rank(BurinCall *c)
 {
-  return c->version == 7 && !burin_int(c, "spatial") ? MAX(c->in[0].rank - 1, 1) : 1;
+  return c->version == 7 && !burin_setting_int(c, "spatial") ? MAX(c->in[0].rank - 1, 1) : 1;
 }
 
 static void
@@ -282,17 +286,17 @@ batch(BurinCall *c)
   gint64 channels = burin_tensor(c, 1)->count;
   const double *means = burin_read(c, 3, BURIN_DTYPE_FLOAT64),
                *variances = burin_read(c, 4, BURIN_DTYPE_FLOAT64);
-  if (!burin_int_or(c, "training_mode", burin_wants(c, 1))) {
+  if (!burin_setting_int_or(c, "training_mode", burin_wants_output(c, 1))) {
     normalize_channels(c, channels, channels, means, variances);
     return;
   }
   BurinTensor *x = burin_converted(c, burin_tensor(c, 0), BURIN_DTYPE_FLOAT64);
   guint64 kept = x->rank > 1 ? (((guint64)1 << statistic_rank(c)) - 1) << 1 : 0;
   const double *by_channel = burin_axes_last(c, x, ~kept)->data;
-  Job job = {.rows = burin_rows_for(BURIN_DTYPE_FLOAT64),
-             .length = channels ? x->count / channels : 0};
+  NormalizationJob job = {.rows = burin_rows_for(BURIN_DTYPE_FLOAT64),
+                          .length = channels ? x->count / channels : 0};
   double *found[] = {burin_new(c, double, channels), burin_new(c, double, channels)},
-         momentum = burin_float(c, "momentum");
+         momentum = burin_setting_float(c, "momentum");
   for (gint64 i = 0; i < channels; i++)
     found[1][i] = measure_row(&job, by_channel + i * job.length, &found[0][i]);
   normalize_channels(c, channels, channels, found[0], found[1]);
@@ -309,7 +313,7 @@ lrn_rule(BurinCall *c)
 {
   burin_rule_same(c);
   burin_ranked(c, 0, 2, BURIN_MAX_RANK);
-  burin_require(c, burin_int(c, "size") > 0, _("the size must be positive"));
+  burin_require(c, burin_setting_int(c, "size") > 0, _("the size must be positive"));
 }
 
 static void
@@ -317,9 +321,10 @@ lrn(BurinCall *c)
 {
   BurinTensor *y = burin_write(c, 0, BURIN_DTYPE_FLOAT64);
   const double *x = burin_read(c, 0, BURIN_DTYPE_FLOAT64);
-  gint64 size = burin_int(c, "size"), channels = y->dims[1], plane = burin_span(y, 2, y->rank);
-  double alpha = burin_float(c, "alpha") / (double)size, beta = burin_float(c, "beta"),
-         bias = burin_float(c, "bias");
+  gint64 size = burin_setting_int(c, "size"), channels = y->dims[1],
+         plane = burin_count_between_axes(y, 2, y->rank);
+  double alpha = burin_setting_float(c, "alpha") / (double)size,
+         beta = burin_setting_float(c, "beta"), bias = burin_setting_float(c, "bias");
   for (gint64 row = 0; row < y->dims[0] * channels; row++) {
     gint64 channel = row % channels, below = MIN((size - 1) / 2, channel),
            above = MIN(size / 2, channels - 1 - channel);

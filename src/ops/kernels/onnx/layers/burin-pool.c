@@ -7,7 +7,7 @@ enum { AVERAGE, LARGEST, NORM };
 static void
 pool_rule(BurinCall *c)
 {
-  int rank = burin_ints(c, "kernel_shape").n + 2;
+  int rank = burin_setting_ints(c, "kernel_shape").n + 2;
   burin_require(c, rank > 2, _("attribute “%s” is missing"), "kernel_shape");
   const BurinDim *x = burin_dims(c, 0, rank);
   BurinDim *y = burin_set_shape(c, 0, rank, x);
@@ -21,12 +21,12 @@ typedef struct {
   const BurinRowLoops *rows;
   BurinTensor *y, *x;
   int kind;
-} Job;
+} PoolJob;
 
 static void
 pool_planes(gint64 first, gint64 last, gpointer data)
 {
-  const Job *job = data;
+  const PoolJob *job = data;
   const BurinSlidingWindow *w = job->window;
   const BurinRowLoops *rows = job->rows;
   for (gint64 plane = first; plane < last && !burin_parallel_is_cancelled(); plane++) {
@@ -50,7 +50,7 @@ static BurinTensor *
 averaging_factors(BurinCall *c, const BurinSlidingWindow *w, BurinDType dtype)
 {
   BurinTensor *factors = burin_temporary(c, BURIN_DTYPE_FLOAT64, w->rank, w->positions);
-  gboolean padded = burin_int(c, "count_include_pad") != 0;
+  gboolean padded = burin_setting_int(c, "count_include_pad") != 0;
   gint64 position[BURIN_MAX_RANK] = {0};
   for (gint64 p = 0; p < w->n_positions; p++, burin_next_index(w->rank, w->positions, position)) {
     double count = 1;
@@ -77,11 +77,11 @@ column_major(const BurinSlidingWindow *w, gint64 offset)
 }
 
 static void
-find_indices(BurinCall *c, const Job *job)
+find_indices(BurinCall *c, const PoolJob *job)
 {
   const BurinSlidingWindow *w = job->window;
   gint64 *indices = burin_output(c, 1)->data;
-  gboolean by_column = burin_int(c, "storage_order") != 0;
+  gboolean by_column = burin_setting_int(c, "storage_order") != 0;
   for (gint64 i = 0; i < job->y->count; i++) {
     gint64 plane = i / w->n_positions, row = i % w->n_positions / w->width, column = i % w->width;
     indices[i] = -1;
@@ -100,7 +100,7 @@ find_indices(BurinCall *c, const Job *job)
 static double
 norm_order(BurinCall *c)
 {
-  return c->version < 2 ? burin_float(c, "p") : (double)burin_int(c, "p");
+  return c->version < 2 ? burin_setting_float(c, "p") : (double)burin_setting_int(c, "p");
 }
 
 static BurinTensor *
@@ -111,7 +111,7 @@ raise_magnitudes(BurinTensor *y, const BurinTensor *x, double power)
   return y;
 }
 
-static Job
+static PoolJob
 start_job(BurinCall *c)
 {
   const BurinRowLoops *rows =
@@ -120,21 +120,21 @@ start_job(BurinCall *c)
   if (c->variant == NORM)
     x = raise_magnitudes(burin_temporary(c, BURIN_DTYPE_FLOAT64, x->rank, x->dims), x,
                          norm_order(c));
-  return (Job){NULL, rows, burin_write(c, 0, rows->dtype), x, c->variant};
+  return (PoolJob){NULL, rows, burin_write(c, 0, rows->dtype), x, c->variant};
 }
 
 static void
 pool(BurinCall *c)
 {
-  Job job = start_job(c);
+  PoolJob job = start_job(c);
   job.window = burin_sliding_window_list_runs(c);
-  burin_parallel_for(burin_span(job.y, 0, 2), job.window->n_positions * job.window->n_taps,
-                     pool_planes, &job);
+  burin_parallel_for(burin_count_between_axes(job.y, 0, 2),
+                     job.window->n_positions * job.window->n_taps, pool_planes, &job);
   if (job.kind == AVERAGE)
     burin_combine(BURIN_MULTIPLY, job.y, job.y, averaging_factors(c, job.window, job.y->dtype));
   else if (job.kind == NORM)
     raise_magnitudes(job.y, job.y, 1 / norm_order(c));
-  else if (burin_wants(c, 1))
+  else if (burin_wants_output(c, 1))
     find_indices(c, &job);
 }
 
@@ -150,7 +150,7 @@ global_rule(BurinCall *c)
 static void
 global(BurinCall *c)
 {
-  Job job = start_job(c);
+  PoolJob job = start_job(c);
   gint64 n = job.x->count / job.y->count;
   for (gint64 plane = 0; plane < job.y->count; plane++) {
     const void *x = burin_element(job.x, plane * n);
@@ -171,7 +171,7 @@ unpool_rule(BurinCall *c)
   BurinDim *y = burin_set_shape(c, 0, rank, c->in[0].dims);
   burin_expect(c, 1, rank, y);
   burin_sliding_window_spread(c, rank - 2, c->in[0].dims + 2, NULL, NULL, y + 2);
-  if (burin_has(c, 2)) {
+  if (burin_has_input(c, 2)) {
     burin_set_shape(c, 0, rank, NULL);
     burin_expect(c, 2, BURIN_DIMS(burin_dim(rank)));
     burin_set_shape(c, 0, rank, burin_dims_argument(c, "output_shape", 2).at);
@@ -185,7 +185,7 @@ unpool(BurinCall *c)
   const gint64 *indices = burin_read(c, 1, BURIN_DTYPE_INT64);
   burin_fill(y, NULL);
   for (gint64 i = 0; i < x->count; i++)
-    memcpy(burin_element(y, burin_position(c, indices[i], y->count)), burin_element(x, i),
+    memcpy(burin_element(y, burin_checked_index(c, indices[i], y->count)), burin_element(x, i),
            burin_dtype_size(x->dtype));
 }
 

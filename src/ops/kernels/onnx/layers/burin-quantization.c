@@ -24,11 +24,11 @@ check_scales(BurinCall *c)
 {
   burin_rule_same(c);
   const BurinOperand *x = burin_shaped(c, 0);
-  gint64 block = burin_int(c, "block_size");
+  gint64 block = burin_setting_int(c, "block_size");
   burin_require(c, block >= 0, _("the block size is %" PRId64), block);
-  if (may_be_single(&c->in[1]) && (!burin_has(c, 2) || may_be_single(&c->in[2])))
+  if (may_be_single(&c->in[1]) && (!burin_has_input(c, 2) || may_be_single(&c->in[2])))
     return;
-  int axis = x->rank == 1 ? 0 : burin_axis(c, burin_int_or(c, "axis", 1), x->rank);
+  int axis = x->rank == 1 ? 0 : burin_axis(c, burin_setting_int_or(c, "axis", 1), x->rank);
   BurinDim dims[BURIN_MAX_RANK];
   memcpy(dims, x->dims, x->rank * sizeof *dims);
   dims[axis] = burin_dim_ceil_div(dims[axis], burin_dim(MAX(block, 1)));
@@ -36,9 +36,9 @@ check_scales(BurinCall *c)
     burin_expect(c, i, block ? x->rank : 1, block ? dims : dims + axis);
 }
 
-typedef struct Job Job;
-struct Job {
-  void (*convert)(const Job *job, gint64 at, gint64 n, gint64 parameter, gint64 step);
+typedef struct QuantizationJob QuantizationJob;
+struct QuantizationJob {
+  void (*convert)(const QuantizationJob *job, gint64 at, gint64 n, gint64 parameter, gint64 step);
   const float *x, *scales, *zeros;
   float *y;
   Granularity grain;
@@ -49,7 +49,7 @@ struct Job {
 static void
 convert_range(gint64 begin, gint64 end, gpointer data)
 {
-  const Job *job = data;
+  const QuantizationJob *job = data;
   const Granularity g = job->grain;
   for (gint64 at = begin, n; at < end; at += n) {
     gint64 row = at / g.inner, column = at % g.inner, place = row % g.length;
@@ -66,20 +66,20 @@ convert_range(gint64 begin, gint64 end, gpointer data)
 }
 
 static BurinTensor *
-convert(BurinCall *c, Job *job, BurinTensor *x, BurinTensor *scales, BurinTensor *y)
+convert(BurinCall *c, QuantizationJob *job, BurinTensor *x, BurinTensor *scales, BurinTensor *y)
 {
   job->grain = (Granularity){x->count, 1};
   if (scales->count > 1) {
-    int axis = x->rank == 1 ? 0 : burin_axis(c, burin_int_or(c, "axis", 1), x->rank);
-    gint64 block = burin_int(c, "block_size");
-    job->grain = (Granularity){burin_span(x, axis + 1, x->rank), x->dims[axis], block,
+    int axis = x->rank == 1 ? 0 : burin_axis(c, burin_setting_int_or(c, "axis", 1), x->rank);
+    gint64 block = burin_setting_int(c, "block_size");
+    job->grain = (Granularity){burin_count_between_axes(x, axis + 1, x->rank), x->dims[axis], block,
                                block ? scales->dims[axis] : 0};
   }
   job->x = burin_converted(c, x, BURIN_DTYPE_FLOAT32)->data;
   job->y = y->data;
   job->scales = burin_converted(c, scales, BURIN_DTYPE_FLOAT32)->data;
-  job->zeros =
-      burin_has(c, 2) ? burin_read(c, 2, BURIN_DTYPE_FLOAT32) : burin_new0(c, float, scales->count);
+  job->zeros = burin_has_input(c, 2) ? burin_read(c, 2, BURIN_DTYPE_FLOAT32)
+                                     : burin_new0(c, float, scales->count);
   burin_parallel_for(x->count, 2, convert_range, job);
   return y;
 }
@@ -89,7 +89,8 @@ quantize_rule(BurinCall *c)
 {
   burin_set_dtype(
       c, 0,
-      burin_dtype_or(c, "output_dtype", burin_has(c, 2) ? c->in[2].dtype : BURIN_DTYPE_UINT8));
+      burin_setting_dtype_or(c, "output_dtype",
+                             burin_has_input(c, 2) ? c->in[2].dtype : BURIN_DTYPE_UINT8));
   burin_require(c, !c->in[2].dtype || c->in[2].dtype == c->out[0].dtype,
                 _("output_dtype is not the type of the zero point"));
   check_scales(c);
@@ -103,7 +104,7 @@ round_into(float x, float zero, float low, float high)
 }
 
 BURIN_VECTORIZED static void
-quantize_run(const Job *job, gint64 at, gint64 n, gint64 parameter, gint64 step)
+quantize_run(const QuantizationJob *job, gint64 at, gint64 n, gint64 parameter, gint64 step)
 {
   const float *x = job->x + at, *scales = job->scales + parameter, *zeros = job->zeros + parameter;
   const float low = job->low, high = job->high, scale = *scales, zero = *zeros;
@@ -138,16 +139,16 @@ store_codes(BurinCall *c, BurinTensor *y, BurinTensor *codes)
   if (burin_dtype_is_integer(y->dtype) && burin_dtype_size(y->dtype) == 1)
     narrow_to_bytes(y->data, codes->data, y->count);
   else
-    burin_cast_floats(c, y, codes, burin_int_or(c, "saturate", 1) != 0);
+    burin_cast_floats(c, y, codes, burin_setting_int_or(c, "saturate", 1) != 0);
 }
 
 static void
 quantize(BurinCall *c)
 {
   BurinTensor *x = burin_tensor(c, 0), *scales = burin_tensor(c, 1), *y = burin_output(c, 0);
-  BurinDType precision =
-      burin_dtype_or(c, "precision", x->dtype == scales->dtype ? x->dtype : BURIN_DTYPE_FLOAT32);
-  Job job = {quantize_run, .precision = BURIN_DTYPE_FLOAT32};
+  BurinDType precision = burin_setting_dtype_or(
+      c, "precision", x->dtype == scales->dtype ? x->dtype : BURIN_DTYPE_FLOAT32);
+  QuantizationJob job = {quantize_run, .precision = BURIN_DTYPE_FLOAT32};
   if (precision == BURIN_DTYPE_FLOAT16 || precision == BURIN_DTYPE_BFLOAT16) {
     job.precision = precision;
     x = burin_converted(c, x, precision);
@@ -165,15 +166,15 @@ static void
 dequantize_rule(BurinCall *c)
 {
   burin_set_dtype(c, 0,
-                  burin_dtype_or(c, "output_dtype",
-                                 c->version < 19 || c->in[1].dtype == BURIN_DTYPE_FLOAT8E8M0
-                                     ? BURIN_DTYPE_FLOAT32
-                                     : c->in[1].dtype));
+                  burin_setting_dtype_or(c, "output_dtype",
+                                         c->version < 19 || c->in[1].dtype == BURIN_DTYPE_FLOAT8E8M0
+                                             ? BURIN_DTYPE_FLOAT32
+                                             : c->in[1].dtype));
   check_scales(c);
 }
 
 BURIN_VECTORIZED static void
-dequantize_run(const Job *job, gint64 at, gint64 n, gint64 parameter, gint64 step)
+dequantize_run(const QuantizationJob *job, gint64 at, gint64 n, gint64 parameter, gint64 step)
 {
   const float *x = job->x + at, *scales = job->scales + parameter, *zeros = job->zeros + parameter;
   float *restrict y = job->y + at;
@@ -188,7 +189,7 @@ dequantize_run(const Job *job, gint64 at, gint64 n, gint64 parameter, gint64 ste
 static void
 dequantize(BurinCall *c)
 {
-  convert(c, &(Job){dequantize_run}, burin_tensor(c, 0), burin_tensor(c, 1),
+  convert(c, &(QuantizationJob){dequantize_run}, burin_tensor(c, 0), burin_tensor(c, 1),
           burin_write(c, 0, BURIN_DTYPE_FLOAT32));
 }
 
@@ -293,7 +294,7 @@ centered(BurinCall *c, int factor, BurinDType dtype, int axis, int summed_axis)
   BurinTensor *x = burin_tensor(c, factor_input(c, factor)),
               *zeros = burin_temporary(c, x->dtype, 0, x->dims);
   burin_fill(zeros, NULL);
-  if (burin_has(c, zero_input(c, factor)))
+  if (burin_has_input(c, zero_input(c, factor)))
     zeros = parameter(c, zero_input(c, factor), x->dtype, x, axis);
   if (dtype != BURIN_GEMM_PAIRS) {
     /* These are always copies, as the factors have eight bits. */
@@ -340,15 +341,15 @@ requantize(BurinCall *c, BurinTensor *sums, const int axes[2])
   burin_combine(BURIN_MULTIPLY, scaled, scaled, factors);
   gboolean integer = burin_dtype_is_integer(y->dtype);
   BurinTensor *rounded = burin_temporary(c, BURIN_DTYPE_FLOAT32, y->rank, y->dims);
-  Job job = {quantize_run,
-             scaled->data,
-             &one,
-             &zero,
-             rounded->data,
-             {y->count, 1},
-             integer ? (float)burin_dtype_lowest(y->dtype) : 0,
-             integer ? (float)burin_dtype_highest(y->dtype) : 0,
-             BURIN_DTYPE_FLOAT32};
+  QuantizationJob job = {quantize_run,
+                         scaled->data,
+                         &one,
+                         &zero,
+                         rounded->data,
+                         {y->count, 1},
+                         integer ? (float)burin_dtype_lowest(y->dtype) : 0,
+                         integer ? (float)burin_dtype_highest(y->dtype) : 0,
+                         BURIN_DTYPE_FLOAT32};
   burin_parallel_for(y->count, 2, convert_range, &job);
   store_codes(c, y, rounded);
 }
@@ -384,13 +385,15 @@ second_factor(BurinCall *c, BurinDType dtype,
               BurinTensor *(*prepare)(BurinCall *c, BurinDType dtype))
 {
   BurinTensor *codes = burin_tensor(c, factor_input(c, 1)),
-              *zeros = burin_has(c, zero_input(c, 1)) ? burin_tensor(c, zero_input(c, 1)) : codes;
+              *zeros =
+                  burin_has_input(c, zero_input(c, 1)) ? burin_tensor(c, zero_input(c, 1)) : codes;
   GPtrArray *kept = c->operation->cache;
   if (kept == NULL || kept->pdata[0] != codes || kept->pdata[1] != zeros ||
       ((BurinTensor *)kept->pdata[2])->dtype != dtype) {
     BurinTensor *tensors[] = {codes, zeros, prepare(c, dtype)};
-    kept = burin_keep(c, g_ptr_array_new_with_free_func((GDestroyNotify)burin_tensor_unref),
-                      (GDestroyNotify)g_ptr_array_unref);
+    kept = burin_keep_for_next_run(
+        c, g_ptr_array_new_with_free_func((GDestroyNotify)burin_tensor_unref),
+        (GDestroyNotify)g_ptr_array_unref);
     for (guint i = 0; i < G_N_ELEMENTS(tensors); i++)
       g_ptr_array_add(kept, burin_tensor_ref(tensors[i]));
   }
@@ -525,7 +528,8 @@ static void
 conv(BurinCall *c)
 {
   const BurinTensor *weights = burin_tensor(c, factor_input(c, 1));
-  BurinDType dtype = product_type(c, weights->dims[1], burin_span(weights, 1, weights->rank));
+  BurinDType dtype =
+      product_type(c, weights->dims[1], burin_count_between_axes(weights, 1, weights->rank));
   BurinTensor *sums = new_sums(c, dtype);
   burin_convolve(c, sums, centered(c, 0, dtype, 1, 1), second_factor(c, dtype, center_filters),
                  burin_converted(c, burin_tensor(c, BIAS), dtype));

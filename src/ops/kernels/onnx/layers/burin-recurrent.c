@@ -12,21 +12,21 @@ static int
 get_direction(BurinCall *c)
 {
   /* The default of GRU's first version is misspelt. */
-  return burin_text_is(c, "direction", "foward")
+  return burin_setting_text_is(c, "direction", "foward")
              ? FORWARD
-             : burin_choice(c, "direction", "forward reverse bidirectional");
+             : burin_setting_choice(c, "direction", "forward reverse bidirectional");
 }
 
 static void
 recurrent_rule(BurinCall *c)
 {
-  int by_batch = burin_int(c, "layout") != 0;
+  int by_batch = burin_setting_int(c, "layout") != 0;
   const BurinDim *x = burin_dims(c, X, 3);
   BurinDim steps = x[by_batch], batch = x[!by_batch], hidden = burin_dims(c, R, 3)[2],
            directions = burin_dim(get_direction(c) == BIDIRECTIONAL ? 2 : 1);
   if (burin_setting(c, "hidden_size"))
-    hidden = burin_match(c, burin_dim(burin_int(c, "hidden_size")), hidden,
-                         N_("hidden_size and the width of R"));
+    hidden = burin_match_sizes(c, burin_dim(burin_setting_int(c, "hidden_size")), hidden,
+                               N_("hidden_size and the width of R"));
   BurinDim gates = burin_dim_mul(hidden, burin_dim(c->variant));
   BurinDim state[] = {by_batch ? batch : directions, by_batch ? directions : batch, hidden};
   burin_expect(c, W, BURIN_DIMS(directions, gates, x[2]));
@@ -59,7 +59,7 @@ typedef struct {
 static void
 read_activations(BurinCall *c, int direction, BurinActivation *activations)
 {
-  BurinAttribute *names = burin_attribute(c, "activations");
+  BurinAttribute *names = burin_setting_attribute(c, "activations");
   int n = c->variant == RNN ? 1 : c->variant - 1, n_used[2] = {0};
   burin_require(c, !names || burin_attribute_get_count(names) >= (guint)(n * (direction + 1)),
                 _("attribute “%s” has too few entries"), "activations");
@@ -181,9 +181,9 @@ static void
 step(BurinCall *c, const Layer *layer)
 {
   if (c->variant == LSTM) {
-    step_lstm(layer, burin_int(c, "input_forget") != 0);
+    step_lstm(layer, burin_setting_int(c, "input_forget") != 0);
   } else if (c->variant == GRU) {
-    step_gru(layer, burin_int(c, "linear_before_reset") != 0);
+    step_gru(layer, burin_setting_int(c, "linear_before_reset") != 0);
   } else {
     recur(layer, layer->gates, RNN, layer->h, 0, RNN);
     for (gint64 b = 0; b < layer->batch; b++)
@@ -224,11 +224,11 @@ project(BurinCall *c, Layer *layer, int direction, gint64 n_rows)
   layer->recurrence = part(layer, burin_read(c, R, layer->dtype), direction * width);
   layer->recurrent_bias = part(layer, bias, n_gates);
   layer->peepholes = peepholes ? part(layer, peepholes, 3 * direction) : NULL;
-  char *sums = zero_rows(c, layer, burin_times(c, n_rows, n_gates));
+  char *sums = zero_rows(c, layer, burin_checked_product(c, n_rows, n_gates));
   for (gint64 i = 0; i < n_rows; i++) {
     layer->rows->take(part(layer, sums, i * n_gates), bias, 1, width);
     layer->rows->add(part(layer, sums, i * n_gates), layer->recurrent_bias, 1,
-                     burin_int(c, "linear_before_reset") ? 2 * layer->hidden : width, 1);
+                     burin_setting_int(c, "linear_before_reset") ? 2 * layer->hidden : width, 1);
   }
   burin_gemm((BurinGemm){layer->dtype, n_rows, width, depth, burin_read(c, X, layer->dtype),
                          part(layer, burin_read(c, W, layer->dtype), direction * n_gates * depth),
@@ -239,12 +239,12 @@ project(BurinCall *c, Layer *layer, int direction, gint64 n_rows)
 static void
 run_direction(BurinCall *c, Layer *layer, int direction, int n_directions)
 {
-  int by_batch = burin_int(c, "layout") != 0, n_gates = c->variant;
+  int by_batch = burin_setting_int(c, "layout") != 0, n_gates = c->variant;
   gint64 steps = c->in[X].dims[by_batch].value, batch = layer->batch,
          bytes = layer->hidden * layer->rows->size;
   gboolean backward = direction == 1 || get_direction(c) == REVERSE;
   const gint64 *lengths = read_lengths(c, batch, steps);
-  const char *sums = project(c, layer, direction, burin_times(c, steps, batch));
+  const char *sums = project(c, layer, direction, burin_checked_product(c, steps, batch));
   char *states[] = {layer->h, layer->cell}, *y = burin_write(c, 0, layer->dtype)->data;
   gint64 state_step = by_batch ? n_directions : 1, first_state = direction * (by_batch ? 1 : batch);
   read_activations(c, direction, layer->activations);
@@ -284,7 +284,8 @@ recurrent(BurinCall *c)
 {
   BurinDType dtype = burin_working_type(c->in[X].dtype);
   Layer layer = {dtype, burin_rows_for(dtype), c->in[R].dims[2].value,
-                 c->in[X].dims[!burin_int(c, "layout")].value, burin_float_or(c, "clip", INFINITY)};
+                 c->in[X].dims[!burin_setting_int(c, "layout")].value,
+                 burin_setting_float_or(c, "clip", INFINITY)};
   layer.h = zero_rows(c, &layer, layer.batch);
   layer.cell = zero_rows(c, &layer, layer.batch);
   layer.spare = zero_rows(c, &layer, layer.batch);

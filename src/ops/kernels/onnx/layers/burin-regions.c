@@ -17,12 +17,13 @@ static void
 align_rule(BurinCall *c)
 {
   const BurinDim *regions = burin_dims(c, 1, 2);
-  BurinDim count = burin_match(c, regions[0], burin_dims(c, 2, 1)[0], N_("the numbers of regions"));
+  BurinDim count =
+      burin_match_sizes(c, regions[0], burin_dims(c, 2, 1)[0], N_("the numbers of regions"));
   burin_expect(c, 1, BURIN_DIMS(count, burin_dim(4)));
   burin_set_shape(c, 0,
                   BURIN_DIMS(count, burin_dims(c, 0, 4)[1],
-                             burin_dim(burin_int(c, "output_height")),
-                             burin_dim(burin_int(c, "output_width"))));
+                             burin_dim(burin_setting_int(c, "output_height")),
+                             burin_dim(burin_setting_int(c, "output_width"))));
 }
 
 /* The two pixels on one axis that a sample lies between. */
@@ -35,14 +36,14 @@ typedef struct {
 static gint64
 place_samples(BurinCall *c, const double *edges, gint64 n_bins, gint64 size, Sample **samples)
 {
-  gboolean centered = burin_text_is(c, "coordinate_transformation_mode", "half_pixel");
-  double scale = burin_float(c, "spatial_scale"), start = edges[0] * scale - (centered ? 0.5 : 0),
-         extent = (edges[2] - edges[0]) * scale,
+  gboolean centered = burin_setting_text_is(c, "coordinate_transformation_mode", "half_pixel");
+  double scale = burin_setting_float(c, "spatial_scale"),
+         start = edges[0] * scale - (centered ? 0.5 : 0), extent = (edges[2] - edges[0]) * scale,
          bin = (centered ? extent : fmax(extent, 1)) / (double)n_bins;
-  gint64 per_bin = burin_int(c, "sampling_ratio");
+  gint64 per_bin = burin_setting_int(c, "sampling_ratio");
   burin_require(c, fabs(bin) < G_MAXINT, _("a region is %g pixels long"), extent);
   per_bin = per_bin > 0 ? per_bin : (gint64)fmax(ceilf((float)bin), 0);
-  *samples = burin_new(c, Sample, burin_times(c, n_bins, per_bin));
+  *samples = burin_new(c, Sample, burin_checked_product(c, n_bins, per_bin));
   for (gint64 i = 0; i < n_bins * per_bin; i++) {
     double at = start + ((double)i + 0.5) * bin / (double)per_bin,
            inside = at >= -1 && at <= (double)size, near = fmin(fmax(at, 0), (double)size - 1);
@@ -96,7 +97,7 @@ align_channels(gint64 begin, gint64 end, gpointer data)
     double results[CHANNELS];
     for (int k = 0; k < CHANNELS; k++)
       planes[k] = burin_element(job->x, (job->image * dims[1] + MIN(first + k, end - 1)) *
-                                            burin_span(job->x, 2, 4));
+                                            burin_count_between_axes(job->x, 2, 4));
     for (gint64 i = 0; i < dims[2]; i++)
       for (gint64 j = 0; j < dims[3]; j++) {
         const Sample *down = job->down + i * job->n_down, *across = job->across + j * job->n_across;
@@ -120,7 +121,7 @@ align(BurinCall *c)
 {
   Alignment job = {burin_write(c, 0, burin_working_type(c->in[0].dtype)),
                    burin_converted(c, burin_tensor(c, 0), burin_working_type(c->in[0].dtype)),
-                   .largest = burin_choice(c, "mode", "avg max")};
+                   .largest = burin_setting_choice(c, "mode", "avg max")};
   const double *regions = burin_read(c, 1, BURIN_DTYPE_FLOAT64);
   const gint64 *images = burin_read(c, 2, BURIN_DTYPE_INT64), *dims = job.y->dims;
   burin_require(c, job.x->count > 0, _("the images are empty"));
@@ -129,7 +130,8 @@ align(BurinCall *c)
     job.image = check_image(c, (double)images[job.region]);
     job.n_across = place_samples(c, regions, dims[3], job.x->dims[3], &job.across);
     job.n_down = place_samples(c, regions + 1, dims[2], job.x->dims[2], &job.down);
-    burin_parallel_for(dims[1], 8 * burin_times(c, dims[2] * job.n_down, dims[3] * job.n_across),
+    burin_parallel_for(dims[1],
+                       8 * burin_checked_product(c, dims[2] * job.n_down, dims[3] * job.n_across),
                        align_channels, &job);
     burin_call_release(c, mark);
   }
@@ -138,7 +140,7 @@ align(BurinCall *c)
 static void
 roi_pool_rule(BurinCall *c)
 {
-  BurinInts bins = burin_ints(c, "pooled_shape");
+  BurinInts bins = burin_setting_ints(c, "pooled_shape");
   burin_require(c, bins.n == 2, _("attribute “%s” has %d entries, but needs %d"), "pooled_shape",
                 bins.n, 2);
   BurinDim count = burin_dims(c, 1, 2)[0];
@@ -164,7 +166,7 @@ roi_pool(BurinCall *c)
   BurinTensor *x = burin_tensor(c, 0), *y = burin_write(c, 0, BURIN_DTYPE_FLOAT64);
   const double *pixels = burin_read(c, 0, BURIN_DTYPE_FLOAT64);
   const float *regions = burin_read(c, 1, BURIN_DTYPE_FLOAT32);
-  float scale = (float)burin_float(c, "spatial_scale");
+  float scale = (float)burin_setting_float(c, "spatial_scale");
   gint64 index[4] = {0}, rows[2], columns[2];
   for (gint64 i = 0; i < y->count; i++, burin_next_index(4, y->dims, index)) {
     const float *region = regions + 5 * index[0];
@@ -230,7 +232,7 @@ suppress(BurinCall *c)
   gint64 n = scores->dims[2], limit = CLAMP(burin_index_or(c, 2, 0), 0, n), count = 0,
          n_lists = n ? scores->count / n : 0;
   double most = burin_scalar_or(c, 3, 0), least = burin_scalar_or(c, 4, NAN);
-  gboolean centered = burin_int(c, "center_point_box") != 0;
+  gboolean centered = burin_setting_int(c, "center_point_box") != 0;
   gint64 *chosen = burin_new(c, gint64, 3 * n_lists * limit);
   Box *boxes = burin_new(c, Box, n_lists ? n : 0);
   for (gint64 list = 0; list < n_lists; list++) {

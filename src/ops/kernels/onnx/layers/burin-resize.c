@@ -15,15 +15,16 @@ typedef struct {
 static int
 get_mode(BurinCall *c)
 {
-  return burin_choice(c, "mode", "nearest linear bilinear cubic");
+  return burin_setting_choice(c, "mode", "nearest linear bilinear cubic");
 }
 
 static int
 get_transformation(BurinCall *c)
 {
-  return burin_choice(c, "coordinate_transformation_mode",
-                      "asymmetric half_pixel half_pixel_symmetric pytorch_half_pixel align_corners "
-                      "tf_crop_and_resize tf_half_pixel_for_nn");
+  return burin_setting_choice(
+      c, "coordinate_transformation_mode",
+      "asymmetric half_pixel half_pixel_symmetric pytorch_half_pixel align_corners "
+      "tf_crop_and_resize tf_half_pixel_for_nn");
 }
 
 static BurinDim
@@ -46,14 +47,14 @@ read_scales(BurinCall *c, int count)
   if (c->version < 7) {
     float *scales = burin_new(c, float, 4);
     scales[0] = scales[1] = 1;
-    scales[2] = (float)burin_float(c, "height_scale");
-    scales[3] = (float)burin_float(c, "width_scale");
+    scales[2] = (float)burin_setting_float(c, "height_scale");
+    scales[3] = (float)burin_setting_float(c, "width_scale");
     burin_ranked(c, 0, 4, 4);
     return scales;
   }
-  BurinTensor *scales = c->version < 9 ? burin_attribute_tensor(c, "scales")
-                                       : burin_tensor(c, c->version < 11 ? 1 : 2);
-  burin_require(c, scales || burin_has(c, c->version < 11 ? 1 : 2),
+  BurinTensor *scales =
+      c->version < 9 ? burin_setting_tensor(c, "scales") : burin_tensor(c, c->version < 11 ? 1 : 2);
+  burin_require(c, scales || burin_has_input(c, c->version < 11 ? 1 : 2),
                 _("either scales or sizes must be given"));
   if (scales == NULL)
     burin_give_up(c);
@@ -66,7 +67,8 @@ static void
 fit_sizes(BurinCall *c, int count, const int *chosen, BurinDim *dims, Axis *axes)
 {
   enum { STRETCH, NOT_LARGER, NOT_SMALLER };
-  int policy = burin_choice(c, "keep_aspect_ratio_policy", "stretch not_larger not_smaller");
+  int policy =
+      burin_setting_choice(c, "keep_aspect_ratio_policy", "stretch not_larger not_smaller");
   BurinContent sizes = burin_dims_argument(c, "sizes", 3);
   burin_require(c, sizes.n == count, _("there are %d sizes for %d axes"), sizes.n, count);
   const BurinDim *x = c->in[0].dims;
@@ -91,7 +93,7 @@ resize_rule(BurinCall *c)
 {
   get_mode(c);
   const BurinOperand *x = burin_shaped(c, 0);
-  BurinInts given = burin_ints(c, "axes");
+  BurinInts given = burin_setting_ints(c, "axes");
   burin_axis_set(c, given, x->rank);
   int count = given.n ? given.n : x->rank, chosen[BURIN_MAX_RANK];
   BurinDim *dims = burin_set_shape(c, 0, x->rank, x->dims);
@@ -103,7 +105,7 @@ resize_rule(BurinCall *c)
   for (int i = 0; i < x->rank; i++)
     axes[i] = (Axis){x->dims[i].value, .scale = 1, .end = 1};
 
-  if (burin_has(c, 3) && burin_dims_argument(c, "sizes", 3).n > 0) {
+  if (burin_has_input(c, 3) && burin_dims_argument(c, "sizes", 3).n > 0) {
     fit_sizes(c, count, chosen, dims, axes);
   } else {
     const float *scales = read_scales(c, count);
@@ -113,7 +115,7 @@ resize_rule(BurinCall *c)
     }
   }
   if (get_transformation(c) == CROP && c->running) {
-    burin_require(c, burin_has(c, 1) && burin_tensor(c, 1)->count == 2 * count,
+    burin_require(c, burin_has_input(c, 1) && burin_tensor(c, 1)->count == 2 * count,
                   _("the region needs a start and an end for each of %d axes"), count);
     const double *region = burin_read(c, 1, BURIN_DTYPE_FLOAT64);
     for (int i = 0; i < count; i++) {
@@ -151,8 +153,9 @@ pick_nearest(BurinCall *c, BurinTensor *x, int index, const Axis *axis)
 {
   enum { PREFER_FLOOR, PREFER_CEIL, FLOOR, CEIL };
   int transformation = get_transformation(c),
-      rounding = c->version >= 11  ? burin_choice(c, "nearest_mode",
-                                                  "round_prefer_floor round_prefer_ceil floor ceil")
+      rounding = c->version >= 11
+                     ? burin_setting_choice(c, "nearest_mode",
+                                            "round_prefer_floor round_prefer_ceil floor ceil")
                  : axis->scale < 1 ? CEIL
                                    : FLOOR;
   gint64 *positions = burin_new(c, gint64, axis->to);
@@ -219,9 +222,9 @@ blend_lines(gint64 begin, gint64 end, gpointer data)
 static BurinTensor *
 blend(BurinCall *c, BurinTensor *x, int index, const Axis *axis)
 {
-  gboolean cubic = get_mode(c) == CUBIC, inside_only = burin_int(c, "exclude_outside") != 0;
-  double squeeze = burin_int(c, "antialias") ? CLAMP(axis->scale, 1e-9, 1) : 1,
-         a = burin_float(c, "cubic_coeff_a");
+  gboolean cubic = get_mode(c) == CUBIC, inside_only = burin_setting_int(c, "exclude_outside") != 0;
+  double squeeze = burin_setting_int(c, "antialias") ? CLAMP(axis->scale, 1e-9, 1) : 1,
+         a = burin_setting_float(c, "cubic_coeff_a");
   gint64 reach = (gint64)ceil((cubic ? 2 : 1) / squeeze), dims[BURIN_MAX_RANK];
   int transformation = get_transformation(c);
   memcpy(dims, x->dims, x->rank * sizeof *dims);
@@ -230,9 +233,9 @@ blend(BurinCall *c, BurinTensor *x, int index, const Axis *axis)
                burin_temporary(c, x->dtype, x->rank, dims),
                x,
                axis,
-               burin_span(x, index + 1, x->rank),
+               burin_count_between_axes(x, index + 1, x->rank),
                2 * reach};
-  job.positions = burin_new(c, gint64, burin_times(c, axis->to, job.n_taps));
+  job.positions = burin_new(c, gint64, burin_checked_product(c, axis->to, job.n_taps));
   job.weights = burin_new(c, double, axis->to *job.n_taps);
   for (gint64 i = 0; i < axis->to; i++) {
     double at = fmin(fmax(source_position(axis, transformation, i), -1e15), 1e15), total = 0,
@@ -258,8 +261,8 @@ blend(BurinCall *c, BurinTensor *x, int index, const Axis *axis)
 static void
 extrapolate(BurinCall *c, BurinTensor *y, int index, const Axis *axis)
 {
-  gint64 inner = burin_span(y, index + 1, y->rank);
-  double value = burin_float(c, "extrapolation_value");
+  gint64 inner = burin_count_between_axes(y, index + 1, y->rank);
+  double value = burin_setting_float(c, "extrapolation_value");
   for (gint64 row = 0; row < y->count / inner; row++) {
     double at = source_position(axis, CROP, row % axis->to);
     for (gint64 i = 0; (at < 0 || at > (double)axis->from - 1) && i < inner; i++)

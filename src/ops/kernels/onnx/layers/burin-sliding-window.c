@@ -6,7 +6,7 @@ static void
 read_list(BurinCall *c, const char *name, int length, int offset, int count, gint64 least,
           gint64 *values)
 {
-  BurinInts list = burin_ints(c, name);
+  BurinInts list = burin_setting_ints(c, name);
   burin_require(c, list.n == 0 || list.n == length,
                 _("attribute “%s” has %d entries, but needs %d"), name, list.n, length);
   for (int i = 0; i < count; i++) {
@@ -27,12 +27,12 @@ read_window(BurinCall *c, int rank, const BurinDim *kernel, BurinDim *extents)
   read_list(c, "dilations", rank, 0, rank, 1, w->dilations);
   read_list(c, "pads", 2 * rank, 0, rank, 0, w->before);
   read_list(c, "pads", 2 * rank, rank, rank, 0, w->after);
-  gboolean stated = burin_ints(c, "kernel_shape").n > 0;
+  gboolean stated = burin_setting_ints(c, "kernel_shape").n > 0;
   burin_require(c, kernel || stated, _("attribute “%s” is missing"), "kernel_shape");
   for (int i = 0; i < rank; i++) {
     BurinDim size = !kernel  ? burin_dim(w->kernel[i])
-                    : stated ? burin_match(c, kernel[i], burin_dim(w->kernel[i]),
-                                           N_("the sizes of the weights and of kernel_shape"))
+                    : stated ? burin_match_sizes(c, kernel[i], burin_dim(w->kernel[i]),
+                                                 N_("the sizes of the weights and of kernel_shape"))
                              : kernel[i];
     burin_require(c, !burin_dim_is_constant(size) || (size.value > 0 && size.value <= G_MAXINT),
                   _("the window has size %" PRId64), size.value);
@@ -40,7 +40,7 @@ read_window(BurinCall *c, int rank, const BurinDim *kernel, BurinDim *extents)
     extents[i] = burin_dim_add(
         burin_dim_mul(burin_dim_sub(size, burin_dim(1)), burin_dim(w->dilations[i])), burin_dim(1));
   }
-  int padding = burin_choice(c, "auto_pad", "NOTSET SAME_UPPER SAME_LOWER VALID");
+  int padding = burin_setting_choice(c, "auto_pad", "NOTSET SAME_UPPER SAME_LOWER VALID");
   for (int i = 0; padding != EXPLICIT && i < rank; i++)
     w->before[i] = w->after[i] = 0;
   return padding;
@@ -77,7 +77,7 @@ burin_sliding_window_slide(BurinCall *c, int rank, const BurinDim *image, const 
     } else {
       BurinDim slack =
           burin_dim_sub(burin_dim_add(image[i], burin_dim(w->before[i] + w->after[i])), extents[i]);
-      gboolean round_up = burin_int(c, "ceil_mode") != 0;
+      gboolean round_up = burin_setting_int(c, "ceil_mode") != 0;
       positions[i] = burin_dim_add(
           (round_up ? burin_dim_ceil_div : burin_dim_floor_div)(slack, stride), burin_dim(1));
       /* A window that would start in the padding at the end is left out. */
@@ -125,9 +125,9 @@ burin_sliding_window_measure(BurinCall *c)
   int last = w->rank - 1;
   w->image_size = w->n_positions = w->n_taps = 1;
   for (int i = 0; i < w->rank; i++) {
-    w->image_size = burin_times(c, w->image_size, w->image[i]);
-    w->n_positions = burin_times(c, w->n_positions, w->positions[i]);
-    w->n_taps = burin_times(c, w->n_taps, w->kernel[i]);
+    w->image_size = burin_checked_product(c, w->image_size, w->image[i]);
+    w->n_positions = burin_checked_product(c, w->n_positions, w->positions[i]);
+    w->n_taps = burin_checked_product(c, w->n_taps, w->kernel[i]);
   }
   w->width = w->positions[last];
   w->step = w->strides[last];
@@ -155,7 +155,7 @@ burin_sliding_window_pad(BurinCall *c)
   gint64 strides[BURIN_MAX_RANK], size = 1, start = 0;
   for (int i = w->rank; i-- > 0;) {
     strides[i] = size;
-    size = burin_times(c, size, w->before[i] + w->image[i] + w->after[i]);
+    size = burin_checked_product(c, size, w->before[i] + w->image[i] + w->after[i]);
     start += w->before[i] * strides[i];
   }
   gint64 n_rows = w->image_size ? w->image_size / w->image[w->rank - 1] : 0;
@@ -171,7 +171,7 @@ burin_sliding_window_list_runs(BurinCall *c)
   burin_sliding_window_measure(c);
   BurinSlidingWindow *w = c->state;
   int last = w->rank - 1;
-  BurinRun *run = burin_new(c, BurinRun, burin_times(c, w->n_taps, w->n_rows));
+  BurinRun *run = burin_new(c, BurinRun, burin_checked_product(c, w->n_taps, w->n_rows));
   w->runs = run;
 
   gint64 tap[BURIN_MAX_RANK] = {0}, row[BURIN_MAX_RANK] = {0};

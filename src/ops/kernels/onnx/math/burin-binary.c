@@ -8,8 +8,8 @@
 #include <tgmath.h>
 
 typedef struct {
-  BurinRowFunc f32, f64, signed64, unsigned64, boolean, string;
-} Formula;
+  BurinWalkFunc f32, f64, signed64, unsigned64, boolean, string;
+} BinaryFormula;
 
 /* A row of a broadcast operand is dense or one element. */
 #define ROW(T, a_index, b_index, formula)                                                          \
@@ -39,24 +39,24 @@ typedef struct {
   LOOP(name##_f64, double, double, formula)                                                        \
   LOOP(name##_i64, gint64, gint64, signed_formula)                                                 \
   LOOP(name##_u64, guint64, guint64, unsigned_formula)                                             \
-  static const Formula name##_formula = {name##_f32, name##_f64, name##_i64, name##_u64}
+  static const BinaryFormula name##_formula = {name##_f32, name##_f64, name##_i64, name##_u64}
 /* Signed numbers wrap around just as unsigned ones do. */
 #define WRAPPING(name, formula)                                                                    \
   LOOP(name##_f32, float, float, formula)                                                          \
   LOOP(name##_f64, double, double, formula)                                                        \
   LOOP(name##_u64, guint64, guint64, formula)                                                      \
-  static const Formula name##_formula = {name##_f32, name##_f64, name##_u64, name##_u64}
+  static const BinaryFormula name##_formula = {name##_f32, name##_f64, name##_u64, name##_u64}
 #define COMPARISON(name, formula, ...)                                                             \
   LOOP(name##_f32, float, guint8, formula)                                                         \
   LOOP(name##_f64, double, guint8, formula)                                                        \
   LOOP(name##_i64, gint64, guint8, formula)                                                        \
   LOOP(name##_u64, guint64, guint8, formula)                                                       \
-  static const Formula name##_formula = {name##_f32, name##_f64, name##_i64, name##_u64,           \
-                                         __VA_ARGS__}
+  static const BinaryFormula name##_formula = {name##_f32, name##_f64, name##_i64, name##_u64,     \
+                                               __VA_ARGS__}
 #define BITWISE(name, formula)                                                                     \
   LOOP(name##_u64, guint64, guint64, formula)                                                      \
   LOOP(name##_bool, guint8, guint8, formula)                                                       \
-  static const Formula name##_formula = {NULL, NULL, name##_u64, name##_u64, name##_bool}
+  static const BinaryFormula name##_formula = {NULL, NULL, name##_u64, name##_u64, name##_bool}
 
 static guint64
 power_unsigned(guint64 base, guint64 exponent)
@@ -121,8 +121,8 @@ BITWISE(both, (a)&b);
 BITWISE(either, a | b);
 BITWISE(differ, a ^ b);
 
-static BurinRowFunc
-loop_for(const Formula *formula, BurinDType dtype)
+static BurinWalkFunc
+loop_for(const BinaryFormula *formula, BurinDType dtype)
 {
   return dtype == BURIN_DTYPE_FLOAT32   ? formula->f32
          : dtype == BURIN_DTYPE_FLOAT64 ? formula->f64
@@ -133,7 +133,7 @@ loop_for(const Formula *formula, BurinDType dtype)
 }
 
 static void
-apply(BurinRowFunc loop, BurinTensor *y, const BurinTensor *a, const BurinTensor *b, guint bits)
+apply(BurinWalkFunc loop, BurinTensor *y, const BurinTensor *a, const BurinTensor *b, guint bits)
 {
   if (y->count == 1) {
     loop((char *[]){y->data, a->data, b->data}, (gint64[]){0, 0, 0}, 1, GUINT_TO_POINTER(bits));
@@ -147,10 +147,11 @@ apply(BurinRowFunc loop, BurinTensor *y, const BurinTensor *a, const BurinTensor
   burin_walk_run(&walk, 1, loop, GUINT_TO_POINTER(bits));
 }
 
-BurinRowFunc
+BurinWalkFunc
 burin_combination_loop(BurinCombination combination, BurinDType dtype)
 {
-  static const Formula *const formulas[] = {&add_formula, &mul_formula, &max_formula, &min_formula};
+  static const BinaryFormula *const formulas[] = {&add_formula, &mul_formula, &max_formula,
+                                                  &min_formula};
   if (dtype == BURIN_DTYPE_BOOL)
     return combination == BURIN_ADD || combination == BURIN_MAXIMUM ? either_bool : both_bool;
   return loop_for(formulas[combination], dtype);
@@ -184,8 +185,8 @@ legacy_padding(BurinCall *c)
   gboolean per_channel =
       c->operation->operator->data == & prelu_formula && c->in[1].rank == 1 && spare> 0;
   gint64 axis = per_channel ? 1
-                : burin_int(c, "broadcast") && burin_setting(c, "axis")
-                    ? burin_axis(c, burin_int(c, "axis"), MAX(c->in[0].rank, 1))
+                : burin_setting_int(c, "broadcast") && burin_setting(c, "axis")
+                    ? burin_axis(c, burin_setting_int(c, "axis"), MAX(c->in[0].rank, 1))
                     : spare;
   burin_require(c, axis <= spare,
                 _("the second input does not fit into the first from axis %" PRId64 " on"), axis);
@@ -204,14 +205,14 @@ one_way_rule(BurinCall *c)
 static void
 binary_rule(BurinCall *c)
 {
-  if (c->version < 7 && burin_int(c, "broadcast"))
+  if (c->version < 7 && burin_setting_int(c, "broadcast"))
     one_way_rule(c);
   else
     burin_rule_broadcast(c);
 }
 
 static void
-compute(BurinCall *c, const Formula *formula, BurinDType dtype)
+compute(BurinCall *c, const BinaryFormula *formula, BurinDType dtype)
 {
   if (loop_for(formula, dtype) == NULL)
     dtype = BURIN_DTYPE_INT64;
@@ -245,7 +246,7 @@ divide(BurinCall *c)
       burin_require(c, ((gint64 *)divisors->data)[i] != 0,
                     _("integer division by zero: element %" PRId64 " of the divisor is 0"), i);
   }
-  compute(c, burin_int(c, "fmod") ? &fmod_formula : c->operation->operator->data, dtype);
+  compute(c, burin_setting_int(c, "fmod") ? &fmod_formula : c->operation->operator->data, dtype);
 }
 
 static void
@@ -255,7 +256,7 @@ power(BurinCall *c)
   BurinTensor *exponent = burin_tensor(c, 1);
   if (dtype == BURIN_DTYPE_FLOAT32 && exponent->count == 1 &&
       burin_tensor_get_double(exponent, 0) == 2)
-    compute(c, &(Formula){square_f32}, dtype);
+    compute(c, &(BinaryFormula){square_f32}, dtype);
   else
     compute(c, &pow_formula,
             exponent->dtype == BURIN_DTYPE_FLOAT64 ||
@@ -267,9 +268,9 @@ power(BurinCall *c)
 static void
 bit_shift(BurinCall *c)
 {
-  static const Formula directions[] = {{NULL, NULL, shift_left, shift_left},
-                                       {NULL, NULL, shift_right_i64, shift_right_u64}};
-  compute(c, &directions[burin_choice(c, "direction", "LEFT RIGHT")],
+  static const BinaryFormula directions[] = {{NULL, NULL, shift_left, shift_left},
+                                             {NULL, NULL, shift_right_i64, shift_right_u64}};
+  compute(c, &directions[burin_setting_choice(c, "direction", "LEFT RIGHT")],
           burin_working_type(c->in[0].dtype));
 }
 
@@ -363,8 +364,8 @@ div_sizes(BurinCall *c, const BurinDim *x)
 static BurinDim
 mod_sizes(BurinCall *c, const BurinDim *x)
 {
-  return burin_int(c, "fmod") ? burin_dim_sub(x[0], burin_dim_mul(div_sizes(c, x), x[1]))
-                              : burin_dim_mod(x[0], x[1]);
+  return burin_setting_int(c, "fmod") ? burin_dim_sub(x[0], burin_dim_mul(div_sizes(c, x), x[1]))
+                                      : burin_dim_mod(x[0], x[1]);
 }
 
 enum { EQUAL, LESS, LESS_EQUAL, GREATER, GREATER_EQUAL };

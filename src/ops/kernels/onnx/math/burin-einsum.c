@@ -9,16 +9,16 @@ enum { N_LETTERS = 52, N_LABELS = N_LETTERS + BURIN_MAX_RANK };
 typedef struct {
   int n;
   guint8 labels[BURIN_MAX_RANK];
-} Term;
+} EinsumTerm;
 
 typedef struct {
-  Term *terms; /* the inputs, then the output */
+  EinsumTerm *terms; /* the inputs, then the output */
   BurinDim sizes[N_LABELS];
   int last_use[N_LABELS]; /* the last term that has the label */
 } Equation;
 
 static void
-add_label(BurinCall *c, Term *term, int label)
+add_label(BurinCall *c, EinsumTerm *term, int label)
 {
   burin_require(c, term->n < BURIN_MAX_RANK, _("the result would have more than %d axes"),
                 BURIN_MAX_RANK);
@@ -26,7 +26,7 @@ add_label(BurinCall *c, Term *term, int label)
 }
 
 static int
-find_label(const Term *term, int label)
+find_label(const EinsumTerm *term, int label)
 {
   const guint8 *found = memchr(term->labels, label, term->n);
   return found ? (int)(found - term->labels) : -1;
@@ -34,7 +34,7 @@ find_label(const Term *term, int label)
 
 /* For an input @rank is its own; for the output it is -1, and "..." stands for @n_hidden axes. */
 static void
-parse_term(BurinCall *c, const char *text, int rank, int n_hidden, Term *term)
+parse_term(BurinCall *c, const char *text, int rank, int n_hidden, EinsumTerm *term)
 {
   const char *dots = strstr(text, "...");
   term->n = 0;
@@ -55,7 +55,7 @@ parse_term(BurinCall *c, const char *text, int rank, int n_hidden, Term *term)
 static void
 einsum_rule(BurinCall *c)
 {
-  char *text = burin_own(c, g_strdup(burin_text(c, "equation")), g_free), *end = text;
+  char *text = burin_own(c, g_strdup(burin_setting_text(c, "equation")), g_free), *end = text;
   for (const char *at = text; *at; at++)
     if (!g_ascii_isspace(*at))
       *end++ = *at;
@@ -64,18 +64,19 @@ einsum_rule(BurinCall *c)
   if (arrow)
     *arrow = '\0';
   Equation *equation = c->state = burin_new0(c, Equation, 1);
-  equation->terms = burin_new0(c, Term, c->n_inputs + 1);
+  equation->terms = burin_new0(c, EinsumTerm, c->n_inputs + 1);
   int uses[N_LABELS] = {0}, n_hidden = 0;
   for (int i = 0; i < c->n_inputs; i++) {
     char *written = strsep(&text, ",");
     burin_require(c, written && (text == NULL) == (i + 1 == c->n_inputs),
                   _("the equation does not have one term for each input"));
-    Term *term = &equation->terms[i];
+    EinsumTerm *term = &equation->terms[i];
     parse_term(c, written, burin_shaped(c, i)->rank, 0, term);
     for (int axis = 0; axis < term->n; axis++) {
       int label = term->labels[axis], first = find_label(term, label);
       BurinShape size = {uses[label]++ > 0, {equation->sizes[label]}};
-      burin_match(c, c->in[i].dims[first], c->in[i].dims[axis], N_("the sides of a diagonal"));
+      burin_match_sizes(c, c->in[i].dims[first], c->in[i].dims[axis],
+                        N_("the sides of a diagonal"));
       burin_broadcast(c, &size, 1, &c->in[i].dims[axis]);
       equation->sizes[label] = size.dims[0];
       equation->last_use[label] = i;
@@ -83,7 +84,7 @@ einsum_rule(BurinCall *c)
     }
   }
 
-  Term *result = &equation->terms[c->n_inputs];
+  EinsumTerm *result = &equation->terms[c->n_inputs];
   parse_term(c, arrow ? arrow + 2 : "...", -1, n_hidden, result);
   for (int label = 0; !arrow && label < N_LETTERS; label++)
     if (uses[label] == 1)
@@ -112,13 +113,13 @@ einsum_rule(BurinCall *c)
 }
 
 typedef struct {
-  Term term;
+  EinsumTerm term;
   BurinTensor *tensor;
 } Factor;
 
 /* A dense copy with the axes of @order, taking diagonals and broadcasting on the way. */
 static BurinTensor *
-arrange(BurinCall *c, const Factor *factor, const Term *order)
+arrange(BurinCall *c, const Factor *factor, const EinsumTerm *order)
 {
   const Equation *equation = c->state;
   BurinTensor *x = factor->tensor;
@@ -145,7 +146,7 @@ contract(BurinCall *c, const Factor *a, const Factor *b, int position)
 {
   enum { BATCH, ROWS, INNER, COLUMNS, N_ROLES };
   const Equation *equation = c->state;
-  Term left = {0}, right = {0}, result = {0};
+  EinsumTerm left = {0}, right = {0}, result = {0};
   gint64 counts[N_ROLES] = {1, 1, 1, 1}, dims[BURIN_MAX_RANK];
   for (int role = 0; role < N_ROLES; role++)
     for (int i = 0; i < a->term.n + b->term.n; i++) {
@@ -157,7 +158,7 @@ contract(BurinCall *c, const Factor *a, const Factor *b, int position)
                    : in_b < 0                            ? ROWS
                                                          : BATCH))
         continue;
-      counts[role] = burin_times(c, counts[role], equation->sizes[label].value);
+      counts[role] = burin_checked_product(c, counts[role], equation->sizes[label].value);
       if (role != COLUMNS)
         add_label(c, &left, label);
       if (role != ROWS)

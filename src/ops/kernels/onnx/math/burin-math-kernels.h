@@ -9,7 +9,7 @@ G_BEGIN_DECLS
 /* burin-binary.c */
 typedef enum { BURIN_ADD, BURIN_MULTIPLY, BURIN_MAXIMUM, BURIN_MINIMUM } BurinCombination;
 /* The loop for a working type, with the target first and then the two operands. */
-BurinRowFunc burin_combination_loop(BurinCombination combination, BurinDType dtype);
+BurinWalkFunc burin_combination_loop(BurinCombination combination, BurinDType dtype);
 /* y = a ∘ b with broadcasting, all of one working type. @y may be @a. */
 void burin_combine(BurinCombination combination, BurinTensor *y, const BurinTensor *a,
                    const BurinTensor *b);
@@ -18,7 +18,7 @@ void burin_rule_broadcast(BurinCall *c);
 
 /* burin-unary.c: a function of one element on a working type, which may work in place. */
 typedef struct {
-  BurinRowFunc loop;
+  BurinWalkFunc loop;
   int n_parameters;
   double parameters[2];
 } BurinActivation;

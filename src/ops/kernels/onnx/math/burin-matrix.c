@@ -6,16 +6,16 @@ burin_matmul_shape(BurinCall *c, int a_input, int b_input)
 {
   const BurinOperand *a = burin_ranked(c, a_input, 1, BURIN_MAX_RANK),
                      *b = burin_ranked(c, b_input, 1, BURIN_MAX_RANK);
-  BurinDim inner =
-      burin_match(c, a->dims[a->rank - 1], b->dims[MAX(b->rank - 2, 0)], N_("the inner sizes"));
+  BurinDim inner = burin_match_sizes(c, a->dims[a->rank - 1], b->dims[MAX(b->rank - 2, 0)],
+                                     N_("the inner sizes"));
   BurinShape shape;
   shape.rank = 0;
   burin_broadcast(c, &shape, MAX(a->rank - 2, 0), a->dims);
   burin_broadcast(c, &shape, MAX(b->rank - 2, 0), b->dims);
   if (a->rank > 1)
-    burin_push(c, &shape, a->dims[a->rank - 2]);
+    burin_shape_append(c, &shape, a->dims[a->rank - 2]);
   if (b->rank > 1)
-    burin_push(c, &shape, b->dims[b->rank - 1]);
+    burin_shape_append(c, &shape, b->dims[b->rank - 1]);
   burin_set_shape(c, 0, shape.rank, shape.dims);
   c->multiply_adds = burin_dim_mul(burin_product(shape.rank, shape.dims), inner);
 }
@@ -55,7 +55,7 @@ burin_matmul(BurinTensor *y, BurinTensor *a, BurinTensor *b)
                        y->data};
   if (y->count == 0)
     return;
-  if (burin_span(b, 0, b->rank - 2) == 1) {
+  if (burin_count_between_axes(b, 0, b->rank - 2) == 1) {
     product.m = y->count / product.n;
     product.b_is_cold = TRUE;
     burin_gemm(product);
@@ -89,8 +89,9 @@ gemm_rule(BurinCall *c)
 {
   int rank = c->version < 29 ? 2 : burin_ranked(c, 0, 1, BURIN_MAX_RANK)->rank;
   const BurinDim *a = burin_dims(c, 0, rank), *b = burin_dims(c, 1, 2);
-  int flip_a = rank > 1 && burin_int(c, "transA"), flip_b = burin_int(c, "transB") != 0;
-  BurinDim inner = burin_match(c, a[rank - 1 - flip_a], b[flip_b], N_("the inner sizes")),
+  int flip_a = rank > 1 && burin_setting_int(c, "transA"),
+      flip_b = burin_setting_int(c, "transB") != 0;
+  BurinDim inner = burin_match_sizes(c, a[rank - 1 - flip_a], b[flip_b], N_("the inner sizes")),
            *dims = burin_set_shape(c, 0, rank, a);
   if (flip_a)
     dims[rank - 2] = a[rank - 1];
@@ -110,22 +111,22 @@ scale(BurinCall *c, BurinTensor *y, BurinTensor *x, double factor)
 static void
 gemm(BurinCall *c)
 {
-  double alpha = burin_float(c, "alpha"), beta = burin_float(c, "beta");
+  double alpha = burin_setting_float(c, "alpha"), beta = burin_setting_float(c, "beta");
   BurinDType dtype = burin_working_type(c->in[0].dtype);
   if (!burin_dtype_is_float(dtype) && (alpha != trunc(alpha) || beta != trunc(beta)))
     dtype = BURIN_DTYPE_FLOAT64;
   BurinTensor *a = burin_converted(c, burin_tensor(c, 0), dtype), *y = burin_write(c, 0, dtype);
-  gboolean flip_a = a->rank > 1 && burin_int(c, "transA");
+  gboolean flip_a = a->rank > 1 && burin_setting_int(c, "transA");
   gint64 n = y->dims[y->rank - 1], m = flip_a ? y->dims[y->rank - 2] : y->count / n,
          k = a->dims[a->rank - 1 - flip_a];
   const void *b = burin_read(c, 1, dtype);
   for (gint64 i = 0; i < y->count / (m * n); i++)
     burin_gemm((BurinGemm){dtype, m, n, k, burin_element(a, i * m * k), b,
                            burin_element(y, i * m * n), .transpose_a = flip_a,
-                           .transpose_b = burin_int(c, "transB") != 0, .b_is_cold = TRUE});
+                           .transpose_b = burin_setting_int(c, "transB") != 0, .b_is_cold = TRUE});
   if (alpha != 1)
     scale(c, y, y, alpha);
-  if (!burin_has(c, 2) || beta == 0)
+  if (!burin_has_input(c, 2) || beta == 0)
     return;
   BurinTensor *bias = burin_converted(c, burin_tensor(c, 2), dtype),
               *scaled = beta == 1 ? bias : burin_temporary(c, dtype, bias->rank, bias->dims);
@@ -139,12 +140,12 @@ grouped_rule(BurinCall *c)
 {
   const BurinDim *x = burin_dims(c, 0, 2), *weights = burin_dims(c, 1, 3),
                  *groups = burin_dims(c, 2, 2);
-  int flip = burin_int(c, "transB") != 0;
-  BurinDim inner = burin_match(c, x[1], weights[1 + flip], N_("the inner sizes"));
+  int flip = burin_setting_int(c, "transB") != 0;
+  BurinDim inner = burin_match_sizes(c, x[1], weights[1 + flip], N_("the inner sizes"));
   burin_expect(c, 3, BURIN_DIMS(weights[0], weights[2 - flip]));
   const BurinDim *dims =
       burin_set_shape(c, 0,
-                      BURIN_DIMS(burin_match(c, x[0], groups[0], N_("the numbers of rows")),
+                      BURIN_DIMS(burin_match_sizes(c, x[0], groups[0], N_("the numbers of rows")),
                                  groups[1], weights[2 - flip]));
   c->multiply_adds = burin_dim_mul(burin_product(3, dims), inner);
 }
@@ -167,7 +168,8 @@ grouped(BurinCall *c)
              n * burin_dtype_size(dtype));
     burin_gemm((BurinGemm){dtype, 1, n, k, burin_element(x, i / y->dims[1] * k),
                            burin_element(weights, groups[i] * n * k), burin_element(y, i * n),
-                           .transpose_b = burin_int(c, "transB") != 0, .accumulate = bias != NULL});
+                           .transpose_b = burin_setting_int(c, "transB") != 0,
+                           .accumulate = bias != NULL});
   }
 }
 
@@ -175,7 +177,7 @@ static void
 determinant_rule(BurinCall *c)
 {
   const BurinOperand *x = burin_ranked(c, 0, 2, BURIN_MAX_RANK);
-  burin_match(c, x->dims[x->rank - 2], x->dims[x->rank - 1], N_("the height and width"));
+  burin_match_sizes(c, x->dims[x->rank - 2], x->dims[x->rank - 1], N_("the height and width"));
   burin_set_shape(c, 0, x->rank - 2, x->dims);
 }
 

@@ -68,12 +68,12 @@ typedef struct {
   const BurinTensor *x;
   BurinTensor *y;
   gint64 length;
-} Job;
+} ReductionJob;
 
 static void
 reduce_rows(gint64 begin, gint64 end, gpointer data)
 {
-  const Job *job = data;
+  const ReductionJob *job = data;
   const BurinRowLoops *rows =
       burin_dtype_is_float(job->x->dtype) ? burin_rows_for(job->x->dtype) : NULL;
   for (gint64 i = begin; i < end; i++) {
@@ -95,7 +95,7 @@ reduce(BurinCall *c)
   BurinTensor *x = burin_axes_last(c, burin_converted(c, burin_tensor(c, 0), dtype),
                                    burin_reduced_axes(c)),
               *y = burin_write(c, 0, dtype);
-  Job job = {c->variant, x, y, x->count / y->count};
+  ReductionJob job = {c->variant, x, y, x->count / y->count};
   burin_parallel_for(y->count, job.length + 8, reduce_rows, &job);
 }
 
@@ -103,7 +103,7 @@ static void
 running_rule(BurinCall *c)
 {
   burin_rule_same(c);
-  burin_axis(c, burin_index_or(c, 1, burin_int(c, "axis")), burin_shaped(c, 0)->rank);
+  burin_axis(c, burin_index_or(c, 1, burin_setting_int(c, "axis")), burin_shaped(c, 0)->rank);
 }
 
 static void
@@ -119,15 +119,16 @@ running(BurinCall *c)
   BurinDType dtype =
       c->variant == LOG_SUM_EXP ? BURIN_DTYPE_FLOAT64 : burin_working_type(c->in[0].dtype);
   BurinTensor *x = burin_converted(c, burin_tensor(c, 0), dtype), *y = burin_write(c, 0, dtype);
-  BurinRowFunc loop =
+  BurinWalkFunc loop =
       c->variant == LOG_SUM_EXP
           ? add_logarithm_rows
           : burin_combination_loop(c->variant == SUM ? BURIN_ADD : BURIN_MULTIPLY, dtype);
-  int axis = burin_axis(c, burin_index_or(c, 1, burin_int(c, "axis")), x->rank);
-  gboolean exclusive = burin_int(c, "exclusive") != 0, reverse = burin_int(c, "reverse") != 0;
-  gint64 n = x->dims[axis], inner = burin_span(x, axis + 1, x->rank),
+  int axis = burin_axis(c, burin_index_or(c, 1, burin_setting_int(c, "axis")), x->rank);
+  gboolean exclusive = burin_setting_int(c, "exclusive") != 0,
+           reverse = burin_setting_int(c, "reverse") != 0;
+  gint64 n = x->dims[axis], inner = burin_count_between_axes(x, axis + 1, x->rank),
          size = burin_dtype_size(dtype), step = reverse ? -inner : inner;
-  for (gint64 outer = 0; outer < burin_span(x, 0, axis); outer++) {
+  for (gint64 outer = 0; outer < burin_count_between_axes(x, 0, axis); outer++) {
     gint64 at = (outer * n + (reverse ? n - 1 : 0)) * inner;
     if (exclusive)
       for (gint64 i = 0; i < inner; i++)

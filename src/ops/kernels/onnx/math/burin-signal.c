@@ -38,7 +38,7 @@ transform_power_of_two(const Transform *t, Complex *x)
 static Transform
 plan_transform(BurinCall *c, gint64 n)
 {
-  Transform t = {burin_times(c, n, 1), 1};
+  Transform t = {burin_checked_product(c, n, 1), 1};
   while (t.size < (n & (n - 1) ? 2 * n : n))
     t.size *= 2;
   t.values = burin_new(c, Complex, t.size);
@@ -104,7 +104,7 @@ static int
 signal_axis(BurinCall *c)
 {
   int rank = c->in[0].rank,
-      axis = burin_axis(c, burin_index_or(c, 2, burin_int_or(c, "axis", -2)), rank);
+      axis = burin_axis(c, burin_index_or(c, 2, burin_setting_int_or(c, "axis", -2)), rank);
   burin_require(c, axis < rank - 1, _("the last axis holds no signal"));
   return axis;
 }
@@ -112,14 +112,14 @@ signal_axis(BurinCall *c)
 static gboolean
 gives_reals(BurinCall *c)
 {
-  return burin_int(c, "onesided") && burin_int(c, "inverse");
+  return burin_setting_int(c, "onesided") && burin_setting_int(c, "inverse");
 }
 
 static BurinDim
 dft_length(BurinCall *c)
 {
   BurinDim given = c->in[0].dims[signal_axis(c)];
-  return positive(c, burin_has(c, 1) ? burin_scalar_dim(c, 1)
+  return positive(c, burin_has_input(c, 1) ? burin_scalar_dim(c, 1)
                      : gives_reals(c)
                          ? burin_dim_mul(burin_dim(2), burin_dim_sub(given, burin_dim(1)))
                          : given);
@@ -133,7 +133,7 @@ dft_rule(BurinCall *c)
   burin_set_shape(c, 0, x->rank, NULL);
   int axis = signal_axis(c);
   BurinDim *y = burin_set_shape(c, 0, x->rank, x->dims);
-  y[axis] = count_bins(dft_length(c), burin_int(c, "onesided") && !gives_reals(c));
+  y[axis] = count_bins(dft_length(c), burin_setting_int(c, "onesided") && !gives_reals(c));
   y[x->rank - 1] = burin_dim(gives_reals(c) ? 1 : 2);
 }
 
@@ -143,10 +143,10 @@ dft(BurinCall *c)
   BurinTensor *y = burin_write(c, 0, BURIN_DTYPE_FLOAT64);
   const double *x = burin_read(c, 0, BURIN_DTYPE_FLOAT64);
   int axis = signal_axis(c), last = y->rank - 1;
-  gboolean inverse = burin_int(c, "inverse") != 0, reals = gives_reals(c);
-  gint64 inner = burin_span(y, axis + 1, last), given = c->in[0].dims[axis].value;
+  gboolean inverse = burin_setting_int(c, "inverse") != 0, reals = gives_reals(c);
+  gint64 inner = burin_count_between_axes(y, axis + 1, last), given = c->in[0].dims[axis].value;
   Transform t = plan_transform(c, dft_length(c).value);
-  for (gint64 line = 0; line < burin_span(y, 0, axis) * inner; line++) {
+  for (gint64 line = 0; line < burin_count_between_axes(y, 0, axis) * inner; line++) {
     burin_check_cancelled(c);
     for (gint64 i = 0; i < t.n; i++) {
       gint64 source = reals ? MIN(i, t.n - i) : i;
@@ -169,9 +169,9 @@ dft(BurinCall *c)
 static BurinDim
 frame_length(BurinCall *c)
 {
-  return positive(c, burin_has(c, 3)   ? burin_scalar_dim(c, 3)
-                     : burin_has(c, 2) ? burin_dims(c, 2, 1)[0]
-                                       : c->in[0].dims[1]);
+  return positive(c, burin_has_input(c, 3)   ? burin_scalar_dim(c, 3)
+                     : burin_has_input(c, 2) ? burin_dims(c, 2, 1)[0]
+                                             : c->in[0].dims[1]);
 }
 
 static void
@@ -187,7 +187,7 @@ stft_rule(BurinCall *c)
       BURIN_DIMS(
           x->dims[0],
           burin_dim_add(burin_dim_floor_div(burin_dim_sub(x->dims[1], length), step), burin_dim(1)),
-          count_bins(length, burin_int(c, "onesided") != 0), burin_dim(2)));
+          count_bins(length, burin_setting_int(c, "onesided") != 0), burin_dim(2)));
 }
 
 static void
@@ -201,8 +201,8 @@ stft(BurinCall *c)
     burin_check_cancelled(c);
     gint64 start = frame / y->dims[1] * x->dims[1] + frame % y->dims[1] * burin_index_or(c, 1, 1);
     for (gint64 i = 0; i < t.n; i++)
-      t.values[i] =
-          read_number(x->data, start + i, burin_span(x, 2, x->rank)) * (window ? window[i] : 1);
+      t.values[i] = read_number(x->data, start + i, burin_count_between_axes(x, 2, x->rank)) *
+                    (window ? window[i] : 1);
     run_transform(&t);
     memcpy(burin_element(y, 2 * frame * y->dims[2]), t.values, y->dims[2] * sizeof(Complex));
   }
@@ -211,7 +211,7 @@ stft(BurinCall *c)
 static void
 window_rule(BurinCall *c)
 {
-  burin_set_dtype(c, 0, burin_dtype_or(c, "output_datatype", BURIN_DTYPE_FLOAT32));
+  burin_set_dtype(c, 0, burin_setting_dtype_or(c, "output_datatype", BURIN_DTYPE_FLOAT32));
   burin_set_shape(c, 0, BURIN_DIMS(burin_scalar_dim(c, 0)));
 }
 
@@ -220,17 +220,17 @@ cosine_window(BurinCall *c)
 {
   const double *terms = c->operation->operator->data;
   BurinTensor *y = burin_write(c, 0, BURIN_DTYPE_FLOAT64);
-  double step = 2 * G_PI / (double)MAX(y->count - !burin_int(c, "periodic"), 1);
+  double step = 2 * G_PI / (double)MAX(y->count - !burin_setting_int(c, "periodic"), 1);
   for (gint64 i = 0; i < y->count; i++)
-    ((double *)y->data)[i] = burin_float_or(c, "alpha", terms[0]) -
-                             burin_float_or(c, "beta", terms[1]) * cos(step * (double)i) +
+    ((double *)y->data)[i] = burin_setting_float_or(c, "alpha", terms[0]) -
+                             burin_setting_float_or(c, "beta", terms[1]) * cos(step * (double)i) +
                              terms[2] * cos(2 * step * (double)i);
 }
 
 static void
 mel_rule(BurinCall *c)
 {
-  burin_set_dtype(c, 0, burin_dtype_or(c, "output_datatype", BURIN_DTYPE_FLOAT32));
+  burin_set_dtype(c, 0, burin_setting_dtype_or(c, "output_datatype", BURIN_DTYPE_FLOAT32));
   burin_set_shape(c, 0,
                   BURIN_DIMS(count_bins(burin_scalar_dim(c, 1), TRUE), burin_scalar_dim(c, 0)));
 }

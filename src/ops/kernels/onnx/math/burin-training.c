@@ -7,7 +7,7 @@ enum { MEAN, SUM, NONE };
 static int
 get_reduction(BurinCall *c)
 {
-  return burin_choice(c, "reduction", "mean sum none");
+  return burin_setting_choice(c, "reduction", "mean sum none");
 }
 
 static void
@@ -17,7 +17,7 @@ loss_rule(BurinCall *c)
     burin_set_shape(c, 0, 0, NULL);
   const BurinOperand *x = burin_ranked(c, 0, 2, BURIN_MAX_RANK);
   BurinShape targets = {1, {x->dims[0]}};
-  burin_push_all(c, &targets, x->rank - 2, x->dims + 2);
+  burin_shape_append_all(c, &targets, x->rank - 2, x->dims + 2);
   burin_expect(c, 1, targets.rank, targets.dims);
   burin_expect(c, 2, 1, x->dims + 1);
   if (get_reduction(c) == NONE)
@@ -39,13 +39,13 @@ loss(BurinCall *c)
     for (gint64 at = 0; at < x->count; at += n_classes)
       burin_rows_for(x->dtype)->softmax(burin_element(x, at), burin_element(scores, at), n_classes,
                                         TRUE);
-    if (burin_wants(c, 1))
+    if (burin_wants_output(c, 1))
       burin_restore_axes(burin_write(c, 1, x->dtype), x, class_axis);
   }
   const gint64 *targets = burin_read(c, 1, BURIN_DTYPE_INT64);
   const double *weights = burin_read(c, 2, BURIN_DTYPE_FLOAT64);
   double *y = burin_write(c, 0, BURIN_DTYPE_FLOAT64)->data, total = 0, total_weight = 0;
-  gint64 ignored = burin_int_or(c, "ignore_index", G_MININT64);
+  gint64 ignored = burin_setting_int_or(c, "ignore_index", G_MININT64);
   int reduction = get_reduction(c);
   for (gint64 i = 0; i < count; i++) {
     double value = 0;
@@ -131,13 +131,13 @@ optimize(BurinCall *c)
   const Update *update = c->operation->operator->data;
   Schedule schedule = {burin_scalar_or(c, 0, 0),
                        burin_scalar_or(c, 1, 0),
-                       burin_float(c, "alpha"),
-                       burin_float(c, "beta"),
-                       burin_float(c, "epsilon"),
-                       burin_float(c, "decay_factor"),
-                       burin_float(c, "norm_coefficient_post"),
-                       burin_choice(c, "mode", "standard nesterov")};
-  double regularization = burin_float(c, "norm_coefficient");
+                       burin_setting_float(c, "alpha"),
+                       burin_setting_float(c, "beta"),
+                       burin_setting_float(c, "epsilon"),
+                       burin_setting_float(c, "decay_factor"),
+                       burin_setting_float(c, "norm_coefficient_post"),
+                       burin_setting_choice(c, "mode", "standard nesterov")};
+  double regularization = burin_setting_float(c, "norm_coefficient");
   for (int i = 0, count = count_optimized(c); i < count; i++) {
     BurinTensor *first = burin_output(c, i),
                 *gradients = burin_temporary(c, BURIN_DTYPE_FLOAT64, first->rank, first->dims);

@@ -8,9 +8,9 @@
 #include <tgmath.h>
 
 typedef struct {
-  BurinRowFunc f32, f64, signed64, unsigned64;
+  BurinWalkFunc f32, f64, signed64, unsigned64;
   const char *p, *q;
-} Formula;
+} UnaryFormula;
 
 #define LOOP(name, T, Result, Parameter, formula)                                                  \
   BURIN_VECTORIZED static void name(char *const *rows, const gint64 *steps, gint64 n,              \
@@ -30,7 +30,7 @@ typedef struct {
   LOOP(name##_f64, double, double, double, formula)
 #define REAL(name, formula, ...)                                                                   \
   REAL_LOOPS(name, formula)                                                                        \
-  static const Formula name##_formula = {name##_f32, name##_f64, __VA_ARGS__}
+  static const UnaryFormula name##_formula = {name##_f32, name##_f64, __VA_ARGS__}
 #define NUMERIC(name, formula, signed_formula, unsigned_formula)                                   \
   LOOP(name##_i64, gint64, gint64, double, signed_formula)                                         \
   LOOP(name##_u64, guint64, guint64, double, unsigned_formula)                                     \
@@ -38,7 +38,7 @@ typedef struct {
 #define TEST(name, formula, ...)                                                                   \
   LOOP(name##_f32, float, guint8, float, formula)                                                  \
   LOOP(name##_f64, double, guint8, double, formula)                                                \
-  static const Formula name##_formula = {name##_f32, name##_f64, __VA_ARGS__}
+  static const UnaryFormula name##_formula = {name##_f32, name##_f64, __VA_ARGS__}
 
 #define AS_X(constant) ((__typeof__(x))(constant))
 
@@ -113,7 +113,7 @@ LOOP(invert, guint64, guint64, double, ~x)
 LOOP(negate, guint8, guint8, double, !x)
 
 static void
-apply(BurinRowFunc loop, BurinTensor *y, const BurinTensor *x, double p, double q)
+apply(BurinWalkFunc loop, BurinTensor *y, const BurinTensor *x, double p, double q)
 {
   BurinWalk walk;
   burin_walk_init(&walk, 1, &x->count);
@@ -127,7 +127,7 @@ burin_find_activation(BurinCall *c, const char *name, BurinDType dtype)
 {
   static const struct {
     const char *name;
-    const Formula *formula;
+    const UnaryFormula *formula;
     int n_parameters;
     double p, q;
   } known[] = {
@@ -165,45 +165,46 @@ burin_activate(BurinActivation activation, void *y, const void *x, gint64 count)
 }
 
 static void
-map_input(BurinCall *c, const Formula *formula, double p, double q)
+map_input(BurinCall *c, const UnaryFormula *formula, double p, double q)
 {
   BurinDType dtype = burin_working_type(c->in[0].dtype);
   if (!burin_dtype_is_float(dtype) && formula->signed64 == NULL)
     dtype = BURIN_DTYPE_FLOAT64;
-  BurinRowFunc loop = dtype == BURIN_DTYPE_FLOAT32   ? formula->f32
-                      : dtype == BURIN_DTYPE_FLOAT64 ? formula->f64
-                      : dtype == BURIN_DTYPE_INT64   ? formula->signed64
-                                                     : formula->unsigned64;
+  BurinWalkFunc loop = dtype == BURIN_DTYPE_FLOAT32   ? formula->f32
+                       : dtype == BURIN_DTYPE_FLOAT64 ? formula->f64
+                       : dtype == BURIN_DTYPE_INT64   ? formula->signed64
+                                                      : formula->unsigned64;
   apply(loop, burin_write(c, 0, c->out[0].dtype == BURIN_DTYPE_BOOL ? BURIN_DTYPE_BOOL : dtype),
         burin_converted(c, burin_tensor(c, 0), dtype), p, q);
 }
 
-static const Formula *
+static const UnaryFormula *
 choose_formula(BurinCall *c)
 {
-  gboolean tanh_form =
-      c->operation->operator->data == & gelu_formula && burin_choice(c, "approximate", "none tanh");
+  gboolean tanh_form = c->operation->operator->data == & gelu_formula &&
+                       burin_setting_choice(c, "approximate", "none tanh");
   return tanh_form ? &gelu_tanh_formula : c->operation->operator->data;
 }
 
 static void
 unary(BurinCall *c)
 {
-  const Formula *formula = choose_formula(c);
-  map_input(c, formula, formula->p ? burin_float(c, formula->p) : 0,
-            formula->q ? burin_float(c, formula->q) : 0);
+  const UnaryFormula *formula = choose_formula(c);
+  map_input(c, formula, formula->p ? burin_setting_float(c, formula->p) : 0,
+            formula->q ? burin_setting_float(c, formula->q) : 0);
 }
 
 static void
 is_inf(BurinCall *c)
 {
-  map_input(c, &is_inf_formula, burin_int(c, "detect_negative"), burin_int(c, "detect_positive"));
+  map_input(c, &is_inf_formula, burin_setting_int(c, "detect_negative"),
+            burin_setting_int(c, "detect_positive"));
 }
 
 static void
 bitwise_not(BurinCall *c)
 {
-  map_input(c, &(Formula){.signed64 = invert, .unsigned64 = invert}, 0, 0);
+  map_input(c, &(UnaryFormula){.signed64 = invert, .unsigned64 = invert}, 0, 0);
 }
 
 static void
@@ -217,17 +218,17 @@ clip_rule(BurinCall *c)
 {
   burin_rule_same(c);
   for (int i = 1; i <= 2; i++)
-    if (burin_has(c, i) && c->in[i].rank >= 0)
-      burin_match(c, burin_product(c->in[i].rank, c->in[i].dims), burin_dim(1),
-                  N_("the actual and allowed numbers of elements in a bound"));
+    if (burin_has_input(c, i) && c->in[i].rank >= 0)
+      burin_match_sizes(c, burin_product(c->in[i].rank, c->in[i].dims), burin_dim(1),
+                        N_("the actual and allowed numbers of elements in a bound"));
 }
 
 static void
 clip(BurinCall *c)
 {
   BurinDType dtype = burin_working_type(c->in[0].dtype);
-  double low = burin_scalar_or(c, 1, burin_float_or(c, "min", -INFINITY)),
-         high = burin_scalar_or(c, 2, burin_float_or(c, "max", INFINITY));
+  double low = burin_scalar_or(c, 1, burin_setting_float_or(c, "min", -INFINITY)),
+         high = burin_scalar_or(c, 2, burin_setting_float_or(c, "max", INFINITY));
   if (burin_dtype_is_float(dtype)) {
     map_input(c, &clip_formula, low, high);
     return;
@@ -236,7 +237,7 @@ clip(BurinCall *c)
   BurinTensor *y = burin_write(c, 0, dtype);
   burin_copy_broadcast(y, burin_converted(c, burin_tensor(c, 0), dtype));
   for (int i = 1; i <= 2; i++)
-    if (burin_has(c, i))
+    if (burin_has_input(c, i))
       burin_combine(i == 1 ? BURIN_MAXIMUM : BURIN_MINIMUM, y, y,
                     burin_viewed(c, burin_converted(c, burin_tensor(c, i), dtype), 0, 0, y->dims));
 }
@@ -283,8 +284,8 @@ not_size(BurinCall *c, const BurinDim *x)
 static BurinDim
 clip_size(BurinCall *c, const BurinDim *x)
 {
-  BurinDim raised = burin_has(c, 1) ? burin_dim_max(x[0], x[1]) : x[0];
-  return burin_has(c, 2) ? burin_dim_min(raised, x[2]) : raised;
+  BurinDim raised = burin_has_input(c, 1) ? burin_dim_max(x[0], x[1]) : x[0];
+  return burin_has_input(c, 2) ? burin_dim_min(raised, x[2]) : raised;
 }
 
 #define UNARY(name, formula, ...)                                                                  \
