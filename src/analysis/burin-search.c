@@ -1,6 +1,7 @@
 #include "analysis/burin-search.h"
 
 #include "analysis/burin-node-scope.h"
+#include "analysis/burin-scopes.h"
 
 #include <glib/gi18n-lib.h>
 

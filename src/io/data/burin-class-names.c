@@ -3,6 +3,7 @@
 #include "io/burin-output-file.h"
 #include "base/burin-text.h"
 #include "base/burin-json.h"
+#include "base/burin-error.h"
 
 #include <glib/gi18n-lib.h>
 

@@ -377,7 +377,7 @@ burin_call_resume(BurinCall *c, BurinDatum *const *results, BurinDatum **outputs
 }
 
 void
-burin_request_graph(BurinCall *c, BurinGraph *graph, BurinDatum *const *inputs, gint64 iteration)
+burin_enter_graph(BurinCall *c, BurinGraph *graph, BurinDatum *const *inputs, gint64 iteration)
 {
   c->request = (BurinGraphRequest){graph, inputs, iteration};
 }

@@ -204,8 +204,8 @@ void burin_output_datum(BurinCall *c, int output, gpointer datum);
 /* The kernel of operators that only give their first input another shape. */
 void burin_kernel_view(BurinCall *c);
 /* Asks for a graph to be run. The kernel then returns, and is called again with `results`. */
-void burin_request_graph(BurinCall *c, BurinGraph *graph, BurinDatum *const *inputs,
-                         gint64 iteration);
+void burin_enter_graph(BurinCall *c, BurinGraph *graph, BurinDatum *const *inputs,
+                       gint64 iteration);
 
 /* The type in which arithmetic on @dtype is done: float32, float64, int64, uint64 or bool. */
 BurinDType burin_working_type(BurinDType dtype);

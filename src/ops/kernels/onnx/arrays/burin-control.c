@@ -69,11 +69,11 @@ if_kernel(BurinCall *c)
     for (int i = 0; i < c->n_outputs; i++)
       burin_output_datum(c, i, c->results[i]);
   else
-    burin_request_graph(c,
-                        burin_setting_graph(c,
-                                            burin_index_or(c, 0, 0) ? "then_branch" : "else_branch",
-                                            0, c->n_outputs),
-                        NULL, -1);
+    burin_enter_graph(c,
+                      burin_setting_graph(c,
+                                          burin_index_or(c, 0, 0) ? "then_branch" : "else_branch",
+                                          0, c->n_outputs),
+                      NULL, -1);
 }
 
 /* Infers the body until the types of the carried values hold for every pass. @types are those of
@@ -294,7 +294,7 @@ loop(BurinCall *c)
   if (go_on && passes->iteration < burin_index_or(c, 0, G_MAXINT64)) {
     feed_scalar(passes, 0, BURIN_DTYPE_INT64, &passes->iteration);
     feed_scalar(passes, 1, BURIN_DTYPE_BOOL, &go_on);
-    burin_request_graph(c, passes->graph, passes->inputs, passes->iteration);
+    burin_enter_graph(c, passes->graph, passes->inputs, passes->iteration);
     return;
   }
   for (int i = 0; i < c->n_outputs; i++)
@@ -489,7 +489,7 @@ scan_kernel(BurinCall *c)
                scanned_axis(c, layout, i) - layout.batched,
                backward ? scan->length - 1 - step : step);
   }
-  burin_request_graph(c, layout.graph, scan->passes->inputs, step);
+  burin_enter_graph(c, layout.graph, scan->passes->inputs, step);
 }
 
 static void
@@ -527,7 +527,7 @@ map(BurinCall *c)
       feed(passes, i, items ? items->items[passes->iteration] : c->in[i].datum);
   }
   if (passes->iteration < length) {
-    burin_request_graph(c, passes->graph, passes->inputs, passes->iteration);
+    burin_enter_graph(c, passes->graph, passes->inputs, passes->iteration);
     return;
   }
   for (int i = 0; i < c->n_outputs; i++)

@@ -315,7 +315,7 @@ flex(BurinCall *c)
     const char *name = modifiers[state->stage++];
     if (burin_setting(c, name)) {
       state->scores = burin_converted(c, state->scores, score_type(c));
-      burin_request_graph(c, burin_setting_graph(c, name, 1, 1), (BurinDatum **)&state->scores, -1);
+      burin_enter_graph(c, burin_setting_graph(c, name, 1, 1), (BurinDatum **)&state->scores, -1);
       return;
     }
   }
