@@ -164,9 +164,7 @@ burin_model_dup_size_names(BurinModel *model)
   BURIN_FOR_EACH (BurinDeclaration, input, burin_graph_get_inputs(burin_model_get_graph(model))) {
     g_autoptr(BurinType) type =
         burin_type_interpret(burin_declaration_get_stored_type(input), NULL);
-    for (const BurinType *part = type; part; part = part->item)
-      for (int i = 0; i < part->rank; i++)
-        burin_dim_collect_symbols(part->dims[i], names);
+    burin_type_collect_size_names(type, names);
   }
   return names;
 }

@@ -2,6 +2,7 @@
 
 #include "run/burin-unknown-operators.h"
 #include "io/data/burin-image.h"
+#include "analysis/burin-analysis.h"
 
 #define MAX_THREADS 1024
 
@@ -115,7 +116,7 @@ burin_cli_inputs_make_setup(BurinCliInputs *self, BurinModel *model, GError **er
   setup->image = g_strdup(self->image);
   setup->seed = (guint32)self->seed;
 
-  g_autoptr(GPtrArray) symbols = burin_model_dup_input_symbols(model);
+  g_autoptr(GPtrArray) symbols = burin_model_dup_size_names(model);
   GHashTableIter iter;
   gpointer name, size;
   g_hash_table_iter_init(&iter, sizes);

@@ -3,6 +3,7 @@
 #include "io/burin-output-file.h"
 #include "io/data/burin-tensor-file.h"
 #include "inputs/burin-run-watch.h"
+#include "edit/surgery/burin-address.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -67,13 +68,14 @@ print_trace(Watcher *watcher, BurinRunner *runner, const BurinNodeEvent *event,
 
 static void
 report_finding(Watcher *watcher, BurinRunner *runner, const BurinNodeEvent *event,
-               const BurinStats *stats, gboolean is_nan)
+               const BurinStats *stats, BurinTrouble trouble)
 {
   BurinNode *node = event->node;
   g_autoptr(GString) text = g_string_new(NULL);
   g_string_printf(text,
-                  is_nan ? _("The first NaN comes from the node “%s” (%s)")
-                         : _("The first new infinity comes from the node “%s” (%s)"),
+                  trouble == BURIN_TROUBLE_NAN
+                      ? _("The first NaN comes from the node “%s” (%s)")
+                      : _("The first new infinity comes from the node “%s” (%s)"),
                   burin_node_get_label(node), burin_node_get_op_type(node));
   for (guint depth = event->depth; depth > 0; depth--) {
     gint64 iteration = burin_runner_get_frame(runner, depth).iteration;
@@ -113,32 +115,15 @@ after_node(BurinRunner *runner, const BurinNodeEvent *event, gpointer data)
     return FALSE;
 
   g_autofree BurinStats *stats = g_new(BurinStats, n_outputs);
-  gboolean has_nan = FALSE;
-  for (guint i = 0; i < n_outputs; i++) {
+  for (guint i = 0; i < n_outputs; i++)
     burin_datum_compute_stats(event->outputs[i], &stats[i]);
-    has_nan |= options->stop_at_nan && stats[i].nans > 0;
-  }
   if (options->trace)
     print_trace(watcher, runner, event, stats);
-  if (has_nan || (options->stop_at_infinity && burin_event_has_new_infinity(event, stats)))
-    report_finding(watcher, runner, event, stats, has_nan);
+  BurinTrouble trouble =
+      burin_event_find_trouble(event, stats, options->stop_at_nan, options->stop_at_infinity);
+  if (trouble != BURIN_TROUBLE_NONE)
+    report_finding(watcher, runner, event, stats, trouble);
   return watcher->finding != NULL;
-}
-
-/* A name of the main graph comes before the same name in a subgraph or function. */
-static BurinValue *
-find_value(BurinModel *model, const char *name, GError **error)
-{
-  BurinValue *value = burin_graph_find_value(burin_model_get_graph(model), name);
-  g_autoptr(GPtrArray) named = value == NULL ? burin_model_dup_values_named(model, name) : NULL;
-  if (named != NULL && named->len == 1)
-    value = named->pdata[0];
-  else if (named != NULL)
-    burin_fail_with(error, BURIN_ERROR_NOT_FOUND,
-                    named->len == 0 ? _("The model has no value “%s”")
-                                    : _("Several subgraphs or functions have a value “%s”"),
-                    name);
-  return value;
 }
 
 static gboolean
@@ -149,12 +134,12 @@ apply_override(BurinRunner *runner, const RunOptions *options, const char *argum
     return burin_fail_with(error, BURIN_ERROR_USAGE, _("--override takes NAME=FILE, not “%s”"),
                            argument);
   g_autofree char *name = g_strndup(argument, equals - argument);
-  BurinValue *value = find_value(burin_runner_get_model(runner), name, error);
+  BurinValue *value = burin_address_find_value(burin_runner_get_model(runner), name, error);
   if (value == NULL)
     return FALSE;
   g_autoptr(BurinType) type = burin_type_interpret(burin_value_get_stored_type(value), NULL);
-  g_autoptr(BurinDatum) datum =
-      burin_datum_from_file(equals + 1, name, type, options->inputs.image, NULL, error);
+  g_autoptr(BurinDatum) datum = burin_datum_from_file(equals + 1, burin_value_get_name(value), type,
+                                                      options->inputs.image, NULL, error);
   if (datum != NULL)
     burin_runner_set_value(runner, burin_object_get_id(value), datum);
   else
@@ -165,18 +150,11 @@ apply_override(BurinRunner *runner, const RunOptions *options, const char *argum
 static gboolean
 apply_skip(BurinRunner *runner, const char *name, GError **error)
 {
-  g_autoptr(GPtrArray) graphs = burin_model_dup_graphs(burin_runner_get_model(runner));
-  for (guint i = 0; i < graphs->len; i++) {
-    BURIN_FOR_EACH (BurinNode, node, burin_graph_get_nodes(graphs->pdata[i])) {
-      BurinValue *output = burin_node_get_output(node, 0);
-      if (g_str_equal(burin_node_get_name(node), name) ||
-          (output != NULL && g_str_equal(burin_value_get_name(output), name))) {
-        burin_runner_set_skipped(runner, burin_object_get_id(node), TRUE);
-        return TRUE;
-      }
-    }
-  }
-  return burin_fail_with(error, BURIN_ERROR_NOT_FOUND, _("The model has no node “%s”"), name);
+  BurinNode *node = burin_address_find_node(burin_runner_get_model(runner), name, error);
+  if (node == NULL)
+    return FALSE;
+  burin_runner_set_skipped(runner, burin_object_get_id(node), TRUE);
+  return TRUE;
 }
 
 static void
@@ -209,7 +187,7 @@ choose_values(BurinModel *model, const RunOptions *options, guint *n_named, GErr
     BURIN_FOR_EACH (BurinDeclaration, output, burin_graph_get_outputs(burin_model_get_graph(model)))
       add_id(ids, burin_declaration_get_value(output));
   for (char **name = options->values; name != NULL && *name != NULL; name++) {
-    BurinValue *value = find_value(model, *name, error);
+    BurinValue *value = burin_address_find_value(model, *name, error);
     if (value == NULL)
       return NULL;
     add_id(ids, value);
@@ -342,7 +320,7 @@ evaluate(BurinRunner *runner, const RunOptions *options, gboolean is_json, GErro
   for (char **name = options->skipped; name != NULL && *name != NULL; name++)
     if (!apply_skip(runner, *name, error))
       return FALSE;
-  Watcher watcher = {options, is_json};
+  Watcher watcher = {.options = options, .is_json = is_json};
   static const BurinRunObserver observer = {.after = after_node};
   burin_runner_set_observer(runner, &observer, &watcher);
   burin_runner_start(runner);

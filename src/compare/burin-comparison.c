@@ -223,13 +223,9 @@ find_cause(BurinValueComparison *self, BurinModel *model)
     for (guint j = 0; j < burin_node_get_n_outputs(node); j++)
       is_suspect |= burin_node_get_output(node, j) != NULL &&
                     marks[burin_object_get_id(burin_node_get_output(node, j))] == IS_SUSPECT;
-    g_autoptr(GPtrArray) reads = g_ptr_array_new();
-    for (guint j = 0; j < burin_node_get_n_inputs(node); j++)
-      g_ptr_array_add(reads, burin_node_get_input(node, j));
-    burin_node_collect_captures(node, reads);
+    g_autoptr(GPtrArray) reads = burin_node_dup_reads(node);
     for (guint j = 0; is_suspect && j < reads->len; j++)
-      if (reads->pdata[j] != NULL)
-        marks[burin_object_get_id(reads->pdata[j])] |= IS_SUSPECT;
+      marks[burin_object_get_id(reads->pdata[j])] |= IS_SUSPECT;
   }
 
   for (guint i = self->deviations->len; i-- > 0;) {

@@ -9,22 +9,13 @@
 #define PROGRESS_INTERVAL_US 150000
 
 gboolean
-burin_passes_follow(GArray *passes, BurinRunner *runner, guint64 *n_passes)
+burin_runner_has_entered(BurinRunner *runner, guint64 *newest_frame)
 {
-  guint depth = burin_runner_get_n_frames(runner);
-  gboolean is_new = FALSE;
-  for (guint i = 0; i < depth; i++) {
-    BurinRunFrame frame = burin_runner_get_frame(runner, i);
-    const BurinPass *known = i < passes->len ? &g_array_index(passes, BurinPass, i) : NULL;
-    is_new = known == NULL || known->graph != frame.graph || known->iteration != frame.iteration;
-    if (is_new) {
-      BurinPass pass = {frame.graph, frame.iteration, ++*n_passes};
-      g_array_set_size(passes, i);
-      g_array_append_val(passes, pass);
-    }
-  }
-  g_array_set_size(passes, depth);
-  return is_new;
+  BurinRunFrame innermost = burin_runner_get_frame(runner, burin_runner_get_n_frames(runner) - 1);
+  if (innermost.serial <= *newest_frame)
+    return FALSE;
+  *newest_frame = innermost.serial;
+  return TRUE;
 }
 
 static guint
@@ -71,23 +62,10 @@ static gboolean
 has_reached(BurinSession *self)
 {
   const BurinGoal *goal = &self->goal;
-  guint depth = self->passes->len;
   if (goal->settles)
     return self->position.owner_id != goal->position.owner_id ||
            self->position.n_inner >= goal->position.n_inner;
-  switch (goal->kind) {
-  case BURIN_STEP_INTO:
-    return TRUE;
-  case BURIN_STEP_OVER:
-    return depth <= goal->depth;
-  case BURIN_STEP_OUT:
-    return depth < goal->depth;
-  case BURIN_STEP_ITERATION:
-    return depth < goal->depth ||
-           g_array_index(self->passes, BurinPass, goal->depth - 1).serial != goal->serial;
-  default:
-    return FALSE;
-  }
+  return burin_runner_has_reached(self->runner, &goal->step);
 }
 
 static gboolean
@@ -105,7 +83,8 @@ static gboolean
 before(BurinRunner *runner, BurinNode *node, gpointer data)
 {
   BurinSession *self = data;
-  gboolean has_entered = burin_passes_follow(self->passes, runner, &self->n_passes);
+  gboolean has_entered = burin_runner_has_entered(runner, &self->newest_frame);
+  gboolean in_main_graph = burin_runner_get_n_frames(runner) == 1;
   guint owner = get_owner_id(runner);
   /* A node that is done runs again only because its value was dropped, and goes unnoticed. */
   if (burin_session_has(self, owner, BURIN_TRAIT_DONE))
@@ -113,13 +92,13 @@ before(BurinRunner *runner, BurinNode *node, gpointer data)
 
   /* The canvas draws a Constant as a row of the node that reads it, so steps pass over it. */
   gboolean is_stop = !burin_node_is(node, "Constant");
-  if (self->passes->len == 1) {
-    self->position = (BurinPosition){owner};
+  if (in_main_graph) {
+    self->position = (BurinPosition){.owner_id = owner};
     g_hash_table_remove_all(self->occurrences);
   } else {
     self->position.n_inner += is_stop;
   }
-  if (has_entered && self->passes->len > 1) {
+  if (has_entered && !in_main_graph) {
     BurinGraph *graph = burin_node_get_graph(node);
     burin_session_clear_done(self, graph);
     BURIN_FOR_EACH (BurinDeclaration, input, burin_graph_get_inputs(graph)) {
@@ -140,7 +119,7 @@ before(BurinRunner *runner, BurinNode *node, gpointer data)
 
 /* After the first, only a NaN that a node makes from numbers is worth another pause. */
 static gboolean
-is_new_nan(BurinSession *self, BurinNode *node)
+would_nan_be_new(BurinSession *self, BurinNode *node)
 {
   if (self->nan_owner_id == 0)
     return TRUE;
@@ -151,7 +130,7 @@ is_new_nan(BurinSession *self, BurinNode *node)
     if (latest != NULL && latest->stats.nans > 0)
       return FALSE;
   }
-  return burin_node_get_subgraph(node, 0) == NULL && burin_node_get_callee(node) == NULL;
+  return !burin_node_runs_graphs(node);
 }
 
 static void
@@ -159,19 +138,15 @@ look_for_trouble(BurinSession *self, const BurinNodeEvent *event, const BurinSta
 {
   BurinBreakpoints breakpoints = *burin_session_lock_breakpoints(self);
   burin_session_unlock_breakpoints(self);
-  gboolean has_nan = FALSE;
-  for (guint i = 0; i < burin_node_get_n_outputs(event->node); i++)
-    has_nan |= stats[i].nans > 0;
-
-  const char *format = NULL;
-  if (breakpoints.at_nan && has_nan && is_new_nan(self, event->node)) {
-    self->nan_owner_id = get_owner_id(self->runner);
-    format = _("“%s” (%s) gave a NaN");
-  } else if (breakpoints.at_infinity && burin_event_has_new_infinity(event, stats)) {
-    format = _("“%s” (%s) gave a new infinity");
-  } else {
+  gboolean seeks_nan = breakpoints.at_nan && would_nan_be_new(self, event->node);
+  BurinTrouble trouble = burin_event_find_trouble(event, stats, seeks_nan, breakpoints.at_infinity);
+  if (trouble == BURIN_TROUBLE_NONE)
     return;
-  }
+  if (trouble == BURIN_TROUBLE_NAN)
+    self->nan_owner_id = get_owner_id(self->runner);
+
+  const char *format =
+      trouble == BURIN_TROUBLE_NAN ? _("“%s” (%s) gave a NaN") : _("“%s” (%s) gave a new infinity");
   g_autofree char *finding = g_strdup_printf(format, burin_node_get_label(event->node),
                                              burin_node_get_op_type(event->node));
   g_autofree char *place = describe_place(self->runner);
@@ -214,7 +189,6 @@ after(BurinRunner *runner, const BurinNodeEvent *event, gpointer data)
   BurinSession *self = data;
   guint owner = get_owner_id(runner);
   self->n_evaluated++;
-  g_array_set_size(self->passes, MIN(self->passes->len, event->depth + 1));
   if (!burin_session_has(self, owner, BURIN_TRAIT_DONE))
     finish_node(self, event, owner);
   else if (event->depth == 0)
@@ -228,4 +202,4 @@ after(BurinRunner *runner, const BurinNodeEvent *event, gpointer data)
   return FALSE;
 }
 
-const BurinRunObserver burin_session_observer = {before, after};
+const BurinRunObserver burin_session_observer = {.before = before, .after = after};

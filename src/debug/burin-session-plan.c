@@ -10,22 +10,6 @@ id_of(gpointer object)
   return object != NULL ? burin_object_get_id(object) : 0;
 }
 
-static void
-list_reads(BurinNode *node, GPtrArray *values)
-{
-  g_ptr_array_set_size(values, 0);
-  for (guint i = 0; i < burin_node_get_n_inputs(node); i++)
-    if (burin_node_get_input(node, i) != NULL)
-      g_ptr_array_add(values, burin_node_get_input(node, i));
-  burin_node_collect_captures(node, values);
-}
-
-static gboolean
-runs_graphs(BurinNode *node)
-{
-  return burin_node_get_subgraph(node, 0) != NULL || burin_node_get_callee(node) != NULL;
-}
-
 static gboolean
 functions_differ(BurinModel *old, BurinModel *snapshot)
 {
@@ -49,7 +33,8 @@ burin_session_find_edits(BurinSession *self, BurinModel *snapshot, guint8 *stale
     if (old == NULL || now == NULL)
       stale[id] = old != now;
     else if (BURIN_IS_NODE(now))
-      stale[id] = opsets_differ || (calls_differ && (runs_graphs(old) || runs_graphs(now))) ||
+      stale[id] = opsets_differ ||
+                  (calls_differ && (burin_node_runs_graphs(old) || burin_node_runs_graphs(now))) ||
                   burin_object_get_deep_revision(old) != burin_object_get_deep_revision(now);
     else if (BURIN_IS_VALUE(now))
       stale[id] = burin_value_get_weight(old) != burin_value_get_weight(now) ||
@@ -96,8 +81,8 @@ burin_session_invalidate(BurinSession *self, guint8 *stale)
   for (guint i = 0; i < self->order->len; i++) {
     BurinNode *node = self->order->pdata[i];
     guint id = id_of(node);
-    list_reads(node, reads);
-    stale[id] |= in_function && runs_graphs(node);
+    burin_node_list_reads(node, reads);
+    stale[id] |= in_function && burin_node_runs_graphs(node);
     for (guint j = 0; j < reads->len; j++)
       stale[id] |= stale[id_of(reads->pdata[j])];
     for (guint j = 0; stale[id] && j < burin_node_get_n_outputs(node); j++) {
@@ -212,7 +197,7 @@ find_remaining(BurinSession *self, GArray *wanted, guint8 *needed)
       guint id = id_of(burin_node_get_output(node, j));
       runs |= needed[id] && get_kept(self, id, G_MAXUINT) == NULL;
     }
-    list_reads(node, reads);
+    burin_node_list_reads(node, reads);
     for (guint j = 0; runs && j < reads->len; j++)
       needed[id_of(reads->pdata[j])] = TRUE;
   }
@@ -249,8 +234,8 @@ burin_session_plan(BurinSession *self, BurinRunner *runner, guint wanted_id, gui
 typedef struct {
   BurinRecord *record;
   BurinValue *value;
-  GArray *passes;
-  guint64 n_passes, n_seen;
+  guint64 newest_frame;
+  guint64 n_seen;
   BurinDatum *datum;
 } RecordSearch;
 
@@ -269,7 +254,7 @@ static gboolean
 search_before(BurinRunner *runner, BurinNode *node, gpointer data)
 {
   RecordSearch *search = data;
-  return burin_passes_follow(search->passes, runner, &search->n_passes) &&
+  return burin_runner_has_entered(runner, &search->newest_frame) &&
          burin_value_get_input(search->value) != NULL &&
          burin_value_get_graph(search->value) == burin_node_get_graph(node) &&
          meet_value(search, runner);
@@ -279,7 +264,6 @@ static gboolean
 search_after(BurinRunner *runner, const BurinNodeEvent *event, gpointer data)
 {
   RecordSearch *search = data;
-  g_array_set_size(search->passes, MIN(search->passes->len, event->depth + 1));
   return event->node == burin_value_get_producer(search->value) && meet_value(search, runner);
 }
 
@@ -301,9 +285,11 @@ burin_session_recall(BurinSession *self, BurinRecord *record, GError **error)
     return NULL;
   }
 
-  static const BurinRunObserver observer = {search_before, search_after};
-  g_autoptr(GArray) passes = g_array_new(FALSE, FALSE, sizeof(BurinPass));
-  RecordSearch search = {record, burin_model_lookup(self->model, record->value_id), passes};
+  static const BurinRunObserver observer = {.before = search_before, .after = search_after};
+  RecordSearch search = {
+      .record = record,
+      .value = burin_model_lookup(self->model, record->value_id),
+  };
   g_autoptr(BurinRunner) runner = burin_runner_new(self->model);
   burin_runner_share_weights(runner, self->runner);
   burin_runner_set_observer(runner, &observer, &search);

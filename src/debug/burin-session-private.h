@@ -4,13 +4,6 @@
 
 G_BEGIN_DECLS
 
-/* One pass through one graph, to tell when the runner has entered another. */
-typedef struct {
-  BurinGraph *graph;
-  gint64 iteration;
-  guint64 serial;
-} BurinPass;
-
 /* A node of the main graph, and how many nodes inside it have been reached. */
 typedef struct {
   guint owner_id;
@@ -18,9 +11,7 @@ typedef struct {
 } BurinPosition;
 
 typedef struct {
-  BurinStepKind kind;
-  guint depth;
-  guint64 serial;
+  BurinStepGoal step;
   guint node_id;
   gboolean settles; /* pause at the first node that is not done, or on the way to this position: */
   BurinPosition position;
@@ -45,8 +36,7 @@ struct _BurinSession {
 
   BurinGoal goal;
   BurinPosition position;
-  GArray *passes;
-  guint64 n_passes;
+  guint64 newest_frame;    /* see burin_runner_has_entered() */
   GHashTable *occurrences; /* value id → count, inside the main graph's current node */
 
   GCancellable *cancellable;
@@ -71,9 +61,8 @@ burin_session_mark(BurinSession *self, guint id, BurinTrait trait, gboolean set)
   self->traits->data[id] = set ? self->traits->data[id] | trait : self->traits->data[id] & ~trait;
 }
 
-/* Notes the runner's frames in @passes, and returns whether the innermost has just been entered.
- * When a node has finished, cut @passes down to its depth. */
-gboolean burin_passes_follow(GArray *passes, BurinRunner *runner, guint64 *n_passes);
+/* Whether the innermost frame is newer than the serial in @newest_frame, which then becomes its. */
+gboolean burin_runner_has_entered(BurinRunner *runner, guint64 *newest_frame);
 
 /* Undoes the nodes and values that @stale has set, by id, and all that is downstream of them. */
 void burin_session_invalidate(BurinSession *self, guint8 *stale);

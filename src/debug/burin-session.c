@@ -10,7 +10,6 @@ burin_session_new(void (*on_progress)(gpointer data), gpointer data)
   BurinSession *self = g_new0(BurinSession, 1);
   self->overrides = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)burin_datum_unref);
   self->traits = g_byte_array_new();
-  self->passes = g_array_new(FALSE, FALSE, sizeof(BurinPass));
   self->occurrences = g_hash_table_new(NULL, NULL);
   self->on_progress = on_progress;
   self->progress_data = data;
@@ -32,7 +31,6 @@ burin_session_free(BurinSession *self)
   g_clear_object(&self->cancellable);
   g_hash_table_unref(self->overrides);
   g_byte_array_unref(self->traits);
-  g_array_unref(self->passes);
   g_hash_table_unref(self->occurrences);
   g_hash_table_unref(self->breakpoints.nodes);
   g_hash_table_unref(self->breakpoints.op_types);
@@ -122,7 +120,7 @@ plan(BurinSession *self, guint wanted)
       burin_runner_share_weights(self->runner, old);
   }
   self->is_narrow = wanted != 0;
-  g_array_set_size(self->passes, 0);
+  self->newest_frame = 0;
   burin_session_plan(self, self->runner, wanted, 0);
   return TRUE;
 }
@@ -235,30 +233,17 @@ burin_session_restart(BurinSession *self)
   settle(self, self->position);
 }
 
-static BurinGoal
-make_goal(BurinSession *self, BurinStepKind kind)
-{
-  /* After a failure the runner may have left graphs since it last reached a node. */
-  burin_passes_follow(self->passes, self->runner, &self->n_passes);
-  for (guint depth = self->passes->len; kind == BURIN_STEP_ITERATION && depth > 0; depth--) {
-    const BurinPass *pass = &g_array_index(self->passes, BurinPass, depth - 1);
-    if (pass->iteration >= 0)
-      return (BurinGoal){kind, depth, pass->serial};
-  }
-  return (BurinGoal){kind == BURIN_STEP_ITERATION ? BURIN_STEP_INTO : kind, self->passes->len};
-}
-
 void
 burin_session_advance(BurinSession *self, BurinStepKind kind)
 {
   if (is_under_way(self)) {
-    pursue(self, make_goal(self, kind));
+    pursue(self, (BurinGoal){.step = burin_runner_make_goal(self->runner, kind)});
   } else if (kind != BURIN_STEP_CONTINUE) {
     burin_session_restart(self);
   } else {
     forget_values(self);
     if (plan(self, 0))
-      pursue(self, (BurinGoal){kind});
+      pursue(self, (BurinGoal){.step.kind = BURIN_STEP_CONTINUE});
   }
 }
 
@@ -277,7 +262,8 @@ burin_session_run_to(BurinSession *self, guint node_id)
   BurinNode *node = burin_model_lookup(self->model, node_id);
   if (!BURIN_IS_NODE(node))
     return;
-  if (is_under_way(self) && burin_runner_get_node(self->runner) == node && self->passes->len == 1)
+  if (is_under_way(self) && burin_runner_get_node(self->runner) == node &&
+      burin_runner_get_n_frames(self->runner) == 1)
     return;
   if (!is_under_way(self) || burin_session_has(self, find_owner(self, node), BURIN_TRAIT_DONE)) {
     g_autofree guint8 *stale = new_stale(self, node_id);
@@ -285,7 +271,7 @@ burin_session_run_to(BurinSession *self, guint node_id)
     if (!plan(self, 0))
       return;
   }
-  pursue(self, (BurinGoal){BURIN_STEP_CONTINUE, .node_id = node_id});
+  pursue(self, (BurinGoal){.node_id = node_id});
 }
 
 void

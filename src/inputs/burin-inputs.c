@@ -59,20 +59,6 @@ burin_datum_from_file(const char *path, const char *name, BurinType *type, const
   return request.datum;
 }
 
-GPtrArray *
-burin_model_dup_input_symbols(BurinModel *model)
-{
-  GPtrArray *symbols = g_ptr_array_new();
-  BURIN_FOR_EACH (BurinDeclaration, input, burin_graph_get_inputs(burin_model_get_graph(model))) {
-    g_autoptr(BurinType) type =
-        burin_type_interpret(burin_declaration_get_stored_type(input), NULL);
-    for (BurinType *part = type; part != NULL; part = part->item)
-      for (int axis = 0; axis < part->rank; axis++)
-        burin_dim_collect_symbols(part->dims[axis], symbols);
-  }
-  return symbols;
-}
-
 static gboolean
 has_default(BurinModel *model, const BurinInput *input)
 {

@@ -75,9 +75,6 @@ BurinInputs *burin_inputs_ref(BurinInputs *self);
 void burin_inputs_unref(BurinInputs *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(BurinInputs, burin_inputs_unref)
 
-/* The names of the symbolic sizes in the model's inputs, as interned strings. */
-GPtrArray *burin_model_dup_input_symbols(BurinModel *model);
-
 /* One value, typed in or from a file, converted and checked to fit @type, which may be NULL. From a
  * file with several, @name picks. @image and @notices may be NULL. */
 BurinDatum *burin_datum_from_text(const char *text, BurinType *type, GError **error);

@@ -104,23 +104,37 @@ burin_stats_append_summary(const BurinType *type, const BurinStats *stats, GStri
     g_string_append_printf(out, "  %" G_GINT64_FORMAT " inf", stats->infinities);
 }
 
-gboolean
-burin_event_has_new_infinity(const BurinNodeEvent *event, const BurinStats *outputs)
+static gboolean
+is_given_infinity(const BurinNodeEvent *event)
 {
-  gboolean has_infinity = FALSE;
-  for (guint i = 0; i < burin_node_get_n_outputs(event->node); i++)
-    has_infinity |= event->outputs[i] != NULL && outputs[i].infinities > 0;
-  /* A node with subgraphs or a function only hands on what the nodes inside it made. */
-  if (!has_infinity || burin_node_get_subgraph(event->node, 0) != NULL ||
-      burin_node_get_callee(event->node) != NULL)
-    return FALSE;
   for (guint i = 0; i < burin_node_get_n_inputs(event->node); i++) {
     BurinStats input;
     burin_datum_compute_stats(event->inputs[i], &input);
     if (input.infinities > 0)
-      return FALSE;
+      return TRUE;
   }
-  return TRUE;
+  return FALSE;
+}
+
+BurinTrouble
+burin_event_find_trouble(const BurinNodeEvent *event, const BurinStats *outputs, gboolean seeks_nan,
+                         gboolean seeks_infinity)
+{
+  gboolean has_nan = FALSE;
+  gboolean has_infinity = FALSE;
+  for (guint i = 0; i < burin_node_get_n_outputs(event->node); i++) {
+    if (event->outputs[i] != NULL) {
+      has_nan |= outputs[i].nans > 0;
+      has_infinity |= outputs[i].infinities > 0;
+    }
+  }
+  if (seeks_nan && has_nan)
+    return BURIN_TROUBLE_NAN;
+  /* A node that runs graphs only hands on what the nodes inside it made. */
+  if (seeks_infinity && has_infinity && !burin_node_runs_graphs(event->node) &&
+      !is_given_infinity(event))
+    return BURIN_TROUBLE_NEW_INFINITY;
+  return BURIN_TROUBLE_NONE;
 }
 
 void

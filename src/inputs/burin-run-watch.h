@@ -18,8 +18,15 @@ void burin_datum_append_summary(BurinDatum *datum, const BurinStats *stats, GStr
 /* The same for a value whose content is not at hand. */
 void burin_stats_append_summary(const BurinType *type, const BurinStats *stats, GString *out);
 
-/* Whether a node's outputs hold an infinity although none of its inputs does. */
-gboolean burin_event_has_new_infinity(const BurinNodeEvent *event, const BurinStats *outputs);
+typedef enum {
+  BURIN_TROUBLE_NONE,
+  BURIN_TROUBLE_NAN,
+  BURIN_TROUBLE_NEW_INFINITY, /* in an output, although no input has one */
+} BurinTrouble;
+
+/* Whether a run should stop at this node. @outputs has the statistics of each output slot. */
+BurinTrouble burin_event_find_trouble(const BurinNodeEvent *event, const BurinStats *outputs,
+                                      gboolean seeks_nan, gboolean seeks_infinity);
 
 /* Adds to the error of a failed run the nodes of the cycle that stopped it, if one did. */
 void burin_runner_explain_failure(BurinRunner *runner, GError **error);

@@ -432,3 +432,29 @@ burin_node_collect_captures(BurinNode *self, GPtrArray *values)
     }
   }
 }
+
+void
+burin_node_list_reads(BurinNode *self, GPtrArray *reads)
+{
+  g_ptr_array_set_size(reads, 0);
+  for (guint i = 0; i < burin_node_get_n_inputs(self); i++) {
+    BurinValue *input = burin_node_get_input(self, i);
+    if (input)
+      g_ptr_array_add(reads, input);
+  }
+  burin_node_collect_captures(self, reads);
+}
+
+GPtrArray *
+burin_node_dup_reads(BurinNode *self)
+{
+  GPtrArray *reads = g_ptr_array_new();
+  burin_node_list_reads(self, reads);
+  return reads;
+}
+
+gboolean
+burin_node_runs_graphs(BurinNode *self)
+{
+  return burin_node_get_subgraph(self, 0) != NULL || burin_node_get_callee(self) != NULL;
+}

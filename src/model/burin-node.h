@@ -53,6 +53,12 @@ void burin_node_set_attributes(BurinNode *self, guint count, BurinAttribute *con
 BurinGraph *burin_node_get_subgraph(BurinNode *self, guint index);
 /* Adds the outer values that its subgraphs use at any depth, unless @values has them already. */
 void burin_node_collect_captures(BurinNode *self, GPtrArray *values);
+/* What it reads: its inputs, without the empty slots, and then those outer values. The first
+ * replaces the content of @reads, so that a walk over a whole graph needs only one array. */
+void burin_node_list_reads(BurinNode *self, GPtrArray *reads);
+GPtrArray *burin_node_dup_reads(BurinNode *self);
+/* Whether it has subgraphs or calls a function of the model. */
+gboolean burin_node_runs_graphs(BurinNode *self);
 /* The node itself or the enclosing node that stands in @graph; NULL if it is not inside @graph. */
 BurinNode *burin_node_get_ancestor_in(BurinNode *self, BurinGraph *graph);
 

@@ -53,18 +53,6 @@ burin_plan_mark_required(BurinModel *model, guint8 *marks)
   }
 }
 
-/* Puts the inputs, and then the captured values, into @values. */
-static void
-list_uses(BurinNode *node, GPtrArray *values)
-{
-  g_ptr_array_set_size(values, 0);
-  for (guint i = 0; i < burin_node_get_n_inputs(node); i++)
-    if (burin_node_get_input(node, i))
-      g_ptr_array_add(values, burin_node_get_input(node, i));
-  if (burin_node_get_subgraph(node, 0))
-    burin_node_collect_captures(node, values);
-}
-
 static gboolean holds_unknown(BurinNode *node, GHashTable *functions, int depth);
 
 static gboolean
@@ -110,7 +98,7 @@ choose_nodes(BurinGraph *graph, const guint8 *marks, gboolean run_all, guint8 *s
 {
   guint n_sorted;
   g_autoptr(GPtrArray) nodes = burin_graph_dup_sorted_nodes(graph, &n_sorted);
-  g_autoptr(GPtrArray) uses = g_ptr_array_new();
+  g_autoptr(GPtrArray) reads = g_ptr_array_new();
   g_autoptr(GHashTable) functions = g_hash_table_new(NULL, NULL);
   gboolean is_main = graph == burin_model_get_graph(burin_object_get_model(graph));
   BURIN_FOR_EACH (BurinDeclaration, output, burin_graph_get_outputs(graph))
@@ -119,13 +107,15 @@ choose_nodes(BurinGraph *graph, const guint8 *marks, gboolean run_all, guint8 *s
 
   for (guint i = nodes->len; i-- > 0;) {
     guint id = id_of(nodes->pdata[i]);
-    state[id] |= (run_all || (marks[id] & BURIN_PLAN_REQUIRED) ? NEEDED : 0) |
-                 (i >= n_sorted ? ON_CYCLE | BLOCKED : 0);
+    if (run_all || (marks[id] & BURIN_PLAN_REQUIRED))
+      state[id] |= NEEDED;
+    if (i >= n_sorted)
+      state[id] |= ON_CYCLE | BLOCKED;
     if (!(state[id] & NEEDED))
       continue;
-    list_uses(nodes->pdata[i], uses);
-    for (guint j = 0; j < uses->len; j++)
-      need(state, marks, uses->pdata[j]);
+    burin_node_list_reads(nodes->pdata[i], reads);
+    for (guint j = 0; j < reads->len; j++)
+      need(state, marks, reads->pdata[j]);
   }
 
   GPtrArray *chosen = g_ptr_array_new(), *blocked = g_ptr_array_new();
@@ -134,10 +124,10 @@ choose_nodes(BurinGraph *graph, const guint8 *marks, gboolean run_all, guint8 *s
     guint8 *own = &state[id_of(node)];
     if (!(*own & NEEDED))
       continue;
-    list_uses(node, uses);
-    for (guint j = 0; j < uses->len; j++)
-      if (!(marks[id_of(uses->pdata[j])] & BURIN_PLAN_GIVEN))
-        *own |= state[id_of(burin_value_get_producer(uses->pdata[j]))] & BLOCKED;
+    burin_node_list_reads(node, reads);
+    for (guint j = 0; j < reads->len; j++)
+      if (!(marks[id_of(reads->pdata[j])] & BURIN_PLAN_GIVEN))
+        *own |= state[id_of(burin_value_get_producer(reads->pdata[j]))] & BLOCKED;
     if (holds_unknown(node, functions, 0))
       *own |= BLOCKED;
     g_ptr_array_add(*own & BLOCKED ? blocked : chosen, node);
@@ -170,7 +160,7 @@ burin_plan_new(BurinGraph *graph, const guint8 *marks, gboolean run_all)
   BurinModel *model = burin_object_get_model(graph);
   g_autofree guint8 *state = g_malloc0(burin_model_get_n_ids(model));
   g_autoptr(GPtrArray) nodes = choose_nodes(graph, marks, run_all, state);
-  g_autoptr(GPtrArray) uses = g_ptr_array_new();
+  g_autoptr(GPtrArray) reads = g_ptr_array_new();
   BurinPlan *self = g_new0(BurinPlan, 1);
   self->graph = graph;
   self->n_steps = nodes->len;
@@ -183,19 +173,21 @@ burin_plan_new(BurinGraph *graph, const guint8 *marks, gboolean run_all)
   for (guint i = nodes->len; i-- > 0;) {
     BurinNode *node = nodes->pdata[i];
     BurinStep *step = &self->steps[i];
-    *step = (BurinStep){node,
-                        id_of(node),
-                        burin_node_get_n_inputs(node),
-                        burin_node_get_n_outputs(node),
-                        .on_cycle = (state[id_of(node)] & ON_CYCLE) != 0,
-                        .callee = burin_node_get_callee(node)};
+    *step = (BurinStep){
+        .node = node,
+        .node_id = id_of(node),
+        .n_inputs = burin_node_get_n_inputs(node),
+        .n_outputs = burin_node_get_n_outputs(node),
+        .on_cycle = (state[id_of(node)] & ON_CYCLE) != 0,
+        .callee = burin_node_get_callee(node),
+    };
     for (guint j = 0; j < step->n_inputs; j++)
       append_id(self->ids, burin_node_get_input(node, j));
     for (guint j = 0; j < step->n_outputs; j++)
       append_id(self->ids, burin_node_get_output(node, j));
-    list_uses(node, uses);
-    for (guint j = 0; j < uses->len; j++)
-      release_once(self, step, uses->pdata[j], state);
+    burin_node_list_reads(node, reads);
+    for (guint j = 0; j < reads->len; j++)
+      release_once(self, step, reads->pdata[j], state);
     for (guint j = 0; j < step->n_outputs; j++)
       release_once(self, step, burin_node_get_output(node, j), state);
   }

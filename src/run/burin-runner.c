@@ -537,29 +537,23 @@ name_place(BurinRunner *self, GError **error)
   }
 }
 
-typedef struct {
-  BurinStepKind kind;
-  guint depth;
-  guint64 serial;
-} Goal;
-
-static Goal
-make_goal(BurinRunner *self, BurinStepKind kind)
+BurinStepGoal
+burin_runner_make_goal(BurinRunner *self, BurinStepKind kind)
 {
   if (kind == BURIN_STEP_ITERATION) {
     for (guint i = self->depth; i-- > 0;) {
       RunFrame *frame = self->frames->pdata[i];
       if (frame->iteration >= 0)
-        return (Goal){kind, i + 1, frame->serial};
+        return (BurinStepGoal){.kind = kind, .depth = i + 1, .serial = frame->serial};
     }
     /* Outside any loop, the next iteration is the first of the current node. */
     kind = BURIN_STEP_INTO;
   }
-  return (Goal){kind, self->depth};
+  return (BurinStepGoal){.kind = kind, .depth = self->depth};
 }
 
-static gboolean
-has_reached(BurinRunner *self, const Goal *goal)
+gboolean
+burin_runner_has_reached(BurinRunner *self, const BurinStepGoal *goal)
 {
   switch (goal->kind) {
   case BURIN_STEP_INTO:
@@ -580,8 +574,9 @@ BurinRunState
 burin_runner_advance(BurinRunner *self, BurinStepKind kind, GCancellable *cancellable,
                      GError **error)
 {
-  Goal goal = make_goal(self, kind);
-  gboolean moved = FALSE, sound = TRUE;
+  BurinStepGoal goal = burin_runner_make_goal(self, kind);
+  gboolean moved = FALSE;
+  gboolean sound = TRUE;
   burin_parallel_set_threads(self->n_threads);
   self->pause_asked = FALSE;
   while (sound && self->depth > 0) {
@@ -598,14 +593,17 @@ burin_runner_advance(BurinRunner *self, BurinStepKind kind, GCancellable *cancel
       self->announced = TRUE;
       if (self->observer.before)
         self->pause_asked |= self->observer.before(self, step->node, self->observer_data);
-      if (self->pause_asked || (moved && has_reached(self, &goal)))
+      if (self->pause_asked || (moved && burin_runner_has_reached(self, &goal)))
         return BURIN_RUN_PAUSED;
     }
     if (g_cancellable_set_error_if_cancelled(cancellable, error))
       return BURIN_RUN_FAILED;
-    sound = step              ? run_step(self, frame, step, cancellable, error)
-            : self->depth > 1 ? leave_graph(self, cancellable, error)
-                              : finish_run(self, error);
+    if (step)
+      sound = run_step(self, frame, step, cancellable, error);
+    else if (self->depth > 1)
+      sound = leave_graph(self, cancellable, error);
+    else
+      sound = finish_run(self, error);
     self->announced = !sound;
     moved = TRUE;
   }
@@ -642,7 +640,12 @@ burin_runner_get_frame(BurinRunner *self, guint index)
   g_return_val_if_fail(index < self->depth, (BurinRunFrame){0});
   RunFrame *frame = self->frames->pdata[index];
   BurinStep *step = current_step(frame);
-  return (BurinRunFrame){frame->plan->graph, step ? step->node : NULL, frame->iteration};
+  return (BurinRunFrame){
+      .graph = frame->plan->graph,
+      .node = step ? step->node : NULL,
+      .iteration = frame->iteration,
+      .serial = frame->serial,
+  };
 }
 
 void

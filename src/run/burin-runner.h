@@ -72,6 +72,17 @@ typedef enum {
   BURIN_STEP_ITERATION, /* to the start of the innermost loop's next pass, or past the loop */
 } BurinStepKind;
 
+/* Where a step ends. burin_runner_advance() pauses there by itself. An observer that passes over
+ * some nodes makes the goal, lets the run continue, and asks before each node that it cares for. */
+typedef struct {
+  BurinStepKind kind;
+  guint depth;    /* the number of frames that the step is measured against */
+  guint64 serial; /* of the loop's frame, for BURIN_STEP_ITERATION */
+} BurinStepGoal;
+
+BurinStepGoal burin_runner_make_goal(BurinRunner *self, BurinStepKind kind);
+gboolean burin_runner_has_reached(BurinRunner *self, const BurinStepGoal *goal);
+
 typedef enum {
   BURIN_RUN_PAUSED,
   BURIN_RUN_FINISHED,
@@ -93,6 +104,7 @@ typedef struct {
   BurinGraph *graph;
   BurinNode *node;  /* the current one; in an outer frame, the one that is being run */
   gint64 iteration; /* from 0 in the body of a Loop, Scan or SequenceMap; else -1 */
+  guint64 serial;   /* from 1, and higher for each graph or iteration that the runner enters */
 } BurinRunFrame;
 
 /* The node that runs next, or NULL. */

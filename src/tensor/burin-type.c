@@ -333,3 +333,11 @@ burin_type_dup_label(const BurinType *type)
     g_string_append_c(label, ']');
   return g_string_free(label, FALSE);
 }
+
+void
+burin_type_collect_size_names(const BurinType *self, GPtrArray *names)
+{
+  for (const BurinType *part = self; part; part = part->item)
+    for (int i = 0; i < part->rank; i++)
+      burin_dim_collect_symbols(part->dims[i], names);
+}

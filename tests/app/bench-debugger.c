@@ -32,8 +32,7 @@ open_bert(BurinFixture *f)
   g_autofree char *path = g_build_filename(g_getenv("BURIN_MODELS"), "bert_base.onnx", NULL);
   burin_test_open_file(f, path);
   BurinDebugger *debugger = burin_run_control_get(f->page)->debugger;
-  g_autoptr(GPtrArray) symbols =
-      burin_model_dup_input_symbols(burin_document_get_model(f->document));
+  g_autoptr(GPtrArray) symbols = burin_model_dup_size_names(burin_document_get_model(f->document));
   burin_input_setup_set_size(burin_debugger_get_setup(debugger), symbols->pdata[1], SEQUENCE);
 }
 

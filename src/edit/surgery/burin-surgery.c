@@ -228,17 +228,6 @@ burin_node_drop_input(BurinNode *node, guint slot)
   burin_value_remove_if_unused(value);
 }
 
-GPtrArray *
-burin_node_dup_reads(BurinNode *node)
-{
-  GPtrArray *reads = g_ptr_array_new();
-  for (guint i = 0; i < burin_node_get_n_inputs(node); i++)
-    if (burin_node_get_input(node, i))
-      g_ptr_array_add(reads, burin_node_get_input(node, i));
-  burin_node_collect_captures(node, reads);
-  return reads;
-}
-
 void
 burin_analysis_add_constant(BurinAnalysis *types, BurinValue *value)
 {

@@ -53,8 +53,6 @@ void burin_node_trim_inputs(BurinNode *node);
 /* These set or empty the slot, and remove what only it needed. */
 void burin_node_rewire(BurinNode *node, guint slot, BurinValue *value);
 void burin_node_drop_input(BurinNode *node, guint slot);
-/* Its inputs, without the empty slots, and the outer values that its subgraphs use. */
-GPtrArray *burin_node_dup_reads(BurinNode *node);
 /* Whether anything reads one of its outputs. */
 gboolean burin_node_is_used(BurinNode *node);
 /* Tells an analysis that is being added to of a value from burin_graph_define_constant(). */
