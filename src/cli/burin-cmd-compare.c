@@ -1,134 +1,148 @@
+/* `burin-cli compare`: its options, and its report as text or JSON. */
 #include "cli/burin-cli-inputs.h"
 
-#include "io/burin-output-file.h"
-#include "io/data/burin-tensor-file.h"
 #include "charts/burin-run-charts.h"
+#include "compare/burin-compare-job.h"
 
 #define MOST_CHANGES_SHOWN 40
 
 typedef struct {
   BurinCliInputs given;
   BurinTolerance tolerance;
-  int repeat, number;
-  gboolean structure_only, no_time, all;
-  char *chart, *error_chart;
-
-  BurinModel *models[2];
-  BurinInputs *inputs[2];
-  BurinAlignment *alignment;
-  BurinValueComparison *values;
-  BurinProfile *profiles[2];
-} Job;
+  int repeat;
+  int number;
+  gboolean structure_only;
+  gboolean no_time;
+  gboolean all;
+  char *chart;
+  char *error_chart;
+} CompareArguments;
 
 static void
-job_clear(Job *job)
+clear_arguments(CompareArguments *args)
 {
-  burin_cli_inputs_clear(&job->given);
-  g_free(job->chart);
-  g_free(job->error_chart);
-  g_clear_pointer(&job->alignment, burin_alignment_unref);
-  g_clear_pointer(&job->values, burin_value_comparison_free);
-  for (int side = 0; side < 2; side++) {
-    g_clear_object(&job->models[side]);
-    g_clear_pointer(&job->inputs[side], burin_inputs_unref);
-    g_clear_pointer(&job->profiles[side], burin_profile_unref);
-  }
+  burin_cli_inputs_clear(&args->given);
+  g_free(args->chart);
+  g_free(args->error_chart);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Job, job_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CompareArguments, clear_arguments)
 
 static gboolean
-parse(BurinCli *cli, Job *job, GError **error)
+parse(BurinCli *cli, CompareArguments *args, GError **error)
 {
   const GOptionEntry entries[] = {
-      {"rtol", 0, 0, G_OPTION_ARG_DOUBLE, &job->tolerance.relative,
+      {"rtol", 0, 0, G_OPTION_ARG_DOUBLE, &args->tolerance.relative,
        N_("The relative tolerance (1e-3)"), N_("X")},
-      {"atol", 0, 0, G_OPTION_ARG_DOUBLE, &job->tolerance.absolute,
+      {"atol", 0, 0, G_OPTION_ARG_DOUBLE, &args->tolerance.absolute,
        N_("The absolute tolerance (1e-5)"), N_("X")},
-      {"repeat", 0, 0, G_OPTION_ARG_INT, &job->repeat, N_("Samples to take of each (10)"), N_("N")},
-      {"number", 0, 0, G_OPTION_ARG_INT, &job->number,
+      {"repeat", 0, 0, G_OPTION_ARG_INT, &args->repeat, N_("Samples to take of each (10)"),
+       N_("N")},
+      {"number", 0, 0, G_OPTION_ARG_INT, &args->number,
        N_("Evaluations in each sample (enough for 10 ms)"), N_("N")},
-      {"structure-only", 0, 0, G_OPTION_ARG_NONE, &job->structure_only, N_("Run nothing"), NULL},
-      {"no-time", 0, 0, G_OPTION_ARG_NONE, &job->no_time, N_("Run each model once only"), NULL},
-      {"all", 0, 0, G_OPTION_ARG_NONE, &job->all, N_("List every change and every inner value"),
+      {"structure-only", 0, 0, G_OPTION_ARG_NONE, &args->structure_only, N_("Run nothing"), NULL},
+      {"no-time", 0, 0, G_OPTION_ARG_NONE, &args->no_time, N_("Run each model once only"), NULL},
+      {"all", 0, 0, G_OPTION_ARG_NONE, &args->all, N_("List every change and every inner value"),
        NULL},
-      {"chart", 0, 0, G_OPTION_ARG_FILENAME, &job->chart,
+      {"chart", 0, 0, G_OPTION_ARG_FILENAME, &args->chart,
        N_("Draw both times by operator, as .png or .svg"), N_("OUT")},
-      {"error-chart", 0, 0, G_OPTION_ARG_FILENAME, &job->error_chart,
+      {"error-chart", 0, 0, G_OPTION_ARG_FILENAME, &args->error_chart,
        N_("Draw the error along the graph"), N_("OUT")},
       G_OPTION_ENTRY_NULL,
   };
-  burin_cli_inputs_add_options(&job->given, cli);
+
+  burin_cli_inputs_add_options(&args->given, cli);
   if (!burin_cli_parse(cli, entries, BURIN_CLI_JSON, 2, error))
     return FALSE;
-  if (!(job->tolerance.relative >= 0 && job->tolerance.absolute >= 0))
+  if (!(args->tolerance.relative >= 0 && args->tolerance.absolute >= 0))
     return burin_fail_with(error, BURIN_ERROR_USAGE, _("--rtol and --atol take 0 or more"));
-  return (job->chart == NULL || burin_chart_check_path(job->chart, error)) &&
-         (job->error_chart == NULL || burin_chart_check_path(job->error_chart, error));
+  return (args->chart == NULL || burin_chart_check_path(args->chart, error)) &&
+         (args->error_chart == NULL || burin_chart_check_path(args->error_chart, error));
 }
 
+/* The input options name the inputs of the model on the side @lender. */
 static gboolean
-compare_with_reference(Job *job, const char *model_path, const char *reference_path, GError **error)
+compare_values(CompareArguments *args, BurinCompareJob *job, int lender, GError **error)
 {
-  BurinModel *model = job->models[BURIN_SECOND] = burin_cli_load_model(model_path, error);
-  g_autoptr(GPtrArray) reference = model != NULL ? burin_npz_load(reference_path, error) : NULL;
   g_autoptr(BurinInputSetup) setup =
-      reference != NULL ? burin_cli_inputs_make_setup(&job->given, model, error) : NULL;
+      burin_cli_inputs_make_setup(&args->given, job->models[lender], error);
+  BurinCompareOptions options = {.tolerance = args->tolerance, .n_threads = args->given.threads};
+
   if (setup == NULL)
     return FALSE;
-  BurinInputs *inputs = job->inputs[BURIN_SECOND] = burin_inputs_resolve(setup, model);
-  burin_inputs_take_from(inputs, reference);
-  BurinCompareOptions options = {job->tolerance, job->given.threads};
-  return burin_cli_inputs_report(inputs, error) &&
-         (job->values = burin_compare_with_reference(reference, model, inputs, &options, error));
+  burin_compare_job_resolve_inputs(job, setup, lender);
+  if (!burin_cli_inputs_report(job->inputs[lender], error))
+    return FALSE;
+  if (job->inputs[!lender] != NULL)
+    burin_cli_notices(job->inputs[!lender]->notices);
+  return burin_compare_job_evaluate(job, &options, error);
+}
+
+/* Here and below, @job is set as soon as there is one, and so also on failure. */
+static gboolean
+compare_with_reference(CompareArguments *args, const char *model_path, const char *reference_path,
+                       BurinCompareJob **job, GError **error)
+{
+  g_autoptr(BurinModel) model = burin_cli_load_model(model_path, error);
+
+  if (model == NULL)
+    return FALSE;
+  *job = burin_compare_job_new(model);
+  return burin_compare_job_load_reference(*job, reference_path, error) &&
+         compare_values(args, *job, BURIN_SECOND, error);
 }
 
 static gboolean
-compare_models(Job *job, char **paths, GError **error)
+compare_models(CompareArguments *args, char **paths, BurinCompareJob **job, GError **error)
 {
+  g_autoptr(BurinModel) first = NULL;
+  g_autoptr(BurinModel) second = NULL;
   BurinProfileOptions timing;
-  if (!burin_cli_make_profile_options(&job->given, job->repeat, job->number, &timing, error))
+
+  if (!burin_cli_make_profile_options(&args->given, args->repeat, args->number, &timing, error))
     return FALSE;
-  for (int side = 0; side < 2; side++)
-    if ((job->models[side] = burin_cli_load_model(paths[side], error)) == NULL)
-      return FALSE;
-  job->alignment = burin_alignment_new(job->models[BURIN_FIRST], job->models[BURIN_SECOND]);
-  if (job->structure_only)
+  first = burin_cli_load_model(paths[BURIN_FIRST], error);
+  if (first != NULL)
+    second = burin_cli_load_model(paths[BURIN_SECOND], error);
+  if (second == NULL)
+    return FALSE;
+  *job = burin_compare_job_new(second);
+  burin_compare_job_align(*job, first);
+  if (args->structure_only)
     return TRUE;
-
-  g_autoptr(BurinInputSetup) setup =
-      burin_cli_inputs_make_setup(&job->given, job->models[BURIN_FIRST], error);
-  if (setup == NULL)
-    return FALSE;
-  job->inputs[BURIN_FIRST] = burin_inputs_resolve(setup, job->models[BURIN_FIRST]);
-  if (!burin_cli_inputs_report(job->inputs[BURIN_FIRST], error))
-    return FALSE;
-  job->inputs[BURIN_SECOND] =
-      burin_inputs_carry_over(job->alignment, BURIN_SECOND, job->inputs[BURIN_FIRST], setup);
-  burin_cli_notices(job->inputs[BURIN_SECOND]->notices);
-
-  BurinCompareOptions options = {job->tolerance, job->given.threads};
-  return burin_inputs_check(job->inputs[BURIN_SECOND], error) &&
-         (job->values = burin_compare_values(job->alignment, job->inputs, &options, error)) &&
-         (job->no_time || burin_profile_measure_in_turn(2, job->models, job->inputs, &timing,
-                                                        job->profiles, error));
+  return compare_values(args, *job, BURIN_FIRST, error) &&
+         (args->no_time || burin_compare_job_time(*job, &timing, error));
 }
 
 static gboolean
-save_charts(const Job *job, char **paths, GError **error)
+compare(CompareArguments *args, char **paths, BurinCompareJob **job, GError **error)
 {
-  if ((job->chart != NULL && job->profiles[0] == NULL) || (job->error_chart && !job->values))
+  if (burin_path_is_reference(paths[1]))
+    return compare_with_reference(args, paths[0], paths[1], job, error);
+  if (burin_path_is_reference(paths[0]))
+    return compare_with_reference(args, paths[1], paths[0], job, error);
+  return compare_models(args, paths, job, error);
+}
+
+static gboolean
+save_charts(const CompareArguments *args, const BurinCompareJob *job, char **paths, GError **error)
+{
+  if ((args->chart != NULL && job->profiles[0] == NULL) || (args->error_chart && !job->values))
     return burin_fail_with(error, BURIN_ERROR_USAGE, _("This comparison has no such chart"));
+
   g_autoptr(BurinChart) times =
-      job->chart != NULL ? burin_paired_chart_new(job->profiles, (const char *const *)paths) : NULL;
-  g_autoptr(BurinChart) errors = job->error_chart ? burin_error_chart_new(job->values) : NULL;
-  return (times == NULL || burin_chart_save(times, job->chart, error)) &&
-         (errors == NULL || burin_chart_save(errors, job->error_chart, error));
+      args->chart != NULL ? burin_paired_chart_new(job->profiles, (const char *const *)paths)
+                          : NULL;
+  g_autoptr(BurinChart) errors = args->error_chart ? burin_error_chart_new(job->values) : NULL;
+
+  return (times == NULL || burin_chart_save(times, args->chart, error)) &&
+         (errors == NULL || burin_chart_save(errors, args->error_chart, error));
 }
 
 static void
 add_structure(JsonBuilder *json, const BurinAlignment *alignment)
 {
   static const char *const keys[] = {"removed", "added", "changed"};
+
   burin_json_begin_object(json, "structure");
   burin_json_add_int(json, "same", alignment->n_same);
   burin_json_add_int(json, "renamed", alignment->n_renamed);
@@ -172,9 +186,10 @@ add_deviations(JsonBuilder *json, const char *key, GPtrArray *deviations, gboole
 }
 
 static void
-print_json(const Job *job, const GError *failure)
+print_json(const BurinCompareJob *job, const GError *failure)
 {
   g_autoptr(JsonBuilder) json = json_builder_new();
+
   burin_json_begin_object(json, NULL);
   if (job->alignment != NULL)
     add_structure(json, job->alignment);
@@ -191,7 +206,8 @@ print_json(const Job *job, const GError *failure)
     json_builder_end_object(json);
   }
   if (job->profiles[0] != NULL) {
-    const BurinTiming *first = &job->profiles[0]->timing, *second = &job->profiles[1]->timing;
+    const BurinTiming *first = &job->profiles[0]->timing;
+    const BurinTiming *second = &job->profiles[1]->timing;
     burin_json_begin_object(json, "time");
     burin_timing_add_json(first, json, "a");
     burin_timing_add_json(second, json, "b");
@@ -206,26 +222,29 @@ print_json(const Job *job, const GError *failure)
 }
 
 static void
-print_structure(const Job *job)
+print_structure(const BurinCompareJob *job, gboolean all)
 {
+  static const char signs[] = {[BURIN_REMOVED] = '-', [BURIN_ADDED] = '+', [BURIN_CHANGED] = '~'};
   GPtrArray *changes = job->alignment->changes;
   g_autofree char *verdict = burin_alignment_dup_verdict(job->alignment);
+
   burin_cli_print_line("%s", verdict);
   for (guint i = 0, n_nodes = 0; i < changes->len; i++) {
     const BurinChange *change = changes->pdata[i];
-    if (job->all || !g_str_equal(change->subject, "node") || n_nodes++ < MOST_CHANGES_SHOWN)
-      burin_cli_print_line("  %c %s %s: %s", "-+~"[change->kind], change -> subject, change -> name,
-                           change -> detail);
+    if (all || !g_str_equal(change->subject, "node") || n_nodes++ < MOST_CHANGES_SHOWN)
+      burin_cli_print_line("  %c %s %s: %s", signs[change->kind], change->subject, change->name,
+                           change->detail);
     else if (n_nodes == MOST_CHANGES_SHOWN + 1)
       burin_cli_print_line("  %s", _("… (--all lists the other nodes)"));
   }
 }
 
 static void
-print_values(const Job *job)
+print_values(const BurinCompareJob *job, gboolean all)
 {
   g_autofree char *verdict =
       burin_value_comparison_dup_verdict(job->values, job->models[BURIN_SECOND]);
+
   burin_cli_print("%s", job->alignment != NULL ? "\n" : "");
   burin_cli_print_line("%s", verdict);
   burin_cli_print("  %10s %10s %10s\n", _("absolute"), _("relative"), _("cosine"));
@@ -233,7 +252,7 @@ print_values(const Job *job)
     const BurinDeviation *deviation = job->values->deviations->pdata[i];
     if (deviation->mismatch != NULL)
       burin_cli_print_line("! %32s  %s: %s", "", deviation->name, deviation->mismatch);
-    else if (job->all || deviation->is_output || deviation == job->values->first_divergent)
+    else if (all || deviation->is_output || deviation == job->values->first_divergent)
       burin_cli_print_line("%c %10.3g %10.3g %10.7f  %s", deviation->is_close ? ' ' : '!',
                            deviation->absolute, deviation->relative, deviation->cosine,
                            deviation->name);
@@ -241,10 +260,11 @@ print_values(const Job *job)
 }
 
 static void
-print_times(const Job *job, char **paths)
+print_times(const BurinCompareJob *job, char **paths)
 {
   g_autofree char *verdict = burin_timings_dup_verdict(
       &job->profiles[0]->timing, &job->profiles[1]->timing, paths[0], paths[1]);
+
   burin_cli_print("\n");
   burin_cli_print_line("%s", verdict);
   burin_cli_print("  %10s %10s %10s %10s %6s %6s\n", _("average ms"), _("deviation"), _("minimum"),
@@ -260,33 +280,36 @@ print_times(const Job *job, char **paths)
 static gboolean
 run(BurinCli *cli, GError **error)
 {
-  g_auto(Job) job = {.tolerance = BURIN_DEFAULT_TOLERANCE, .repeat = -1, .number = -1};
-  if (!parse(cli, &job, error))
-    return FALSE;
-  char **paths = cli->arguments;
+  g_auto(CompareArguments) args = {
+      .tolerance = BURIN_DEFAULT_TOLERANCE, .repeat = -1, .number = -1};
+  g_autoptr(BurinCompareJob) job = NULL;
   g_autoptr(GError) failure = NULL;
-  int reference = burin_path_has_extension(paths[1], ".npz");
-  if (burin_path_has_extension(paths[reference], ".npz")
-          ? compare_with_reference(&job, paths[!reference], paths[reference], &failure)
-          : compare_models(&job, paths, &failure))
-    save_charts(&job, paths, &failure);
+
+  if (!parse(cli, &args, error))
+    return FALSE;
+
+  char **paths = cli->arguments;
+  gboolean compared =
+      compare(&args, paths, &job, &failure) && save_charts(&args, job, paths, &failure);
+
   burin_cli_progress(NULL, 0);
 
   /* What was found before a failure is still worth having. */
-  gboolean has_findings = (job.alignment != NULL || job.values != NULL) &&
+  gboolean has_findings = job != NULL && (job->alignment != NULL || job->values != NULL) &&
                           !g_error_matches(failure, BURIN_ERROR, BURIN_ERROR_USAGE);
+
   if (has_findings && cli->json) {
-    print_json(&job, failure);
+    print_json(job, failure);
   } else if (has_findings) {
-    if (job.alignment != NULL)
-      print_structure(&job);
-    if (job.values != NULL)
-      print_values(&job);
-    if (job.profiles[0] != NULL)
-      print_times(&job, paths);
+    if (job->alignment != NULL)
+      print_structure(job, args.all);
+    if (job->values != NULL)
+      print_values(job, args.all);
+    if (job->profiles[0] != NULL)
+      print_times(job, paths);
   }
-  if (failure == NULL)
-    return job.values == NULL || job.values->outputs_agree;
+  if (compared)
+    return job->values == NULL || job->values->outputs_agree;
   g_propagate_error(error, g_steal_pointer(&failure));
   return FALSE;
 }

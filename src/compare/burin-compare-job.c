@@ -1,100 +1,90 @@
+/* The stages of a comparison: pairing the models, giving both inputs, running and timing them. */
 #include "compare/burin-compare-job.h"
 
-#include "edit/files/burin-text-form.h"
 #include "io/burin-output-file.h"
 #include "io/data/burin-tensor-file.h"
 
 BurinCompareJob *
-burin_compare_job_new(const char *path, BurinModel *model, const BurinInputSetup *setup,
-                      BurinTolerance tolerance)
+burin_compare_job_new(BurinModel *second)
 {
-  BurinCompareJob *self = g_rc_box_new(BurinCompareJob);
-  *self = (BurinCompareJob){g_strdup(path), burin_model_snapshot(model),
-                            burin_input_setup_copy(setup), tolerance};
+  BurinCompareJob *self = g_new0(BurinCompareJob, 1);
+
+  self->models[BURIN_SECOND] = g_object_ref(second);
   return self;
 }
 
-BurinCompareJob *
-burin_compare_job_ref(BurinCompareJob *self)
+void
+burin_compare_job_free(BurinCompareJob *self)
 {
-  return g_rc_box_acquire(self);
-}
-
-static void
-job_clear(gpointer data)
-{
-  BurinCompareJob *self = data;
-  g_free(self->path);
-  g_object_unref(self->snapshot);
-  burin_input_setup_free(self->setup);
-  g_clear_object(&self->other);
+  g_clear_pointer(&self->reference, g_ptr_array_unref);
   g_clear_pointer(&self->alignment, burin_alignment_unref);
   g_clear_pointer(&self->values, burin_value_comparison_free);
   for (int side = 0; side < 2; side++) {
     g_clear_pointer(&self->inputs[side], burin_inputs_unref);
     g_clear_pointer(&self->profiles[side], burin_profile_unref);
+    g_clear_object(&self->models[side]);
   }
+  g_free(self);
+}
+
+gboolean
+burin_path_is_reference(const char *path)
+{
+  return burin_path_has_extension(path, ".npz");
 }
 
 void
-burin_compare_job_unref(BurinCompareJob *self)
+burin_compare_job_align(BurinCompareJob *self, BurinModel *first)
 {
-  g_rc_box_release_full(self, job_clear);
+  self->models[BURIN_FIRST] = g_object_ref(first);
+  self->alignment = burin_alignment_new(first, self->models[BURIN_SECOND]);
 }
 
 gboolean
-burin_compare_job_has_model(const BurinCompareJob *self)
+burin_compare_job_load_reference(BurinCompareJob *self, const char *path, GError **error)
 {
-  return !burin_path_has_extension(self->path, ".npz");
+  self->reference = burin_npz_load(path, error);
+  return self->reference != NULL;
+}
+
+void
+burin_compare_job_resolve_inputs(BurinCompareJob *self, const BurinInputSetup *setup, int lender)
+{
+  g_return_if_fail(self->models[lender] != NULL);
+
+  int borrower = !lender;
+  BurinInputs *lent = burin_inputs_resolve(setup, self->models[lender]);
+
+  self->lender = lender;
+  self->inputs[lender] = lent;
+  if (self->reference != NULL)
+    burin_inputs_take_from(lent, self->reference);
+  else if (burin_inputs_check(lent, NULL))
+    self->inputs[borrower] = burin_inputs_carry_over(self->alignment, borrower, lent, setup);
 }
 
 gboolean
-burin_compare_job_align(BurinJob *handle, BurinCompareJob *self, GError **error)
+burin_compare_job_evaluate(BurinCompareJob *self, const BurinCompareOptions *options,
+                           GError **error)
 {
-  self->other = burin_model_open(self->path, burin_job_get_cancellable(handle), error);
-  if (self->other == NULL)
+  if (!burin_inputs_check(self->inputs[self->lender], error))
     return FALSE;
-  g_autoptr(BurinModel) first = burin_model_snapshot(self->other);
-  self->alignment = burin_alignment_new(first, self->snapshot);
-  return TRUE;
-}
-
-/* The set-up is the document's, so here it is the second side that lends its inputs. */
-gboolean
-burin_compare_job_evaluate(BurinJob *handle, BurinCompareJob *self, GError **error)
-{
-  BurinCompareOptions options = {self->tolerance, 0, burin_job_get_cancellable(handle)};
-  BurinInputs *own = self->inputs[BURIN_SECOND] = burin_inputs_resolve(self->setup, self->snapshot);
-  if (!burin_inputs_check(own, error))
-    return FALSE;
-
-  if (self->alignment != NULL) {
-    self->inputs[BURIN_FIRST] =
-        burin_inputs_carry_over(self->alignment, BURIN_FIRST, own, self->setup);
-    if (burin_inputs_check(self->inputs[BURIN_FIRST], error))
-      self->values = burin_compare_values(self->alignment, self->inputs, &options, error);
-    return self->values != NULL;
+  if (self->reference != NULL) {
+    self->values = burin_compare_with_reference(self->reference, self->models[BURIN_SECOND],
+                                                self->inputs[BURIN_SECOND], options, error);
+    /* The arrays may be large, and a window keeps its job for long. */
+    g_clear_pointer(&self->reference, g_ptr_array_unref);
+  } else if (burin_inputs_check(self->inputs[!self->lender], error)) {
+    self->values = burin_compare_values(self->alignment, self->inputs, options, error);
   }
-
-  g_autoptr(GPtrArray) reference = burin_npz_load(self->path, error);
-  if (reference == NULL)
-    return FALSE;
-  burin_inputs_take_from(own, reference);
-  self->values = burin_compare_with_reference(reference, self->snapshot, own, &options, error);
   return self->values != NULL;
 }
 
-static void
-report_progress(double fraction, gpointer handle)
-{
-  burin_job_set_progress(handle, fraction);
-}
-
 gboolean
-burin_compare_job_time(BurinJob *handle, BurinCompareJob *self, GError **error)
+burin_compare_job_time(BurinCompareJob *self, const BurinProfileOptions *options, GError **error)
 {
-  BurinProfileOptions options = {0,     0, 0, burin_job_get_cancellable(handle), report_progress,
-                                 handle};
-  return burin_profile_measure_in_turn(2, self->alignment->models, self->inputs, &options,
-                                       self->profiles, error);
+  g_return_val_if_fail(self->alignment != NULL, FALSE);
+
+  return burin_profile_measure_in_turn(2, self->models, self->inputs, options, self->profiles,
+                                       error);
 }

@@ -1,34 +1,43 @@
-/* The stages of one comparison in the window. The document is the second side. Each stage is a
- * BurinJobFunc, and only one runs at a time. */
-
+/* One comparison, stage by stage, for the command line and the window alike.
+ *
+ * The second side is a model. The first is another model, or reference values. Call the stages in
+ * the order of this file, one at a time and on any thread, and stop at the first that fails. A
+ * stage sets only its own results, so those of earlier ones may be read meanwhile. */
 #pragma once
 
-#include "document/burin-document.h"
 #include "compare/burin-comparison.h"
 
 G_BEGIN_DECLS
 
 typedef struct {
-  char *path; /* of the other model, or of an .npz of reference values */
-  BurinModel *snapshot;
-  BurinInputSetup *setup;
-  BurinTolerance tolerance;
-
-  BurinModel *other;
+  BurinModel *models[2];     /* the first is NULL for reference values */
+  GPtrArray *reference;      /* BurinNamedDatum, until they are compared; or NULL */
   BurinAlignment *alignment; /* NULL for reference values */
   BurinInputs *inputs[2];
+  int lender; /* the side whose inputs the other takes over */
   BurinValueComparison *values;
   BurinProfile *profiles[2];
 } BurinCompareJob;
 
-BurinCompareJob *burin_compare_job_new(const char *path, BurinModel *model,
-                                       const BurinInputSetup *setup, BurinTolerance tolerance);
-BurinCompareJob *burin_compare_job_ref(BurinCompareJob *self);
-void burin_compare_job_unref(BurinCompareJob *self);
-gboolean burin_compare_job_has_model(const BurinCompareJob *self);
+/* Both here and below, the job adds a reference to the model, which must not change. */
+BurinCompareJob *burin_compare_job_new(BurinModel *second);
+void burin_compare_job_free(BurinCompareJob *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(BurinCompareJob, burin_compare_job_free)
 
-gboolean burin_compare_job_align(BurinJob *handle, BurinCompareJob *self, GError **error);
-gboolean burin_compare_job_evaluate(BurinJob *handle, BurinCompareJob *self, GError **error);
-gboolean burin_compare_job_time(BurinJob *handle, BurinCompareJob *self, GError **error);
+/* Whether a file stands for reference values, and not for a model. */
+gboolean burin_path_is_reference(const char *path);
+/* One of these two gives the first side. */
+void burin_compare_job_align(BurinCompareJob *self, BurinModel *first);
+gboolean burin_compare_job_load_reference(BurinCompareJob *self, const char *path, GError **error);
+
+/* @setup names the inputs of the model on the side @lender. The other model takes those that pair
+ * up and fit, unless they are faulty, and then it gets none. Faults fail the next stage. */
+void burin_compare_job_resolve_inputs(BurinCompareJob *self, const BurinInputSetup *setup,
+                                      int lender);
+gboolean burin_compare_job_evaluate(BurinCompareJob *self, const BurinCompareOptions *options,
+                                    GError **error);
+/* For two models only. The options carry the cancellable and the callback for progress. */
+gboolean burin_compare_job_time(BurinCompareJob *self, const BurinProfileOptions *options,
+                                GError **error);
 
 G_END_DECLS

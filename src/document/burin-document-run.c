@@ -357,6 +357,16 @@ report_progress(double fraction, gpointer handle)
   burin_job_set_progress(handle, fraction);
 }
 
+BurinProfileOptions
+burin_job_make_profile_options(BurinJob *job)
+{
+  return (BurinProfileOptions){
+      .cancellable = burin_job_get_cancellable(job),
+      .on_progress = report_progress,
+      .progress_data = job,
+  };
+}
+
 static gboolean
 make_profile(BurinJob *handle, gpointer data, GError **error)
 {
@@ -368,13 +378,9 @@ make_profile(BurinJob *handle, gpointer data, GError **error)
   }
 
   g_autoptr(BurinInputs) inputs = burin_inputs_resolve(job->setup, job->snapshot);
-  BurinProfileOptions options = {
-      .repeat = job->repeat,
-      .cancellable = burin_job_get_cancellable(handle),
-      .on_progress = report_progress,
-      .progress_data = handle,
-  };
+  BurinProfileOptions options = burin_job_make_profile_options(handle);
 
+  options.repeat = job->repeat;
   if (burin_inputs_check(inputs, error))
     job->profile = burin_profile_measure(job->snapshot, inputs, &options, error);
   return job->profile != NULL;

@@ -50,6 +50,9 @@ BurinProfile *burin_document_run_get_profile(BurinDocumentRun *self);
 /* Whether the model differs from the one that the profile was made of. */
 gboolean burin_document_run_is_profile_outdated(BurinDocumentRun *self);
 
+/* Options by which measuring inside @job shows its progress and can be cancelled. */
+BurinProfileOptions burin_job_make_profile_options(BurinJob *job);
+
 /* "none", "time", "minimum", "maximum", "mean", "deviation", "zeros", "nans" or "infinities". */
 const char *burin_document_run_get_colouring(BurinDocumentRun *self);
 void burin_document_run_set_colouring(BurinDocumentRun *self, const char *colouring);

@@ -31,7 +31,7 @@ open_bert(BurinFixture *f)
 {
   g_autofree char *path = g_build_filename(g_getenv("BURIN_MODELS"), "bert_base.onnx", NULL);
   burin_test_open_file(f, path);
-  BurinDebugger *debugger = burin_run_control_get(f->page)->debugger;
+  BurinDebugger *debugger = burin_document_run_get_debugger(burin_document_get_run(f->document));
   g_autoptr(GPtrArray) symbols = burin_model_dup_size_names(burin_document_get_model(f->document));
   burin_input_setup_set_size(burin_debugger_get_setup(debugger), symbols->pdata[1], SEQUENCE);
 }
@@ -42,7 +42,8 @@ time_action(BurinFixture *f, const char *action)
 {
   double start = now();
   gtk_widget_activate_action(GTK_WIDGET(f->window), action, NULL);
-  while (burin_debugger_is_busy(burin_run_control_get(f->page)->debugger))
+  while (
+      burin_debugger_is_busy(burin_document_run_get_debugger(burin_document_get_run(f->document))))
     g_main_context_iteration(NULL, TRUE);
   return now() - start;
 }
@@ -74,7 +75,8 @@ bench_steps(BurinFixture *f)
   g_settings_set_int(burin_settings_get(), "run-budget", BUDGET_MB);
   open_bert(f);
   burin_test_activate(f, "run.profile");
-  GPtrArray *rows = burin_run_control_get(f->page)->profile->rows[BURIN_BY_NODE];
+  GPtrArray *rows =
+      burin_document_run_get_profile(burin_document_get_run(f->document))->rows[BURIN_BY_NODE];
   g_autofree double *own =
       g_new0(double, burin_model_get_n_ids(burin_document_get_model(f->document)));
   for (guint i = 0; i < rows->len; i++)

@@ -1,3 +1,4 @@
+/* Works the debugging panels for tests, and reads what they show. */
 #include "burin-debug-testing.h"
 
 #include "io/data/burin-tensor-file.h"
@@ -35,13 +36,14 @@ burin_test_open_reference(BurinFixture *f, const char *model, const char *name, 
 BurinSessionView *
 burin_test_get_view(BurinFixture *f)
 {
-  return burin_run_control_get_view(burin_run_control_get(f->page));
+  return burin_document_run_get_view(burin_document_get_run(f->document));
 }
 
 void
 burin_test_finish(BurinFixture *f)
 {
-  BURIN_WAIT_FOR(!burin_debugger_is_busy(burin_run_control_get(f->page)->debugger));
+  BURIN_WAIT_FOR(!burin_debugger_is_busy(
+      burin_document_run_get_debugger(burin_document_get_run(f->document))));
   burin_test_settle(f);
 }
 
@@ -79,9 +81,9 @@ burin_test_label(const char *name)
 char *
 burin_test_dup_row(const char *name, guint position)
 {
-  BurinRows *rows = burin_test_find(name);
-  g_assert_cmpuint(position, <, burin_rows_get_count(rows));
-  return burin_rows_dup_text(rows, position);
+  BurinTable *rows = burin_test_find(name);
+  g_assert_cmpuint(position, <, burin_table_get_count(rows));
+  return burin_table_dup_text(rows, position);
 }
 
 void
@@ -89,6 +91,27 @@ burin_test_assert_row(const char *name, guint position, const char *part)
 {
   g_autofree char *text = burin_test_dup_row(name, position);
   burin_assert_contains(text, part);
+}
+
+static GtkWidget *
+find_header(GtkWidget *widget)
+{
+  GtkWidget *found = g_str_equal(gtk_widget_get_css_name(widget), "header") ? widget : NULL;
+
+  for (GtkWidget *child = gtk_widget_get_first_child(widget); child != NULL && found == NULL;
+       child = gtk_widget_get_next_sibling(child))
+    found = find_header(child);
+  return found;
+}
+
+void
+burin_test_click_header(BurinFixture *f, const char *name, guint column)
+{
+  GtkWidget *title = gtk_widget_get_first_child(find_header(burin_test_find(name)));
+
+  for (guint i = 0; i < column; i++)
+    title = gtk_widget_get_next_sibling(title);
+  burin_test_click(f, title);
 }
 
 BurinTensor *

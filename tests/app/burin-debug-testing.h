@@ -3,10 +3,10 @@
 
 #include "burin-app-testing.h"
 
-#include "app/widgets/burin-rows.h"
+#include "app/widgets/burin-table.h"
 #include "app/widgets/burin-chart-view.h"
 #include "app/widgets/burin-number-grid.h"
-#include "app/panels/burin-run-control.h"
+#include "document/burin-document-run.h"
 
 /* Copies the references into the fixture's folder, opens one with no remembered inputs, and gives
  * its input @name the file @input. */
@@ -33,6 +33,8 @@ char *burin_test_dup_row(const char *name, guint position);
   }                                                                                                \
   G_STMT_END
 void burin_test_assert_row(const char *name, guint position, const char *part);
+/* Clicks the header of a column of the named table. */
+void burin_test_click_header(BurinFixture *f, const char *name, guint column);
 
 /* What the Tensor panel's grid holds, once it holds anything. */
 BurinTensor *burin_test_get_shown(void);

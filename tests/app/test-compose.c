@@ -2,7 +2,7 @@
 #include "burin-app-testing.h"
 
 #include "app/widgets/burin-rows.h"
-#include "app/panels/burin-run-control.h"
+#include "document/burin-document-run.h"
 
 #define assert_step(f, expected) g_assert_cmpstr(burin_test_last_step(f), ==, expected)
 
@@ -86,10 +86,10 @@ test_values(BurinFixture *f)
   try_text("Sqrt([4.0, 9.0])", "[2, 3]");
   try_text("y", "Set the inputs");
 
-  BurinRunControl *control = burin_run_control_get(f->page);
-  burin_input_setup_set(burin_debugger_get_setup(control->debugger), "x", BURIN_INPUT_TYPED,
-                        "[[1, 2, 3]]");
-  burin_run_control_commit_inputs(control);
+  BurinDocumentRun *control = burin_document_get_run(f->document);
+  burin_input_setup_set(burin_debugger_get_setup(burin_document_run_get_debugger(control)), "x",
+                        BURIN_INPUT_TYPED, "[[1, 2, 3]]");
+  burin_document_run_commit_inputs(control);
   wait_for_text("[[-1, -2, -3]]");
   try_text("best, place = TopK(y * x, 1)", "best: float32[N,1] → float32[1,1] = [[-1]]");
   try_text("TopK(x, 1)[1]", "[[2]]");
@@ -103,7 +103,7 @@ static void
 test_watch(BurinFixture *f)
 {
   burin_test_open(f, doubling_loop);
-  BurinDebugger *debugger = burin_run_control_get(f->page)->debugger;
+  BurinDebugger *debugger = burin_document_run_get_debugger(burin_document_get_run(f->document));
   guint inner = burin_object_get_id(burin_value_get_producer(burin_test_lookup(f, "next")));
   burin_document_reveal(f->document, inner);
   burin_test_settle(f);

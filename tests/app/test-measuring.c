@@ -3,6 +3,9 @@
 
 #include "app/canvas/burin-canvas-private.h"
 
+/* Under the header of a table. */
+#define FIRST_ROW_Y 36
+
 enum { OPERATORS, NODES, SCOPES, TIMELINE, NODE_TABLE, OPERATOR_TABLE, SCOPE_TABLE };
 enum { STRUCTURE, VALUES, TIME };
 
@@ -29,7 +32,7 @@ test_profile(BurinFixture *f)
   burin_test_open_reference(f, "sound.onnx", "x", "x.npy");
   burin_test_press(f, "ctrl+F5");
   burin_assert_contains(burin_test_label("profile-summary"), "BLAS kernel");
-  const BurinProfile *profile = burin_run_control_get(f->page)->profile;
+  const BurinProfile *profile = burin_document_run_get_profile(burin_document_get_run(f->document));
   const BurinProfileRow *slowest = profile->rows[BURIN_BY_NODE]->pdata[0];
 
   burin_test_choose(f, "profile-mode", NODES);
@@ -53,9 +56,9 @@ test_profile(BurinFixture *f)
   g_assert_cmpfloat(timeline->to - timeline->from, <, 1);
 
   burin_test_choose(f, "profile-mode", OPERATOR_TABLE);
-  burin_test_click(f, burin_test_find("Name"));
+  burin_test_click_header(f, "profile-table", 0);
   burin_test_assert_row("profile-table", 0, "Constant");
-  burin_test_click(f, burin_test_find("Name"));
+  burin_test_click_header(f, "profile-table", 0);
   burin_test_assert_row("profile-table", 0, "Tanh");
 
   assert_exports(f, "profile.export-chart", "chart.svg", "<svg");
@@ -73,14 +76,14 @@ test_import(BurinFixture *f)
   burin_test_choose_file(f, burin_test_path(f, "config.json"));
   g_assert_nonnull(burin_test_find_text("config.json"));
   burin_test_respond(f, "cancel");
-  g_assert_null(burin_run_control_get(f->page)->profile);
+  g_assert_null(burin_document_run_get_profile(burin_document_get_run(f->document)));
 
   burin_test_activate(f, "run.import-profile");
   burin_test_choose_file(f, burin_test_path(f, "profile.json"));
   burin_assert_contains(burin_test_label("profile-summary"), "ONNX Runtime");
   burin_test_choose(f, "profile-mode", NODE_TABLE);
-  burin_test_click(f, burin_test_find("Name"));
-  click_at(f, "profile-table", 100, 10);
+  burin_test_click_header(f, "profile-table", 0);
+  click_at(f, "profile-table", 100, FIRST_ROW_Y);
   g_assert_true(burin_document_get_selected(f->document, 0) ==
                 burin_test_lookup(f, "/encoder/LSTM"));
 }
@@ -108,7 +111,7 @@ test_compare_with_saved(BurinFixture *f)
 
   burin_test_click(f, burin_test_find("first-divergence"));
   burin_assert_contains(burin_test_label("compare-verdict"), "diverges is “scale”");
-  burin_test_assert_row("compare-list", 1, "1.0000000");
+  burin_test_assert_row("compare-list", 0, "1.0000000");
   g_assert_cmpstr(burin_node_get_name(get_selected("second-canvas")), ==, "scale");
   g_assert_cmpstr(burin_node_get_name(get_selected("first-canvas")), ==, "scale");
   burin_canvas_zoom_to(burin_test_find("second-canvas"), 0.5);
@@ -122,8 +125,8 @@ test_compare_with_saved(BurinFixture *f)
   burin_assert_contains(burin_test_label("compare-verdict"), "agree");
 
   burin_test_choose(f, "compare-mode", TIME);
-  burin_test_assert_row("compare-list", 1, "Average");
-  burin_test_assert_row("compare-list", 5, "10");
+  burin_test_assert_row("compare-list", 0, "Average");
+  burin_test_assert_row("compare-list", 4, "10");
   g_autofree char *tip = burin_test_pick(burin_test_find("compare-chart"), 100, 36, NULL);
   burin_assert_contains(tip, "The saved model");
   burin_test_click(f, burin_test_find("compare-close"));

@@ -222,7 +222,7 @@ test_endless_run(BurinFixture *f)
   g_assert_cmpint(burin_test_get_view(f)->state, ==, BURIN_SESSION_STOPPED);
 
   start_endless_run(f);
-  BurinDebugger *debugger = burin_run_control_get(f->page)->debugger;
+  BurinDebugger *debugger = burin_document_run_get_debugger(burin_document_get_run(f->document));
   g_object_add_weak_pointer(G_OBJECT(debugger), (gpointer *)&debugger);
   burin_test_activate(f, "win.close-tab");
   BURIN_WAIT_FOR(debugger == NULL);

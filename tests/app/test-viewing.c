@@ -1,7 +1,7 @@
 /* Finding one's way: the canvas, the outline, search and the Text tab. */
 #include "burin-app-testing.h"
 
-#include "app/widgets/burin-rows.h"
+#include "app/widgets/burin-table.h"
 
 #define N_LAYERS 30
 
@@ -132,8 +132,8 @@ test_search(BurinFixture *f)
   burin_test_settle(f);
   assert_selected_in_sight(f, "/layer.25/n3");
 
-  BurinRows *outline = burin_test_find("outline");
-  g_autofree char *row = burin_rows_dup_text(outline, burin_rows_get_selected(outline));
+  BurinTable *outline = burin_test_find("outline");
+  g_autofree char *row = burin_table_dup_text(outline, burin_table_get_selected(outline));
 
   g_assert_cmpstr(row, ==, "Erf n3");
   burin_test_enter(f, "search", "/^sinh$/");

@@ -2,7 +2,7 @@
 #include "app/shell/burin-page-editing.h"
 #include "app/widgets/burin-rows.h"
 #include "app/editing/burin-compose.h"
-#include "app/panels/burin-run-control.h"
+#include "document/burin-document-run.h"
 #include "edit/text/burin-completion.h"
 
 #include <glib/gi18n-lib.h>

@@ -2,7 +2,7 @@
 #include "app/canvas/burin-canvas.h"
 #include "app/shell/burin-page-editing.h"
 #include "app/editing/burin-compose.h"
-#include "app/panels/burin-run-control.h"
+#include "document/burin-document-run.h"
 #include "edit/text/burin-printer.h"
 #include "document/burin-expression-preview.h"
 #include "inputs/burin-run-watch.h"
@@ -125,10 +125,10 @@ on_worked(GObject *source, GAsyncResult *result, gpointer data)
   if (self->page && !self->is_outdated) {
     show_result(self, job->summary, job->error);
     if (!job->error && !job->sources) {
-      BurinRunControl *control = burin_run_control_get(self->page);
+      BurinDocumentRun *control = burin_document_get_run(burin_page_get_document(self->page));
       job->sources = &self->sources;
-      burin_trial_sources_set(job->sources, burin_run_control_get_view(control),
-                              burin_debugger_get_inputs(control->debugger));
+      burin_trial_sources_set(job->sources, burin_document_run_get_view(control),
+                              burin_debugger_get_inputs(burin_document_run_get_debugger(control)));
       start(self, job);
       return;
     }
@@ -202,9 +202,9 @@ on_selection_changed(BurinExpressionBar *self)
 }
 
 static void
-on_run_changed(BurinExpressionBar *self, BurinRunControl *control)
+on_run_changed(BurinExpressionBar *self, BurinDocumentRun *control)
 {
-  if (!burin_debugger_is_busy(control->debugger))
+  if (!burin_debugger_is_busy(burin_document_run_get_debugger(control)))
     queue_refresh(self);
 }
 
@@ -309,8 +309,8 @@ burin_expression_bar_new(BurinPage *page)
   burin_completer_attach(page, self->entry, self->signature);
   BURIN_FOLLOW(burin_page_get_document(page), "changed", queue_refresh, self);
   BURIN_FOLLOW(burin_page_get_document(page), "selection-changed", on_selection_changed, self);
-  BURIN_FOLLOW(burin_run_control_get(page), "changed", on_run_changed, self);
-  BURIN_FOLLOW(burin_run_control_get(page), "inputs-changed", queue_refresh, self);
+  BURIN_FOLLOW(burin_document_get_run(burin_page_get_document(page)), "changed", on_run_changed, self);
+  BURIN_FOLLOW(burin_document_get_run(burin_page_get_document(page)), "inputs-changed", queue_refresh, self);
   return GTK_WIDGET(self);
 }
 

@@ -1,7 +1,7 @@
 /* Insert Model: matches another model's inputs to values, and makes an `inline` statement. */
 #include "app/shell/burin-page-editing.h"
 #include "app/editing/burin-compose.h"
-#include "app/panels/burin-run-control.h"
+#include "document/burin-document-run.h"
 #include "edit/surgery/burin-clone.h"
 #include "edit/files/burin-text-form.h"
 #include "edit/text/burin-printer.h"

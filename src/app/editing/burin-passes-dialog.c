@@ -1,7 +1,7 @@
 /* Chooses a pass and its options, previews it on a copy of the model, and applies it. */
 #include "app/widgets/burin-rows.h"
 #include "app/editing/burin-compose.h"
-#include "app/panels/burin-run-control.h"
+#include "document/burin-document-run.h"
 #include "edit/commands/burin-edit.h"
 #include "edit/passes/burin-passes.h"
 #include "edit/surgery/burin-surgery.h"

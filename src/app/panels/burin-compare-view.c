@@ -1,12 +1,19 @@
+/* Keeps two canvases in step, by the pairs of an alignment. */
 #include "app/panels/burin-compare-view.h"
 
-#include "app/panels/burin-run-control.h"
+#include "app/canvas/burin-canvas.h"
 
-#include <glib/gi18n-lib.h>
 #include <math.h>
 
 struct _BurinCompareView {
-  GtkBox parent_instance;
+  BurinPanel parent_instance;
+
+  GtkWidget *hint;
+  GtkLabel *first_title;
+  GtkLabel *second_title;
+  GtkScrolledWindow *first_window;
+  GtkScrolledWindow *second_window;
+
   BurinAlignment *alignment;
   BurinDocument *documents[2];
   BurinCanvas *canvases[2];
@@ -15,20 +22,7 @@ struct _BurinCompareView {
   guint following;
 };
 
-G_DEFINE_FINAL_TYPE(BurinCompareView, burin_compare_view, GTK_TYPE_BOX)
-
-void
-burin_alignment_mark(const BurinAlignment *alignment, int side, BurinDocument *document)
-{
-  static const BurinMark kinds[] = {BURIN_MARK_REMOVED, BURIN_MARK_ADDED, BURIN_MARK_CHANGED};
-  g_autoptr(BurinMarks) marks = burin_marks_new(burin_model_get_n_ids(alignment->models[side]));
-  for (guint i = 0; i < alignment->changes->len; i++) {
-    const BurinChange *change = alignment->changes->pdata[i];
-    if (change->ids[side] != 0)
-      burin_marks_add(marks, change->ids[side], kinds[change->kind]);
-  }
-  burin_document_set_marks(document, "compare", marks);
-}
+G_DEFINE_FINAL_TYPE(BurinCompareView, burin_compare_view, BURIN_TYPE_PANEL)
 
 static guint
 get_partner(BurinCompareView *self, int side, guint id)
@@ -46,6 +40,7 @@ find_item(BurinCompareView *self, int side, const BurinItem *item, const BurinSc
                  ? burin_object_get_id(item->scope->nodes->pdata[item->scope->nodes->len / 2])
                  : item->id;
   guint partner = item->open ? 0 : get_partner(self, side, id);
+
   return partner != 0 ? burin_scene_find(other, partner) : -1;
 }
 
@@ -61,15 +56,19 @@ follow_place(BurinCompareView *self)
 {
   if (self->alignment == NULL || self->is_following)
     return;
+
   int side = self->leader;
   const BurinScene *scene = burin_canvas_get_scene(self->canvases[side]);
   const BurinScene *other = burin_canvas_get_scene(self->canvases[!side]);
+
   if (scene == NULL || other == NULL)
     return;
 
   BurinRect area = burin_canvas_get_visible_area(self->canvases[side]);
-  BurinPoint middle = centre_of(&area), target = middle;
+  BurinPoint middle = centre_of(&area);
+  BurinPoint target = middle;
   float nearest = INFINITY;
+
   for (guint i = 0; i < scene->items->len; i++) {
     BurinPoint own = centre_of(burin_scene_rect(scene, i));
     float distance = hypotf(own.x - middle.x, own.y - middle.y);
@@ -107,9 +106,12 @@ on_selection_changed(BurinCompareView *self, BurinDocument *document)
 {
   if (self->alignment == NULL || self->is_following || !gtk_widget_get_mapped(GTK_WIDGET(self)))
     return;
-  int side = self->leader = document == self->documents[BURIN_SECOND];
+  self->leader = document == self->documents[BURIN_SECOND] ? BURIN_SECOND : BURIN_FIRST;
+
+  int side = self->leader;
   gpointer selected = burin_document_get_selected(document, 0);
   guint partner = selected != NULL ? get_partner(self, side, burin_object_get_id(selected)) : 0;
+
   if (burin_model_lookup(burin_document_get_model(self->documents[!side]), partner) == NULL)
     partner = 0;
   self->is_following = TRUE;
@@ -133,11 +135,13 @@ on_pointer_moved(GtkEventController *controller, double x, double y, BurinCompar
   on_entered(controller, self);
 }
 
-static void
-add_side(BurinCompareView *self, int side, const char *title)
+/* A canvas keeps its document for life, so each comparison gets new ones. */
+static GtkWidget *
+make_canvas(BurinCompareView *self, int side, const char *title)
 {
   BurinCanvas *canvas = self->canvases[side] = g_object_new(
       BURIN_TYPE_CANVAS, "name", side == BURIN_FIRST ? "first-canvas" : "second-canvas", NULL);
+
   burin_canvas_set_read_only(canvas);
   burin_canvas_set_document(canvas, self->documents[side]);
   burin_set_accessible_name(canvas, title);
@@ -145,23 +149,14 @@ add_side(BurinCompareView *self, int side, const char *title)
   BURIN_FOLLOW(canvas, "scene-changed", follow_place, self);
   BURIN_FOLLOW(self->documents[side], "selection-changed", on_selection_changed, self);
 
-  GtkEventController *motion = gtk_event_controller_motion_new(),
-                     *focus = gtk_event_controller_focus_new();
+  GtkEventController *motion = gtk_event_controller_motion_new();
+  GtkEventController *focus = gtk_event_controller_focus_new();
+
   g_signal_connect_object(motion, "motion", G_CALLBACK(on_pointer_moved), self, 0);
   g_signal_connect_object(focus, "enter", G_CALLBACK(on_entered), self, 0);
   gtk_widget_add_controller(GTK_WIDGET(canvas), motion);
   gtk_widget_add_controller(GTK_WIDGET(canvas), focus);
-
-  GtkWidget *label =
-      g_object_new(GTK_TYPE_LABEL, "label", title, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL);
-  GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
-  gtk_widget_set_css_classes(label, (const char *[]){"strip", "above", "heading", NULL});
-  if (side == BURIN_SECOND)
-    gtk_widget_add_css_class(box, "second-side");
-  gtk_box_append(GTK_BOX(box), label);
-  gtk_box_append(GTK_BOX(box),
-                 g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", canvas, "vexpand", TRUE, NULL));
-  gtk_box_append(GTK_BOX(self), box);
+  return GTK_WIDGET(canvas);
 }
 
 static void
@@ -175,25 +170,26 @@ clear(BurinCompareView *self)
     g_clear_object(&self->documents[side]);
     self->canvases[side] = NULL;
   }
-  burin_box_clear(GTK_BOX(self));
 }
 
 void
-burin_compare_view_show(BurinCompareView *self, BurinAlignment *alignment,
-                        BurinDocument *const *documents, const char *const *titles)
+burin_compare_view_show(BurinCompareView *self, BurinAlignment *alignment, BurinDocument *other,
+                        const char *const *titles)
 {
   clear(self);
-  if (alignment == NULL) {
-    GtkWidget *hint =
-        burin_label_new(_("Choose what to compare with in the Compare panel."), "dim-label");
-    gtk_label_set_xalign(GTK_LABEL(hint), 0.5f);
-    gtk_box_append(GTK_BOX(self), hint);
+  gtk_scrolled_window_set_child(self->first_window, NULL);
+  gtk_scrolled_window_set_child(self->second_window, NULL);
+  gtk_widget_set_visible(self->hint, alignment == NULL);
+  if (alignment == NULL)
     return;
-  }
-  for (int side = 0; side < 2; side++) {
-    self->documents[side] = g_object_ref(documents[side]);
-    add_side(self, side, titles[side]);
-  }
+  self->documents[BURIN_FIRST] = g_object_ref(other);
+  self->documents[BURIN_SECOND] = g_object_ref(burin_panel_get_document(self));
+  gtk_label_set_text(self->first_title, titles[BURIN_FIRST]);
+  gtk_label_set_text(self->second_title, titles[BURIN_SECOND]);
+  gtk_scrolled_window_set_child(self->first_window,
+                                make_canvas(self, BURIN_FIRST, titles[BURIN_FIRST]));
+  gtk_scrolled_window_set_child(self->second_window,
+                                make_canvas(self, BURIN_SECOND, titles[BURIN_SECOND]));
   self->alignment = burin_alignment_ref(alignment);
   self->leader = BURIN_SECOND;
 }
@@ -209,10 +205,16 @@ static void
 burin_compare_view_class_init(BurinCompareViewClass *klass)
 {
   G_OBJECT_CLASS(klass)->dispose = burin_compare_view_dispose;
+  BURIN_SET_TEMPLATE(klass, "panels/compare-view.ui");
+  BURIN_BIND(klass, BurinCompareView, hint);
+  BURIN_BIND(klass, BurinCompareView, first_title);
+  BURIN_BIND(klass, BurinCompareView, second_title);
+  BURIN_BIND(klass, BurinCompareView, first_window);
+  BURIN_BIND(klass, BurinCompareView, second_window);
 }
 
 static void
 burin_compare_view_init(BurinCompareView *self)
 {
-  gtk_box_set_homogeneous(GTK_BOX(self), TRUE);
+  gtk_widget_init_template(GTK_WIDGET(self));
 }

@@ -1,7 +1,7 @@
 /* One row for each input of the model, which edits the debugger's set-up. */
+#include "app/panels/burin-inputs-panel.h"
 
-#include "app/panels/burin-run-control.h"
-
+#include "document/burin-document-run.h"
 #include "io/data/burin-image.h"
 #include "inputs/burin-run-watch.h"
 #include "tensor/burin-format.h"
@@ -12,27 +12,30 @@
 #define MOST_DEFAULTS_SHOWN 16
 #define INPUT_FILES "*.npy;*.npz;*.pb;*.csv;*.tsv;*.txt;*.json;*.png;*.jpg;*.jpeg"
 
-#define BURIN_TYPE_INPUTS_PANEL (burin_inputs_panel_get_type())
-G_DECLARE_FINAL_TYPE(BurinInputsPanel, burin_inputs_panel, BURIN, INPUTS_PANEL, GtkBox)
-
 struct _BurinInputsPanel {
-  GtkBox parent_instance;
+  BurinPanel parent_instance;
+
   GtkGrid *grid;
   GtkBox *sizes;
   GtkLabel *notices;
   GtkSpinButton *seed;
   GtkWidget *unload;
   AdwButtonContent *bundle;
-  GtkEditable *size, *scale, *mean, *deviation;
-  GtkDropDown *fit, *layout, *order;
+  GtkEditable *size;
+  GtkEditable *scale;
+  GtkEditable *mean;
+  GtkEditable *deviation;
+  GtkDropDown *fit;
+  GtkDropDown *layout;
+  GtkDropDown *order;
 
-  BurinRunControl *control;
+  BurinDocumentRun *run; /* NULL while the panel is being built or taken apart */
   GPtrArray *rows;
   char *signature; /* of the inputs that the rows were made for */
   gboolean is_updating;
 };
 
-G_DEFINE_FINAL_TYPE(BurinInputsPanel, burin_inputs_panel, GTK_TYPE_BOX)
+G_DEFINE_FINAL_TYPE(BurinInputsPanel, burin_inputs_panel, BURIN_TYPE_PANEL)
 
 typedef struct {
   BurinInputsPanel *panel;
@@ -41,28 +44,29 @@ typedef struct {
   GtkDropDown *kind;
   GtkEditable *text;
   GtkLabel *status;
-} Row;
+} InputRow;
 
 static BurinInputSetup *
 get_setup(BurinInputsPanel *self)
 {
-  return burin_debugger_get_setup(self->control->debugger);
+  return burin_debugger_get_setup(burin_document_run_get_debugger(self->run));
 }
 
 static gboolean
 is_live(BurinInputsPanel *self)
 {
-  return self->control != NULL && !self->is_updating;
+  return self->run != NULL && !self->is_updating;
 }
 
 static void
 set_spec(BurinInputsPanel *self, const char *name, BurinInputKind kind, const char *text)
 {
   const BurinInputSpec *spec = burin_input_setup_get(get_setup(self), name);
+
   if (spec->kind == kind && g_str_equal(spec->text, text) && kind != BURIN_INPUT_FILE)
     return;
   burin_input_setup_set(get_setup(self), name, kind, text);
-  burin_run_control_commit_inputs(self->control);
+  burin_document_run_commit_inputs(self->run);
 }
 
 static void
@@ -72,18 +76,20 @@ on_file_chosen(GtkWidget *panel, const char *path, gpointer name)
 }
 
 static void
-on_browse(Row *row)
+on_browse(InputRow *row)
 {
   burin_choose_file(GTK_WIDGET(row->panel), _("Load an Input"), INPUT_FILES, NULL, on_file_chosen,
                     g_strdup(row->name), g_free);
 }
 
 static void
-on_kind_changed(Row *row)
+on_kind_changed(InputRow *row)
 {
   if (!is_live(row->panel))
     return;
+
   BurinInputKind kind = gtk_drop_down_get_selected(row->kind);
+
   set_spec(row->panel, row->name, kind, "");
   if (kind == BURIN_INPUT_FILE)
     on_browse(row);
@@ -91,14 +97,16 @@ on_kind_changed(Row *row)
 
 /* The entry shows a path in a form that may not be the path itself, so only an edit counts. */
 static void
-on_text_entered(Row *row)
+on_text_entered(InputRow *row)
 {
   if (!is_live(row->panel))
     return;
+
   const char *text = gtk_editable_get_text(row->text);
   g_autofree char *shown =
       g_utf8_make_valid(burin_input_setup_get(get_setup(row->panel), row->name)->text, -1);
   BurinInputKind kind = gtk_drop_down_get_selected(row->kind);
+
   if (g_str_equal(text, shown))
     return;
   if (g_path_is_absolute(text) && g_file_test(text, G_FILE_TEST_IS_REGULAR))
@@ -111,7 +119,7 @@ on_text_entered(Row *row)
 static void
 row_free(gpointer row)
 {
-  g_free(((Row *)row)->name);
+  g_free(((InputRow *)row)->name);
   g_free(row);
 }
 
@@ -119,6 +127,7 @@ static GtkWidget *
 new_cell(const char *text, int max_chars)
 {
   GtkWidget *label = burin_label_new(text, NULL);
+
   g_object_set(label, "wrap", FALSE, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, "max-width-chars",
                max_chars, "tooltip-text", gtk_label_get_text(GTK_LABEL(label)), NULL);
   return label;
@@ -129,8 +138,11 @@ name_widget(gpointer widget, const char *prefix, const char *name, const char *r
 {
   g_autofree char *valid = g_utf8_make_valid(name, -1);
   g_autofree char *full = g_strconcat(prefix, valid, NULL);
+
   gtk_widget_set_name(widget, full);
+
   g_autofree char *spoken = g_strconcat(valid, ": ", role, NULL);
+
   burin_set_accessible_name(widget, spoken);
 }
 
@@ -139,19 +151,24 @@ add_row(BurinInputsPanel *self, const BurinInput *input, guint index)
 {
   const char *const kinds[] = {_("Automatic"), _("Random"), _("Constant"), _("Range"),
                                _("Typed in"),  _("File"),   NULL};
-  Row *row = g_new(Row, 1);
-  *row =
-      (Row){self,
-            index,
-            g_strdup(input->name),
-            GTK_DROP_DOWN(gtk_drop_down_new_from_strings(kinds)),
-            g_object_new(GTK_TYPE_ENTRY, "width-chars", 20, NULL),
-            g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "hexpand", TRUE, "wrap", TRUE, "wrap-mode",
-                         PANGO_WRAP_WORD_CHAR, "selectable", TRUE, "width-chars", 20, NULL)};
+  InputRow *row = g_new(InputRow, 1);
+
+  *row = (InputRow){
+      .panel = self,
+      .index = index,
+      .name = g_strdup(input->name),
+      .kind = GTK_DROP_DOWN(gtk_drop_down_new_from_strings(kinds)),
+      .text = g_object_new(GTK_TYPE_ENTRY, "width-chars", 20, NULL),
+      .status =
+          g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "hexpand", TRUE, "wrap", TRUE, "wrap-mode",
+                       PANGO_WRAP_WORD_CHAR, "selectable", TRUE, "width-chars", 20, NULL),
+  };
+
   g_autofree char *type = burin_type_to_string(input->type);
   GtkWidget *browse = burin_icon_button_new("document-open-symbolic", _("Load from a File…"), NULL);
   gpointer cells[] = {
       new_cell(input->name, 24), new_cell(type, 28), row->kind, row->text, browse, row->status};
+
   gtk_widget_add_css_class(cells[0], "heading");
   for (int column = 0; column < (int)G_N_ELEMENTS(cells); column++) {
     gtk_widget_set_valign(cells[column], GTK_ALIGN_CENTER);
@@ -164,6 +181,7 @@ add_row(BurinInputsPanel *self, const BurinInput *input, guint index)
   gtk_widget_set_name(GTK_WIDGET(row->status), "input-status");
 
   GtkEventController *focus = gtk_event_controller_focus_new();
+
   gtk_widget_add_controller(GTK_WIDGET(row->text), focus);
   g_signal_connect_swapped(focus, "leave", G_CALLBACK(on_text_entered), row);
   g_signal_connect_swapped(row->text, "activate", G_CALLBACK(on_text_entered), row);
@@ -179,18 +197,21 @@ on_size_changed(BurinInputsPanel *self, GtkSpinButton *spin)
     return;
   burin_input_setup_set_size(get_setup(self), g_object_get_data(G_OBJECT(spin), "symbol"),
                              (gint64)gtk_spin_button_get_value(spin));
-  burin_run_control_commit_inputs(self->control);
+  burin_document_run_commit_inputs(self->run);
 }
 
 static void
 add_size(BurinInputsPanel *self, const char *symbol)
 {
   GtkWidget *spin = gtk_spin_button_new_with_range(0, G_MAXINT, 1);
+
   gtk_editable_set_width_chars(GTK_EDITABLE(spin), 4);
   g_object_set_data(G_OBJECT(spin), "symbol", (gpointer)symbol);
   name_widget(spin, "input-size-", symbol, _("Size"));
   BURIN_FOLLOW(spin, "value-changed", on_size_changed, self);
+
   GtkWidget *label = new_cell(symbol, 20);
+
   gtk_label_set_width_chars(GTK_LABEL(label), (int)MIN(strlen(symbol), 12));
   gtk_box_append(self->sizes, label);
   gtk_box_append(self->sizes, spin);
@@ -205,6 +226,7 @@ make_rows(BurinInputsPanel *self, const BurinInputs *inputs)
   burin_box_clear(self->sizes);
 
   g_autoptr(GPtrArray) symbols = g_ptr_array_new();
+
   for (guint i = 0, n_defaults = 0; i < inputs->inputs->len; i++) {
     const BurinInput *input = inputs->inputs->pdata[i];
     if (input->datum != NULL || input->error != NULL || n_defaults++ < MOST_DEFAULTS_SHOWN)
@@ -218,22 +240,26 @@ make_rows(BurinInputsPanel *self, const BurinInputs *inputs)
 }
 
 static void
-update_row(BurinInputsPanel *self, Row *row, const BurinInput *input)
+update_row(BurinInputsPanel *self, InputRow *row, const BurinInput *input)
 {
   static const char *const hints[] = {
       N_("or a value, or a path"), N_("low, high"),        N_("0"),
       N_("start, step"),           N_("[[1, 2], [3, 4]]"), N_("path")};
   const BurinInputSpec *spec = burin_input_setup_get(get_setup(self), row->name);
   g_autofree char *text = g_utf8_make_valid(spec->text, -1);
+
   gtk_drop_down_set_selected(row->kind, spec->kind);
   g_object_set(row->text, "placeholder-text", _(hints[spec->kind]), NULL);
+
   gboolean is_being_typed =
       spec->kind != BURIN_INPUT_FILE &&
       gtk_widget_get_state_flags(GTK_WIDGET(row->text)) & GTK_STATE_FLAG_FOCUS_WITHIN;
+
   if (!is_being_typed && !g_str_equal(text, gtk_editable_get_text(row->text)))
     gtk_editable_set_text(row->text, text);
 
   g_autoptr(GString) status = g_string_new(input->error ? input->error->message : input->source);
+
   if (input->datum != NULL) {
     g_autoptr(BurinType) type = burin_datum_dup_type(input->datum);
     burin_type_append(type, g_string_append(status, ": "));
@@ -247,6 +273,7 @@ static void
 update_notices(BurinInputsPanel *self, const BurinInputs *inputs)
 {
   g_autoptr(GString) text = g_string_new(inputs->error != NULL ? inputs->error->message : "");
+
   for (guint i = 0; i < inputs->notices->len; i++)
     g_string_append_printf(text, "%s%s", text->len ? "\n" : "", (char *)inputs->notices->pdata[i]);
   if (inputs->inputs->len == 0)
@@ -258,14 +285,39 @@ update_notices(BurinInputsPanel *self, const BurinInputs *inputs)
 }
 
 static void
+update_sizes(BurinInputsPanel *self, const BurinInputs *inputs)
+{
+  gboolean is_reading = burin_debugger_is_busy(burin_document_run_get_debugger(self->run));
+
+  for (GtkWidget *child = gtk_widget_get_first_child(GTK_WIDGET(self->sizes)); child != NULL;
+       child = gtk_widget_get_next_sibling(child)) {
+    const char *symbol = g_object_get_data(G_OBJECT(child), "symbol");
+    const gint64 *size = NULL;
+
+    if (symbol == NULL)
+      continue;
+    /* While later changes are still being read, the sizes of @inputs are already out of date. */
+    if (is_reading)
+      size = g_hash_table_lookup(get_setup(self)->sizes, symbol);
+    if (size == NULL)
+      size = g_hash_table_lookup(inputs->sizes, symbol);
+    if (size != NULL)
+      gtk_spin_button_set_value(GTK_SPIN_BUTTON(child), (double)*size);
+  }
+}
+
+static void
 update(BurinInputsPanel *self)
 {
   const BurinInputs *inputs =
-      self->control ? burin_debugger_get_inputs(self->control->debugger) : NULL;
+      self->run ? burin_debugger_get_inputs(burin_document_run_get_debugger(self->run)) : NULL;
+
   if (inputs == NULL)
     return;
   self->is_updating = TRUE;
+
   g_autoptr(GString) signature = g_string_new("");
+
   for (guint i = 0; i < inputs->inputs->len; i++) {
     const BurinInput *input = inputs->inputs->pdata[i];
     g_string_append_printf(signature, "%s\n", input->name);
@@ -278,24 +330,14 @@ update(BurinInputsPanel *self)
   }
 
   for (guint i = 0; i < self->rows->len; i++) {
-    Row *row = self->rows->pdata[i];
+    InputRow *row = self->rows->pdata[i];
     update_row(self, row, inputs->inputs->pdata[row->index]);
   }
-  /* While later changes are still being read, these sizes are already out of date. */
-  for (GtkWidget *child = gtk_widget_get_first_child(GTK_WIDGET(self->sizes)); child != NULL;
-       child = gtk_widget_get_next_sibling(child)) {
-    const char *symbol = g_object_get_data(G_OBJECT(child), "symbol");
-    GHashTable *sizes = burin_debugger_is_busy(self->control->debugger) && symbol != NULL &&
-                                g_hash_table_contains(get_setup(self)->sizes, symbol)
-                            ? get_setup(self)->sizes
-                            : inputs->sizes;
-    const gint64 *size = symbol != NULL ? g_hash_table_lookup(sizes, symbol) : NULL;
-    if (size != NULL)
-      gtk_spin_button_set_value(GTK_SPIN_BUTTON(child), (double)*size);
-  }
+  update_sizes(self, inputs);
 
   GPtrArray *bundles = get_setup(self)->bundles;
   g_autofree char *name = bundles->len > 0 ? g_filename_display_basename(bundles->pdata[0]) : NULL;
+
   gtk_widget_set_visible(self->unload, name != NULL);
   adw_button_content_set_label(self->bundle, name != NULL ? name : "");
   gtk_spin_button_set_value(self->seed, get_setup(self)->seed);
@@ -308,12 +350,13 @@ on_bundle_chosen(GtkWidget *panel, const char *path, gpointer data)
 {
   BurinInputsPanel *self = BURIN_INPUTS_PANEL(panel);
   g_autofree char *name = g_path_get_basename(path);
+
   g_hash_table_remove_all(get_setup(self)->specs);
   g_ptr_array_set_size(get_setup(self)->bundles, 0);
   g_ptr_array_add(get_setup(self)->bundles, g_pattern_match_simple("input_*.pb", name)
                                                 ? g_path_get_dirname(path)
                                                 : g_strdup(path));
-  burin_run_control_commit_inputs(self->control);
+  burin_document_run_commit_inputs(self->run);
 }
 
 /* On an input's row the file is for that input, and anywhere else for all of them. */
@@ -322,10 +365,11 @@ on_drop(BurinInputsPanel *self, const GValue *value, double x, double y)
 {
   const GSList *files = g_value_get_boxed(value);
   g_autofree char *path = files != NULL ? g_file_get_path(files->data) : NULL;
+
   if (path == NULL || !is_live(self))
     return FALSE;
   for (guint i = 0; i < self->rows->len; i++) {
-    const Row *row = self->rows->pdata[i];
+    const InputRow *row = self->rows->pdata[i];
     graphene_rect_t bounds;
     if (gtk_widget_compute_bounds(GTK_WIDGET(row->text), GTK_WIDGET(self), &bounds) &&
         y >= bounds.origin.y && y <= bounds.origin.y + bounds.size.height) {
@@ -348,7 +392,7 @@ static void
 on_unload_clicked(BurinInputsPanel *self)
 {
   g_ptr_array_set_size(get_setup(self)->bundles, 0);
-  burin_run_control_commit_inputs(self->control);
+  burin_document_run_commit_inputs(self->run);
 }
 
 static void
@@ -357,7 +401,7 @@ on_seed_changed(BurinInputsPanel *self)
   if (!is_live(self))
     return;
   get_setup(self)->seed = (guint32)gtk_spin_button_get_value(self->seed);
-  burin_run_control_commit_inputs(self->control);
+  burin_document_run_commit_inputs(self->run);
 }
 
 /* People part the channels by commas or spaces, and the option's own form by colons. */
@@ -366,6 +410,7 @@ append_option(GString *options, const char *key, const char *text)
 {
   g_auto(GStrv) parts = g_strsplit_set(text, ",; ", -1);
   gboolean is_first = TRUE;
+
   for (char **part = parts; *part != NULL; part++) {
     if (**part != '\0' && is_first)
       g_string_append_printf(options, "%s%s=%s", options->len > 0 ? "," : "", key, *part);
@@ -380,8 +425,10 @@ on_pictures_closed(BurinInputsPanel *self)
 {
   if (!is_live(self))
     return;
+
   static const char *const layouts[] = {"", "nchw", "nhwc"};
   GString *options = g_string_new(NULL);
+
   append_option(options, "size", gtk_editable_get_text(self->size));
   append_option(options, "fit", gtk_drop_down_get_selected(self->fit) ? "crop" : "");
   append_option(options, "layout", layouts[gtk_drop_down_get_selected(self->layout)]);
@@ -391,7 +438,7 @@ on_pictures_closed(BurinInputsPanel *self)
   append_option(options, "std", gtk_editable_get_text(self->deviation));
   g_free(get_setup(self)->image);
   get_setup(self)->image = g_string_free(options, FALSE);
-  burin_run_control_commit_inputs(self->control);
+  burin_document_run_commit_inputs(self->run);
 }
 
 static void
@@ -399,6 +446,7 @@ show_channels(GtkEditable *entry, const double *channels, double plain)
 {
   g_autoptr(GString) text = g_string_new(NULL);
   gboolean is_plain = channels[0] == plain && channels[1] == plain && channels[2] == plain;
+
   for (int i = 0; i < 3 && !is_plain; i++)
     burin_append_float(g_string_append(text, i > 0 ? ", " : ""), channels[i], BURIN_DTYPE_FLOAT64);
   gtk_editable_set_text(entry, text->str);
@@ -408,6 +456,7 @@ static void
 on_imagenet_clicked(BurinInputsPanel *self)
 {
   BurinImageOptions options;
+
   burin_image_options_parse("imagenet", &options, NULL);
   gtk_editable_set_text(self->scale, "");
   show_channels(self->mean, options.mean, 0);
@@ -418,11 +467,14 @@ static void
 show_picture_options(BurinInputsPanel *self)
 {
   BurinImageOptions options;
+
   if (!burin_image_options_parse(get_setup(self)->image, &options, NULL))
     return;
+
   g_autofree char *size =
       g_strdup_printf(options.width ? "%dx%d" : "", options.width, options.height);
   g_autoptr(GString) scale = g_string_new(NULL);
+
   if (options.scale != 0)
     burin_append_float(scale, options.scale, BURIN_DTYPE_FLOAT64);
   gtk_editable_set_text(self->size, size);
@@ -438,37 +490,31 @@ show_picture_options(BurinInputsPanel *self)
 static void
 refresh(BurinInputsPanel *self)
 {
-  if (self->control != NULL && gtk_widget_get_mapped(GTK_WIDGET(self)) &&
-      burin_run_control_get_view(self->control)->state == BURIN_SESSION_STOPPED &&
-      !self->control->follows)
-    burin_debugger_read_inputs(self->control->debugger);
+  if (self->run != NULL && gtk_widget_get_mapped(GTK_WIDGET(self)) &&
+      burin_document_run_get_view(self->run)->state == BURIN_SESSION_STOPPED &&
+      !burin_document_run_is_following(self->run))
+    burin_debugger_read_inputs(burin_document_run_get_debugger(self->run));
 }
 
-static GtkWidget *
-make_panel(BurinPage *page, gpointer control)
+static void
+burin_inputs_panel_constructed(GObject *object)
 {
-  BurinInputsPanel *self = g_object_new(BURIN_TYPE_INPUTS_PANEL, NULL);
-  self->control = g_object_ref(control);
-  BURIN_FOLLOW(control, "inputs-changed", update, self);
-  BURIN_FOLLOW(self->control->document, "changed", refresh, self);
+  BurinInputsPanel *self = BURIN_INPUTS_PANEL(object);
+  BurinDocument *document = burin_panel_get_document(self);
+
+  G_OBJECT_CLASS(burin_inputs_panel_parent_class)->constructed(object);
+  self->run = burin_document_get_run(document);
+  BURIN_FOLLOW(self->run, "inputs-changed", update, self);
+  BURIN_FOLLOW(document, "changed", refresh, self);
   g_signal_connect_after(self, "map", G_CALLBACK(refresh), NULL);
   show_picture_options(self);
   update(self);
-  return GTK_WIDGET(self);
-}
-
-void
-burin_inputs_panel_attach(BurinRunControl *control)
-{
-  static const BurinActionInfo infos[] = {{"page.panel::inputs", N_("Inputs"), "<Control>i"}};
-  burin_actions_describe(N_("Running"), infos, G_N_ELEMENTS(infos));
-  burin_page_add_panel(control->page, "inputs", _("Inputs"), make_panel, control);
 }
 
 static void
 burin_inputs_panel_dispose(GObject *object)
 {
-  g_clear_object(&BURIN_INPUTS_PANEL(object)->control);
+  BURIN_INPUTS_PANEL(object)->run = NULL;
   G_OBJECT_CLASS(burin_inputs_panel_parent_class)->dispose(object);
 }
 
@@ -483,10 +529,10 @@ burin_inputs_panel_finalize(GObject *object)
 static void
 burin_inputs_panel_class_init(BurinInputsPanelClass *klass)
 {
+  G_OBJECT_CLASS(klass)->constructed = burin_inputs_panel_constructed;
   G_OBJECT_CLASS(klass)->dispose = burin_inputs_panel_dispose;
   G_OBJECT_CLASS(klass)->finalize = burin_inputs_panel_finalize;
-  gtk_widget_class_set_template_from_resource(GTK_WIDGET_CLASS(klass),
-                                              "/org/burin/Burin/panels/inputs-panel.ui");
+  BURIN_SET_TEMPLATE(klass, "panels/inputs-panel.ui");
   BURIN_BIND(klass, BurinInputsPanel, grid);
   BURIN_BIND(klass, BurinInputsPanel, sizes);
   BURIN_BIND(klass, BurinInputsPanel, notices);
@@ -512,7 +558,9 @@ burin_inputs_panel_init(BurinInputsPanel *self)
 {
   self->rows = g_ptr_array_new_with_free_func(row_free);
   gtk_widget_init_template(GTK_WIDGET(self));
+
   GtkDropTarget *target = gtk_drop_target_new(GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
+
   BURIN_FOLLOW(target, "drop", on_drop, self);
   gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(target));
 }

@@ -1,200 +1,73 @@
-/* The model as a tree, which offers by keyboard and to screen readers all that the canvas shows. */
-#include "app/shell/burin-page-editing.h"
-#include "app/widgets/burin-rows.h"
+/* Shows the rows of a BurinOutlineTree, and keeps their selection in step with the document's. */
+#include "app/panels/burin-outline.h"
+
+#include "app/panels/burin-outline-tree.h"
+#include "app/widgets/burin-actions.h"
+#include "app/widgets/burin-table.h"
 #include "render/burin-scene.h"
 
-#include <glib/gi18n-lib.h>
-
-#define BURIN_TYPE_OUTLINE (burin_outline_get_type())
-G_DECLARE_FINAL_TYPE(BurinOutline, burin_outline, BURIN, OUTLINE, AdwBin)
-
-typedef enum { ROW_HEADING, ROW_SCOPE, ROW_OBJECT } RowKind;
-
-/* It holds no pointer into the model, which may change before the rows do. */
-typedef struct {
-  RowKind kind;
-  int depth;
-  guint id, count;
-  const char *key; /* NULL unless it opens */
-  const char *label;
-  gboolean open;
-} Row;
+/* Where the menu opens in a row, when a key asks for it. */
+#define MENU_X 40
+#define MENU_Y 20
 
 struct _BurinOutline {
-  AdwBin parent_instance;
+  BurinPanel parent_instance;
 
-  BurinPage *page;
-  BurinDocument *document;
-  BurinRows *list;
-  GArray *rows;
-  GStringChunk *text;
-  GHashTable *choices; /* key -> whether it is open */
+  BurinTable *list;
+  BurinOutlineTree *tree;
+  GPtrArray *rows;  /* BurinOutlineRow; NULL when they are to be made again */
+  gboolean follows; /* the selection is yet to be opened */
+  gboolean is_picking;
+
+  BurinScheduleFunc schedule;
+  gpointer scheduler;
   guint source;
-  gboolean stale, follows, picking;
 };
 
-G_DEFINE_FINAL_TYPE(BurinOutline, burin_outline, ADW_TYPE_BIN)
+G_DEFINE_FINAL_TYPE(BurinOutline, burin_outline, BURIN_TYPE_PANEL)
 
-static void add_graph(BurinOutline *self, BurinGraph *graph, int depth);
-
+/* What tells a node from others of its operator; or NULL. */
 static char *
-dup_key(gpointer object, const char *part)
+dup_short_name(BurinNode *node)
 {
-  return g_strdup_printf("#%u%s", burin_object_get_id(object), part);
-}
+  const char *op_type = burin_node_get_op_type(node);
+  const char *name = burin_node_get_label(node);
+  const char *slash = strrchr(name, '/');
 
-/* Returns whether what is under it shows. */
-static gboolean
-add_row(BurinOutline *self, Row row)
-{
-  gpointer open;
-
-  if (row.key != NULL && g_hash_table_lookup_extended(self->choices, row.key, NULL, &open))
-    row.open = GPOINTER_TO_INT(open);
-  row.key = row.key != NULL ? g_string_chunk_insert(self->text, row.key) : NULL;
-  row.label = row.label != NULL ? g_string_chunk_insert(self->text, row.label) : NULL;
-  g_array_append_val(self->rows, row);
-  return row.open;
-}
-
-static gboolean
-add_object(BurinOutline *self, gpointer object, int depth, gboolean opens)
-{
-  g_autofree char *key = opens ? dup_key(object, "") : NULL;
-
-  return add_row(self, (Row){ROW_OBJECT, depth, burin_object_get_id(object), .key = key});
+  if (slash == NULL)
+    return name[0] == '\0' || g_str_equal(name, op_type) ? NULL : g_strdup(name);
+  name = slash + 1;
+  /* Exporters name a node after its operator, which the row shows already. */
+  if (g_str_has_prefix(name, op_type))
+    name += strlen(op_type);
+  if (name[0] == '_' && g_ascii_isdigit(name[1]))
+    return g_strconcat("#", name + 1, NULL);
+  return name[0] != '\0' ? g_strdup(name) : NULL;
 }
 
 static void
-add_node(BurinOutline *self, BurinNode *node, int depth, const char *caption)
+describe_row(gpointer record, BurinRowContent *content, gpointer self)
 {
-  g_autofree char *key = burin_node_get_subgraph(node, 0) != NULL ? dup_key(node, "") : NULL;
-  BurinGraph *graph;
-
-  if (!add_row(self, (Row){ROW_OBJECT, depth, burin_object_get_id(node), 0, key, caption}))
-    return;
-  for (guint g = 0; (graph = burin_node_get_subgraph(node, g)) != NULL; g++)
-    if (add_object(self, graph, depth + 1, TRUE))
-      add_graph(self, graph, depth + 2);
-}
-
-static void
-add_scope(BurinOutline *self, BurinScopes *scopes, const BurinScope *scope, int depth)
-{
-  g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
-
-  for (guint i = 0; i < scope->nodes->len; i++) {
-    BurinNode *node = scope->nodes->pdata[i];
-    int position = burin_list_find(burin_graph_get_nodes(burin_node_get_graph(node)), node);
-    BurinScope *inner = burin_scopes_get_scope(scopes, position);
-
-    if (burin_node_is_mere_constant(node))
-      continue;
-    if (inner == scope) {
-      add_node(self, node, depth, burin_scopes_get_caption(scopes, position));
-      continue;
-    }
-    while (inner->parent != scope)
-      inner = inner->parent;
-    if (g_hash_table_add(done, inner) &&
-        add_row(self, (Row){ROW_SCOPE, depth, 0, inner->nodes->len, inner->key, inner->label,
-                            inner->opens && inner->children->len > 1}))
-      add_scope(self, scopes, inner, depth + 1);
-  }
-}
-
-static gboolean
-add_heading(BurinOutline *self, gpointer owner, const char *part, const char *label, guint count,
-            int depth, gboolean open)
-{
-  g_autofree char *key = dup_key(owner, part);
-
-  return count > 0 && add_row(self, (Row){ROW_HEADING, depth, 0, count, key, label, open});
-}
-
-static void
-add_entries(BurinOutline *self, BurinGraph *graph, gboolean inputs, int depth)
-{
-  g_autoptr(GPtrArray) values = g_ptr_array_new();
-
-  BURIN_FOR_EACH (BurinDeclaration, entry,
-                  inputs ? burin_graph_get_inputs(graph) : burin_graph_get_outputs(graph))
-    if (!inputs || !burin_value_is_initializer(burin_declaration_get_value(entry)))
-      g_ptr_array_add(values, burin_declaration_get_value(entry));
-  if (add_heading(self, graph, inputs ? "i" : "o", inputs ? _("Inputs") : _("Outputs"), values->len,
-                  depth, values->len <= 8))
-    for (guint i = 0; i < values->len; i++)
-      add_object(self, values->pdata[i], depth, FALSE);
-}
-
-static void
-add_graph(BurinOutline *self, BurinGraph *graph, int depth)
-{
-  BurinList *weights = burin_graph_get_initializers(graph);
-
-  add_entries(self, graph, TRUE, depth);
-  add_entries(self, graph, FALSE, depth);
-  if (add_heading(self, graph, "n", _("Nodes"), burin_list_length(burin_graph_get_nodes(graph)),
-                  depth, TRUE)) {
-    BurinScopes *scopes = burin_document_get_scopes(self->document, graph);
-    add_scope(self, scopes, burin_scopes_get_root(scopes), depth);
-  }
-  if (add_heading(self, graph, "w", _("Initializers"), burin_list_length(weights), depth, FALSE))
-    BURIN_FOR_EACH (BurinValue, value, weights)
-      add_object(self, value, depth, FALSE);
-}
-
-static void
-make_rows(BurinOutline *self)
-{
-  BurinModel *model = burin_document_get_model(self->document);
-  BurinList *functions = burin_model_get_functions(model);
-
-  g_array_set_size(self->rows, 0);
-  g_string_chunk_clear(self->text);
-  add_graph(self, burin_model_get_graph(model), 0);
-  if (add_heading(self, model, "f", _("Functions"), burin_list_length(functions), 0, TRUE))
-    BURIN_FOR_EACH (BurinFunction, function, functions)
-      if (add_object(self, function, 0, TRUE))
-        add_graph(self, burin_function_get_body(function), 1);
-  burin_rows_set_count(self->list, self->rows->len);
-  self->stale = FALSE;
-}
-
-static void
-fill_row(gpointer data, guint position, BurinRowContent *content)
-{
-  BurinOutline *self = data;
-  const Row *row = &g_array_index(self->rows, Row, position);
-  gpointer object = burin_model_lookup(burin_document_get_model(self->document), row->id);
+  const BurinOutlineRow *row = record;
+  BurinDocument *document = burin_panel_get_document(self);
+  gpointer object = burin_model_lookup(burin_document_get_model(document), row->id);
 
   content->indent = row->depth;
-  content->icon = row->key == NULL ? NULL : row->open ? "pan-down-symbolic" : "pan-end-symbolic";
-  if (row->kind != ROW_OBJECT) {
+  if (row->key != NULL)
+    content->icon = row->open ? "pan-down-symbolic" : "pan-end-symbolic";
+  if (row->kind != BURIN_OUTLINE_OBJECT) {
     content->cells[0] = g_strdup(row->label);
     content->note = g_strdup_printf("%u", row->count);
-    content->bold = row->kind == ROW_HEADING;
+    content->bold = row->kind == BURIN_OUTLINE_HEADING;
   } else if (BURIN_IS_NODE(object)) {
-    const char *name = burin_node_get_label(object), *last = strrchr(name, '/');
-
     content->cells[0] = g_strdup(burin_node_get_op_type(object));
-    content->tooltip = g_strdup(name);
-    name = last != NULL ? last + 1 : name;
-    /* Exporters name a node after its operator, which the row shows already. */
-    if (last != NULL ? g_str_has_prefix(name, content->cells[0])
-                     : g_str_equal(name, content->cells[0]))
-      name += strlen(content->cells[0]);
-    if (row->label != NULL)
-      content->note = g_strdup(row->label);
-    else if (last != NULL && name[0] == '_' && g_ascii_isdigit(name[1]))
-      content->note = g_strconcat("#", name + 1, NULL);
-    else if (name[0] != '\0')
-      content->note = g_strdup(name);
+    content->tooltip = g_strdup(burin_node_get_label(object));
+    content->note = row->label != NULL ? g_strdup(row->label) : dup_short_name(object);
   } else if (BURIN_IS_VALUE(object)) {
     content->cells[0] = g_strdup(burin_value_get_name(object));
     content->tooltip = g_strdup(content->cells[0]);
     content->note = burin_type_dup_label(
-        burin_analysis_get_value_type(burin_document_get_analysis(self->document), object));
+        burin_analysis_get_value_type(burin_document_get_analysis(document), object));
   } else if (BURIN_IS_FUNCTION(object)) {
     content->cells[0] = g_strconcat(burin_function_get_name(object), "()", NULL);
   } else if (BURIN_IS_GRAPH(object)) {
@@ -203,47 +76,30 @@ fill_row(gpointer data, guint position, BurinRowContent *content)
 }
 
 static void
-open_key(BurinOutline *self, char *key)
+make_rows(BurinOutline *self)
 {
-  self->stale |= !g_hash_table_lookup(self->choices, key);
-  g_hash_table_insert(self->choices, key, GINT_TO_POINTER(TRUE));
+  g_clear_pointer(&self->rows, g_ptr_array_unref);
+  self->rows = burin_outline_tree_make_rows(self->tree);
+  burin_table_set_records(self->list, self->rows);
 }
 
-static void open_way_to(BurinOutline *self, gpointer object);
-
-static void
-open_graph(BurinOutline *self, BurinGraph *graph, const char *part, const BurinScope *scope)
+/* The position of the document's selection, or -1. */
+static int
+find_selection(BurinOutline *self)
 {
-  BurinNode *owner = burin_graph_get_owner(graph);
+  const BurinScope *scope = burin_document_get_selected_scope(burin_panel_get_document(self));
+  gpointer object = burin_document_get_selected(burin_panel_get_document(self), 0);
 
-  for (; scope != NULL && scope->parent != NULL; scope = scope->parent)
-    open_key(self, g_strdup(scope->key));
-  open_key(self, dup_key(graph, part));
-  if (owner != NULL) {
-    open_key(self, dup_key(graph, ""));
-    open_key(self, dup_key(owner, ""));
-    open_way_to(self, owner);
-  } else if (burin_graph_get_function(graph) != NULL) {
-    open_key(self, dup_key(burin_graph_get_function(graph), ""));
-    open_key(self, dup_key(burin_object_get_model(graph), "f"));
+  if (scope == NULL && object == NULL)
+    return -1;
+  for (guint i = 0; i < self->rows->len; i++) {
+    const BurinOutlineRow *row = self->rows->pdata[i];
+
+    if (scope != NULL ? g_strcmp0(row->key, scope->key) == 0
+                      : row->id == burin_object_get_id(object))
+      return (int)i;
   }
-}
-
-static void
-open_way_to(BurinOutline *self, gpointer object)
-{
-  if (BURIN_IS_NODE(object)) {
-    BurinGraph *graph = burin_node_get_graph(object);
-
-    open_graph(self, graph, "n",
-               burin_scopes_get_scope(burin_document_get_scopes(self->document, graph),
-                                      burin_list_find(burin_graph_get_nodes(graph), object)));
-  } else if (BURIN_IS_VALUE(object) && burin_value_get_graph(object) != NULL &&
-             !burin_value_is_initializer(object) &&
-             (burin_value_get_input(object) || burin_value_get_output(object))) {
-    open_graph(self, burin_value_get_graph(object), burin_value_get_input(object) ? "i" : "o",
-               NULL);
-  }
+  return -1;
 }
 
 static gboolean
@@ -255,103 +111,124 @@ update(gpointer data)
   if (!gtk_widget_get_mapped(GTK_WIDGET(self)))
     return G_SOURCE_REMOVE;
 
-  const BurinScope *scope = burin_document_get_selected_scope(self->document);
-  gpointer object = burin_document_get_selected(self->document, 0);
-  int position = -1;
+  gboolean has_opened = self->follows && burin_outline_tree_open_selection(self->tree);
 
-  if (self->follows && scope != NULL)
-    open_graph(self, burin_node_get_graph(scope->nodes->pdata[0]), "n", scope->parent);
-  else if (self->follows)
-    open_way_to(self, object);
   self->follows = FALSE;
-  if (self->stale)
+  if (has_opened || self->rows == NULL)
     make_rows(self);
-  for (guint i = 0; (scope != NULL || object != NULL) && position < 0 && i < self->rows->len; i++) {
-    const Row *row = &g_array_index(self->rows, Row, i);
-    if (scope != NULL ? g_strcmp0(row->key, scope->key) == 0
-                      : row->id == burin_object_get_id(object))
-      position = i;
-  }
-  burin_rows_select(self->list, position);
+  burin_table_select(self->list, find_selection(self));
   return G_SOURCE_REMOVE;
 }
 
 static void
 schedule(BurinOutline *self)
 {
-  if (self->source == 0)
-    self->source = burin_page_after_canvas(self->page, update, self);
+  if (self->source != 0)
+    return;
+  if (self->schedule != NULL)
+    self->source = self->schedule(self->scheduler, update, self);
+  else
+    self->source = g_idle_add(update, self);
+}
+
+void
+burin_outline_set_scheduler(BurinOutline *self, BurinScheduleFunc func, gpointer scheduler)
+{
+  self->schedule = func;
+  self->scheduler = scheduler;
 }
 
 static void
 on_analysed(BurinOutline *self)
 {
-  self->stale = TRUE;
+  g_clear_pointer(&self->rows, g_ptr_array_unref);
   schedule(self);
 }
 
 static void
 on_selection_changed(BurinOutline *self)
 {
-  if (self->picking)
+  if (self->is_picking)
     return;
   self->follows = TRUE;
   schedule(self);
 }
 
 static void
-on_picked(BurinOutline *self, guint position)
+on_picked(BurinOutline *self, const BurinOutlineRow *row)
 {
-  const Row *row = &g_array_index(self->rows, Row, position);
+  BurinDocument *document = burin_panel_get_document(self);
 
-  self->picking = TRUE;
-  if (row->kind == ROW_SCOPE)
-    burin_document_select_scope(self->document, row->key);
+  self->is_picking = TRUE;
+  if (row->kind == BURIN_OUTLINE_SCOPE)
+    burin_document_select_scope(document, row->key);
   else
-    burin_document_select(self->document, row->id);
-  burin_document_reveal_selection(self->document);
-  self->picking = FALSE;
+    burin_document_select(document, row->id);
+  burin_document_reveal_selection(document);
+  self->is_picking = FALSE;
 }
 
 static void
-toggle(BurinOutline *self, guint position)
+toggle(BurinOutline *self, const BurinOutlineRow *row)
 {
-  const Row *row = &g_array_index(self->rows, Row, position);
-
   if (row->key == NULL)
     return;
-  g_hash_table_insert(self->choices, g_strdup(row->key), GINT_TO_POINTER(!row->open));
+  burin_outline_tree_set_open(self->tree, row->key, !row->open);
   make_rows(self);
+}
+
+static void
+ask_for_menu_at_focus(BurinOutline *self)
+{
+  GtkWidget *focus = gtk_root_get_focus(gtk_widget_get_root(GTK_WIDGET(self)));
+  double x = 0;
+  double y = 0;
+
+  gtk_widget_translate_coordinates(focus, GTK_WIDGET(self), MENU_X, MENU_Y, &x, &y);
+  g_signal_emit_by_name(self, "context-menu", x, y);
 }
 
 static gboolean
 on_key(BurinOutline *self, guint key, guint code, GdkModifierType state)
 {
-  int position = burin_rows_get_selected(self->list);
+  const BurinOutlineRow *row = burin_table_get_selected_record(self->list);
 
-  if (position < 0 || (state & (GDK_ALT_MASK | GDK_CONTROL_MASK)))
+  if (row == NULL || (state & (GDK_ALT_MASK | GDK_CONTROL_MASK)))
     return GDK_EVENT_PROPAGATE;
-  if (key == GDK_KEY_Menu || (key == GDK_KEY_F10 && (state & GDK_SHIFT_MASK)))
-    burin_page_pop_up_menu(self->page, gtk_root_get_focus(gtk_widget_get_root(GTK_WIDGET(self))),
-                           40, 20);
-  else if (key != GDK_KEY_Left && key != GDK_KEY_Right)
+  if (key == GDK_KEY_Menu || (key == GDK_KEY_F10 && (state & GDK_SHIFT_MASK))) {
+    ask_for_menu_at_focus(self);
+    return GDK_EVENT_STOP;
+  }
+  if (key != GDK_KEY_Left && key != GDK_KEY_Right)
     return GDK_EVENT_PROPAGATE;
-  else if (g_array_index(self->rows, Row, position).open == (key == GDK_KEY_Left))
-    toggle(self, position);
+  if (key == (row->open ? GDK_KEY_Left : GDK_KEY_Right))
+    toggle(self, row);
   return GDK_EVENT_STOP;
 }
 
 static void
 on_secondary_click(BurinOutline *self, int n_presses, double x, double y)
 {
-  int position = burin_rows_get_position_at(self->list, x, y);
+  int position = burin_table_get_position_at(self->list, x, y);
+  const BurinOutlineRow *row = burin_table_get_record(self->list, position);
 
-  if (position >= 0 &&
-      !burin_document_is_selected(self->document, g_array_index(self->rows, Row, position).id)) {
-    burin_rows_select(self->list, position);
-    on_picked(self, position);
+  if (row != NULL && !burin_document_is_selected(burin_panel_get_document(self), row->id)) {
+    burin_table_select(self->list, position);
+    on_picked(self, row);
   }
-  burin_page_pop_up_menu(self->page, GTK_WIDGET(self), x, y);
+  g_signal_emit_by_name(self, "context-menu", x, y);
+}
+
+static void
+burin_outline_constructed(GObject *object)
+{
+  BurinOutline *self = BURIN_OUTLINE(object);
+  BurinDocument *document = burin_panel_get_document(self);
+
+  G_OBJECT_CLASS(burin_outline_parent_class)->constructed(object);
+  self->tree = burin_outline_tree_new(document);
+  BURIN_FOLLOW(document, "analysed", on_analysed, self);
+  BURIN_FOLLOW(document, "selection-changed", on_selection_changed, self);
 }
 
 static void
@@ -366,55 +243,32 @@ burin_outline_finalize(GObject *object)
 {
   BurinOutline *self = BURIN_OUTLINE(object);
 
-  g_array_unref(self->rows);
-  g_string_chunk_free(self->text);
-  g_hash_table_unref(self->choices);
+  g_clear_pointer(&self->rows, g_ptr_array_unref);
+  burin_outline_tree_free(self->tree);
   G_OBJECT_CLASS(burin_outline_parent_class)->finalize(object);
 }
 
 static void
 burin_outline_class_init(BurinOutlineClass *klass)
 {
+  G_OBJECT_CLASS(klass)->constructed = burin_outline_constructed;
   G_OBJECT_CLASS(klass)->dispose = burin_outline_dispose;
   G_OBJECT_CLASS(klass)->finalize = burin_outline_finalize;
+  g_signal_new("context-menu", BURIN_TYPE_OUTLINE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+               G_TYPE_NONE, 2, G_TYPE_DOUBLE, G_TYPE_DOUBLE);
+  BURIN_SET_TEMPLATE(klass, "panels/outline.ui");
+  BURIN_BIND(klass, BurinOutline, list);
+  BURIN_BIND_CALLBACK(klass, schedule);
+  BURIN_BIND_CALLBACK(klass, on_picked);
+  BURIN_BIND_CALLBACK(klass, toggle);
+  BURIN_BIND_CALLBACK(klass, on_key);
+  BURIN_BIND_CALLBACK(klass, on_secondary_click);
 }
 
 static void
 burin_outline_init(BurinOutline *self)
 {
-  GtkEventController *keys = gtk_event_controller_key_new();
-  GtkGesture *click = gtk_gesture_click_new();
-
-  self->rows = g_array_new(FALSE, FALSE, sizeof(Row));
-  self->text = g_string_chunk_new(4096);
-  self->choices = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  self->stale = TRUE;
-  self->list = burin_rows_new(_("Outline"), NULL, 0, fill_row, self);
-  gtk_widget_set_name(GTK_WIDGET(self->list), "outline");
-  adw_bin_set_child(ADW_BIN(self), GTK_WIDGET(self->list));
-  g_signal_connect_swapped(self->list, "picked", G_CALLBACK(on_picked), self);
-  g_signal_connect_swapped(self->list, "activated", G_CALLBACK(toggle), self);
-  g_signal_connect_swapped(self->list, "icon-clicked", G_CALLBACK(toggle), self);
-  gtk_event_controller_set_propagation_phase(keys, GTK_PHASE_CAPTURE);
-  g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(on_key), self);
-  gtk_widget_add_controller(GTK_WIDGET(self), keys);
-  gtk_gesture_single_set_button(GTK_GESTURE_SINGLE(click), GDK_BUTTON_SECONDARY);
-  g_signal_connect_swapped(click, "pressed", G_CALLBACK(on_secondary_click), self);
-  gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(click));
+  gtk_widget_init_template(GTK_WIDGET(self));
+  burin_table_bind(self->list, describe_row, NULL, self);
   burin_actions_add_graph_keys(GTK_WIDGET(self));
-  g_signal_connect(self, "map", G_CALLBACK(schedule), NULL);
-}
-
-void
-burin_outline_attach(BurinPage *page)
-{
-  BurinOutline *self = g_object_new(BURIN_TYPE_OUTLINE, NULL);
-
-  self->page = page;
-  self->document = burin_page_get_document(page);
-  g_signal_connect_object(self->document, "analysed", G_CALLBACK(on_analysed), self,
-                          G_CONNECT_SWAPPED);
-  g_signal_connect_object(self->document, "selection-changed", G_CALLBACK(on_selection_changed),
-                          self, G_CONNECT_SWAPPED);
-  burin_page_set_sidebar(page, GTK_WIDGET(self));
 }

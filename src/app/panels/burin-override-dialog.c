@@ -1,24 +1,32 @@
-#include "app/panels/burin-run-control.h"
+/* Takes an override as typed text or from a file, and hands it to the debugger. */
+#include "app/panels/burin-override-dialog.h"
 
+#include "app/widgets/burin-widgets.h"
+#include "document/burin-document-run.h"
 #include "tensor/burin-format.h"
 
 #include <glib/gi18n-lib.h>
 
 typedef struct {
-  BurinRunControl *control;
-  BurinModel *model;
+  GtkWidget *parent; /* weak */
+  BurinDocument *document;
+  BurinModel *model; /* by which to tell a reload */
   guint value_id;
-  char *name, *path, *image;
+  char *name;
+  char *path;
+  char *image;
   BurinType *type;
   BurinDatum *datum;
   GPtrArray *notices;
-} Override;
+} OverrideRequest;
 
 static void
 override_clear(gpointer data)
 {
-  Override *self = data;
-  g_object_unref(self->control);
+  OverrideRequest *self = data;
+
+  g_clear_weak_pointer(&self->parent);
+  g_object_unref(self->document);
   g_object_unref(self->model);
   g_free(self->name);
   g_free(self->path);
@@ -34,17 +42,24 @@ override_unref(gpointer self)
   g_rc_box_release_full(self, override_clear);
 }
 
+static BurinDebugger *
+get_debugger(BurinDocument *document)
+{
+  return burin_document_run_get_debugger(burin_document_get_run(document));
+}
+
 static void
 apply(BurinDocument *document, gpointer data, const GError *error)
 {
-  Override *self = data;
-  if (self->control->page == NULL || burin_document_get_model(document) != self->model)
+  OverrideRequest *self = data;
+
+  if (self->parent == NULL || burin_document_get_model(document) != self->model ||
+      g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     return;
   if (error != NULL)
-    burin_show_error(GTK_WIDGET(self->control->page), _("Cannot Override the Value"),
-                     error->message);
+    burin_show_error(self->parent, _("Cannot Override the Value"), error->message);
   else
-    burin_debugger_override(self->control->debugger, self->value_id, self->datum);
+    burin_debugger_override(get_debugger(document), self->value_id, self->datum);
   for (guint i = 0; i < self->notices->len; i++)
     burin_document_toast(document, "%s", (char *)self->notices->pdata[i]);
 }
@@ -52,19 +67,21 @@ apply(BurinDocument *document, gpointer data, const GError *error)
 static gboolean
 read_file(BurinJob *job, gpointer data, GError **error)
 {
-  Override *self = data;
+  OverrideRequest *self = data;
+
   self->datum =
       burin_datum_from_file(self->path, self->name, self->type, self->image, self->notices, error);
   return self->datum != NULL;
 }
 
 static void
-on_file_chosen(GtkWidget *page, const char *path, gpointer data)
+on_file_chosen(GtkWidget *parent, const char *path, gpointer data)
 {
-  Override *self = data;
+  OverrideRequest *self = data;
+
   self->path = g_strdup(path);
-  burin_document_run_job(self->control->document, _("Reading"), read_file, apply,
-                         g_rc_box_acquire(self), override_unref);
+  burin_document_run_job(self->document, _("Reading"), read_file, apply, g_rc_box_acquire(self),
+                         override_unref);
 }
 
 /* One number stands for every element, where the shape is known. */
@@ -73,14 +90,18 @@ parse(const char *text, BurinType *type, GError **error)
 {
   gint64 dims[BURIN_MAX_RANK];
   double number;
+
   if (!burin_parse_double(text, &number) || !burin_type_get_fixed(type, dims) ||
       burin_dtype_size(type->dtype) == 0 || type->dtype == BURIN_DTYPE_STRING)
     return burin_datum_from_text(text, type, error);
 
   g_autoptr(BurinTensor) tensor = burin_tensor_new(type->dtype, type->rank, dims, error);
+
   if (tensor == NULL || (tensor->count > 0 && !burin_tensor_parse_element(tensor, 0, text, error)))
     return NULL;
+
   gsize size = burin_dtype_size(tensor->dtype);
+
   for (gint64 i = 1; i < tensor->count; i++)
     memcpy((char *)tensor->data + i * size, tensor->data, size);
   return BURIN_DATUM(g_steal_pointer(&tensor));
@@ -89,9 +110,10 @@ parse(const char *text, BurinType *type, GError **error)
 static void
 on_text_changed(GtkEditable *entry, AdwMessageDialog *dialog)
 {
-  Override *self = g_object_get_data(G_OBJECT(dialog), "override");
+  OverrideRequest *self = g_object_get_data(G_OBJECT(dialog), "override");
   g_autofree char *text = g_strstrip(g_strdup(gtk_editable_get_text(entry)));
   g_autoptr(GError) error = NULL;
+
   g_clear_pointer(&self->datum, burin_datum_unref);
   if (text[0] != '\0')
     self->datum = parse(text, self->type, &error);
@@ -100,53 +122,58 @@ on_text_changed(GtkEditable *entry, AdwMessageDialog *dialog)
 }
 
 static void
-on_response(AdwMessageDialog *dialog, const char *response, Override *self)
+on_response(AdwMessageDialog *dialog, const char *response, OverrideRequest *self)
 {
   if (g_str_equal(response, "apply"))
-    apply(self->control->document, self, NULL);
-  if (!g_str_equal(response, "file") || self->control->page == NULL)
+    apply(self->document, self, NULL);
+  if (!g_str_equal(response, "file") || self->parent == NULL)
     return;
   g_clear_pointer(&self->datum, burin_datum_unref);
-  burin_choose_file(GTK_WIDGET(self->control->page), _("Override from a File"),
+  burin_choose_file(self->parent, _("Override from a File"),
                     "*.npy;*.npz;*.pb;*.csv;*.json;*.png;*.jpg", NULL, on_file_chosen,
                     g_rc_box_acquire(self), override_unref);
 }
 
 static BurinType *
-dup_expected_type(BurinRunControl *control, BurinValue *value)
+dup_expected_type(BurinDocument *document, BurinValue *value)
 {
-  BurinRecord *record = burin_session_view_get_latest(burin_run_control_get_view(control),
-                                                      burin_object_get_id(value));
-  BurinInputs *inputs = burin_debugger_get_inputs(control->debugger);
+  BurinRecord *record = burin_session_view_get_latest(
+      burin_debugger_get_view(get_debugger(document)), burin_object_get_id(value));
+  BurinInputs *inputs = burin_debugger_get_inputs(get_debugger(document));
+
   if (record != NULL && record->owner_id != 0)
     return burin_type_ref(record->type);
   return burin_type_interpret(
-      burin_analysis_get_value_type(burin_document_get_analysis(control->document), value),
+      burin_analysis_get_value_type(burin_document_get_analysis(document), value),
       inputs != NULL && burin_value_get_input(value) == NULL ? inputs->sizes : NULL);
 }
 
 void
-burin_show_override_dialog(BurinRunControl *control, BurinValue *value)
+burin_show_override_dialog(GtkWidget *parent, BurinDocument *document, BurinValue *value)
 {
-  Override *self = g_rc_box_new(Override);
-  *self = (Override){g_object_ref(control),
-                     g_object_ref(burin_document_get_model(control->document)),
-                     burin_object_get_id(value),
-                     g_strdup(burin_value_get_name(value)),
-                     .image = g_strdup(burin_debugger_get_setup(control->debugger)->image),
-                     .type = dup_expected_type(control, value),
-                     .notices = g_ptr_array_new_with_free_func(g_free)};
+  OverrideRequest *self = g_rc_box_new(OverrideRequest);
+
+  *self = (OverrideRequest){
+      .document = g_object_ref(document),
+      .model = g_object_ref(burin_document_get_model(document)),
+      .value_id = burin_object_get_id(value),
+      .name = g_strdup(burin_value_get_name(value)),
+      .image = g_strdup(burin_debugger_get_setup(get_debugger(document))->image),
+      .type = dup_expected_type(document, value),
+      .notices = g_ptr_array_new_with_free_func(g_free),
+  };
+  g_set_weak_pointer(&self->parent, parent);
 
   g_autofree char *type = burin_type_to_string(self->type);
   g_autofree char *body = g_strdup_printf(
       _("Runs will use this for “%s”, of type %s. The model does not change."), self->name, type);
-  AdwMessageDialog *dialog =
-      burin_dialog_new(GTK_WIDGET(control->page), _("Override Value"), body, _("_Cancel"));
+  AdwMessageDialog *dialog = burin_dialog_new(parent, _("Override Value"), body, _("_Cancel"));
   GtkWidget *entry =
       g_object_new(GTK_TYPE_ENTRY, "name", "override-text", "activates-default", TRUE,
                    "placeholder-text", _("[[1, 2], [3, 4]], or one number for all"), NULL);
-  GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 6),
-            *message = burin_label_new("", "error");
+  GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 6);
+  GtkWidget *message = burin_label_new("", "error");
+
   gtk_widget_set_name(message, "override-error");
   burin_set_accessible_name(entry, _("Value"));
   gtk_box_append(GTK_BOX(box), entry);

@@ -1,11 +1,34 @@
-#include "app/panels/burin-run-control.h"
+/* Carries out the actions of running, and keeps them enabled as the run and the selection allow. */
+#include "app/panels/burin-run-actions.h"
+
+#include "app/panels/burin-override-dialog.h"
+#include "app/widgets/burin-actions.h"
+#include "app/widgets/burin-template.h"
+#include "document/burin-document-run.h"
 
 #include <glib/gi18n-lib.h>
 
+struct _BurinRunActions {
+  GSimpleActionGroup parent_instance;
+
+  BurinDocument *document;
+  BurinDocumentRun *run;
+  GtkWidget *parent; /* weak */
+};
+
+G_DEFINE_FINAL_TYPE(BurinRunActions, burin_run_actions, G_TYPE_SIMPLE_ACTION_GROUP)
+
+static BurinDebugger *
+get_debugger(BurinRunActions *self)
+{
+  return burin_document_run_get_debugger(self->run);
+}
+
 static BurinNode *
-get_selected_node(BurinRunControl *self)
+get_selected_node(BurinRunActions *self)
 {
   gpointer object = burin_document_get_selected(self->document, 0);
+
   if (burin_document_get_n_selected(self->document) != 1)
     return NULL;
   return BURIN_IS_NODE(object) ? object : NULL;
@@ -19,123 +42,123 @@ on_advance(GSimpleAction *action, GVariant *parameter, gpointer data)
                                       [BURIN_STEP_INTO] = "into",
                                       [BURIN_STEP_OUT] = "out",
                                       [BURIN_STEP_ITERATION] = "iteration"};
-  BurinRunControl *self = data;
+  BurinRunActions *self = data;
   BurinStepKind kind = 0;
+
   while (!g_str_equal(names[kind], g_action_get_name(G_ACTION(action))))
     kind++;
-  self->follows = TRUE;
-  burin_debugger_advance(self->debugger, kind);
+  burin_debugger_advance(burin_document_run_follow(self->run), kind);
 }
 
 static void
 on_back(GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-  BurinRunControl *self = data;
-  self->follows = TRUE;
-  burin_debugger_step_back(self->debugger);
+  BurinRunActions *self = data;
+
+  burin_debugger_step_back(burin_document_run_follow(self->run));
 }
 
 static void
 on_restart(GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-  BurinRunControl *self = data;
-  self->follows = TRUE;
-  burin_debugger_restart(self->debugger);
+  BurinRunActions *self = data;
+
+  burin_debugger_restart(burin_document_run_follow(self->run));
 }
 
 static void
 on_pause(GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-  burin_debugger_pause(BURIN_RUN_CONTROL(self)->debugger);
+  burin_debugger_pause(get_debugger(self));
 }
 
 static void
 on_stop(GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-  burin_debugger_stop(BURIN_RUN_CONTROL(self)->debugger);
+  burin_debugger_stop(get_debugger(self));
 }
 
 static void
 on_run_to(GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-  BurinRunControl *self = data;
-  self->follows = TRUE;
-  burin_debugger_run_to(self->debugger, burin_object_get_id(get_selected_node(self)));
+  BurinRunActions *self = data;
+
+  burin_debugger_run_to(burin_document_run_follow(self->run),
+                        burin_object_get_id(get_selected_node(self)));
 }
 
 static void
 on_evaluate(GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-  BurinRunControl *self = data;
-  burin_debugger_evaluate(self->debugger,
+  BurinRunActions *self = data;
+
+  burin_debugger_evaluate(get_debugger(self),
                           burin_object_get_id(burin_document_get_selected_value(self->document)));
-  burin_page_show_panel(self->page, "tensor");
 }
 
 static void
 on_breakpoint(GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-  BurinRunControl *self = data;
-  gpointer id = GUINT_TO_POINTER(burin_object_get_id(get_selected_node(self)));
-  GHashTable *nodes = burin_debugger_lock_breakpoints(self->debugger)->nodes;
-  if (!g_hash_table_remove(nodes, id))
-    g_hash_table_add(nodes, id);
-  burin_debugger_unlock_breakpoints(self->debugger);
-  burin_run_control_update(self);
+  BurinRunActions *self = data;
+
+  burin_document_run_toggle_breakpoint(self->run, burin_object_get_id(get_selected_node(self)));
 }
 
 static void
 on_break_at_operator(GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-  BurinRunControl *self = data;
-  const char *op_type = burin_node_get_op_type(get_selected_node(self));
-  GHashTable *op_types = burin_debugger_lock_breakpoints(self->debugger)->op_types;
-  if (!g_hash_table_remove(op_types, op_type))
-    g_hash_table_add(op_types, g_strdup(op_type));
-  burin_debugger_unlock_breakpoints(self->debugger);
-  burin_run_control_update(self);
+  BurinRunActions *self = data;
+
+  burin_document_run_toggle_operator_breakpoint(self->run,
+                                                burin_node_get_op_type(get_selected_node(self)));
 }
 
 static void
 on_break_at_value(GSimpleAction *action, GVariant *state, gpointer data)
 {
-  BurinRunControl *self = data;
-  BurinBreakpoints *breakpoints = burin_debugger_lock_breakpoints(self->debugger);
+  BurinRunActions *self = data;
+  BurinBreakpoints *breakpoints = burin_debugger_lock_breakpoints(get_debugger(self));
+
   if (g_str_has_suffix(g_action_get_name(G_ACTION(action)), "nan"))
     breakpoints->at_nan = g_variant_get_boolean(state);
   else
     breakpoints->at_infinity = g_variant_get_boolean(state);
-  burin_debugger_unlock_breakpoints(self->debugger);
+  burin_debugger_unlock_breakpoints(get_debugger(self));
   g_simple_action_set_state(action, state);
 }
 
 static void
 on_skip(GSimpleAction *action, GVariant *state, gpointer data)
 {
-  BurinRunControl *self = data;
-  burin_debugger_skip(self->debugger, burin_object_get_id(get_selected_node(self)),
+  BurinRunActions *self = data;
+
+  burin_debugger_skip(get_debugger(self), burin_object_get_id(get_selected_node(self)),
                       g_variant_get_boolean(state));
 }
 
 static void
 on_override(GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-  BurinRunControl *self = data;
-  burin_show_override_dialog(self, burin_document_get_selected_value(self->document));
+  BurinRunActions *self = data;
+
+  burin_show_override_dialog(self->parent, self->document,
+                             burin_document_get_selected_value(self->document));
 }
 
 static void
 on_remove_override(GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-  BurinRunControl *self = data;
-  burin_debugger_override(
-      self->debugger, burin_object_get_id(burin_document_get_selected_value(self->document)), NULL);
+  BurinRunActions *self = data;
+
+  burin_debugger_override(get_debugger(self),
+                          burin_object_get_id(burin_document_get_selected_value(self->document)),
+                          NULL);
 }
 
 static void
 on_colour(GSimpleAction *action, GVariant *state, gpointer self)
 {
-  burin_run_control_set_colouring(self, g_variant_get_string(state, NULL));
+  burin_document_run_set_colouring(BURIN_RUN_ACTIONS(self)->run, g_variant_get_string(state, NULL));
 }
 
 static void
@@ -145,20 +168,21 @@ set_state(GActionMap *map, const char *name, GVariant *state)
 }
 
 static void
-update_actions(BurinRunControl *self)
+update_actions(BurinRunActions *self)
 {
-  if (self->page == NULL)
-    return;
-  GActionMap *map = g_hash_table_lookup(burin_page_get_actions(self->page), "run");
-  const BurinSessionView *view = burin_run_control_get_view(self);
+  GActionMap *map = G_ACTION_MAP(self);
+  const BurinSessionView *view = burin_document_run_get_view(self->run);
   BurinNode *node = get_selected_node(self);
   BurinValue *value = burin_document_get_selected_value(self->document);
-  gboolean is_busy = burin_debugger_is_busy(self->debugger), in_loop = FALSE;
+  gboolean is_busy = burin_debugger_is_busy(get_debugger(self));
+  gboolean in_loop = FALSE;
+
   for (guint i = 0; i < view->frames->len; i++)
     in_loop |= g_array_index(view->frames, BurinRunFrame, i).iteration >= 0;
 
   /* Steps may queue while a short one is under way, so that quick presses are not lost. */
   gboolean can_move = view->state != BURIN_SESSION_RUNNING;
+
   const struct {
     const char *name;
     gboolean enabled;
@@ -184,42 +208,58 @@ update_actions(BurinRunControl *self)
     burin_action_set_enabled(map, states[i].name, states[i].enabled);
 
   guint id = node != NULL ? burin_object_get_id(node) : 0;
-  BurinBreakpoints *breakpoints = burin_debugger_lock_breakpoints(self->debugger);
+  BurinBreakpoints *breakpoints = burin_debugger_lock_breakpoints(get_debugger(self));
   gboolean at_node = g_hash_table_contains(breakpoints->nodes, GUINT_TO_POINTER(id));
   gboolean at_operator =
       node != NULL && g_hash_table_contains(breakpoints->op_types, burin_node_get_op_type(node));
-  burin_debugger_unlock_breakpoints(self->debugger);
+
+  burin_debugger_unlock_breakpoints(get_debugger(self));
   set_state(map, "breakpoint", g_variant_new_boolean(at_node));
   set_state(map, "break-at-operator", g_variant_new_boolean(at_operator));
   set_state(map, "skip",
             g_variant_new_boolean(burin_session_view_has(view, id, BURIN_TRAIT_SKIPPED)));
-  set_state(map, "colour", g_variant_new_string(self->colouring));
+  set_state(map, "colour", g_variant_new_string(burin_document_run_get_colouring(self->run)));
 }
 
-void
-burin_run_actions_attach(BurinRunControl *control)
+BurinRunActions *
+burin_run_actions_new(BurinDocument *document, GtkWidget *parent)
 {
-  static const GActionEntry entries[] = {
-      {"continue", on_advance},
-      {"step", on_advance},
-      {"into", on_advance},
-      {"out", on_advance},
-      {"iteration", on_advance},
-      {"back", on_back},
-      {"to-selected", on_run_to},
-      {"evaluate", on_evaluate},
-      {"pause", on_pause},
-      {"stop", on_stop},
-      {"restart", on_restart},
-      {"breakpoint", on_breakpoint, NULL, "false"},
-      {"break-at-operator", on_break_at_operator, NULL, "false"},
-      {"break-at-nan", NULL, NULL, "false", on_break_at_value},
-      {"break-at-infinity", NULL, NULL, "false", on_break_at_value},
-      {"skip", NULL, NULL, "false", on_skip},
-      {"override", on_override},
-      {"remove-override", on_remove_override},
-      {"colour", NULL, "s", "'none'", on_colour},
-  };
+  BurinRunActions *self = g_object_new(BURIN_TYPE_RUN_ACTIONS, NULL);
+
+  self->document = g_object_ref(document);
+  self->run = burin_document_get_run(document);
+  g_set_weak_pointer(&self->parent, parent);
+  BURIN_FOLLOW(self->run, "changed", update_actions, self);
+  BURIN_FOLLOW(document, "selection-changed", update_actions, self);
+  BURIN_FOLLOW(document, "changed", update_actions, self);
+  update_actions(self);
+  return self;
+}
+
+GMenu *
+burin_run_actions_make_context_section(void)
+{
+  GMenu *section = burin_menu_new("run.evaluate run.breakpoint", TRUE);
+  g_autoptr(GMenu) more = burin_menu_new(
+      "run.to-selected run.break-at-operator | run.override run.remove-override run.skip", TRUE);
+
+  g_menu_append_submenu(section, _("Debug"), G_MENU_MODEL(more));
+  return section;
+}
+
+static void
+burin_run_actions_finalize(GObject *object)
+{
+  BurinRunActions *self = BURIN_RUN_ACTIONS(object);
+
+  g_clear_weak_pointer(&self->parent);
+  g_object_unref(self->document);
+  G_OBJECT_CLASS(burin_run_actions_parent_class)->finalize(object);
+}
+
+static void
+burin_run_actions_class_init(BurinRunActionsClass *klass)
+{
   static const BurinActionInfo infos[] = {
       {"run.continue", N_("Run"), "F5"},
       {"run.pause", N_("Pause"), "F6"},
@@ -251,18 +291,36 @@ burin_run_actions_attach(BurinRunControl *control)
       {"run.colour::nans", N_("Colour by NaN Count")},
       {"run.colour::infinities", N_("Colour by Infinity Count")},
   };
+
+  G_OBJECT_CLASS(klass)->finalize = burin_run_actions_finalize;
   burin_actions_describe(N_("Running"), infos, G_N_ELEMENTS(infos));
   burin_actions_describe(N_("Running"), colourings, G_N_ELEMENTS(colourings));
-  burin_page_add_entries(control->page, "run", entries, G_N_ELEMENTS(entries), control);
+}
 
-  g_autoptr(GMenu) section = burin_menu_new("run.evaluate run.breakpoint", TRUE);
-  g_autoptr(GMenu) more = burin_menu_new(
-      "run.to-selected run.break-at-operator | run.override run.remove-override run.skip", TRUE);
-  g_menu_append_submenu(section, _("Debug"), G_MENU_MODEL(more));
-  burin_page_add_context_section(control->page, G_MENU_MODEL(section));
+static void
+burin_run_actions_init(BurinRunActions *self)
+{
+  static const GActionEntry entries[] = {
+      {"continue", on_advance},
+      {"step", on_advance},
+      {"into", on_advance},
+      {"out", on_advance},
+      {"iteration", on_advance},
+      {"back", on_back},
+      {"to-selected", on_run_to},
+      {"evaluate", on_evaluate},
+      {"pause", on_pause},
+      {"stop", on_stop},
+      {"restart", on_restart},
+      {"breakpoint", on_breakpoint, .state = "false"},
+      {"break-at-operator", on_break_at_operator, .state = "false"},
+      {"break-at-nan", .state = "false", .change_state = on_break_at_value},
+      {"break-at-infinity", .state = "false", .change_state = on_break_at_value},
+      {"skip", .state = "false", .change_state = on_skip},
+      {"override", on_override},
+      {"remove-override", on_remove_override},
+      {"colour", .parameter_type = "s", .state = "'none'", .change_state = on_colour},
+  };
 
-  BURIN_FOLLOW(control, "changed", update_actions, control);
-  BURIN_FOLLOW(control->document, "selection-changed", update_actions, control);
-  BURIN_FOLLOW(control->document, "changed", update_actions, control);
-  update_actions(control);
+  g_action_map_add_action_entries(G_ACTION_MAP(self), entries, G_N_ELEMENTS(entries), self);
 }

@@ -1,54 +1,55 @@
 /* The stack, the values around the selected node, and the breakpoints, overrides and skips. */
+#include "app/panels/burin-run-panel.h"
 
-#include "app/panels/burin-run-control.h"
-
-#include "app/widgets/burin-rows.h"
 #include "app/widgets/burin-settings.h"
+#include "app/widgets/burin-table.h"
+#include "document/burin-document-run.h"
 #include "inputs/burin-run-watch.h"
 
 #include <glib/gi18n-lib.h>
 
-#define BURIN_TYPE_RUN_PANEL (burin_run_panel_get_type())
-G_DECLARE_FINAL_TYPE(BurinRunPanel, burin_run_panel, BURIN, RUN_PANEL, GtkBox)
+typedef enum { AT_NODE, AT_OPERATOR, OVERRIDE, SKIP } DebugPointKind;
 
-typedef enum { AT_NODE, AT_OPERATOR, OVERRIDE, SKIP } PointKind;
-
+/* An input or output of the node on show. */
 typedef struct {
-  PointKind kind;
+  BurinValue *value; /* NULL if it is left out */
+  gboolean is_input;
+} NodeOperand;
+
+/* A place where the user has told runs to stop or to deviate. */
+typedef struct {
+  DebugPointKind kind;
   guint id;
   char *name;
-} Point;
+} DebugPoint;
 
 struct _BurinRunPanel {
-  GtkBox parent_instance;
-  GtkBox *stack_box, *values_box;
-  AdwBin *points_bin;
-  GtkLabel *title, *message, *kept;
+  BurinPanel parent_instance;
+
+  BurinTable *stack;
+  BurinTable *values;
+  BurinTable *points;
+  GtkLabel *title;
+  GtkLabel *message;
+  GtkLabel *kept;
   GtkSpinButton *budget;
 
-  BurinRunControl *control;
+  BurinDocumentRun *run;
   BurinSessionView *view; /* that the rows show */
-  BurinRows *stack, *values, *points_list;
-  BurinNode *node; /* in the view's model */
-  GArray *points;
+  BurinNode *node;        /* in the view's model */
 };
 
-G_DEFINE_FINAL_TYPE(BurinRunPanel, burin_run_panel, GTK_TYPE_BOX)
-
-/* The innermost comes first. */
-static const BurinRunFrame *
-get_frame(BurinRunPanel *self, guint position)
-{
-  return &g_array_index(self->view->frames, BurinRunFrame, self->view->frames->len - 1 - position);
-}
+G_DEFINE_FINAL_TYPE(BurinRunPanel, burin_run_panel, BURIN_TYPE_PANEL)
 
 static void
-fill_frame(gpointer data, guint position, BurinRowContent *content)
+describe_frame(gpointer record, BurinRowContent *content, gpointer data)
 {
   BurinRunPanel *self = data;
-  const BurinRunFrame *frame = get_frame(self, position);
+  const BurinRunFrame *frame = record;
+  GArray *frames = self->view->frames;
   BurinNode *owner = burin_graph_get_owner(frame->graph);
   BurinFunction *function = burin_graph_get_function(frame->graph);
+
   if (owner != NULL && frame->iteration >= 0)
     content->cells[0] = g_strdup_printf(_("%s, iteration %lld"), burin_node_get_op_type(owner),
                                         (long long)frame->iteration);
@@ -58,22 +59,15 @@ fill_frame(gpointer data, guint position, BurinRowContent *content)
   else
     content->cells[0] = g_strdup(function ? burin_function_get_name(function) : _("Main graph"));
   content->note = g_strdup(frame->node != NULL ? burin_node_get_label(frame->node) : "");
-  content->icon = position == 0 ? "pan-end-symbolic" : NULL;
+  content->icon =
+      frame == &g_array_index(frames, BurinRunFrame, frames->len - 1) ? "pan-end-symbolic" : NULL;
 }
 
 static void
-on_frame_picked(BurinRunPanel *self, guint position)
+on_frame_picked(BurinRunPanel *self, const BurinRunFrame *frame)
 {
-  if (get_frame(self, position)->node != NULL)
-    burin_run_control_reveal(self->control, burin_object_get_id(get_frame(self, position)->node));
-}
-
-static BurinValue *
-get_value(BurinRunPanel *self, guint position)
-{
-  guint n_inputs = burin_node_get_n_inputs(self->node);
-  return position < n_inputs ? burin_node_get_input(self->node, position)
-                             : burin_node_get_output(self->node, position - n_inputs);
+  if (frame->node != NULL)
+    burin_document_run_reveal(self->run, burin_object_get_id(frame->node));
 }
 
 static char *
@@ -82,6 +76,7 @@ summarize(BurinRunPanel *self, BurinValue *value, gboolean is_input)
   guint id = burin_object_get_id(value);
   BurinRecord *record = burin_session_view_get_latest(self->view, id);
   GString *text = g_string_new(NULL);
+
   if (record != NULL &&
       (is_input || record->owner_id == 0 ||
        burin_session_view_has(self->view, burin_object_get_id(self->node), BURIN_TRAIT_DONE))) {
@@ -100,32 +95,34 @@ summarize(BurinRunPanel *self, BurinValue *value, gboolean is_input)
 }
 
 static void
-fill_value(gpointer data, guint position, BurinRowContent *content)
+describe_operand(gpointer record, BurinRowContent *content, gpointer data)
 {
   BurinRunPanel *self = data;
-  BurinValue *value = get_value(self, position);
-  gboolean is_input = position < burin_node_get_n_inputs(self->node);
-  content->cells[0] = g_strdup(is_input ? _("in") : _("out"));
+  const NodeOperand *operand = record;
+  BurinValue *value = operand->value;
+
+  content->cells[0] = g_strdup(operand->is_input ? _("in") : _("out"));
   content->cells[1] = g_strdup(value != NULL ? burin_value_get_name(value) : _("(left out)"));
-  content->cells[2] = value != NULL ? summarize(self, value, is_input) : NULL;
+  content->cells[2] = value != NULL ? summarize(self, value, operand->is_input) : NULL;
   content->tooltip = g_strjoin("\n", content->cells[1], content->cells[2], NULL);
 }
 
 static void
-on_value_activated(BurinRunPanel *self, guint position)
+on_value_activated(BurinRunPanel *self, const NodeOperand *operand)
 {
-  if (get_value(self, position) == NULL)
+  if (operand->value == NULL)
     return;
-  burin_run_control_reveal(self->control, burin_object_get_id(get_value(self, position)));
-  burin_page_show_panel(self->control->page, "tensor");
+  burin_document_run_reveal(self->run, burin_object_get_id(operand->value));
+  gtk_widget_activate_action(GTK_WIDGET(self), "page.panel", "s", "tensor");
 }
 
 static void
-fill_point(gpointer data, guint position, BurinRowContent *content)
+describe_point(gpointer record, BurinRowContent *content, gpointer data)
 {
   static const char *const notes[] = {N_("breakpoint"), N_("every node"), N_("overridden"),
                                       N_("skipped")};
-  const Point *point = &g_array_index(BURIN_RUN_PANEL(data)->points, Point, position);
+  const DebugPoint *point = record;
+
   content->cells[0] = g_strdup(point->name);
   content->note = g_strdup(_(notes[point->kind]));
   content->tooltip = g_strjoin("\n", content->cells[0], content->note, NULL);
@@ -135,62 +132,115 @@ fill_point(gpointer data, guint position, BurinRowContent *content)
 }
 
 static void
-on_point_picked(BurinRunPanel *self, guint position)
+on_point_picked(BurinRunPanel *self, const DebugPoint *point)
 {
-  burin_run_control_reveal(self->control, g_array_index(self->points, Point, position).id);
+  burin_document_run_reveal(self->run, point->id);
 }
 
 static void
-on_point_removed(BurinRunPanel *self, guint position)
+on_point_removed(BurinRunPanel *self, const DebugPoint *point)
 {
-  const Point *point = &g_array_index(self->points, Point, position);
-  BurinDebugger *debugger = self->control->debugger;
-  if (point->kind == OVERRIDE) {
+  BurinDebugger *debugger = burin_document_run_get_debugger(self->run);
+
+  switch (point->kind) {
+  case AT_NODE:
+    burin_document_run_toggle_breakpoint(self->run, point->id);
+    break;
+  case AT_OPERATOR:
+    burin_document_run_toggle_operator_breakpoint(self->run, point->name);
+    break;
+  case OVERRIDE:
     burin_debugger_override(debugger, point->id, NULL);
-  } else if (point->kind == SKIP) {
+    break;
+  case SKIP:
     burin_debugger_skip(debugger, point->id, FALSE);
-  } else {
-    BurinBreakpoints *breakpoints = burin_debugger_lock_breakpoints(debugger);
-    if (point->kind == AT_NODE)
-      g_hash_table_remove(breakpoints->nodes, GUINT_TO_POINTER(point->id));
-    else
-      g_hash_table_remove(breakpoints->op_types, point->name);
-    burin_debugger_unlock_breakpoints(debugger);
-    burin_run_control_update(self->control);
+    break;
   }
 }
 
 static void
-add_point(BurinRunPanel *self, PointKind kind, guint id)
+free_point(gpointer data)
 {
-  gpointer object = burin_model_lookup(burin_document_get_model(self->control->document), id);
-  if (object == NULL)
-    return;
-  Point point = {
-      kind, id,
-      g_strdup(kind == OVERRIDE ? burin_value_get_name(object) : burin_node_get_label(object))};
-  g_array_append_val(self->points, point);
+  DebugPoint *point = data;
+
+  g_free(point->name);
+  g_free(point);
 }
 
 static void
-collect_points(BurinRunPanel *self)
+add_point(GPtrArray *points, DebugPointKind kind, guint id, const char *name)
 {
-  g_array_set_size(self->points, 0);
-  BurinBreakpoints *breakpoints = burin_debugger_lock_breakpoints(self->control->debugger);
+  DebugPoint *point = g_new(DebugPoint, 1);
+
+  *point = (DebugPoint){.kind = kind, .id = id, .name = g_strdup(name)};
+  g_ptr_array_add(points, point);
+}
+
+static void
+add_point_at(GPtrArray *points, DebugPointKind kind, BurinModel *model, guint id)
+{
+  gpointer object = burin_model_lookup(model, id);
+
+  if (object != NULL)
+    add_point(points, kind, id,
+              kind == OVERRIDE ? burin_value_get_name(object) : burin_node_get_label(object));
+}
+
+static GPtrArray *
+list_points(BurinRunPanel *self)
+{
+  GPtrArray *points = g_ptr_array_new_with_free_func(free_point);
+  BurinModel *model = burin_document_get_model(burin_panel_get_document(self));
+  BurinDebugger *debugger = burin_document_run_get_debugger(self->run);
+  BurinBreakpoints *breakpoints = burin_debugger_lock_breakpoints(debugger);
   g_autoptr(GList) op_types = g_hash_table_get_keys(breakpoints->op_types);
   g_autoptr(GList) nodes = g_hash_table_get_keys(breakpoints->nodes);
-  for (GList *item = op_types; item != NULL; item = item->next)
-    g_array_append_vals(self->points, &(Point){AT_OPERATOR, 0, g_strdup(item->data)}, 1);
-  burin_debugger_unlock_breakpoints(self->control->debugger);
 
+  for (GList *item = op_types; item != NULL; item = item->next)
+    add_point(points, AT_OPERATOR, 0, item->data);
+  burin_debugger_unlock_breakpoints(debugger);
   for (GList *item = nodes; item != NULL; item = item->next)
-    add_point(self, AT_NODE, GPOINTER_TO_UINT(item->data));
+    add_point_at(points, AT_NODE, model, GPOINTER_TO_UINT(item->data));
   for (guint id = 1; id < self->view->traits->len; id++) {
     if (burin_session_view_has(self->view, id, BURIN_TRAIT_OVERRIDDEN))
-      add_point(self, OVERRIDE, id);
+      add_point_at(points, OVERRIDE, model, id);
     if (burin_session_view_has(self->view, id, BURIN_TRAIT_SKIPPED))
-      add_point(self, SKIP, id);
+      add_point_at(points, SKIP, model, id);
   }
+  return points;
+}
+
+/* The innermost comes first. */
+static GPtrArray *
+list_frames(const BurinSessionView *view)
+{
+  GPtrArray *frames = g_ptr_array_new();
+
+  for (guint depth = view->frames->len; depth > 0; depth--)
+    g_ptr_array_add(frames, &g_array_index(view->frames, BurinRunFrame, depth - 1));
+  return frames;
+}
+
+static void
+add_operand(GPtrArray *operands, BurinValue *value, gboolean is_input)
+{
+  NodeOperand *operand = g_new(NodeOperand, 1);
+
+  *operand = (NodeOperand){.value = value, .is_input = is_input};
+  g_ptr_array_add(operands, operand);
+}
+
+/* @node may be NULL. */
+static GPtrArray *
+list_operands(BurinNode *node)
+{
+  GPtrArray *operands = g_ptr_array_new_with_free_func(g_free);
+
+  for (guint i = 0; node != NULL && i < burin_node_get_n_inputs(node); i++)
+    add_operand(operands, burin_node_get_input(node, i), TRUE);
+  for (guint i = 0; node != NULL && i < burin_node_get_n_outputs(node); i++)
+    add_operand(operands, burin_node_get_output(node, i), FALSE);
+  return operands;
 }
 
 static BurinNode *
@@ -198,126 +248,97 @@ choose_node(BurinRunPanel *self)
 {
   if (self->view->state == BURIN_SESSION_STOPPED)
     return NULL;
-  gpointer selected = burin_document_get_selected(self->control->document, 0);
+
+  gpointer selected = burin_document_get_selected(burin_panel_get_document(self), 0);
+
   if (BURIN_IS_VALUE(selected))
     selected = burin_value_get_producer(selected);
+
   gpointer node =
       burin_model_lookup(self->view->model, BURIN_IS_NODE(selected) ? burin_object_get_id(selected)
                                                                     : self->view->current_id);
+
   return BURIN_IS_NODE(node) ? node : NULL;
 }
 
 static void
 update(BurinRunPanel *self)
 {
-  if (self->control == NULL)
-    return;
+  /* The rows point into it until they are replaced. */
   g_autoptr(BurinSessionView) old = self->view;
-  self->view = burin_session_view_ref(burin_run_control_get_view(self->control));
-  self->node = choose_node(self);
-  collect_points(self);
 
+  self->view = burin_session_view_ref(burin_document_run_get_view(self->run));
+  self->node = choose_node(self);
+
+  g_autoptr(GPtrArray) frames = list_frames(self->view);
+  g_autoptr(GPtrArray) operands = list_operands(self->node);
+  g_autoptr(GPtrArray) points = list_points(self);
   g_autofree char *title = self->node == NULL
                                ? g_strdup(_("Values"))
                                : g_strdup_printf("%s (%s)", burin_node_get_label(self->node),
                                                  burin_node_get_op_type(self->node));
   g_autofree char *bytes = g_format_size(self->view->kept_bytes);
+
   /* Translators: a field with the memory budget follows, as in "12 MB kept of 512 MB". */
   g_autofree char *kept = g_strdup_printf(_("%s kept of"), bytes);
+
   burin_label_set_plain(self->title, title);
   gtk_label_set_text(self->kept, kept);
   burin_label_set_plain(self->message, self->view->culprit_id != 0 ? self->view->message : "");
   gtk_widget_set_visible(GTK_WIDGET(self->message), self->view->culprit_id != 0);
-  burin_rows_set_count(self->stack, self->view->frames->len);
-  burin_rows_set_count(self->points_list, self->points->len);
-  burin_rows_set_count(self->values, self->node == NULL ? 0
-                                                        : burin_node_get_n_inputs(self->node) +
-                                                              burin_node_get_n_outputs(self->node));
-}
-
-static GtkWidget *
-make_panel(BurinPage *page, gpointer control)
-{
-  BurinRunPanel *self = g_object_new(BURIN_TYPE_RUN_PANEL, NULL);
-  self->control = g_object_ref(control);
-  BURIN_FOLLOW(control, "changed", update, self);
-  BURIN_FOLLOW(self->control->document, "selection-changed", update, self);
-  update(self);
-  return GTK_WIDGET(self);
-}
-
-void
-burin_run_panel_attach(BurinRunControl *control)
-{
-  static const BurinActionInfo infos[] = {{"page.panel::run", N_("Stack and Breakpoints")}};
-  burin_actions_describe(N_("Running"), infos, G_N_ELEMENTS(infos));
-  burin_page_add_panel(control->page, "run", _("Run"), make_panel, control);
+  burin_table_set_records(self->stack, frames);
+  burin_table_set_records(self->values, operands);
+  burin_table_set_records(self->points, points);
 }
 
 static void
-burin_run_panel_dispose(GObject *object)
+burin_run_panel_constructed(GObject *object)
 {
-  g_clear_object(&BURIN_RUN_PANEL(object)->control);
-  G_OBJECT_CLASS(burin_run_panel_parent_class)->dispose(object);
+  BurinRunPanel *self = BURIN_RUN_PANEL(object);
+  BurinDocument *document = burin_panel_get_document(self);
+
+  G_OBJECT_CLASS(burin_run_panel_parent_class)->constructed(object);
+  self->run = burin_document_get_run(document);
+  BURIN_FOLLOW(self->run, "changed", update, self);
+  BURIN_FOLLOW(document, "selection-changed", update, self);
+  update(self);
 }
 
 static void
 burin_run_panel_finalize(GObject *object)
 {
   BurinRunPanel *self = BURIN_RUN_PANEL(object);
+
   g_clear_pointer(&self->view, burin_session_view_unref);
-  g_array_unref(self->points);
   G_OBJECT_CLASS(burin_run_panel_parent_class)->finalize(object);
 }
 
 static void
 burin_run_panel_class_init(BurinRunPanelClass *klass)
 {
-  G_OBJECT_CLASS(klass)->dispose = burin_run_panel_dispose;
+  G_OBJECT_CLASS(klass)->constructed = burin_run_panel_constructed;
   G_OBJECT_CLASS(klass)->finalize = burin_run_panel_finalize;
-  gtk_widget_class_set_template_from_resource(GTK_WIDGET_CLASS(klass),
-                                              "/org/burin/Burin/panels/run-panel.ui");
-  BURIN_BIND(klass, BurinRunPanel, stack_box);
-  BURIN_BIND(klass, BurinRunPanel, values_box);
-  BURIN_BIND(klass, BurinRunPanel, points_bin);
+  BURIN_SET_TEMPLATE(klass, "panels/run-panel.ui");
+  BURIN_BIND(klass, BurinRunPanel, stack);
+  BURIN_BIND(klass, BurinRunPanel, values);
+  BURIN_BIND(klass, BurinRunPanel, points);
   BURIN_BIND(klass, BurinRunPanel, title);
   BURIN_BIND(klass, BurinRunPanel, message);
   BURIN_BIND(klass, BurinRunPanel, kept);
   BURIN_BIND(klass, BurinRunPanel, budget);
-}
-
-static void
-point_clear(gpointer point)
-{
-  g_free(((Point *)point)->name);
+  BURIN_BIND_CALLBACK(klass, on_frame_picked);
+  BURIN_BIND_CALLBACK(klass, on_value_activated);
+  BURIN_BIND_CALLBACK(klass, on_point_picked);
+  BURIN_BIND_CALLBACK(klass, on_point_removed);
 }
 
 static void
 burin_run_panel_init(BurinRunPanel *self)
 {
-  static const BurinColumn value_columns[] = {{3}, {20}, {0}};
   gtk_widget_init_template(GTK_WIDGET(self));
-  self->points = g_array_new(FALSE, FALSE, sizeof(Point));
-  g_array_set_clear_func(self->points, point_clear);
-
-  self->stack = burin_rows_new(_("Stack"), NULL, 1, fill_frame, self);
-  self->values =
-      burin_rows_new(_("Values"), value_columns, G_N_ELEMENTS(value_columns), fill_value, self);
-  self->points_list = burin_rows_new(_("Breakpoints"), NULL, 1, fill_point, self);
-  gtk_widget_set_name(GTK_WIDGET(self->stack), "stack");
-  gtk_widget_set_name(GTK_WIDGET(self->values), "run-values");
-  gtk_widget_set_name(GTK_WIDGET(self->points_list), "breakpoints");
-  burin_rows_set_placeholder(self->stack, _("No run is paused."));
-  burin_rows_set_placeholder(self->values, _("Run with F5, or step with F10."));
-  burin_rows_set_placeholder(self->points_list, _("F9 sets a breakpoint on a node."));
-  gtk_box_append(self->stack_box, GTK_WIDGET(self->stack));
-  gtk_box_append(self->values_box, GTK_WIDGET(self->values));
-  adw_bin_set_child(self->points_bin, GTK_WIDGET(self->points_list));
-
-  BURIN_FOLLOW(self->stack, "picked", on_frame_picked, self);
-  BURIN_FOLLOW(self->values, "activated", on_value_activated, self);
-  BURIN_FOLLOW(self->points_list, "picked", on_point_picked, self);
-  BURIN_FOLLOW(self->points_list, "button-clicked", on_point_removed, self);
+  burin_table_bind(self->stack, describe_frame, NULL, self);
+  burin_table_bind(self->values, describe_operand, NULL, self);
+  burin_table_bind(self->points, describe_point, NULL, self);
   g_settings_bind(burin_settings_get(), "run-budget", self->budget, "value",
                   G_SETTINGS_BIND_DEFAULT);
 }

@@ -1,33 +1,44 @@
-/* The tensor viewer. burin-tensor-source.c finds and loads what the selection stands for, and
- * burin-tensor-panel.c shows it. */
+/* What the two halves of the Tensor panel share. burin-tensor-source.c finds and loads what the
+ * selection stands for, and burin-tensor-panel.c shows it. */
 
 #pragma once
 
 #include "app/widgets/burin-chart-view.h"
 #include "app/widgets/burin-number-grid.h"
-#include "app/panels/burin-run-control.h"
+#include "app/panels/burin-tensor-panel.h"
+#include "document/burin-document-run.h"
 #include "app/widgets/burin-slice-bar.h"
 
 G_BEGIN_DECLS
 
-#define BURIN_TYPE_TENSOR_PANEL (burin_tensor_panel_get_type())
-G_DECLARE_FINAL_TYPE(BurinTensorPanel, burin_tensor_panel, BURIN, TENSOR_PANEL, GtkBox)
-
 #define BURIN_N_FIGURES 7
 
 struct _BurinTensorPanel {
-  GtkBox parent_instance;
-  GtkDropDown *choice, *mode;
-  GtkLabel *type, *place, *item_label, *cursor, *hint;
-  GtkSpinButton *pass, *item;
-  GtkWidget *pass_row, *item_row, *tools, *empty, *evaluate, *chart_window, *name_classes;
+  BurinPanel parent_instance;
+
+  GtkDropDown *choice;
+  GtkDropDown *mode;
+  GtkLabel *type;
+  GtkLabel *place;
+  GtkLabel *item_label;
+  GtkLabel *cursor;
+  GtkLabel *hint;
+  GtkSpinButton *pass;
+  GtkSpinButton *item;
+  GtkWidget *pass_row;
+  GtkWidget *item_row;
+  GtkWidget *tools;
+  GtkWidget *empty;
+  GtkWidget *evaluate;
+  GtkWidget *chart_window;
+  GtkWidget *name_classes;
   GtkGrid *figures;
   GtkButton *figure_buttons[BURIN_N_FIGURES];
   GtkStack *stack;
   BurinSliceBar *slice_bar;
   BurinNumberGrid *grid;
   BurinChartView *chart;
-  BurinRunControl *control;
+  BurinDocumentRun *run; /* NULL while the panel is being built or taken apart */
   gboolean is_updating;
 
   GArray *choices;     /* the ids of the values around the selection */
@@ -37,7 +48,8 @@ struct _BurinTensorPanel {
   BurinRecord *record; /* what the content comes from: this, */
   BurinWeight *weight; /* or this */
   gboolean is_waiting; /* for a pause, to compute a dropped value again */
-  GCancellable *loading, *charting;
+  GCancellable *loading;
+  GCancellable *charting;
 
   BurinDatum *datum;
   BurinSlice slice; /* owns its tensor: the datum, or an item of it */

@@ -1,5 +1,7 @@
+/* Shows a tensor in the Tensor panel, with its statistics, and copies and exports it. */
 #include "app/panels/burin-tensor-panel-private.h"
 
+#include "app/widgets/burin-file-export.h"
 #include "io/data/burin-class-names.h"
 #include "tensor/burin-format.h"
 
@@ -12,22 +14,22 @@
 /* In the order of the list in the template. */
 enum { NUMBERS, HEATMAP, TILES, IMAGE, HISTOGRAM, LARGEST };
 
-G_DEFINE_FINAL_TYPE(BurinTensorPanel, burin_tensor_panel, GTK_TYPE_BOX)
+G_DEFINE_FINAL_TYPE(BurinTensorPanel, burin_tensor_panel, BURIN_TYPE_PANEL)
 
 typedef struct {
   double amount;
   gint64 at; /* the first element that it concerns, or -1 */
-} Figure;
+} TensorFigure;
 
 static const char *const figure_labels[BURIN_N_FIGURES] = {
     N_("Minimum"), N_("Maximum"), N_("Mean"),    N_("Deviation"),
     N_("Zeros"),   N_("NaN"),     N_("Infinite")};
 #define FIRST_COUNT 4
 
-static Figure
+static TensorFigure
 get_figure(const BurinStats *stats, int index)
 {
-  const Figure figures[BURIN_N_FIGURES] = {
+  const TensorFigure figures[BURIN_N_FIGURES] = {
       {stats->minimum, stats->minimum_at},
       {stats->maximum, stats->maximum_at},
       {stats->mean, -1},
@@ -36,6 +38,7 @@ get_figure(const BurinStats *stats, int index)
       {(double)stats->nans, stats->nan_at},
       {(double)stats->infinities, stats->infinity_at},
   };
+
   return figures[index];
 }
 
@@ -44,7 +47,7 @@ show_figures(BurinTensorPanel *self)
 {
   gtk_widget_set_visible(GTK_WIDGET(self->figures), self->has_stats);
   for (int i = 0; self->has_stats && i < BURIN_N_FIGURES; i++) {
-    Figure figure = get_figure(&self->stats, i);
+    TensorFigure figure = get_figure(&self->stats, i);
     char text[G_ASCII_DTOSTR_BUF_SIZE];
     g_ascii_formatd(text, sizeof text, i >= FIRST_COUNT ? "%.0f" : "%.7g", figure.amount);
     GtkButton *button = self->figure_buttons[i];
@@ -54,11 +57,9 @@ show_figures(BurinTensorPanel *self)
     g_autofree char *spoken = g_strconcat(_(figure_labels[i]), ": ", text, NULL);
     burin_set_accessible_name(button, spoken);
     g_object_set(button, "can-target", leads, "focusable", leads, NULL);
-    gtk_widget_set_css_classes(label, (const char *[]){"numeric",
-                                                       !leads            ? NULL
-                                                       : i > FIRST_COUNT ? "error"
-                                                                         : "accent",
-                                                       NULL});
+    gtk_widget_set_css_classes(label, (const char *[]){"numeric", NULL});
+    if (leads)
+      gtk_widget_add_css_class(label, i > FIRST_COUNT ? "error" : "accent");
   }
 }
 
@@ -67,6 +68,7 @@ show_cursor(BurinTensorPanel *self)
 {
   gint64 flat = burin_number_grid_get_cursor(self->grid);
   g_autoptr(GString) text = g_string_new(NULL);
+
   if (flat >= 0 && gtk_drop_down_get_selected(self->mode) == NUMBERS) {
     g_autofree char *position = burin_tensor_dup_position(self->slice.tensor, flat);
     g_string_printf(text, "%s = ", position);
@@ -80,20 +82,21 @@ typedef struct {
   BurinStats stats;
   guint mode;
   GStrv names;
-} Charting;
+} TensorChartRequest;
 
 static void
 charting_free(gpointer data)
 {
-  burin_tensor_unref(((Charting *)data)->slice.tensor);
-  g_strfreev(((Charting *)data)->names);
+  burin_tensor_unref(((TensorChartRequest *)data)->slice.tensor);
+  g_strfreev(((TensorChartRequest *)data)->names);
   g_free(data);
 }
 
 static void
 make_chart(GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
-  Charting *charting = data;
+  TensorChartRequest *charting = data;
+
   g_task_return_pointer(task,
                         charting->mode == HISTOGRAM
                             ? burin_histogram_new(charting->slice.tensor, &charting->stats)
@@ -105,6 +108,7 @@ static void
 on_chart_made(GObject *source, GAsyncResult *result, gpointer self)
 {
   BurinChart *chart = g_task_propagate_pointer(G_TASK(result), NULL);
+
   if (chart != NULL)
     burin_chart_view_take(BURIN_TENSOR_PANEL(self)->chart, chart);
 }
@@ -114,6 +118,7 @@ show_content(BurinTensorPanel *self)
 {
   guint mode = gtk_drop_down_get_selected(self->mode);
   BurinTensor *tensor = self->slice.tensor;
+
   burin_cancellable_renew(&self->charting);
   burin_number_grid_set_slice(self->grid, &self->slice);
   burin_slice_bar_show(self->slice_bar, mode != HISTOGRAM ? &self->slice : NULL);
@@ -123,9 +128,13 @@ show_content(BurinTensorPanel *self)
   show_cursor(self);
 
   gboolean is_text = tensor != NULL && tensor->dtype == BURIN_DTYPE_STRING;
-  gtk_stack_set_visible_child(self->stack, tensor == NULL || tensor->count == 0 ? self->empty
-                                           : mode == NUMBERS || is_text ? GTK_WIDGET(self->grid)
-                                                                        : self->chart_window);
+
+  if (tensor == NULL || tensor->count == 0)
+    gtk_stack_set_visible_child(self->stack, self->empty);
+  else if (mode == NUMBERS || is_text)
+    gtk_stack_set_visible_child(self->stack, GTK_WIDGET(self->grid));
+  else
+    gtk_stack_set_visible_child(self->stack, self->chart_window);
   if (tensor == NULL || mode == NUMBERS || is_text || !self->has_stats)
     return;
   if (mode < HISTOGRAM) {
@@ -133,9 +142,16 @@ show_content(BurinTensorPanel *self)
                                                          (BurinPictureKind)(mode - HEATMAP)));
     return;
   }
-  Charting charting = {self->slice, self->stats, mode, g_strdupv(self->class_names)};
+
+  TensorChartRequest charting = {.slice = self->slice,
+                                 .stats = self->stats,
+                                 .mode = mode,
+                                 .names = g_strdupv(self->class_names)};
+
   burin_tensor_ref(tensor);
+
   g_autoptr(GTask) task = g_task_new(NULL, self->charting, on_chart_made, self);
+
   g_task_set_task_data(task, g_memdup2(&charting, sizeof charting), charting_free);
   g_task_run_in_thread(task, make_chart);
 }
@@ -153,6 +169,7 @@ burin_tensor_panel_show(BurinTensorPanel *self, BurinTensor *tensor, const Burin
 {
   /* From one step or iteration to the next, the same place stays on view. */
   g_autoptr(BurinTensor) old = self->slice.tensor;
+
   if (!has_same_shape(old, tensor)) {
     self->slice = tensor != NULL ? burin_slice_new(tensor) : (BurinSlice){NULL, {-1, -1}};
     if (tensor != NULL && gtk_drop_down_get_selected(self->mode) == IMAGE)
@@ -170,7 +187,7 @@ burin_tensor_panel_show(BurinTensorPanel *self, BurinTensor *tensor, const Burin
 static gboolean
 is_live(BurinTensorPanel *self)
 {
-  return self->control != NULL && !self->is_updating;
+  return self->run != NULL && !self->is_updating;
 }
 
 static void
@@ -237,29 +254,69 @@ on_figure_clicked(BurinTensorPanel *self, GtkButton *button)
       go_to_element(self, get_figure(&self->stats, i).at);
 }
 
+typedef struct {
+  BurinTensorPanel *panel; /* weak */
+  char *path;
+  GStrv names;
+} ClassNamesJob;
+
 static void
-on_names_chosen(GtkWidget *panel, const char *path, gpointer data)
+free_class_names_job(gpointer data)
 {
-  BurinTensorPanel *self = BURIN_TENSOR_PANEL(panel);
-  g_autoptr(GError) error = NULL;
-  GStrv names = burin_class_names_load(path, &error);
-  if (names == NULL) {
-    burin_show_error(panel, _("Cannot Read the Class Names"), error->message);
+  ClassNamesJob *job = data;
+
+  g_clear_weak_pointer(&job->panel);
+  g_free(job->path);
+  g_strfreev(job->names);
+  g_free(job);
+}
+
+static gboolean
+read_class_names(BurinJob *handle, gpointer data, GError **error)
+{
+  ClassNamesJob *job = data;
+
+  job->names = burin_class_names_load(job->path, error);
+  return job->names != NULL;
+}
+
+static void
+on_class_names_read(BurinDocument *document, gpointer data, const GError *error)
+{
+  ClassNamesJob *job = data;
+  BurinTensorPanel *self = job->panel;
+
+  if (self == NULL || g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    return;
+  if (error != NULL) {
+    burin_show_error(GTK_WIDGET(self), _("Cannot Read the Class Names"), error->message);
     return;
   }
   g_strfreev(self->class_names);
-  self->class_names = names;
+  self->class_names = g_steal_pointer(&job->names);
   show_content(self);
 
-  guint count = g_strv_length(names);
+  guint count = g_strv_length(self->class_names);
+
   for (int axis = 0; self->slice.tensor != NULL && axis < self->slice.tensor->rank; axis++)
     if (self->slice.tensor->dims[axis] == count)
       return;
   burin_document_toast(
-      self->control->document,
+      document,
       g_dngettext(GETTEXT_PACKAGE, "The file has %u name, which fits no axis of this tensor.",
                   "The file has %u names, which fit no axis of this tensor.", count),
       count);
+}
+
+static void
+on_names_chosen(GtkWidget *panel, const char *path, gpointer data)
+{
+  ClassNamesJob *job = g_new0(ClassNamesJob, 1);
+
+  g_set_weak_pointer(&job->panel, BURIN_TENSOR_PANEL(panel));
+  job->path = g_strdup(path);
+  burin_document_run_job(burin_panel_get_document(panel), _("Reading"), read_class_names,
+                         on_class_names_read, job, free_class_names_job);
 }
 
 static void
@@ -272,7 +329,7 @@ on_name_classes(BurinTensorPanel *self)
 static void
 on_evaluate(BurinTensorPanel *self)
 {
-  burin_debugger_evaluate(self->control->debugger, self->value_id);
+  burin_debugger_evaluate(burin_document_run_get_debugger(self->run), self->value_id);
 }
 
 static void
@@ -280,89 +337,64 @@ on_copy(BurinTensorPanel *self)
 {
   gint64 n_rows = burin_slice_get_size(&self->slice, BURIN_DOWN);
   gint64 n_columns = burin_slice_get_size(&self->slice, BURIN_ACROSS);
+
   if (n_rows * n_columns > MOST_CELLS_COPIED) {
-    burin_document_toast(self->control->document,
+    burin_document_toast(burin_panel_get_document(self),
                          _("That is too much to copy. Export it instead."));
     return;
   }
+
   g_autoptr(GString) text = burin_slice_to_text(&self->slice, '\t');
   g_autofree char *valid = g_utf8_make_valid(text->str, -1);
+
   gdk_clipboard_set_text(gtk_widget_get_clipboard(GTK_WIDGET(self)), valid);
-  burin_document_toast(self->control->document, _("Copied %lld × %lld"), (long long)n_rows,
+  burin_document_toast(burin_panel_get_document(self), _("Copied %lld × %lld"), (long long)n_rows,
                        (long long)n_columns);
 }
 
-typedef struct {
-  BurinTensor *tensor;
-  char *path;
-} Export;
-
-static void
-export_free(gpointer data)
-{
-  burin_tensor_unref(((Export *)data)->tensor);
-  g_free(((Export *)data)->path);
-  g_free(data);
-}
-
 static gboolean
-write_export(BurinJob *job, gpointer data, GError **error)
+write_tensor(gpointer tensor, const char *path, GError **error)
 {
-  return burin_tensor_save(((Export *)data)->tensor, "", ((Export *)data)->path, error);
-}
-
-static void
-on_exported(BurinDocument *document, gpointer data, const GError *error)
-{
-  burin_document_toast(document, "%s",
-                       error != NULL ? error->message : _("The tensor is exported."));
-}
-
-static void
-on_path_chosen(GtkWidget *panel, const char *path, gpointer tensor)
-{
-  Export *export = g_new(Export, 1);
-  *export = (Export){burin_tensor_ref(tensor), g_strdup(path)};
-  burin_document_run_job(BURIN_TENSOR_PANEL(panel)->control->document, _("Exporting"), write_export,
-                         on_exported, export, export_free);
+  return burin_tensor_save(tensor, "", path, error);
 }
 
 static void
 on_export(BurinTensorPanel *self)
 {
-  g_autofree char *path = burin_page_dup_suggested_path(self->control->page, "-tensor.npy");
-  burin_choose_file(GTK_WIDGET(self), _("Export the Tensor"), "*.npy;*.csv;*.pb", path,
-                    on_path_chosen, burin_tensor_ref(self->slice.tensor),
-                    (GDestroyNotify)burin_tensor_unref);
+  BurinFileExport export = {
+      .title = _("Export the Tensor"),
+      .patterns = "*.npy;*.csv;*.pb",
+      .ending = "-tensor.npy",
+      .write = write_tensor,
+      .data = burin_tensor_ref(self->slice.tensor),
+      .free_data = (GDestroyNotify)burin_tensor_unref,
+  };
+
+  burin_file_export_start(BURIN_PANEL(self), &export);
 }
 
-static GtkWidget *
-make_panel(BurinPage *page, gpointer control)
+static void
+burin_tensor_panel_constructed(GObject *object)
 {
-  BurinTensorPanel *self = g_object_new(BURIN_TYPE_TENSOR_PANEL, NULL);
-  self->control = g_object_ref(control);
-  BURIN_FOLLOW(control, "changed", burin_tensor_panel_refresh, self);
-  BURIN_FOLLOW(self->control->document, "selection-changed", burin_tensor_panel_refresh, self);
-  BURIN_FOLLOW(self->control->document, "changed", burin_tensor_panel_refresh, self);
+  BurinTensorPanel *self = BURIN_TENSOR_PANEL(object);
+  BurinDocument *document = burin_panel_get_document(self);
+
+  G_OBJECT_CLASS(burin_tensor_panel_parent_class)->constructed(object);
+  self->run = burin_document_get_run(document);
+  BURIN_FOLLOW(self->run, "changed", burin_tensor_panel_refresh, self);
+  BURIN_FOLLOW(document, "selection-changed", burin_tensor_panel_refresh, self);
+  BURIN_FOLLOW(document, "changed", burin_tensor_panel_refresh, self);
   g_signal_connect_after(self, "map", G_CALLBACK(burin_tensor_panel_refresh), NULL);
-  return GTK_WIDGET(self);
-}
-
-void
-burin_tensor_panel_attach(BurinRunControl *control)
-{
-  static const BurinActionInfo infos[] = {{"page.panel::tensor", N_("Tensor Viewer"), "F4"}};
-  burin_actions_describe(N_("Running"), infos, G_N_ELEMENTS(infos));
-  burin_page_add_panel(control->page, "tensor", _("Tensor"), make_panel, control);
 }
 
 static void
 burin_tensor_panel_dispose(GObject *object)
 {
   BurinTensorPanel *self = BURIN_TENSOR_PANEL(object);
+
   g_cancellable_cancel(self->loading);
   g_cancellable_cancel(self->charting);
-  g_clear_object(&self->control);
+  self->run = NULL;
   G_OBJECT_CLASS(burin_tensor_panel_parent_class)->dispose(object);
 }
 
@@ -370,6 +402,7 @@ static void
 burin_tensor_panel_finalize(GObject *object)
 {
   BurinTensorPanel *self = BURIN_TENSOR_PANEL(object);
+
   g_array_unref(self->choices);
   g_strfreev(self->class_names);
   g_clear_pointer(&self->latest, burin_record_unref);
@@ -385,13 +418,13 @@ burin_tensor_panel_finalize(GObject *object)
 static void
 burin_tensor_panel_class_init(BurinTensorPanelClass *klass)
 {
+  G_OBJECT_CLASS(klass)->constructed = burin_tensor_panel_constructed;
   G_OBJECT_CLASS(klass)->dispose = burin_tensor_panel_dispose;
   G_OBJECT_CLASS(klass)->finalize = burin_tensor_panel_finalize;
   g_type_ensure(BURIN_TYPE_CHART_VIEW);
   g_type_ensure(BURIN_TYPE_NUMBER_GRID);
   g_type_ensure(BURIN_TYPE_SLICE_BAR);
-  gtk_widget_class_set_template_from_resource(GTK_WIDGET_CLASS(klass),
-                                              "/org/burin/Burin/panels/tensor-panel.ui");
+  BURIN_SET_TEMPLATE(klass, "panels/tensor-panel.ui");
   BURIN_BIND(klass, BurinTensorPanel, choice);
   BURIN_BIND(klass, BurinTensorPanel, mode);
   BURIN_BIND(klass, BurinTensorPanel, type);
@@ -432,7 +465,8 @@ burin_tensor_panel_init(BurinTensorPanel *self)
   self->choices = g_array_new(FALSE, FALSE, sizeof(guint));
   gtk_widget_init_template(GTK_WIDGET(self));
   for (int i = 0; i < BURIN_N_FIGURES; i++) {
-    int column = i < FIRST_COUNT ? 0 : 2, row = i % FIRST_COUNT;
+    int column = i < FIRST_COUNT ? 0 : 2;
+    int row = i % FIRST_COUNT;
     GtkWidget *title =
         g_object_new(GTK_TYPE_LABEL, "label", _(figure_labels[i]), "xalign", 0.0, NULL);
     GtkWidget *button =

@@ -1,3 +1,4 @@
+/* Finds what the Tensor panel is to show, from the selection and the run, and loads it. */
 #include "app/panels/burin-tensor-panel-private.h"
 
 #include "render/burin-font.h"
@@ -24,6 +25,7 @@ start_task(BurinTensorPanel *self, GTaskThreadFunc work, GAsyncReadyCallback don
            GDestroyNotify free_data)
 {
   g_autoptr(GTask) task = g_task_new(NULL, burin_cancellable_renew(&self->loading), done, self);
+
   g_task_set_task_data(task, data, free_data);
   g_task_run_in_thread(task, work);
 }
@@ -32,6 +34,7 @@ static void
 compute_stats(GTask *task, gpointer source, gpointer tensor, GCancellable *cancellable)
 {
   BurinStats *stats = g_new(BurinStats, 1);
+
   burin_tensor_compute_stats(tensor, stats);
   g_task_return_pointer(task, stats, g_free);
 }
@@ -40,6 +43,7 @@ static void
 on_stats_computed(GObject *source, GAsyncResult *result, gpointer self)
 {
   g_autofree BurinStats *stats = g_task_propagate_pointer(G_TASK(result), NULL);
+
   if (stats != NULL)
     burin_tensor_panel_show(self, g_task_get_task_data(G_TASK(result)), stats, NULL);
 }
@@ -55,7 +59,9 @@ append_item(GString *text, BurinDatum *items, gint64 index)
       burin_tensor_append_element(tensor, index, text);
     return;
   }
+
   BurinStats stats;
+
   burin_datum_compute_stats(burin_datum_as_container(items)->items[index], &stats);
   burin_datum_append_summary(burin_datum_as_container(items)->items[index], &stats, text);
 }
@@ -68,6 +74,7 @@ tabulate(BurinContainer *container)
   gint64 dims[] = {is_map ? burin_datum_as_tensor(container->items[0])->count : container->n_items,
                    is_map ? 2 : 1};
   BurinTensor *table = burin_tensor_new(BURIN_DTYPE_STRING, 2, dims, NULL);
+
   for (gint64 i = 0; table != NULL && i < table->count; i++) {
     g_autoptr(GString) text = g_string_new(NULL);
     append_item(text, is_map ? container->items[i % 2] : &container->datum, i / dims[1]);
@@ -81,6 +88,7 @@ burin_tensor_panel_load_item(BurinTensorPanel *self)
 {
   BurinDatum *datum = self->datum;
   BurinContainer *container = burin_datum_as_container(datum);
+
   burin_cancellable_renew(&self->loading);
   if (container != NULL && datum->kind != BURIN_DATUM_MAP) {
     if (container->n_items == 0) {
@@ -107,9 +115,11 @@ take_datum(BurinTensorPanel *self, BurinDatum *datum)
 {
   g_clear_pointer(&self->datum, burin_datum_unref);
   self->datum = datum;
+
   guint n_items =
       datum && datum->kind == BURIN_DATUM_SEQUENCE ? burin_datum_as_container(datum)->n_items : 0;
   g_autofree char *label = g_strdup_printf(_("Item, of %u"), n_items);
+
   gtk_label_set_text(self->item_label, label);
   gtk_widget_set_visible(self->item_row, n_items > 0);
   self->is_updating = TRUE;
@@ -124,6 +134,7 @@ load_weight(GTask *task, gpointer source, gpointer weight, GCancellable *cancell
 {
   GError *error = NULL;
   BurinTensor *tensor = burin_weight_load(weight, &error);
+
   if (tensor != NULL)
     g_task_return_pointer(task, tensor, (GDestroyNotify)burin_datum_unref);
   else
@@ -134,6 +145,7 @@ static void
 finish_loading(gpointer data, GAsyncResult *result, BurinDatum *datum, const GError *error)
 {
   BurinTensorPanel *self = data;
+
   if (datum != NULL)
     take_datum(self, datum);
   else if (!g_cancellable_is_cancelled(g_task_get_cancellable(G_TASK(result))))
@@ -145,6 +157,7 @@ on_weight_loaded(GObject *source, GAsyncResult *result, gpointer self)
 {
   g_autoptr(GError) error = NULL;
   BurinDatum *datum = g_task_propagate_pointer(G_TASK(result), &error);
+
   finish_loading(self, result, datum, error);
 }
 
@@ -153,23 +166,36 @@ on_recalled(GObject *source, GAsyncResult *result, gpointer self)
 {
   g_autoptr(GError) error = NULL;
   BurinDatum *datum = burin_debugger_recall_finish(result, &error);
+
   finish_loading(self, result, datum, error);
+}
+
+static BurinType *
+get_known_type(const BurinRecord *record, BurinWeight *weight)
+{
+  if (record != NULL)
+    return record->type;
+  return weight != NULL ? burin_weight_get_tensor_type(weight) : NULL;
 }
 
 static void
 load(BurinTensorPanel *self, BurinRecord *record, BurinWeight *weight)
 {
-  gboolean is_running = burin_run_control_get_view(self->control)->state == BURIN_SESSION_RUNNING;
+  gboolean is_running = burin_document_run_get_view(self->run)->state == BURIN_SESSION_RUNNING;
+
   if (record == self->record && weight == self->weight && (record != NULL || weight != NULL) &&
       (!self->is_waiting || is_running))
     return;
+
   g_autoptr(BurinRecord) old = self->record;
+
   self->record = record != NULL ? burin_record_ref(record) : NULL;
   g_set_object(&self->weight, weight);
   burin_cancellable_renew(&self->loading);
 
-  BurinType *known = record ? record->type : weight ? burin_weight_get_tensor_type(weight) : NULL;
+  BurinType *known = get_known_type(record, weight);
   g_autofree char *type = known != NULL ? burin_type_to_string(known) : g_strdup("");
+
   burin_label_set_plain(self->type, type);
   burin_label_set_plain(self->place, record != NULL && record->place != NULL ? record->place : "");
   take_datum(self, record != NULL ? burin_record_dup_datum(record) : NULL);
@@ -183,7 +209,8 @@ load(BurinTensorPanel *self, BurinRecord *record, BurinWeight *weight)
                             _("It was dropped to save memory. Pause the run to see it."));
   } else if (record != NULL) {
     burin_tensor_panel_show(self, NULL, &record->stats, _("Computing it again…"));
-    burin_debugger_recall_async(self->control->debugger, record, self->loading, on_recalled, self);
+    burin_debugger_recall_async(burin_document_run_get_debugger(self->run), record, self->loading,
+                                on_recalled, self);
   } else if (weight != NULL) {
     burin_tensor_panel_show(self, NULL, NULL, _("Reading…"));
     start_task(self, load_weight, on_weight_loaded, g_object_ref(weight), g_object_unref);
@@ -198,6 +225,7 @@ static BurinWeight *
 find_weight(BurinValue *value)
 {
   BurinNode *producer = value != NULL ? burin_value_get_producer(value) : NULL;
+
   if (burin_node_is(producer, "Constant") && burin_node_get_n_attributes(producer) > 0)
     return burin_attribute_get_weight(burin_node_get_attribute(producer, 0), 0);
   return value != NULL ? burin_value_get_weight(value) : NULL;
@@ -207,9 +235,10 @@ void
 burin_tensor_panel_load_pass(BurinTensorPanel *self)
 {
   GPtrArray *records =
-      burin_session_view_get_records(burin_run_control_get_view(self->control), self->value_id);
+      burin_session_view_get_records(burin_document_run_get_view(self->run), self->value_id);
   gpointer value =
-      burin_model_lookup(burin_document_get_model(self->control->document), self->value_id);
+      burin_model_lookup(burin_document_get_model(burin_panel_get_document(self)), self->value_id);
+
   if (records != NULL)
     load(self, records->pdata[MIN((guint)gtk_spin_button_get_value(self->pass), records->len - 1)],
          NULL);
@@ -222,7 +251,9 @@ add_choice(GArray *ids, GtkStringList *names, BurinValue *value, const char *rol
 {
   if (value == NULL || ids->len >= MOST_CHOICES)
     return;
+
   g_autofree char *name = burin_text_for_display(burin_value_get_name(value), LONGEST_NAME);
+
   g_array_append_vals(ids, &(guint){burin_object_get_id(value)}, 1);
   gtk_string_list_take(names, g_strconcat(role, name, NULL));
 }
@@ -232,8 +263,9 @@ add_choice(GArray *ids, GtkStringList *names, BurinValue *value, const char *rol
 static guint
 list_choices(BurinTensorPanel *self, GArray *ids, GtkStringList *names)
 {
-  const BurinSessionView *view = burin_run_control_get_view(self->control);
-  gpointer node = burin_document_get_selected(self->control->document, 0);
+  const BurinSessionView *view = burin_document_run_get_view(self->run);
+  gpointer node = burin_document_get_selected(burin_panel_get_document(self), 0);
+
   if (!BURIN_IS_NODE(node)) {
     add_choice(ids, names, BURIN_IS_VALUE(node) ? node : NULL, "");
     return 0;
@@ -241,7 +273,9 @@ list_choices(BurinTensorPanel *self, GArray *ids, GtkStringList *names)
 
   for (guint i = 0; i < burin_node_get_n_outputs(node); i++)
     add_choice(ids, names, burin_node_get_output(node, i), _("Out: "));
+
   guint n_outputs = ids->len;
+
   for (guint i = 0; i < burin_node_get_n_inputs(node); i++)
     add_choice(ids, names, burin_node_get_input(node, i), _("In: "));
   if (burin_object_get_id(node) != view->current_id)
@@ -256,6 +290,7 @@ static gboolean
 has_same_names(GtkDropDown *choice, GtkStringList *names)
 {
   GtkStringList *old = GTK_STRING_LIST(gtk_drop_down_get_model(choice));
+
   for (guint i = 0; old != NULL && i <= g_list_model_get_n_items(G_LIST_MODEL(names)); i++)
     if (g_strcmp0(gtk_string_list_get_string(old, i), gtk_string_list_get_string(names, i)) != 0)
       return FALSE;
@@ -267,8 +302,12 @@ update_choices(BurinTensorPanel *self)
 {
   g_autoptr(GArray) old = self->choices;
   g_autoptr(GtkStringList) names = gtk_string_list_new(NULL);
+
   self->choices = g_array_new(FALSE, FALSE, sizeof(guint));
-  guint place = list_choices(self, self->choices, names), count = self->choices->len;
+
+  guint place = list_choices(self, self->choices, names);
+  guint count = self->choices->len;
+
   self->is_chosen &= count > 0 && old->len == count &&
                      memcmp(old->data, self->choices->data, count * sizeof(guint)) == 0;
   if (self->is_chosen)
@@ -283,15 +322,16 @@ update_choices(BurinTensorPanel *self)
 void
 burin_tensor_panel_refresh(BurinTensorPanel *self)
 {
-  if (self->control == NULL || !gtk_widget_get_mapped(GTK_WIDGET(self)))
+  if (self->run == NULL || !gtk_widget_get_mapped(GTK_WIDGET(self)))
     return;
   self->is_updating = TRUE;
   update_choices(self);
 
-  const BurinSessionView *view = burin_run_control_get_view(self->control);
+  const BurinSessionView *view = burin_document_run_get_view(self->run);
   GPtrArray *records = burin_session_view_get_records(view, self->value_id);
   BurinRecord *latest = burin_session_view_get_latest(view, self->value_id);
   guint count = records != NULL ? records->len : 0;
+
   gtk_widget_set_visible(self->pass_row,
                          count > 1 || (latest && latest->place && latest->place[0]));
   gtk_spin_button_set_range(self->pass, 0, MAX(count, 1) - 1);

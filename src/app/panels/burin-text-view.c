@@ -1,34 +1,32 @@
-/* The Text tab. The line with the cursor is the selection, and the other way round. */
-#include "app/shell/burin-page-editing.h"
+/* Lists the model on a thread. The line with the cursor is the selection, and the other way round.
+ */
+#include "app/panels/burin-text-view.h"
+
 #include "listing/burin-listing.h"
 
-#include <glib/gi18n-lib.h>
-
-#define BURIN_TYPE_TEXT_VIEW (burin_text_view_get_type())
-G_DECLARE_FINAL_TYPE(BurinTextView, burin_text_view, BURIN, TEXT_VIEW, GtkBox)
-
 struct _BurinTextView {
-  GtkBox parent_instance;
+  BurinPanel parent_instance;
 
-  BurinDocument *document;
   GArray *ids; /* by line */
   GCancellable *listing;
-  gboolean stale, quiet;
+  gboolean stale;
+  gboolean quiet;
 
   GtkDropDown *form;
   GtkWidget *options;
-  GtkCheckButton *links, *recursive;
+  GtkCheckButton *links;
+  GtkCheckButton *recursive;
   GtkEditable *attributes;
   GtkTextView *text;
 };
 
-G_DEFINE_FINAL_TYPE(BurinTextView, burin_text_view, GTK_TYPE_BOX)
+G_DEFINE_FINAL_TYPE(BurinTextView, burin_text_view, BURIN_TYPE_PANEL)
 
 typedef struct {
   BurinModel *model;
   BurinListingView view;
   BurinListingOptions options;
-} Request;
+} ListingRequest;
 
 static guint
 get_line_id(BurinTextView *self, int line)
@@ -50,16 +48,17 @@ static void
 show_selection(BurinTextView *self)
 {
   GtkTextBuffer *buffer = gtk_text_view_get_buffer(self->text);
-  gboolean scrolls =
-      !burin_document_is_selected(self->document, get_line_id(self, get_cursor_line(buffer)));
-  GtkTextIter start, end;
+  gboolean scrolls = !burin_document_is_selected(burin_panel_get_document(self),
+                                                 get_line_id(self, get_cursor_line(buffer)));
+  GtkTextIter start;
+  GtkTextIter end;
 
   if (!gtk_widget_get_mapped(GTK_WIDGET(self)))
     return;
   gtk_text_buffer_get_bounds(buffer, &start, &end);
   gtk_text_buffer_remove_tag_by_name(buffer, "selected", &start, &end);
   for (int line = 0; self->ids != NULL && line < (int)self->ids->len; line++) {
-    if (!burin_document_is_selected(self->document, get_line_id(self, line)))
+    if (!burin_document_is_selected(burin_panel_get_document(self), get_line_id(self, line)))
       continue;
     gtk_text_buffer_get_iter_at_line(buffer, &start, line);
     gtk_text_buffer_get_iter_at_line(buffer, &end, line + 1);
@@ -79,13 +78,13 @@ on_cursor_moved(BurinTextView *self)
   guint id = get_line_id(self, get_cursor_line(gtk_text_view_get_buffer(self->text)));
 
   if (!self->quiet && id != 0)
-    burin_document_reveal(self->document, id);
+    burin_document_reveal(burin_panel_get_document(self), id);
 }
 
 static void
 free_request(gpointer data)
 {
-  Request *request = data;
+  ListingRequest *request = data;
 
   g_object_unref(request->model);
   g_strfreev((char **)request->options.attributes);
@@ -95,7 +94,7 @@ free_request(gpointer data)
 static void
 list_in_thread(GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
-  Request *request = data;
+  ListingRequest *request = data;
   GError *error = NULL;
   BurinListing *listing =
       burin_listing_new(request->model, request->view, &request->options, &error);
@@ -110,12 +109,16 @@ list_in_thread(GTask *task, gpointer source, gpointer data, GCancellable *cancel
 static void
 replace_text(GtkTextBuffer *buffer, const char *text)
 {
-  GtkTextIter start, end;
+  GtkTextIter start;
+  GtkTextIter end;
 
   gtk_text_buffer_get_bounds(buffer, &start, &end);
 
   g_autofree char *old = gtk_text_buffer_get_text(buffer, &start, &end, TRUE);
-  gsize old_length = strlen(old), length = strlen(text), head = 0, tail = 0;
+  gsize old_length = strlen(old);
+  gsize length = strlen(text);
+  gsize head = 0;
+  gsize tail = 0;
 
   while (head < MIN(length, old_length) && old[head] == text[head])
     head++;
@@ -170,13 +173,16 @@ refresh(BurinTextView *self)
 
   g_autoptr(GTask) task = g_task_new(NULL, self->listing, on_listed, self);
   const char *names = gtk_editable_get_text(self->attributes);
-  Request *request = g_new(Request, 1);
+  ListingRequest *request = g_new(ListingRequest, 1);
 
-  *request = (Request){
-      burin_model_snapshot(burin_document_get_model(self->document)),
-      gtk_drop_down_get_selected(self->form),
-      {gtk_check_button_get_active(self->links), gtk_check_button_get_active(self->recursive),
-       names[0] != '\0' ? (const char *const *)g_strsplit_set(names, ", ", -1) : NULL, TRUE}};
+  request->model = burin_model_snapshot(burin_document_get_model(burin_panel_get_document(self)));
+  request->view = gtk_drop_down_get_selected(self->form);
+  request->options = (BurinListingOptions){
+      .links = gtk_check_button_get_active(self->links),
+      .recursive = gtk_check_button_get_active(self->recursive),
+      .attributes = names[0] != '\0' ? (const char *const *)g_strsplit_set(names, ", ", -1) : NULL,
+      .abbreviate = TRUE,
+  };
   gtk_widget_set_visible(self->options, request->view == BURIN_LISTING_GRAPH);
   g_task_set_task_data(task, request, free_request);
   g_task_run_in_thread(task, list_in_thread);
@@ -188,7 +194,21 @@ burin_text_view_map(GtkWidget *widget)
   BurinTextView *self = BURIN_TEXT_VIEW(widget);
 
   GTK_WIDGET_CLASS(burin_text_view_parent_class)->map(widget);
-  (self->stale ? refresh : show_selection)(self);
+  if (self->stale)
+    refresh(self);
+  else
+    show_selection(self);
+}
+
+static void
+burin_text_view_constructed(GObject *object)
+{
+  BurinTextView *self = BURIN_TEXT_VIEW(object);
+  BurinDocument *document = burin_panel_get_document(self);
+
+  G_OBJECT_CLASS(burin_text_view_parent_class)->constructed(object);
+  BURIN_FOLLOW(document, "changed", refresh, self);
+  BURIN_FOLLOW(document, "selection-changed", show_selection, self);
 }
 
 static void
@@ -207,16 +227,17 @@ burin_text_view_class_init(BurinTextViewClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
 
+  G_OBJECT_CLASS(klass)->constructed = burin_text_view_constructed;
   G_OBJECT_CLASS(klass)->dispose = burin_text_view_dispose;
   widget_class->map = burin_text_view_map;
-  gtk_widget_class_set_template_from_resource(widget_class, "/org/burin/Burin/panels/text-view.ui");
-  gtk_widget_class_bind_template_child(widget_class, BurinTextView, form);
-  gtk_widget_class_bind_template_child(widget_class, BurinTextView, options);
-  gtk_widget_class_bind_template_child(widget_class, BurinTextView, links);
-  gtk_widget_class_bind_template_child(widget_class, BurinTextView, recursive);
-  gtk_widget_class_bind_template_child(widget_class, BurinTextView, attributes);
-  gtk_widget_class_bind_template_child(widget_class, BurinTextView, text);
-  gtk_widget_class_bind_template_callback(widget_class, refresh);
+  BURIN_SET_TEMPLATE(klass, "panels/text-view.ui");
+  BURIN_BIND(klass, BurinTextView, form);
+  BURIN_BIND(klass, BurinTextView, options);
+  BURIN_BIND(klass, BurinTextView, links);
+  BURIN_BIND(klass, BurinTextView, recursive);
+  BURIN_BIND(klass, BurinTextView, attributes);
+  BURIN_BIND(klass, BurinTextView, text);
+  BURIN_BIND_CALLBACK(klass, refresh);
 }
 
 static void
@@ -232,25 +253,4 @@ burin_text_view_init(BurinTextView *self)
                              NULL);
   g_signal_connect_object(buffer, "notify::cursor-position", G_CALLBACK(on_cursor_moved), self,
                           G_CONNECT_SWAPPED);
-}
-
-static GtkWidget *
-make_view(BurinPage *page, gpointer data)
-{
-  BurinTextView *self = g_object_new(BURIN_TYPE_TEXT_VIEW, NULL);
-
-  self->document = burin_page_get_document(page);
-  g_signal_connect_object(self->document, "changed", G_CALLBACK(refresh), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object(self->document, "selection-changed", G_CALLBACK(show_selection), self,
-                          G_CONNECT_SWAPPED);
-  return GTK_WIDGET(self);
-}
-
-void
-burin_text_view_attach(BurinPage *page)
-{
-  static const BurinActionInfo infos[] = {{"page.view::text", N_("Text View"), "<Control>t"}};
-
-  burin_actions_describe(N_("View"), infos, G_N_ELEMENTS(infos));
-  burin_page_add_view(page, "text", _("Text"), make_view, NULL);
 }

@@ -46,10 +46,8 @@ burin_features_attach(BurinPage *page)
   burin_problems_attach(page);
   burin_history_attach(page);
   burin_initializers_attach(page);
-  burin_text_view_attach(page);
   burin_search_attach(page);
-  burin_outline_attach(page);
   burin_inspector_attach(page);
   burin_compose_attach(page);
-  burin_debug_attach(page);
+  burin_page_init_panels(page);
 }

@@ -15,10 +15,8 @@ void burin_history_attach(BurinPage *page);
 void burin_initializers_attach(BurinPage *page);
 void burin_inspector_attach(BurinPage *page);
 void burin_job_actions_attach(BurinPage *page);
-void burin_outline_attach(BurinPage *page);
 void burin_problems_attach(BurinPage *page);
 void burin_search_attach(BurinPage *page);
-void burin_text_view_attach(BurinPage *page);
 void burin_weights_attach(BurinPage *page);
 
 /* Where new things go: the graph of the selection, or else the one on view. */

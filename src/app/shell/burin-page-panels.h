@@ -1,11 +1,11 @@
-/* Running, profiling and comparing, as parts of a page. */
-
+/* Puts the panels and views on a page. Only this part of the program knows them all. */
 #pragma once
 
 #include "app/shell/burin-page.h"
 
 G_BEGIN_DECLS
 
-void burin_debug_attach(BurinPage *page);
+/* It adds a section to the context menu, after those that are there. */
+void burin_page_init_panels(BurinPage *page);
 
 G_END_DECLS

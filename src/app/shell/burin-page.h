@@ -26,9 +26,6 @@ void burin_page_add_panel(BurinPage *self, const char *name, const char *title,
 GtkWidget *burin_page_show_panel(BurinPage *self, const char *name);
 void burin_page_set_panel_title(BurinPage *self, const char *name, const char *title,
                                 gboolean urgent);
-/* A tab beside "Graph". */
-void burin_page_add_view(BurinPage *self, const char *name, const char *title,
-                         BurinPageWidgetFunc make, gpointer user_data);
 GtkWidget *burin_page_show_view(BurinPage *self, const char *name);
 
 /* What the window's header bar shows while this is its current page. */

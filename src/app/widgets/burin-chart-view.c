@@ -1,6 +1,7 @@
+/* Draws a chart in the window's theme, and passes the pointer and the keys on to it. */
 #include "app/widgets/burin-chart-view.h"
 
-#include "app/panels/burin-run-control.h"
+#include "app/widgets/burin-widgets.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
@@ -12,7 +13,8 @@
 struct _BurinChartView {
   GtkDrawingArea parent_instance;
   BurinChart *chart;
-  double pointer_x, dragged;
+  double pointer_x;
+  double dragged;
 };
 
 G_DEFINE_FINAL_TYPE(BurinChartView, burin_chart_view, GTK_TYPE_DRAWING_AREA)
@@ -30,6 +32,7 @@ draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
 {
   BurinChartView *self = BURIN_CHART_VIEW(area);
   BurinSheet sheet = make_sheet(self, cr);
+
   burin_colour_use(cr, sheet.theme->background, 1);
   cairo_paint(cr);
   if (self->chart != NULL)
@@ -40,6 +43,7 @@ static char *
 pick(BurinChartView *self, double x, double y, gint64 *target)
 {
   BurinSheet sheet = make_sheet(self, NULL);
+
   *target = -1;
   return self->chart != NULL ? self->chart->pick(self->chart, &sheet, x, y, target) : NULL;
 }
@@ -50,6 +54,7 @@ query_tooltip(GtkWidget *widget, int x, int y, gboolean by_keyboard, GtkTooltip 
   gint64 target;
   g_autofree char *tip = by_keyboard ? NULL : pick(BURIN_CHART_VIEW(widget), x, y, &target);
   g_autofree char *valid = tip != NULL ? g_utf8_make_valid(tip, -1) : NULL;
+
   gtk_tooltip_set_text(tooltip, valid);
   return valid != NULL;
 }
@@ -98,8 +103,10 @@ on_drag(BurinChartView *self, double dx, double dy)
 static void
 on_release(BurinChartView *self, double dx, double dy, GtkGestureDrag *gesture)
 {
-  double x, y;
+  double x;
+  double y;
   gint64 target;
+
   self->dragged = 0;
   if (!gtk_gesture_drag_get_start_point(gesture, &x, &y) || hypot(dx, dy) > LONGEST_CLICK)
     return;
@@ -134,22 +141,12 @@ burin_chart_view_select(BurinChartView *self, gint64 target)
   gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
-static void
-on_path_chosen(GtkWidget *widget, const char *path, gpointer data)
-{
-  BurinChart *chart = BURIN_CHART_VIEW(widget)->chart;
-  g_autoptr(GError) error = NULL;
-  if (chart == NULL)
-    return;
-  burin_chart_save(chart, path, &error);
-  burin_report_export(widget, path, error);
-}
-
 void
-burin_chart_view_export(BurinChartView *self, const char *path)
+burin_chart_view_pass_on_state(BurinChartView *self, BurinChart *chart)
 {
-  burin_choose_file(GTK_WIDGET(self), _("Export the Chart"), "*.png;*.svg", path, on_path_chosen,
-                    NULL, NULL);
+  chart->from = self->chart->from;
+  chart->to = self->chart->to;
+  chart->selected = self->chart->selected;
 }
 
 static void

@@ -16,7 +16,7 @@ G_DECLARE_FINAL_TYPE(BurinChartView, burin_chart_view, BURIN, CHART_VIEW, GtkDra
 void burin_chart_view_take(BurinChartView *self, BurinChart *chart);
 BurinChart *burin_chart_view_get_chart(BurinChartView *self);
 void burin_chart_view_select(BurinChartView *self, gint64 target);
-/* Asks where, offering @path, and saves the chart. */
-void burin_chart_view_export(BurinChartView *self, const char *path);
+/* Gives @chart the zoom and the selection of the one on show. */
+void burin_chart_view_pass_on_state(BurinChartView *self, BurinChart *chart);
 
 G_END_DECLS

@@ -3,6 +3,7 @@ app_sources += files(
   'burin-cells.c',
   'burin-chart-view.c',
   'burin-file-chooser.c',
+  'burin-file-export.c',
   'burin-labels.c',
   'burin-message-dialog.c',
   'burin-number-grid.c',

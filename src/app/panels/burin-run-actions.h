@@ -1,0 +1,18 @@
+/* The actions that drive a document's debugger. They are described for the prefix "run". */
+#pragma once
+
+#include "document/burin-document.h"
+
+#include <gtk/gtk.h>
+
+G_BEGIN_DECLS
+
+#define BURIN_TYPE_RUN_ACTIONS (burin_run_actions_get_type())
+G_DECLARE_FINAL_TYPE(BurinRunActions, burin_run_actions, BURIN, RUN_ACTIONS, GSimpleActionGroup)
+
+/* Dialogs open over @parent. */
+BurinRunActions *burin_run_actions_new(BurinDocument *document, GtkWidget *parent);
+/* Their part of the context menu of nodes and values. */
+GMenu *burin_run_actions_make_context_section(void);
+
+G_END_DECLS
