@@ -138,6 +138,9 @@ gboolean burin_document_edit_finish(BurinDocument *self, GAsyncResult *result, g
                                     GError **error);
 /* The same, with a refusal told through the signal "refused". */
 void burin_document_edit(BurinDocument *self, BurinCommand *command);
+/* Gives up the edit of @command, or of a draft of it, if that still waits or runs. It then finishes
+ * with G_IO_ERROR_CANCELLED. Other jobs go on. */
+void burin_document_cancel_edit(BurinDocument *self, BurinCommand *command);
 
 /* Carries @command out on a copy, on a thread of its own, and changes nothing. */
 void burin_document_draft_async(BurinDocument *self, BurinCommand *command,
