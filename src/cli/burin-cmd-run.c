@@ -147,10 +147,24 @@ apply_override(BurinRunner *runner, const RunOptions *options, const char *argum
   return datum != NULL;
 }
 
+/* Unlike an edit command, --skip takes a name that several nodes share, and means the first. */
+static BurinNode *
+find_node_to_skip(BurinModel *model, const char *name, GError **error)
+{
+  BurinNode *node = burin_address_find_node(model, name, NULL);
+  g_autoptr(GPtrArray) graphs = burin_model_dup_graphs(model);
+  for (guint i = 0; node == NULL && i < graphs->len; i++) {
+    g_autofree char *graph = burin_address_dup(graphs->pdata[i]);
+    g_autofree char *first_in_graph = g_strdup_printf("%s#1@%s", name, graph);
+    node = burin_address_find_node(model, first_in_graph, NULL);
+  }
+  return node != NULL ? node : burin_address_find_node(model, name, error);
+}
+
 static gboolean
 apply_skip(BurinRunner *runner, const char *name, GError **error)
 {
-  BurinNode *node = burin_address_find_node(burin_runner_get_model(runner), name, error);
+  BurinNode *node = find_node_to_skip(burin_runner_get_model(runner), name, error);
   if (node == NULL)
     return FALSE;
   burin_runner_set_skipped(runner, burin_object_get_id(node), TRUE);

@@ -29,6 +29,15 @@ def test_value_and_all(run, tmp_path):
     assert "no value “z”" in run(odd_models.empty_slot(), "--value", "z", status=1).stderr
 
 
+def test_values_and_nodes_are_named_as_in_scripts(run):
+    nodes = [node("Neg", "x", "a", name="twin"), node("Relu", "a", "y", name="twin")]
+    model = make(nodes).SerializeToString()
+    assert "[1, 0, 3]" in run(model, "--skip", "twin").stdout
+    assert "[-1, 2, -3]" in run(model, "--skip", "twin#2").stdout
+    assert "[-1, 2, -3]" in run(model, "--only", "--value", "a@main").stdout
+    assert "did you mean “twin”" in run(model, "--skip", "twim", status=1).stderr
+
+
 def test_folder(run, tmp_path):
     run(odd_models.empty_slot(), "-o", "out/")
     tensor = onnx.load_tensor(tmp_path / "out" / "output_0.pb")
