@@ -3,10 +3,10 @@
 #include "cli/burin-cli.h"
 #include "cli/burin-commands.h"
 #include "base/burin-data-folders.h"
+#include "run/burin-process.h"
 
 #include <errno.h>
 #include <locale.h>
-#include <signal.h>
 #include <stdio.h>
 
 enum { STATUS_OK, STATUS_FAULT, STATUS_USAGE };
@@ -95,13 +95,12 @@ dispatch(char **argv)
 int
 main(int argc, char **argv)
 {
+  burin_tune_process();
   setlocale(LC_ALL, "");
   /* Scripts read the numbers that are printed here. */
   setlocale(LC_NUMERIC, "C");
   burin_bind_translations();
   g_set_print_handler(print_unconverted);
-  /* A limit on file sizes is then a failed write, like a full disk. */
-  signal(SIGXFSZ, SIG_IGN);
 
   int status = dispatch(argv + MIN(argc, 1));
   if (fflush(stdout) != 0 || ferror(stdout)) {

@@ -4,6 +4,7 @@
 #include "io/data/burin-tensor-file.h"
 #include "inputs/burin-run-watch.h"
 #include "edit/surgery/burin-address.h"
+#include "edit/commands/burin-edit.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>

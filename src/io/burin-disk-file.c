@@ -11,15 +11,13 @@ burin_open(const char *path, int flags)
 {
   int fd = open(path, flags | O_CLOEXEC, 0666);
   struct rlimit limit;
-  if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur >= limit.rlim_max)
+  if (fd >= 0 || errno != EMFILE || getrlimit(RLIMIT_NOFILE, &limit) != 0)
     return fd;
-  /* Raised early, so that the rest of the program does not run out either. */
-  if (fd >= 0 ? (rlim_t)fd > limit.rlim_cur / 2 : errno == EMFILE) {
-    limit.rlim_cur = limit.rlim_max;
-    if (setrlimit(RLIMIT_NOFILE, &limit) == 0 && fd < 0)
-      fd = open(path, flags | O_CLOEXEC, 0666);
-  }
-  return fd;
+  /* The limit belongs to the library's host, so it is raised only when the alternative is to fail.
+   */
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+  return open(path, flags | O_CLOEXEC, 0666);
 }
 
 gboolean

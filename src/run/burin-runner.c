@@ -5,7 +5,6 @@
 #include "run/burin-store.h"
 
 #include <glib/gi18n-lib.h>
-#include <malloc.h>
 #include <time.h>
 
 #define MAX_FRAMES 1000
@@ -93,14 +92,17 @@ stop_clock(BurinRunner *self)
     self->stopped_at = nanoseconds() - self->clock_origin;
 }
 
+static void (*after_large_run)(void);
+
+void
+burin_set_after_large_run(void (*func)(void))
+{
+  after_large_run = func;
+}
+
 BurinRunner *
 burin_runner_new(BurinModel *snapshot)
 {
-#ifdef __GLIBC__
-  /* Otherwise freed activations go back to the system, and every run faults them in again. */
-  mallopt(M_MMAP_THRESHOLD, BURIN_MAX_RECYCLED_BYTES);
-  mallopt(M_TRIM_THRESHOLD, 256 << 20);
-#endif
   BurinRunner *self = g_new0(BurinRunner, 1);
   burin_store_init(&self->store, snapshot);
   self->marks = g_new0(guint8, self->store.n_ids);
@@ -118,10 +120,8 @@ burin_runner_free(BurinRunner *self)
   burin_store_clear(&self->store);
   g_free(self->marks);
   g_free(self);
-#ifdef __GLIBC__
-  if (was_large)
-    malloc_trim(0);
-#endif
+  if (was_large && after_large_run != NULL)
+    after_large_run();
 }
 
 BurinModel *

@@ -16,6 +16,10 @@ BurinRunner *burin_runner_new(BurinModel *snapshot);
 void burin_runner_free(BurinRunner *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(BurinRunner, burin_runner_free)
 
+/* Names a function to call whenever a runner that held much memory has been freed. Call this
+ * before any other thread starts. */
+void burin_set_after_large_run(void (*func)(void));
+
 BurinModel *burin_runner_get_model(BurinRunner *self);
 /* Shares the weights that @other has read, such as the runner from before an edit. */
 void burin_runner_share_weights(BurinRunner *self, BurinRunner *other);

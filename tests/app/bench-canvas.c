@@ -5,6 +5,7 @@
 #include "app/editing/burin-script.h"
 #include "app/widgets/burin-settings.h"
 #include "app/shell/burin-window.h"
+#include "run/burin-process.h"
 
 #include <sys/resource.h>
 
@@ -170,6 +171,7 @@ measure_edits(void)
 int
 main(int argc, char **argv)
 {
+  burin_tune_process();
   g_autoptr(GFile) file = g_file_new_for_path(argv[1]);
   struct rusage usage;
 

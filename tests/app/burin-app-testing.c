@@ -6,6 +6,7 @@
 #include "app/widgets/burin-settings.h"
 #include "edit/commands/burin-edit.h"
 #include "document/burin-journal.h"
+#include "run/burin-process.h"
 
 #include <glib/gstdio.h>
 
@@ -401,6 +402,7 @@ burin_test_add(const char *path, void (*test)(BurinFixture *fixture))
 void
 burin_test_init(int *argc, char ***argv)
 {
+  burin_tune_process();
   burin_test_init_home(argc, argv);
   paths = g_string_chunk_new(1024);
   application = burin_application_new(G_APPLICATION_NON_UNIQUE);

@@ -5,6 +5,7 @@
 #include "edit/commands/burin-edit.h"
 #include "edit/files/burin-text-form.h"
 #include "base/burin-json.h"
+#include "run/burin-process.h"
 
 #include <stdio.h>
 
@@ -31,6 +32,7 @@ serve(JsonArray *request, JsonBuilder *json, GError **error)
 int
 main(void)
 {
+  burin_tune_process();
   g_autofree char *line = NULL;
   size_t size = 0;
   g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);

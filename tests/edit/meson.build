@@ -2,7 +2,7 @@ test('edit-history', executable('test-history', 'test-history.c', dependencies: 
   kwargs: glib_test,
 )
 
-edit_server = executable('edit-server', 'edit-server.c', dependencies: edit_dep)
+edit_server = executable('edit-server', 'edit-server.c', dependencies: [edit_dep, run_dep])
 foreach name : ['commands', 'opsets', 'passes', 'text_form']
   test('edit-' + name.replace('_', '-'), oracle_python,
     args: [pytest, files('test_' + name + '.py')],

@@ -9,6 +9,7 @@
 #include "io/onnx/burin-model-file.h"
 #include "io/data/burin-tensor-file.h"
 #include "run/burin-runner.h"
+#include "run/burin-process.h"
 
 #include <stdio.h>
 
@@ -188,6 +189,7 @@ serve(char **paths, GError **error)
 int
 main(void)
 {
+  burin_tune_process();
   char line[16384];
   g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
   while (fgets(line, sizeof line, stdin)) {

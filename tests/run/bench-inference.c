@@ -2,6 +2,7 @@
 
 #include "analysis/burin-analysis.h"
 #include "io/onnx/burin-model-file.h"
+#include "run/burin-process.h"
 
 #include <stdio.h>
 
@@ -36,6 +37,7 @@ insert_node(BurinModel *model, BurinNode *node)
 int
 main(int argc, char **argv)
 {
+  burin_tune_process();
   if (argc < 2 && g_getenv("BURIN_MODELS") == NULL)
     return SKIPPED;
   g_autofree char *path =

@@ -14,5 +14,5 @@ benchmark('real-models', oracle_python, args: files('check-models.py'), depends:
   env: test_env, timeout: 1800,
 )
 benchmark('inference',
-  executable('bench-inference', 'bench-inference.c', dependencies: [analysis_dep, io_dep]),
+  executable('bench-inference', 'bench-inference.c', dependencies: [run_dep, io_dep]),
 )

@@ -6,6 +6,7 @@
 #include "io/onnx/burin-model-file.h"
 #include "io/data/burin-tensor-file.h"
 #include "run/burin-runner.h"
+#include "run/burin-process.h"
 
 #include <stdio.h>
 
@@ -29,6 +30,7 @@ run_and_report(BurinRunner *runner, gint64 start)
 int
 main(int argc, char **argv)
 {
+  burin_tune_process();
   g_assert_cmpint(argc, ==, 4);
   g_autoptr(GError) error = NULL;
   g_autoptr(GPtrArray) inputs = burin_npz_load(argv[2], &error);

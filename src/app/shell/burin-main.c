@@ -1,5 +1,6 @@
 #include "app/shell/burin-application.h"
 #include "base/burin-data-folders.h"
+#include "run/burin-process.h"
 
 #include <glib/gi18n.h>
 #include <locale.h>
@@ -7,6 +8,7 @@
 int
 main(int argc, char **argv)
 {
+  burin_tune_process();
   setlocale(LC_ALL, "");
   burin_bind_translations();
   textdomain(GETTEXT_PACKAGE);
