@@ -15,8 +15,15 @@ oracle_python = find_program('../build-aux/oracle-python')
 oracle_test = {'env': test_env, 'suite': 'oracle', 'timeout': 1800}
 pytest = ['-m', 'pytest', '-q', '-p', 'no:cacheprovider']
 
+# A test that uses threads joins the suite `threads`, and its program takes this dependency.
+finds_races = get_option('b_sanitize') == 'thread'
+threads_test_dep = declare_dependency(
+  sources: finds_races ? files('threads/burin-glib-ordering.c') : [],
+)
+
 foreach part : ['tensor', 'model', 'io', 'ops', 'edit', 'analysis', 'run', 'inputs', 'debug',
-                'profile', 'compare', 'layout', 'render', 'listing', 'api', 'project', 'fuzz']
+                'profile', 'compare', 'layout', 'render', 'listing', 'api', 'project', 'fuzz',
+                'threads']
   subdir(part)
 endforeach
 if get_option('gui')

@@ -1,3 +1,7 @@
-test('debugger', executable('test-debugger', 'test-debugger.c', dependencies: [debug_dep, edit_dep]),
+test('debugger',
+  executable('test-debugger', 'test-debugger.c',
+    dependencies: [debug_dep, edit_dep, threads_test_dep],
+  ),
+  suite: 'threads',
   kwargs: glib_test,
 )

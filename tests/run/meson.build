@@ -1,4 +1,8 @@
-test('runner', executable('test-runner', 'test-runner.c', dependencies: run_dep), kwargs: glib_test)
+test('runner',
+  executable('test-runner', 'test-runner.c', dependencies: [run_dep, threads_test_dep]),
+  suite: 'threads',
+  kwargs: glib_test,
+)
 test('run', oracle_python,
   args: [pytest, files('test_run.py')],
   depends: burin_cli,
