@@ -6,7 +6,7 @@
 #include "base/burin-text.h"
 #include "io/data/burin-image.h"
 #include "inputs/burin-input-private.h"
-#include "io/data/burin-table.h"
+#include "io/data/burin-text-table.h"
 #include "base/burin-json.h"
 
 #include <glib/gi18n-lib.h>

@@ -20,8 +20,8 @@ io_lib = static_library('burin-io',
   'data/burin-npy.c',
   'data/burin-npz.c',
   'data/burin-pb.c',
-  'data/burin-table-numbers.c',
-  'data/burin-table.c',
+  'data/burin-text-table-numbers.c',
+  'data/burin-text-table.c',
   dependencies: [model_dep, proto_dep, pixbuf_dep, dependency('libzip')],
 )
 io_dep = declare_dependency(link_with: io_lib, dependencies: model_dep)

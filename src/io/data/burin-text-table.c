@@ -1,4 +1,4 @@
-#include "io/data/burin-table.h"
+#include "io/data/burin-text-table.h"
 
 #include "base/burin-text.h"
 #include "tensor/burin-format.h"

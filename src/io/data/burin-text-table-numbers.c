@@ -1,6 +1,6 @@
 /* Reads a table's numbers, whichever marks they are written with. */
 
-#include "io/data/burin-table.h"
+#include "io/data/burin-text-table.h"
 
 #include "tensor/burin-format.h"
 
