@@ -1,3 +1,5 @@
+/* What the passes of an analysis share: its record of each object, and their entry points. */
+
 #pragma once
 
 #include "analysis/burin-analysis.h"

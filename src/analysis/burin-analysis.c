@@ -1,3 +1,5 @@
+/* Makes an analysis by running its passes in turn, and answers questions from what they found. */
+
 #include "analysis/burin-analysis-private.h"
 
 static void

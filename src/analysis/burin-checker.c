@@ -1,3 +1,5 @@
+/* Collects problems with their fixes, and drives the checks of a model. */
+
 #include "analysis/burin-checker.h"
 
 #include "analysis/burin-liveness.h"

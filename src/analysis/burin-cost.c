@@ -1,3 +1,5 @@
+/* Adds up the multiply-adds and the memory of nodes, graphs and the whole model. */
+
 #include "analysis/burin-analysis-private.h"
 #include "tensor/burin-format.h"
 #include "ops/kernels/burin-loop-condition.h"

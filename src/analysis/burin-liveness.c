@@ -1,3 +1,5 @@
+/* Walks back from the outputs to what they need, and orders functions by their calls. */
+
 #include "analysis/burin-liveness.h"
 
 static gboolean

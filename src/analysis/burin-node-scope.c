@@ -1,3 +1,5 @@
+/* Reads a node's modules from the metadata and the names that exporters write. */
+
 #include "analysis/burin-node-scope.h"
 
 #include <string.h>

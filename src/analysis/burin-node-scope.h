@@ -1,3 +1,5 @@
+/* The module path of a single node. */
+
 #pragma once
 
 #include "model/burin-model.h"

@@ -1,3 +1,5 @@
+/* Builds a graph's tree of scopes from its nodes' module paths, and tidies it for reading. */
+
 #include "analysis/burin-scopes.h"
 
 #include "analysis/burin-node-scope.h"

@@ -1,3 +1,5 @@
+/* Matches a query against nodes and values, and traces what is connected to them. */
+
 #include "analysis/burin-search.h"
 
 #include "analysis/burin-node-scope.h"

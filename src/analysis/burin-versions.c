@@ -1,3 +1,5 @@
+/* Finds the lowest IR version that a model's opsets and content allow. */
+
 #include "analysis/burin-versions.h"
 
 #include <glib/gi18n-lib.h>

@@ -1,3 +1,5 @@
+/* BurinArray: the public face of a tensor. */
+
 #include "api/burin-api-private.h"
 #include "tensor/burin-format.h"
 

@@ -1,3 +1,5 @@
+/* BurinEvaluation: the public face of a runner, with values and nodes named by text. */
+
 #include "api/burin-api-private.h"
 #include "edit/surgery/burin-address.h"
 #include "inputs/burin-run-watch.h"

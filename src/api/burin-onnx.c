@@ -1,3 +1,5 @@
+/* BurinOnnx: the public face of a model, to load, read, edit and save. */
+
 #include "api/burin-api-private.h"
 #include "burin-config.h"
 #include "edit/surgery/burin-address.h"

@@ -1,3 +1,5 @@
+/* BurinOp: the public, read-only face of a node. */
+
 #include "api/burin-api-private.h"
 #include "edit/surgery/burin-attribute-text.h"
 

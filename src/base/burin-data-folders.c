@@ -1,3 +1,5 @@
+/* Finds the data and the translations that belong to the running program. */
+
 #include "base/burin-data-folders.h"
 
 #include "burin-config.h"

@@ -1,3 +1,5 @@
+/* Sets errors in Burin's domain, and gathers notices. */
+
 #include "base/burin-error.h"
 
 GQuark

@@ -1,3 +1,5 @@
+/* Burin's error domain, and the short ways to report a failure or a notice. */
+
 #pragma once
 
 #include <gio/gio.h>

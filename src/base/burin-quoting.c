@@ -1,3 +1,5 @@
+/* Quotes words into a line and splits them out again, whatever bytes they hold. */
+
 #include "base/burin-quoting.h"
 
 #include "base/burin-error.h"

@@ -1,3 +1,5 @@
+/* Decodes text files, and escapes names for a terminal or a spreadsheet. */
+
 #include "base/burin-text.h"
 
 #include "base/burin-error.h"

@@ -1,3 +1,5 @@
+/* A chart of labelled bars. */
+
 #include "charts/burin-chart-private.h"
 
 #include "render/burin-font.h"

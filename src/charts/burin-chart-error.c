@@ -1,3 +1,5 @@
+/* The chart of how far two models' values differ along the graph. */
+
 #include "charts/burin-run-charts.h"
 
 #include "charts/burin-chart-private.h"

@@ -1,3 +1,5 @@
+/* What each kind of chart is built on, and the drawing that they share. */
+
 #pragma once
 
 #include "charts/burin-chart.h"

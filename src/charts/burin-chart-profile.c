@@ -1,3 +1,5 @@
+/* Turns profiles into bar charts: by operator, by slowest node, and two models side by side. */
+
 #include "charts/burin-run-charts.h"
 
 #include "charts/burin-chart-private.h"

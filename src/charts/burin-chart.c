@@ -1,3 +1,5 @@
+/* What all charts have in common: their lifetime, text, round figures and export. */
+
 #include "charts/burin-chart-private.h"
 
 #include "io/burin-output-file.h"

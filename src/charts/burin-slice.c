@@ -1,3 +1,5 @@
+/* Maps the cells of a table to the elements of a tensor, and writes them as text. */
+
 #include "charts/burin-slice.h"
 
 #include "io/burin-output-file.h"

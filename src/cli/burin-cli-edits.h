@@ -1,3 +1,5 @@
+/* The last step of the commands that change a model: warn of its errors, and save it. */
+
 #pragma once
 
 #include "analysis/burin-analysis.h"

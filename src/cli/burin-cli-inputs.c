@@ -1,3 +1,5 @@
+/* Turns the INPUTS options into a run's inputs, and reports what was guessed. */
+
 #include "cli/burin-cli-inputs.h"
 
 #include "run/burin-unknown-operators.h"

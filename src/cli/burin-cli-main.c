@@ -1,3 +1,5 @@
+/* The entry point of burin-cli: finds the command, runs it, and gives the exit status. */
+
 #include "burin-config.h"
 
 #include "cli/burin-cli.h"

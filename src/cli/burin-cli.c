@@ -1,3 +1,5 @@
+/* Option parsing, loading, saving, printing and progress for every command. */
+
 #include "cli/burin-cli.h"
 
 #include "edit/files/burin-text-form.h"

@@ -1,3 +1,5 @@
+/* `burin-cli build`: makes a model from its text form. */
+
 #include "cli/burin-cli-edits.h"
 #include "edit/files/burin-text-form.h"
 

@@ -1,3 +1,5 @@
+/* `burin-cli check`: lists a model's problems and their fixes. */
+
 #include "analysis/burin-analysis.h"
 #include "cli/burin-cli.h"
 

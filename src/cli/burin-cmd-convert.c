@@ -1,3 +1,5 @@
+/* `burin-cli convert`: saves a model again, in the form that the extension picks. */
+
 #include "cli/burin-cli.h"
 
 static gboolean

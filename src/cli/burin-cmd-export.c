@@ -1,3 +1,5 @@
+/* `burin-cli export`: draws the graph as a picture, or writes it as DOT. */
+
 #include "cli/burin-cli.h"
 #include "render/burin-export.h"
 #include "analysis/burin-search.h"

@@ -1,3 +1,5 @@
+/* `burin-cli info`: sums up a model's producer, opsets, interface, operators and cost. */
+
 #include "cli/burin-cli.h"
 
 #include "analysis/burin-analysis.h"

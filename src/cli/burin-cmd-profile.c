@@ -1,3 +1,5 @@
+/* `burin-cli profile`: times a model, or reads ONNX Runtime's profile of it. */
+
 #include "cli/burin-cli-inputs.h"
 
 #include "charts/burin-run-charts.h"

@@ -1,3 +1,5 @@
+/* `burin-cli run`: evaluates a model, and prints or writes the values asked for. */
+
 #include "cli/burin-cli-inputs.h"
 
 #include "io/burin-output-file.h"

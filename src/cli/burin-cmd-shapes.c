@@ -1,3 +1,5 @@
+/* `burin-cli shapes`: prints the inferred type of every value, or stores them in the model. */
+
 #include "cli/burin-cli.h"
 #include "edit/commands/burin-edit.h"
 #include "edit/surgery/burin-surgery.h"

@@ -1,3 +1,5 @@
+/* `burin-cli show`: prints a model as text. */
+
 #include "cli/burin-cli.h"
 
 #include "listing/burin-listing.h"

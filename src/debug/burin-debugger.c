@@ -1,3 +1,5 @@
+/* Queues requests for the session's thread, and brings its views back to the caller's. */
+
 #include "debug/burin-debugger.h"
 
 typedef enum {

@@ -1,3 +1,5 @@
+/* Keeps each value's statistics, and drops contents to stay within the memory budget. */
+
 #include "debug/burin-records.h"
 
 #include "inputs/burin-run-watch.h"

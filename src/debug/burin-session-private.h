@@ -1,3 +1,5 @@
+/* The state of a session, which its planning, its observer and its views share. */
+
 #pragma once
 
 #include "debug/burin-session.h"

@@ -1,3 +1,5 @@
+/* Takes and reads the frozen view of a session that other threads may hold. */
+
 #include "debug/burin-session-private.h"
 
 BurinSessionView *

@@ -1,3 +1,5 @@
+/* A session's moves: stepping either way, overriding, skipping and following edits. */
+
 #include "debug/burin-session-private.h"
 
 #include "inputs/burin-run-watch.h"

@@ -1,3 +1,5 @@
+/* Builds a statement in a copy of the model, and runs just the nodes that it adds. */
+
 #include "document/burin-expression-preview.h"
 
 #include "edit/surgery/burin-excerpt.h"

@@ -1,3 +1,5 @@
+/* Opens a file or folder of several values, and picks the one that an input asks for. */
+
 #include "inputs/burin-bundle.h"
 
 #include "io/burin-disk-file.h"
@@ -99,17 +101,17 @@ dtype_of(BurinType *type)
 }
 
 static void
-answer_columns(const BurinTable *table, guint first, guint count, BurinWantedInput *request)
+answer_columns(const BurinTextTable *table, guint first, guint count, BurinWantedInput *request)
 {
   g_autoptr(BurinTensor) tensor =
-      burin_table_read(table, first, count, dtype_of(request->type), &request->error);
+      burin_text_table_read(table, first, count, dtype_of(request->type), &request->error);
   if (tensor != NULL)
     answer(request, BURIN_DATUM(tensor), TRUE, NULL);
 }
 
 /* An input of several features is not the one column that happens to bear its name. */
 static gboolean
-takes_whole_table(const BurinTable *table, Requests requests, const BurinWantedInput *request)
+takes_whole_table(const BurinTextTable *table, Requests requests, const BurinWantedInput *request)
 {
   BurinType *type = request->type;
   return request == only_needed(requests) && type != NULL && type->rank == 2 &&
@@ -127,11 +129,11 @@ burin_bundle_answer_table(GBytes *bytes, BurinWantedInput *at, guint n_requests,
     names[i] = at[i].name;
     is_text &= dtype_of(at[i].type) == BURIN_DTYPE_STRING;
   }
-  g_autoptr(BurinTable) table = burin_table_parse(bytes, names, is_text, notices, error);
+  g_autoptr(BurinTextTable) table = burin_text_table_parse(bytes, names, is_text, notices, error);
   if (table == NULL)
     return FALSE;
   for (guint i = 0; i < n_requests; i++) {
-    int column = burin_table_find_column(table, at[i].name);
+    int column = burin_text_table_find_column(table, at[i].name);
     if (column == -2)
       burin_fail(&at[i].error, _("several columns have that name"));
     else if (column >= 0 && !takes_whole_table(table, requests, &at[i]))

@@ -1,3 +1,5 @@
+/* Holds and copies people's choices of where each input comes from. */
+
 #include "inputs/burin-inputs.h"
 
 #include "io/burin-output-file.h"

@@ -1,3 +1,5 @@
+/* Resolves a set-up against a model into one value, or one error, for each input. */
+
 #include "inputs/burin-inputs.h"
 
 #include "inputs/burin-bundle.h"

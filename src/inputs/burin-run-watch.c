@@ -1,3 +1,5 @@
+/* Gives a runner its inputs, sums up the values it makes, and spots NaNs and infinities. */
+
 #include "inputs/burin-run-watch.h"
 
 #include "tensor/burin-format.h"

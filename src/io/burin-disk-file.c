@@ -1,3 +1,5 @@
+/* Opens files for reading later, and notices when they change underneath. */
+
 #include "io/burin-disk-file.h"
 
 #include <errno.h>

@@ -1,3 +1,5 @@
+/* Writes a file beside its target, and puts it in place only when it is whole. */
+
 #include "io/burin-output-file.h"
 
 #include "io/burin-disk-file.h"

@@ -1,3 +1,5 @@
+/* Packs and unpacks the elements that are narrower than a byte. */
+
 #include "io/burin-raw-data.h"
 
 void

@@ -1,3 +1,5 @@
+/* Gathers the boxes and edges of a layout, lays its groups out, and answers where things lie. */
+
 #include "layout/burin-layout-private.h"
 
 #include <math.h>

@@ -1,3 +1,5 @@
+/* Makes the pieces that go to the helper, and places one simply where the helper cannot. */
+
 #include "layout/burin-piece.h"
 
 #include <math.h>

@@ -1,3 +1,5 @@
+/* Talks to the helper process, and caches its answers by piece. */
+
 #include "layout/burin-placer.h"
 
 #include "burin-config.h"

@@ -1,3 +1,5 @@
+/* What the kinds of text view share to add their lines to a listing. */
+
 #pragma once
 
 #include "listing/burin-listing.h"

@@ -1,3 +1,5 @@
+/* Holds the lines of a text view, and makes the view that is asked for. */
+
 #include "listing/burin-listing-private.h"
 
 #include "io/onnx/burin-model-file.h"

@@ -1,3 +1,5 @@
+/* Writes a profile as text, JSON, a table or a trace. */
+
 #include "profile/burin-profile.h"
 
 #include "io/burin-output-file.h"

@@ -1,3 +1,5 @@
+/* Times runs of one or more models, as a whole and node by node. */
+
 #include "profile/burin-profile-private.h"
 
 #include "inputs/burin-run-watch.h"

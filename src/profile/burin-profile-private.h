@@ -1,3 +1,5 @@
+/* How the measurer and the importer fill a profile. */
+
 #pragma once
 
 #include "profile/burin-profile.h"

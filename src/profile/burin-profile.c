@@ -1,3 +1,5 @@
+/* Holds the rows of a profile, and sums up their timings. */
+
 #include "profile/burin-profile-private.h"
 
 #include "analysis/burin-node-scope.h"

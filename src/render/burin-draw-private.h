@@ -1,3 +1,5 @@
+/* The painter's state, shared by the drawing of the scene and of its boxes. */
+
 #pragma once
 
 #include "render/burin-draw.h"

@@ -1,3 +1,5 @@
+/* Paints the part of a scene that is on view: its frames, wires and labels, and then its boxes. */
+
 #include "render/burin-draw-private.h"
 #include "render/burin-font.h"
 

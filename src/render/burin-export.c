@@ -1,3 +1,5 @@
+/* Picks the format of an export, and writes the scene as a picture. */
+
 #include "render/burin-export.h"
 
 #include "io/burin-output-file.h"

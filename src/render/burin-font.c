@@ -1,3 +1,5 @@
+/* Measures and draws lines of text, and makes any name fit to show. */
+
 #include "render/burin-font.h"
 
 #include <math.h>

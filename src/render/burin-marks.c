@@ -1,3 +1,5 @@
+/* Fills and merges sets of marks. */
+
 #include "render/burin-marks.h"
 
 BurinMarks *

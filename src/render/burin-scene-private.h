@@ -1,3 +1,5 @@
+/* How the builder of a scene has each kind of card filled. */
+
 #pragma once
 
 #include "render/burin-scene.h"

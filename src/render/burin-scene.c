@@ -1,3 +1,5 @@
+/* Lays a scene out, and finds its items by id and by place. */
+
 #include "render/burin-scene.h"
 
 #include <glib/gi18n-lib.h>

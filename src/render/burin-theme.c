@@ -1,3 +1,5 @@
+/* The light and the dark palette, and the mixing of colours. */
+
 #include "render/burin-theme.h"
 
 static const BurinTheme themes[] = {

@@ -1,3 +1,5 @@
+/* Holds the options of a view, and which of its groups are open. */
+
 #include "render/burin-view.h"
 
 BurinView *

@@ -1,3 +1,5 @@
+/* Chooses the nodes that a run needs, orders them, and finds each value's last use. */
+
 #include "run/burin-plan.h"
 
 #include "run/burin-unknown-operators.h"

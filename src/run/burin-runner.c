@@ -1,3 +1,5 @@
+/* Runs plans step by step on an explicit stack, with a frame for each graph entered. */
+
 #include "run/burin-runner.h"
 
 #include "ops/loops/burin-parallel.h"

@@ -1,3 +1,5 @@
+/* Holds a run's values, reads weights as they are needed, and counts their bytes. */
+
 #include "run/burin-store.h"
 
 #include "ops/loops/burin-parallel.h"

@@ -1,3 +1,5 @@
+/* Finds the nodes that have neither a kernel nor a function. */
+
 #include "run/burin-unknown-operators.h"
 
 gboolean

@@ -1,3 +1,5 @@
+/* The operators of a model that cannot be run, to tell people before a run. */
+
 #pragma once
 
 #include "ops/burin-operator.h"

@@ -1,3 +1,5 @@
+/* Makes sequences, optionals and maps, and counts references to any datum. */
+
 #include "tensor/burin-datum.h"
 
 static BurinDatum *

@@ -1,3 +1,5 @@
+/* The values that are not tensors: sequences, optionals and maps. */
+
 #pragma once
 
 #include "tensor/burin-type.h"

@@ -1,3 +1,5 @@
+/* Symbolic sizes and their arithmetic. */
+
 #pragma once
 
 #include <glib.h>

@@ -1,3 +1,5 @@
+/* Converts runs of elements from any type to any other. */
+
 #include "tensor/burin-dtype.h"
 
 #include <math.h>

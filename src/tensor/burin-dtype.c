@@ -1,3 +1,5 @@
+/* The table of element types: their names, sizes and ranges. */
+
 #include "tensor/burin-dtype.h"
 
 #include <float.h>

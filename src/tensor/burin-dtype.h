@@ -1,3 +1,5 @@
+/* Element types, what each can hold, and conversion among them. */
+
 #pragma once
 
 #include <glib.h>

@@ -1,3 +1,5 @@
+/* The expressions inside symbolic sizes, for the files that compute with them. */
+
 #pragma once
 
 #include "tensor/burin-dim.h"

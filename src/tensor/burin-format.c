@@ -1,3 +1,5 @@
+/* Writes numbers, strings and tensors as text that reads back the same. */
+
 #include "tensor/burin-format.h"
 
 #include <math.h>

@@ -1,10 +1,10 @@
+/* Numbers and tensors as text, the same in every locale. */
+
 #pragma once
 
 #include "tensor/burin-tensor.h"
 
 G_BEGIN_DECLS
-
-/* Numbers and tensors as text, the same in every locale. */
 
 /* The shortest text that reads back as the same value of the float type @dtype; also "nan", "inf"
  * and "-inf". */

@@ -1,3 +1,5 @@
+/* Computes a tensor's statistics. */
+
 #include "tensor/burin-stats.h"
 
 #include <math.h>

@@ -1,3 +1,5 @@
+/* The statistics of a tensor: range, mean, deviation, and counts of special values. */
+
 #pragma once
 
 #include "tensor/burin-tensor.h"

@@ -1,3 +1,5 @@
+/* Allocates, views, converts and compares tensors, and reads their elements. */
+
 #include "tensor/burin-tensor.h"
 
 #include <glib/gi18n-lib.h>

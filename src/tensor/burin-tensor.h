@@ -1,3 +1,5 @@
+/* Dense tensors in memory. */
+
 #pragma once
 
 #include "tensor/burin-dtype.h"

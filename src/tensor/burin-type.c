@@ -1,3 +1,5 @@
+/* Makes, compares, unifies and prints types. */
+
 #include "tensor/burin-type.h"
 
 #include <glib/gi18n-lib.h>

@@ -1,3 +1,5 @@
+/* The types of values, with symbolic shapes. */
+
 #pragma once
 
 #include "tensor/burin-dim.h"

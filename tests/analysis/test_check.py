@@ -1,3 +1,5 @@
+"""The problems that `burin-cli check` finds, against ONNX's checker, and their fixes."""
+
 import random
 
 import backend_suite

@@ -1,3 +1,5 @@
+/* Lays out made-up graphs and checks their geometry, also when the helper fails or is cancelled. */
+
 #include "../burin-test-home.h"
 
 #include "layout/burin-layout.h"

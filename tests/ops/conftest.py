@@ -1,3 +1,5 @@
+"""One case server for all the tests of operators."""
+
 import pytest
 from ops_testing import Server
 

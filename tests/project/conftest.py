@@ -1,3 +1,5 @@
+"""The model and the files that the manual's commands are run on."""
+
 import numpy as np
 import onnx
 import onnxruntime

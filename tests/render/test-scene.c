@@ -1,3 +1,5 @@
+/* Builds scenes from small models, and checks their items, edges and searches. */
+
 #include "edit/commands/burin-edit.h"
 #include "document/burin-journal.h"
 #include "render/burin-draw.h"

@@ -1,3 +1,5 @@
+/* Drives the runner directly: stepping, overriding, cancelling and the freeing of values. */
+
 #include "run/burin-runner.h"
 
 typedef struct {

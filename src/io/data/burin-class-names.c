@@ -1,3 +1,5 @@
+/* Reads a list of class names from lines of text or from JSON. */
+
 #include "io/data/burin-class-names.h"
 
 #include "io/burin-output-file.h"

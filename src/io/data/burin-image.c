@@ -1,3 +1,5 @@
+/* Decodes a picture, and resizes, orders and scales its samples into a tensor. */
+
 #include "io/data/burin-image.h"
 
 #include "tensor/burin-format.h"

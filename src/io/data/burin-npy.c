@@ -1,3 +1,5 @@
+/* Reads and writes NumPy's .npy format. */
+
 #include "io/data/burin-npy.h"
 
 #include "io/burin-disk-file.h"

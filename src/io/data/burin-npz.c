@@ -1,3 +1,5 @@
+/* Reads and writes NumPy's .npz archives, and the lists of named values that they hold. */
+
 #include "io/burin-disk-file.h"
 #include "io/data/burin-npy.h"
 #include "io/burin-output-file.h"

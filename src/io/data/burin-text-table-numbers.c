@@ -60,12 +60,12 @@ typedef struct {
 /* "1,234" reads both ways, so the numbers that read only one way decide: those in the columns that
  * are read, or failing that, those in the rest of the table. */
 static gboolean
-find_decimal_mark(const BurinTable *self, guint first, guint count, char *mark, GError **error)
+find_decimal_mark(const BurinTextTable *self, guint first, guint count, char *mark, GError **error)
 {
   Witness point = {0}, comma = {0}, either = {0};
   for (int pass = 0; pass < 2; pass++) {
     for (guint i = 0; i < self->rows->len; i++) {
-      const BurinTableRow *row = self->rows->pdata[i];
+      const BurinTextTableRow *row = self->rows->pdata[i];
       for (guint column = pass ? 0 : first; column < (pass ? self->n_columns : first + count);
            column++) {
         const char *cell = row->cells->pdata[column];
@@ -97,11 +97,11 @@ find_decimal_mark(const BurinTable *self, guint first, guint count, char *mark, 
 }
 
 static BurinDType
-guess_dtype(const BurinTable *self, guint first, guint count)
+guess_dtype(const BurinTextTable *self, guint first, guint count)
 {
   g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
   for (guint i = 0; i < self->rows->len; i++) {
-    const BurinTableRow *row = self->rows->pdata[i];
+    const BurinTextTableRow *row = self->rows->pdata[i];
     for (guint column = first; column < first + count; column++)
       g_ptr_array_add(texts, g_strdelimit(g_strdup(row->cells->pdata[column]), ",", '.'));
   }
@@ -120,7 +120,8 @@ read_cell(BurinTensor *tensor, gint64 index, const char *cell, char mark, GError
 }
 
 BurinTensor *
-burin_table_read(const BurinTable *self, guint first, guint count, BurinDType dtype, GError **error)
+burin_text_table_read(const BurinTextTable *self, guint first, guint count, BurinDType dtype,
+                      GError **error)
 {
   if (burin_dtype_class(dtype) == BURIN_CLASS_NONE)
     dtype = guess_dtype(self, first, count);
@@ -130,7 +131,7 @@ burin_table_read(const BurinTable *self, guint first, guint count, BurinDType dt
   g_autoptr(BurinTensor) tensor =
       burin_tensor_new(dtype, 2, (gint64[]){self->rows->len, count}, error);
   for (gint64 i = 0; tensor != NULL && i < tensor->count; i++) {
-    const BurinTableRow *row = self->rows->pdata[i / count];
+    const BurinTextTableRow *row = self->rows->pdata[i / count];
     guint column = first + i % count;
     if (!read_cell(tensor, i, row->cells->pdata[column], mark, error)) {
       g_prefix_error(error, _("row %u, column %u: "), row->line, column + 1);

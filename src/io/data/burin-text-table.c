@@ -1,3 +1,5 @@
+/* Splits delimited text into rows and cells, and finds its header. */
+
 #include "io/data/burin-text-table.h"
 
 #include "base/burin-text.h"
@@ -14,19 +16,19 @@ static const char delimiters[] = {'\t', ';', '|', ',', ' '};
 static void
 row_free(gpointer data)
 {
-  BurinTableRow *row = data;
+  BurinTextTableRow *row = data;
   g_ptr_array_unref(row->cells);
   g_free(row);
 }
 
 static const char *
-cell_at(const BurinTableRow *row, guint column)
+cell_at(const BurinTextTableRow *row, guint column)
 {
   return column < row->cells->len ? row->cells->pdata[column] : "";
 }
 
 static guint
-count_filled(const BurinTableRow *row)
+count_filled(const BurinTextTableRow *row)
 {
   guint count = 0;
   for (guint i = 0; i < row->cells->len; i++)
@@ -36,7 +38,7 @@ count_filled(const BurinTableRow *row)
 
 /* Without the empty cells at its end. */
 static guint
-used_width(const BurinTableRow *row)
+used_width(const BurinTextTableRow *row)
 {
   guint width = row->cells->len;
   while (width > 0 && cell_at(row, width - 1)[0] == '\0')
@@ -107,8 +109,8 @@ split_rows(Lexer *lexer, guint limit)
 {
   GPtrArray *rows = g_ptr_array_new_with_free_func(row_free);
   while (*lexer->at != '\0' && rows->len < limit) {
-    BurinTableRow *row = g_new(BurinTableRow, 1);
-    *row = (BurinTableRow){lexer->line, g_ptr_array_new_with_free_func(g_free)};
+    BurinTextTableRow *row = g_new(BurinTextTableRow, 1);
+    *row = (BurinTextTableRow){lexer->line, g_ptr_array_new_with_free_func(g_free)};
     for (gboolean more = TRUE; more; lexer->at += more) {
       g_ptr_array_add(row->cells, take_cell(lexer));
       more = *lexer->at != '\0' && *lexer->at == lexer->delimiter;
@@ -147,7 +149,7 @@ looks_numeric(const char *cell)
 }
 
 static guint
-count_numeric(const BurinTableRow *row)
+count_numeric(const BurinTextTableRow *row)
 {
   guint count = 0;
   for (guint i = 0; i < row->cells->len; i++)
@@ -164,7 +166,7 @@ find_delimiter(const char *text, gboolean is_text)
     g_autoptr(GPtrArray) rows = split_rows(&lexer, SAMPLED_ROWS);
     guint parted = 0, sampled = rows->len - rows->len / 2;
     for (guint j = rows->len / 2; j < rows->len; j++) {
-      BurinTableRow *row = rows->pdata[j];
+      BurinTextTableRow *row = rows->pdata[j];
       parted += delimiters[i] == ' '
                     ? !is_text && count_filled(row) > 1 && count_numeric(row) == count_filled(row)
                     : row->cells->len > 1;
@@ -194,13 +196,13 @@ commonest_width(GPtrArray *rows)
 
 /* NumPy puts "# " before its header. */
 static gboolean
-is_comment(const BurinTableRow *row)
+is_comment(const BurinTextTableRow *row)
 {
   return cell_at(row, 0)[0] == '#' && !is_failed_number(cell_at(row, 0));
 }
 
 static void
-uncomment(BurinTableRow *row, char delimiter)
+uncomment(BurinTextTableRow *row, char delimiter)
 {
   char *first = row->cells->pdata[0];
   if (first[0] != '#' || (first[1] != ' ' && first[1] != '\0'))
@@ -211,7 +213,7 @@ uncomment(BurinTableRow *row, char delimiter)
 }
 
 static guint
-count_names(const BurinTableRow *row, const char *const *names)
+count_names(const BurinTextTableRow *row, const char *const *names)
 {
   guint count = 0;
   for (guint i = 0; i < row->cells->len; i++) {
@@ -227,7 +229,7 @@ count_names(const BurinTableRow *row, const char *const *names)
 static gboolean
 is_numbering(GPtrArray *rows, guint index, guint width)
 {
-  BurinTableRow *row = rows->pdata[index];
+  BurinTextTableRow *row = rows->pdata[index];
   guint first = cell_at(row, 0)[0] == '\0';
   for (guint i = first; i < width; i++) {
     g_autofree char *number = g_strdup_printf("%u", i - first);
@@ -244,7 +246,7 @@ is_numbering(GPtrArray *rows, guint index, guint width)
 }
 
 static gboolean
-could_be_data(const BurinTableRow *row, guint width, gboolean is_text)
+could_be_data(const BurinTextTableRow *row, guint width, gboolean is_text)
 {
   if (is_text)
     return used_width(row) >= width || count_filled(row) > 1;
@@ -265,7 +267,7 @@ could_be_data(const BurinTableRow *row, guint width, gboolean is_text)
 
 /* Sets the header, and gives the number of rows above the data. */
 static guint
-find_header(BurinTable *self, const char *const *names, gboolean is_text, GPtrArray *notices)
+find_header(BurinTextTable *self, const char *const *names, gboolean is_text, GPtrArray *notices)
 {
   GPtrArray *rows = self->rows;
   guint start = 0, most_names = 0;
@@ -294,7 +296,7 @@ find_header(BurinTable *self, const char *const *names, gboolean is_text, GPtrAr
     self->header = rows->pdata[start - 1];
   } else if (start < rows->len && is_text) {
     burin_add_notice(notices, _("No row names an input, so row %u is taken as data."),
-                     ((BurinTableRow *)rows->pdata[start])->line);
+                     ((BurinTextTableRow *)rows->pdata[start])->line);
   }
   return start;
 }
@@ -311,15 +313,15 @@ drop_left_margin(GPtrArray *rows)
     margin = MIN(margin, empty);
   }
   for (guint i = 0; margin > 0 && i < rows->len; i++)
-    g_ptr_array_remove_range(((BurinTableRow *)rows->pdata[i])->cells, 0, margin);
+    g_ptr_array_remove_range(((BurinTextTableRow *)rows->pdata[i])->cells, 0, margin);
 }
 
 static gboolean
-check_rows(BurinTable *self, gboolean is_text, GError **error)
+check_rows(BurinTextTable *self, gboolean is_text, GError **error)
 {
   GPtrArray *kept = g_ptr_array_new_with_free_func(row_free);
   for (guint i = 0; i < self->rows->len; i++) {
-    BurinTableRow *row = self->rows->pdata[i];
+    BurinTextTableRow *row = self->rows->pdata[i];
     if (!is_text && g_str_has_prefix(cell_at(row, 0), "# "))
       row_free(row);
     else
@@ -329,7 +331,7 @@ check_rows(BurinTable *self, gboolean is_text, GError **error)
   self->rows = kept;
 
   for (guint i = 0; i < kept->len; i++) {
-    BurinTableRow *row = kept->pdata[i];
+    BurinTextTableRow *row = kept->pdata[i];
     if (used_width(row) > self->n_columns || row->cells->len < self->n_columns)
       return burin_fail(error,
                         self->delimiter == ',' || self->delimiter == '\0'
@@ -341,9 +343,9 @@ check_rows(BurinTable *self, gboolean is_text, GError **error)
   return kept->len > 0 || burin_fail(error, _("it has no rows of data"));
 }
 
-BurinTable *
-burin_table_parse(GBytes *bytes, const char *const *names, gboolean is_text, GPtrArray *notices,
-                  GError **error)
+BurinTextTable *
+burin_text_table_parse(GBytes *bytes, const char *const *names, gboolean is_text,
+                       GPtrArray *notices, GError **error)
 {
   g_autofree char *text = burin_text_decode(bytes, error);
   if (text == NULL)
@@ -356,7 +358,7 @@ burin_table_parse(GBytes *bytes, const char *const *names, gboolean is_text, GPt
   else
     lexer.delimiter = find_delimiter(text, is_text);
 
-  g_autoptr(BurinTable) self = g_new0(BurinTable, 1);
+  g_autoptr(BurinTextTable) self = g_new0(BurinTextTable, 1);
   self->delimiter = lexer.delimiter;
   self->rows = split_rows(&lexer, G_MAXUINT);
   if (lexer.unclosed_line > 0) {
@@ -379,7 +381,7 @@ burin_table_parse(GBytes *bytes, const char *const *names, gboolean is_text, GPt
 }
 
 void
-burin_table_free(BurinTable *self)
+burin_text_table_free(BurinTextTable *self)
 {
   g_clear_pointer(&self->header, row_free);
   g_ptr_array_unref(self->rows);
@@ -387,7 +389,7 @@ burin_table_free(BurinTable *self)
 }
 
 int
-burin_table_find_column(const BurinTable *self, const char *name)
+burin_text_table_find_column(const BurinTextTable *self, const char *name)
 {
   int found = -1;
   for (int pass = 0; pass < 2 && found == -1 && self->header != NULL; pass++)

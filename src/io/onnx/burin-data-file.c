@@ -1,3 +1,5 @@
+/* Finds and opens the files of a model's external data, and stamps them to notice changes. */
+
 #include "io/onnx/burin-data-file.h"
 
 #include "io/onnx/burin-model-file.h"

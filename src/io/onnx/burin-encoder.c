@@ -1,3 +1,5 @@
+/* Encodes each object of a model as a patch on the bytes that it was read from. */
+
 #include "io/onnx/burin-encoder.h"
 
 #include "io/onnx/burin-field-table.h"

@@ -1,3 +1,5 @@
+/* The tables that pair the model layer's properties with protobuf fields. */
+
 #include "io/onnx/burin-field-table.h"
 
 const BurinObjectFields burin_model_fields = {

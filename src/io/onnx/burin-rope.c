@@ -1,3 +1,5 @@
+/* Joins pieces of messages and spans of files into a rope, and patches messages field by field. */
+
 #include "io/onnx/burin-rope.h"
 
 #include "io/burin-raw-data.h"

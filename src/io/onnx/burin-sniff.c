@@ -1,3 +1,5 @@
+/* Recognises the files that people mistake for models, to say what each is. */
+
 #include "io/onnx/burin-sniff.h"
 
 #include "io/onnx/burin-wire.h"

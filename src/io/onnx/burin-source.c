@@ -1,3 +1,5 @@
+/* Scans a protobuf file within limits, and reads all of it but the large payloads. */
+
 #include "io/onnx/burin-source.h"
 
 #include "io/onnx/burin-wire.h"

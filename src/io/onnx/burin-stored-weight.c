@@ -1,3 +1,5 @@
+/* Checks and reads a weight's elements where they lie, in the model's file or beside it. */
+
 #include "io/onnx/burin-stored-weight.h"
 
 #include "io/onnx/burin-model-file.h"

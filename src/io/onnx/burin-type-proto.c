@@ -1,3 +1,5 @@
+/* Decodes and encodes the TypeProto message. */
+
 #include "io/onnx/burin-type-proto.h"
 
 #include <glib/gi18n-lib.h>

@@ -1,3 +1,5 @@
+/* Reads varints and fields of protobuf's wire format, within bounds. */
+
 #include "io/onnx/burin-wire.h"
 
 #define MAX_FIELD_NUMBER ((1u << 29) - 1)

@@ -1,3 +1,5 @@
+/* Makes, compares and prints facts. */
+
 #include "ops/call/burin-fact.h"
 
 #include "tensor/burin-format.h"

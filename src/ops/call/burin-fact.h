@@ -1,3 +1,5 @@
+/* A fact is what inference knows of one value: its type, and sometimes its content. */
+
 #pragma once
 
 #include "model/burin-weight.h"

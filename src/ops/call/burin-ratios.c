@@ -1,3 +1,5 @@
+/* Does floating-point arithmetic on symbolic sizes exactly, as fractions. */
+
 #include "ops/call/burin-ratios.h"
 
 /* Constants count only if they are multiples of one over this, and not large. */

@@ -1,3 +1,5 @@
+/* The table behind a lookup, which a node builds once and keeps from run to run. */
+
 #include "ops/kernels/burin-lookup.h"
 
 struct _BurinLookup {

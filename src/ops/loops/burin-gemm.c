@@ -1,3 +1,5 @@
+/* Cuts a matrix product into a part for each thread, and gives each to the code that suits it. */
+
 #include "ops/loops/burin-gemm.h"
 
 #include "ops/loops/burin-parallel.h"

@@ -1,3 +1,5 @@
+/* The pool's threads, which spin briefly between jobs, and each thread's scratch memory. */
+
 #include "ops/loops/burin-parallel.h"
 
 #include <sched.h>

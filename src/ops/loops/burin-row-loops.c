@@ -1,3 +1,5 @@
+/* Compiles the row loops once for float32 and once for float64. */
+
 #include "ops/loops/burin-row-loops.h"
 
 #include "ops/loops/burin-simd.h"

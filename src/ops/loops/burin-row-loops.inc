@@ -1,4 +1,4 @@
-/* The body of burin-rows.c, for one type Real. */
+/* The body of burin-row-loops.c, for one type Real. */
 
 BURIN_INLINE Real
 NAMED(fold)(const Real lanes[LANES])

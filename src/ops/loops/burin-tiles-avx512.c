@@ -1,3 +1,5 @@
+/* Compiles the tile kernels for AVX-512, with the few instructions that differ by width. */
+
 #include "ops/loops/burin-tiles.h"
 
 #ifdef __x86_64__

@@ -1,3 +1,5 @@
+/* Reduces a walk to the fewest axes and shares its rows among threads; copying is one such walk. */
+
 #include "ops/loops/burin-walk.h"
 
 #include "ops/loops/burin-parallel.h"

@@ -1,3 +1,5 @@
+/* The category, the summary and the attributes' choices of each operator. */
+
 #include "ops/schema/burin-catalog.h"
 
 #include <glib/gi18n-lib.h>

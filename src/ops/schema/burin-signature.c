@@ -1,3 +1,5 @@
+/* Looks up and reads the generated table of signatures. */
+
 #include "ops/schema/burin-signature.h"
 
 #include "model/burin-entries.h"

@@ -1,3 +1,5 @@
+/* Reads the classical models' attributes, and turns their raw scores into outputs and labels. */
+
 #include "ops/kernels/ml/burin-scores.h"
 #include "ops/kernels/onnx/arrays/burin-array-kernels.h"
 

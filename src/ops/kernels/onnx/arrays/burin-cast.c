@@ -1,3 +1,5 @@
+/* Operators that change the element type: Cast, CastLike and BitCast. */
+
 #include "ops/kernels/burin-kernels.h"
 #include "ops/kernels/onnx/arrays/burin-array-kernels.h"
 

@@ -1,3 +1,5 @@
+/* The convolutions, plain, transposed, deformable and causal, and Col2Im. */
+
 #include "ops/kernels/onnx/layers/burin-sliding-window.h"
 #include "ops/loops/burin-tiles.h"
 

@@ -1,3 +1,5 @@
+/* Pooling over a window or a whole image, and MaxUnpool. */
+
 #include "ops/kernels/onnx/layers/burin-sliding-window.h"
 #include "ops/kernels/onnx/math/burin-math-kernels.h"
 #include "ops/kernels/onnx/arrays/burin-array-kernels.h"

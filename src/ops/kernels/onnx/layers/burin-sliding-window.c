@@ -1,3 +1,5 @@
+/* Works out a window's sizes and padding, and the runs of elements that it covers. */
+
 #include "ops/kernels/onnx/layers/burin-sliding-window.h"
 
 enum { EXPLICIT, SAME_UPPER, SAME_LOWER, VALID };

@@ -1,3 +1,5 @@
+/* Operators on matrices: the products, and the determinant. */
+
 #include "ops/kernels/burin-kernels.h"
 #include "ops/kernels/onnx/math/burin-math-kernels.h"
 
