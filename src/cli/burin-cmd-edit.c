@@ -1,3 +1,4 @@
+/* burin-cli edit: applies commands and script files to a model. */
 #include "cli/burin-cli-edits.h"
 #include "edit/commands/burin-edit.h"
 
@@ -6,20 +7,20 @@
 typedef struct {
   gboolean is_file;
   char *text;
-} Source;
+} ScriptSource;
 
 static GArray *sources;
 
 static void
 clear_source(gpointer source)
 {
-  g_free(((Source *)source)->text);
+  g_free(((ScriptSource *)source)->text);
 }
 
 static gboolean
 add_source(const char *option, const char *text, gpointer data, GError **error)
 {
-  Source source = {g_str_equal(option, "--script"), g_strdup(text)};
+  ScriptSource source = {g_str_equal(option, "--script"), g_strdup(text)};
   g_array_append_val(sources, source);
   return TRUE;
 }
@@ -27,13 +28,13 @@ add_source(const char *option, const char *text, gpointer data, GError **error)
 static gboolean
 apply_sources(BurinModel *model, GPtrArray *notices, GError **error)
 {
+  BurinScriptOptions options = {.notices = notices};
   for (guint i = 0; i < sources->len; i++) {
-    const Source *source = &g_array_index(sources, Source, i);
+    const ScriptSource *source = &g_array_index(sources, ScriptSource, i);
     if (source->is_file) {
-      if (!burin_edit_apply_file(model, source->text, notices, error))
+      if (!burin_edit_apply_file(model, source->text, &options, error))
         return FALSE;
-    } else if (!burin_edit_apply_with(model, source->text,
-                                      &(BurinScriptOptions){.notices = notices}, error)) {
+    } else if (!burin_edit_apply_with(model, source->text, &options, error)) {
       g_prefix_error(error, "%.60s: ", source->text);
       return FALSE;
     }
@@ -49,7 +50,7 @@ run(BurinCli *cli, GError **error)
                                   {"script", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK,
                                    add_source, N_("Apply the commands in a file"), N_("FILE")},
                                   {NULL}};
-  g_autoptr(GArray) given = sources = g_array_new(FALSE, FALSE, sizeof(Source));
+  g_autoptr(GArray) given = sources = g_array_new(FALSE, FALSE, sizeof(ScriptSource));
   g_array_set_clear_func(given, clear_source);
   if (!burin_cli_parse(cli, entries, BURIN_CLI_NEEDS_OUTPUT | BURIN_CLI_STORAGE, 1, error))
     return FALSE;

@@ -1,5 +1,6 @@
+/* burin-cli rewrite: lists, previews and applies passes. */
 #include "cli/burin-cli-edits.h"
-#include "edit/commands/burin-edit.h"
+#include "edit/commands/burin-draft.h"
 #include "edit/passes/burin-passes.h"
 #include "edit/surgery/burin-surgery.h"
 
@@ -16,35 +17,36 @@ list_passes(void)
   }
 }
 
-static guint
-count_nodes(BurinModel *model)
-{
-  g_autoptr(GPtrArray) nodes = burin_model_dup_nodes(model);
-  return nodes->len;
-}
-
-static gboolean
-preview(BurinModel *model, const char *pass, GError **error)
-{
-  g_autoptr(BurinModel) copy = burin_model_copy(model);
-  g_autoptr(GPtrArray) changes = burin_pass_changes_new();
-  if (!burin_model_rewrite(copy, pass, NULL, changes, NULL, error))
-    return FALSE;
-  for (guint i = 0; i < changes->len; i++) {
-    g_autofree char *text = burin_printable(((BurinPassChange *)changes->pdata[i])->text);
-    burin_cli_print("%s\n", text);
-  }
-  return TRUE;
-}
-
 /* A misspelt pass is a wrong use, and should not wait for a large model to load. */
 static gboolean
 check_spelling(char **passes, GError **error)
 {
   g_autoptr(BurinModel) empty = burin_model_new();
   for (; *passes; passes++)
-    if (!burin_model_rewrite(empty, *passes, NULL, NULL, NULL, error))
+    if (!burin_model_rewrite(empty, *passes, NULL, &(BurinPassWatcher){NULL}, error))
       return FALSE;
+  return TRUE;
+}
+
+static gboolean
+apply_pass(BurinModel *model, const char *pass, gboolean previews, GError **error)
+{
+  g_autoptr(BurinCommand) command = burin_command_new(BURIN_VERB_PASS, BURIN_ARG_WORD(pass));
+  BurinScriptOptions options = {NULL};
+  g_autoptr(BurinEditReport) report = burin_edit_report_new(&options);
+  guint n_before = burin_model_count_nodes(model);
+  guint position = burin_model_get_position(model);
+  if (!previews)
+    options.changes = NULL;
+  if (!burin_command_apply(command, model, &options, error))
+    return FALSE;
+  for (guint i = 0; i < report->changes->len; i++) {
+    g_autofree char *text = burin_printable(((BurinPassChange *)report->changes->pdata[i])->text);
+    burin_cli_print("%s\n", text);
+  }
+  burin_cli_notices(report->notices);
+  if (burin_model_get_position(model) > position)
+    burin_cli_notice(_("%s: from %u nodes to %u"), pass, n_before, burin_model_count_nodes(model));
   return TRUE;
 }
 
@@ -71,16 +73,9 @@ run(BurinCli *cli, GError **error)
   g_autoptr(GPtrArray) notices = g_ptr_array_new_with_free_func(g_free);
   g_autoptr(BurinModel) model =
       check_spelling(passes, error) ? burin_cli_load_model(cli->arguments[0], error) : NULL;
-  for (char **pass = passes; model && *pass; pass++) {
-    g_autofree char *command = burin_words_join("pass", *pass, NULL);
-    guint before = count_nodes(model), position = burin_model_get_position(model);
-    if ((previews && !preview(model, *pass, error)) ||
-        !burin_edit_apply_with(model, command, &(BurinScriptOptions){.notices = notices}, error))
+  for (char **pass = passes; model && *pass; pass++)
+    if (!apply_pass(model, *pass, previews, error))
       return FALSE;
-    burin_cli_notices(notices);
-    if (burin_model_get_position(model) > position)
-      burin_cli_notice(_("%s: from %u nodes to %u"), *pass, before, count_nodes(model));
-  }
   return model && (!cli->output || burin_cli_save_edited(cli, model, notices, error));
 }
 

@@ -3,7 +3,7 @@
 #include "document/burin-expression-preview.h"
 
 #include "edit/surgery/burin-excerpt.h"
-#include "edit/text/burin-builder.h"
+#include "edit/files/burin-build-inline.h"
 #include "inputs/burin-run-watch.h"
 
 static void
@@ -63,6 +63,7 @@ burin_trial_new(BurinModel *snapshot, guint graph_id, const char *text, GError *
   BurinNamespace scope;
   scanner.is_extended = TRUE;
   burin_builder_init(&builder, &scanner, self->copy, TRUE);
+  builder.build_inline = burin_build_inline;
   burin_builder_push(&builder, &scope, burin_model_lookup(self->copy, graph_id), FALSE);
   for (guint i = 0; i + 1 < statements->len; i++)
     burin_build_statement(&builder, statements->pdata[i]);

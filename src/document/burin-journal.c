@@ -16,8 +16,6 @@
 
 #define FORMAT_LINE "burin-journal 1"
 #define SUFFIX ".journal"
-/* Runtimes lag behind the standard, and a new model should run in those that people have. */
-#define BLANK_OPSET 21
 
 struct _BurinJournal {
   BurinModel *model;
@@ -320,17 +318,4 @@ void
 burin_recovery_discard(const BurinRecovery *self)
 {
   remove_all(self->file);
-}
-
-BurinModel *
-burin_model_new_blank(void)
-{
-  BurinModel *model = burin_model_new();
-  int opset = BLANK_OPSET;
-  g_autoptr(BurinEntries) opsets = burin_entries_new(1, &(BurinEntry){"", NULL, opset});
-  burin_model_set_opsets(model, opsets);
-  burin_model_set_ir_version(model, burin_opset_get_ir_version("", opset));
-  burin_object_set_text(model, BURIN_TEXT_PRODUCER_NAME, "Burin");
-  burin_object_set_text(burin_model_get_graph(model), BURIN_TEXT_NAME, "main");
-  return model;
 }

@@ -31,7 +31,4 @@ GPtrArray *burin_recoveries_dup(void);
 gboolean burin_recovery_replay(const BurinRecovery *self, BurinModel *model, GError **error);
 void burin_recovery_discard(const BurinRecovery *self);
 
-/* What File > New starts from: an empty graph at an opset that runtimes widely take. */
-BurinModel *burin_model_new_blank(void);
-
 G_END_DECLS

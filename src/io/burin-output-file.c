@@ -214,3 +214,15 @@ burin_write_file(const char *path, const void *data, gsize size, GError **error)
   return file != NULL && burin_output_file_write(file, data, size, error) &&
          burin_output_file_commit(file, error);
 }
+
+void
+burin_remove_tree(const char *path)
+{
+  g_autoptr(GDir) folder =
+      g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? NULL : g_dir_open(path, 0, NULL);
+  for (const char *name; folder != NULL && (name = g_dir_read_name(folder)) != NULL;) {
+    g_autofree char *inner = g_build_filename(path, name, NULL);
+    burin_remove_tree(inner);
+  }
+  g_remove(path);
+}

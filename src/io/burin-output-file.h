@@ -35,6 +35,9 @@ gboolean burin_write_file(const char *path, const void *data, gsize size, GError
  * since download caches share those files and name them by their checksum. */
 char *burin_output_path_resolve(const char *path);
 
+/* Removes a file, or a folder with all that is in it. Links are not followed. */
+void burin_remove_tree(const char *path);
+
 /* Whether `path` ends in `extension`, such as ".png", in either case. */
 gboolean burin_path_has_extension(const char *path, const char *extension);
 

@@ -190,8 +190,8 @@ burin_model_redo(BurinModel *self)
   return TRUE;
 }
 
-static guint64
-state_at(BurinModel *self, guint position)
+guint64
+burin_model_get_state_at(BurinModel *self, guint position)
 {
   return position > 0 ? step_at(self, position - 1)->state : 0;
 }
@@ -199,7 +199,7 @@ state_at(BurinModel *self, guint position)
 guint64
 burin_model_get_state(BurinModel *self)
 {
-  return state_at(self, self->history.position);
+  return burin_model_get_state_at(self, self->history.position);
 }
 
 void
@@ -219,7 +219,7 @@ int
 burin_model_get_saved_position(BurinModel *self)
 {
   for (guint position = 0; position <= self->history.steps->len; position++)
-    if (state_at(self, position) == self->history.saved_state)
+    if (burin_model_get_state_at(self, position) == self->history.saved_state)
       return position;
   return -1;
 }

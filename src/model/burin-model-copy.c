@@ -131,13 +131,22 @@ burin_model_copy(BurinModel *self)
   return copy;
 }
 
+gboolean
+burin_model_is_current_snapshot(BurinModel *self, BurinModel *snapshot)
+{
+  g_autoptr(BurinModel) last = g_weak_ref_get(&self->snapshot);
+  /* An object that was made and never used takes an id, though it changes nothing. */
+  return snapshot != NULL && snapshot == last && last->revision == self->revision &&
+         last->objects->len == self->objects->len;
+}
+
 BurinModel *
 burin_model_snapshot(BurinModel *self)
 {
   if (self->frozen)
     return g_object_ref(self);
   g_autoptr(BurinModel) last = g_weak_ref_get(&self->snapshot);
-  if (last && last->revision == self->revision)
+  if (burin_model_is_current_snapshot(self, last))
     return g_steal_pointer(&last);
 
   BurinModel *snapshot = burin_model_copy(self);

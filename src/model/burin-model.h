@@ -47,6 +47,11 @@ guint64 burin_model_get_revision(BurinModel *self);
 BurinModel *burin_model_snapshot(BurinModel *self);
 /* The same, but new, open to change, and with no history. */
 BurinModel *burin_model_copy(BurinModel *self);
+/* Whether burin_model_snapshot() would give this very one. */
+gboolean burin_model_is_current_snapshot(BurinModel *self, BurinModel *snapshot);
+/* Makes here the changes that were made to @edited, which began as a copy of the current snapshot.
+ * The objects that are new there get the same ids here. */
+void burin_model_adopt(BurinModel *self, BurinModel *edited);
 
 /* Transactions nest, and the outermost is one step of the history, unless it changed nothing.
  * @script is the edit commands that make that step, one a line. The outermost commit's stands; if
@@ -67,6 +72,8 @@ gboolean burin_model_redo(BurinModel *self);
 /* Names the state that the history is at: undoing returns to the same name. Take it along with the
  * snapshot that is being saved, and mark it once the file is written. */
 guint64 burin_model_get_state(BurinModel *self);
+/* The state at any position. A later step has a greater one, and none is ever used twice. */
+guint64 burin_model_get_state_at(BurinModel *self, guint position);
 void burin_model_mark_saved(BurinModel *self, guint64 state);
 gboolean burin_model_is_modified(BurinModel *self);
 /* The position of the saved state, or -1 if the history no longer leads there. */

@@ -92,7 +92,7 @@ dup_paste_command(BurinModel *model, GRand *random)
   g_ptr_array_add(nodes, pick(random, burin_model_dup_nodes(model)));
   g_autoptr(BurinModel) fragment = nodes->pdata[0] ? burin_fragment_new(nodes, NULL) : NULL;
   BurinGraph *graph = pick(random, burin_model_dup_graphs(model));
-  return fragment ? burin_fragment_dup_paste_command(fragment, graph, NULL) : g_strdup("sort");
+  return fragment ? burin_fragment_dup_paste_command(fragment, graph, &(BurinScriptOptions){NULL}, NULL) : g_strdup("sort");
 }
 
 static char *

@@ -106,6 +106,9 @@ BurinCommand *burin_command_new_for_one_user(BurinCommand *self, BurinNode *user
 /* Verbs that make something select it. This keeps the selection as it is instead. */
 void burin_command_keep_selection(BurinCommand *self);
 
+/* Whether it is quick enough for the main thread. */
+gboolean burin_command_is_short(BurinCommand *self);
+
 /* As burin_edit_apply_with(). @model is the command's own, or a copy of that. */
 gboolean burin_command_apply(BurinCommand *self, BurinModel *model,
                              const BurinScriptOptions *options, GError **error);

@@ -3,7 +3,7 @@
 #include "edit/commands/burin-request.h"
 #include "edit/surgery/burin-clone.h"
 #include "edit/surgery/burin-excerpt.h"
-#include "edit/text/burin-builder.h"
+#include "edit/files/burin-build-inline.h"
 
 #include <string.h>
 
@@ -14,8 +14,10 @@ let(BurinRequest *request)
   g_autofree char *text = burin_request_dup_rest(request, 0);
   g_auto(BurinScanner) scanner = {NULL};
   burin_scanner_init(&scanner, text, NULL, request->script->folder);
+  scanner.imports = request->script->imports;
+  scanner.cancellable = request->script->cancellable;
   GPtrArray *statements = burin_parse_statements(&scanner);
-  return graph && burin_graph_add_statements(graph, &scanner, statements, request->error);
+  return graph && burin_graph_add_statements(graph, &scanner, statements, burin_build_inline, request->error);
 }
 
 /* A path that leaves the part and comes back would run through the call itself. */
@@ -112,9 +114,9 @@ inline_call(BurinRequest *request)
   return nodes != NULL;
 }
 
-const BurinEditCommand burin_compose_commands[] = {
-    {"let", "STATEMENT... [--in GRAPH]", let},
-    {"make-function", "NAME NODE... [--domain DOMAIN]", make_function},
-    {"inline-call", "NODE...", inline_call},
+const BurinVerbSpec burin_compose_verbs[] = {
+    {"let", "STATEMENT... [--in GRAPH]", let, BURIN_VERB_LET, BURIN_VERB_SELECTS_RESULT},
+    {"make-function", "NAME NODE... [--domain DOMAIN]", make_function, BURIN_VERB_MAKE_FUNCTION},
+    {"inline-call", "NODE...", inline_call, BURIN_VERB_INLINE_CALL},
     {NULL},
 };

@@ -2,11 +2,8 @@
 #include "edit/commands/burin-request.h"
 #include "edit/surgery/burin-clone.h"
 #include "edit/surgery/burin-excerpt.h"
-#include "edit/files/burin-text-form.h"
-
-#include <errno.h>
-#include <glib/gstdio.h>
-#include <unistd.h>
+#include "edit/files/burin-insert-model.h"
+#include "io/onnx/burin-model-file.h"
 
 /* The most bytes of weights that a command carries in its own text. */
 #define MAX_INLINE_BYTES (1 << 20)
@@ -43,10 +40,8 @@ load_fragment(BurinRequest *request)
     burin_fail(request->error, _("give either DATA or --file"));
     return NULL;
   }
-  if (file) {
-    g_autofree char *path = burin_request_dup_path(request, file);
-    return burin_model_open(path, NULL, request->error);
-  }
+  if (file)
+    return burin_request_read_model(request, file);
   gsize size;
   guchar *data = g_base64_decode(request->words[0], &size);
   g_autoptr(GBytes) bytes = g_bytes_new_take(data, size);
@@ -90,28 +85,16 @@ paste(BurinRequest *request)
   return burin_graph_insert_model(graph, fragment, inputs, NULL, NULL, request->error);
 }
 
-static char *
-store_fragment(BurinModel *fragment, GError **error)
-{
-  g_autofree char *folder = g_build_filename(g_get_user_data_dir(), "burin", "pasted", NULL);
-  g_autofree char *id = g_uuid_string_random();
-  g_autofree char *path = g_strconcat(folder, G_DIR_SEPARATOR_S, id, ".onnx", NULL);
-  if (g_mkdir_with_parents(folder, 0700) != 0) {
-    burin_fail(error, _("Cannot make the folder “%s”: %s"), folder, g_strerror(errno));
-    return NULL;
-  }
-  BurinSaveOptions options = {.storage = BURIN_STORAGE_EMBED};
-  return burin_model_save(fragment, path, &options, error) ? g_steal_pointer(&path) : NULL;
-}
-
 char *
-burin_fragment_dup_paste_command(BurinModel *fragment, BurinGraph *graph, GError **error)
+burin_fragment_dup_paste_command(BurinModel *fragment, BurinGraph *graph, const BurinScriptOptions *options, GError **error)
 {
   BurinDim bytes = burin_analysis_get_cost(burin_model_get_types(fragment), fragment).weight_bytes;
   g_autofree char *place = burin_address_dup(graph);
-  if (!burin_dim_is_constant(bytes) || bytes.value > MAX_INLINE_BYTES) {
-    g_autofree char *path = store_fragment(fragment, error);
-    return path ? burin_words_join("paste", "--in", place, "--file", path, NULL) : NULL;
+  if (options->imports && (!burin_dim_is_constant(bytes) || bytes.value > MAX_INLINE_BYTES)) {
+    g_autofree char *key = burin_imports_dup_held_key();
+    g_autoptr(BurinModel) kept =
+        burin_imports_keep_model(options->imports, key, fragment, options->cancellable, error);
+    return kept ? burin_words_join("paste", "--in", place, "--file", key, NULL) : NULL;
   }
   g_autoptr(GBytes) file = burin_model_save_bytes(fragment, BURIN_STORAGE_EMBED, error);
   if (!file)
@@ -120,8 +103,8 @@ burin_fragment_dup_paste_command(BurinModel *fragment, BurinGraph *graph, GError
   return burin_words_join("paste", "--in", place, data, NULL);
 }
 
-const BurinEditCommand burin_copy_commands[] = {
-    {"duplicate", "NODE...", duplicate},
-    {"paste", "[DATA] [--file MODEL] [--in GRAPH]", paste},
+const BurinVerbSpec burin_copy_verbs[] = {
+    {"duplicate", "NODE...", duplicate, BURIN_VERB_DUPLICATE, BURIN_VERB_IS_SHORT | BURIN_VERB_SELECTS_NEW},
+    {"paste", "[DATA] [--file MODEL] [--in GRAPH]", paste, BURIN_VERB_PASTE, BURIN_VERB_SELECTS_NEW},
     {NULL},
 };

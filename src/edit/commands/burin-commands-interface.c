@@ -259,17 +259,17 @@ drop_types(BurinRequest *request)
   return TRUE;
 }
 
-const BurinEditCommand burin_interface_commands[] = {
-    {"add-input", "NAME TYPE... [--in GRAPH]", add_input},
-    {"remove-input", "VALUE", remove_input},
-    {"move-input", "VALUE POSITION", move_input},
-    {"add-output", "VALUE [--in GRAPH]", add_output},
-    {"remove-output", "VALUE", remove_output},
-    {"move-output", "VALUE POSITION", move_output},
-    {"connect-output", "VALUE OUTPUT", connect_output},
-    {"set-type", "VALUE TYPE...", set_type},
-    {"set-dim", "INPUT AXIS SIZE_OR_NAME", set_dim},
-    {"store-types", "[--outputs]", store_types},
-    {"drop-types", "[--all]", drop_types},
+const BurinVerbSpec burin_interface_verbs[] = {
+    {"add-input", "NAME TYPE... [--in GRAPH]", add_input, BURIN_VERB_ADD_INPUT, BURIN_VERB_IS_SHORT | BURIN_VERB_SELECTS_NEW},
+    {"remove-input", "VALUE", remove_input, BURIN_VERB_REMOVE_INPUT, BURIN_VERB_IS_SHORT},
+    {"move-input", "VALUE POSITION", move_input, BURIN_VERB_MOVE_INPUT, BURIN_VERB_IS_SHORT},
+    {"add-output", "VALUE [--in GRAPH]", add_output, BURIN_VERB_ADD_OUTPUT, BURIN_VERB_IS_SHORT},
+    {"remove-output", "VALUE", remove_output, BURIN_VERB_REMOVE_OUTPUT, BURIN_VERB_IS_SHORT},
+    {"move-output", "VALUE POSITION", move_output, BURIN_VERB_MOVE_OUTPUT, BURIN_VERB_IS_SHORT},
+    {"connect-output", "VALUE OUTPUT", connect_output, BURIN_VERB_CONNECT_OUTPUT, BURIN_VERB_IS_SHORT},
+    {"set-type", "VALUE TYPE...", set_type, BURIN_VERB_SET_TYPE, BURIN_VERB_IS_SHORT},
+    {"set-dim", "INPUT AXIS SIZE_OR_NAME", set_dim, BURIN_VERB_SET_DIM, BURIN_VERB_IS_SHORT},
+    {"store-types", "[--outputs]", store_types, BURIN_VERB_STORE_TYPES},
+    {"drop-types", "[--all]", drop_types, BURIN_VERB_DROP_TYPES},
     {NULL},
 };

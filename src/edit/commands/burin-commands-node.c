@@ -206,16 +206,16 @@ set_doc(BurinRequest *request)
   return node != NULL;
 }
 
-const BurinEditCommand burin_node_commands[] = {
+const BurinVerbSpec burin_node_verbs[] = {
     {"add-node",
      "OP [--in GRAPH] [--domain DOMAIN] [--name NAME] [--inputs [VALUE...]] [--outputs NAME...] "
      "[--on VALUE] [--for NODE SLOT]",
-     add_node},
-    {"set-op", "NODE OP [--domain DOMAIN]", set_op},
-    {"set-attr", "NODE NAME VALUE... [--kind KIND]", set_attr},
-    {"remove-attr", "NODE NAME", remove_attr},
-    {"delete", "NODE... [--upstream]", delete_nodes},
-    {"rename-node", "NODE NEW", rename_node},
-    {"set-doc", "NODE TEXT", set_doc},
+     add_node, BURIN_VERB_ADD_NODE, BURIN_VERB_IS_SHORT | BURIN_VERB_SELECTS_NEW},
+    {"set-op", "NODE OP [--domain DOMAIN]", set_op, BURIN_VERB_SET_OP, BURIN_VERB_IS_SHORT},
+    {"set-attr", "NODE NAME VALUE... [--kind KIND]", set_attr, BURIN_VERB_SET_ATTR, BURIN_VERB_IS_SHORT},
+    {"remove-attr", "NODE NAME", remove_attr, BURIN_VERB_REMOVE_ATTR, BURIN_VERB_IS_SHORT},
+    {"delete", "NODE... [--upstream]", delete_nodes, BURIN_VERB_DELETE, BURIN_VERB_IS_SHORT},
+    {"rename-node", "NODE NEW", rename_node, BURIN_VERB_RENAME_NODE, BURIN_VERB_IS_SHORT},
+    {"set-doc", "NODE TEXT", set_doc, BURIN_VERB_SET_DOC, BURIN_VERB_IS_SHORT},
     {NULL},
 };

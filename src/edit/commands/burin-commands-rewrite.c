@@ -1,4 +1,4 @@
-/* Commands that do a whole job in one step. */
+/* Commands that rewrite much of a model in one step. */
 #include "edit/passes/burin-batch.h"
 #include "edit/commands/burin-request.h"
 #include "edit/surgery/burin-excerpt.h"
@@ -162,17 +162,23 @@ run_pass(BurinRequest *request)
 {
   char **chosen = burin_request_option(request, "--nodes");
   g_autoptr(GPtrArray) nodes = burin_request_dup_nodes(request, chosen);
+  const BurinScriptOptions *script = request->script;
+  BurinPassWatcher watcher = {.changes = script->changes,
+                              .notices = script->notices,
+                              .cancellable = script->cancellable,
+                              .progress = script->progress,
+                              .progress_data = script->progress_data};
   return nodes && burin_model_rewrite(request->model, request->words[0], chosen ? nodes : NULL,
-                                      NULL, request->script->notices, request->error);
+                                      &watcher, request->error);
 }
 
-const BurinEditCommand burin_job_commands[] = {
-    {"pass", "NAME [--nodes NODE...]", run_pass},
-    {"dynamic-batch", "NAME", dynamic_batch},
-    {"pin-dim", "NAME=SIZE...", pin_dim},
-    {"extract", "[--from VALUE...] [--to VALUE...] [--nodes NODE...]", extract},
-    {"prune", "", prune},
-    {"sort", "", sort},
-    {"unique-names", "", unique_names},
+const BurinVerbSpec burin_rewrite_verbs[] = {
+    {"pass", "NAME [--nodes NODE...]", run_pass, BURIN_VERB_PASS},
+    {"dynamic-batch", "NAME", dynamic_batch, BURIN_VERB_DYNAMIC_BATCH},
+    {"pin-dim", "NAME=SIZE...", pin_dim, BURIN_VERB_PIN_DIM},
+    {"extract", "[--from VALUE...] [--to VALUE...] [--nodes NODE...]", extract, BURIN_VERB_EXTRACT},
+    {"prune", "", prune, BURIN_VERB_PRUNE},
+    {"sort", "", sort, BURIN_VERB_SORT},
+    {"unique-names", "", unique_names, BURIN_VERB_UNIQUE_NAMES},
     {NULL},
 };

@@ -3,8 +3,6 @@
 #include "edit/surgery/burin-attribute-text.h"
 #include "edit/commands/burin-request.h"
 #include "edit/surgery/burin-derived-weight.h"
-#include "io/burin-output-file.h"
-#include "io/data/burin-tensor-file.h"
 #include "tensor/burin-format.h"
 
 /* A new reference to the weight of the value that the first word names. */
@@ -48,11 +46,7 @@ store_weight(BurinValue *value, BurinWeight *weight)
 static BurinTensor *
 load_file(BurinRequest *request)
 {
-  g_autofree char *path =
-      burin_request_dup_path(request, burin_request_option_word(request, "--file"));
-  if (burin_path_has_extension(path, ".pb"))
-    return burin_datum_as_tensor(burin_pb_load(path, NULL, NULL, request->error));
-  return burin_npy_load(path, request->error);
+  return burin_request_read_tensor(request, burin_request_option_word(request, "--file"));
 }
 
 static gboolean
@@ -316,16 +310,16 @@ remove_initializer(BurinRequest *request)
   return weight != NULL;
 }
 
-const BurinEditCommand burin_weight_commands[] = {
-    {"add-initializer", "NAME [TYPE] [VALUES...] [--file FILE] [--in GRAPH]", add_initializer},
-    {"set-weight", "VALUE [VALUES...] [--file FILE]", set_weight},
-    {"set-element", "VALUE INDEX NUMBER", set_element},
-    {"cast-weight", "VALUE ELEMENT-TYPE", cast_weight},
-    {"reshape-weight", "VALUE DIMS...", reshape_weight},
-    {"unshare", "VALUE NODE SLOT [--name NAME]", unshare_weight},
-    {"to-input", "VALUE", to_input},
-    {"to-constant", "VALUE", to_constant},
-    {"to-initializer", "VALUE [VALUES...]", to_initializer},
-    {"remove-initializer", "VALUE", remove_initializer},
+const BurinVerbSpec burin_weight_verbs[] = {
+    {"add-initializer", "NAME [TYPE] [VALUES...] [--file FILE] [--in GRAPH]", add_initializer, BURIN_VERB_ADD_INITIALIZER, BURIN_VERB_SELECTS_NEW},
+    {"set-weight", "VALUE [VALUES...] [--file FILE]", set_weight, BURIN_VERB_SET_WEIGHT},
+    {"set-element", "VALUE INDEX NUMBER", set_element, BURIN_VERB_SET_ELEMENT},
+    {"cast-weight", "VALUE ELEMENT-TYPE", cast_weight, BURIN_VERB_CAST_WEIGHT},
+    {"reshape-weight", "VALUE DIMS...", reshape_weight, BURIN_VERB_RESHAPE_WEIGHT},
+    {"unshare", "VALUE NODE SLOT [--name NAME]", unshare_weight, BURIN_VERB_UNSHARE, BURIN_VERB_IS_SHORT},
+    {"to-input", "VALUE", to_input, BURIN_VERB_TO_INPUT, BURIN_VERB_IS_SHORT},
+    {"to-constant", "VALUE", to_constant, BURIN_VERB_TO_CONSTANT, BURIN_VERB_IS_SHORT},
+    {"to-initializer", "VALUE [VALUES...]", to_initializer, BURIN_VERB_TO_INITIALIZER},
+    {"remove-initializer", "VALUE", remove_initializer, BURIN_VERB_REMOVE_INITIALIZER, BURIN_VERB_IS_SHORT},
     {NULL},
 };

@@ -219,14 +219,14 @@ rename_value(BurinRequest *request)
   return TRUE;
 }
 
-const BurinEditCommand burin_wiring_commands[] = {
-    {"insert", "NODE --on VALUE [--for NODE SLOT]", insert},
-    {"connect", "VALUE NODE SLOT", connect_slot},
-    {"disconnect", "NODE SLOT", disconnect_slot},
-    {"set-inputs", "NODE [VALUE...]", set_inputs},
-    {"set-outputs", "NODE [NAME...]", set_outputs},
-    {"replace", "VALUE OTHER", replace},
-    {"bypass", "NODE...", bypass},
-    {"rename", "OLD NEW", rename_value},
+const BurinVerbSpec burin_wiring_verbs[] = {
+    {"insert", "NODE --on VALUE [--for NODE SLOT]", insert, BURIN_VERB_INSERT, BURIN_VERB_IS_SHORT},
+    {"connect", "VALUE NODE SLOT", connect_slot, BURIN_VERB_CONNECT, BURIN_VERB_IS_SHORT},
+    {"disconnect", "NODE SLOT", disconnect_slot, BURIN_VERB_DISCONNECT, BURIN_VERB_IS_SHORT},
+    {"set-inputs", "NODE [VALUE...]", set_inputs, BURIN_VERB_SET_INPUTS, BURIN_VERB_IS_SHORT},
+    {"set-outputs", "NODE [NAME...]", set_outputs, BURIN_VERB_SET_OUTPUTS, BURIN_VERB_IS_SHORT},
+    {"replace", "VALUE OTHER", replace, BURIN_VERB_REPLACE, BURIN_VERB_IS_SHORT},
+    {"bypass", "NODE...", bypass, BURIN_VERB_BYPASS, BURIN_VERB_IS_SHORT},
+    {"rename", "OLD NEW", rename_value, BURIN_VERB_RENAME, BURIN_VERB_IS_SHORT},
     {NULL},
 };

@@ -6,6 +6,19 @@
 
 G_BEGIN_DECLS
 
+/* All that an edit has to tell. */
+typedef struct {
+  GPtrArray *notices; /* sentences for the user */
+  GPtrArray *changes; /* BurinPassChange: what passes did, node by node */
+  BurinEditSelection selection;
+  BurinImports *imports; /* those of the options; may be NULL */
+} BurinEditReport;
+
+/* Points @options at the new report. */
+BurinEditReport *burin_edit_report_new(BurinScriptOptions *options);
+void burin_edit_report_free(BurinEditReport *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(BurinEditReport, burin_edit_report_free)
+
 typedef struct {
   BurinCommand *command;
   BurinModel *before;      /* the snapshot that it started from */
@@ -14,7 +27,7 @@ typedef struct {
   guint n_nodes_before, n_nodes_after;
 } BurinDraft;
 
-/* For any thread. Of @options, which may be NULL, the report is not used. */
+/* For any thread. @options may be NULL. */
 BurinDraft *burin_draft_new(BurinModel *snapshot, BurinCommand *command,
                             const BurinScriptOptions *options, GError **error);
 BurinDraft *burin_draft_ref(BurinDraft *self);

@@ -1,35 +1,12 @@
 /* Scripts: lines to commands, and commands to steps of the history. */
 
 #include "analysis/burin-versions.h"
-#include "edit/surgery/burin-address.h"
 #include "edit/commands/burin-request.h"
 #include "edit/surgery/burin-tidy.h"
-#include "edit/text/burin-builder.h"
+#include "edit/files/burin-build-inline.h"
 #include "base/burin-text.h"
 
 #include <string.h>
-
-static const BurinEditCommand *const tables[] = {
-    burin_node_commands,  burin_wiring_commands, burin_weight_commands, burin_interface_commands,
-    burin_model_commands, burin_job_commands,    burin_copy_commands,   burin_compose_commands,
-};
-
-static const BurinEditCommand *
-find_command(const char *name, GError **error)
-{
-  g_autoptr(GPtrArray) names = g_ptr_array_new();
-  for (guint i = 0; i < G_N_ELEMENTS(tables); i++) {
-    for (const BurinEditCommand *command = tables[i]; command->name; command++) {
-      if (g_str_equal(command->name, name))
-        return command;
-      g_ptr_array_add(names, (gpointer)command->name);
-    }
-  }
-  g_autofree char *hint = error ? burin_dup_suggestion(name, names) : NULL;
-  if (error)
-    burin_fail(error, _("there is no command “%s”%s"), name, hint);
-  return NULL;
-}
 
 /* "y = ..." or "a, b = ...", which no command looks like. */
 static gboolean
@@ -62,33 +39,72 @@ typedef struct {
   guint first_new_id;
   gint64 ir_version;
   int version_need;
-} Edit;
+} OpenEdit;
 
-static Edit
+static OpenEdit
 begin_edit(BurinModel *model)
 {
   burin_model_release_names(model);
   burin_model_begin(model);
-  return (Edit){burin_analysis_ref(burin_model_get_types(model)), burin_model_get_n_ids(model),
+  return (OpenEdit){burin_analysis_ref(burin_model_get_types(model)), burin_model_get_n_ids(model),
                 burin_model_get_ir_version(model), find_version_need(model)};
+}
+
+static void
+tidy_after(BurinModel *model, const OpenEdit *edit)
+{
+  if (burin_model_get_revision(model) == burin_analysis_get_revision(edit->before))
+    return;
+  burin_model_tidy(model, edit->before, edit->first_new_id);
+  int need = find_version_need(model);
+  if (need > edit->version_need && edit->ir_version == burin_model_get_ir_version(model))
+    burin_model_raise_ir_version(model, need);
+}
+
+/* Nodes inside a new node's graphs are left out, as selecting that node stands for them. */
+static void
+select_new_objects(BurinModel *model, guint first_id, GArray *ids)
+{
+  guint n_before = ids->len;
+  for (guint id = first_id; id < burin_model_get_n_ids(model); id++) {
+    gpointer object = burin_model_lookup(model, id);
+    if (BURIN_IS_NODE(object) && burin_object_get_id(burin_node_get_graph(object)) < first_id)
+      g_array_append_val(ids, id);
+  }
+  for (guint id = first_id; ids->len == n_before && id < burin_model_get_n_ids(model); id++)
+    if (BURIN_IS_VALUE(burin_model_lookup(model, id)))
+      g_array_append_val(ids, id);
+}
+
+static void
+select_after(BurinModel *model, const OpenEdit *edit, BurinVerbTraits traits, GArray *ids)
+{
+  if (traits & BURIN_VERB_SELECTS_NEW)
+    select_new_objects(model, edit->first_new_id, ids);
+  BurinNode *result = traits & BURIN_VERB_SELECTS_RESULT
+                          ? burin_model_find_newest_node(model, edit->first_new_id)
+                          : NULL;
+  if (result) {
+    guint id = burin_object_get_id(result);
+    g_array_append_val(ids, id);
+  }
 }
 
 /* With NULL for @script, the edit has failed. */
 static void
-end_edit(BurinModel *model, Edit *edit, const char *script)
+end_edit(BurinModel *model, OpenEdit *edit, const char *script, BurinVerbTraits traits,
+         const BurinScriptOptions *options)
 {
-  g_autoptr(BurinAnalysis) before = edit->before;
-  if (!script) {
+  if (script) {
+    if (!(traits & BURIN_VERB_IS_EXACT))
+      tidy_after(model, edit);
+    if (options->selection)
+      select_after(model, edit, traits, options->selection->ids);
+    burin_model_commit(model, script);
+  } else {
     burin_model_rollback(model);
-    return;
   }
-  if (burin_model_get_revision(model) != burin_analysis_get_revision(before)) {
-    burin_model_tidy(model, before, edit->first_new_id);
-    int need = find_version_need(model);
-    if (need > edit->version_need && edit->ir_version == burin_model_get_ir_version(model))
-      burin_model_raise_ir_version(model, need);
-  }
-  burin_model_commit(model, script);
+  burin_analysis_unref(edit->before);
 }
 
 static gboolean
@@ -97,21 +113,22 @@ run_command(BurinModel *model, const char *line, const BurinScriptOptions *optio
   g_auto(GStrv) words = burin_words_split(line, error);
   if (!words || !words[0])
     return words != NULL;
-  const BurinEditCommand *command = find_command(words[0], error);
-  g_auto(BurinRequest) request = {model, options, .error = error};
-  if (!command || !burin_request_init(&request, command, words + 1))
+  const BurinVerbSpec *spec = burin_verb_find_spec(words[0], error);
+  g_auto(BurinRequest) request = {.model = model, .script = options, .error = error};
+  if (!spec || !burin_request_init(&request, spec, words + 1))
     return FALSE;
-  Edit edit = begin_edit(model);
+  OpenEdit edit = begin_edit(model);
   if (burin_request_option(&request, "--bare"))
     edit.version_need = G_MAXINT;
-  gboolean done = command->run(&request);
-  end_edit(model, &edit, done ? line : NULL);
+  gboolean done = spec->run(&request);
+  end_edit(model, &edit, done ? line : NULL, spec->traits, options);
   return done;
 }
 
 /* Statements that follow each other are built together, so that their cost stays linear. */
 static gboolean
-run_statements(BurinModel *model, BurinScanner *scanner, GError **error)
+run_statements(BurinModel *model, BurinScanner *scanner, const BurinScriptOptions *options,
+               GError **error)
 {
   const char *start = burin_scanner_next(scanner);
   g_autoptr(GPtrArray) statements = g_ptr_array_new();
@@ -120,11 +137,27 @@ run_statements(BurinModel *model, BurinScanner *scanner, GError **error)
     burin_parse_line_end(scanner);
   } while (is_statement(burin_scanner_next(scanner)));
   g_autofree char *text = g_strndup(start, scanner->at - start);
-  Edit edit = begin_edit(model);
-  gboolean done =
-      burin_graph_add_statements(burin_model_get_graph(model), scanner, statements, error);
-  end_edit(model, &edit, done ? text : NULL);
+  OpenEdit edit = begin_edit(model);
+  gboolean done = burin_graph_add_statements(burin_model_get_graph(model), scanner, statements,
+                                             burin_build_inline, error);
+  end_edit(model, &edit, done ? text : NULL, BURIN_VERB_SELECTS_RESULT, options);
   return done;
+}
+
+/* A line stands for as much of the progress as it takes up of the script. */
+typedef struct {
+  const BurinScriptOptions *options;
+  double start;
+  double share;
+} LineProgress;
+
+static void
+report_line_progress(double fraction, gpointer data)
+{
+  const LineProgress *line = data;
+  double whole = line->start + line->share * fraction;
+  if (line->options->progress && whole > 0)
+    line->options->progress(whole, line->options->progress_data);
 }
 
 static gboolean
@@ -132,19 +165,53 @@ run_script(BurinModel *model, const char *script, const BurinScriptOptions *opti
 {
   g_auto(BurinScanner) scanner = {NULL};
   burin_scanner_init(&scanner, script, options->name, options->folder);
+  scanner.imports = options->imports;
+  scanner.cancellable = options->cancellable;
+
+  double length = strlen(script);
+  LineProgress progress = {.options = options};
+  BurinScriptOptions line_options = *options;
+  line_options.progress = report_line_progress;
+  line_options.progress_data = &progress;
+
   for (const char *at; *(at = burin_scanner_next(&scanner));) {
+    if (g_cancellable_set_error_if_cancelled(options->cancellable, error))
+      return FALSE;
+    gsize line_length = strcspn(at, "\r\n");
+    progress.start = (at - script) / length;
+    progress.share = line_length / length;
+    report_line_progress(0, &progress);
     if (is_statement(at)) {
-      if (!run_statements(model, &scanner, error))
+      if (!run_statements(model, &scanner, &line_options, error))
         return FALSE;
       continue;
     }
-    scanner.at = at + strcspn(at, "\r\n");
-    g_autofree char *line = g_strchomp(g_strndup(at, scanner.at - at));
-    if (!run_command(model, line, options, error)) {
+    scanner.at = at + line_length;
+    g_autofree char *line = g_strchomp(g_strndup(at, line_length));
+    if (!run_command(model, line, &line_options, error)) {
       if (options->name)
         g_prefix_error(error, "%s:%u: ", options->name, burin_scanner_get_line(&scanner, at));
       return FALSE;
     }
+  }
+  return TRUE;
+}
+
+gboolean
+burin_script_is_short(const char *script)
+{
+  g_auto(GStrv) lines = g_strsplit_set(script, "\r\n", -1);
+  guint n_words = 0;
+  for (char **line = lines; *line; line++) {
+    g_auto(GStrv) words = burin_words_split(*line, NULL);
+    if (words && !words[0])
+      continue;
+    if (!words || is_statement(*line))
+      return FALSE;
+    const BurinVerbSpec *spec = burin_verb_find_spec(words[0], NULL);
+    n_words += g_strv_length(words);
+    if (!spec || !(spec->traits & BURIN_VERB_IS_SHORT) || n_words > BURIN_MAX_SHORT_EDIT_WORDS)
+      return FALSE;
   }
   return TRUE;
 }
@@ -175,7 +242,7 @@ burin_edit_apply(BurinModel *model, const char *script, GError **error)
 }
 
 gboolean
-burin_edit_apply_file(BurinModel *model, const char *path, GPtrArray *notices, GError **error)
+burin_edit_apply_file(BurinModel *model, const char *path, const BurinScriptOptions *options, GError **error)
 {
   g_autoptr(GFile) file = g_file_new_for_path(path);
   g_autoptr(GBytes) bytes = g_file_load_bytes(file, NULL, NULL, error);
@@ -185,8 +252,10 @@ burin_edit_apply_file(BurinModel *model, const char *path, GPtrArray *notices, G
   g_autofree char *folder = g_path_get_dirname(path);
   if (!script)
     g_prefix_error(error, "%s: ", path);
-  return script &&
-         burin_edit_apply_with(model, script, &(BurinScriptOptions){path, folder, notices}, error);
+  BurinScriptOptions file_options = *options;
+  file_options.name = path;
+  file_options.folder = folder;
+  return script && burin_edit_apply_with(model, script, &file_options, error);
 }
 
 char *

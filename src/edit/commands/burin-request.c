@@ -1,6 +1,8 @@
 #include "edit/commands/burin-request.h"
 
-#include "edit/surgery/burin-address.h"
+#include "edit/files/burin-text-form.h"
+#include "io/burin-output-file.h"
+#include "io/data/burin-tensor-file.h"
 #include "tensor/burin-format.h"
 
 #include <string.h>
@@ -40,7 +42,7 @@ is_option(char **usage, const char *word, Arity *arity)
 }
 
 gboolean
-burin_request_init(BurinRequest *self, const BurinEditCommand *command, char **words)
+burin_request_init(BurinRequest *self, const BurinVerbSpec *command, char **words)
 {
   g_auto(GStrv) usage = g_strsplit(command->usage, " ", -1);
   gboolean fits = TRUE;
@@ -96,12 +98,53 @@ burin_request_dup_rest(BurinRequest *self, guint first)
   return first < self->n_words ? g_strjoinv(" ", self->words + first) : NULL;
 }
 
-char *
-burin_request_dup_path(BurinRequest *self, const char *word)
+static char *
+dup_path(BurinRequest *self, const char *word)
 {
   if (!self->script->folder || g_path_is_absolute(word))
     return g_strdup(word);
   return g_build_filename(self->script->folder, word, NULL);
+}
+
+static BurinWeight *
+read_weight(BurinRequest *self, const char *word)
+{
+  BurinWeight *kept = burin_imports_dup_weight(self->script->imports, word);
+  if (kept)
+    return kept;
+  g_autofree char *path = dup_path(self, word);
+  g_autoptr(BurinTensor) tensor =
+      burin_path_has_extension(path, ".pb")
+          ? burin_datum_as_tensor(burin_pb_load(path, NULL, NULL, self->error))
+          : burin_npy_load(path, self->error);
+  if (!tensor) {
+    if (!*self->error)
+      burin_fail(self->error, _("“%s” does not hold a tensor"), word);
+    return NULL;
+  }
+  g_autoptr(BurinWeight) weight = burin_weight_new(tensor);
+  return burin_imports_keep_weight(self->script->imports, word, weight, self->error);
+}
+
+BurinTensor *
+burin_request_read_tensor(BurinRequest *self, const char *word)
+{
+  g_autoptr(BurinWeight) weight = read_weight(self, word);
+  return weight ? burin_weight_load(weight, self->error) : NULL;
+}
+
+BurinModel *
+burin_request_read_model(BurinRequest *self, const char *word)
+{
+  const BurinScriptOptions *script = self->script;
+  BurinModel *kept = burin_imports_dup_model(script->imports, word);
+  if (kept)
+    return kept;
+  g_autofree char *path = dup_path(self, word);
+  g_autoptr(BurinModel) model = burin_model_open(path, script->cancellable, self->error);
+  if (!model)
+    return NULL;
+  return burin_imports_keep_model(script->imports, word, model, script->cancellable, self->error);
 }
 
 BurinNode *

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "edit/commands/burin-edit.h"
+#include "edit/commands/burin-verb.h"
 #include "edit/surgery/burin-surgery.h"
 
 #include <glib/gi18n-lib.h>
@@ -19,20 +20,35 @@ typedef struct {
   GError **error;      /* never NULL */
 } BurinRequest;
 
+typedef enum {
+  /* Its time does not grow with the weights, it visits few nodes, and it reads no file. */
+  BURIN_VERB_IS_SHORT = 1 << 0,
+  /* What to select after it: the nodes that it made, or else the values; or the last node alone. */
+  BURIN_VERB_SELECTS_NEW = 1 << 1,
+  BURIN_VERB_SELECTS_RESULT = 1 << 2,
+  /* It leaves the model just as it should be, so nothing is tidied after it. */
+  BURIN_VERB_IS_EXACT = 1 << 3,
+} BurinVerbTraits;
+
 typedef struct {
   const char *name;
   /* Also the grammar: [ ] marks what is optional, and ... what repeats. */
   const char *usage;
   gboolean (*run)(BurinRequest *request);
-} BurinEditCommand;
+  BurinVerb verb;
+  BurinVerbTraits traits;
+} BurinVerbSpec;
 
 /* Each ends in an entry without a name. */
-extern const BurinEditCommand burin_node_commands[], burin_wiring_commands[],
-    burin_weight_commands[], burin_interface_commands[], burin_model_commands[],
-    burin_job_commands[], burin_copy_commands[], burin_compose_commands[];
+extern const BurinVerbSpec burin_node_verbs[], burin_wiring_verbs[], burin_weight_verbs[],
+    burin_interface_verbs[], burin_model_verbs[], burin_rewrite_verbs[], burin_copy_verbs[],
+    burin_compose_verbs[];
+
+const BurinVerbSpec *burin_verb_get_spec(BurinVerb verb);
+const BurinVerbSpec *burin_verb_find_spec(const char *name, GError **error);
 
 /* Sorts @words, which follow the command's name and are borrowed, by its usage. */
-gboolean burin_request_init(BurinRequest *self, const BurinEditCommand *command, char **words);
+gboolean burin_request_init(BurinRequest *self, const BurinVerbSpec *command, char **words);
 void burin_request_clear(BurinRequest *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BurinRequest, burin_request_clear)
 
@@ -41,7 +57,10 @@ char **burin_request_option(BurinRequest *self, const char *name);
 const char *burin_request_option_word(BurinRequest *self, const char *name);
 /* The words from @first on, joined again, for a list that was typed with spaces. */
 char *burin_request_dup_rest(BurinRequest *self, guint first);
-char *burin_request_dup_path(BurinRequest *self, const char *word);
+/* The content of the file that @word names. A command reads files only through these, so that the
+ * script's imports have all that it takes to run it again. */
+BurinTensor *burin_request_read_tensor(BurinRequest *self, const char *word);
+BurinModel *burin_request_read_model(BurinRequest *self, const char *word);
 
 BurinNode *burin_request_node(BurinRequest *self, const char *word);
 BurinValue *burin_request_value(BurinRequest *self, const char *word);

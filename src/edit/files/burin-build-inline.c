@@ -1,6 +1,8 @@
 /* inline("model.onnx", inputs...): another model as a part of the graph. */
-#include "edit/surgery/burin-clone.h"
-#include "edit/text/burin-builder.h"
+#include "edit/files/burin-build-inline.h"
+
+#include "edit/files/burin-insert-model.h"
+#include "edit/files/burin-text-form.h"
 
 #include <string.h>
 
@@ -87,6 +89,23 @@ dup_prefix(const char *path)
   return g_strdup_printf("/%.*s/", (int)(dot ? (gsize)(dot - name) : strlen(name)), name);
 }
 
+static BurinModel *
+read_source(BurinBuilder *self, const char *word, GError **error)
+{
+  BurinScanner *scanner = self->scanner;
+  BurinModel *kept = burin_imports_dup_model(scanner->imports, word);
+  if (kept)
+    return kept;
+  g_autofree char *path = g_path_is_absolute(word) || !scanner->folder
+                              ? g_strdup(word)
+                              : g_build_filename(scanner->folder, word, NULL);
+  g_autoptr(BurinModel) source =
+      burin_model_open_within(path, self->sources, TRUE, scanner->cancellable, error);
+  if (!source)
+    return NULL;
+  return burin_imports_keep_model(scanner->imports, word, source, scanner->cancellable, error);
+}
+
 BurinOutcome
 burin_build_inline(BurinBuilder *self, const BurinSyntax *call,
                    const BurinStatementSyntax *statement, gint64 index)
@@ -99,17 +118,14 @@ burin_build_inline(BurinBuilder *self, const BurinSyntax *call,
                        _("inline takes a file name in quotes, then the inputs"));
     return none;
   }
-  g_autofree char *path = g_path_is_absolute(word) || !self->scanner->folder
-                              ? g_strdup(word)
-                              : g_build_filename(self->scanner->folder, word, NULL);
-  g_autoptr(BurinModel) source = burin_model_open_within(path, self->sources, TRUE, NULL, &error);
+  g_autoptr(BurinModel) source = read_source(self, word, &error);
   if (!source) {
     burin_scanner_fail_from(self->scanner, call->at, error);
     return none;
   }
   g_autoptr(GPtrArray) inputs = build_arguments(self, call, burin_model_get_graph(source));
   g_autoptr(GPtrArray) results = g_ptr_array_new();
-  g_autofree char *prefix = dup_prefix(path);
+  g_autofree char *prefix = dup_prefix(word);
   guint first_new_id = burin_model_get_n_ids(self->model);
   if (!self->scanner->error &&
       !burin_graph_insert_model(self->scope->graph, source, inputs, prefix, results, &error))

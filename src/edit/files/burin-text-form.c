@@ -1,6 +1,6 @@
 #include "edit/files/burin-text-form.h"
 
-#include "edit/text/burin-builder.h"
+#include "edit/files/burin-build-inline.h"
 #include "edit/text/burin-printer.h"
 #include "io/burin-disk-file.h"
 #include "io/burin-output-file.h"
@@ -25,6 +25,7 @@ build(BurinScanner *scanner, GPtrArray *sources, gboolean checked, GError **erro
   if (graphs) {
     burin_builder_init(&builder, scanner, model, checked || scanner->is_extended);
     builder.sources = sources;
+    builder.build_inline = burin_build_inline;
     burin_build_model(&builder, graphs);
   }
   return burin_scanner_finish(scanner, error) ? g_steal_pointer(&model) : NULL;

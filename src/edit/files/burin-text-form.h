@@ -11,6 +11,10 @@ gboolean burin_path_is_text_form(const char *path);
 /* Reads a file of either form. Text in ONNX's plain syntax loads as it stands, faults included,
  * since people open models to repair them. */
 BurinModel *burin_model_open(const char *path, GCancellable *cancellable, GError **error);
+/* The same for a file that may not be one of @sources, the real paths of those being read. Text is
+ * @checked as it is built. */
+BurinModel *burin_model_open_within(const char *path, GPtrArray *sources, gboolean checked,
+                                    GCancellable *cancellable, GError **error);
 /* As burin_model_save(), in the form that the extension picks. */
 gboolean burin_model_write(BurinModel *model, const char *path, const BurinSaveOptions *options,
                            GError **error);

@@ -15,7 +15,7 @@ typedef struct {
   BurinPassInfo info;
   const BurinRule *rules;
   void (*run)(BurinRewrite *rewrite); /* in place of a sweep over the rules */
-} Pass;
+} PassDefinition;
 
 static void
 remove_unused(BurinRewrite *self)
@@ -41,11 +41,11 @@ inline_functions(BurinRewrite *self)
 {
   /* Callees come first, so each call is replaced by a body that has none left. */
   g_autoptr(GPtrArray) functions = burin_model_dup_functions_callers_first(self->model);
-  for (guint i = functions->len; i-- > 0;) {
+  for (guint i = functions->len; i-- > 0 && !burin_rewrite_is_cancelled(self);) {
     g_autoptr(GHashTable) calls = burin_model_dup_calls(self->model);
     GPtrArray *callers = g_hash_table_lookup(calls, functions->pdata[i]);
     guint n_inlined = 0;
-    for (guint j = 0; callers && j < callers->len; j++) {
+    for (guint j = 0; callers && j < callers->len && !burin_rewrite_is_cancelled(self); j++) {
       BurinNode *call = callers->pdata[j];
       g_autoptr(GError) error = NULL;
       if (!burin_object_is_attached(call) || !burin_rewrite_is_chosen(self, call))
@@ -104,7 +104,7 @@ static const BurinPassOption keep_io_types = {
 static const BurinPassOption keep = {"keep", BURIN_OPTION_TEXT, "",
                                      N_("More operators to leave in float32, joined by +")};
 
-static const Pass passes[] = {
+static const PassDefinition passes[] = {
     {{"simplify", N_("Run the clean-ups, folding and safe fusions until nothing changes"),
       OPTIONS(&max_growth)},
      NULL,
@@ -166,7 +166,7 @@ burin_pass_changes_new(void)
   return g_ptr_array_new_with_free_func(free_change);
 }
 
-static const Pass *
+static const PassDefinition *
 find_pass(const char *name, GError **error)
 {
   g_autoptr(GPtrArray) names = g_ptr_array_new();
@@ -217,7 +217,7 @@ check_acyclic(BurinModel *model, GError **error)
 }
 
 static void
-explain_no_change(BurinRewrite *self, const Pass *pass)
+explain_no_change(BurinRewrite *self, const PassDefinition *pass)
 {
   int opset = burin_graph_get_opset(burin_model_get_graph(self->model), "");
   if (opset > 0 && opset < 7)
@@ -233,11 +233,10 @@ explain_no_change(BurinRewrite *self, const Pass *pass)
 }
 
 gboolean
-burin_model_rewrite(BurinModel *model, const char *word, GPtrArray *nodes, GPtrArray *changes,
-                    GPtrArray *notices, GError **error)
+burin_model_rewrite(BurinModel *model, const char *word, GPtrArray *nodes, const BurinPassWatcher *watcher, GError **error)
 {
   g_auto(GStrv) parts = g_strsplit(word, ":", 2);
-  const Pass *pass = find_pass(parts[0] ? parts[0] : "", error);
+  const PassDefinition *pass = find_pass(parts[0] ? parts[0] : "", error);
   if (!pass)
     return FALSE;
   g_autoptr(GHashTable) options = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
@@ -262,8 +261,7 @@ burin_model_rewrite(BurinModel *model, const char *word, GPtrArray *nodes, GPtrA
                           .options = options,
                           .chosen = chosen,
                           .first_new_id = burin_model_get_n_ids(model),
-                          .changes = changes,
-                          .notices = notices,
+                          .watcher = *watcher,
                           .expressions = expressions,
                           .constants = constants,
                           .sizes = sizes,
@@ -276,5 +274,5 @@ burin_model_rewrite(BurinModel *model, const char *word, GPtrArray *nodes, GPtrA
     explain_no_change(&rewrite, pass);
   g_clear_pointer(&rewrite.types, burin_analysis_unref);
   g_free(rewrite.obstacle);
-  return TRUE;
+  return !g_cancellable_set_error_if_cancelled(watcher->cancellable, error);
 }

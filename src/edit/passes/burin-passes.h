@@ -30,10 +30,21 @@ typedef struct {
 
 GPtrArray *burin_pass_changes_new(void);
 
+typedef void (*BurinEditProgressFunc)(double fraction, gpointer user_data);
+
+/* How the caller follows a pass. Any of these may be left out. */
+typedef struct {
+  GPtrArray *changes;
+  GPtrArray *notices;
+  GCancellable *cancellable;
+  BurinEditProgressFunc progress;
+  gpointer progress_data;
+} BurinPassWatcher;
+
 /* Runs "NAME" or "NAME:KEY=VALUE,..." on @nodes and what is inside them, or with NULL on the whole
- * model. @changes and @notices may be NULL. If nothing changes, a notice says why. For a preview,
- * give it a burin_model_copy(). */
+ * model. If nothing changes, a notice says why. A cancelled pass leaves its work half done, for the
+ * caller to roll back. */
 gboolean burin_model_rewrite(BurinModel *model, const char *pass, GPtrArray *nodes,
-                             GPtrArray *changes, GPtrArray *notices, GError **error);
+                             const BurinPassWatcher *watcher, GError **error);
 
 G_END_DECLS

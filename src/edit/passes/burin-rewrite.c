@@ -2,6 +2,8 @@
 
 #include "analysis/burin-liveness.h"
 
+#include <math.h>
+
 /* Each sweep takes in all that follows from its changes downstream, so few are ever needed. */
 #define MAX_SWEEPS 16
 /* Rules may undo each other only by our own mistake, but a node is given up on past this. */
@@ -34,13 +36,30 @@ is_sound(BurinRewrite *self, BurinNode *node)
   return is_open_to_rules(self, node) && !burin_analysis_get_failure(self->types, node);
 }
 
+gboolean
+burin_rewrite_is_cancelled(BurinRewrite *self)
+{
+  return g_cancellable_is_cancelled(self->watcher.cancellable);
+}
+
+/* The number of sweeps is not known ahead, so each stands for half of what is left. */
+static void
+report_progress(BurinRewrite *self, double share_of_sweep)
+{
+  if (self->watcher.progress)
+    self->watcher.progress(1 - ldexp(1 - share_of_sweep / 2, -self->sweep),
+                           self->watcher.progress_data);
+}
+
 static void
 sweep_graph(BurinRewrite *self, BurinGraph *graph, const BurinRule *rules)
 {
   g_autoptr(GPtrArray) nodes = burin_graph_dup_sorted_nodes(graph, NULL);
-  for (guint i = 0; i < nodes->len; i++) {
+  for (guint i = 0; i < nodes->len && !burin_rewrite_is_cancelled(self); i++) {
     BurinNode *node = nodes->pdata[i];
     const BurinRule *rule = rules;
+    if (graph == burin_model_get_graph(self->model))
+      report_progress(self, (double)i / nodes->len);
     if (burin_object_is_attached(node))
       burin_analysis_add_node(self->types, node);
     for (int tries = 0;
@@ -75,7 +94,8 @@ burin_rewrite_sweep(BurinRewrite *self, const BurinRule *rules, gboolean repeat)
     for (guint i = functions->len; i-- > 0;)
       sweep_graph(self, burin_function_get_body(functions->pdata[i]), rules);
     sweep_graph(self, burin_model_get_graph(self->model), rules);
-    if (n_changes == self->n_changes)
+    self->sweep++;
+    if (n_changes == self->n_changes || burin_rewrite_is_cancelled(self))
       break;
   }
 }
@@ -98,10 +118,10 @@ gboolean
 burin_rewrite_note(BurinRewrite *self, BurinNode *node, const char *what)
 {
   self->n_changes++;
-  if (self->changes) {
+  if (self->watcher.changes) {
     BurinPassChange change = {node ? burin_object_get_id(node) : 0,
                               node ? dup_about(node, what) : g_strdup(what)};
-    g_ptr_array_add(self->changes, g_memdup2(&change, sizeof change));
+    g_ptr_array_add(self->watcher.changes, g_memdup2(&change, sizeof change));
   }
   return TRUE;
 }
@@ -118,8 +138,8 @@ burin_rewrite_notice(BurinRewrite *self, const char *format, ...)
 {
   va_list arguments;
   va_start(arguments, format);
-  if (self->notices)
-    g_ptr_array_add(self->notices, g_strdup_vprintf(format, arguments));
+  if (self->watcher.notices)
+    g_ptr_array_add(self->watcher.notices, g_strdup_vprintf(format, arguments));
   va_end(arguments);
 }
 

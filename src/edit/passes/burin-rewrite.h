@@ -15,7 +15,8 @@ typedef struct {
   GHashTable *options;  /* all of the pass's, with their defaults filled in */
   GHashTable *chosen;   /* the set of nodes; NULL for all */
   guint first_new_id, n_changes;
-  GPtrArray *changes, *notices;
+  BurinPassWatcher watcher;
+  int sweep; /* how many are done */
   char *obstacle; /* the first reason why a rule that came close did not fire */
   /* What this sweep has seen, for the rules that reuse values. */
   GHashTable *expressions, *constants, *sizes;
@@ -27,6 +28,8 @@ typedef gboolean (*BurinRule)(BurinRewrite *rewrite, BurinNode *node);
 
 /* Tries @rules, which end in NULL, until nothing changes, or just once. */
 void burin_rewrite_sweep(BurinRewrite *self, const BurinRule *rules, gboolean repeat);
+/* Every long loop asks, and stops if so. */
+gboolean burin_rewrite_is_cancelled(BurinRewrite *self);
 gboolean burin_rewrite_is_chosen(BurinRewrite *self, BurinNode *node);
 gint64 burin_rewrite_get_number(BurinRewrite *self, const char *option);
 /* Counts a change, and returns TRUE. @what is translated. */

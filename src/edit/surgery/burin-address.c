@@ -1,6 +1,5 @@
 #include "edit/surgery/burin-address.h"
 
-#include "edit/commands/burin-edit.h"
 #include "edit/surgery/burin-surgery.h"
 
 #include <glib/gi18n-lib.h>

@@ -1,10 +1,14 @@
-/* The words that name nodes, values and graphs in commands; burin_address_dup() makes them. */
+/* The words that name nodes, values and graphs in commands. */
 
 #pragma once
 
 #include "model/burin-model.h"
 
 G_BEGIN_DECLS
+
+/* The word that names a node, a value or a graph in a command, wherever it is and whatever it is
+ * called. It is not quoted. */
+char *burin_address_dup(gpointer object);
 
 BurinNode *burin_address_find_node(BurinModel *model, const char *word, GError **error);
 BurinValue *burin_address_find_value(BurinModel *model, const char *word, GError **error);

@@ -1,7 +1,6 @@
 #include "edit/surgery/burin-attribute-text.h"
 
 #include "edit/surgery/burin-address.h"
-#include "edit/commands/burin-edit.h"
 #include "ops/schema/burin-catalog.h"
 #include "tensor/burin-format.h"
 

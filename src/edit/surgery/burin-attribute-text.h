@@ -29,4 +29,7 @@ BurinTensor *burin_tensor_convert_exactly(BurinTensor *tensor, BurinDType dtype,
 /* Gives the node a first value for each required attribute that it lacks. */
 void burin_node_fill_required_attributes(BurinNode *node);
 
+/* The VALUE word with which set-attr makes this attribute again; NULL for graphs. */
+char *burin_attribute_dup_word(BurinAttribute *attribute);
+
 G_END_DECLS

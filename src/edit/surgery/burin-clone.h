@@ -20,16 +20,14 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BurinCloner, burin_cloner_clear)
 
 /* Made on first demand. NULL gives NULL. */
 BurinValue *burin_cloner_get_twin(BurinCloner *self, BurinValue *value);
+/* Copies that stand in no list yet. An entry whose value has NULL for its twin gives NULL. */
+BurinNode *burin_cloner_copy_node(BurinCloner *self, BurinNode *node);
+BurinDeclaration *burin_cloner_copy_declaration(BurinCloner *self, BurinDeclaration *entry);
+BurinFunction *burin_function_clone(BurinFunction *function, BurinModel *target);
+/* Imports into @graph the domains of @node and of the nodes inside it. */
+void burin_node_import_domains(BurinNode *node, BurinGraph *graph);
 /* Adds a copy to the end of @graph, and imports its domains. */
 BurinNode *burin_cloner_add_node(BurinCloner *self, BurinNode *node, BurinGraph *graph);
-
-/* Whether a value of type @given can feed the input of another model. */
-gboolean burin_input_accepts(BurinDeclaration *input, BurinType *given);
-/* Adds the nodes, weights and functions of @source, which is converted to the opsets of @graph on
- * the way. @inputs has a value or NULL for each input of @source, and @outputs, if given, receives
- * a value for each output. */
-gboolean burin_graph_insert_model(BurinGraph *graph, BurinModel *source, GPtrArray *inputs,
-                                  const char *prefix, GPtrArray *outputs, GError **error);
 
 /* Puts the body of the called function in the place of @call. */
 gboolean burin_node_inline_call(BurinNode *call, GError **error);

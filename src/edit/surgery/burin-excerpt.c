@@ -1,6 +1,5 @@
 #include "edit/surgery/burin-excerpt.h"
 
-#include "edit/commands/burin-edit.h"
 #include "edit/surgery/burin-tidy.h"
 
 #include <glib/gi18n-lib.h>

@@ -24,4 +24,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BurinExcerpt, burin_excerpt_clear)
 /* Makes the part the whole of its model. */
 void burin_excerpt_extract(BurinExcerpt *self);
 
+/* The nodes, all of one graph, as a model of their own, with the weights and functions that they
+ * need. It shares the weights. Save it to extract them, or hold on to it as the clipboard. */
+BurinModel *burin_fragment_new(GPtrArray *nodes, GError **error);
+
 G_END_DECLS

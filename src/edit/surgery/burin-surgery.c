@@ -1,6 +1,10 @@
 #include "edit/surgery/burin-surgery.h"
 
 #include "analysis/burin-liveness.h"
+#include "analysis/burin-versions.h"
+
+/* Runtimes lag behind the standard, and a new model should run in those that people have. */
+#define BLANK_OPSET 21
 
 BurinAnalysis *
 burin_model_get_types(BurinModel *model)
@@ -495,4 +499,35 @@ burin_node_remove_with_sources(BurinNode *node)
   g_autoptr(GPtrArray) pending = g_ptr_array_new();
   remove_and_queue_sources(node, pending);
   remove_pending(pending);
+}
+
+BurinModel *
+burin_model_new_blank(void)
+{
+  BurinModel *model = burin_model_new();
+  int opset = BLANK_OPSET;
+  g_autoptr(BurinEntries) opsets = burin_entries_new(1, &(BurinEntry){"", NULL, opset});
+  burin_model_set_opsets(model, opsets);
+  burin_model_set_ir_version(model, burin_opset_get_ir_version("", opset));
+  burin_object_set_text(model, BURIN_TEXT_PRODUCER_NAME, "Burin");
+  burin_object_set_text(burin_model_get_graph(model), BURIN_TEXT_NAME, "main");
+  return model;
+}
+
+BurinNode *
+burin_model_find_newest_node(BurinModel *model, guint first_id)
+{
+  for (guint id = burin_model_get_n_ids(model); id-- > first_id;) {
+    gpointer node = burin_model_lookup(model, id);
+    if (BURIN_IS_NODE(node) && burin_object_get_id(burin_node_get_graph(node)) < first_id)
+      return node;
+  }
+  return NULL;
+}
+
+guint
+burin_model_count_nodes(BurinModel *model)
+{
+  g_autoptr(GPtrArray) nodes = burin_model_dup_nodes(model);
+  return nodes->len;
 }

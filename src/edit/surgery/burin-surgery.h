@@ -9,6 +9,9 @@ G_BEGIN_DECLS
 /* The domain of a new function that names none. */
 #define BURIN_LOCAL_DOMAIN "local"
 
+/* What File > New starts from: an empty graph at an opset that runtimes widely take. */
+BurinModel *burin_model_new_blank(void);
+
 /* The model's types as they are now, borrowed until the next call that finds it changed. */
 BurinAnalysis *burin_model_get_types(BurinModel *model);
 /* For when the operators have changed, and not the model. */
@@ -20,6 +23,9 @@ void burin_graph_collect_values(BurinGraph *graph, GPtrArray *values);
 GPtrArray *burin_graph_dup_visible_values(BurinGraph *graph);
 /* Every node, in the order of the file, with those of a graph before those inside them. */
 GPtrArray *burin_model_dup_nodes(BurinModel *model);
+guint burin_model_count_nodes(BurinModel *model);
+/* The last node made from @first_id on, in a graph that was there before; or NULL. */
+BurinNode *burin_model_find_newest_node(BurinModel *model, guint first_id);
 
 BurinValue *burin_value_new_unique(BurinModel *model, const char *stem);
 void burin_value_rename_unique(BurinValue *value);

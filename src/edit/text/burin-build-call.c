@@ -419,7 +419,7 @@ burin_build_call(BurinBuilder *self, const BurinSyntax *syntax,
                  const BurinStatementSyntax *statement, gint64 index)
 {
   if (!syntax->domain && g_str_equal(syntax->name, "inline"))
-    return burin_build_inline(self, syntax, statement, index);
+    return self->build_inline(self, syntax, statement, index);
   g_autoptr(GArray) operands = g_array_new(FALSE, TRUE, sizeof(BurinOutcome));
   g_autoptr(GPtrArray) keywords = g_ptr_array_new();
   g_autoptr(GPtrArray) attributes = g_ptr_array_new_with_free_func(g_object_unref);

@@ -358,16 +358,18 @@ burin_build_statement(BurinBuilder *self, const BurinStatementSyntax *statement)
 }
 
 gboolean
-burin_graph_add_statements(BurinGraph *graph, BurinScanner *scanner, GPtrArray *statements,
-                           GError **error)
+burin_graph_add_statements(BurinGraph *graph, BurinScanner *scanner, GPtrArray *statements, BurinInlineFunc build_inline, GError **error)
 {
   BurinModel *model = burin_object_get_model(graph);
   g_auto(BurinBuilder) builder = {NULL};
   BurinNamespace scope;
   scanner->is_extended = TRUE;
   burin_builder_init(&builder, scanner, model, TRUE);
+  builder.build_inline = build_inline;
   burin_builder_push(&builder, &scope, graph, FALSE);
   for (guint i = 0; i < statements->len && !scanner->error; i++) {
+    if (g_cancellable_set_error_if_cancelled(scanner->cancellable, &scanner->error))
+      break;
     burin_model_release_names(model);
     burin_build_statement(&builder, statements->pdata[i]);
   }

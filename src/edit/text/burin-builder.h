@@ -21,7 +21,12 @@ struct _BurinNamespace {
   BurinNamespace *outer;
 };
 
-typedef struct {
+typedef struct _BurinBuilder BurinBuilder;
+/* Builds a call of inline(). Reading a model needs the builder, and so comes from outside it. */
+typedef BurinOutcome (*BurinInlineFunc)(BurinBuilder *builder, const BurinSyntax *call,
+                                        const BurinStatementSyntax *statement, gint64 index);
+
+struct _BurinBuilder {
   BurinScanner *scanner;
   BurinModel *model;
   BurinNamespace *scope;
@@ -31,7 +36,8 @@ typedef struct {
   GHashTable *constants; /* from each graph to a table from tensors to their values */
   GHashTable *unnamed;   /* the set of values whose names are ours */
   GHashTable *undefined; /* by name: the values that unchecked text reads before it defines them */
-} BurinBuilder;
+  BurinInlineFunc build_inline; /* to be set for any text that comes from a user */
+};
 
 void burin_builder_init(BurinBuilder *self, BurinScanner *scanner, BurinModel *model,
                         gboolean checked);
@@ -60,8 +66,6 @@ void burin_build_statement(BurinBuilder *self, const BurinStatementSyntax *state
 /* Output @index, or that which @statement (may be NULL) names first. */
 BurinOutcome burin_build_call(BurinBuilder *self, const BurinSyntax *call,
                               const BurinStatementSyntax *statement, gint64 index);
-BurinOutcome burin_build_inline(BurinBuilder *self, const BurinSyntax *call,
-                                const BurinStatementSyntax *statement, gint64 index);
 /* Gives @operand the name of @target. */
 void burin_builder_assign(BurinBuilder *self, const BurinEntrySyntax *target, BurinOutcome operand,
                           guint first_new_id);
@@ -77,11 +81,6 @@ void burin_build_graph(BurinBuilder *self, BurinGraph *graph, const BurinGraphSy
 void burin_build_model(BurinBuilder *self, GPtrArray *graphs);
 
 /* Builds @statements, which @scanner has read, over the values that @graph sees. */
-gboolean burin_graph_add_statements(BurinGraph *graph, BurinScanner *scanner, GPtrArray *statements,
-                                    GError **error);
-
-/* Reads a file of either form, which may not be one of @sources. */
-BurinModel *burin_model_open_within(const char *path, GPtrArray *sources, gboolean checked,
-                                    GCancellable *cancellable, GError **error);
+gboolean burin_graph_add_statements(BurinGraph *graph, BurinScanner *scanner, GPtrArray *statements, BurinInlineFunc build_inline, GError **error);
 
 G_END_DECLS

@@ -1,4 +1,5 @@
 /* Types, tensors and literals of the text form. */
+#include "base/burin-quoting.h"
 #include "edit/text/burin-syntax.h"
 #include "edit/text/burin-data-keywords.h"
 #include "io/onnx/burin-model-file.h"
@@ -226,6 +227,24 @@ parse_data(BurinScanner *scanner, const char *at, BurinType *type, const gint64 
   return tensor;
 }
 
+static BurinWeight *
+read_external(BurinScanner *scanner, BurinType *type, BurinEntries *place, GError **error)
+{
+  /* One data file holds many tensors, so its name alone would not tell them apart. */
+  g_autofree char *type_text = burin_type_to_string(type);
+  g_autoptr(GString) key = g_string_new(type_text);
+  for (guint i = 0; i < burin_entries_length(place); i++) {
+    burin_words_append(key, place->at[i].key);
+    burin_words_append(key, place->at[i].text);
+  }
+  BurinWeight *kept = burin_imports_dup_weight(scanner->imports, key->str);
+  if (kept)
+    return kept;
+  g_autoptr(BurinWeight) weight =
+      burin_weight_new_external(type, place, scanner->folder ? scanner->folder : ".", error);
+  return weight ? burin_imports_keep_weight(scanner->imports, key->str, weight, error) : NULL;
+}
+
 BurinWeight *
 burin_parse_weight(BurinScanner *scanner, BurinType *type)
 {
@@ -240,9 +259,7 @@ burin_parse_weight(BurinScanner *scanner, BurinType *type)
     burin_scanner_fail(scanner, at, _("the program that wrote this text left these values out"));
   } else if (*at == '[') {
     BurinEntries *place = burin_parse_entries(scanner, FALSE);
-    weight = scanner->error ? NULL
-                            : burin_weight_new_external(
-                                  type, place, scanner->folder ? scanner->folder : ".", &error);
+    weight = scanner->error ? NULL : read_external(scanner, type, place, &error);
     if (error)
       burin_scanner_fail_from(scanner, at, error);
   } else if (burin_scanner_expect(scanner, "{")) {

@@ -1,7 +1,7 @@
 /* A cursor over text. It keeps the first error, and from then on stands at the end. */
 #pragma once
 
-#include "model/burin-model.h"
+#include "edit/text/burin-imports.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -19,6 +19,8 @@ typedef struct {
   gboolean is_extended;
   GError *error;
   GArray *kept;
+  BurinImports *imports;     /* may be NULL */
+  GCancellable *cancellable; /* may be NULL */
 } BurinScanner;
 
 void burin_scanner_init(BurinScanner *self, const char *text, const char *name, const char *folder);

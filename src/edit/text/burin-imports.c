@@ -1,0 +1,159 @@
+/* Keeps what an edit reads from files, and frees it from those files. */
+#include "edit/text/burin-imports.h"
+
+#include "edit/surgery/burin-surgery.h"
+#include "io/burin-output-file.h"
+#include "io/onnx/burin-model-file.h"
+
+#define HELD_PREFIX "burin-held-"
+#define HELD_SUFFIX ".onnx"
+
+struct _BurinImports {
+  GPtrArray *keys;
+  GPtrArray *models;
+};
+
+BurinImports *
+burin_imports_new(void)
+{
+  BurinImports *self = g_atomic_rc_box_new(BurinImports);
+  self->keys = g_ptr_array_new_with_free_func(g_free);
+  self->models = g_ptr_array_new_with_free_func(g_object_unref);
+  return self;
+}
+
+BurinImports *
+burin_imports_ref(BurinImports *self)
+{
+  return g_atomic_rc_box_acquire(self);
+}
+
+static void
+clear_imports(gpointer data)
+{
+  BurinImports *self = data;
+  g_ptr_array_unref(self->keys);
+  g_ptr_array_unref(self->models);
+}
+
+void
+burin_imports_unref(BurinImports *self)
+{
+  g_atomic_rc_box_release_full(self, clear_imports);
+}
+
+BurinImports *
+burin_imports_copy(BurinImports *self)
+{
+  BurinImports *copy = burin_imports_new();
+  for (guint i = 0; i < self->keys->len; i++)
+    burin_imports_add(copy, self->keys->pdata[i], self->models->pdata[i]);
+  return copy;
+}
+
+guint
+burin_imports_get_count(BurinImports *self)
+{
+  return self->keys->len;
+}
+
+const char *
+burin_imports_get_key(BurinImports *self, guint index)
+{
+  return self->keys->pdata[index];
+}
+
+BurinModel *
+burin_imports_get_model(BurinImports *self, guint index)
+{
+  return self->models->pdata[index];
+}
+
+void
+burin_imports_add(BurinImports *self, const char *key, BurinModel *model)
+{
+  g_ptr_array_add(self->keys, g_strdup(key));
+  g_ptr_array_add(self->models, burin_model_snapshot(model));
+}
+
+char *
+burin_imports_dup_held_key(void)
+{
+  g_autofree char *id = g_uuid_string_random();
+  return g_strconcat(HELD_PREFIX, id, HELD_SUFFIX, NULL);
+}
+
+gboolean
+burin_imports_is_held_key(const char *key)
+{
+  if (!g_str_has_prefix(key, HELD_PREFIX) || !g_str_has_suffix(key, HELD_SUFFIX))
+    return FALSE;
+  g_autofree char *id =
+      g_strndup(key + strlen(HELD_PREFIX), strlen(key) - strlen(HELD_PREFIX HELD_SUFFIX));
+  return g_uuid_string_is_valid(id);
+}
+
+BurinModel *
+burin_imports_dup_model(BurinImports *self, const char *key)
+{
+  guint index;
+  if (self == NULL || !g_ptr_array_find_with_equal_func(self->keys, key, g_str_equal, &index))
+    return NULL;
+  return burin_model_copy(self->models->pdata[index]);
+}
+
+BurinWeight *
+burin_imports_dup_weight(BurinImports *self, const char *key)
+{
+  g_autoptr(BurinModel) model = burin_imports_dup_model(self, key);
+  if (model == NULL)
+    return NULL;
+  BurinValue *value = burin_list_at(burin_graph_get_initializers(burin_model_get_graph(model)), 0);
+  return value != NULL ? g_object_ref(burin_value_get_weight(value)) : NULL;
+}
+
+/* A loaded model holds its files open, so these need no name once it is loaded: nothing can write
+ * over them, and nothing is left behind after a crash. */
+static BurinModel *
+move_to_nameless_files(BurinModel *model, GCancellable *cancellable, GError **error)
+{
+  g_autofree char *folder = g_dir_make_tmp("burin-XXXXXX", error);
+  if (folder == NULL)
+    return NULL;
+  g_autofree char *path = g_build_filename(folder, "import.onnx", NULL);
+  BurinSaveOptions options = {.cancellable = cancellable};
+  BurinModel *moved = NULL;
+  if (burin_model_save(model, path, &options, error))
+    moved = burin_model_load(path, cancellable, error);
+  burin_remove_tree(folder);
+  return moved;
+}
+
+BurinModel *
+burin_imports_keep_model(BurinImports *self, const char *key, BurinModel *model,
+                         GCancellable *cancellable, GError **error)
+{
+  if (self == NULL)
+    return g_object_ref(model);
+  BurinModel *kept = move_to_nameless_files(model, cancellable, error);
+  if (kept != NULL)
+    burin_imports_add(self, key, kept);
+  return kept;
+}
+
+BurinWeight *
+burin_imports_keep_weight(BurinImports *self, const char *key, BurinWeight *weight, GError **error)
+{
+  if (self == NULL)
+    return g_object_ref(weight);
+  g_autoptr(BurinTensor) tensor = burin_weight_load(weight, error);
+  if (tensor == NULL)
+    return NULL;
+  BurinWeight *kept = burin_weight_new(tensor);
+  g_autoptr(BurinModel) holder = burin_model_new_blank();
+  BurinValue *value = burin_value_new(holder, "import");
+  burin_value_set_weight(value, kept);
+  burin_list_append(burin_graph_get_initializers(burin_model_get_graph(holder)), value);
+  burin_imports_add(self, key, holder);
+  return kept;
+}
