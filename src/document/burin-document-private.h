@@ -1,49 +1,106 @@
+/* The fields of a document, and what its files ask of each other. */
 #pragma once
 
 #include "document/burin-document.h"
+#include "document/burin-journal.h"
+#include "io/onnx/burin-file-stamp.h"
 
 typedef struct {
   GArray *ids;
   char *scope;
-  guint use_node, use_slot;
+  guint use_node;
+  guint use_slot;
 } BurinSelection;
+
+typedef enum { BURIN_INFERRING, BURIN_CHECKING, BURIN_ANALYSED } BurinAnalysisStage;
 
 struct _BurinDocument {
   GObject parent_instance;
 
   BurinModel *model;
+  gboolean closed;
+  GObject *run; /* made on first use, by burin-document-run.c */
+
+  /* The file */
   char *path;
   char *title;
   gboolean read_only;
-  BurinJournal *journal;
-  gboolean journal_failed;
-  BurinFileStamp *stamp;
   BurinStorage storage;
+  BurinBaseline baseline;
+  BurinFileStamp *stamp;         /* as it was last read or saved; NULL without a path */
+  BurinFileStamp *ignored_stamp; /* a later state, that the user does not want to hear of */
+  BurinJournal *journal;
 
-  BurinAnalysis *analysis, *types;
-  BurinModel *snapshot, *typed_snapshot;
+  /* The analysis, and the snapshots that its two stages are of */
+  BurinAnalysis *analysis;
+  BurinModel *snapshot;
+  BurinAnalysis *types;
+  BurinModel *typed_snapshot;
   GHashTable *trial_sizes;
-  enum { BURIN_INFERRING, BURIN_CHECKING, BURIN_ANALYSED } stage;
+  BurinAnalysisStage stage;
   guint analysis_source;
-  GCancellable *cancellable;
+  GCancellable *analysis_cancellable;
   GHashTable *scopes; /* BurinGraph -> BurinScopes */
   guint64 scopes_revision;
 
+  /* What the views share */
   GPtrArray *selections; /* BurinSelection: the way back, the current one, the way forward */
   guint current;
   GHashTable *selected; /* the ids of the current one */
   GHashTable *marks;    /* layer -> BurinMarks */
-
-  GObject *run; /* made on first use, by burin-document-run.c */
   guint graph_on_view;
 
-  GQueue jobs;
-  gboolean closed;
+  /* Two lanes of BurinJob, so that a save need not wait for a comparison. */
+  GQueue own_jobs; /* edits, saves and reloads */
+  GQueue side_jobs;
 };
 
-/* Takes over both references. */
+/* burin-document.c */
+
+/* Takes a reference to both. The caller has set the stamp and the baseline. */
 void burin_document_replace_model(BurinDocument *self, BurinModel *model, BurinAnalysis *analysis);
 void burin_document_set_path(BurinDocument *self, const char *path);
+void burin_document_update_journal(BurinDocument *self);
+/* Emits "refused", unless the user has cancelled. */
+void burin_document_refuse(BurinDocument *self, const GError *error);
+
+/* burin-document-analysis.c */
+
+void burin_document_init_analysis(BurinDocument *self);
+void burin_document_clear_analysis(BurinDocument *self);
+/* @analysis is of the model as it is now. */
+void burin_document_set_analysis(BurinDocument *self, BurinAnalysis *analysis);
+void burin_document_start_analysis(BurinDocument *self);
+void burin_document_cancel_analysis(BurinDocument *self);
+
+/* burin-document-selection.c */
 
 void burin_document_reset_selection(BurinDocument *self);
 void burin_document_prune_selection(BurinDocument *self);
+
+/* burin-document-jobs.c */
+
+typedef enum { BURIN_JOB_SIDE, BURIN_JOB_EDIT, BURIN_JOB_SAVE, BURIN_JOB_RELOAD } BurinJobKind;
+
+/* Apart from @work, these run on the main thread. An edit or a reload that is cancelled is done at
+ * once, while its work may still be winding down, so with an error @done must leave that alone. */
+typedef struct {
+  BurinJobKind kind;
+  /* Optional. It runs when the job's turn has come, and takes what the work needs. */
+  void (*prepare)(BurinDocument *document, gpointer data);
+  BurinJobFunc work;
+  /* Optional. If the document has moved on so that the work no longer fits, the job starts over. */
+  gboolean (*is_outdated)(BurinDocument *document, gpointer data);
+  BurinJobDoneFunc done;
+  GDestroyNotify free_data;
+} BurinJobSteps;
+
+void burin_document_add_job(BurinDocument *self, const char *label, const BurinJobSteps *steps,
+                            gpointer data);
+/* The latest job of that kind that is running or waiting, or NULL. */
+BurinJob *burin_document_find_job(BurinDocument *self, BurinJobKind kind);
+gboolean burin_document_is_running(BurinDocument *self, BurinJobKind kind);
+void burin_document_stop_job(BurinDocument *self, BurinJob *job);
+void burin_document_stop_jobs(BurinDocument *self, BurinJobKind kind);
+/* burin_job_set_progress() as a BurinEditProgressFunc. */
+void burin_job_report_progress(double fraction, gpointer job);

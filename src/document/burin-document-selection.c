@@ -1,3 +1,4 @@
+/* The selection that all views of a document share, and the way back through earlier ones. */
 #include "document/burin-document-private.h"
 
 #define MAX_REMEMBERED 100

@@ -12,14 +12,15 @@
  *   "saved"
  *   "state-changed"      the title, the file, a job's progress, or whether it is modified
  *   "toast" (text)       plain text for the user
- *   "refused" (text)     why an edit was not made; it may be long
+ *   "refused" (text)     why an edit or a reload was not made; it may be long
  *   "closed"             its tab has gone
  */
 #pragma once
 
 #include "analysis/burin-analysis.h"
-#include "document/burin-journal.h"
+#include "document/burin-recovery.h"
 #include "edit/commands/burin-draft.h"
+#include "edit/surgery/burin-surgery.h"
 #include "io/onnx/burin-model-file.h"
 #include "render/burin-marks.h"
 #include "analysis/burin-scopes.h"
@@ -29,11 +30,24 @@ G_BEGIN_DECLS
 #define BURIN_TYPE_DOCUMENT (burin_document_get_type())
 G_DECLARE_FINAL_TYPE(BurinDocument, burin_document, BURIN, DOCUMENT, GObject)
 
-/* For a model that has no file yet. Adds its own reference. */
+#define BURIN_DOCUMENT_ERROR (burin_document_error_quark())
+GQuark burin_document_error_quark(void);
+typedef enum { BURIN_DOCUMENT_ERROR_CHANGED_ON_DISK } BurinDocumentError;
+
+/* What File > New starts from. */
+BurinDocument *burin_document_new_blank(void);
+/* For a model that has no file yet, and so counts as modified. Adds its own reference. */
 BurinDocument *burin_document_new(BurinModel *model);
 void burin_document_load_async(const char *path, GCancellable *cancellable,
                                GAsyncReadyCallback callback, gpointer user_data);
 BurinDocument *burin_document_load_finish(GAsyncResult *result, GError **error);
+/* Opens the model of @recovery, makes its edits again, and keeps a journal in its place. */
+void burin_document_recover_async(BurinRecovery *recovery, GCancellable *cancellable,
+                                  GAsyncReadyCallback callback, gpointer user_data);
+/* If an edit no longer applies, the document has those before it, @shortfall says why, and the old
+ * journal stays. */
+BurinDocument *burin_document_recover_finish(GAsyncResult *result, GError **shortfall,
+                                             GError **error);
 
 /* Never NULL. */
 BurinModel *burin_document_get_model(BurinDocument *self);
@@ -41,6 +55,7 @@ BurinModel *burin_document_get_model(BurinDocument *self);
 const char *burin_document_get_path(BurinDocument *self);
 /* Valid UTF-8. */
 const char *burin_document_get_title(BurinDocument *self);
+/* An edit that is still under way counts. */
 gboolean burin_document_is_modified(BurinDocument *self);
 
 /* Never NULL. Right after an edit it is that of an earlier revision. */
@@ -97,7 +112,8 @@ void burin_document_set_marks(BurinDocument *self, const char *layer, BurinMarks
 BurinMarks *burin_document_dup_marks(BurinDocument *self);
 
 /* Slow work on a thread, one job at a time. After 300 ms the page shows @label, the progress and a
- * Cancel button. @done runs on the main thread, with the error if @work failed. */
+ * Cancel button. @done runs on the main thread, with the error if @work failed. Edits, saves and
+ * reloads have a lane of their own, so the model may change while @work runs. */
 typedef struct _BurinJob BurinJob;
 typedef gboolean (*BurinJobFunc)(BurinJob *job, gpointer data, GError **error);
 typedef void (*BurinJobDoneFunc)(BurinDocument *document, gpointer data, const GError *error);
@@ -110,20 +126,27 @@ void burin_job_set_progress(BurinJob *job, double fraction);
 const char *burin_document_get_job(BurinDocument *self, double *fraction);
 void burin_document_cancel_job(BurinDocument *self);
 
+/* Saves once the edits that are under way are made. @path is one that the user has chosen, and has
+ * agreed to replace as it is now; NULL is the document's own file. If another program has changed
+ * it since, @done gets BURIN_DOCUMENT_ERROR_CHANGED_ON_DISK and nothing is written. */
 void burin_document_save(BurinDocument *self, const char *path, BurinStorage storage,
                          BurinJobDoneFunc done, gpointer data);
 /* Whether another program has changed the file since it was read, saved or last ignored. */
 gboolean burin_document_has_changed_on_disk(BurinDocument *self);
+/* It only silences the above: a save still asks. */
 void burin_document_ignore_change_on_disk(BurinDocument *self);
-/* With @replay the unsaved edits are made again on the new model, or else nothing changes. */
+/* With @replay the unsaved edits are made again on the new model. Edits that come during the reload
+ * always are. If one no longer applies, nothing changes and "refused" says why. */
 void burin_document_reload(BurinDocument *self, gboolean replay);
+/* FALSE for a model that did not come from its file, as one recovered from a whole copy. */
+gboolean burin_document_can_replay(BurinDocument *self);
 /* Saving has to ask for another file, as for a sample. */
 void burin_document_set_read_only(BurinDocument *self);
 gboolean burin_document_is_read_only(BurinDocument *self);
 /* From now on, unsaved edits are also kept on disk. */
 void burin_document_keep_journal(BurinDocument *self);
-/* For a document just made from the recovery's base. The edits before one that fails stay. */
-gboolean burin_document_recover(BurinDocument *self, const BurinRecovery *recovery, GError **error);
+/* Waits until they are. Returns whether that worked. */
+gboolean burin_document_flush_journal(BurinDocument *self);
 /* Its tab is closing: the edits have been saved or given up. Jobs other than saving are cancelled.
  */
 void burin_document_close(BurinDocument *self);

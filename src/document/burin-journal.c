@@ -1,321 +1,408 @@
-/* A journal is lines of quoted words: "burin-journal 1", then "path", "base", "stamp" and each
- * "step". Beside it lies a lock that its program holds, and at times a copy of the model. */
+/* Writes a journal, and the models that it needs, on a thread that always takes the latest record.
+ */
 #include "document/burin-journal.h"
 
-#include "analysis/burin-versions.h"
-#include "edit/commands/burin-edit.h"
-#include "io/onnx/burin-model-file.h"
+#include "document/burin-journal-folder.h"
+#include "edit/files/burin-model-patch.h"
 #include "io/burin-output-file.h"
-#include "ops/schema/burin-signature.h"
+#include "io/onnx/burin-model-file.h"
 
-#include <fcntl.h>
+#include <errno.h>
 #include <glib/gi18n-lib.h>
 #include <glib/gstdio.h>
-#include <sys/file.h>
-#include <unistd.h>
-
-#define FORMAT_LINE "burin-journal 1"
-#define SUFFIX ".journal"
-
-struct _BurinJournal {
-  BurinModel *model;
-  gulong handler;
-  char *path, *stamp, *file;
-  int lock;
-  int base_position;    /* where in the history the steps begin; -1 if nowhere */
-  guint n_copies, copy; /* which copy of the model they apply to; 0 for the file at @path */
-  GThreadPool *writer;
-  GCancellable *closing;
-  GMutex mutex;
-  GError *latest_error; /* the writer's, under @mutex */
-  GError *error;
-};
 
 typedef struct {
-  char *text; /* NULL to remove the journal */
-  guint copy;
-  BurinModel *snapshot; /* to be saved as that copy first */
-} Job;
+  char *path;
+  char *stamp;
+  BurinUnsaved *unsaved;
+} JournalRecord;
 
-static char *
-dup_folder(void)
-{
-  return g_build_filename(g_get_user_state_dir(), "burin", "journals", NULL);
-}
+struct _BurinJournal {
+  GObject parent_instance;
 
-static char *
-dup_stamp(const char *path)
-{
-  GStatBuf status;
-  if (!path || g_stat(path, &status) != 0)
-    return g_strdup("none");
-  return g_strdup_printf("%lld:%lld.%09ld", (long long)status.st_size,
-                         (long long)status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
-}
+  char *file;
+  GCancellable *closing;
+  GThread *writer; /* started by the first record that has edits */
 
-static char *
-dup_copy_path(const char *file, guint copy)
-{
-  return g_strdup_printf("%s.%u.onnx", file, copy);
-}
+  GMutex mutex; /* guards this group */
+  GCond changed;
+  JournalRecord *waiting;
+  gboolean is_writing;
+  gboolean has_failed;
+  BurinRecovery *superseded;
+  char *written_stamp; /* that of the journal on disk; NULL while there is none */
 
-/* Removes the copies beside the journal, with their data files, apart from the copy @kept. */
-static void
-remove_copies(const char *file, guint kept)
-{
-  g_autofree char *folder = g_path_get_dirname(file);
-  g_autofree char *prefix = g_strconcat(file, ".", NULL), *spared = dup_copy_path(file, kept);
-  g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
-  for (const char *name; dir && (name = g_dir_read_name(dir));) {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    if (g_str_has_prefix(path, prefix) && !g_str_has_prefix(path, spared) &&
-        !g_str_has_suffix(path, ".lock"))
-      g_unlink(path);
-  }
-}
+  /* The writer's own. */
+  int lock;
+  GHashTable *kept; /* from each model that is on disk to its number */
+  guint last_number;
+  BurinModel *patch; /* the latest, and the states that it leads from and to */
+  BurinModel *patch_from;
+  BurinModel *patch_to;
+};
+
+G_DEFINE_FINAL_TYPE(BurinJournal, burin_journal, G_TYPE_OBJECT)
 
 static void
-remove_all(const char *file)
+free_record(JournalRecord *record)
 {
-  g_autofree char *lock = g_strconcat(file, ".lock", NULL);
-  g_unlink(file);
-  remove_copies(file, 0);
-  g_unlink(lock);
-}
-
-/* The descriptor that holds the lock, or -1. */
-static int
-take_lock(const char *file)
-{
-  g_autofree char *path = g_strconcat(file, ".lock", NULL);
-  int fd = g_open(path, O_CREAT | O_RDWR | O_CLOEXEC, 0600);
-  if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) != 0) {
-    close(fd);
-    return -1;
-  }
-  return fd;
+  g_free(record->path);
+  g_free(record->stamp);
+  g_clear_pointer(&record->unsaved, burin_unsaved_free);
+  g_free(record);
 }
 
 static gboolean
-write_job(BurinJournal *self, const Job *job, GError **error)
+make_private_folder(const char *folder, GError **error)
 {
-  g_autofree char *folder = g_path_get_dirname(self->file);
-  g_autofree char *copy = dup_copy_path(self->file, job->copy);
-  BurinSaveOptions options = {.cancellable = self->closing};
-  if (!job->text) {
-    g_unlink(self->file);
+  if (g_mkdir_with_parents(folder, 0700) == 0)
     return TRUE;
-  }
-  g_mkdir_with_parents(folder, 0700);
-  if (self->lock < 0)
-    self->lock = take_lock(self->file);
-  if (job->snapshot && !burin_model_save(job->snapshot, copy, &options, error))
+  return burin_fail(error, _("Cannot make the folder “%s”: %s"), folder, g_strerror(errno));
+}
+
+static gboolean
+write_private_file(const char *path, const GString *text, GError **error)
+{
+  g_autoptr(BurinOutputFile) output = burin_output_file_new(path, error);
+
+  if (output == NULL)
     return FALSE;
-  if (job->copy && !g_file_test(copy, G_FILE_TEST_EXISTS))
-    return burin_fail(error, _("Cannot keep a copy of the model in “%s”"), folder);
-  return burin_write_file(self->file, job->text, strlen(job->text), error);
+  burin_output_file_set_mode(output, 0600);
+  burin_output_file_write(output, text->str, text->len, NULL);
+  return burin_output_file_commit(output, error);
 }
 
 static void
-run_job(gpointer data, gpointer journal)
+append_line(GString *text, const char *key, const char *word, const guint64 *number)
 {
-  BurinJournal *self = journal;
-  g_autofree Job *job = data;
-  GError *error = NULL;
-  gboolean superseded = !job->snapshot && g_thread_pool_unprocessed(self->writer) > 0;
-  if (!superseded && !g_cancellable_is_cancelled(self->closing)) {
-    if (write_job(self, job, &error))
-      remove_copies(self->file, job->copy);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->mutex);
-    g_clear_error(&self->latest_error);
-    self->latest_error = error;
-  }
-  g_free(job->text);
-  g_clear_object(&job->snapshot);
-}
-
-static void
-add_line(GString *text, const char *key, const char *word)
-{
-  if (!word)
-    return;
   burin_words_append(text, key);
-  burin_words_append(text, word);
+  if (word != NULL)
+    burin_words_append(text, word);
+  if (number != NULL)
+    g_string_append_printf(text, " %" G_GUINT64_FORMAT, *number);
   g_string_append_c(text, '\n');
 }
 
-static void
-record(BurinJournal *self)
+/* Writes @model beside the journal unless it is there, and adds a line that refers to it. */
+static gboolean
+append_kept(BurinJournal *self, GString *text, const char *key, const char *word, BurinModel *model,
+            GHashTable *needed, GError **error)
 {
-  int position = burin_model_get_position(self->model);
-  Job *job = g_new0(Job, 1);
-  if (!burin_model_is_modified(self->model)) {
-    self->base_position = position;
-    self->copy = 0;
-    g_thread_pool_push(self->writer, job, NULL);
-    return;
-  }
-  /* Undoing past the base leaves a model that no script leads to. */
-  if (position < self->base_position || self->base_position < 0) {
-    self->base_position = position;
-    self->copy = ++self->n_copies;
-    job->snapshot = burin_model_snapshot(self->model);
-  }
-  GString *text = g_string_new(FORMAT_LINE "\n");
-  g_autofree char *copy = self->copy ? dup_copy_path(self->file, self->copy) : NULL;
-  add_line(text, "path", self->path);
-  add_line(text, "base", copy ? copy : self->path);
-  add_line(text, "stamp", copy ? NULL : self->stamp);
-  for (int i = self->base_position; i < position; i++)
-    add_line(text, "step", burin_model_get_step(self->model, i));
-  job->text = g_string_free(text, FALSE);
-  job->copy = self->copy;
-  g_thread_pool_push(self->writer, job, NULL);
-}
+  guint64 number = GPOINTER_TO_UINT(g_hash_table_lookup(self->kept, model));
 
-BurinJournal *
-burin_journal_new(BurinModel *model, const char *path)
-{
-  BurinJournal *self = g_new0(BurinJournal, 1);
-  g_autofree char *folder = dup_folder(), *id = g_uuid_string_random();
-  self->model = g_object_ref(model);
-  self->path = path ? g_canonicalize_filename(path, NULL) : NULL;
-  self->stamp = dup_stamp(path);
-  self->file = g_strconcat(folder, G_DIR_SEPARATOR_S, id, SUFFIX, NULL);
-  self->lock = -1;
-  self->base_position = burin_model_get_saved_position(model);
-  self->closing = g_cancellable_new();
-  self->writer = g_thread_pool_new(run_job, self, 1, FALSE, NULL);
-  self->handler = g_signal_connect_swapped(model, "changed", G_CALLBACK(record), self);
-  g_mutex_init(&self->mutex);
-  if (burin_model_is_modified(model))
-    record(self);
-  return self;
-}
+  if (number == 0) {
+    number = ++self->last_number;
 
-void
-burin_journal_free(BurinJournal *self)
-{
-  g_signal_handler_disconnect(self->model, self->handler);
-  g_cancellable_cancel(self->closing);
-  g_thread_pool_free(self->writer, FALSE, TRUE);
-  if (self->lock >= 0) {
-    remove_all(self->file);
-    close(self->lock);
-  }
-  g_object_unref(self->closing);
-  g_object_unref(self->model);
-  g_clear_error(&self->latest_error);
-  g_clear_error(&self->error);
-  g_mutex_clear(&self->mutex);
-  g_free(self->path);
-  g_free(self->stamp);
-  g_free(self->file);
-  g_free(self);
-}
+    g_autofree char *folder = burin_journal_dup_kept_folder(self->file, number);
+    g_autofree char *path = burin_journal_dup_kept_model(self->file, number);
+    BurinSaveOptions options = {.cancellable = self->closing, .is_private = TRUE};
 
-const GError *
-burin_journal_get_error(BurinJournal *self)
-{
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->mutex);
-  g_clear_error(&self->error);
-  self->error = self->latest_error ? g_error_copy(self->latest_error) : NULL;
-  return self->error;
-}
-
-static void
-free_recovery(gpointer data)
-{
-  BurinRecovery *self = data;
-  g_free(self->file);
-  g_free(self->path);
-  g_free(self->base);
-  g_strfreev(self->steps);
-  g_free(self);
-}
-
-/* NULL for a format that a later release wrote, which is left for that release. */
-static BurinRecovery *
-read_recovery(const char *file)
-{
-  g_autofree char *text = NULL;
-  if (!g_file_get_contents(file, &text, NULL, NULL) || !g_str_has_prefix(text, FORMAT_LINE "\n"))
-    return NULL;
-  BurinRecovery *self = g_new0(BurinRecovery, 1);
-  g_autoptr(GStrvBuilder) steps = g_strv_builder_new();
-  g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-  for (char **line = lines; *line; line++) {
-    g_auto(GStrv) words = burin_words_split(*line, NULL);
-    if (!words || g_strv_length(words) != 2)
-      continue;
-    if (g_str_equal(words[0], "step")) {
-      g_strv_builder_add(steps, words[1]);
-    } else if (g_str_equal(words[0], "path") && !self->path) {
-      self->path = g_strdup(words[1]);
-    } else if (g_str_equal(words[0], "base") && !self->base) {
-      self->base = g_strdup(words[1]);
-    } else if (g_str_equal(words[0], "stamp")) {
-      g_autofree char *stamp = dup_stamp(self->base);
-      self->model_changed = !g_str_equal(stamp, words[1]);
-    }
-  }
-  self->file = g_strdup(file);
-  self->steps = g_strv_builder_end(steps);
-  return self;
-}
-
-static gint64
-get_time(const BurinRecovery *recovery)
-{
-  GStatBuf status;
-  return g_stat(recovery->file, &status) == 0 ? status.st_mtime : 0;
-}
-
-static int
-compare_ages(gconstpointer a, gconstpointer b)
-{
-  gint64 first = get_time(*(BurinRecovery **)a), second = get_time(*(BurinRecovery **)b);
-  return (first < second) - (first > second);
-}
-
-GPtrArray *
-burin_recoveries_dup(void)
-{
-  GPtrArray *found = g_ptr_array_new_with_free_func(free_recovery);
-  g_autofree char *folder = dup_folder();
-  g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
-  for (const char *name; dir && (name = g_dir_read_name(dir));) {
-    g_autofree char *file = g_build_filename(folder, name, NULL);
-    int lock = g_str_has_suffix(name, SUFFIX) ? take_lock(file) : -1;
-    if (lock < 0)
-      continue;
-    BurinRecovery *recovery = read_recovery(file);
-    if (recovery)
-      g_ptr_array_add(found, recovery);
-    close(lock);
-  }
-  g_ptr_array_sort(found, compare_ages);
-  return found;
-}
-
-gboolean
-burin_recovery_replay(const BurinRecovery *self, BurinModel *model, GError **error)
-{
-  /* A copy kept aside differs from the saved file even before any step. */
-  if (g_strcmp0(self->base, self->path) != 0)
-    burin_model_mark_saved(model, G_MAXUINT64);
-  for (char **step = self->steps; *step; step++) {
-    if (!burin_edit_apply(model, *step, error)) {
-      g_prefix_error(error, _("Edit %d of %u: "), (int)(step - self->steps) + 1,
-                     g_strv_length(self->steps));
+    if (!make_private_folder(folder, error) || !burin_model_save(model, path, &options, error)) {
+      burin_remove_tree(folder);
       return FALSE;
     }
+    g_hash_table_insert(self->kept, g_object_ref(model), GUINT_TO_POINTER(number));
+  }
+  g_hash_table_add(needed, model);
+  append_line(text, key, word, &number);
+  return TRUE;
+}
+
+static void
+remove_unneeded(BurinJournal *self, GHashTable *needed)
+{
+  GHashTableIter iter;
+  gpointer model;
+  gpointer number;
+
+  g_hash_table_iter_init(&iter, self->kept);
+  while (g_hash_table_iter_next(&iter, &model, &number)) {
+    if (g_hash_table_contains(needed, model))
+      continue;
+
+    g_autofree char *folder = burin_journal_dup_kept_folder(self->file, GPOINTER_TO_UINT(number));
+
+    burin_remove_tree(folder);
+    g_hash_table_iter_remove(&iter);
+  }
+}
+
+static void
+forget_patch(BurinJournal *self)
+{
+  g_clear_object(&self->patch);
+  g_clear_object(&self->patch_from);
+  g_clear_object(&self->patch_to);
+}
+
+/* Each edit after an undo past the save has the same way back, so that is worked out once. */
+static void
+spell_way_back(BurinJournal *self, BurinUnsaved *unsaved)
+{
+  if (unsaved->saved != self->patch_from || unsaved->fork != self->patch_to)
+    forget_patch(self);
+  if (unsaved->fork == NULL)
+    return;
+  if (self->patch == NULL) {
+    g_autoptr(BurinModel) patch = burin_model_patch_new(unsaved->saved, unsaved->fork);
+
+    self->patch = burin_model_snapshot(patch);
+    self->patch_from = g_object_ref(unsaved->saved);
+    self->patch_to = g_object_ref(unsaved->fork);
+  }
+  burin_unsaved_add_revert(unsaved, self->patch);
+}
+
+static gboolean
+append_steps(BurinJournal *self, GString *text, BurinUnsaved *unsaved, GHashTable *needed,
+             GError **error)
+{
+  for (guint i = 0; i < unsaved->steps->len; i++) {
+    const BurinUnsavedStep *step = &g_array_index(unsaved->steps, BurinUnsavedStep, i);
+
+    append_line(text, "step", step->script, &step->state);
+    for (guint j = 0; step->imports != NULL && j < burin_imports_get_count(step->imports); j++)
+      if (!append_kept(self, text, "import", burin_imports_get_key(step->imports, j),
+                       burin_imports_get_model(step->imports, j), needed, error))
+        return FALSE;
   }
   return TRUE;
 }
 
-void
-burin_recovery_discard(const BurinRecovery *self)
+static void
+remove_files(BurinJournal *self)
 {
-  remove_all(self->file);
+  if (self->lock >= 0)
+    burin_journal_remove(self->file, self->lock);
+  self->lock = -1;
+  g_hash_table_remove_all(self->kept);
+  forget_patch(self);
+}
+
+static gboolean
+write_record(BurinJournal *self, JournalRecord *record, GError **error)
+{
+  BurinUnsaved *unsaved = record->unsaved;
+  g_autofree char *folder = g_path_get_dirname(self->file);
+  g_autoptr(GString) text = g_string_new(BURIN_JOURNAL_FORMAT_LINE);
+  g_autoptr(GHashTable) needed = g_hash_table_new(NULL, NULL);
+
+  if (unsaved == NULL) {
+    remove_files(self);
+    return TRUE;
+  }
+  if (!make_private_folder(folder, error))
+    return FALSE;
+  if (self->lock < 0 && (self->lock = burin_journal_take_lock(self->file)) < 0)
+    return burin_fail(error, _("Cannot write “%s”: %s"), self->file, g_strerror(errno));
+
+  if (record->path != NULL)
+    append_line(text, "path", record->path, NULL);
+  append_line(text, "stamp", record->stamp, NULL);
+  if (unsaved->start != NULL &&
+      !append_kept(self, text, "start", NULL, unsaved->start, needed, error))
+    return FALSE;
+  spell_way_back(self, unsaved);
+  if (!append_steps(self, text, unsaved, needed, error) ||
+      !write_private_file(self->file, text, error))
+    return FALSE;
+  remove_unneeded(self, needed);
+  return TRUE;
+}
+
+typedef struct {
+  GWeakRef journal;
+  char *message;
+} JournalFailure;
+
+static void
+announce_failure(gpointer data)
+{
+  JournalFailure *failure = data;
+  g_autoptr(BurinJournal) self = g_weak_ref_get(&failure->journal);
+
+  if (self != NULL && !g_cancellable_is_cancelled(self->closing))
+    g_signal_emit_by_name(self, "failed", failure->message);
+  g_weak_ref_clear(&failure->journal);
+  g_free(failure->message);
+  g_free(failure);
+}
+
+/* With the mutex held. */
+static void
+discard_superseded(BurinJournal *self)
+{
+  if (self->superseded != NULL)
+    burin_recovery_discard(self->superseded);
+  g_clear_pointer(&self->superseded, burin_recovery_unref);
+}
+
+/* With the mutex held. */
+static void
+note_outcome(BurinJournal *self, const JournalRecord *record, const GError *error)
+{
+  if (error == NULL) {
+    discard_superseded(self);
+    g_free(self->written_stamp);
+    self->written_stamp = record->unsaved != NULL ? g_strdup(record->stamp) : NULL;
+  } else if (!self->has_failed && !g_cancellable_is_cancelled(self->closing)) {
+    JournalFailure *failure = g_new0(JournalFailure, 1);
+
+    g_weak_ref_init(&failure->journal, self);
+    failure->message = g_strdup(error->message);
+    g_idle_add_once(announce_failure, failure);
+  }
+  self->has_failed = error != NULL;
+}
+
+static gpointer
+write_records(gpointer data)
+{
+  BurinJournal *self = data;
+
+  g_mutex_lock(&self->mutex);
+  while (!g_cancellable_is_cancelled(self->closing)) {
+    JournalRecord *record = g_steal_pointer(&self->waiting);
+    g_autoptr(GError) error = NULL;
+
+    if (record == NULL) {
+      g_cond_wait(&self->changed, &self->mutex);
+      continue;
+    }
+    self->is_writing = TRUE;
+    g_mutex_unlock(&self->mutex);
+    write_record(self, record, &error);
+    g_mutex_lock(&self->mutex);
+    note_outcome(self, record, error);
+    self->is_writing = FALSE;
+    g_cond_broadcast(&self->changed);
+    g_mutex_unlock(&self->mutex);
+    free_record(record);
+    g_mutex_lock(&self->mutex);
+  }
+  g_mutex_unlock(&self->mutex);
+  return NULL;
+}
+
+void
+burin_journal_record(BurinJournal *self, const char *path, const char *stamp, BurinUnsaved *unsaved)
+{
+  if (self->writer == NULL && unsaved == NULL)
+    return;
+
+  JournalRecord *record = g_new(JournalRecord, 1);
+
+  *record = (JournalRecord){.path = g_strdup(path),
+                            .stamp = g_strdup(stamp != NULL ? stamp : "none"),
+                            .unsaved = unsaved};
+  g_mutex_lock(&self->mutex);
+  g_clear_pointer(&self->waiting, free_record);
+  self->waiting = record;
+  g_cond_broadcast(&self->changed);
+  g_mutex_unlock(&self->mutex);
+  if (self->writer == NULL)
+    self->writer = g_thread_new("burin-journal", write_records, self);
+}
+
+void
+burin_journal_supersede(BurinJournal *self, BurinRecovery *recovery)
+{
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->mutex);
+
+  self->superseded = burin_recovery_ref(recovery);
+  if (self->waiting == NULL && !self->is_writing && !self->has_failed)
+    discard_superseded(self);
+}
+
+/* With the mutex held. */
+static void
+wait_for_writer(BurinJournal *self)
+{
+  while ((self->waiting != NULL || self->is_writing) && !g_cancellable_is_cancelled(self->closing))
+    g_cond_wait(&self->changed, &self->mutex);
+}
+
+gboolean
+burin_journal_flush(BurinJournal *self)
+{
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->mutex);
+
+  wait_for_writer(self);
+  return !self->has_failed;
+}
+
+void
+burin_journal_note_save(BurinJournal *self, const char *path, const char *const *marks,
+                        guint64 state)
+{
+  g_autofree char *note = burin_journal_dup_save_note(self->file);
+  g_autoptr(GString) text = g_string_new(NULL);
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->mutex);
+
+  wait_for_writer(self);
+  if (self->written_stamp == NULL || g_cancellable_is_cancelled(self->closing))
+    return;
+  for (; *marks != NULL; marks++) {
+    burin_words_append(text, "saved");
+    burin_words_append(text, self->written_stamp);
+    append_line(text, path, *marks, &state);
+  }
+  /* A full disk here is no reason to keep the user from saving elsewhere. */
+  write_private_file(note, text, NULL);
+}
+
+void
+burin_journal_close(BurinJournal *self)
+{
+  g_mutex_lock(&self->mutex);
+  g_cancellable_cancel(self->closing);
+  discard_superseded(self);
+  g_cond_broadcast(&self->changed);
+  g_mutex_unlock(&self->mutex);
+  g_clear_pointer(&self->writer, g_thread_join);
+  remove_files(self);
+}
+
+static void
+burin_journal_finalize(GObject *object)
+{
+  BurinJournal *self = BURIN_JOURNAL(object);
+
+  burin_journal_close(self);
+  g_clear_pointer(&self->waiting, free_record);
+  g_hash_table_unref(self->kept);
+  g_object_unref(self->closing);
+  g_mutex_clear(&self->mutex);
+  g_cond_clear(&self->changed);
+  g_free(self->written_stamp);
+  g_free(self->file);
+  G_OBJECT_CLASS(burin_journal_parent_class)->finalize(object);
+}
+
+static void
+burin_journal_class_init(BurinJournalClass *klass)
+{
+  G_OBJECT_CLASS(klass)->finalize = burin_journal_finalize;
+  g_signal_new("failed", BURIN_TYPE_JOURNAL, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
+               G_TYPE_STRING);
+}
+
+static void
+burin_journal_init(BurinJournal *self)
+{
+  g_autofree char *folder = burin_journal_folder_dup();
+  g_autofree char *id = g_uuid_string_random();
+
+  self->file = g_strconcat(folder, G_DIR_SEPARATOR_S, id, BURIN_JOURNAL_SUFFIX, NULL);
+  self->closing = g_cancellable_new();
+  self->lock = -1;
+  self->kept = g_hash_table_new_full(NULL, NULL, g_object_unref, NULL);
+  g_mutex_init(&self->mutex);
+  g_cond_init(&self->changed);
+}
+
+BurinJournal *
+burin_journal_new(void)
+{
+  return g_object_new(BURIN_TYPE_JOURNAL, NULL);
 }

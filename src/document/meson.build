@@ -1,10 +1,17 @@
 document_lib = static_library('burin-document',
-  'burin-document-file.c',
+  'burin-document-analysis.c',
+  'burin-document-edit.c',
+  'burin-document-jobs.c',
+  'burin-document-load.c',
   'burin-document-run.c',
+  'burin-document-save.c',
   'burin-document-selection.c',
   'burin-document.c',
   'burin-expression-preview.c',
+  'burin-journal-folder.c',
   'burin-journal.c',
+  'burin-recovery.c',
+  'burin-unsaved.c',
   dependencies: [edit_dep, debug_dep, compare_dep, render_dep],
 )
 document_dep = declare_dependency(link_with: document_lib, dependencies: [edit_dep, debug_dep, compare_dep, render_dep])

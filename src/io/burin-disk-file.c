@@ -43,6 +43,13 @@ burin_status_same_content(const struct stat *a, const struct stat *b)
          a->st_mtim.tv_sec == b->st_mtim.tv_sec && a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
 }
 
+char *
+burin_status_dup_mark(const struct stat *status)
+{
+  return g_strdup_printf("%lld:%lld.%09ld", (long long)status->st_size,
+                         (long long)status->st_mtim.tv_sec, status->st_mtim.tv_nsec);
+}
+
 BurinDiskFile *
 burin_disk_file_open(const char *path, GError **error)
 {

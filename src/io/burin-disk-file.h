@@ -34,6 +34,8 @@ GBytes *burin_read_file(const char *path, GError **error);
 
 gboolean burin_status_same_file(const struct stat *a, const struct stat *b);
 gboolean burin_status_same_content(const struct stat *a, const struct stat *b);
+/* The size and the time of change as one word, which stays the same when the file is moved. */
+char *burin_status_dup_mark(const struct stat *status);
 
 /* Whether `path` lies in the blob folder of a download cache. */
 gboolean burin_path_is_blob(const char *path);

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <glib/gi18n-lib.h>
 #include <glib/gstdio.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #define BUFFER_SIZE (64 * 1024)
@@ -21,6 +22,7 @@ struct _BurinOutputFile {
   gboolean direct;
   gboolean synced;
   int failure;
+  guint64 room; /* bytes that the process may still write to this file */
   GByteArray *buffer;
 };
 
@@ -94,6 +96,7 @@ burin_output_file_new(const char *path, GError **error)
   self->target = burin_output_path_resolve(path);
   self->buffer = g_byte_array_new();
   self->fd = -1;
+  self->room = G_MAXUINT64;
 
   struct stat old;
   gboolean exists = stat(path, &old) == 0;
@@ -107,6 +110,11 @@ burin_output_file_new(const char *path, GError **error)
     report(self, error);
     return NULL;
   }
+
+  /* A write past this limit would not fail, but end the process with a signal. */
+  struct rlimit limit;
+  if (!self->direct && getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+    self->room = limit.rlim_cur;
 
   if (exists && !self->direct) {
     /* Only root may give a file away, and some file systems have no modes. */
@@ -135,11 +143,14 @@ burin_output_file_free(BurinOutputFile *self)
 static void
 write_all(BurinOutputFile *self, const guint8 *data, gsize size)
 {
+  if (size > self->room && self->failure == 0)
+    self->failure = EFBIG;
   while (size > 0 && self->failure == 0) {
     gssize written = write(self->fd, data, size);
     if (written >= 0) {
       data += written;
       size -= written;
+      self->room -= written;
     } else if (errno != EINTR) {
       self->failure = errno;
     }
@@ -175,6 +186,14 @@ burin_output_file_flush(BurinOutputFile *self, GError **error)
     self->failure = errno;
   self->synced = TRUE;
   return report(self, error);
+}
+
+char *
+burin_output_file_dup_mark(BurinOutputFile *self)
+{
+  struct stat status = {0};
+  fstat(self->fd, &status);
+  return burin_status_dup_mark(&status);
 }
 
 static gboolean

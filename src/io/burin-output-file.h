@@ -26,6 +26,9 @@ gboolean burin_output_file_write(BurinOutputFile *self, const void *data, gsize 
  * a full disk before it replaces any of them. */
 gboolean burin_output_file_flush(BurinOutputFile *self, GError **error);
 
+/* After a flush: the burin_status_dup_mark() that the file will have once it is committed. */
+char *burin_output_file_dup_mark(BurinOutputFile *self);
+
 gboolean burin_output_file_commit(BurinOutputFile *self, GError **error);
 
 /* All of the above in one call. */

@@ -6,7 +6,8 @@ typedef struct {
   GArray *changes;
   char *script;
   guint64 state;
-} Step;
+  BurinStepAttachment attachment;
+} HistoryStep;
 
 typedef struct {
   guint first_change;
@@ -22,10 +23,20 @@ clear_change(gpointer data)
 }
 
 static void
+clear_attachment(BurinStepAttachment *attachment)
+{
+  if (attachment->data)
+    attachment->free_data(attachment->data);
+  attachment->data = NULL;
+}
+
+static void
 clear_step(gpointer data)
 {
-  g_array_unref(((Step *)data)->changes);
-  g_free(((Step *)data)->script);
+  HistoryStep *step = data;
+  g_array_unref(step->changes);
+  g_free(step->script);
+  clear_attachment(&step->attachment);
 }
 
 static GArray *
@@ -40,7 +51,7 @@ void
 burin_history_init(BurinHistory *self)
 {
   self->changes = array_new(sizeof(BurinUndoEntry), clear_change);
-  self->steps = array_new(sizeof(Step), clear_step);
+  self->steps = array_new(sizeof(HistoryStep), clear_step);
   self->open = array_new(sizeof(Transaction), NULL);
 }
 
@@ -48,6 +59,7 @@ void
 burin_history_clear(BurinHistory *self)
 {
   g_assert(self->open->len == 0);
+  clear_attachment(&self->attachment);
   g_array_unref(self->changes);
   g_array_unref(self->steps);
   g_array_unref(self->open);
@@ -85,6 +97,8 @@ void
 burin_model_begin(BurinModel *self)
 {
   Transaction transaction = {self->history.changes->len, g_string_new(NULL)};
+  if (self->history.open->len == 0)
+    clear_attachment(&self->history.attachment);
   self->history.started = TRUE;
   g_array_append_val(self->history.open, transaction);
 }
@@ -115,11 +129,22 @@ burin_model_commit(BurinModel *self, const char *script)
     g_string_append(outer, script);
     return;
   }
-  Step step = {history->changes, g_strdup(script), ++history->last_state};
+  HistoryStep step = {.changes = history->changes,
+                      .script = g_strdup(script),
+                      .state = ++history->last_state,
+                      .attachment = history->attachment};
+  history->attachment.data = NULL;
   history->changes = array_new(sizeof(BurinUndoEntry), clear_change);
   g_array_set_size(history->steps, history->position++);
   g_array_append_val(history->steps, step);
   burin_model_emit_changed(self);
+}
+
+void
+burin_model_attach_to_step(BurinModel *self, gpointer data, GDestroyNotify free_data)
+{
+  clear_attachment(&self->history.attachment);
+  self->history.attachment = (BurinStepAttachment){.data = data, .free_data = free_data};
 }
 
 void
@@ -137,16 +162,22 @@ burin_model_get_n_steps(BurinModel *self)
   return self->history.steps->len;
 }
 
-static Step *
+static HistoryStep *
 step_at(BurinModel *self, guint index)
 {
-  return &g_array_index(self->history.steps, Step, index);
+  return &g_array_index(self->history.steps, HistoryStep, index);
 }
 
 const char *
 burin_model_get_step(BurinModel *self, guint index)
 {
   return index < burin_model_get_n_steps(self) ? step_at(self, index)->script : NULL;
+}
+
+gpointer
+burin_model_get_step_attachment(BurinModel *self, guint index)
+{
+  return step_at(self, index)->attachment.data;
 }
 
 guint

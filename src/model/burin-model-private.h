@@ -94,7 +94,13 @@ struct _BurinChange {
 };
 
 typedef struct {
-  GArray *changes; /* of BurinUndoEntry, in the open transaction */
+  gpointer data;
+  GDestroyNotify free_data;
+} BurinStepAttachment;
+
+typedef struct {
+  BurinStepAttachment attachment; /* for the step that is being made */
+  GArray *changes;                /* of BurinUndoEntry, in the open transaction */
   GArray *steps;
   GArray *open; /* the nested transactions */
   guint position;

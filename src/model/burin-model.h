@@ -58,12 +58,15 @@ void burin_model_adopt(BurinModel *self, BurinModel *edited);
  * that is NULL, the inner ones' are joined. */
 void burin_model_begin(BurinModel *self);
 void burin_model_commit(BurinModel *self, const char *script);
+/* Has the step that is being made carry @data, in place of what it carried. It takes @data over. */
+void burin_model_attach_to_step(BurinModel *self, gpointer data, GDestroyNotify free_data);
 /* Takes back everything since the matching begin. */
 void burin_model_rollback(BurinModel *self);
 
 /* The history, undone steps included. The position counts the steps that are in force. */
 guint burin_model_get_n_steps(BurinModel *self);
 const char *burin_model_get_step(BurinModel *self, guint index);
+gpointer burin_model_get_step_attachment(BurinModel *self, guint index);
 guint burin_model_get_position(BurinModel *self);
 void burin_model_jump(BurinModel *self, guint position);
 gboolean burin_model_undo(BurinModel *self);

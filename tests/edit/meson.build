@@ -1,4 +1,4 @@
-test('edit-history', executable('test-history', 'test-history.c', dependencies: document_dep),
+test('edit-history', executable('test-history', 'test-history.c', dependencies: edit_dep),
   kwargs: glib_test,
 )
 

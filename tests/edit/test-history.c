@@ -1,14 +1,9 @@
-/* Undo, replay and the journal, over seeded random edits. */
+/* Undo and replay, over seeded random edits. */
 #include "../burin-test-home.h"
 
 #include "edit/commands/burin-edit.h"
-#include "document/burin-journal.h"
 #include "edit/surgery/burin-surgery.h"
 #include "edit/files/burin-text-form.h"
-
-#include <glib/gstdio.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 static const char source[] =
     "<opset_import: [\"\": 13]>\n"
@@ -92,7 +87,9 @@ dup_paste_command(BurinModel *model, GRand *random)
   g_ptr_array_add(nodes, pick(random, burin_model_dup_nodes(model)));
   g_autoptr(BurinModel) fragment = nodes->pdata[0] ? burin_fragment_new(nodes, NULL) : NULL;
   BurinGraph *graph = pick(random, burin_model_dup_graphs(model));
-  return fragment ? burin_fragment_dup_paste_command(fragment, graph, &(BurinScriptOptions){NULL}, NULL) : g_strdup("sort");
+  return fragment
+             ? burin_fragment_dup_paste_command(fragment, graph, &(BurinScriptOptions){NULL}, NULL)
+             : g_strdup("sort");
 }
 
 static char *
@@ -222,105 +219,10 @@ test_weights_are_shared(void)
   g_assert_true(burin_value_get_weight(burin_graph_find_value(graph, "w_1")) == weight);
 }
 
-static char *
-dup_model_path(void)
-{
-  g_mkdir_with_parents(g_get_user_data_dir(), 0700);
-  return g_build_filename(g_get_user_data_dir(), "a 'model'\n.onnx", NULL);
-}
-
-/* The names that the later edits make must not depend on those from before the save. */
-static void
-edit_around_a_save(BurinModel *model, const char *path, gboolean undoes_it, BurinJournal **journal)
-{
-  apply(model, "add-node Elu --on a\nbypass elu\nrename b last");
-  g_assert_true(burin_model_save(model, path, NULL, NULL));
-  burin_model_mark_saved(model, burin_model_get_state(model));
-  if (journal)
-    *journal = burin_journal_new(model, path);
-  if (undoes_it)
-    burin_model_undo(model);
-  apply(model, "add-node Elu --on a");
-  apply(model, "rename elu 'the end'\nq = \"the end\" * 2");
-}
-
-static gboolean
-has_both_steps(const char *folder)
-{
-  g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
-  for (const char *name; dir && (name = g_dir_read_name(dir));) {
-    g_autofree char *file = g_build_filename(folder, name, NULL), *text = NULL;
-    if (g_str_has_suffix(name, ".journal") && g_file_get_contents(file, &text, NULL, NULL) &&
-        strstr(text, "the end"))
-      return TRUE;
-  }
-  return FALSE;
-}
-
-static void
-crash_amid_edits(const char *path, gboolean undoes_save)
-{
-  g_autoptr(GBytes) original = dup_original();
-  BurinJournal *journal;
-  edit_around_a_save(burin_model_load_bytes(original, NULL, NULL), path, undoes_save, &journal);
-  g_autofree char *folder = g_build_filename(g_get_user_state_dir(), "burin", "journals", NULL);
-  while (!has_both_steps(folder))
-    g_usleep(1000);
-  _exit(burin_recoveries_dup()->len);
-}
-
-static void
-test_recovery(gconstpointer undoes_save)
-{
-  g_autofree char *path = dup_model_path();
-  int status;
-  if (fork() == 0)
-    crash_amid_edits(path, undoes_save != NULL);
-  g_assert_cmpint(wait(&status), >, 0);
-  g_assert_cmpint(status, ==, 0);
-
-  g_autoptr(GPtrArray) recoveries = burin_recoveries_dup();
-  g_assert_cmpuint(recoveries->len, ==, 1);
-  BurinRecovery *recovery = recoveries->pdata[0];
-  g_assert_cmpstr(recovery->path, ==, path);
-  g_assert_false(recovery->model_changed);
-  g_autoptr(BurinModel) recovered = burin_model_load(recovery->base, NULL, NULL);
-  g_assert_true(burin_recovery_replay(recovery, recovered, NULL));
-  g_assert_true(burin_model_is_modified(recovered));
-
-  g_autoptr(GBytes) original = dup_original();
-  g_autoptr(BurinModel) model = burin_model_load_bytes(original, NULL, NULL);
-  edit_around_a_save(model, path, undoes_save != NULL, NULL);
-  g_autoptr(GBytes) expected = dup_bytes(model);
-  assert_bytes(recovered, expected);
-  burin_recovery_discard(recovery);
-  g_autoptr(GPtrArray) left = burin_recoveries_dup();
-  g_assert_cmpuint(left->len, ==, 0);
-}
-
-static void
-test_format_one_is_read(void)
-{
-  g_autofree char *folder = g_build_filename(g_get_user_state_dir(), "burin", "journals", NULL);
-  g_autofree char *file = g_build_filename(folder, "old.journal", NULL);
-  g_mkdir_with_parents(folder, 0700);
-  g_assert_true(g_file_set_contents(
-      file, "burin-journal 1\nstamp none\nstep $'add-input x float32[2]\\ny = -x'\n", -1, NULL));
-  g_autoptr(GPtrArray) recoveries = burin_recoveries_dup();
-  g_autoptr(BurinModel) model = burin_model_new_blank();
-  g_assert_cmpuint(recoveries->len, ==, 1);
-  g_assert_true(burin_recovery_replay(recoveries->pdata[0], model, NULL));
-  g_assert_true(burin_node_is(
-      burin_value_get_producer(burin_graph_find_value(burin_model_get_graph(model), "y")), "Neg"));
-}
-
 int
 main(int argc, char **argv)
 {
   burin_test_init_home(&argc, &argv);
-  g_test_add_data_func("/journal/recovery", NULL, test_recovery);
-  g_test_add_data_func("/journal/recovery-past-a-save", "", test_recovery);
-  g_test_add_func("/journal/format-one", test_format_one_is_read);
   g_test_add_func("/history/recursion", test_recursion_keeps_no_stale_type);
   g_test_add_func("/history/weights-are-shared", test_weights_are_shared);
   for (guint seed = 1; seed <= (g_test_thorough() ? 300 : 8); seed++) {

@@ -4,6 +4,7 @@
 #include "../burin-test-home.h"
 
 #include "io/burin-disk-file.h"
+#include "io/onnx/burin-file-stamp.h"
 #include "io/onnx/burin-model-file.h"
 
 #include <errno.h>

@@ -1,4 +1,4 @@
-test('scene', executable('test-scene', 'test-scene.c', dependencies: document_dep),
+test('scene', executable('test-scene', 'test-scene.c', dependencies: [render_dep, edit_dep]),
   depends: layout_helper,
   kwargs: glib_test,
 )

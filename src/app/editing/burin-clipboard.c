@@ -106,7 +106,8 @@ write_command(BurinJob *job, gpointer data, GError **error)
   Pasting *pasting = data;
 
   pasting->command = burin_fragment_dup_paste_command(
-      pasting->fragment, burin_model_lookup(pasting->target, pasting->graph), error);
+      pasting->fragment, burin_model_lookup(pasting->target, pasting->graph),
+      &(BurinScriptOptions){NULL}, error);
   return pasting->command != NULL &&
          !g_cancellable_set_error_if_cancelled(burin_job_get_cancellable(job), error);
 }

@@ -2,7 +2,7 @@
 #include "app/shell/burin-page-editing.h"
 #include "app/editing/burin-compose.h"
 #include "document/burin-document-run.h"
-#include "edit/surgery/burin-clone.h"
+#include "edit/files/burin-insert-model.h"
 #include "edit/files/burin-text-form.h"
 #include "edit/text/burin-printer.h"
 #include "render/burin-font.h"

@@ -87,8 +87,8 @@ work(GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
   Preview *preview = data;
   GError *error = NULL;
   preview->n_before = count_nodes(preview->copy);
-  if (!burin_model_rewrite(preview->copy, preview->word, preview->nodes, preview->changes,
-                           preview->notices, &error)) {
+  if (!burin_model_rewrite(preview->copy, preview->word, preview->nodes,
+                           &(BurinPassWatcher){preview->changes, preview->notices}, &error)) {
     g_task_return_error(task, error);
     return;
   }

@@ -121,7 +121,8 @@ replay_script(GtkWidget *page, const char *path, gpointer data)
   g_autoptr(GPtrArray) notices = g_ptr_array_new_with_free_func(g_free);
   g_autoptr(GError) error = NULL;
 
-  if (!burin_edit_apply_file(get_model(BURIN_PAGE(page)), path, notices, &error))
+  if (!burin_edit_apply_file(get_model(BURIN_PAGE(page)), path,
+                             &(BurinScriptOptions){.notices = notices}, &error))
     burin_show_error(page, _("Nothing Was Changed"), error->message);
   for (guint i = 0; error == NULL && i < notices->len; i++)
     burin_document_toast(burin_page_get_document(BURIN_PAGE(page)), "%s",

@@ -10,9 +10,10 @@
 
 typedef struct {
   BurinPage *page; /* weak */
+  char *path;      /* NULL for the document's own file */
   BurinStorage storage;
   void (*saved)(BurinPage *page);
-} Saving;
+} SaveRequest;
 
 static const BurinActionInfo infos[] = {
     {"page.save", N_("Save"), "<Control>s"},
@@ -36,19 +37,67 @@ burin_page_dup_suggested_path(BurinPage *self, const char *ending)
   return g_strconcat(stem, ending, NULL);
 }
 
+static void on_saved(BurinDocument *document, gpointer data, const GError *error);
+
+static void
+free_request(SaveRequest *request)
+{
+  g_clear_weak_pointer(&request->page);
+  g_free(request->path);
+  g_free(request);
+}
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SaveRequest, free_request)
+
+/* With the storage and the callback of @pattern, which is a SaveRequest. */
+static void
+save_to(GtkWidget *page, const char *path, gpointer pattern)
+{
+  SaveRequest *request = g_memdup2(pattern, sizeof(SaveRequest));
+
+  request->page = NULL;
+  request->path = g_strdup(path);
+  g_set_weak_pointer(&request->page, BURIN_PAGE(page));
+  g_application_hold(g_application_get_default());
+  burin_document_save(request->page->document, path, request->storage, on_saved, request);
+}
+
+static void
+on_overwrite(GtkWidget *dialog, const char *response, BurinPage *self)
+{
+  SaveRequest *request = g_object_get_data(G_OBJECT(dialog), "request");
+
+  save_to(GTK_WIDGET(self),
+          request->path != NULL ? request->path : burin_document_get_path(self->document), request);
+}
+
+static void
+ask_to_overwrite(BurinPage *self, SaveRequest *request, const char *reason)
+{
+  AdwMessageDialog *dialog =
+      burin_dialog_new(GTK_WIDGET(self), _("Overwrite the Changed File?"), reason, _("_Cancel"));
+
+  burin_dialog_add(dialog, "overwrite", _("_Overwrite"), ADW_RESPONSE_DESTRUCTIVE);
+  g_object_set_data_full(G_OBJECT(dialog), "request", request, (GDestroyNotify)free_request);
+  g_signal_connect_object(dialog, "response::overwrite", G_CALLBACK(on_overwrite), self, 0);
+  gtk_window_present(GTK_WINDOW(dialog));
+}
+
 static void
 on_saved(BurinDocument *document, gpointer data, const GError *error)
 {
-  g_autofree Saving *saving = data;
+  g_autoptr(SaveRequest) saving = data;
   BurinPage *self = saving->page;
   guint n_errors = burin_analysis_get_n_errors(burin_document_get_analysis(document));
 
-  g_clear_weak_pointer(&saving->page);
   g_application_release(g_application_get_default());
   if (error == NULL)
     burin_settings_add_recent(burin_document_get_path(document));
   if (self == NULL || g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     return;
+  if (g_error_matches(error, BURIN_DOCUMENT_ERROR, BURIN_DOCUMENT_ERROR_CHANGED_ON_DISK)) {
+    ask_to_overwrite(self, g_steal_pointer(&saving), error->message);
+    return;
+  }
   if (error != NULL) {
     burin_show_error(GTK_WIDGET(self), _("The Model Was Not Saved"), error->message);
     return;
@@ -61,23 +110,6 @@ on_saved(BurinDocument *document, gpointer data, const GError *error)
                          n_errors);
   if (saving->saved != NULL)
     saving->saved(self);
-}
-
-static void
-save_to(GtkWidget *page, const char *path, gpointer request)
-{
-  Saving *saving = g_memdup2(request, sizeof(Saving));
-
-  g_set_weak_pointer(&saving->page, BURIN_PAGE(page));
-  g_application_hold(g_application_get_default());
-  burin_document_save(saving->page->document, path, saving->storage, on_saved, saving);
-}
-
-static void
-on_overwrite(GtkWidget *dialog, const char *response, BurinPage *self)
-{
-  save_to(GTK_WIDGET(self), burin_document_get_path(self->document),
-          g_object_get_data(G_OBJECT(dialog), "request"));
 }
 
 /* A field applies what was typed into it when it loses the focus. */
@@ -94,7 +126,7 @@ void
 burin_page_save(BurinPage *self, gboolean ask, BurinStorage storage, void (*saved)(BurinPage *page))
 {
   const char *path = burin_document_get_path(self->document);
-  Saving request = {NULL, storage, saved};
+  SaveRequest request = {.storage = storage, .saved = saved};
 
   finish_typing(self);
   if (ask || path == NULL || burin_document_is_read_only(self->document)) {
@@ -104,19 +136,8 @@ burin_page_save(BurinPage *self, gboolean ask, BurinStorage storage, void (*save
     burin_choose_file(GTK_WIDGET(self), _("Save Model"), "*.onnx;*.onnxtxt",
                       path != NULL && burin_is_sample(path) ? base : name, save_to,
                       g_memdup2(&request, sizeof request), g_free);
-  } else if (burin_document_has_changed_on_disk(self->document)) {
-    AdwMessageDialog *dialog = burin_dialog_new(
-        GTK_WIDGET(self), _("Overwrite the Changed File?"),
-        _("Another program has changed this file since it was opened. Saving replaces its work."),
-        _("_Cancel"));
-
-    burin_dialog_add(dialog, "overwrite", _("_Overwrite"), ADW_RESPONSE_DESTRUCTIVE);
-    g_object_set_data_full(G_OBJECT(dialog), "request", g_memdup2(&request, sizeof request),
-                           g_free);
-    g_signal_connect_object(dialog, "response::overwrite", G_CALLBACK(on_overwrite), self, 0);
-    gtk_window_present(GTK_WINDOW(dialog));
   } else {
-    save_to(GTK_WIDGET(self), path, &request);
+    save_to(GTK_WIDGET(self), NULL, &request);
   }
 }
 
@@ -144,17 +165,22 @@ on_reload(GSimpleAction *action, GVariant *parameter, gpointer data)
 {
   BurinPage *self = data;
 
+  finish_typing(self);
   if (!burin_document_is_modified(self->document)) {
     burin_document_reload(self->document, FALSE);
     return;
   }
 
+  gboolean can_replay = burin_document_can_replay(self->document);
   AdwMessageDialog *dialog = burin_dialog_new(
       GTK_WIDGET(self), _("Reload the Model?"),
-      _("Your unsaved edits can be made again on the file as it is now."), _("_Cancel"));
+      can_replay ? _("Your unsaved edits can be made again on the file as it is now.")
+                 : _("Your unsaved edits will be lost."),
+      _("_Cancel"));
 
   burin_dialog_add(dialog, "discard", _("_Discard Edits"), ADW_RESPONSE_DESTRUCTIVE);
-  burin_dialog_add(dialog, "replay", _("_Replay Edits"), ADW_RESPONSE_SUGGESTED);
+  if (can_replay)
+    burin_dialog_add(dialog, "replay", _("_Replay Edits"), ADW_RESPONSE_SUGGESTED);
   g_signal_connect_object(dialog, "response", G_CALLBACK(on_reload_response), self,
                           G_CONNECT_SWAPPED);
   gtk_window_present(GTK_WINDOW(dialog));
@@ -191,23 +217,20 @@ check_disk(gpointer data)
 static void
 on_undo(GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-  burin_model_undo(burin_document_get_model(BURIN_PAGE(self)->document));
+  burin_document_undo(BURIN_PAGE(self)->document);
 }
 
 static void
 on_redo(GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-  burin_model_redo(burin_document_get_model(BURIN_PAGE(self)->document));
+  burin_document_redo(BURIN_PAGE(self)->document);
 }
 
 static void
 update_actions(BurinPage *self)
 {
-  BurinModel *model = burin_document_get_model(self->document);
-
-  burin_action_set_enabled(self->own_actions, "undo", burin_model_get_position(model) > 0);
-  burin_action_set_enabled(self->own_actions, "redo",
-                           burin_model_get_position(model) < burin_model_get_n_steps(model));
+  burin_action_set_enabled(self->own_actions, "undo", burin_document_can_undo(self->document));
+  burin_action_set_enabled(self->own_actions, "redo", burin_document_can_redo(self->document));
   burin_action_set_enabled(self->own_actions, "reload",
                            burin_document_get_path(self->document) != NULL);
 }

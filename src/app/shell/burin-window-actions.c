@@ -36,8 +36,7 @@ burin_window_can_activate(BurinWindow *self, const char *detailed)
 static void
 on_new(GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-  g_autoptr(BurinModel) model = burin_model_new_blank();
-  g_autoptr(BurinDocument) document = burin_document_new(model);
+  g_autoptr(BurinDocument) document = burin_document_new_blank();
 
   burin_window_add_document(self, document);
 }

@@ -1,3 +1,4 @@
+/* The fields of a window, and what its files ask of each other. */
 #pragma once
 
 #include "app/shell/burin-window.h"
@@ -5,8 +6,9 @@
 struct _BurinWindow {
   AdwApplicationWindow parent_instance;
 
-  GPtrArray *prefixes; /* of the current page's actions */
-  GPtrArray *loading;  /* the paths being read */
+  GPtrArray *prefixes;   /* of the current page's actions */
+  GPtrArray *loading;    /* the paths being read */
+  GPtrArray *recoveries; /* that are still to be offered; may be NULL */
   GCancellable *cancellable;
   guint loading_source, n_openings;
   gboolean closing;

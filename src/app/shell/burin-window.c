@@ -120,11 +120,26 @@ close_page(BurinPage *page)
     gtk_window_close(GTK_WINDOW(self));
 }
 
+static void ask_to_save(BurinWindow *self, AdwTabPage *tab, gboolean closes_window);
+
+/* Edits that were made while it was being saved are not in the file. */
+static void
+close_saved_page(BurinPage *page)
+{
+  BurinWindow *self = BURIN_WINDOW(gtk_widget_get_root(GTK_WIDGET(page)));
+
+  if (burin_document_is_modified(burin_page_get_document(page)))
+    ask_to_save(self, adw_tab_view_get_page(self->tabs, GTK_WIDGET(page)),
+                g_object_get_data(G_OBJECT(page), "closes-window") != NULL);
+  else
+    close_page(page);
+}
+
 static void
 on_close_response(BurinPage *page, const char *response)
 {
   if (g_str_equal(response, "save"))
-    burin_page_save(page, FALSE, BURIN_STORAGE_KEEP, close_page);
+    burin_page_save(page, FALSE, BURIN_STORAGE_KEEP, close_saved_page);
   else if (g_str_equal(response, "discard"))
     close_page(page);
 }
@@ -216,6 +231,7 @@ burin_window_finalize(GObject *object)
 
   g_ptr_array_unref(self->prefixes);
   g_ptr_array_unref(self->loading);
+  g_clear_pointer(&self->recoveries, g_ptr_array_unref);
   g_object_unref(self->cancellable);
   G_OBJECT_CLASS(burin_window_parent_class)->finalize(object);
 }

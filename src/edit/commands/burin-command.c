@@ -416,7 +416,8 @@ apply_statement(const CommandLine *line, BurinModel *model, const BurinScriptOpt
     BurinValue *result = burin_node_get_output(node, i);
     if (result == NULL)
       continue;
-    g_autoptr(BurinCommand) add = burin_command_new(BURIN_VERB_ADD_OUTPUT, BURIN_ARG_OBJECT(result));
+    g_autoptr(BurinCommand) add =
+        burin_command_new(BURIN_VERB_ADD_OUTPUT, BURIN_ARG_OBJECT(result));
     if (!apply_verb(line_at(add, 0), model, options, error))
       return FALSE;
   }

@@ -17,7 +17,8 @@ let(BurinRequest *request)
   scanner.imports = request->script->imports;
   scanner.cancellable = request->script->cancellable;
   GPtrArray *statements = burin_parse_statements(&scanner);
-  return graph && burin_graph_add_statements(graph, &scanner, statements, burin_build_inline, request->error);
+  return graph && burin_graph_add_statements(graph, &scanner, statements, burin_build_inline,
+                                             request->error);
 }
 
 /* A path that leaves the part and comes back would run through the call itself. */

@@ -86,7 +86,8 @@ paste(BurinRequest *request)
 }
 
 char *
-burin_fragment_dup_paste_command(BurinModel *fragment, BurinGraph *graph, const BurinScriptOptions *options, GError **error)
+burin_fragment_dup_paste_command(BurinModel *fragment, BurinGraph *graph,
+                                 const BurinScriptOptions *options, GError **error)
 {
   BurinDim bytes = burin_analysis_get_cost(burin_model_get_types(fragment), fragment).weight_bytes;
   g_autofree char *place = burin_address_dup(graph);
@@ -104,7 +105,9 @@ burin_fragment_dup_paste_command(BurinModel *fragment, BurinGraph *graph, const 
 }
 
 const BurinVerbSpec burin_copy_verbs[] = {
-    {"duplicate", "NODE...", duplicate, BURIN_VERB_DUPLICATE, BURIN_VERB_IS_SHORT | BURIN_VERB_SELECTS_NEW},
-    {"paste", "[DATA] [--file MODEL] [--in GRAPH]", paste, BURIN_VERB_PASTE, BURIN_VERB_SELECTS_NEW},
+    {"duplicate", "NODE...", duplicate, BURIN_VERB_DUPLICATE,
+     BURIN_VERB_IS_SHORT | BURIN_VERB_SELECTS_NEW},
+    {"paste", "[DATA] [--file MODEL] [--in GRAPH]", paste, BURIN_VERB_PASTE,
+     BURIN_VERB_SELECTS_NEW},
     {NULL},
 };

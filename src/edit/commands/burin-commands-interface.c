@@ -260,13 +260,15 @@ drop_types(BurinRequest *request)
 }
 
 const BurinVerbSpec burin_interface_verbs[] = {
-    {"add-input", "NAME TYPE... [--in GRAPH]", add_input, BURIN_VERB_ADD_INPUT, BURIN_VERB_IS_SHORT | BURIN_VERB_SELECTS_NEW},
+    {"add-input", "NAME TYPE... [--in GRAPH]", add_input, BURIN_VERB_ADD_INPUT,
+     BURIN_VERB_IS_SHORT | BURIN_VERB_SELECTS_NEW},
     {"remove-input", "VALUE", remove_input, BURIN_VERB_REMOVE_INPUT, BURIN_VERB_IS_SHORT},
     {"move-input", "VALUE POSITION", move_input, BURIN_VERB_MOVE_INPUT, BURIN_VERB_IS_SHORT},
     {"add-output", "VALUE [--in GRAPH]", add_output, BURIN_VERB_ADD_OUTPUT, BURIN_VERB_IS_SHORT},
     {"remove-output", "VALUE", remove_output, BURIN_VERB_REMOVE_OUTPUT, BURIN_VERB_IS_SHORT},
     {"move-output", "VALUE POSITION", move_output, BURIN_VERB_MOVE_OUTPUT, BURIN_VERB_IS_SHORT},
-    {"connect-output", "VALUE OUTPUT", connect_output, BURIN_VERB_CONNECT_OUTPUT, BURIN_VERB_IS_SHORT},
+    {"connect-output", "VALUE OUTPUT", connect_output, BURIN_VERB_CONNECT_OUTPUT,
+     BURIN_VERB_IS_SHORT},
     {"set-type", "VALUE TYPE...", set_type, BURIN_VERB_SET_TYPE, BURIN_VERB_IS_SHORT},
     {"set-dim", "INPUT AXIS SIZE_OR_NAME", set_dim, BURIN_VERB_SET_DIM, BURIN_VERB_IS_SHORT},
     {"store-types", "[--outputs]", store_types, BURIN_VERB_STORE_TYPES},

@@ -95,7 +95,9 @@ const BurinVerbSpec burin_model_verbs[] = {
     {"remove-opset", "DOMAIN", remove_opset, BURIN_VERB_REMOVE_OPSET, BURIN_VERB_IS_SHORT},
     {"set-model", "FIELD VALUE", set_model, BURIN_VERB_SET_MODEL, BURIN_VERB_IS_SHORT},
     {"rename-graph", "GRAPH NAME", rename_graph, BURIN_VERB_RENAME_GRAPH, BURIN_VERB_IS_SHORT},
-    {"set-metadata", "KEY TEXT [--node NODE]", change_metadata, BURIN_VERB_SET_METADATA, BURIN_VERB_IS_SHORT},
-    {"remove-metadata", "KEY [--node NODE]", change_metadata, BURIN_VERB_REMOVE_METADATA, BURIN_VERB_IS_SHORT},
+    {"set-metadata", "KEY TEXT [--node NODE]", change_metadata, BURIN_VERB_SET_METADATA,
+     BURIN_VERB_IS_SHORT},
+    {"remove-metadata", "KEY [--node NODE]", change_metadata, BURIN_VERB_REMOVE_METADATA,
+     BURIN_VERB_IS_SHORT},
     {NULL},
 };

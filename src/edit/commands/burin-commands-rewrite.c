@@ -1,7 +1,7 @@
 /* Commands that rewrite much of a model in one step. */
 #include "edit/passes/burin-batch.h"
 #include "edit/commands/burin-request.h"
-#include "edit/surgery/burin-excerpt.h"
+#include "edit/files/burin-model-patch.h"
 #include "edit/passes/burin-passes.h"
 #include "edit/surgery/burin-tidy.h"
 
@@ -172,6 +172,13 @@ run_pass(BurinRequest *request)
                                       &watcher, request->error);
 }
 
+static gboolean
+revert(BurinRequest *request)
+{
+  g_autoptr(BurinModel) patch = burin_request_read_model(request, request->words[0]);
+  return patch && burin_model_patch_apply(patch, request->model, request->error);
+}
+
 const BurinVerbSpec burin_rewrite_verbs[] = {
     {"pass", "NAME [--nodes NODE...]", run_pass, BURIN_VERB_PASS},
     {"dynamic-batch", "NAME", dynamic_batch, BURIN_VERB_DYNAMIC_BATCH},
@@ -180,5 +187,6 @@ const BurinVerbSpec burin_rewrite_verbs[] = {
     {"prune", "", prune, BURIN_VERB_PRUNE},
     {"sort", "", sort, BURIN_VERB_SORT},
     {"unique-names", "", unique_names, BURIN_VERB_UNIQUE_NAMES},
+    {"revert", "PATCH", revert, BURIN_VERB_REVERT, BURIN_VERB_IS_EXACT},
     {NULL},
 };

@@ -311,15 +311,18 @@ remove_initializer(BurinRequest *request)
 }
 
 const BurinVerbSpec burin_weight_verbs[] = {
-    {"add-initializer", "NAME [TYPE] [VALUES...] [--file FILE] [--in GRAPH]", add_initializer, BURIN_VERB_ADD_INITIALIZER, BURIN_VERB_SELECTS_NEW},
+    {"add-initializer", "NAME [TYPE] [VALUES...] [--file FILE] [--in GRAPH]", add_initializer,
+     BURIN_VERB_ADD_INITIALIZER, BURIN_VERB_SELECTS_NEW},
     {"set-weight", "VALUE [VALUES...] [--file FILE]", set_weight, BURIN_VERB_SET_WEIGHT},
     {"set-element", "VALUE INDEX NUMBER", set_element, BURIN_VERB_SET_ELEMENT},
     {"cast-weight", "VALUE ELEMENT-TYPE", cast_weight, BURIN_VERB_CAST_WEIGHT},
     {"reshape-weight", "VALUE DIMS...", reshape_weight, BURIN_VERB_RESHAPE_WEIGHT},
-    {"unshare", "VALUE NODE SLOT [--name NAME]", unshare_weight, BURIN_VERB_UNSHARE, BURIN_VERB_IS_SHORT},
+    {"unshare", "VALUE NODE SLOT [--name NAME]", unshare_weight, BURIN_VERB_UNSHARE,
+     BURIN_VERB_IS_SHORT},
     {"to-input", "VALUE", to_input, BURIN_VERB_TO_INPUT, BURIN_VERB_IS_SHORT},
     {"to-constant", "VALUE", to_constant, BURIN_VERB_TO_CONSTANT, BURIN_VERB_IS_SHORT},
     {"to-initializer", "VALUE [VALUES...]", to_initializer, BURIN_VERB_TO_INITIALIZER},
-    {"remove-initializer", "VALUE", remove_initializer, BURIN_VERB_REMOVE_INITIALIZER, BURIN_VERB_IS_SHORT},
+    {"remove-initializer", "VALUE", remove_initializer, BURIN_VERB_REMOVE_INITIALIZER,
+     BURIN_VERB_IS_SHORT},
     {NULL},
 };

@@ -10,7 +10,6 @@ burin_edit_report_new(BurinScriptOptions *options)
   self->notices = g_ptr_array_new_with_free_func(g_free);
   self->changes = burin_pass_changes_new();
   self->selection.ids = g_array_new(FALSE, FALSE, sizeof(guint));
-  self->imports = options->imports != NULL ? burin_imports_ref(options->imports) : NULL;
   options->notices = self->notices;
   options->changes = self->changes;
   options->selection = &self->selection;
@@ -23,7 +22,6 @@ burin_edit_report_free(BurinEditReport *self)
   g_ptr_array_unref(self->notices);
   g_ptr_array_unref(self->changes);
   g_array_unref(self->selection.ids);
-  g_clear_pointer(&self->imports, burin_imports_unref);
   g_free(self);
 }
 
@@ -80,5 +78,6 @@ burin_draft_apply(const BurinDraft *self, BurinModel *model)
     return;
   burin_model_begin(model);
   burin_model_adopt(model, self->after);
+  burin_imports_attach_to_step(burin_model_get_step_imports(self->after, 0), model);
   burin_model_commit(model, burin_model_get_step(self->after, 0));
 }

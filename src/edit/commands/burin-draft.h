@@ -11,7 +11,6 @@ typedef struct {
   GPtrArray *notices; /* sentences for the user */
   GPtrArray *changes; /* BurinPassChange: what passes did, node by node */
   BurinEditSelection selection;
-  BurinImports *imports; /* those of the options; may be NULL */
 } BurinEditReport;
 
 /* Points @options at the new report. */

@@ -47,7 +47,7 @@ begin_edit(BurinModel *model)
   burin_model_release_names(model);
   burin_model_begin(model);
   return (OpenEdit){burin_analysis_ref(burin_model_get_types(model)), burin_model_get_n_ids(model),
-                burin_model_get_ir_version(model), find_version_need(model)};
+                    burin_model_get_ir_version(model), find_version_need(model)};
 }
 
 static void
@@ -224,6 +224,7 @@ burin_edit_apply_with(BurinModel *model, const char *script, const BurinScriptOp
   burin_model_begin(model);
   if (run_script(model, script + (g_str_has_prefix(script, "\xef\xbb\xbf") ? 3 : 0), options,
                  &failure)) {
+    burin_imports_attach_to_step(options->imports, model);
     burin_model_commit(model, NULL);
     return TRUE;
   }
@@ -242,7 +243,8 @@ burin_edit_apply(BurinModel *model, const char *script, GError **error)
 }
 
 gboolean
-burin_edit_apply_file(BurinModel *model, const char *path, const BurinScriptOptions *options, GError **error)
+burin_edit_apply_file(BurinModel *model, const char *path, const BurinScriptOptions *options,
+                      GError **error)
 {
   g_autoptr(GFile) file = g_file_new_for_path(path);
   g_autoptr(GBytes) bytes = g_file_load_bytes(file, NULL, NULL, error);

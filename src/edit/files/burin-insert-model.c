@@ -1,4 +1,5 @@
-/* Copies a model into a graph, with its opsets converted and its functions told from those there. */
+/* Copies a model into a graph, with its opsets converted and its functions told from those there.
+ */
 #include "edit/files/burin-insert-model.h"
 
 #include "analysis/burin-liveness.h"

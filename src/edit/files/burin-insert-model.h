@@ -13,5 +13,4 @@ gboolean burin_input_accepts(BurinDeclaration *input, BurinType *given);
 gboolean burin_graph_insert_model(BurinGraph *graph, BurinModel *source, GPtrArray *inputs,
                                   const char *prefix, GPtrArray *outputs, GError **error);
 
-
 G_END_DECLS

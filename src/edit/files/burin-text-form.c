@@ -108,6 +108,12 @@ burin_model_write(BurinModel *model, const char *path, const BurinSaveOptions *o
     g_prefix_error(error, _("Cannot write “%s” as text: "), path);
     return FALSE;
   }
-  return !g_cancellable_set_error_if_cancelled(options ? options->cancellable : NULL, error) &&
-         burin_output_file_commit(file, error);
+  if (g_cancellable_set_error_if_cancelled(options ? options->cancellable : NULL, error) ||
+      !burin_output_file_flush(file, error))
+    return FALSE;
+  g_autofree char *mark = burin_output_file_dup_mark(file);
+  const char *const marks[] = {mark, NULL};
+  if (options && options->confirm && !options->confirm(marks, options->confirm_data, error))
+    return FALSE;
+  return burin_output_file_commit(file, error);
 }

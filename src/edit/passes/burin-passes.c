@@ -233,7 +233,8 @@ explain_no_change(BurinRewrite *self, const PassDefinition *pass)
 }
 
 gboolean
-burin_model_rewrite(BurinModel *model, const char *word, GPtrArray *nodes, const BurinPassWatcher *watcher, GError **error)
+burin_model_rewrite(BurinModel *model, const char *word, GPtrArray *nodes,
+                    const BurinPassWatcher *watcher, GError **error)
 {
   g_auto(GStrv) parts = g_strsplit(word, ":", 2);
   const PassDefinition *pass = find_pass(parts[0] ? parts[0] : "", error);

@@ -16,7 +16,7 @@ typedef struct {
   GHashTable *chosen;   /* the set of nodes; NULL for all */
   guint first_new_id, n_changes;
   BurinPassWatcher watcher;
-  int sweep; /* how many are done */
+  int sweep;      /* how many are done */
   char *obstacle; /* the first reason why a rule that came close did not fire */
   /* What this sweep has seen, for the rules that reuse values. */
   GHashTable *expressions, *constants, *sizes;

@@ -358,7 +358,8 @@ burin_build_statement(BurinBuilder *self, const BurinStatementSyntax *statement)
 }
 
 gboolean
-burin_graph_add_statements(BurinGraph *graph, BurinScanner *scanner, GPtrArray *statements, BurinInlineFunc build_inline, GError **error)
+burin_graph_add_statements(BurinGraph *graph, BurinScanner *scanner, GPtrArray *statements,
+                           BurinInlineFunc build_inline, GError **error)
 {
   BurinModel *model = burin_object_get_model(graph);
   g_auto(BurinBuilder) builder = {NULL};

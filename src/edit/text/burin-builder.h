@@ -81,6 +81,7 @@ void burin_build_graph(BurinBuilder *self, BurinGraph *graph, const BurinGraphSy
 void burin_build_model(BurinBuilder *self, GPtrArray *graphs);
 
 /* Builds @statements, which @scanner has read, over the values that @graph sees. */
-gboolean burin_graph_add_statements(BurinGraph *graph, BurinScanner *scanner, GPtrArray *statements, BurinInlineFunc build_inline, GError **error);
+gboolean burin_graph_add_statements(BurinGraph *graph, BurinScanner *scanner, GPtrArray *statements,
+                                    BurinInlineFunc build_inline, GError **error);
 
 G_END_DECLS

@@ -76,6 +76,19 @@ burin_imports_add(BurinImports *self, const char *key, BurinModel *model)
   g_ptr_array_add(self->models, burin_model_snapshot(model));
 }
 
+void
+burin_imports_attach_to_step(BurinImports *self, BurinModel *model)
+{
+  if (self != NULL && self->keys->len > 0)
+    burin_model_attach_to_step(model, burin_imports_ref(self), (GDestroyNotify)burin_imports_unref);
+}
+
+BurinImports *
+burin_model_get_step_imports(BurinModel *model, guint index)
+{
+  return burin_model_get_step_attachment(model, index);
+}
+
 char *
 burin_imports_dup_held_key(void)
 {

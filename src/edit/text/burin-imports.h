@@ -24,6 +24,10 @@ const char *burin_imports_get_key(BurinImports *self, guint index);
 BurinModel *burin_imports_get_model(BurinImports *self, guint index);
 void burin_imports_add(BurinImports *self, const char *key, BurinModel *model);
 
+/* A step of the history carries what it read. @self may be NULL, and so may the result. */
+void burin_imports_attach_to_step(BurinImports *self, BurinModel *model);
+BurinImports *burin_model_get_step_imports(BurinModel *model, guint index);
+
 /* A file name for an import that has never had a file, such as what was on the clipboard. Whoever
  * saves the script writes those beside it. */
 char *burin_imports_dup_held_key(void);

@@ -22,13 +22,21 @@ typedef enum {
 
 typedef void (*BurinBytesProgressFunc)(guint64 done, guint64 total, gpointer user_data);
 
+/* Called when all is written, just before the model file is replaced, and may still refuse. The new
+ * file will have one of @marks as its burin_status_dup_mark(). */
+typedef gboolean (*BurinConfirmSaveFunc)(const char *const *marks, gpointer user_data,
+                                         GError **error);
+
 typedef struct {
   BurinStorage storage;
   GCancellable *cancellable;
   BurinBytesProgressFunc progress; /* called on the saving thread */
   gpointer progress_data;
-  GPtrArray *notices; /* if given, receives sentences for the user, to be freed with g_free() */
-  guint64 size_limit; /* of the model file; 0 for protobuf's */
+  GPtrArray *notices;  /* if given, receives sentences for the user, to be freed with g_free() */
+  guint64 size_limit;  /* of the model file; 0 for protobuf's */
+  gboolean is_private; /* the files are for their owner alone */
+  BurinConfirmSaveFunc confirm;
+  gpointer confirm_data;
 } BurinSaveOptions;
 
 /* Atomic and streamed, external data included. @options may be NULL. It fails with
@@ -45,19 +53,6 @@ typedef void (*BurinTextSinkFunc)(const char *text, gsize length, gpointer user_
  * With @abbreviate, large payloads become comments and are not read. */
 gboolean burin_model_print_proto(BurinModel *model, gboolean abbreviate, BurinTextSinkFunc sink,
                                  gpointer user_data, GError **error);
-
-/* What a model file and its data files looked like at one moment. */
-typedef struct _BurinFileStamp BurinFileStamp;
-
-/* Of the files as they were when @model was loaded; NULL if it came from no file. */
-BurinFileStamp *burin_file_stamp_new_for_model(BurinModel *model);
-/* Of @path and the data files that it names as they are now: take one after each save. */
-BurinFileStamp *burin_file_stamp_new(const char *path);
-void burin_file_stamp_free(BurinFileStamp *self);
-/* Whether any of them has been rewritten, replaced, removed or supplied since. One stat() a file,
- * so it is fine to call on a timer or whenever the window gains the focus. */
-gboolean burin_file_stamp_has_changed(BurinFileStamp *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(BurinFileStamp, burin_file_stamp_free)
 
 /* A weight that stays in a data file. @external_data has "location", and may have "offset" and
  * "length". As in a model file, a location that cannot be read shows in burin_weight_check(). */

@@ -356,6 +356,8 @@ prepare(Save *save, const char *path, const BurinRope *content, GError **error)
 {
   g_autoptr(BurinOutputFile) output = burin_output_file_new(path, error);
   save->output = output;
+  if (output != NULL && save->options.is_private)
+    burin_output_file_set_mode(output, 0600);
   if (output == NULL || !burin_rope_write(content, write_piece, save, error) ||
       !burin_output_file_flush(output, error))
     return NULL;
@@ -375,7 +377,7 @@ prepare_data(Save *save, GError **error)
     DataJob *job = save->jobs->pdata[i];
     g_autofree char *folder = g_path_get_dirname(job->path);
     if (g_file_test(save->folder, G_FILE_TEST_IS_DIR))
-      g_mkdir_with_parents(folder, 0777);
+      g_mkdir_with_parents(folder, save->options.is_private ? 0700 : 0777);
     if ((job->output = prepare(save, first_path(job), job->content, error)) == NULL)
       return FALSE;
     /* The data is as private as the file that it replaces, or else as the model. */
@@ -469,6 +471,17 @@ remove_orphans(Save *save)
 }
 
 static gboolean
+confirm(Save *save, BurinOutputFile *model, BurinOutputFile *interim, GError **error)
+{
+  if (save->options.confirm == NULL)
+    return TRUE;
+  g_autofree char *mark = burin_output_file_dup_mark(model);
+  g_autofree char *interim_mark = interim != NULL ? burin_output_file_dup_mark(interim) : NULL;
+  const char *const marks[] = {mark, interim_mark, NULL};
+  return save->options.confirm(marks, save->options.confirm_data, error);
+}
+
+static gboolean
 carry_out(Save *save, GError **error)
 {
   save->total = burin_rope_get_size(save->encoder.model) * (needs_interim(save) ? 2 : 1);
@@ -481,7 +494,8 @@ carry_out(Save *save, GError **error)
   g_autoptr(BurinOutputFile) interim = NULL;
   if (needs_interim(save) && (interim = prepare_interim(save, error)) == NULL)
     return FALSE;
-  if (!publish(save, interim != NULL ? interim : model, error))
+  if (!confirm(save, model, interim, error) ||
+      !publish(save, interim != NULL ? interim : model, error))
     return FALSE;
   if (interim != NULL && !take_final_names(save, model))
     add_notice(save,
