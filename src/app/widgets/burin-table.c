@@ -28,7 +28,10 @@ struct _BurinTable {
   GtkSingleSelection *selection; /* of the rows as they are sorted */
   GtkWidget *view;
 
-  gboolean is_quiet; /* the selection is changing, but not at the user's hand */
+  gboolean is_quiet;     /* the selection is changing, but not at the user's hand */
+  gboolean wants_scroll; /* to the selection, once the view has a size */
+  guint scroll_source;
+  int rising_column; /* as set by burin_table_sort_by(), since GTK 4.8 does not tell; or -1 */
 };
 
 static void burin_table_init_buildable(GtkBuildableIface *iface);
@@ -119,12 +122,37 @@ scroll_to(BurinTable *self, guint position)
 {
   GtkWidget *list = self->view;
 
+  /* Asked before it has a size, a list view would show only one row. */
+  self->wants_scroll =
+      gtk_adjustment_get_page_size(gtk_scrolled_window_get_vadjustment(self->window)) == 0;
+  if (self->wants_scroll)
+    return;
   /* In GTK 4.8, only the list view inside a column view has the action. */
   if (GTK_IS_COLUMN_VIEW(list))
     list = gtk_widget_get_first_child(list);
   while (!GTK_IS_LIST_VIEW(list))
     list = gtk_widget_get_next_sibling(list);
   gtk_widget_activate_action(list, "list.scroll-to-item", "u", position);
+}
+
+static gboolean
+scroll_to_selection(gpointer data)
+{
+  BurinTable *self = data;
+
+  self->scroll_source = 0;
+  self->wants_scroll = FALSE;
+  if (burin_table_get_selected(self) >= 0)
+    scroll_to(self, burin_table_get_selected(self));
+  return G_SOURCE_REMOVE;
+}
+
+/* This comes in the midst of allocation, when the view may not be scrolled. */
+static void
+on_page_size_changed(BurinTable *self)
+{
+  if (self->wants_scroll && self->scroll_source == 0)
+    self->scroll_source = g_idle_add_full(G_PRIORITY_HIGH_IDLE, scroll_to_selection, self, NULL);
 }
 
 void
@@ -184,6 +212,7 @@ burin_table_sort_by(BurinTable *self, guint column, GtkSortType direction)
   g_autoptr(GtkColumnViewColumn) header = dup_column(self, column);
 
   gtk_column_view_sort_by_column(GTK_COLUMN_VIEW(self->view), header, direction);
+  self->rising_column = direction == GTK_SORT_ASCENDING ? (int)column : -1;
 }
 
 void
@@ -243,8 +272,37 @@ on_button_clicked(GtkWidget *widget, const char *action, GVariant *position)
 static void
 on_sorted(BurinTable *self)
 {
+  self->rising_column = -1;
   if (is_sorted(self) && burin_table_get_count(self) > 0)
     scroll_to(self, 0);
+}
+
+/* The headers of GTK 4.8 take no focus, so the digits stand in for them. */
+static gboolean
+on_sort_key(BurinTable *self, guint key, guint code, GdkModifierType state)
+{
+  int column = (int)key - GDK_KEY_1;
+
+  if (column < 0 || column >= (int)self->columns->len ||
+      (state & (GDK_CONTROL_MASK | GDK_ALT_MASK)))
+    return GDK_EVENT_PROPAGATE;
+  burin_table_sort_by(self, column,
+                      column == self->rising_column ? GTK_SORT_DESCENDING : GTK_SORT_ASCENDING);
+  return GDK_EVENT_STOP;
+}
+
+/* A column has no property for this, so it is set on the content of GTK's header buttons. */
+static void
+align_titles(BurinTable *self, GtkColumnView *view)
+{
+  GtkWidget *header = gtk_widget_get_first_child(GTK_WIDGET(view));
+  GtkWidget *title = gtk_widget_get_first_child(header);
+
+  for (guint i = 0; i < self->columns->len && title != NULL; i++) {
+    if (BURIN_TABLE_COLUMN(self->columns->pdata[i])->numeric)
+      gtk_widget_set_halign(gtk_widget_get_first_child(title), GTK_ALIGN_END);
+    title = gtk_widget_get_next_sibling(title);
+  }
 }
 
 static int
@@ -291,6 +349,13 @@ make_column_view(BurinTable *self, BurinOrderFunc order, gpointer user_data)
 
     gtk_column_view_append_column(view, column);
   }
+  align_titles(self, view);
+  if (order != NULL) {
+    GtkEventController *keys = gtk_event_controller_key_new();
+
+    BURIN_FOLLOW(keys, "key-pressed", on_sort_key, self);
+    gtk_widget_add_controller(GTK_WIDGET(view), keys);
+  }
   gtk_single_selection_set_model(self->selection, G_LIST_MODEL(sorted));
   gtk_column_view_set_model(view, GTK_SELECTION_MODEL(self->selection));
   g_signal_connect_object(sorter, "changed", G_CALLBACK(on_sorted), self,
@@ -327,6 +392,8 @@ burin_table_bind(BurinTable *self, BurinDescribeFunc describe, BurinOrderFunc or
   BURIN_FOLLOW(self->selection, "selection-changed", on_selection_changed, self);
   BURIN_FOLLOW(self->view, "activate", on_activated, self);
   gtk_scrolled_window_set_child(self->window, self->view);
+  BURIN_FOLLOW(gtk_scrolled_window_get_vadjustment(self->window), "notify::page-size",
+               on_page_size_changed, self);
 }
 
 /* Setting a tooltip on each row would ask the display server for the pointer each time. */
@@ -395,6 +462,8 @@ burin_table_dispose(GObject *object)
   if (self->rows != NULL)
     burin_row_list_set_records(self->rows, NULL, FALSE);
   self->view = NULL;
+  self->wants_scroll = FALSE;
+  g_clear_handle_id(&self->scroll_source, g_source_remove);
   G_OBJECT_CLASS(burin_table_parent_class)->dispose(object);
 }
 
@@ -441,6 +510,7 @@ burin_table_init(BurinTable *self)
 {
   GtkWidget *overlay = gtk_overlay_new();
 
+  self->rising_column = -1;
   self->columns = g_ptr_array_new_with_free_func(g_object_unref);
   self->window =
       g_object_new(GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy", GTK_POLICY_EXTERNAL, NULL);

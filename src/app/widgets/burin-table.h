@@ -1,5 +1,6 @@
 /* A scrolling table or list of records, of any length. If its columns have titles it is a
- * GtkColumnView, whose headers sort through a GtkSortListModel. If not, it is a GtkListView.
+ * GtkColumnView, whose headers, and the keys 1 to 5, sort through a GtkSortListModel. If not, it
+ * is a GtkListView.
  *
  *   <object class="BurinTable" id="table">
  *     <property name="label" translatable="yes">Weights</property>
