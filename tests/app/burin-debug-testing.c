@@ -33,6 +33,17 @@ burin_test_open_reference(BurinFixture *f, const char *model, const char *name, 
   burin_test_finish(f);
 }
 
+GtkWindow *
+burin_test_show_alone(BurinFixture *f, GtkWidget *widget)
+{
+  GtkWindow *window = g_object_new(GTK_TYPE_WINDOW, "child", widget, "default-width", 1100,
+                                   "default-height", 400, NULL);
+
+  gtk_window_present(window);
+  burin_test_settle(f);
+  return window;
+}
+
 BurinSessionView *
 burin_test_get_view(BurinFixture *f)
 {
@@ -111,7 +122,10 @@ burin_test_click_header(BurinFixture *f, const char *name, guint column)
 
   for (guint i = 0; i < column; i++)
     title = gtk_widget_get_next_sibling(title);
+  /* GTK takes two quick clicks on a header for one. */
+  g_object_set(gtk_settings_get_default(), "gtk-double-click-time", 0, NULL);
   burin_test_click(f, title);
+  gtk_settings_reset_property(gtk_settings_get_default(), "gtk-double-click-time");
 }
 
 BurinTensor *

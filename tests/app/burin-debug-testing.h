@@ -13,6 +13,9 @@
 void burin_test_open_reference(BurinFixture *f, const char *model, const char *name,
                                const char *input);
 
+/* In a window of its own, which the caller destroys. */
+GtkWindow *burin_test_show_alone(BurinFixture *f, GtkWidget *widget);
+
 BurinSessionView *burin_test_get_view(BurinFixture *f);
 /* Until the debugger and the window are idle. */
 void burin_test_finish(BurinFixture *f);

@@ -2,6 +2,7 @@
 #include "burin-debug-testing.h"
 
 #include "app/canvas/burin-canvas-private.h"
+#include "compare/burin-comparison.h"
 
 /* Under the header of a table. */
 #define FIRST_ROW_Y 36
@@ -133,6 +134,66 @@ test_compare_with_saved(BurinFixture *f)
   g_assert_true(gtk_widget_get_mapped(GTK_WIDGET(f->canvas)));
 }
 
+static const BurinDeviation *
+get_deviation(BurinTable *table, int position)
+{
+  return burin_table_get_record(table, position);
+}
+
+static void
+test_sort_differences(BurinFixture *f)
+{
+  enum { ABSOLUTE = 1 };
+
+  burin_test_open_reference(f, "sound.onnx", "x", "x.npy");
+  g_assert_true(burin_document_try(f->document, "set-weight gain 6"));
+  burin_test_activate(f, "run.compare-saved");
+  burin_test_choose(f, "compare-mode", VALUES);
+
+  BurinTable *table = burin_test_find("compare-list");
+  int last = (int)burin_table_get_count(table) - 1;
+
+  burin_test_click_header(f, "compare-list", ABSOLUTE);
+  burin_test_click_header(f, "compare-list", ABSOLUTE);
+  for (int i = 0; i < last; i++)
+    g_assert_cmpfloat(get_deviation(table, i)->absolute, >=, get_deviation(table, i + 1)->absolute);
+  g_assert_cmpfloat(get_deviation(table, 0)->absolute, >, get_deviation(table, last)->absolute);
+
+  /* Rows lead to their own nodes, wherever sorting has put them. */
+  burin_test_click(f, burin_test_find("first-divergence"));
+  g_assert_cmpuint(get_deviation(table, burin_table_get_selected(table))->node_id, ==,
+                   burin_object_get_id(burin_test_lookup(f, "scale")));
+}
+
+static void
+test_reload_while_comparing(BurinFixture *f)
+{
+  burin_test_open_reference(f, "sound.onnx", "x", "x.npy");
+  g_assert_true(burin_document_try(f->document, "set-weight gain 6"));
+  gtk_widget_activate_action(GTK_WIDGET(f->window), "run.compare-saved", NULL);
+  burin_document_reload(f->document, FALSE);
+  burin_test_finish(f);
+  burin_assert_contains(burin_test_label("compare-verdict"), "Compare this model with");
+  g_assert_true(gtk_widget_get_mapped(GTK_WIDGET(f->canvas)));
+
+  g_autoptr(BurinMarks) marks = burin_document_dup_marks(f->document);
+
+  g_assert_false(marks->flags[burin_object_get_id(burin_test_lookup(f, "scale"))] &
+                 BURIN_MARK_CHANGED);
+}
+
+static void
+test_failed_export(BurinFixture *f)
+{
+  burin_test_open_reference(f, "sound.onnx", "x", "x.npy");
+  burin_test_activate(f, "run.profile");
+  gtk_widget_activate_action(burin_test_find("profile-export"), "profile.export-chart", NULL);
+  burin_test_choose_file(f, burin_test_path(f, "chart.txt"));
+  g_assert_nonnull(burin_test_find_text("Cannot Export"));
+  burin_test_respond(f, "cancel");
+  g_assert_false(g_file_test(burin_test_path(f, "chart.txt"), G_FILE_TEST_EXISTS));
+}
+
 static void
 compare_with(BurinFixture *f, const char *name)
 {
@@ -162,5 +223,8 @@ main(int argc, char **argv)
   burin_test_add("/measuring/import", test_import);
   burin_test_add("/measuring/compare-with-saved", test_compare_with_saved);
   burin_test_add("/measuring/compare-with-files", test_compare_with_files);
+  burin_test_add("/measuring/sort-differences", test_sort_differences);
+  burin_test_add("/measuring/reload-while-comparing", test_reload_while_comparing);
+  burin_test_add("/measuring/failed-export", test_failed_export);
   return burin_test_run();
 }

@@ -5,3 +5,7 @@ test('debugger',
   suite: 'threads',
   kwargs: glib_test,
 )
+test('document-run',
+  executable('test-document-run', 'test-document-run.c', dependencies: document_dep),
+  kwargs: glib_test,
+)
