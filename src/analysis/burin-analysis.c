@@ -24,7 +24,8 @@ copy_sizes(GHashTable *sizes)
 {
   GHashTable *copy = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
   GHashTableIter iter;
-  gpointer name, size;
+  gpointer name;
+  gpointer size;
   if (sizes)
     g_hash_table_iter_init(&iter, sizes);
   while (sizes && g_hash_table_iter_next(&iter, &name, &size))

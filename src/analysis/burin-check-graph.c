@@ -103,7 +103,8 @@ check_attributes(GraphCheck *scope, BurinNode *node)
 {
   BurinAttribute *attribute;
   for (guint i = 0; (attribute = burin_node_get_attribute(node, i)); i++) {
-    const char *name = burin_attribute_get_name(attribute), *fault = NULL;
+    const char *name = burin_attribute_get_name(attribute);
+    const char *fault = NULL;
     if (!*name)
       burin_checker_error(scope->checker, node, "attribute", _("an attribute has no name"));
     else if (burin_node_find_attribute(node, name) != attribute)
@@ -122,7 +123,8 @@ check_attributes(GraphCheck *scope, BurinNode *node)
 static void
 check_operator(GraphCheck *scope, BurinNode *node)
 {
-  const char *domain = burin_node_get_domain(node), *op_type = burin_node_get_op_type(node);
+  const char *domain = burin_node_get_domain(node);
+  const char *op_type = burin_node_get_op_type(node);
   int opset = burin_node_get_opset(node);
   const BurinSignature *signature = burin_signature_lookup(domain, op_type, opset);
   const GError *failure = burin_analysis_get_failure(scope->checker->analysis, node);
@@ -300,13 +302,15 @@ burin_check_graph(BurinChecker *self, BurinGraph *graph)
   g_autoptr(GHashTable) node_names = g_hash_table_new(g_str_hash, g_str_equal);
   BurinNode *owner = burin_graph_get_owner(graph);
   gpointer holder = owner ? (gpointer)owner : burin_graph_get_function(graph);
-  GraphCheck scope = {self,
-                      graph,
-                      value_names,
-                      node_names,
-                      .is_main = !holder,
-                      .is_needed = !holder || self->needed[burin_object_get_id(holder)],
-                      .is_dead = is_dead_branch(self, graph)};
+  GraphCheck scope = {
+      .checker = self,
+      .graph = graph,
+      .value_names = value_names,
+      .node_names = node_names,
+      .is_main = !holder,
+      .is_needed = !holder || self->needed[burin_object_get_id(holder)],
+      .is_dead = is_dead_branch(self, graph),
+  };
 
   if (!*burin_graph_get_name(graph) && (owner || scope.is_main)) {
     burin_checker_error(self, graph, "missing-name", _("the graph has no name"));

@@ -44,7 +44,8 @@ static void
 check_imports(BurinChecker *self, gpointer holder, const BurinEntries *opsets)
 {
   for (guint i = 0; i < burin_entries_length(opsets); i++) {
-    const BurinEntry *import = &opsets->at[i], *last = burin_opsets_find(opsets, import->key);
+    const BurinEntry *import = &opsets->at[i];
+    const BurinEntry *last = burin_opsets_find(opsets, import->key);
     int newest = burin_domain_get_newest_opset(burin_domain_normalize(import->key));
     if (import->number != last->number) {
       burin_checker_error(self, holder, "conflicting-imports",
@@ -64,7 +65,8 @@ check_imports(BurinChecker *self, gpointer holder, const BurinEntries *opsets)
 static void
 check_function_opset(BurinChecker *self, BurinNode *node)
 {
-  const char *domain = burin_node_get_domain(node), *op_type = burin_node_get_op_type(node);
+  const char *domain = burin_node_get_domain(node);
+  const char *op_type = burin_node_get_op_type(node);
   int own = burin_node_get_opset(node);
   int outer = burin_graph_get_opset(burin_model_get_graph(self->model), domain);
   if (outer && own != outer &&

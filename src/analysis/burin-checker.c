@@ -74,12 +74,14 @@ static void
 report(BurinChecker *self, BurinSeverity severity, gpointer object, const char *code, char *message)
 {
   BurinNode *node = node_to_show(object);
-  BurinProblem problem = {severity,
-                          code,
-                          burin_object_get_id(object),
-                          node ? burin_object_get_id(node) : 0,
-                          take_as_utf8(describe(object)),
-                          take_as_utf8(message)};
+  BurinProblem problem = {
+      .severity = severity,
+      .code = code,
+      .object_id = burin_object_get_id(object),
+      .node_id = node ? burin_object_get_id(node) : 0,
+      .place = take_as_utf8(describe(object)),
+      .message = take_as_utf8(message),
+  };
   g_array_append_val(self->found, problem);
 }
 
@@ -123,7 +125,7 @@ burin_analysis_check(BurinAnalysis *self, BurinModel *model)
   g_autofree guint8 *needed = burin_model_dup_needed(model);
   g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(BurinProblem));
   g_autoptr(GPtrArray) graphs = burin_model_dup_graphs(model);
-  BurinChecker checker = {self, model, needed, found};
+  BurinChecker checker = {.analysis = self, .model = model, .needed = needed, .found = found};
 
   burin_check_model(&checker);
   for (guint i = 0; i < graphs->len; i++)

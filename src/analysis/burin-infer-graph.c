@@ -216,7 +216,8 @@ infer_node(Inference *pass, BurinNode *node)
   if (is_current(pass, node))
     return;
 
-  guint n_inputs = burin_node_get_n_inputs(node), n_outputs = burin_node_get_n_outputs(node);
+  guint n_inputs = burin_node_get_n_inputs(node);
+  guint n_outputs = burin_node_get_n_outputs(node);
   g_autofree BurinFact **inputs = g_new0(BurinFact *, (gsize)n_inputs + n_outputs + 1);
   BurinFact **outputs = inputs + n_inputs;
   for (guint i = 0; i < n_inputs; i++)
@@ -230,8 +231,13 @@ infer_node(Inference *pass, BurinNode *node)
   else if (callee)
     infer_call(pass, node, callee, inputs, outputs, &failure);
   else
-    burin_infer_node(node, &(BurinInferContext){pass->bindings, infer_subgraph, pass}, inputs,
-                     outputs, &failure);
+    burin_infer_node(node,
+                     &(BurinInferContext){
+                         .bindings = pass->bindings,
+                         .infer_graph = infer_subgraph,
+                         .data = pass,
+                     },
+                     inputs, outputs, &failure);
 
   /* An unknown or broken node's bodies still deserve their shapes. */
   BurinGraph *subgraph;
@@ -314,8 +320,12 @@ begin_pass(Inference *pass, BurinAnalysis *analysis, BurinModel *model)
   guint n_ids = burin_model_get_n_ids(model);
   if (analysis->records->len < n_ids)
     g_array_set_size(analysis->records, n_ids);
-  *pass = (Inference){analysis, NULL, MIN_VISITS + (gint64)n_ids * VISITS_PER_OBJECT,
-                      g_ptr_array_new()};
+  *pass = (Inference){
+      .analysis = analysis,
+      .cancellable = NULL,
+      .visits_left = MIN_VISITS + (gint64)n_ids * VISITS_PER_OBJECT,
+      .calls = g_ptr_array_new(),
+  };
 }
 
 gboolean

@@ -33,7 +33,8 @@ burin_node_dup_scope(BurinNode *node)
     add_listed_scopes(listed->text, scopes);
   } else {
     /* A converter that fuses nodes joins their names with semicolons. */
-    const char *part = burin_node_get_name(node), *end;
+    const char *part = burin_node_get_name(node);
+    const char *end;
     for (; *(end = part + strcspn(part, "/;")) == '/' && scopes->len < MAX_DEPTH; part = end + 1)
       if (end > part)
         g_ptr_array_add(scopes, g_strndup(part, end - part));

@@ -74,7 +74,11 @@ find_module(BurinScopes *self, Module *module, BurinNode *node)
 
     if (child == NULL) {
       child = g_new(Module, 1);
-      *child = (Module){module, g_string_chunk_insert(self->names, path[i]), .depth = i + 1};
+      *child = (Module){
+          .parent = module,
+          .name = g_string_chunk_insert(self->names, path[i]),
+          .depth = i + 1,
+      };
       g_hash_table_insert(module->children, (char *)child->name, child);
     }
     module = child;
@@ -86,8 +90,10 @@ find_module(BurinScopes *self, Module *module, BurinNode *node)
 static gboolean
 are_named_alike(BurinNode *a, BurinNode *b)
 {
-  const char *first = burin_node_get_name(a), *second = burin_node_get_name(b);
-  const char *first_end = strrchr(first, '/'), *second_end = strrchr(second, '/');
+  const char *first = burin_node_get_name(a);
+  const char *second = burin_node_get_name(b);
+  const char *first_end = strrchr(first, '/');
+  const char *second_end = strrchr(second, '/');
 
   return first_end != NULL && second_end != NULL && first_end - first == second_end - second &&
          memcmp(first, second, first_end - first) == 0 && burin_object_get_metadata(a) == NULL &&
@@ -186,7 +192,14 @@ add_scope(BurinScopes *self, BurinScope *parent, char *key, char *label)
   BurinScope *scope = g_new(BurinScope, 1);
 
   *scope = (BurinScope){
-      parent, key, label, NULL, g_ptr_array_new(), g_ptr_array_new(), .index = self->all->len};
+      .parent = parent,
+      .key = key,
+      .label = label,
+      .path = NULL,
+      .children = g_ptr_array_new(),
+      .nodes = g_ptr_array_new(),
+      .index = self->all->len,
+  };
   if (parent == NULL || parent->parent == NULL)
     scope->path = g_strdup(label);
   else
@@ -254,7 +267,8 @@ count_box(Module *module)
 static void
 gather_long_runs(BurinScopes *self, BurinList *nodes, const guint8 *is_box)
 {
-  guint n = burin_list_length(nodes), n_modules = self->all->len;
+  guint n = burin_list_length(nodes);
+  guint n_modules = self->all->len;
   g_autofree guint *n_children = g_new0(guint, n_modules);
   g_autofree guint *n_runs = g_new0(guint, n_modules);
 
@@ -262,7 +276,8 @@ gather_long_runs(BurinScopes *self, BurinList *nodes, const guint8 *is_box)
     n_children[((BurinScope *)self->all->pdata[i])->parent->index]++;
   for (guint from = 0, to; from < n; from = to) {
     BurinScope *scope = self->of_node[from];
-    guint n_boxes = 0, last = from;
+    guint n_boxes = 0;
+    guint last = from;
 
     to = from + 1;
     if (!is_box[from] || n_children[scope->index] < 2)
@@ -295,7 +310,8 @@ is_numbered(const BurinScope *scope)
 static void
 choose_open_scopes(BurinScope *scope, guint total)
 {
-  guint in_children = 0, in_numbered = 0;
+  guint in_children = 0;
+  guint in_numbered = 0;
 
   for (guint i = 0; i < scope->children->len; i++) {
     const BurinScope *child = scope->children->pdata[i];
@@ -321,7 +337,8 @@ burin_scopes_new(BurinGraph *graph)
   gboolean is_main = graph == burin_model_get_graph(burin_object_get_model(graph));
   g_autofree Module **modules = g_new(Module *, n + 1);
   g_autofree guint8 *is_box = g_new(guint8, n + 1);
-  Module *top = g_new0(Module, 1), *named = top;
+  Module *top = g_new0(Module, 1);
+  Module *named = top;
 
   self->all = g_ptr_array_new_with_free_func(free_scope);
   self->by_key = g_hash_table_new(g_str_hash, g_str_equal);

@@ -178,7 +178,8 @@ burin_search(BurinModel *model, BurinAnalysis *analysis, const char *query,
   g_autoptr(GPtrArray) objects = dup_candidates(model);
 
   for (guint i = 0; terms->len > 0 && i < objects->len; i++) {
-    guint id = burin_object_get_id(objects->pdata[i]), t = 0;
+    guint id = burin_object_get_id(objects->pdata[i]);
+    guint t = 0;
 
     if (g_cancellable_set_error_if_cancelled(cancellable, error))
       return NULL;

@@ -28,7 +28,8 @@ burin_array_new(const char *element_type, const gint64 *dims, gsize rank, GBytes
     return NULL;
   }
 
-  gsize needed = count * burin_dtype_size(dtype), given = g_bytes_get_size(data);
+  gsize needed = count * burin_dtype_size(dtype);
+  gsize given = g_bytes_get_size(data);
   if (given != needed) {
     g_autofree char *shape = burin_dims_to_string(rank, dims);
     burin_fail(error, _("%s%s takes %zu bytes, not %zu"), element_type, shape, needed, given);

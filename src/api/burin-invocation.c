@@ -200,8 +200,11 @@ register_callback(const char *domain, const char *op_type, int role, Callback ca
   Callback *former = registration->callbacks[role];
   registration->callbacks[role] =
       callback.func ? g_atomic_rc_box_dup(sizeof callback, &callback) : NULL;
-  BurinCustomOperator custom = {registration->callbacks[SHAPE_RULE] ? infer : NULL,
-                                registration->callbacks[KERNEL] ? compute : NULL, registration};
+  BurinCustomOperator custom = {
+      .infer = registration->callbacks[SHAPE_RULE] ? infer : NULL,
+      .compute = registration->callbacks[KERNEL] ? compute : NULL,
+      .data = registration,
+  };
   burin_operator_register(domain, op_type, custom.infer || custom.compute ? &custom : NULL);
   G_UNLOCK(registry);
 
@@ -216,14 +219,24 @@ void
 burin_register_kernel(const char *domain, const char *op_type, BurinOperatorFunc kernel,
                       gpointer user_data, GDestroyNotify destroy)
 {
-  register_callback(domain, op_type, KERNEL, (Callback){kernel, user_data, destroy});
+  register_callback(domain, op_type, KERNEL,
+                    (Callback){
+                        .func = kernel,
+                        .user_data = user_data,
+                        .destroy = destroy,
+                    });
 }
 
 void
 burin_register_shape_rule(const char *domain, const char *op_type, BurinOperatorFunc rule,
                           gpointer user_data, GDestroyNotify destroy)
 {
-  register_callback(domain, op_type, SHAPE_RULE, (Callback){rule, user_data, destroy});
+  register_callback(domain, op_type, SHAPE_RULE,
+                    (Callback){
+                        .func = rule,
+                        .user_data = user_data,
+                        .destroy = destroy,
+                    });
 }
 
 guint

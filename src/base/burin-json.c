@@ -33,7 +33,8 @@ is_quoted_for_parser(const char *word, gboolean numbers_as_text)
 static gboolean
 prepare_json(const char *text, gboolean numbers_as_text, GString *out, GError **error)
 {
-  int depth = 0, line = 1;
+  int depth = 0;
+  int line = 1;
   for (gsize length; *text != '\0'; text += length) {
     length = *text == '"' ? measure_string(text) : MAX(1, strcspn(text, "[]{}:,\" \t\r\n"));
     if (length == 0)

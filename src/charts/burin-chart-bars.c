@@ -31,7 +31,8 @@ draw_bar(const Bars *self, const BurinSheet *sheet, const BurinBar *bar, int ser
   double range = self->highest[scale] - self->lowest[scale];
   double amount = isfinite(bar->amounts[series]) ? bar->amounts[series] : 0;
   double unit = range > 0 ? MAX(width - FIGURE_ROOM, 0) / range : 0;
-  double zero = x - self->lowest[scale] * unit, length = MAX(fabs(amount) * unit, 1);
+  double zero = x - self->lowest[scale] * unit;
+  double length = MAX(fabs(amount) * unit, 1);
   burin_sheet_fill(sheet, amount < 0 ? zero - length : zero, y - thickness / 2, length, thickness,
                    bar->colours[series], 1);
   burin_sheet_text(sheet, bar->figures[series], zero + (amount < 0 ? 0 : length) + 5, y, 0,
@@ -44,7 +45,8 @@ draw(BurinChart *chart, const BurinSheet *sheet)
   const Bars *self = (Bars *)chart;
   const BurinTheme *theme = sheet->theme;
   double labels = MIN(self->label_width + 1, sheet->width * 0.4);
-  double left = 2 * BURIN_CHART_MARGIN + labels, room = sheet->width - left - BURIN_CHART_MARGIN;
+  double left = 2 * BURIN_CHART_MARGIN + labels;
+  double room = sheet->width - left - BURIN_CHART_MARGIN;
   double first = self->titles[1] != NULL && !self->paired ? room * 0.62 : room;
 
   for (int series = 0; series < 2 && self->titles[series] != NULL; series++) {
@@ -56,11 +58,14 @@ draw(BurinChart *chart, const BurinSheet *sheet)
                      self->titles[1] != NULL ? room / 2 - 20 : room, theme->text);
   }
 
-  double top, bottom, unused;
+  double top;
+  double bottom;
+  double unused;
   cairo_clip_extents(sheet->cr, &unused, &top, &unused, &bottom);
   for (guint i = 0; i < self->bars->len; i++) {
     const BurinBar *bar = &g_array_index(self->bars, BurinBar, i);
-    double height = row_height(self), y = TOP + (i + 0.5) * height;
+    double height = row_height(self);
+    double y = TOP + (i + 0.5) * height;
     if (y + height < top || y - height > bottom)
       continue;
     if (bar->target == chart->selected && bar->target >= 0)
@@ -107,8 +112,12 @@ clear(BurinChart *chart)
 BurinChart *
 burin_bar_chart_new(const char *title, const char *second_title, gboolean paired)
 {
-  Bars *self =
-      burin_chart_alloc(sizeof *self, (BurinChart){draw, pick, clear, TOP + BURIN_CHART_MARGIN});
+  Bars *self = burin_chart_alloc(sizeof *self, (BurinChart){
+                                                   .draw = draw,
+                                                   .pick = pick,
+                                                   .clear = clear,
+                                                   .height = TOP + BURIN_CHART_MARGIN,
+                                               });
   self->titles[0] = g_strdup(title);
   self->titles[1] = g_strdup(second_title);
   self->paired = paired;

@@ -52,7 +52,8 @@ draw(BurinChart *chart, const BurinSheet *sheet)
   GPtrArray *deviations = self->comparison->deviations;
   for (guint i = 0; i < deviations->len; i++) {
     const BurinDeviation *deviation = deviations->pdata[i];
-    double x = to_x(self, sheet, i), y = to_y(self, sheet, log10(deviation->scaled));
+    double x = to_x(self, sheet, i);
+    double y = to_y(self, sheet, log10(deviation->scaled));
     double radius = deviation->is_output || deviations->len < 60 ? 4 : 2;
     if (x < LEFT || x > sheet->width || (deviation->mismatch != NULL && deviation->node_id == 0))
       continue;
@@ -91,7 +92,11 @@ pick(BurinChart *chart, const BurinSheet *sheet, double x, double y, gint64 *tar
 BurinChart *
 burin_error_chart_new(const BurinValueComparison *comparison)
 {
-  Plot *self = burin_chart_alloc(sizeof *self, (BurinChart){draw, pick, .zooms = TRUE});
+  Plot *self = burin_chart_alloc(sizeof *self, (BurinChart){
+                                                   .draw = draw,
+                                                   .pick = pick,
+                                                   .zooms = TRUE,
+                                               });
   self->comparison = comparison;
   self->lowest = G_MAXINT;
   self->highest = G_MININT;

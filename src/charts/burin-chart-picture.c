@@ -36,7 +36,8 @@ make_frame(const Picture *self, const BurinSheet *sheet)
   double rows = (double)burin_slice_get_size(&self->slice, BURIN_DOWN);
   double columns = (double)burin_slice_get_size(&self->slice, BURIN_ACROSS);
   double width = MAX(sheet->width - 2 * BURIN_CHART_MARGIN - LEGEND_ROOM, 1);
-  double height = MAX(sheet->height - 2 * BURIN_CHART_MARGIN, 1), scale = 0;
+  double height = MAX(sheet->height - 2 * BURIN_CHART_MARGIN, 1);
+  double scale = 0;
   PictureSize frame = {.across = 1};
   for (int across = 1; across <= self->n_tiles; across++) {
     double down = ceil((double)self->n_tiles / across);
@@ -60,7 +61,8 @@ make_frame(const Picture *self, const BurinSheet *sheet)
 static gint64
 locate(const Picture *self, const PictureSize *frame, int x, int y)
 {
-  int inner_x = x % (frame->tile_width + TILE_GAP), inner_y = y % (frame->tile_height + TILE_GAP);
+  int inner_x = x % (frame->tile_width + TILE_GAP);
+  int inner_y = y % (frame->tile_height + TILE_GAP);
   gint64 tile =
       y / (frame->tile_height + TILE_GAP) * frame->across + x / (frame->tile_width + TILE_GAP);
   if (inner_x >= frame->tile_width || inner_y >= frame->tile_height || tile >= self->n_tiles)
@@ -100,7 +102,9 @@ shade(const Picture *self, double place)
 static BurinColour
 colour_of(const Picture *self, gint64 flat)
 {
-  double value = burin_tensor_get_double(self->slice.tensor, flat), low, high;
+  double value = burin_tensor_get_double(self->slice.tensor, flat);
+  double low;
+  double high;
   if (!isfinite(value))
     return isnan(value) ? nan_colour : infinity_colour;
   if (self->kind != BURIN_PICTURE_COLOURS) {
@@ -131,7 +135,10 @@ draw_legend(const Picture *self, const BurinSheet *sheet, double x)
     BurinColour colour;
   } specials[] = {{self->stats.nans, "NaN", nan_colour},
                   {self->stats.infinities, "±∞", infinity_colour}};
-  double top = BURIN_CHART_MARGIN, bottom = MIN(sheet->height - BURIN_CHART_MARGIN, 300), low, high;
+  double top = BURIN_CHART_MARGIN;
+  double bottom = MIN(sheet->height - BURIN_CHART_MARGIN, 300);
+  double low;
+  double high;
   for (gsize i = 0; i < G_N_ELEMENTS(specials); i++) {
     if (specials[i].count == 0)
       continue;
@@ -223,7 +230,11 @@ clear(BurinChart *chart)
 BurinChart *
 burin_picture_new(const BurinSlice *slice, const BurinStats *stats, BurinPictureKind kind)
 {
-  Picture *self = burin_chart_alloc(sizeof *self, (BurinChart){draw, pick, clear});
+  Picture *self = burin_chart_alloc(sizeof *self, (BurinChart){
+                                                      .draw = draw,
+                                                      .pick = pick,
+                                                      .clear = clear,
+                                                  });
   BurinTensor *tensor = burin_tensor_ref(slice->tensor);
   self->slice = *slice;
   self->stats = *stats;

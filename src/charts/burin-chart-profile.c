@@ -59,13 +59,15 @@ add_rows(BurinChart *chart, const BurinProfile *profile, BurinGrouping grouping,
 {
   for (guint i = 0; i < MIN(profile->rows[grouping]->len, limit); i++) {
     const BurinProfileRow *row = profile->rows[grouping]->pdata[i];
-    burin_bar_chart_add(chart,
-                        (BurinBar){g_strdup(row->name),
-                                   burin_profile_row_dup_tip(profile, row),
-                                   grouping == BURIN_BY_SCOPE ? i : target_of(row),
-                                   {row->time, row->calls},
-                                   {format_share(profile, row), burin_format_figure(row->calls)},
-                                   {burin_profile_row_get_colour(row), plain_colour}});
+    burin_bar_chart_add(
+        chart, (BurinBar){
+                   .label = g_strdup(row->name),
+                   .tip = burin_profile_row_dup_tip(profile, row),
+                   .target = grouping == BURIN_BY_SCOPE ? i : target_of(row),
+                   .amounts = {row->time, row->calls},
+                   .figures = {format_share(profile, row), burin_format_figure(row->calls)},
+                   .colours = {burin_profile_row_get_colour(row), plain_colour},
+               });
   }
   return chart;
 }
@@ -97,7 +99,8 @@ time_of(const Pair *pair, int side)
 static int
 compare_pairs(gconstpointer a, gconstpointer b)
 {
-  double first = MAX(time_of(a, 0), time_of(a, 1)), second = MAX(time_of(b, 0), time_of(b, 1));
+  double first = MAX(time_of(a, 0), time_of(a, 1));
+  double second = MAX(time_of(b, 0), time_of(b, 1));
   return (first < second) - (first > second);
 }
 
@@ -131,12 +134,14 @@ burin_paired_chart_new(BurinProfile *const *profiles, const char *const *names)
   BurinChart *chart = burin_bar_chart_new(names[0], names[1], TRUE);
   for (guint i = 0; i < pairs->len; i++) {
     const Pair *pair = &g_array_index(pairs, Pair, i);
-    BurinBar bar = {g_strdup(pair->rows[pair->rows[0] == NULL]->name),
-                    NULL,
-                    target_of(pair->rows[1]),
-                    {time_of(pair, 0), time_of(pair, 1)},
-                    {format_side(pair->rows[0]), format_side(pair->rows[1])},
-                    {plain_colour, second_colour}};
+    BurinBar bar = {
+        .label = g_strdup(pair->rows[pair->rows[0] == NULL]->name),
+        .tip = NULL,
+        .target = target_of(pair->rows[1]),
+        .amounts = {time_of(pair, 0), time_of(pair, 1)},
+        .figures = {format_side(pair->rows[0]), format_side(pair->rows[1])},
+        .colours = {plain_colour, second_colour},
+    };
     bar.tip = g_strdup_printf("%s\n%s: %s\n%s: %s", bar.label, names[0], bar.figures[0], names[1],
                               bar.figures[1]);
     burin_bar_chart_add(chart, bar);

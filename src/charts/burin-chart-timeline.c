@@ -29,7 +29,8 @@ to_x(const Timeline *self, const BurinSheet *sheet, double time)
 static void
 draw_axis(const Timeline *self, const BurinSheet *sheet)
 {
-  double from = self->chart.from * self->length, to = self->chart.to * self->length;
+  double from = self->chart.from * self->length;
+  double to = self->chart.to * self->length;
   double step = burin_round_step(to - from, sheet->width / TICK_SPACING);
   for (gint64 tick = (gint64)ceil(from / step); (double)tick * step <= to; tick++) {
     double x = round(to_x(self, sheet, (double)tick * step));
@@ -57,7 +58,8 @@ draw(BurinChart *chart, const BurinSheet *sheet)
         (right - left < 1 && left < drawn_to[span->depth] && !is_selected))
       continue;
 
-    double y = TOP + span->depth * LANE, width = right - left;
+    double y = TOP + span->depth * LANE;
+    double width = right - left;
     drawn_to[span->depth] = left + MAX(width, 1);
     burin_sheet_fill(sheet, left, y, width > 3 ? width - 1 : MAX(width, 1), LANE - 3,
                      burin_profile_row_get_colour(span->row), 1);
@@ -100,7 +102,12 @@ clear(BurinChart *chart)
 BurinChart *
 burin_timeline_new(BurinProfile *profile)
 {
-  Timeline *self = burin_chart_alloc(sizeof *self, (BurinChart){draw, pick, clear, .zooms = TRUE});
+  Timeline *self = burin_chart_alloc(sizeof *self, (BurinChart){
+                                                       .draw = draw,
+                                                       .pick = pick,
+                                                       .clear = clear,
+                                                       .zooms = TRUE,
+                                                   });
   self->profile = burin_profile_ref(profile);
   self->length = 1e-3;
   guint n_lanes = 1;

@@ -37,7 +37,8 @@ draw(BurinChart *chart, const BurinSheet *sheet)
     return;
   }
 
-  double base = sheet->height - BOTTOM, unit = (base - BURIN_CHART_MARGIN) / (double)self->tallest;
+  double base = sheet->height - BOTTOM;
+  double unit = (base - BURIN_CHART_MARGIN) / (double)self->tallest;
   double width = bar_width(self, sheet);
   gint64 step = (gint64)MAX(1, burin_round_step((double)self->tallest, base / 40));
   for (gint64 count = 0; count <= self->tallest; count += step) {
@@ -86,7 +87,7 @@ load_block(BurinTensor *tensor, gint64 start, gsize count, double *block)
 BurinChart *
 burin_histogram_new(BurinTensor *tensor, const BurinStats *stats)
 {
-  Histogram *self = burin_chart_alloc(sizeof *self, (BurinChart){draw, pick});
+  Histogram *self = burin_chart_alloc(sizeof *self, (BurinChart){.draw = draw, .pick = pick});
   double range = stats->maximum - stats->minimum;
   if (isnan(range))
     return &self->chart;
@@ -96,7 +97,9 @@ burin_histogram_new(BurinTensor *tensor, const BurinStats *stats)
   self->n_bins = self->is_whole ? (int)range + 1 : MOST_BINS;
   self->bin_width = self->is_whole ? 1 : stats->maximum / MOST_BINS - stats->minimum / MOST_BINS;
 
-  double block[2 * BLOCK], scale = 1 / self->bin_width, last = self->n_bins - 1;
+  double block[2 * BLOCK];
+  double scale = 1 / self->bin_width;
+  double last = self->n_bins - 1;
   for (gint64 start = 0; start < tensor->count; start += BLOCK) {
     gsize count = MIN(BLOCK, tensor->count - start);
     load_block(tensor, start, count, block);
@@ -149,12 +152,13 @@ burin_top_chart_new(const BurinSlice *slice, guint count, char **names)
   gint64 stride = burin_slice_locate(slice, 0, 1) - burin_slice_locate(slice, 0, 0);
   double block[2 * BLOCK];
   for (gint64 row = 0; row < n_rows; row++) {
-    gint64 first = burin_slice_locate(slice, row, 0), run = 1;
+    gint64 first = burin_slice_locate(slice, row, 0);
+    gint64 run = 1;
     for (gint64 column = 0; column < n_columns; column += run) {
       run = stride == 1 ? MIN(BLOCK, n_columns - column) : 1;
       load_block(tensor, first + column * stride, run, block);
       for (gint64 i = 0; i < run; i++)
-        consider(top, count, (Element){block[i], first + column * stride + i});
+        consider(top, count, (Element){.value = block[i], .flat = first + column * stride + i});
     }
   }
 
@@ -167,12 +171,14 @@ burin_top_chart_new(const BurinSlice *slice, guint count, char **names)
   gint64 n_names = names != NULL ? g_strv_length(names) : 0;
   for (guint i = 0; i < top->len; i++) {
     const Element *element = &g_array_index(top, Element, i);
-    BurinBar bar = {dup_label(tensor, element->flat, names, n_names),
-                    NULL,
-                    element->flat,
-                    {element->value - base},
-                    {burin_format_figure(element->value)},
-                    {0x3468c0}};
+    BurinBar bar = {
+        .label = dup_label(tensor, element->flat, names, n_names),
+        .tip = NULL,
+        .target = element->flat,
+        .amounts = {element->value - base},
+        .figures = {burin_format_figure(element->value)},
+        .colours = {0x3468c0},
+    };
     bar.tip = g_strdup_printf("%s = %s", bar.label, bar.figures[0]);
     burin_bar_chart_add(chart, bar);
   }

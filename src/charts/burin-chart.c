@@ -45,7 +45,8 @@ burin_chart_pan(BurinChart *self, double distance)
 void
 burin_chart_zoom(BurinChart *self, double factor, double at)
 {
-  double range = self->to - self->from, narrowed = CLAMP(range / factor, DEEPEST_ZOOM, 1);
+  double range = self->to - self->from;
+  double narrowed = CLAMP(range / factor, DEEPEST_ZOOM, 1);
   self->from += at * (range - narrowed);
   self->to = self->from + narrowed;
   burin_chart_pan(self, 0);
@@ -82,7 +83,8 @@ burin_sheet_fill(const BurinSheet *self, double x, double y, double width, doubl
 double
 burin_round_step(double range, double count)
 {
-  double rough = range / MAX(count, 1), power = pow(10, floor(log10(rough)));
+  double rough = range / MAX(count, 1);
+  double power = pow(10, floor(log10(rough)));
   return power * (rough > 5 * power ? 10 : rough > 2 * power ? 5 : rough > power ? 2 : 1);
 }
 
@@ -123,7 +125,12 @@ burin_chart_save(BurinChart *self, const char *path, GError **error)
       is_png ? cairo_image_surface_create(CAIRO_FORMAT_RGB24, (int)(EXPORT_WIDTH * scale),
                                           (int)(height * scale))
              : cairo_svg_surface_create_for_stream(write_piece, file, EXPORT_WIDTH, height);
-  BurinSheet sheet = {cairo_create(surface), burin_theme_get(FALSE), EXPORT_WIDTH, height};
+  BurinSheet sheet = {
+      .cr = cairo_create(surface),
+      .theme = burin_theme_get(FALSE),
+      .width = EXPORT_WIDTH,
+      .height = height,
+  };
   cairo_scale(sheet.cr, scale, scale);
   burin_sheet_fill(&sheet, 0, 0, sheet.width, sheet.height, sheet.theme->card, 1);
   self->draw(self, &sheet);

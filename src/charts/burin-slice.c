@@ -14,7 +14,7 @@
 BurinSlice
 burin_slice_new(BurinTensor *tensor)
 {
-  BurinSlice self = {tensor, {-1, -1}};
+  BurinSlice self = {.tensor = tensor, .axes = {-1, -1}};
   for (int axis = 0; axis < tensor->rank; axis++) {
     if (tensor->dims[axis] != 1) {
       self.axes[BURIN_DOWN] = self.axes[BURIN_ACROSS];

@@ -120,7 +120,8 @@ burin_cli_inputs_make_setup(BurinCliInputs *self, BurinModel *model, GError **er
 
   g_autoptr(GPtrArray) symbols = burin_model_dup_size_names(model);
   GHashTableIter iter;
-  gpointer name, size;
+  gpointer name;
+  gpointer size;
   g_hash_table_iter_init(&iter, sizes);
   while (g_hash_table_iter_next(&iter, &name, &size)) {
     if (!g_ptr_array_find_with_equal_func(symbols, name, g_str_equal, NULL))
@@ -167,8 +168,12 @@ gboolean
 burin_cli_make_profile_options(const BurinCliInputs *self, int repeat, int number,
                                BurinProfileOptions *options, GError **error)
 {
-  *options = (BurinProfileOptions){MAX(repeat, 0), MAX(number, 0), self->threads,
-                                   .on_progress = show_measuring};
+  *options = (BurinProfileOptions){
+      .repeat = MAX(repeat, 0),
+      .number = MAX(number, 0),
+      .n_threads = self->threads,
+      .on_progress = show_measuring,
+  };
   return (repeat != 0 && number != 0 && repeat >= -1 && number >= -1) ||
          burin_fail_with(error, BURIN_ERROR_USAGE, _("--repeat and --number take 1 or more"));
 }

@@ -15,7 +15,8 @@ gboolean
 burin_cli_parse(BurinCli *cli, const GOptionEntry *entries, BurinCliFlags flags, int n_arguments,
                 GError **error)
 {
-  gboolean external = FALSE, embed = FALSE;
+  gboolean external = FALSE;
+  gboolean embed = FALSE;
   const GOptionEntry output_entries[] = {
       {"output", 'o', 0, G_OPTION_ARG_FILENAME, &cli->output, N_("Where to write the result"),
        N_("OUT")},

@@ -77,7 +77,8 @@ fill_view(const ExportOptions *options, BurinView *view, GError **error)
   static const char *const engines[] = {"dot", "neato", NULL};
   static const char *const orientations[] = {"TB", "LR", NULL};
   BurinShow hidden = options->flat ? BURIN_SHOW_SCOPES : 0;
-  int engine, direction;
+  int engine;
+  int direction;
 
   if (!parse_choice("--engine", options->engine, engines, &engine, error) ||
       !parse_choice("--orientation", options->orientation, orientations, &direction, error) ||
@@ -170,7 +171,8 @@ static gboolean
 run(BurinCli *cli, GError **error)
 {
   g_auto(ExportOptions) options = {0};
-  const GOptionArg flag = G_OPTION_ARG_NONE, text = G_OPTION_ARG_FILENAME;
+  const GOptionArg flag = G_OPTION_ARG_NONE;
+  const GOptionArg text = G_OPTION_ARG_FILENAME;
   const GOptionArg texts = G_OPTION_ARG_FILENAME_ARRAY;
   const GOptionEntry entries[] = {
       {"flat", 0, 0, flag, &options.flat, N_("Open every scope, without frames")},

@@ -34,7 +34,8 @@ operator_count_free(gpointer data)
 static int
 compare_counts(gconstpointer a, gconstpointer b)
 {
-  const OperatorCount *first = *(OperatorCount *const *)a, *second = *(OperatorCount *const *)b;
+  const OperatorCount *first = *(OperatorCount *const *)a;
+  const OperatorCount *second = *(OperatorCount *const *)b;
   return first->count != second->count ? (first->count < second->count ? 1 : -1)
                                        : strcmp(first->name, second->name);
 }
@@ -172,8 +173,8 @@ print_json(const Summary *summary)
   burin_json_add_text(json, "producer_version",
                       burin_object_get_text(model, BURIN_TEXT_PRODUCER_VERSION));
   burin_json_add_text(json, "graph_name", burin_graph_get_name(graph));
-  BurinEntries *opsets = burin_model_get_opsets(model),
-               *metadata = burin_object_get_metadata(model);
+  BurinEntries *opsets = burin_model_get_opsets(model);
+  BurinEntries *metadata = burin_object_get_metadata(model);
   burin_json_begin_object(json, "opsets");
   for (guint i = 0; i < burin_entries_length(opsets); i++)
     burin_json_add_int(json, burin_domain_normalize(opsets->at[i].key), opsets->at[i].number);
@@ -237,8 +238,8 @@ print_text(const Summary *summary)
   print_row(_("Producer"), 0, "%s %s", burin_object_get_text(model, BURIN_TEXT_PRODUCER_NAME),
             burin_object_get_text(model, BURIN_TEXT_PRODUCER_VERSION));
   print_row(_("IR version"), 0, "%" G_GINT64_FORMAT, burin_model_get_ir_version(model));
-  BurinEntries *opsets = burin_model_get_opsets(model),
-               *metadata = burin_object_get_metadata(model);
+  BurinEntries *opsets = burin_model_get_opsets(model);
+  BurinEntries *metadata = burin_object_get_metadata(model);
   for (guint i = 0; i < burin_entries_length(opsets); i++)
     print_row(_("Opsets"), i, "%s %" G_GINT64_FORMAT,
               opsets->at[i].key[0] != '\0' ? opsets->at[i].key : "ai.onnx", opsets->at[i].number);

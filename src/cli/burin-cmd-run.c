@@ -110,7 +110,9 @@ after_node(BurinRunner *runner, const BurinNodeEvent *event, gpointer data)
 {
   Watcher *watcher = data;
   const RunOptions *options = watcher->options;
-  guint done, total, n_outputs = burin_node_get_n_outputs(event->node);
+  guint done;
+  guint total;
+  guint n_outputs = burin_node_get_n_outputs(event->node);
   burin_runner_get_progress(runner, &done, &total);
   if (!options->trace)
     burin_cli_progress(_("Running"), (double)done / MAX(total, 1));

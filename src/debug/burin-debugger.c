@@ -96,7 +96,11 @@ post(BurinDebugger *self, BurinInputs *inputs, gint finished_serial)
   if (inputs == NULL)
     inputs = g_steal_pointer(&self->mail.inputs);
   mail_clear(&self->mail);
-  self->mail = (Mail){view, inputs, MAX(finished_serial, self->mail.finished_serial)};
+  self->mail = (Mail){
+      .view = view,
+      .inputs = inputs,
+      .finished_serial = MAX(finished_serial, self->mail.finished_serial),
+  };
   if (self->delivery == 0)
     self->delivery = g_idle_add_full(G_PRIORITY_DEFAULT, deliver, self, NULL);
 }
@@ -215,8 +219,11 @@ submit(BurinDebugger *self, Command command)
 {
   if (self->is_stale && command.verb != STOP && command.verb != SET_BUDGET) {
     self->is_stale = FALSE;
-    push(self, (Command){UPDATE, .snapshot = burin_model_snapshot(self->model),
-                         .setup = burin_input_setup_copy(self->setup)});
+    push(self, (Command){
+                   .verb = UPDATE,
+                   .snapshot = burin_model_snapshot(self->model),
+                   .setup = burin_input_setup_copy(self->setup),
+               });
   }
   if (command.verb != UPDATE)
     push(self, command);
@@ -286,19 +293,19 @@ on_model_changed(BurinDebugger *self)
 void
 burin_debugger_advance(BurinDebugger *self, BurinStepKind kind)
 {
-  move(self, (Command){ADVANCE, .number = kind});
+  move(self, (Command){.verb = ADVANCE, .number = kind});
 }
 
 void
 burin_debugger_run_to(BurinDebugger *self, guint node_id)
 {
-  move(self, (Command){RUN_TO, node_id});
+  move(self, (Command){.verb = RUN_TO, .id = node_id});
 }
 
 void
 burin_debugger_evaluate(BurinDebugger *self, guint value_id)
 {
-  move(self, (Command){EVALUATE, value_id});
+  move(self, (Command){.verb = EVALUATE, .id = value_id});
 }
 
 void
@@ -311,14 +318,18 @@ void
 burin_debugger_override(BurinDebugger *self, guint value_id, BurinDatum *datum)
 {
   burin_debugger_pause(self);
-  submit(self, (Command){OVERRIDE, value_id, .datum = datum ? burin_datum_ref(datum) : NULL});
+  submit(self, (Command){
+                   .verb = OVERRIDE,
+                   .id = value_id,
+                   .datum = datum ? burin_datum_ref(datum) : NULL,
+               });
 }
 
 void
 burin_debugger_skip(BurinDebugger *self, guint node_id, gboolean skipped)
 {
   burin_debugger_pause(self);
-  submit(self, (Command){SKIP, node_id, skipped});
+  submit(self, (Command){.verb = SKIP, .id = node_id, .number = skipped});
 }
 
 void
@@ -327,7 +338,7 @@ burin_debugger_set_budget(BurinDebugger *self, gsize bytes)
   if (self->thread == NULL)
     burin_session_set_budget(self->session, bytes);
   else
-    submit(self, (Command){SET_BUDGET, .number = bytes});
+    submit(self, (Command){.verb = SET_BUDGET, .number = bytes});
 }
 
 /* The task has no source object, lest the worker hold the debugger's last reference. */
@@ -337,7 +348,7 @@ burin_debugger_recall_async(BurinDebugger *self, BurinRecord *record, GCancellab
 {
   GTask *task = g_task_new(NULL, cancellable, callback, user_data);
   g_task_set_task_data(task, burin_record_ref(record), (GDestroyNotify)burin_record_unref);
-  push(self, (Command){RECALL, .task = task});
+  push(self, (Command){.verb = RECALL, .task = task});
 }
 
 BurinDatum *

@@ -94,8 +94,11 @@ list_free(gpointer list)
 void
 burin_records_init(BurinRecords *self)
 {
-  *self = (BurinRecords){g_ptr_array_new_with_free_func(list_free), g_byte_array_new(),
-                         .budget = DEFAULT_BUDGET};
+  *self = (BurinRecords){
+      .lists = g_ptr_array_new_with_free_func(list_free),
+      .shared = g_byte_array_new(),
+      .budget = DEFAULT_BUDGET,
+  };
 }
 
 void
@@ -133,7 +136,13 @@ burin_records_add(BurinRecords *self, guint value_id, guint owner_id, guint64 oc
                   char *place, BurinDatum *datum, gboolean pinned)
 {
   BurinRecord *record = g_atomic_rc_box_new(BurinRecord);
-  *record = (BurinRecord){value_id, owner_id, occurrence, place, burin_datum_dup_type(datum)};
+  *record = (BurinRecord){
+      .value_id = value_id,
+      .owner_id = owner_id,
+      .occurrence = occurrence,
+      .place = place,
+      .type = burin_datum_dup_type(datum),
+  };
   burin_datum_compute_stats(datum, &record->stats);
 
   GPtrArray *list = get_writable_list(self, value_id);

@@ -47,7 +47,8 @@ describe_place(BurinRunner *runner)
 static BurinRecord *
 record(BurinSession *self, BurinValue *value, BurinDatum *datum)
 {
-  guint id = value != NULL ? burin_object_get_id(value) : 0, owner = get_owner_id(self->runner);
+  guint id = value != NULL ? burin_object_get_id(value) : 0;
+  guint owner = get_owner_id(self->runner);
   if (id == 0 || datum == NULL || burin_session_has(self, id, BURIN_TRAIT_OVERRIDDEN))
     return NULL;
   char *place = describe_place(self->runner);

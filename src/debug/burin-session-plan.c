@@ -29,7 +29,8 @@ burin_session_find_edits(BurinSession *self, BurinModel *snapshot, guint8 *stale
   gboolean opsets_differ = burin_model_get_opsets(self->model) != burin_model_get_opsets(snapshot);
   gboolean calls_differ = functions_differ(self->model, snapshot);
   for (guint id = 1; id < self->traits->len; id++) {
-    gpointer old = burin_model_lookup(self->model, id), now = burin_model_lookup(snapshot, id);
+    gpointer old = burin_model_lookup(self->model, id);
+    gpointer now = burin_model_lookup(snapshot, id);
     if (old == NULL || now == NULL)
       stale[id] = old != now;
     else if (BURIN_IS_NODE(now))

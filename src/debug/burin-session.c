@@ -182,7 +182,8 @@ is_same_datum(BurinDatum *a, BurinDatum *b)
     return a == b;
   if (a->kind == BURIN_DATUM_TENSOR)
     return burin_tensor_equal(burin_datum_as_tensor(a), burin_datum_as_tensor(b));
-  BurinContainer *first = burin_datum_as_container(a), *second = burin_datum_as_container(b);
+  BurinContainer *first = burin_datum_as_container(a);
+  BurinContainer *second = burin_datum_as_container(b);
   for (guint i = 0; first->n_items == second->n_items && i < first->n_items; i++)
     if (!is_same_datum(first->items[i], second->items[i]))
       return FALSE;
@@ -290,7 +291,10 @@ burin_session_step_back(BurinSession *self)
   if (self->runner == NULL)
     return;
   if (burin_runner_get_n_frames(self->runner) > 1) {
-    settle(self, (BurinPosition){self->position.owner_id, MAX(self->position.n_inner, 1) - 1});
+    settle(self, (BurinPosition){
+                     .owner_id = self->position.owner_id,
+                     .n_inner = MAX(self->position.n_inner, 1) - 1,
+                 });
     return;
   }
 

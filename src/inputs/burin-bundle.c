@@ -122,7 +122,7 @@ gboolean
 burin_bundle_answer_table(GBytes *bytes, BurinWantedInput *at, guint n_requests, GPtrArray *notices,
                           GError **error)
 {
-  Requests requests = {at, n_requests, notices};
+  Requests requests = {.at = at, .length = n_requests, .notices = notices};
   g_autofree const char **names = g_new0(const char *, n_requests + 1);
   gboolean is_text = TRUE;
   for (guint i = 0; i < n_requests; i++) {
@@ -206,7 +206,7 @@ gboolean
 burin_bundle_answer_json(GBytes *bytes, BurinWantedInput *at, guint n_requests, GPtrArray *notices,
                          GError **error)
 {
-  Requests requests = {at, n_requests, notices};
+  Requests requests = {.at = at, .length = n_requests, .notices = notices};
   BurinWantedInput *only = only_needed(requests);
   g_autofree char *text = burin_text_decode(bytes, error);
   g_autoptr(JsonNode) root = text != NULL ? burin_json_parse(text, TRUE, error) : NULL;
@@ -372,7 +372,7 @@ gboolean
 burin_bundle_answer(const char *path, BurinWantedInput *at, guint n_requests, const char *image,
                     GPtrArray *notices, GError **error)
 {
-  Requests requests = {at, n_requests, notices};
+  Requests requests = {.at = at, .length = n_requests, .notices = notices};
   BurinWantedInput *only = only_needed(requests);
   gboolean answered;
   if (g_file_test(path, G_FILE_TEST_IS_DIR))

@@ -20,7 +20,8 @@ fail_mismatch(BurinDatum *datum, BurinType *type, GError **error)
 static gboolean
 survives(BurinTensor *from, BurinTensor *to, gint64 i)
 {
-  double before = burin_tensor_get_double(from, i), after = burin_tensor_get_double(to, i);
+  double before = burin_tensor_get_double(from, i);
+  double after = burin_tensor_get_double(to, i);
   if (burin_dtype_is_float(to->dtype) || burin_dtype_class(to->dtype) == BURIN_CLASS_COMPLEX)
     return !isfinite(before) == !isfinite(after);
   return before == after && (burin_dtype_is_float(from->dtype) ||
@@ -30,7 +31,8 @@ survives(BurinTensor *from, BurinTensor *to, gint64 i)
 static BurinTensor *
 convert(BurinTensor *tensor, BurinType *type, GError **error)
 {
-  BurinDTypeClass from = burin_dtype_class(tensor->dtype), to = burin_dtype_class(type->dtype);
+  BurinDTypeClass from = burin_dtype_class(tensor->dtype);
+  BurinDTypeClass to = burin_dtype_class(type->dtype);
   if (tensor->dtype == type->dtype || to == BURIN_CLASS_NONE)
     return burin_tensor_ref(tensor);
   if (from == BURIN_CLASS_STRING || to == BURIN_CLASS_STRING ||

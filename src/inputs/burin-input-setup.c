@@ -38,7 +38,8 @@ burin_sizes_copy(GHashTable *sizes)
   if (sizes == NULL)
     return copy;
   GHashTableIter iter;
-  gpointer name, size;
+  gpointer name;
+  gpointer size;
   g_hash_table_iter_init(&iter, sizes);
   while (g_hash_table_iter_next(&iter, &name, &size))
     burin_sizes_set(copy, name, *(gint64 *)size);
@@ -74,7 +75,7 @@ burin_input_setup_free(BurinInputSetup *self)
 const BurinInputSpec *
 burin_input_setup_get(const BurinInputSetup *self, const char *name)
 {
-  static const BurinInputSpec automatic = {BURIN_INPUT_AUTOMATIC, ""};
+  static const BurinInputSpec automatic = {.kind = BURIN_INPUT_AUTOMATIC, .text = ""};
   const BurinInputSpec *spec = g_hash_table_lookup(self->specs, name);
   return spec != NULL ? spec : &automatic;
 }
@@ -87,7 +88,7 @@ burin_input_setup_set(BurinInputSetup *self, const char *name, BurinInputKind ki
     g_hash_table_remove(self->specs, name);
     return;
   }
-  BurinInputSpec spec = {kind, g_strdup(text != NULL ? text : "")};
+  BurinInputSpec spec = {.kind = kind, .text = g_strdup(text != NULL ? text : "")};
   g_hash_table_insert(self->specs, g_strdup(name), g_memdup2(&spec, sizeof spec));
 }
 
@@ -103,9 +104,11 @@ burin_input_setup_set_size(BurinInputSetup *self, const char *name, gint64 size)
 static GVariant *
 to_variant(const BurinInputSetup *self)
 {
-  GVariantBuilder specs, sizes;
+  GVariantBuilder specs;
+  GVariantBuilder sizes;
   GHashTableIter iter;
-  gpointer name, value;
+  gpointer name;
+  gpointer value;
   g_variant_builder_init(&specs, G_VARIANT_TYPE("a(aysay)"));
   g_hash_table_iter_init(&iter, self->specs);
   while (g_hash_table_iter_next(&iter, &name, &value)) {
@@ -133,7 +136,9 @@ from_variant(GVariant *stored)
   g_autofree const char **bundles = NULL;
   g_variant_get(stored, "(a(aysay)a(ayx)^a&ay^ayu)", &specs, &sizes, &bundles, &self->image,
                 &self->seed);
-  const char *name, *kind, *text;
+  const char *name;
+  const char *kind;
+  const char *text;
   gint64 size;
   while (g_variant_iter_next(specs, "(^&ay&s^&ay)", &name, &kind, &text))
     if (burin_input_kind_from_name(kind) < BURIN_N_INPUT_KINDS)

@@ -52,7 +52,7 @@ BurinDatum *
 burin_datum_from_file(const char *path, const char *name, BurinType *type, const char *image,
                       GPtrArray *notices, GError **error)
 {
-  BurinWantedInput request = {name, type};
+  BurinWantedInput request = {.name = name, .type = type};
   if (burin_bundle_answer(path, &request, 1, image, notices, error) && request.error != NULL) {
     g_propagate_error(error, g_steal_pointer(&request.error));
     name_the_file(error, path);
@@ -91,7 +91,11 @@ read_bundle(BurinInputs *self, const BurinInputSetup *setup, BurinModel *model, 
   g_autofree BurinWantedInput *requests = g_new0(BurinWantedInput, self->inputs->len);
   for (guint i = 0; i < self->inputs->len; i++) {
     BurinInput *input = self->inputs->pdata[i];
-    requests[i] = (BurinWantedInput){input->name, input->type, has_default(model, input)};
+    requests[i] = (BurinWantedInput){
+        .name = input->name,
+        .type = input->type,
+        .has_default = has_default(model, input),
+    };
   }
   burin_bundle_answer(path, requests, self->inputs->len, setup->image, self->notices,
                       self->error == NULL ? &self->error : NULL);

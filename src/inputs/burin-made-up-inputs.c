@@ -118,27 +118,34 @@ static Recipe
 valid_recipe(BurinValue *input, BurinType *type, GHashTable *sizes)
 {
   const char *name = burin_value_get_name(input);
-  Recipe recipe = {BURIN_INPUT_RANDOM, 0, burin_dtype_is_float(type->dtype) ? 1 : 2};
+  Recipe recipe = {
+      .kind = BURIN_INPUT_RANDOM,
+      .first = 0,
+      .second = burin_dtype_is_float(type->dtype) ? 1 : 2,
+  };
   gint64 table_size = G_MAXINT64;
   study_uses(input, 0, &table_size, &recipe.words);
   if (type->dtype == BURIN_DTYPE_STRING || recipe.words != NULL)
     return recipe;
   if (mentions(name, "mask"))
-    return (Recipe){BURIN_INPUT_CONSTANT, !mentions(name, "padding")};
+    return (Recipe){.kind = BURIN_INPUT_CONSTANT, .first = !mentions(name, "padding")};
   if (type->dtype == BURIN_DTYPE_BOOL && type->rank <= 0)
-    return (Recipe){BURIN_INPUT_CONSTANT, 1};
+    return (Recipe){.kind = BURIN_INPUT_CONSTANT, .first = 1};
   if (!burin_dtype_is_integer(type->dtype))
     return recipe;
   if (mentions(name, "type_id") || mentions(name, "segment"))
-    return (Recipe){BURIN_INPUT_CONSTANT, 0};
+    return (Recipe){.kind = BURIN_INPUT_CONSTANT, .first = 0};
   if (mentions(name, "position"))
-    return (Recipe){BURIN_INPUT_RANGE, 0, 1, .per_row = TRUE};
+    return (Recipe){.kind = BURIN_INPUT_RANGE, .first = 0, .second = 1, .per_row = TRUE};
   if (table_size < G_MAXINT64)
     recipe.second = MIN((double)table_size, burin_dtype_highest(type->dtype) + 1);
   else if (mentions(name, "len") && type->rank <= 1)
-    return (Recipe){BURIN_INPUT_CONSTANT, (double)sequence_length(input, sizes)};
+    return (Recipe){
+        .kind = BURIN_INPUT_CONSTANT,
+        .first = (double)sequence_length(input, sizes),
+    };
   else if (type->rank == 0)
-    return (Recipe){BURIN_INPUT_CONSTANT, 1};
+    return (Recipe){.kind = BURIN_INPUT_CONSTANT, .first = 1};
   else if (type->dtype == BURIN_DTYPE_UINT8)
     recipe.second = 256;
   return recipe;
@@ -163,13 +170,17 @@ make_recipe(BurinValue *input, BurinType *type, const BurinInputSpec *spec, GHas
   *recipe = valid_recipe(input, type, sizes);
   if (spec->kind == BURIN_INPUT_CONSTANT) {
     gboolean is_blank = spec->text[0] == '\0' && type->dtype != BURIN_DTYPE_STRING;
-    *recipe = (Recipe){BURIN_INPUT_CONSTANT, .text = is_blank ? NULL : spec->text};
+    *recipe = (Recipe){.kind = BURIN_INPUT_CONSTANT, .text = is_blank ? NULL : spec->text};
   } else if (spec->kind == BURIN_INPUT_RANGE) {
-    *recipe = (Recipe){BURIN_INPUT_RANGE, 0, 1};
+    *recipe = (Recipe){.kind = BURIN_INPUT_RANGE, .first = 0, .second = 1};
     return parse_pair(spec->text, 1, recipe, _("START,STEP"), error);
   } else if (spec->kind == BURIN_INPUT_RANDOM) {
     if (recipe->kind != BURIN_INPUT_RANDOM || spec->text[0] != '\0')
-      *recipe = (Recipe){BURIN_INPUT_RANDOM, 0, burin_dtype_is_float(type->dtype) ? 1 : 2};
+      *recipe = (Recipe){
+          .kind = BURIN_INPUT_RANDOM,
+          .first = 0,
+          .second = burin_dtype_is_float(type->dtype) ? 1 : 2,
+      };
     if (!parse_pair(spec->text, 2, recipe, _("LOW,HIGH"), error))
       return FALSE;
     if (recipe->first >= recipe->second)
@@ -293,7 +304,7 @@ static BurinDatum *
 generate_map(Generator *generator, BurinType *type, GError **error)
 {
   gint64 table_size = G_MAXINT64;
-  Recipe recipe = {BURIN_INPUT_RANGE, 0, 1};
+  Recipe recipe = {.kind = BURIN_INPUT_RANGE, .first = 0, .second = 1};
   study_uses(generator->input, 0, &table_size, &recipe.words);
   gint64 count = recipe.words != NULL ? burin_attribute_get_count(recipe.words) : SEQUENCE_ITEMS;
   g_autoptr(BurinTensor) keys = burin_tensor_new_zeros(type->dtype, 1, &count, error);
@@ -302,7 +313,7 @@ generate_map(Generator *generator, BurinType *type, GError **error)
   for (guint i = 0; recipe.words != NULL && i < count; i++)
     set_word(keys, i, recipe.words, i);
   g_autoptr(BurinTensor) values = burin_tensor_new_zeros(type->item->dtype, 1, &count, error);
-  recipe = (Recipe){BURIN_INPUT_RANDOM, 0, 1};
+  recipe = (Recipe){.kind = BURIN_INPUT_RANDOM, .first = 0, .second = 1};
   if (values == NULL || !fill(values, &recipe, generator->random, error))
     return NULL;
   g_free(*generator->description);
@@ -341,5 +352,13 @@ burin_generate(BurinValue *input, BurinType *type, const BurinInputSpec *spec, G
   g_autoptr(GRand) random =
       g_rand_new_with_seed_array((guint32[]){seed, g_str_hash(burin_value_get_name(input))}, 2);
   g_autoptr(BurinType) sized = burin_type_interpret(type, sizes);
-  return generate(&(Generator){input, spec, sizes, random, description}, sized, error);
+  return generate(
+      &(Generator){
+          .input = input,
+          .spec = spec,
+          .sizes = sizes,
+          .random = random,
+          .description = description,
+      },
+      sized, error);
 }

@@ -27,7 +27,8 @@ count_finite(const BurinStats *stats)
 static void
 merge_stats(BurinStats *total, const BurinStats *part)
 {
-  double a = (double)count_finite(total), b = (double)count_finite(part);
+  double a = (double)count_finite(total);
+  double b = (double)count_finite(part);
   if (b > 0 && a == 0) {
     total->mean = part->mean;
     total->deviation = part->deviation;
@@ -53,7 +54,20 @@ burin_datum_compute_stats(BurinDatum *datum, BurinStats *stats)
     burin_tensor_compute_stats(burin_datum_as_tensor(datum), stats);
     return;
   }
-  *stats = (BurinStats){NAN, NAN, NAN, NAN, 0, 0, 0, 0, -1, -1, -1, -1};
+  *stats = (BurinStats){
+      .minimum = NAN,
+      .maximum = NAN,
+      .mean = NAN,
+      .deviation = NAN,
+      .count = 0,
+      .zeros = 0,
+      .nans = 0,
+      .infinities = 0,
+      .minimum_at = -1,
+      .maximum_at = -1,
+      .nan_at = -1,
+      .infinity_at = -1,
+  };
   BurinContainer *container = burin_datum_as_container(datum);
   for (guint i = 0; container != NULL && i < container->n_items; i++) {
     BurinStats part;
@@ -145,7 +159,8 @@ burin_runner_explain_failure(BurinRunner *runner, GError **error)
   BurinNode *node = burin_runner_get_node(runner);
   if (node == NULL || error == NULL || *error == NULL)
     return;
-  guint n_sorted, position = 0;
+  guint n_sorted;
+  guint position = 0;
   g_autoptr(GPtrArray) sorted = burin_graph_dup_sorted_nodes(burin_node_get_graph(node), &n_sorted);
   g_ptr_array_find(sorted, node, &position);
   g_autoptr(GPtrArray) cycle =

@@ -17,7 +17,8 @@ burin_unpack_in_place(BurinTensor *tensor)
   guint sign = burin_dtype_class(tensor->dtype) == BURIN_CLASS_SIGNED ? 1u << (bits - 1) : 0;
   /* Backwards, so that each packed byte is read before an element lands on it. */
   for (gint64 i = tensor->count - 1; i >= 0; i--) {
-    guint64 byte = i * bits / 8, shift = i * bits % 8;
+    guint64 byte = i * bits / 8;
+    guint64 shift = i * bits % 8;
     guint window = data[byte] | (shift + bits > 8 ? data[byte + 1] << 8 : 0);
     guint value = (window >> shift) & ((1u << bits) - 1);
     data[i] = (value ^ sign) - sign;

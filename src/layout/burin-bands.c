@@ -34,7 +34,8 @@ hash_cut(const Bands *bands, int rank)
 static int
 find_band_end(const Bands *bands, int from)
 {
-  int n_ranks = bands->ranked->n_ranks, best = from + 1;
+  int n_ranks = bands->ranked->n_ranks;
+  int best = from + 1;
   guint64 lowest = G_MAXUINT64;
 
   if (bands->vertex_starts[n_ranks] - bands->vertex_starts[from] <= LARGEST_BAND / 2)
@@ -105,7 +106,8 @@ static gboolean
 place_band(Bands *bands, int from, int to)
 {
   BurinRanked *ranked = bands->ranked;
-  int n_pinned, first_link = bands->link_starts[from];
+  int n_pinned;
+  int first_link = bands->link_starts[from];
   g_autoptr(GArray) members = list_members(bands, from, to, &n_pinned);
   g_autofree BurinPiece *piece =
       burin_piece_new(BURIN_ENGINE_DOT, members->len, bands->link_starts[to] - first_link);
@@ -118,13 +120,20 @@ place_band(Bands *bands, int from, int to)
     const BurinVertex *vertex = burin_vertex(ranked, member[i]);
     bands->in_piece[member[i]] = i;
     burin_piece_vertices(piece)[i] = (BurinPieceVertex){
-        2 * ceilf(vertex->width / 2), 0, vertex->rank - burin_vertex(ranked, member[0])->rank};
+        .width = 2 * ceilf(vertex->width / 2),
+        .height = 0,
+        .rank = vertex->rank - burin_vertex(ranked, member[0])->rank,
+    };
   }
   for (int i = 0; i < piece->n_links; i++) {
     const BurinLink *link = burin_link(ranked, bands->links[first_link + i]);
-    burin_piece_links(piece)[i] =
-        (BurinPieceLink){bands->in_piece[link->tail], bands->in_piece[link->head],
-                         link->tail_offset, link->head_offset, link_weight(bands, link)};
+    burin_piece_links(piece)[i] = (BurinPieceLink){
+        .tail = bands->in_piece[link->tail],
+        .head = bands->in_piece[link->head],
+        .tail_offset = link->tail_offset,
+        .head_offset = link->head_offset,
+        .weight = link_weight(bands, link),
+    };
   }
   if (!burin_placer_place(bands->job->placer, piece, centres, &bands->job->layout->tally,
                           bands->job->cancellable))
@@ -142,11 +151,13 @@ place_band(Bands *bands, int from, int to)
 static void
 align_necks(Bands *bands)
 {
-  float shift = 0, axis = NAN;
+  float shift = 0;
+  float axis = NAN;
   gboolean after_neck = FALSE;
 
   for (int rank = 0; rank < bands->ranked->n_ranks; rank++) {
-    int from = bands->vertex_starts[rank], to = bands->vertex_starts[rank + 1];
+    int from = bands->vertex_starts[rank];
+    int to = bands->vertex_starts[rank + 1];
     const BurinVertex *first = burin_vertex(bands->ranked, bands->vertices[from]);
     gboolean is_neck = to - from == 1;
     gboolean is_group =
@@ -165,9 +176,10 @@ align_necks(Bands *bands)
 gboolean
 burin_bands_place(BurinLayoutJob *job, BurinRanked *ranked)
 {
-  int n_vertices = ranked->vertices->len, n_links = ranked->links->len;
+  int n_vertices = ranked->vertices->len;
+  int n_links = ranked->links->len;
   g_autofree int *keys = g_new(int, MAX(n_vertices, n_links));
-  Bands bands = {job, ranked, .in_piece = g_new0(int, n_vertices)};
+  Bands bands = {.job = job, .ranked = ranked, .in_piece = g_new0(int, n_vertices)};
   gboolean placed = TRUE;
 
   for (int v = 0; v < n_vertices; v++)

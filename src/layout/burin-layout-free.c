@@ -14,14 +14,20 @@ burin_level_place_freely(BurinLayoutJob *job, const BurinLevel *level)
 
   for (int v = 0; v < n; v++) {
     const BurinRect *rect = &burin_layout_box(job->layout, children[v])->rect;
-    burin_piece_vertices(piece)[v] = (BurinPieceVertex){ceilf(rect->width), ceilf(rect->height)};
+    burin_piece_vertices(piece)[v] = (BurinPieceVertex){
+        .width = ceilf(rect->width),
+        .height = ceilf(rect->height),
+    };
   }
   piece->n_links = 0;
   for (guint h = 0; h < level->hops->len; h++) {
     const BurinHop *hop = &g_array_index(level->hops, BurinHop, h);
     if (hop->tail >= 0 && hop->head >= 0 && hop->tail != hop->head)
-      burin_piece_links(piece)[piece->n_links++] =
-          (BurinPieceLink){job->position[hop->tail], job->position[hop->head], .weight = 1};
+      burin_piece_links(piece)[piece->n_links++] = (BurinPieceLink){
+          .tail = job->position[hop->tail],
+          .head = job->position[hop->head],
+          .weight = 1,
+      };
   }
   if (!burin_placer_place(job->placer, piece, centres, &job->layout->tally, job->cancellable))
     return FALSE;
@@ -46,8 +52,10 @@ burin_level_place_freely(BurinLayoutJob *job, const BurinLevel *level)
 static BurinPoint
 border_towards(const BurinRect *rect, const BurinRect *other)
 {
-  BurinPoint centre = burin_rect_centre(rect), target = burin_rect_centre(other);
-  float dx = target.x - centre.x, dy = target.y - centre.y;
+  BurinPoint centre = burin_rect_centre(rect);
+  BurinPoint target = burin_rect_centre(other);
+  float dx = target.x - centre.x;
+  float dy = target.y - centre.y;
   float scale = MAX(1, 2 * MAX(fabsf(dx) / rect->width, fabsf(dy) / rect->height));
 
   return (BurinPoint){centre.x + dx / scale, centre.y + dy / scale};
@@ -61,8 +69,13 @@ burin_layout_add_straight_wires(BurinLayout *layout)
     BurinLayoutNet *net = burin_layout_net(layout, edge->net);
     const BurinRect *source = &burin_layout_box(layout, net->source)->rect;
     const BurinRect *sink = &burin_layout_box(layout, edge->sink)->rect;
-    BurinLayoutWire wire = {border_towards(source, sink), border_towards(sink, source), edge->net,
-                            e, TRUE};
+    BurinLayoutWire wire = {
+        .from = border_towards(source, sink),
+        .to = border_towards(sink, source),
+        .net = edge->net,
+        .edge = e,
+        .arrow = TRUE,
+    };
 
     g_array_append_val(layout->wires, wire);
     net->label.x = (wire.from.x + wire.to.x - net->label.width) / 2;

@@ -29,8 +29,12 @@ is_inner(const BurinHop *hop)
 static int
 rank_boxes(BurinLayoutJob *job, const BurinLevel *level, BurinVertex *vertices)
 {
-  int n = level->children->len, n_hops = level->hops->len, n_done = 0, n_queued = 0;
-  int last_rank = FIRST_RANK, first_unqueued = 0;
+  int n = level->children->len;
+  int n_hops = level->hops->len;
+  int n_done = 0;
+  int n_queued = 0;
+  int last_rank = FIRST_RANK;
+  int first_unqueued = 0;
   g_autofree int *tails = g_new(int, n_hops + 1);
   g_autofree int *waiting = g_new0(int, n);
   g_autofree int *queue = g_new(int, n);
@@ -69,7 +73,8 @@ rank_boxes(BurinLayoutJob *job, const BurinLevel *level, BurinVertex *vertices)
     }
   }
   while (n_done-- > 0) {
-    int v = queue[n_done], earliest = G_MAXINT;
+    int v = queue[n_done];
+    int earliest = G_MAXINT;
 
     for (int i = starts[v]; i < starts[v + 1]; i++) {
       int rank = vertices[job->position[hop_at(level, by_tail[i])->head]].rank;
@@ -121,8 +126,11 @@ static float *
 place_outlets(BurinLayoutJob *job, const BurinLevel *level, BurinVertex *vertices)
 {
   struct {
-    float total, taken, depth;
-    int count, arrivals;
+    float total;
+    float taken;
+    float depth;
+    int count;
+    int arrivals;
   } *outlets = g_malloc0_n(level->children->len, sizeof *outlets);
   float *offsets = g_new0(float, level->hops->len + 1);
 
@@ -169,7 +177,13 @@ static int
 add_vertex(BurinLayoutJob *job, BurinRanked *ranked, BurinVertexKind kind, int net, int edge,
            int rank)
 {
-  BurinVertex vertex = {kind, net, edge, rank, LANE_WIDTH};
+  BurinVertex vertex = {
+      .kind = kind,
+      .id = net,
+      .edge = edge,
+      .rank = rank,
+      .width = LANE_WIDTH,
+  };
 
   if (kind == BURIN_VERTEX_SEND || kind == BURIN_VERTEX_RECEIVE) {
     gboolean down = job->layout->direction == BURIN_DIRECTION_DOWN;
@@ -256,7 +270,9 @@ cut_into_connectors(BurinLayoutJob *job, BurinRanked *ranked, const GArray *span
 
   for (guint from = 0, to; from < spans->len; from = to) {
     g_autoptr(GArray) received = NULL;
-    int n_distant = 0, n_groups = 0, reach = 0;
+    int n_distant = 0;
+    int n_groups = 0;
+    int reach = 0;
 
     to = end_of_net(spans, from);
     for (guint i = from; i < to; i++) {
@@ -281,8 +297,15 @@ cut_into_connectors(BurinLayoutJob *job, BurinRanked *ranked, const GArray *span
         continue;
       }
       if (received == NULL) {
-        BurinLink send = {span.tail,         0,          span.tail_offset, 0, span.net,
-                          BURIN_LAYOUT_NONE, .weight = 1};
+        BurinLink send = {
+            .tail = span.tail,
+            .head = 0,
+            .tail_offset = span.tail_offset,
+            .head_offset = 0,
+            .net = span.net,
+            .edge = BURIN_LAYOUT_NONE,
+            .weight = 1,
+        };
         send.head = add_vertex(job, ranked, BURIN_VERTEX_SEND, span.net, BURIN_LAYOUT_NONE,
                                burin_vertex(ranked, span.tail)->rank);
         g_array_append_val(kept, send);
@@ -332,8 +355,12 @@ drop_empty_ranks(BurinRanked *ranked)
 static void
 lay_trunk(BurinLayoutJob *job, BurinRanked *ranked, const BurinLink *spans, int n)
 {
-  int first_bend = ranked->vertices->len, rank = burin_vertex(ranked, spans->tail)->rank;
-  int reach = 0, shared_reach = 0, farthest = 0, weight = 0;
+  int first_bend = ranked->vertices->len;
+  int rank = burin_vertex(ranked, spans->tail)->rank;
+  int reach = 0;
+  int shared_reach = 0;
+  int farthest = 0;
+  int weight = 0;
 
   for (int i = 0; i < n; i++) {
     int length = length_of(ranked, &spans[i]);
@@ -347,7 +374,14 @@ lay_trunk(BurinLayoutJob *job, BurinRanked *ranked, const BurinLink *spans, int 
   for (int step = 1; step < reach; step++) {
     int edge = step < shared_reach ? BURIN_LAYOUT_NONE : spans[farthest].edge;
     int bend = add_vertex(job, ranked, BURIN_VERTEX_BEND, spans->net, edge, rank + step);
-    BurinLink link = {bend - 1, bend, 0, 0, spans->net, edge};
+    BurinLink link = {
+        .tail = bend - 1,
+        .head = bend,
+        .tail_offset = 0,
+        .head_offset = 0,
+        .net = spans->net,
+        .edge = edge,
+    };
 
     if (step == 1) {
       link.tail = spans->tail;

@@ -63,7 +63,8 @@ spread_inlets(BurinRanked *ranked, int *links, int n, float centre, float width)
 static void
 place_inlets(BurinLayoutJob *job, BurinRanked *ranked)
 {
-  int n_vertices = ranked->vertices->len, n_links = ranked->links->len;
+  int n_vertices = ranked->vertices->len;
+  int n_links = ranked->links->len;
   g_autofree int *heads = g_new(int, n_links + 1);
   g_autofree int *starts = NULL;
 
@@ -146,7 +147,8 @@ add_stem(BurinLayout *layout, const BurinRanked *ranked, const Rank *ranks, guin
   const BurinLink *link = burin_link(ranked, l);
   const BurinVertex *tail = burin_vertex(ranked, link->tail);
   const Rank *rank = &ranks[tail->rank];
-  float x = tail_x(ranked, link), y = rank->top + tail->height;
+  float x = tail_x(ranked, link);
+  float y = rank->top + tail->height;
   gboolean shared =
       l + 1 < ranked->links->len && link[1].net == link->net && tail->kind != BURIN_VERTEX_RECEIVE;
 
@@ -165,10 +167,12 @@ add_stem(BurinLayout *layout, const BurinRanked *ranked, const Rank *ranks, guin
   if (y >= rank->top + rank->height)
     return BURIN_LAYOUT_NONE;
   return add_wire(layout, BURIN_LAYOUT_NONE,
-                  (BurinLayoutWire){{x, y},
-                                    {x, rank->top + rank->height},
-                                    link->net,
-                                    shared ? BURIN_LAYOUT_NONE : link->edge});
+                  (BurinLayoutWire){
+                      .from = {x, y},
+                      .to = {x, rank->top + rank->height},
+                      .net = link->net,
+                      .edge = shared ? BURIN_LAYOUT_NONE : link->edge,
+                  });
 }
 
 static void
@@ -183,12 +187,15 @@ add_wires(BurinLayout *layout, const BurinLevel *level, const BurinRanked *ranke
   for (guint l = 0; l < ranked->links->len; l++) {
     const BurinLink *link = burin_link(ranked, l);
     const BurinVertex *head = burin_vertex(ranked, link->head);
-    const Rank *above = &ranks[head->rank - 1], *rank = &ranks[head->rank];
-    BurinLayoutWire wire = {{tail_x(ranked, link), above->top + above->height},
-                            {head_x(ranked, link), rank->top},
-                            link->net,
-                            link->edge,
-                            link->arrives};
+    const Rank *above = &ranks[head->rank - 1];
+    const Rank *rank = &ranks[head->rank];
+    BurinLayoutWire wire = {
+        .from = {tail_x(ranked, link), above->top + above->height},
+        .to = {head_x(ranked, link), rank->top},
+        .net = link->net,
+        .edge = link->edge,
+        .arrow = link->arrives,
+    };
 
     if (feet[link->tail].net != link->net + 1) {
       feet[link->tail].net = link->net + 1;
@@ -217,13 +224,15 @@ place_vertex(BurinLayout *layout, BurinLevel *level, const BurinVertex *vertex, 
     rect->x = vertex->x - rect->width / 2;
     rect->y = top;
   } else if (is_border(vertex)) {
-    BurinPort port = {vertex->id, vertex->x};
+    BurinPort port = {.net = vertex->id, .x = vertex->x};
     g_array_append_val(vertex->kind == BURIN_VERTEX_ENTRY ? level->entries : level->exits, port);
   } else if (vertex->kind != BURIN_VERTEX_BEND) {
-    BurinLayoutTag tag = {{vertex->x - vertex->width / 2, top, vertex->width, vertex->height},
-                          vertex->id,
-                          vertex->edge,
-                          vertex->kind == BURIN_VERTEX_SEND};
+    BurinLayoutTag tag = {
+        .rect = {vertex->x - vertex->width / 2, top, vertex->width, vertex->height},
+        .net = vertex->id,
+        .edge = vertex->edge,
+        .sends = vertex->kind == BURIN_VERTEX_SEND,
+    };
     g_array_append_val(layout->tags, tag);
   }
 }
@@ -265,7 +274,8 @@ void
 burin_level_route(BurinLayoutJob *job, BurinLevel *level, BurinRanked *ranked)
 {
   g_autofree Rank *ranks = g_new0(Rank, ranked->n_ranks);
-  float left = G_MAXFLOAT, right = -G_MAXFLOAT;
+  float left = G_MAXFLOAT;
+  float right = -G_MAXFLOAT;
 
   align_exits(job->layout, ranked);
   place_inlets(job, ranked);

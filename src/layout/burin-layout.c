@@ -43,7 +43,7 @@ burin_layout_add_box(BurinLayout *self, int parent, float width, float height)
 int
 burin_layout_add_net(BurinLayout *self, int source, float label_width, float tag_width, int weight)
 {
-  BurinLayoutNet net = {source, weight, tag_width};
+  BurinLayoutNet net = {.source = source, .weight = weight, .tag_width = tag_width};
 
   if (label_width > 0)
     net.label = (BurinRect){0, 0, label_width, BURIN_LAYOUT_LABEL_HEIGHT};
@@ -53,7 +53,7 @@ burin_layout_add_net(BurinLayout *self, int source, float label_width, float tag
 int
 burin_layout_add_edge(BurinLayout *self, int net, int sink)
 {
-  BurinLayoutEdge edge = {net, sink};
+  BurinLayoutEdge edge = {.net = net, .sink = sink};
 
   return g_array_append_val(self->edges, edge)->len - 1;
 }
@@ -80,7 +80,11 @@ burin_layout_get_wire_controls(const BurinLayout *self, const BurinLayoutWire *w
 BurinPoint
 burin_layout_get_wire_point(const BurinLayout *self, const BurinLayoutWire *wire, float t)
 {
-  double s = 1 - t, a = s * s * s, b = 3 * s * s * t, c = 3 * s * t * t, d = 1 - a - b - c;
+  double s = 1 - t;
+  double a = s * s * s;
+  double b = 3 * s * s * t;
+  double c = 3 * s * t * t;
+  double d = 1 - a - b - c;
   BurinPoint inner[2];
 
   burin_layout_get_wire_controls(self, wire, inner);
@@ -150,7 +154,8 @@ static void
 split_edges_into_hops(BurinLayoutJob *job)
 {
   BurinLayout *layout = job->layout;
-  int n_boxes = layout->boxes->len, n_edges = layout->edges->len;
+  int n_boxes = layout->boxes->len;
+  int n_edges = layout->edges->len;
   g_autofree int *depth = g_new0(int, n_boxes + 1);
   g_autofree int *entered = g_new0(int, n_boxes + 1);
   g_autofree int *left = g_new0(int, n_boxes + 1);
@@ -167,8 +172,11 @@ split_edges_into_hops(BurinLayoutJob *job)
   g_autofree int *order = burin_sort_by_key(nets, n_edges, layout->nets->len, &starts);
 
   for (int i = 0; i < n_edges; i++) {
-    int e = order[i], net = nets[e], sink = burin_layout_edge(layout, e)->sink;
-    int tail = burin_layout_net(layout, net)->source, head = sink;
+    int e = order[i];
+    int net = nets[e];
+    int sink = burin_layout_edge(layout, e)->sink;
+    int tail = burin_layout_net(layout, net)->source;
+    int head = sink;
 
     for (;;) {
       int tail_group = burin_layout_box(layout, tail)->parent;
@@ -176,14 +184,37 @@ split_edges_into_hops(BurinLayoutJob *job)
       int *seen = head == sink ? NULL : &entered[head];
 
       if (tail_group == head_group) {
-        add_hop(job, head_group, (BurinHop){net, e, tail, head, head == sink}, seen);
+        add_hop(job, head_group,
+                (BurinHop){
+                    .net = net,
+                    .edge = e,
+                    .tail = tail,
+                    .head = head,
+                    .arrives = head == sink,
+                },
+                seen);
         break;
       }
       if (depth[tail] > depth[head]) {
-        add_hop(job, tail_group, (BurinHop){net, e, tail, BURIN_LAYOUT_NONE}, &left[tail_group]);
+        add_hop(job, tail_group,
+                (BurinHop){
+                    .net = net,
+                    .edge = e,
+                    .tail = tail,
+                    .head = BURIN_LAYOUT_NONE,
+                },
+                &left[tail_group]);
         tail = tail_group;
       } else {
-        add_hop(job, head_group, (BurinHop){net, e, BURIN_LAYOUT_NONE, head, head == sink}, seen);
+        add_hop(job, head_group,
+                (BurinHop){
+                    .net = net,
+                    .edge = e,
+                    .tail = BURIN_LAYOUT_NONE,
+                    .head = head,
+                    .arrives = head == sink,
+                },
+                seen);
         head = head_group;
       }
     }
@@ -203,7 +234,8 @@ burin_level_enclose(BurinLayoutJob *job, const BurinLevel *level, float width, f
 
   BurinRect *rect = &burin_layout_box(layout, level->group)->rect;
   gboolean down = layout->direction == BURIN_DIRECTION_DOWN;
-  float header_x = down ? 0 : rect->width, header_y = down ? rect->height : 0;
+  float header_x = down ? 0 : rect->width;
+  float header_y = down ? rect->height : 0;
 
   rect->width = 2 * ceilf(MAX(rect->width, header_x + width + 2 * BURIN_GROUP_PADDING) / 2);
   rect->height = ceilf(MAX(rect->height, header_y + height + 2 * BURIN_GROUP_PADDING));
@@ -219,7 +251,7 @@ place_level(BurinLayoutJob *job, BurinLevel *level)
 
   g_autoptr(GArray) vertices = g_array_new(FALSE, FALSE, sizeof(BurinVertex));
   g_autoptr(GArray) links = g_array_new(FALSE, FALSE, sizeof(BurinLink));
-  BurinRanked ranked = {vertices, links};
+  BurinRanked ranked = {.vertices = vertices, .links = links};
 
   burin_level_rank(job, level, &ranked);
   if (!burin_bands_place(job, &ranked))
@@ -319,7 +351,13 @@ burin_layout_run(BurinLayout *self, BurinPlacer *placer, GCancellable *cancellab
   int n_boxes = self->boxes->len;
   g_autofree BurinLevel **levels = g_new0(BurinLevel *, n_boxes + 1);
   g_autofree int *position = g_new(int, n_boxes + 1);
-  BurinLayoutJob job = {self, placer, cancellable, levels, position};
+  BurinLayoutJob job = {
+      .layout = self,
+      .placer = placer,
+      .cancellable = cancellable,
+      .levels = levels,
+      .position = position,
+  };
   gboolean placed = TRUE;
 
   drop_idle_labels(self);

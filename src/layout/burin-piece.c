@@ -30,7 +30,7 @@ burin_spread(double *x, const double *distance, int n)
 
   for (int i = 0; i < n; i++) {
     offset += i > 0 ? distance[i] : 0;
-    Pool pool = {x[i] - offset, 1};
+    Pool pool = {.sum = x[i] - offset, .count = 1};
     while (n_pools > 0 &&
            pools[n_pools - 1].sum / pools[n_pools - 1].count > pool.sum / pool.count) {
       n_pools--;
@@ -49,7 +49,8 @@ static int
 compare_by_x(gconstpointer a, gconstpointer b, gpointer data)
 {
   const BurinPoint *centres = data;
-  float first = centres[*(const int *)a].x, second = centres[*(const int *)b].x;
+  float first = centres[*(const int *)a].x;
+  float second = centres[*(const int *)b].x;
 
   return (first > second) - (first < second);
 }
@@ -111,7 +112,9 @@ place_on_grid(const BurinPiece *piece, BurinPoint *centres)
 {
   const BurinPieceVertex *vertices = burin_piece_vertices(piece);
   int columns = ceil(sqrt(piece->n_vertices));
-  float x = 0, y = 0, row_height = 0;
+  float x = 0;
+  float y = 0;
+  float row_height = 0;
 
   for (int v = 0; v < piece->n_vertices; v++) {
     if (v % columns == 0) {
@@ -140,10 +143,12 @@ sweep(const BurinPiece *piece, const GArray *starts, gboolean down, BurinPoint *
   }
   for (int step = 0; step < n_ranks; step++) {
     int rank = down ? step : n_ranks - 1 - step;
-    int from = g_array_index(starts, int, rank), to = g_array_index(starts, int, rank + 1);
+    int from = g_array_index(starts, int, rank);
+    int to = g_array_index(starts, int, rank + 1);
 
     for (int v = from; v < to; v++) {
-      double sum = 0, weight = 0;
+      double sum = 0;
+      double weight = 0;
       for (int l = first[v]; l != 0; l = next[l]) {
         const BurinPieceLink *link = &links[l - 1];
         double skew = link->tail_offset - link->head_offset;

@@ -195,7 +195,8 @@ ask_helper(BurinPlacer *self, const BurinPiece *piece, BurinPoint *centres,
 static void
 remember(BurinPlacer *self, const BurinPiece *piece, const BurinPoint *centres)
 {
-  gsize size = burin_piece_size(piece), answer_size = piece->n_vertices * sizeof *centres;
+  gsize size = burin_piece_size(piece);
+  gsize answer_size = piece->n_vertices * sizeof *centres;
 
   if (self->cache_bytes > MAX_CACHE_BYTES) {
     g_hash_table_remove_all(self->cache);

@@ -36,7 +36,10 @@ define(GraphPrinter *self, BurinValue *value)
   if (value == NULL || self->link_of[burin_object_get_id(value)] != NULL)
     return;
   BurinMarginLink *link = g_new(BurinMarginLink, 1);
-  *link = (BurinMarginLink){self->listing->ids->len, g_array_new(FALSE, FALSE, sizeof(guint))};
+  *link = (BurinMarginLink){
+      .source = self->listing->ids->len,
+      .targets = g_array_new(FALSE, FALSE, sizeof(guint)),
+  };
   self->link_of[burin_object_get_id(value)] = link;
   g_ptr_array_add(self->links, link);
 }
@@ -131,7 +134,8 @@ name_of(BurinValue *value)
 static void
 append_call(GraphPrinter *self, BurinNode *node)
 {
-  const char *domain = burin_node_get_domain(node), *separator = "";
+  const char *domain = burin_node_get_domain(node);
+  const char *separator = "";
   const char *overload = burin_object_get_text(node, BURIN_TEXT_OVERLOAD);
   g_string_printf(self->line, "%s%s%s%s%s(", domain, domain[0] != '\0' ? "." : "",
                   burin_node_get_op_type(node), overload[0] != '\0' ? ":" : "", overload);
@@ -237,7 +241,15 @@ burin_listing_add_graphs(BurinListing *listing, BurinModel *model, gboolean with
   g_autofree guint8 *steps = g_new0(guint8, burin_model_get_n_ids(model));
   g_autofree BurinMarginLink **link_of = g_new0(BurinMarginLink *, burin_model_get_n_ids(model));
   g_autoptr(GPtrArray) links = g_ptr_array_new_with_free_func(link_free);
-  GraphPrinter self = {listing, options, with_nodes, line, steps, link_of, links};
+  GraphPrinter self = {
+      .listing = listing,
+      .options = options,
+      .with_nodes = with_nodes,
+      .line = line,
+      .steps = steps,
+      .link_of = link_of,
+      .links = links,
+  };
 
   add_opsets(&self, burin_model_get_opsets(model), 0);
   add_graph(&self, burin_model_get_graph(model), 0);

@@ -22,8 +22,8 @@ last_line(const BurinMarginLink *link)
 static int
 compare_lengths(gconstpointer a, gconstpointer b)
 {
-  const BurinMarginLink *first = *(BurinMarginLink *const *)a,
-                        *second = *(BurinMarginLink *const *)b;
+  const BurinMarginLink *first = *(BurinMarginLink *const *)a;
+  const BurinMarginLink *second = *(BurinMarginLink *const *)b;
   return (int)(last_line(first) - first->source) - (int)(last_line(second) - second->source);
 }
 
@@ -75,7 +75,8 @@ width_of(const char *text)
 static void
 append_line(GString *out, char *text, guint width, const Margin *margin)
 {
-  int last = -1, last_joined = -1;
+  int last = -1;
+  int last_joined = -1;
   gboolean enters = FALSE;
   for (int lane = 0; lane < MAX_LANES; lane++) {
     last = margin->lanes[lane] != 0 ? lane : last;
@@ -108,7 +109,8 @@ append_line(GString *out, char *text, guint width, const Margin *margin)
 void
 burin_listing_draw_links(BurinListing *self, GPtrArray *links)
 {
-  guint n_lines = self->ids->len, width = 0;
+  guint n_lines = self->ids->len;
+  guint width = 0;
   g_autofree Margin *margins = g_new0(Margin, n_lines);
   guint n_left_out = assign_lanes(margins, links);
 

@@ -131,16 +131,18 @@ read_ensemble(ListedForest *self)
 {
   BurinTensor *features = numbers(self, "nodes_featureids", 0);
   BurinTensor *targets = numbers(self, "leaf_targetids", 0);
-  gint64 n = features->count, next_member = 0;
-  BurinTensor *kinds = numbers(self, "nodes_modes", n), *splits = numbers(self, "nodes_splits", n),
-              *yes = numbers(self, "nodes_truenodeids", n),
-              *no = numbers(self, "nodes_falsenodeids", n),
-              *yes_leaf = numbers(self, "nodes_trueleafs", n),
-              *no_leaf = numbers(self, "nodes_falseleafs", n),
-              *missing = numbers(self, "nodes_missing_value_tracks_true", 0),
-              *members = numbers(self, "membership_values", 0),
-              *weights = numbers(self, "leaf_weights", targets->count),
-              *roots = numbers(self, "tree_roots", 0);
+  gint64 n = features->count;
+  gint64 next_member = 0;
+  BurinTensor *kinds = numbers(self, "nodes_modes", n);
+  BurinTensor *splits = numbers(self, "nodes_splits", n);
+  BurinTensor *yes = numbers(self, "nodes_truenodeids", n);
+  BurinTensor *no = numbers(self, "nodes_falsenodeids", n);
+  BurinTensor *yes_leaf = numbers(self, "nodes_trueleafs", n);
+  BurinTensor *no_leaf = numbers(self, "nodes_falseleafs", n);
+  BurinTensor *missing = numbers(self, "nodes_missing_value_tracks_true", 0);
+  BurinTensor *members = numbers(self, "membership_values", 0);
+  BurinTensor *weights = numbers(self, "leaf_weights", targets->count);
+  BurinTensor *roots = numbers(self, "tree_roots", 0);
   if (self->error != NULL)
     return;
 
@@ -194,11 +196,11 @@ read_leaves(ListedForest *self, GHashTable *places)
 {
   gboolean classifies = g_str_has_suffix(burin_node_get_op_type(self->node), "Classifier");
   const char *prefix = classifies ? "class_" : "target_";
-  BurinTensor *ids = column(self, prefix, "ids", FALSE, 0),
-              *trees = column(self, prefix, "treeids", FALSE, ids->count),
-              *nodes = column(self, prefix, "nodeids", FALSE, ids->count),
-              *weights = column(self, prefix, "weights", FALSE, ids->count),
-              *labels = column(self, "", "classlabels_strings", TRUE, 0);
+  BurinTensor *ids = column(self, prefix, "ids", FALSE, 0);
+  BurinTensor *trees = column(self, prefix, "treeids", FALSE, ids->count);
+  BurinTensor *nodes = column(self, prefix, "nodeids", FALSE, ids->count);
+  BurinTensor *weights = column(self, prefix, "weights", FALSE, ids->count);
+  BurinTensor *labels = column(self, "", "classlabels_strings", TRUE, 0);
   if (labels->count == 0)
     labels = numbers(self, "classlabels_int64s", 0);
 
@@ -208,7 +210,8 @@ read_leaves(ListedForest *self, GHashTable *places)
     has_one_score &= burin_tensor_get_int(ids, i) == burin_tensor_get_int(ids, 0);
 
   for (gint64 i = 0; self->error == NULL && i < ids->count; i++) {
-    gint64 place = find_entry(places, trees, nodes, i), id = burin_tensor_get_int(ids, i);
+    gint64 place = find_entry(places, trees, nodes, i);
+    gint64 id = burin_tensor_get_int(ids, i);
     if (place < 0 || g_array_index(self->entries, TreeEntry, place).is_branch)
       continue;
     GString *text = g_array_index(self->entries, TreeEntry, place).text;
@@ -231,13 +234,13 @@ read_older_ensemble(ListedForest *self)
 {
   BurinTensor *trees = numbers(self, "nodes_treeids", 0);
   gint64 n = trees->count;
-  BurinTensor *nodes = numbers(self, "nodes_nodeids", n),
-              *features = numbers(self, "nodes_featureids", n),
-              *kinds = column(self, "", "nodes_modes", TRUE, n),
-              *values = numbers(self, "nodes_values", n),
-              *yes = numbers(self, "nodes_truenodeids", n),
-              *no = numbers(self, "nodes_falsenodeids", n),
-              *missing = numbers(self, "nodes_missing_value_tracks_true", 0);
+  BurinTensor *nodes = numbers(self, "nodes_nodeids", n);
+  BurinTensor *features = numbers(self, "nodes_featureids", n);
+  BurinTensor *kinds = column(self, "", "nodes_modes", TRUE, n);
+  BurinTensor *values = numbers(self, "nodes_values", n);
+  BurinTensor *yes = numbers(self, "nodes_truenodeids", n);
+  BurinTensor *no = numbers(self, "nodes_falsenodeids", n);
+  BurinTensor *missing = numbers(self, "nodes_missing_value_tracks_true", 0);
   if (self->error != NULL)
     return;
 
@@ -277,7 +280,7 @@ static void
 add_tree(BurinListing *listing, ListedForest *forest, gint64 root, guint line_limit)
 {
   g_autoptr(GArray) stack = g_array_new(FALSE, FALSE, sizeof(TreeVisit));
-  g_array_append_vals(stack, &(TreeVisit){root, 1, ""}, 1);
+  g_array_append_vals(stack, &(TreeVisit){.entry = root, .depth = 1, .answer = ""}, 1);
   while (stack->len > 0 && listing->ids->len < line_limit) {
     TreeVisit visit = g_array_index(stack, TreeVisit, stack->len - 1);
     g_array_set_size(stack, stack->len - 1);

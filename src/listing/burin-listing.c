@@ -23,7 +23,10 @@ BurinListing *
 burin_listing_new_empty(void)
 {
   BurinListing *self = g_new(BurinListing, 1);
-  *self = (BurinListing){g_string_new(NULL), g_array_new(FALSE, FALSE, sizeof(guint))};
+  *self = (BurinListing){
+      .text = g_string_new(NULL),
+      .ids = g_array_new(FALSE, FALSE, sizeof(guint)),
+  };
   return self;
 }
 

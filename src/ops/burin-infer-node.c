@@ -121,10 +121,11 @@ move_content(BurinCall *c)
 static gint64
 broadcast_index(const BurinOperand *output, const BurinOperand *input, gint64 index)
 {
-  gint64 result = 0, stride = 1;
+  gint64 result = 0;
+  gint64 stride = 1;
   for (int back = 1; back <= input->rank; back++) {
-    gint64 size = input->dims[input->rank - back].value,
-           output_size = output->dims[output->rank - back].value;
+    gint64 size = input->dims[input->rank - back].value;
+    gint64 output_size = output->dims[output->rank - back].value;
     result += index % output_size % size * stride;
     index /= output_size;
     stride *= size;
@@ -144,7 +145,8 @@ combine_content(BurinCall *c)
       return;
     inputs[i] = burin_content(c, i);
   }
-  BurinDim content[BURIN_MAX_SYMBOLIC_CONTENT], *elements = burin_new(c, BurinDim, c->n_inputs);
+  BurinDim content[BURIN_MAX_SYMBOLIC_CONTENT];
+  BurinDim *elements = burin_new(c, BurinDim, c->n_inputs);
   for (gint64 j = 0; j < count_of(output); j++) {
     for (int i = 0; i < c->n_inputs; i++)
       elements[i] = c->in[i].present ? inputs[i].at[broadcast_index(output, &c->in[i], j)]

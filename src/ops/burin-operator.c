@@ -125,7 +125,8 @@ burin_node_is_random(BurinNode *node)
 BurinOperation *
 burin_operation_new(BurinNode *node, GPtrArray *bindings, GError **error)
 {
-  const char *domain = burin_node_get_domain(node), *op_type = burin_node_get_op_type(node);
+  const char *domain = burin_node_get_domain(node);
+  const char *op_type = burin_node_get_op_type(node);
   int opset = burin_node_get_opset(node);
   const BurinSignature *signature = burin_signature_lookup(domain, op_type, opset);
   const BurinOperator *found = signature ? find_operator(op_type) : NULL;

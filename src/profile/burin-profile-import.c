@@ -58,13 +58,15 @@ read_event(JsonArray *array, guint index, JsonNode *node, gpointer events)
   JsonNode *member = json_object_get_member(object, "args");
   JsonObject *args = member && JSON_NODE_HOLDS_OBJECT(member) ? json_node_get_object(member) : NULL;
   const char *category = get_text(object, "cat");
-  Event event = {NODE,
-                 get_number(object, "ts") / 1e3,
-                 (get_number(object, "ts") + get_number(object, "dur")) / 1e3,
-                 (gint64)get_number(object, "tid"),
-                 get_text(object, "name"),
-                 get_text(args, "op_name"),
-                 get_text(args, "provider")};
+  Event event = {
+      .kind = NODE,
+      .start = get_number(object, "ts") / 1e3,
+      .end = (get_number(object, "ts") + get_number(object, "dur")) / 1e3,
+      .thread = (gint64)get_number(object, "tid"),
+      .name = get_text(object, "name"),
+      .op_type = get_text(args, "op_name"),
+      .provider = get_text(args, "provider"),
+  };
   if (g_str_equal(category, "Session") && g_str_equal(event.name, "model_run")) {
     event.kind = RUN;
   } else if (g_str_equal(category, "Kernel")) {
@@ -80,7 +82,8 @@ read_event(JsonArray *array, guint index, JsonNode *node, gpointer events)
 static int
 compare_events(gconstpointer a, gconstpointer b)
 {
-  const Event *first = a, *second = b;
+  const Event *first = a;
+  const Event *second = b;
   if (first->start != second->start)
     return first->start < second->start ? -1 : 1;
   if (first->kind != second->kind)
@@ -211,7 +214,12 @@ add_node_event(Importer *self, Event *event, GPtrArray *open, double run_start)
 
   if (has_subgraphs(event))
     g_ptr_array_add(open, event);
-  BurinProfileSpan span = {event->row, depth, event->start - run_start, duration};
+  BurinProfileSpan span = {
+      .row = event->row,
+      .depth = depth,
+      .start = event->start - run_start,
+      .duration = duration,
+  };
   if (self->profile->spans->len < BURIN_MAX_SPANS)
     g_array_append_val(self->profile->spans, span);
 }
@@ -318,7 +326,13 @@ burin_profile_import(BurinModel *snapshot, const char *path, GError **error)
   g_autoptr(GHashTable) nodes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr(GHashTable) rows = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr(GHashTable) devices = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-  Importer self = {snapshot, profile, nodes, rows, devices};
+  Importer self = {
+      .model = snapshot,
+      .profile = profile,
+      .nodes = nodes,
+      .rows = rows,
+      .devices = devices,
+  };
   profile->is_imported = TRUE;
   index_nodes(&self);
   if (root != NULL && add_events(&self, events, error) && check_model(profile, error))

@@ -65,8 +65,12 @@ time_node(BurinRunner *runner, const BurinNodeEvent *event, gpointer data)
   BurinProfileRow *row = get_row(subject, event->node);
   row->time += (double)event->own_duration / 1e6;
   row->calls++;
-  BurinProfileSpan span = {row, event->depth, (double)event->start / 1e6,
-                           (double)event->duration / 1e6};
+  BurinProfileSpan span = {
+      .row = row,
+      .depth = event->depth,
+      .start = (double)event->start / 1e6,
+      .duration = (double)event->duration / 1e6,
+  };
   if (subject->profile->spans->len < BURIN_MAX_SPANS || event->depth == 0)
     g_array_append_val(subject->profile->spans, span);
   return FALSE;
@@ -110,10 +114,13 @@ burin_profile_measure_in_turn(guint count, BurinModel *const *snapshots, BurinIn
 
   double slowest = SHORTEST_SAMPLE_MS / LARGEST_NUMBER;
   for (guint i = 0; i < count; i++) {
-    Subject fresh = {burin_runner_new(snapshots[i]), burin_profile_new(),
-                     g_new0(BurinProfileRow *, burin_model_get_n_ids(snapshots[i])),
-                     g_array_new(FALSE, FALSE, sizeof(double)),
-                     g_array_new(FALSE, FALSE, sizeof(double))};
+    Subject fresh = {
+        .runner = burin_runner_new(snapshots[i]),
+        .profile = burin_profile_new(),
+        .row_of = g_new0(BurinProfileRow *, burin_model_get_n_ids(snapshots[i])),
+        .samples = g_array_new(FALSE, FALSE, sizeof(double)),
+        .overheads = g_array_new(FALSE, FALSE, sizeof(double)),
+    };
     g_array_append_val(array, fresh);
     burin_runner_set_threads(fresh.runner, options->n_threads);
     burin_runner_set_inputs(fresh.runner, inputs[i]);
@@ -132,7 +139,8 @@ burin_profile_measure_in_turn(guint count, BurinModel *const *snapshots, BurinIn
       options->on_progress((double)round / repeat, options->progress_data);
     for (guint i = 0; i < count; i++) {
       Subject *subject = &subjects[round % 2 == 0 ? i : count - 1 - i];
-      double sample, timed;
+      double sample;
+      double timed;
       g_array_set_size(subject->profile->spans, 0);
       if (!evaluate(subject, NULL, number, &sample, cancellable, error) ||
           !evaluate(subject, time_node, 1, &timed, cancellable, error))

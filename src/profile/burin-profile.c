@@ -53,7 +53,12 @@ burin_profile_add_row(BurinProfile *self, BurinGrouping grouping, const char *na
                       const char *op_type, guint node_id)
 {
   BurinProfileRow *row = g_new(BurinProfileRow, 1);
-  *row = (BurinProfileRow){g_strdup(name), g_strdup(op_type), NULL, node_id};
+  *row = (BurinProfileRow){
+      .name = g_strdup(name),
+      .op_type = g_strdup(op_type),
+      .provider = NULL,
+      .node_id = node_id,
+  };
   g_ptr_array_add(self->rows[grouping], row);
   return row;
 }
@@ -77,7 +82,15 @@ burin_timing_summarize(GArray *samples, guint number)
   g_array_sort(samples, compare_numbers);
   const double *at = (const double *)samples->data;
   guint n = samples->len;
-  BurinTiming timing = {0, (at[(n - 1) / 2] + at[n / 2]) / 2, 0, at[0], at[n - 1], n, number};
+  BurinTiming timing = {
+      .average = 0,
+      .median = (at[(n - 1) / 2] + at[n / 2]) / 2,
+      .deviation = 0,
+      .minimum = at[0],
+      .maximum = at[n - 1],
+      .repeat = n,
+      .number = number,
+  };
   for (guint i = 0; i < n; i++)
     timing.average += at[i] / n;
   for (guint i = 0; i < n; i++)

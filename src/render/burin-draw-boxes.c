@@ -98,7 +98,8 @@ draw_header(BurinPainter *self, const BurinItem *item, const BurinRect *rect, Bu
             double margin)
 {
   BurinFont font = item->minor ? BURIN_FONT_ROW : BURIN_FONT_TITLE;
-  double x = rect->x + margin, y = rect->y + MIN(rect->height, BURIN_HEADER_HEIGHT) / 2;
+  double x = rect->x + margin;
+  double y = rect->y + MIN(rect->height, BURIN_HEADER_HEIGHT) / 2;
 
   burin_colour_use(self->cr, ink, 1);
   if (item->key != NULL) {
@@ -197,7 +198,8 @@ draw_shares(BurinPainter *self, const BurinItem *item, const BurinRect *rect)
 {
   BurinRect bar = {rect->x + BURIN_TEXT_MARGIN, rect->y + rect->height - 9,
                    rect->width - 2 * BURIN_TEXT_MARGIN, 3};
-  double total = 0, x = bar.x;
+  double total = 0;
+  double x = bar.x;
 
   for (int c = 0; c < BURIN_N_CATEGORIES; c++)
     total += item->shares[c];
@@ -346,7 +348,8 @@ burin_painter_draw_frame_title(BurinPainter *self, int index)
 
   BurinRect plate = burin_painter_place(
       self, &(BurinRect){frame->x + 4, frame->y + 4, (width + 12) * scale, 19 * scale});
-  double x = plate.x + 6 * scale, y = plate.y + plate.height / 2;
+  double x = plate.x + 6 * scale;
+  double y = plate.y + plate.height / 2;
 
   burin_colour_use(self->cr, is_node ? colour : burin_painter_get_ground(self, index),
                    is_node ? 1 : 0.92);
@@ -434,7 +437,8 @@ burin_painter_draw_marks(BurinPainter *self, int index)
   const BurinTheme *theme = self->theme;
   guint flags = self->flags[index];
   BurinRect rect = place_box(self, index);
-  double right = rect.x + rect.width, bottom = rect.y + rect.height;
+  double right = rect.x + rect.width;
+  double bottom = rect.y + rect.height;
 
   if (flags & (BURIN_MARK_CURRENT | BURIN_MARK_FAILED)) {
     BurinColour colour = flags & BURIN_MARK_FAILED ? theme->error : theme->warning;

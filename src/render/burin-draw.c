@@ -18,8 +18,12 @@ typedef enum { WIRE_FADED, WIRE_MINOR, WIRE_PLAIN, WIRE_SELECTED, N_WIRE_STYLES 
 void
 burin_add_rounded_rect(cairo_t *cr, const BurinRect *rect, double radius)
 {
-  double r = MIN(radius, MIN(rect->width, rect->height) / 2), k = 0.448 * r;
-  double left = rect->x, top = rect->y, right = left + rect->width, bottom = top + rect->height;
+  double r = MIN(radius, MIN(rect->width, rect->height) / 2);
+  double k = 0.448 * r;
+  double left = rect->x;
+  double top = rect->y;
+  double right = left + rect->width;
+  double bottom = top + rect->height;
 
   cairo_move_to(cr, left + r, top);
   cairo_line_to(cr, right - r, top);
@@ -147,7 +151,7 @@ snap(const BurinPainter *self, BurinPoint point)
 static void
 add_wire(BurinPainter *self, const BurinLayoutWire *wire)
 {
-  BurinLayoutWire placed = {snap(self, wire->from), snap(self, wire->to)};
+  BurinLayoutWire placed = {.from = snap(self, wire->from), .to = snap(self, wire->to)};
   BurinPoint inner[2];
 
   burin_layout_get_wire_controls(self->scene->layout, &placed, inner);
@@ -163,9 +167,11 @@ add_wire(BurinPainter *self, const BurinLayoutWire *wire)
 static void
 add_arrow(BurinPainter *self, const BurinLayoutWire *wire)
 {
-  BurinLayoutWire placed = {snap(self, wire->from), snap(self, wire->to)};
+  BurinLayoutWire placed = {.from = snap(self, wire->from), .to = snap(self, wire->to)};
   BurinPoint tip = placed.to;
-  double dx = 0, dy = 0, length = 0;
+  double dx = 0;
+  double dy = 0;
+  double length = 0;
 
   for (int step = 1; step <= 40 && length < ARROW_LENGTH; step++) {
     BurinPoint before = burin_layout_get_wire_point(self->scene->layout, &placed, 1 - step / 40.f);
@@ -261,7 +267,8 @@ draw_tag(BurinPainter *self, const BurinLayoutTag *tag)
   WireStyle style = style_of_net(self, tag->net, tag->edge);
   BurinColour hue =
       burin_theme_get_category_colour(theme, 1 + g_str_hash(net->tag) % (BURIN_N_CATEGORIES - 1));
-  double alpha = style == WIRE_FADED ? 0.25 : 1, notch = 6;
+  double alpha = style == WIRE_FADED ? 0.25 : 1;
+  double notch = 6;
   cairo_t *cr = self->cr;
 
   if (style == WIRE_SELECTED)
@@ -299,7 +306,8 @@ draw_specks(BurinPainter *self)
       continue;
 
     BurinRect rect = burin_painter_place(self, burin_scene_rect(self->scene, i));
-    int x = lround(rect.x / pixel), y = lround(rect.y / pixel);
+    int x = lround(rect.x / pixel);
+    int y = lround(rect.y / pixel);
     gboolean faded = self->fading && !(self->flags[i] & BURIN_MARK_LIT);
 
     if (!g_hash_table_add(painted, GUINT_TO_POINTER((guint)x << 16 ^ (guint)y)))
@@ -324,7 +332,13 @@ burin_scene_draw(const BurinScene *scene, cairo_t *cr, const BurinRect *area, do
                  gboolean all_detail, const BurinTheme *theme, const BurinMarks *marks)
 {
   BurinPainter painter = {
-      scene, cr, theme, marks, burin_rect_grow(*area, OVERHANG), .origin = {area->x, area->y}};
+      .scene = scene,
+      .cr = cr,
+      .theme = theme,
+      .marks = marks,
+      .area = burin_rect_grow(*area, OVERHANG),
+      .origin = {area->x, area->y},
+  };
   BurinPainter *self = &painter;
   double device_scale;
 

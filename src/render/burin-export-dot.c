@@ -170,8 +170,14 @@ burin_scene_to_dot(const BurinScene *scene, const BurinExportOptions *options)
   g_autofree guint8 *included = g_new(guint8, n + 1);
   g_autofree int *first_child = g_new(int, n + 1);
   g_autofree int *next = g_new(int, n + 1);
-  DotWriter writer = {scene,  options, burin_theme_get(options->dark), g_string_new(NULL),
-                      prefix, included};
+  DotWriter writer = {
+      .scene = scene,
+      .options = options,
+      .theme = burin_theme_get(options->dark),
+      .out = g_string_new(NULL),
+      .prefix = prefix,
+      .included = included,
+  };
 
   for (int i = 0; i <= n; i++)
     first_child[i] = -1;

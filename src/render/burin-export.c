@@ -110,7 +110,8 @@ write_png(const SceneExport *self, double zoom, GError **error)
   g_autofree guint32 *pixels = g_new(guint32, (gsize)width * strip_height);
   png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, NULL, NULL);
   png_infop info = png_create_info_struct(png);
-  gboolean little_endian = G_BYTE_ORDER == G_LITTLE_ENDIAN, drawn = TRUE;
+  gboolean little_endian = G_BYTE_ORDER == G_LITTLE_ENDIAN;
+  gboolean drawn = TRUE;
 
   png_set_write_fn(png, self->file, write_png_data, flush_nothing);
   png_set_IHDR(png, info, width, height, 8, PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE,
@@ -144,7 +145,9 @@ write_stream(void *file, const unsigned char *data, unsigned int size)
 static gboolean
 write_picture(const SceneExport *self, BurinExportFormat format, char **notice, GError **error)
 {
-  double width = self->area.width, height = self->area.height, side = MAX(width, height);
+  double width = self->area.width;
+  double height = self->area.height;
+  double side = MAX(width, height);
   double wanted = format == BURIN_EXPORT_PNG && self->options->scale > 0 ? self->options->scale : 1;
   double limit = format == BURIN_EXPORT_PDF ? MAX_PDF_SIDE / side
                  : format == BURIN_EXPORT_SVG
@@ -179,7 +182,13 @@ burin_scene_export(const BurinScene *scene, const char *path, const BurinExportO
     return FALSE;
 
   g_autoptr(BurinOutputFile) file = burin_output_file_new(path, error);
-  SceneExport export = {scene, options, options->area, file, cancellable};
+  SceneExport export = {
+      .scene = scene,
+      .options = options,
+      .area = options->area,
+      .file = file,
+      .cancellable = cancellable,
+  };
 
   if (file == NULL)
     return FALSE;

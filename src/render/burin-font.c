@@ -26,7 +26,8 @@ typedef struct {
 static void
 load_face(Face *face, cairo_font_weight_t weight)
 {
-  cairo_matrix_t scale, identity;
+  cairo_matrix_t scale;
+  cairo_matrix_t identity;
 
   face->face = cairo_toy_font_face_create(FAMILY, CAIRO_FONT_SLANT_NORMAL, weight);
   face->options = cairo_font_options_create();
@@ -132,7 +133,8 @@ show_latin(cairo_t *cr, const Face *face, double width, double height, const cha
 static double
 get_glyph_grid(cairo_t *cr)
 {
-  double x = 1, y = 0;
+  double x = 1;
+  double y = 0;
 
   cairo_user_to_device_distance(cr, &x, &y);
   return cairo_version() < CAIRO_VERSION_ENCODE(1, 17, 4) && y == 0 && x > 0 &&
@@ -146,11 +148,13 @@ get_glyph_grid(cairo_t *cr)
 static void
 show_small_latin(cairo_t *cr, const Face *face, double pixels, double ems, const char *text)
 {
-  int above = (int)ceil(pixels * 1.1), height = above + (int)ceil(pixels * 0.4);
+  int above = (int)ceil(pixels * 1.1);
+  int height = above + (int)ceil(pixels * 0.4);
   int width = (int)ceil(ems * pixels) + 4;
   cairo_surface_t *mask = cairo_image_surface_create(CAIRO_FORMAT_A8, width * SUBPIXELS, height);
   cairo_t *stretched = cairo_create(mask);
-  double x, y;
+  double x;
+  double y;
 
   cairo_get_current_point(cr, &x, &y);
   cairo_user_to_device(cr, &x, &y);
@@ -187,8 +191,10 @@ void
 burin_font_draw(BurinFont font, cairo_t *cr, double x, double y, double scale, const char *text)
 {
   const Face *face = get_face(font);
-  double size = sizes[font] * scale, pixels = size * get_glyph_grid(cr),
-         ems = measure_latin(face, text), device_scale;
+  double size = sizes[font] * scale;
+  double pixels = size * get_glyph_grid(cr);
+  double ems = measure_latin(face, text);
+  double device_scale;
 
   cairo_surface_get_device_scale(cairo_get_target(cr), &device_scale, NULL);
   cairo_move_to(cr, x, y + BASELINE_DROP * size);
@@ -212,7 +218,9 @@ char *
 burin_text_for_display(const char *text, int max_chars)
 {
   g_autofree char *valid = g_utf8_make_valid(text, -1);
-  glong length = g_utf8_strlen(valid, -1), kept = (max_chars - 1) / 2, index = 0;
+  glong length = g_utf8_strlen(valid, -1);
+  glong kept = (max_chars - 1) / 2;
+  glong index = 0;
   GString *line = g_string_new(NULL);
 
   for (const char *at = valid; *at != '\0'; at = g_utf8_next_char(at), index++) {

@@ -58,7 +58,7 @@ define(Builder *self, BurinValue *value, int item)
 static int
 add_value_item(Builder *self, int parent, BurinItemKind kind, BurinValue *value)
 {
-  BurinItem item = {kind, burin_object_get_id(value)};
+  BurinItem item = {.kind = kind, .id = burin_object_get_id(value)};
   BurinPoint size = burin_card_fill_value(self->scene, &item, value);
 
   return add_item(self, parent, &item, size);
@@ -137,7 +137,11 @@ is_folded(const Builder *self, BurinNode *node)
 static void
 wire(Builder *self, BurinValue *value, int sink, BurinNode *node, int slot)
 {
-  Pending pending = {value, sink, {node != NULL ? burin_object_get_id(node) : 0, slot}};
+  Pending pending = {
+      .value = value,
+      .sink = sink,
+      .use = {node != NULL ? burin_object_get_id(node) : 0, slot},
+  };
 
   g_array_append_val(self->pending, pending);
 }
@@ -276,7 +280,8 @@ wire_open_node(Builder *self, BurinNode *node, int item, BurinGraph *body)
 static void
 open_node(Builder *self, BurinNode *node, int item, BurinFunction *callee)
 {
-  BurinGraph *graph = burin_node_get_subgraph(node, 0), *matching = NULL;
+  BurinGraph *graph = burin_node_get_subgraph(node, 0);
+  BurinGraph *matching = NULL;
 
   locate(self, node, item);
   self->depth++;
@@ -295,7 +300,7 @@ open_node(Builder *self, BurinNode *node, int item, BurinFunction *callee)
       matching = graph;
   } else {
     for (guint g = 0; (graph = burin_node_get_subgraph(node, g)) != NULL; g++) {
-      BurinItem body = {BURIN_ITEM_BODY, burin_object_get_id(graph), .open = TRUE};
+      BurinItem body = {.kind = BURIN_ITEM_BODY, .id = burin_object_get_id(graph), .open = TRUE};
       BurinPoint size = burin_card_fill_body(self->scene, &body, graph);
       add_graph(self, graph, add_item(self, item, &body, size));
     }
@@ -307,7 +312,12 @@ open_node(Builder *self, BurinNode *node, int item, BurinFunction *callee)
 static void
 add_node(Builder *self, BurinNode *node, int parent, const char *caption, gboolean minor)
 {
-  BurinItem item = {BURIN_ITEM_NODE, burin_object_get_id(node), .caption = caption, .minor = minor};
+  BurinItem item = {
+      .kind = BURIN_ITEM_NODE,
+      .id = burin_object_get_id(node),
+      .caption = caption,
+      .minor = minor,
+  };
   gboolean nests = burin_node_get_subgraph(node, 0) != NULL;
   BurinFunction *callee = nests ? NULL : burin_node_get_callee(node);
   BurinShow show = self->view->show;
@@ -348,7 +358,7 @@ ensure_scope_item(Builder *self, const BurinScope *scope, int *items)
 
   int parent = ensure_scope_item(self, scope->parent, items);
   BurinOpenScopes policy = self->view->open_scopes;
-  BurinItem item = {BURIN_ITEM_SCOPE, .scope = scope, .key = scope->key};
+  BurinItem item = {.kind = BURIN_ITEM_SCOPE, .scope = scope, .key = scope->key};
 
   if (parent != NONE && !burin_scene_item(self->scene, parent)->open)
     return items[scope->index] = parent;
@@ -491,7 +501,17 @@ burin_scene_new(BurinModel *model, BurinAnalysis *analysis, const BurinView *vie
   g_autoptr(GArray) last_sinks = g_array_new(FALSE, TRUE, sizeof(int));
   g_autoptr(GArray) n_nets = g_array_new(FALSE, TRUE, sizeof(int));
   g_autoptr(GPtrArray) calls = g_ptr_array_new();
-  Builder builder = {scene, view, source_of, net_of, roles, pending, last_sinks, n_nets, calls};
+  Builder builder = {
+      .scene = scene,
+      .view = view,
+      .source_of = source_of,
+      .net_of = net_of,
+      .roles = roles,
+      .pending = pending,
+      .last_sinks = last_sinks,
+      .n_nets = n_nets,
+      .calls = calls,
+  };
   BurinScopes *scopes = ensure_scopes(scene, scene->graph);
   const BurinScope *top = view->scope != NULL ? burin_scopes_find(scopes, view->scope) : NULL;
 

@@ -73,7 +73,7 @@ burin_card_add_constant(BurinScene *scene, BurinItem *item, BurinNode *node, gui
   if (item->n_rows > MAX_CONSTANT_ROWS)
     return;
   if (item->n_rows == MAX_CONSTANT_ROWS) {
-    add_row(scene, item, (BurinRow){BURIN_ROW_TEXT, "…", ""});
+    add_row(scene, item, (BurinRow){.kind = BURIN_ROW_TEXT, .name = "…", .text = ""});
     return;
   }
 
@@ -85,7 +85,13 @@ burin_card_add_constant(BurinScene *scene, BurinItem *item, BurinNode *node, gui
   g_autofree char *text = describe_constant(scene, value);
 
   add_row(scene, item,
-          (BurinRow){BURIN_ROW_CONSTANT, name, text, burin_object_get_id(value), slot});
+          (BurinRow){
+              .kind = BURIN_ROW_CONSTANT,
+              .name = name,
+              .text = text,
+              .value = burin_object_get_id(value),
+              .slot = slot,
+          });
 }
 
 static gboolean
@@ -157,13 +163,14 @@ add_tree_count(BurinScene *scene, BurinItem *item, BurinAttribute *ids)
 
   g_autofree char *count = g_strdup_printf("%u", g_hash_table_size(trees));
 
-  add_row(scene, item, (BurinRow){BURIN_ROW_TEXT, _("trees"), count});
+  add_row(scene, item, (BurinRow){.kind = BURIN_ROW_TEXT, .name = _("trees"), .text = count});
 }
 
 static void
 add_attributes(BurinScene *scene, BurinItem *item, BurinNode *node)
 {
-  guint n = burin_node_get_n_attributes(node), shown = 0;
+  guint n = burin_node_get_n_attributes(node);
+  guint shown = 0;
   const BurinSignature *signature = n > 0 ? find_signature(node) : NULL;
 
   for (guint i = 0; i < n; i++) {
@@ -178,7 +185,7 @@ add_attributes(BurinScene *scene, BurinItem *item, BurinNode *node)
     if (!is_key_attribute(node, attribute, spec) || is_tree_data(node, name))
       continue;
     if (shown++ == MAX_ATTRIBUTE_ROWS) {
-      add_row(scene, item, (BurinRow){BURIN_ROW_TEXT, "…", ""});
+      add_row(scene, item, (BurinRow){.kind = BURIN_ROW_TEXT, .name = "…", .text = ""});
       break;
     }
 
@@ -187,7 +194,7 @@ add_attributes(BurinScene *scene, BurinItem *item, BurinNode *node)
     g_autofree char *text =
         is_dtype ? g_strdup(burin_dtype_name(ints[0])) : describe_attribute(attribute);
 
-    add_row(scene, item, (BurinRow){BURIN_ROW_ATTRIBUTE, name, text});
+    add_row(scene, item, (BurinRow){.kind = BURIN_ROW_ATTRIBUTE, .name = name, .text = text});
   }
 }
 
@@ -232,7 +239,7 @@ burin_card_fill_node(BurinScene *scene, BurinItem *item, BurinNode *node)
   if (show & BURIN_SHOW_ATTRIBUTES)
     add_attributes(scene, item, node);
   if ((show & BURIN_SHOW_NAMES) && name[0] != '\0')
-    add_row(scene, item, (BurinRow){BURIN_ROW_TEXT, "", name});
+    add_row(scene, item, (BurinRow){.kind = BURIN_ROW_TEXT, .name = "", .text = name});
   return measure(scene, item);
 }
 
@@ -324,7 +331,7 @@ add_amount(BurinScene *scene, BurinItem *item, const char *name, BurinDim amount
 
   g_autofree char *text = burin_cost_dup_brief(amount, FALSE, 1);
 
-  add_row(scene, item, (BurinRow){BURIN_ROW_TEXT, name, text});
+  add_row(scene, item, (BurinRow){.kind = BURIN_ROW_TEXT, .name = name, .text = text});
 }
 
 BurinPoint
@@ -381,7 +388,8 @@ burin_card_fill_value(BurinScene *scene, BurinItem *item, BurinValue *value)
 static char *
 dup_short_name(const char *name)
 {
-  const char *start = name, *last = strrchr(name, '/');
+  const char *start = name;
+  const char *last = strrchr(name, '/');
   gsize length = strlen(name);
 
   for (const char *at = name; last != NULL && at < last; at++)
@@ -398,7 +406,12 @@ burin_card_add_net(BurinScene *scene, BurinValue *value, int source, gboolean la
 {
   const BurinFact *fact = burin_analysis_get_fact(scene->analysis, value);
   g_autofree char *name = dup_short_name(burin_value_get_name(value));
-  BurinNet net = {burin_object_get_id(value), NULL, keep(scene, name, MAX_TAG_CHARS), minor};
+  BurinNet net = {
+      .value = burin_object_get_id(value),
+      .label = NULL,
+      .tag = keep(scene, name, MAX_TAG_CHARS),
+      .minor = minor,
+  };
   g_autofree char *label = NULL;
 
   if (labelled && (scene->view->show & BURIN_SHOW_TYPES)) {

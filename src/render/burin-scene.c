@@ -138,7 +138,8 @@ int
 burin_scene_find_counterpart(const BurinScene *self, const BurinScene *other, int index)
 {
   const BurinItem *item = burin_scene_item(other, index);
-  int rank = 0, last = -1;
+  int rank = 0;
+  int last = -1;
 
   if (item->scope != NULL) {
     int found = burin_scene_find_key(self, item->key);
@@ -168,7 +169,8 @@ distance_to_wire(const BurinLayout *layout, const BurinLayoutWire *wire, BurinPo
 
   for (int step = 1; step <= CURVE_STEPS; step++) {
     BurinPoint to = burin_layout_get_wire_point(layout, wire, (float)step / CURVE_STEPS);
-    float dx = to.x - from.x, dy = to.y - from.y;
+    float dx = to.x - from.x;
+    float dy = to.y - from.y;
     float t = ((point.x - from.x) * dx + (point.y - from.y) * dy) / MAX(dx * dx + dy * dy, 1e-6f);
 
     t = CLAMP(t, 0, 1);
@@ -181,7 +183,8 @@ distance_to_wire(const BurinLayout *layout, const BurinLayoutWire *wire, BurinPo
 static void
 hit_wires(const BurinScene *self, BurinPoint point, float tolerance, BurinHit *hit)
 {
-  BurinRect spot = {point.x, point.y, 0, 0}, around = burin_rect_grow(spot, tolerance);
+  BurinRect spot = {point.x, point.y, 0, 0};
+  BurinRect around = burin_rect_grow(spot, tolerance);
 
   BURIN_SCENE_FOR_EACH (w, self, BURIN_PART_WIRES, &around) {
     const BurinLayoutWire *wire = burin_layout_wire(self->layout, w);
@@ -210,12 +213,21 @@ hit_wires(const BurinScene *self, BurinPoint point, float tolerance, BurinHit *h
 BurinHit
 burin_scene_hit(const BurinScene *self, BurinPoint point, float tolerance)
 {
-  BurinHit hit = {-1, -1, -1, -1, -1, -1, FALSE};
+  BurinHit hit = {
+      .item = -1,
+      .row = -1,
+      .net = -1,
+      .edge = -1,
+      .tag = -1,
+      .group = -1,
+      .on_expander = FALSE,
+  };
   BurinRect spot = {point.x, point.y, 0, 0};
 
   BURIN_SCENE_FOR_EACH (i, self, BURIN_PART_BOXES, &spot) {
     const BurinItem *item = burin_scene_item(self, i);
-    float x = point.x - burin_scene_rect(self, i)->x, y = point.y - burin_scene_rect(self, i)->y;
+    float x = point.x - burin_scene_rect(self, i)->x;
+    float y = point.y - burin_scene_rect(self, i)->y;
     int row = floorf((y - BURIN_HEADER_HEIGHT - BURIN_ROW_PADDING) / BURIN_ROW_HEIGHT);
 
     if (item->open)

@@ -63,7 +63,9 @@ burin_theme_get_category_colour(const BurinTheme *self, BurinCategory category)
 BurinColour
 burin_theme_get_heat_colour(const BurinTheme *self, double heat)
 {
-  BurinColour cool = self->dark ? 0x4a5161 : 0x8590a5, warm = 0xcf8214, hot = 0xd0202a;
+  BurinColour cool = self->dark ? 0x4a5161 : 0x8590a5;
+  BurinColour warm = 0xcf8214;
+  BurinColour hot = 0xd0202a;
 
   heat = CLAMP(heat, 0, 1);
   return heat < 0.5 ? burin_colour_mix(cool, warm, 2 * heat)

@@ -120,7 +120,8 @@ choose_nodes(BurinGraph *graph, const guint8 *marks, gboolean run_all, guint8 *s
       need(state, marks, reads->pdata[j]);
   }
 
-  GPtrArray *chosen = g_ptr_array_new(), *blocked = g_ptr_array_new();
+  GPtrArray *chosen = g_ptr_array_new();
+  GPtrArray *blocked = g_ptr_array_new();
   for (guint i = 0; i < nodes->len; i++) {
     BurinNode *node = nodes->pdata[i];
     guint8 *own = &state[id_of(node)];

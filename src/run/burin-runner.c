@@ -332,8 +332,14 @@ finish_step(BurinRunner *self, RunFrame *frame, BurinStep *step)
       outputs[i] = self->store.values[step->outputs[i]];
     gint64 duration = self->stopped_at - frame->start;
     BurinNodeEvent event = {
-        step->node, (BurinDatum **)frame->inputs->pdata, outputs, self->depth - 1, frame->start,
-        duration,   duration - frame->inner_duration};
+        .node = step->node,
+        .inputs = (BurinDatum **)frame->inputs->pdata,
+        .outputs = outputs,
+        .depth = self->depth - 1,
+        .start = frame->start,
+        .duration = duration,
+        .own_duration = duration - frame->inner_duration,
+    };
     if (self->depth > 1)
       ((RunFrame *)self->frames->pdata[self->depth - 2])->inner_duration += duration;
     self->pause_asked |= self->observer.after(self, &event, self->observer_data);
@@ -400,7 +406,12 @@ call_function(BurinRunner *self, RunFrame *frame, BurinStep *step, GError **erro
     return burin_fail(error, _("it has more inputs or outputs than the function that it calls"));
   if (step->bindings == NULL)
     step->bindings = burin_bindings_new(step->node, step->callee, frame->bindings);
-  return enter_graph(self, &(BurinGraphRequest){body, (BurinDatum **)frame->inputs->pdata, -1},
+  return enter_graph(self,
+                     &(BurinGraphRequest){
+                         .graph = body,
+                         .inputs = (BurinDatum **)frame->inputs->pdata,
+                         .iteration = -1,
+                     },
                      step->n_inputs, error);
 }
 
@@ -431,8 +442,8 @@ run_step(BurinRunner *self, RunFrame *frame, BurinStep *step, GCancellable *canc
   frame_end_step(frame);
   g_ptr_array_set_size(frame->inputs, step->n_inputs);
   g_ptr_array_set_size(frame->outputs, step->n_outputs);
-  BurinDatum **inputs = (BurinDatum **)frame->inputs->pdata,
-             **outputs = (BurinDatum **)frame->outputs->pdata;
+  BurinDatum **inputs = (BurinDatum **)frame->inputs->pdata;
+  BurinDatum **outputs = (BurinDatum **)frame->outputs->pdata;
   gboolean skipped = self->marks[step->node_id] & BURIN_PLAN_SKIPPED;
   guint n_needed = skipped ? MIN(step->n_inputs, 1) : step->n_inputs;
   for (guint i = 0; i < n_needed; i++) {
@@ -499,8 +510,8 @@ leave_graph(BurinRunner *self, GCancellable *cancellable, GError **error)
 
   frame_end_step(inner);
   g_ptr_array_set_size(inner->inputs, n_results + 1);
-  BurinDatum **results = (BurinDatum **)inner->inputs->pdata,
-             **outputs = (BurinDatum **)frame->outputs->pdata;
+  BurinDatum **results = (BurinDatum **)inner->inputs->pdata;
+  BurinDatum **outputs = (BurinDatum **)frame->outputs->pdata;
   for (guint i = 0; i < n_results; i++) {
     guint id = burin_object_get_id(burin_graph_get_output(graph, i));
     if (!burin_store_fetch(&self->store, id, error))

@@ -11,12 +11,14 @@ burin_store_init(BurinStore *self, BurinModel *model)
 {
   guint n_ids = burin_model_get_n_ids(model);
   *self = (BurinStore){
-      g_object_ref(model),
-      n_ids,
-      g_new0(BurinDatum *, n_ids),
-      g_new0(guint8, n_ids),
-      g_hash_table_new_full(NULL, NULL, g_object_unref, (GDestroyNotify)burin_tensor_unref),
-      g_hash_table_new(NULL, NULL)};
+      .model = g_object_ref(model),
+      .n_ids = n_ids,
+      .values = g_new0(BurinDatum *, n_ids),
+      .is_weight = g_new0(guint8, n_ids),
+      .weights =
+          g_hash_table_new_full(NULL, NULL, g_object_unref, (GDestroyNotify)burin_tensor_unref),
+      .holders = g_hash_table_new(NULL, NULL),
+  };
 }
 
 void
@@ -38,8 +40,8 @@ count_holder(BurinStore *self, BurinDatum *datum, int change)
   BurinTensor *tensor = burin_datum_as_tensor(datum);
   if (tensor == NULL || tensor->storage == NULL)
     return burin_datum_get_bytes(datum);
-  int before = GPOINTER_TO_INT(g_hash_table_lookup(self->holders, tensor->storage)),
-      after = before + change;
+  int before = GPOINTER_TO_INT(g_hash_table_lookup(self->holders, tensor->storage));
+  int after = before + change;
   if (after == 0)
     g_hash_table_remove(self->holders, tensor->storage);
   else
@@ -141,7 +143,11 @@ burin_store_read_ahead(BurinStore *self, GArray *ids)
       g_ptr_array_add(weights, weight);
   }
   g_autofree BurinTensor **tensors = g_new0(BurinTensor *, weights->len);
-  burin_parallel_for(weights->len, G_MAXINT, read_weights, &(WeightReading){weights, tensors});
+  burin_parallel_for(weights->len, G_MAXINT, read_weights,
+                     &(WeightReading){
+                         .weights = weights,
+                         .tensors = tensors,
+                     });
   for (guint i = 0; i < weights->len; i++)
     if (tensors[i])
       add_weight(self, weights->pdata[i], tensors[i]);

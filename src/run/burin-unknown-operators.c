@@ -13,8 +13,13 @@ burin_node_is_unknown(BurinNode *node)
 static void
 count_node(GArray *found, BurinNode *node)
 {
-  BurinUnknownOperator entry = {burin_node_get_domain(node), burin_node_get_op_type(node),
-                                burin_node_get_opset(node), 1, burin_object_get_id(node)};
+  BurinUnknownOperator entry = {
+      .domain = burin_node_get_domain(node),
+      .op_type = burin_node_get_op_type(node),
+      .version = burin_node_get_opset(node),
+      .n_nodes = 1,
+      .first_node_id = burin_object_get_id(node),
+  };
   for (guint i = 0; i < found->len; i++) {
     BurinUnknownOperator *seen = &g_array_index(found, BurinUnknownOperator, i);
     if (seen->version == entry.version && g_str_equal(seen->op_type, entry.op_type) &&

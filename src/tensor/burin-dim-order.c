@@ -86,7 +86,8 @@ burin_dim_less_equal(BurinDim a, BurinDim b)
 {
   if (!burin_dim_is_known(a) || !burin_dim_is_known(b))
     return BURIN_MAYBE;
-  BurinRange x = burin_dim_range(a), y = burin_dim_range(b);
+  BurinRange x = burin_dim_range(a);
+  BurinRange y = burin_dim_range(b);
   if (x.high <= y.low || burin_dim_same(a, b))
     return BURIN_YES;
   if (x.low > y.high)
@@ -109,7 +110,8 @@ burin_dim_equal(BurinDim a, BurinDim b)
 {
   if (burin_dim_same(a, b))
     return burin_dim_is_known(a) ? BURIN_YES : BURIN_MAYBE;
-  BurinTruth up = burin_dim_less_equal(a, b), down = burin_dim_less_equal(b, a);
+  BurinTruth up = burin_dim_less_equal(a, b);
+  BurinTruth down = burin_dim_less_equal(b, a);
   if (up == BURIN_NO || down == BURIN_NO)
     return BURIN_NO;
   return up == BURIN_YES && down == BURIN_YES ? BURIN_YES : BURIN_MAYBE;

@@ -90,7 +90,8 @@ burin_atom_dup_text(BurinAtomKind kind, BurinDim a, BurinDim b)
   g_autofree char *second = burin_dim_to_string(b);
   if (kind != BURIN_ATOM_FLOOR_DIV)
     return g_strdup_printf("%s(%s,%s)", kind == BURIN_ATOM_MIN ? "min" : "max", first, second);
-  gboolean open_top = is_plain_name(first), open_bottom = is_plain_name(second);
+  gboolean open_top = is_plain_name(first);
+  gboolean open_bottom = is_plain_name(second);
   return g_strconcat(open_top ? "" : "(", first, open_top ? "" : ")", "//", open_bottom ? "" : "(",
                      second, open_bottom ? "" : ")", NULL);
 }

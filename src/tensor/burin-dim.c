@@ -66,7 +66,9 @@ greatest_common_divisor(gint64 a, gint64 b)
 static BurinDim
 divide_exactly(BurinDim a, BurinDim b)
 {
-  BurinSum rest, divisor, quotient;
+  BurinSum rest;
+  BurinSum divisor;
+  BurinSum quotient;
   burin_sum_init(&rest, a);
   burin_sum_init(&divisor, b);
   burin_sum_init(&quotient, burin_dim(0));
@@ -126,12 +128,14 @@ divide_remainder(BurinDim a, gint64 divisor)
 static BurinDim
 divide_by_constant(BurinDim a, gint64 divisor)
 {
-  BurinSum whole, rest;
+  BurinSum whole;
+  BurinSum rest;
   burin_sum_init(&whole, burin_dim(0));
   burin_sum_init(&rest, burin_dim(0));
   for (guint i = 0; i < a.expr->n_terms; i++) {
     BurinTerm term = a.expr->terms[i];
-    gint64 coefficient = term.coefficient, remainder = coefficient % divisor;
+    gint64 coefficient = term.coefficient;
+    gint64 remainder = coefficient % divisor;
     if (term.n_factors == 0 || remainder == 0) {
       term.coefficient = burin_floor_div(coefficient, divisor);
       burin_sum_add_term(&whole, &term);
@@ -158,8 +162,13 @@ divide_by_expression(BurinDim a, BurinDim b)
 
   const BurinTerm *leading = &b.expr->terms[0];
   for (guint i = 0; i < leading->n_factors; i++) {
-    BurinDim factor = burin_dim_from_term(&(BurinTerm){1, 1, {leading->factors[i]}});
-    BurinDim top = divide_exactly(a, factor), bottom = divide_exactly(b, factor);
+    BurinDim factor = burin_dim_from_term(&(BurinTerm){
+        .coefficient = 1,
+        .n_factors = 1,
+        .factors = {leading->factors[i]},
+    });
+    BurinDim top = divide_exactly(a, factor);
+    BurinDim bottom = divide_exactly(b, factor);
     if (burin_dim_is_known(top) && burin_dim_is_known(bottom))
       return burin_dim_floor_div(top, bottom);
   }
@@ -225,7 +234,8 @@ substitute_atom(const BurinAtom *atom, GHashTable *sizes)
     const gint64 *size = g_hash_table_lookup(sizes, atom->text);
     return size ? burin_dim(*size) : burin_dim_symbol(atom->text);
   }
-  BurinDim a = burin_dim_substitute(atom->a, sizes), b = burin_dim_substitute(atom->b, sizes);
+  BurinDim a = burin_dim_substitute(atom->a, sizes);
+  BurinDim b = burin_dim_substitute(atom->b, sizes);
   if (atom->kind == BURIN_ATOM_FLOOR_DIV)
     return burin_dim_floor_div(a, b);
   return atom->kind == BURIN_ATOM_MIN ? burin_dim_min(a, b) : burin_dim_max(a, b);

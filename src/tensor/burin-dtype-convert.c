@@ -158,10 +158,10 @@ store_reals(const double *source, BurinDType to, void *target, gsize count)
     store_integers(whole, to, target, count);
   } else if (to == BURIN_DTYPE_COMPLEX64) {
     for (gsize i = 0; i < count; i++)
-      ((Complex64 *)target)[i] = (Complex64){(float)source[i], 0};
+      ((Complex64 *)target)[i] = (Complex64){.real = (float)source[i], .imaginary = 0};
   } else if (to == BURIN_DTYPE_COMPLEX128) {
     for (gsize i = 0; i < count; i++)
-      ((Complex128 *)target)[i] = (Complex128){source[i], 0};
+      ((Complex128 *)target)[i] = (Complex128){.real = source[i], .imaginary = 0};
   } else if (burin_dtype_size(to) == 2) {
     MAP(double, guint16, burin_narrow_float_encode(to, x, FALSE));
   } else {
@@ -254,7 +254,8 @@ burin_dtype_convert(BurinDType from, const void *source, BurinDType to, void *ta
 #endif
   if (count == 0 || convert_directly(from, source, to, target, count))
     return;
-  gsize from_size = burin_dtype_size(from), to_size = burin_dtype_size(to);
+  gsize from_size = burin_dtype_size(from);
+  gsize to_size = burin_dtype_size(to);
   g_return_if_fail(from_size && to_size && from != BURIN_DTYPE_STRING && to != BURIN_DTYPE_STRING);
   for (gsize done = 0; done < count; done += BLOCK)
     convert_block(from, (const char *)source + done * from_size, to,

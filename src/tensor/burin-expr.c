@@ -38,12 +38,14 @@ bound_product(gint64 a, gint64 b)
 BurinRange
 burin_term_range(const BurinTerm *term)
 {
-  BurinRange range = {term->coefficient, term->coefficient};
+  BurinRange range = {.low = term->coefficient, .high = term->coefficient};
   for (guint i = 0; i < term->n_factors; i++) {
     BurinRange other = term->factors[i]->range;
-    gint64 a = bound_product(range.low, other.low), b = bound_product(range.low, other.high);
-    gint64 c = bound_product(range.high, other.low), d = bound_product(range.high, other.high);
-    range = (BurinRange){MIN(MIN(a, b), MIN(c, d)), MAX(MAX(a, b), MAX(c, d))};
+    gint64 a = bound_product(range.low, other.low);
+    gint64 b = bound_product(range.low, other.high);
+    gint64 c = bound_product(range.high, other.low);
+    gint64 d = bound_product(range.high, other.high);
+    range = (BurinRange){.low = MIN(MIN(a, b), MIN(c, d)), .high = MAX(MAX(a, b), MAX(c, d))};
   }
   return range;
 }
@@ -51,7 +53,7 @@ burin_term_range(const BurinTerm *term)
 BurinRange
 burin_dim_range(BurinDim dim)
 {
-  return dim.expr ? dim.expr->range : (BurinRange){dim.value, dim.value};
+  return dim.expr ? dim.expr->range : (BurinRange){.low = dim.value, .high = dim.value};
 }
 
 static int
@@ -129,7 +131,8 @@ multiply_terms(const BurinTerm *a, const BurinTerm *b, BurinTerm *product)
 void
 burin_sum_add_product(BurinSum *self, const BurinTerm *term, BurinDim dim)
 {
-  BurinTerm constant = {dim.value}, product;
+  BurinTerm constant = {dim.value};
+  BurinTerm product;
   self->lost |= !burin_dim_is_known(dim);
   for (guint i = 0; i < (dim.expr ? dim.expr->n_terms : 1); i++) {
     if (multiply_terms(term, dim.expr ? &dim.expr->terms[i] : &constant, &product))
@@ -170,7 +173,8 @@ hash_expression(gconstpointer key)
 static gboolean
 equal_expressions(gconstpointer first, gconstpointer second)
 {
-  const BurinExpr *a = first, *b = second;
+  const BurinExpr *a = first;
+  const BurinExpr *b = second;
   if (a->n_terms != b->n_terms)
     return FALSE;
   for (guint i = 0; i < a->n_terms; i++)
@@ -188,7 +192,7 @@ burin_sum_finish(const BurinSum *self)
   if (self->n_terms == 0 || self->terms[0].n_factors == 0)
     return burin_dim(self->n_terms ? self->terms[0].coefficient : 0);
 
-  BurinExpr key = {self->n_terms, self->terms};
+  BurinExpr key = {.n_terms = self->n_terms, .terms = self->terms};
   for (guint i = 0; i < self->n_terms; i++) {
     /* Leaving out the one number that has no negation spares every other step a check. */
     if (self->terms[i].coefficient == G_MININT64)
@@ -235,7 +239,8 @@ hash_atom(gconstpointer key)
 static gboolean
 equal_atoms(gconstpointer first, gconstpointer second)
 {
-  const BurinAtom *x = first, *y = second;
+  const BurinAtom *x = first;
+  const BurinAtom *y = second;
   return x->kind == y->kind && burin_dim_same(x->a, y->a) && burin_dim_same(x->b, y->b) &&
          g_str_equal(x->text, y->text);
 }
@@ -253,13 +258,18 @@ intern_atom(const BurinAtom *key)
     g_hash_table_add(atoms, atom);
   }
   G_UNLOCK(tables);
-  return burin_dim_from_term(&(BurinTerm){1, 1, {atom}});
+  return burin_dim_from_term(&(BurinTerm){.coefficient = 1, .n_factors = 1, .factors = {atom}});
 }
 
 BurinDim
 burin_dim_symbol(const char *name)
 {
-  return intern_atom(&(BurinAtom){BURIN_ATOM_SYMBOL, name, .range = {1, G_MAXINT32}, .size = 1});
+  return intern_atom(&(BurinAtom){
+      .kind = BURIN_ATOM_SYMBOL,
+      .text = name,
+      .range = {1, G_MAXINT32},
+      .size = 1,
+  });
 }
 
 static BurinRange
@@ -268,8 +278,9 @@ quotient_range(BurinRange a, BurinRange b)
   if (b.low < 1)
     return burin_expr_unknown.range;
   return (BurinRange){
-      unbounded(a.low) ? G_MININT64 : burin_floor_div(a.low, a.low < 0 ? b.low : b.high),
-      unbounded(a.high) ? G_MAXINT64 : burin_floor_div(a.high, a.high < 0 ? b.high : b.low)};
+      .low = unbounded(a.low) ? G_MININT64 : burin_floor_div(a.low, a.low < 0 ? b.low : b.high),
+      .high = unbounded(a.high) ? G_MAXINT64 : burin_floor_div(a.high, a.high < 0 ? b.high : b.low),
+  };
 }
 
 BurinDim
@@ -282,12 +293,13 @@ burin_dim_from_atom(BurinAtomKind kind, BurinDim a, BurinDim b)
     return burin_dim_unknown();
 
   g_autofree char *text = burin_atom_dup_text(kind, a, b);
-  BurinRange x = burin_dim_range(a), y = burin_dim_range(b);
-  BurinAtom key = {kind, text, a, b, .size = size};
+  BurinRange x = burin_dim_range(a);
+  BurinRange y = burin_dim_range(b);
+  BurinAtom key = {.kind = kind, .text = text, .a = a, .b = b, .size = size};
   if (kind == BURIN_ATOM_MIN)
-    key.range = (BurinRange){MIN(x.low, y.low), MIN(x.high, y.high)};
+    key.range = (BurinRange){.low = MIN(x.low, y.low), .high = MIN(x.high, y.high)};
   else if (kind == BURIN_ATOM_MAX)
-    key.range = (BurinRange){MAX(x.low, y.low), MAX(x.high, y.high)};
+    key.range = (BurinRange){.low = MAX(x.low, y.low), .high = MAX(x.high, y.high)};
   else
     key.range = quotient_range(x, y);
   return intern_atom(&key);

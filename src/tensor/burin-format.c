@@ -27,7 +27,8 @@ burin_append_float(GString *out, double value, BurinDType dtype)
   /* Small whole numbers read better in full than as 6.55e+04. */
   if (value == rint(value) && fabs(value) < 1e6)
     digits = 6;
-  char text[G_ASCII_DTOSTR_BUF_SIZE], format[16];
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+  char format[16];
   for (value = round_to(type, value); digits <= 17; digits++) {
     g_snprintf(format, sizeof format, "%%.%dg", digits);
     g_ascii_formatd(text, sizeof text, format, value);
@@ -40,7 +41,8 @@ burin_append_float(GString *out, double value, BurinDType dtype)
 void
 burin_append_quoted(GString *out, const char *text, gssize length)
 {
-  static const char special[] = "\"\\\n\r\t", letters[] = "\"\\nrt";
+  static const char special[] = "\"\\\n\r\t";
+  static const char letters[] = "\"\\nrt";
   const char *end = text + (length < 0 ? strlen(text) : (gsize)length);
   g_string_append_c(out, '"');
   while (text < end) {

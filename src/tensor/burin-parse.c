@@ -219,7 +219,10 @@ read_all(ListReader *reader, const char *text, gboolean as_bare_list, GError **e
 static BurinDType
 guess_dtype(const ListReader *reader)
 {
-  gboolean all_whole = TRUE, all_real = TRUE, all_bool = TRUE, truth;
+  gboolean all_whole = TRUE;
+  gboolean all_real = TRUE;
+  gboolean all_bool = TRUE;
+  gboolean truth;
   for (guint i = 0; i < reader->words->len; i++) {
     const char *word = ((GString *)reader->words->pdata[i])->str;
     gint64 whole;

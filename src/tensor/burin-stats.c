@@ -52,7 +52,8 @@ static gint64
 locate(const BurinTensor *self, gint64 start, double value)
 {
   double block[BLOCK];
-  int count = MIN(BLOCK, self->count - start), at = 0;
+  int count = MIN(BLOCK, self->count - start);
+  int at = 0;
   load_block(self, start, count, block);
   while (at + 1 < count && block[at] != value)
     at++;
@@ -62,14 +63,30 @@ locate(const BurinTensor *self, gint64 start, double value)
 void
 burin_tensor_compute_stats(const BurinTensor *self, BurinStats *stats)
 {
-  *stats = (BurinStats){NAN, NAN, NAN, NAN, self->count, 0, 0, 0, -1, -1, -1, -1};
+  *stats = (BurinStats){
+      .minimum = NAN,
+      .maximum = NAN,
+      .mean = NAN,
+      .deviation = NAN,
+      .count = self->count,
+      .zeros = 0,
+      .nans = 0,
+      .infinities = 0,
+      .minimum_at = -1,
+      .maximum_at = -1,
+      .nan_at = -1,
+      .infinity_at = -1,
+  };
   if (self->dtype == BURIN_DTYPE_STRING) {
     for (gint64 i = 0; i < self->count; i++)
       stats->zeros += burin_tensor_get_string(self, i)->length == 0;
     return;
   }
 
-  double block[BLOCK], seen = 0, mean = 0, squares = 0;
+  double block[BLOCK];
+  double seen = 0;
+  double mean = 0;
+  double squares = 0;
   for (gint64 start = 0; start < self->count; start += BLOCK) {
     int count = MIN(BLOCK, self->count - start);
     load_block(self, start, count, block);
@@ -81,7 +98,11 @@ burin_tensor_compute_stats(const BurinTensor *self, BurinStats *stats)
     if (count == 0)
       continue;
 
-    double centre = sum / count, low = block[0], high = block[0], spread = 0, zeros = 0;
+    double centre = sum / count;
+    double low = block[0];
+    double high = block[0];
+    double spread = 0;
+    double zeros = 0;
 #pragma omp simd reduction(+ : spread, zeros) reduction(min : low) reduction(max : high)
     for (int i = 0; i < count; i++) {
       spread += (block[i] - centre) * (block[i] - centre);

@@ -21,7 +21,9 @@ burin_dims_count(int rank, const gint64 *dims, gint64 *count, GError **error)
                            rank, BURIN_MAX_RANK);
   /* The other sizes of an empty tensor are limited too, so that no stride can overflow. */
   gint64 product = 1;
-  gboolean empty = FALSE, negative = FALSE, overflow = FALSE;
+  gboolean empty = FALSE;
+  gboolean negative = FALSE;
+  gboolean overflow = FALSE;
   for (int i = 0; i < rank; i++) {
     empty |= dims[i] == 0;
     negative |= dims[i] < 0;
@@ -51,7 +53,13 @@ static BurinTensor *
 allocate(BurinDType dtype, int rank, const gint64 *dims, gint64 count, gsize inline_bytes)
 {
   BurinTensor *self = g_malloc(sizeof *self + rank * sizeof *dims + inline_bytes);
-  *self = (BurinTensor){{BURIN_DATUM_TENSOR}, dtype, rank, count, self->dims + rank};
+  *self = (BurinTensor){
+      .datum = {BURIN_DATUM_TENSOR},
+      .dtype = dtype,
+      .rank = rank,
+      .count = count,
+      .data = self->dims + rank,
+  };
   g_atomic_ref_count_init(&self->datum.references);
   for (int i = 0; i < rank; i++)
     self->dims[i] = dims[i];
@@ -126,7 +134,7 @@ burin_tensor_new_lasting(BurinDType dtype, int rank, const gint64 *dims, GError 
   if (!measure(dtype, rank, dims, &count, error))
     return NULL;
   guint64 bytes = count * burin_dtype_size(dtype);
-  Mapping mapping = {MAP_FAILED, bytes + HUGE_PAGE};
+  Mapping mapping = {.start = MAP_FAILED, .length = bytes + HUGE_PAGE};
   if (bytes >= HUGE_PAGE && fits_in_memory(bytes))
     mapping.start =
         mmap(NULL, mapping.length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -274,7 +282,8 @@ burin_tensor_equal(const BurinTensor *a, const BurinTensor *b)
   if (a->dtype != BURIN_DTYPE_STRING)
     return memcmp(a->data, b->data, burin_tensor_get_bytes(a)) == 0;
   for (gint64 i = 0; i < a->count; i++) {
-    const BurinString *x = burin_tensor_get_string(a, i), *y = burin_tensor_get_string(b, i);
+    const BurinString *x = burin_tensor_get_string(a, i);
+    const BurinString *y = burin_tensor_get_string(b, i);
     if (x->length != y->length || memcmp(x->text, y->text, x->length) != 0)
       return FALSE;
   }

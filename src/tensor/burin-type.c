@@ -14,7 +14,12 @@ burin_type_new(BurinKind kind, BurinDType dtype, BurinType *item, int rank, cons
 {
   g_return_val_if_fail(rank <= BURIN_MAX_RANK, NULL);
   BurinType *self = g_atomic_rc_box_alloc(sizeof *self + MAX(rank, 0) * sizeof *dims);
-  *self = (BurinType){kind, dtype, burin_type_ref(item), MAX(rank, -1)};
+  *self = (BurinType){
+      .kind = kind,
+      .dtype = dtype,
+      .item = burin_type_ref(item),
+      .rank = MAX(rank, -1),
+  };
   for (int i = 0; i < rank; i++)
     self->dims[i] = dims ? dims[i] : burin_dim_unknown();
   return self;

@@ -14,7 +14,8 @@ static gboolean
 parse_size(const char *text, BurinImageOptions *options)
 {
   g_auto(GStrv) parts = g_strsplit(text, "x", 2);
-  guint64 width, height;
+  guint64 width;
+  guint64 height;
   if (parts[0] == NULL || !g_ascii_string_to_unsigned(parts[0], 10, 1, MAX_SIDE, &width, NULL) ||
       !g_ascii_string_to_unsigned(parts[parts[1] != NULL], 10, 1, MAX_SIDE, &height, NULL))
     return FALSE;
@@ -154,7 +155,8 @@ decode(GBytes *bytes, GError **error)
 static GdkPixbuf *
 resize(GdkPixbuf *picture, int width, int height, gboolean crop)
 {
-  int full_width = gdk_pixbuf_get_width(picture), full_height = gdk_pixbuf_get_height(picture);
+  int full_width = gdk_pixbuf_get_width(picture);
+  int full_height = gdk_pixbuf_get_height(picture);
   double zoom = MAX((double)width / full_width, (double)height / full_height);
   int used_width = crop ? CLAMP((int)round(width / zoom), 1, full_width) : full_width;
   int used_height = crop ? CLAMP((int)round(height / zoom), 1, full_height) : full_height;
@@ -179,9 +181,11 @@ static void
 fill(BurinTensor *tensor, GdkPixbuf *picture, const Target *target,
      const BurinImageOptions *options, gboolean is_whole)
 {
-  gint64 width = gdk_pixbuf_get_width(picture), area = width * gdk_pixbuf_get_height(picture);
+  gint64 width = gdk_pixbuf_get_width(picture);
+  gint64 area = width * gdk_pixbuf_get_height(picture);
   const guint8 *pixels = gdk_pixbuf_read_pixels(picture);
-  int stride = gdk_pixbuf_get_rowstride(picture), step = gdk_pixbuf_get_n_channels(picture);
+  int stride = gdk_pixbuf_get_rowstride(picture);
+  int step = gdk_pixbuf_get_n_channels(picture);
   double scale = options->scale != 0 ? options->scale : is_whole ? 1 : 1.0 / 255;
   gboolean is_interleaved = target->channel_axis == target->rank - 1;
   for (gint64 i = 0; i < tensor->count; i++) {

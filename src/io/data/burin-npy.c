@@ -169,7 +169,9 @@ from_fortran_order(BurinTensor *source, GError **error)
   if (target == NULL || source->count == 0)
     return target;
   gsize size = burin_dtype_size(source->dtype);
-  gint64 index[BURIN_MAX_RANK] = {0}, strides[BURIN_MAX_RANK], from = 0;
+  gint64 index[BURIN_MAX_RANK] = {0};
+  gint64 strides[BURIN_MAX_RANK];
+  gint64 from = 0;
   for (int axis = 0; axis < source->rank; axis++)
     strides[axis] = axis == 0 ? 1 : strides[axis - 1] * source->dims[axis - 1];
   for (gint64 to = 0; to < source->count; to++) {

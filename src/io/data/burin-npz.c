@@ -34,7 +34,7 @@ burin_named_data_new(void)
 void
 burin_named_data_add(GPtrArray *named, const char *name, BurinDatum *datum)
 {
-  BurinNamedDatum item = {g_strdup(name), burin_datum_ref(datum)};
+  BurinNamedDatum item = {.name = g_strdup(name), .datum = burin_datum_ref(datum)};
   g_ptr_array_add(named, g_memdup2(&item, sizeof item));
 }
 
@@ -220,7 +220,7 @@ write_archive(GPtrArray *named, const char *path, GError **error)
     zip_error_init_with_code(&failure, code);
     return burin_fail(error, "%s", zip_error_strerror(&failure));
   }
-  NpzWriter writer = {archive, pieces};
+  NpzWriter writer = {.archive = archive, .pieces = pieces};
   for (guint i = 0; i < named->len; i++) {
     BurinNamedDatum *item = named->pdata[i];
     if (!add_datum(&writer, item->name, item->datum, error))

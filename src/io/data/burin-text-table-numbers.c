@@ -62,7 +62,9 @@ typedef struct {
 static gboolean
 find_decimal_mark(const BurinTextTable *self, guint first, guint count, char *mark, GError **error)
 {
-  Witness point = {0}, comma = {0}, either = {0};
+  Witness point = {0};
+  Witness comma = {0};
+  Witness either = {0};
   for (int pass = 0; pass < 2; pass++) {
     for (guint i = 0; i < self->rows->len; i++) {
       const BurinTextTableRow *row = self->rows->pdata[i];
@@ -72,12 +74,13 @@ find_decimal_mark(const BurinTextTable *self, guint first, guint count, char *ma
         gboolean has_comma = strchr(cell, ',') != NULL;
         if (!has_comma && (point.cell != NULL || strchr(cell, '.') == NULL))
           continue;
-        gboolean as_point = reads_with(cell, '.'), as_comma = reads_with(cell, ',');
+        gboolean as_point = reads_with(cell, '.');
+        gboolean as_comma = reads_with(cell, ',');
         Witness *witness = as_point && as_comma ? &either : as_point ? &point : &comma;
         /* Without semicolons, "1.234" is no mystery. */
         if ((as_point || as_comma) && witness->cell == NULL &&
             (witness != &either || has_comma || self->delimiter == ';'))
-          *witness = (Witness){row->line, cell};
+          *witness = (Witness){.line = row->line, .cell = cell};
       }
     }
     if (point.cell != NULL || comma.cell != NULL || either.cell == NULL)

@@ -89,7 +89,8 @@ take_cell(Lexer *lexer)
   skip_blanks(lexer);
   if (*lexer->at == '"')
     take_quoted(lexer, cell);
-  gsize quoted = cell->len, length = strcspn(lexer->at, (char[]){'\r', '\n', lexer->delimiter, 0});
+  gsize quoted = cell->len;
+  gsize length = strcspn(lexer->at, (char[]){'\r', '\n', lexer->delimiter, 0});
   g_string_append_len(cell, lexer->at, (gssize)length);
   lexer->at += length;
   while (cell->len > quoted) {
@@ -110,7 +111,10 @@ split_rows(Lexer *lexer, guint limit)
   GPtrArray *rows = g_ptr_array_new_with_free_func(row_free);
   while (*lexer->at != '\0' && rows->len < limit) {
     BurinTextTableRow *row = g_new(BurinTextTableRow, 1);
-    *row = (BurinTextTableRow){lexer->line, g_ptr_array_new_with_free_func(g_free)};
+    *row = (BurinTextTableRow){
+        .line = lexer->line,
+        .cells = g_ptr_array_new_with_free_func(g_free),
+    };
     for (gboolean more = TRUE; more; lexer->at += more) {
       g_ptr_array_add(row->cells, take_cell(lexer));
       more = *lexer->at != '\0' && *lexer->at == lexer->delimiter;
@@ -162,9 +166,10 @@ static char
 find_delimiter(const char *text, gboolean is_text)
 {
   for (gsize i = 0; i < sizeof delimiters; i++) {
-    Lexer lexer = {text, 1, delimiters[i]};
+    Lexer lexer = {.at = text, .line = 1, .delimiter = delimiters[i]};
     g_autoptr(GPtrArray) rows = split_rows(&lexer, SAMPLED_ROWS);
-    guint parted = 0, sampled = rows->len - rows->len / 2;
+    guint parted = 0;
+    guint sampled = rows->len - rows->len / 2;
     for (guint j = rows->len / 2; j < rows->len; j++) {
       BurinTextTableRow *row = rows->pdata[j];
       parted += delimiters[i] == ' '
@@ -181,7 +186,8 @@ static guint
 commonest_width(GPtrArray *rows)
 {
   g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
-  guint best = 0, best_count = 0;
+  guint best = 0;
+  guint best_count = 0;
   for (guint i = 0; i < rows->len; i++) {
     gpointer width = GUINT_TO_POINTER(used_width(rows->pdata[i]));
     guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, width)) + 1;
@@ -270,7 +276,8 @@ static guint
 find_header(BurinTextTable *self, const char *const *names, gboolean is_text, GPtrArray *notices)
 {
   GPtrArray *rows = self->rows;
-  guint start = 0, most_names = 0;
+  guint start = 0;
+  guint most_names = 0;
   for (guint i = 0; i < MIN(rows->len, SAMPLED_ROWS); i++) {
     guint count = count_names(rows->pdata[i], names);
     if (count > most_names && used_width(rows->pdata[i]) >= MIN(2, self->n_columns)) {
@@ -350,11 +357,11 @@ burin_text_table_parse(GBytes *bytes, const char *const *names, gboolean is_text
   g_autofree char *text = burin_text_decode(bytes, error);
   if (text == NULL)
     return NULL;
-  Lexer lexer = {text, 1};
+  Lexer lexer = {.at = text, .line = 1};
   /* Excel's way to state the delimiter. */
   if (g_str_has_prefix(text, "sep=") && text[4] > 0 && (text[5] == '\r' || text[5] == '\n') &&
       strchr("\"\r\n", text[4]) == NULL)
-    lexer = (Lexer){text + 5, 1, text[4]};
+    lexer = (Lexer){.at = text + 5, .line = 1, .delimiter = text[4]};
   else
     lexer.delimiter = find_delimiter(text, is_text);
 

@@ -244,7 +244,8 @@ static void
 patch_annotations(BurinPatch *owner, BurinGraph *graph)
 {
   g_autoptr(GHashTable) renames = NULL;
-  BurinField annotation, entry;
+  BurinField annotation;
+  BurinField entry;
   for (BurinSpan rest = owner->origin; burin_wire_next_of(&rest, GRAPH_ANNOTATION, &annotation);) {
     if (renames == NULL)
       renames = collect_renames(graph);

@@ -3,42 +3,48 @@
 #include "io/onnx/burin-field-table.h"
 
 const BurinObjectFields burin_model_fields = {
-    {
-        [BURIN_TEXT_DOC] = MODEL_DOC,
-        [BURIN_TEXT_DOMAIN] = MODEL_DOMAIN,
-        [BURIN_TEXT_PRODUCER_NAME] = MODEL_PRODUCER_NAME,
-        [BURIN_TEXT_PRODUCER_VERSION] = MODEL_PRODUCER_VERSION,
-    },
-    MODEL_METADATA,
+    .texts =
+        {
+            [BURIN_TEXT_DOC] = MODEL_DOC,
+            [BURIN_TEXT_DOMAIN] = MODEL_DOMAIN,
+            [BURIN_TEXT_PRODUCER_NAME] = MODEL_PRODUCER_NAME,
+            [BURIN_TEXT_PRODUCER_VERSION] = MODEL_PRODUCER_VERSION,
+        },
+    .metadata = MODEL_METADATA,
 };
 
 const BurinObjectFields burin_function_fields = {
-    {
-        [BURIN_TEXT_NAME] = FUNCTION_NAME,
-        [BURIN_TEXT_DOC] = FUNCTION_DOC,
-        [BURIN_TEXT_DOMAIN] = FUNCTION_DOMAIN,
-        [BURIN_TEXT_OVERLOAD] = FUNCTION_OVERLOAD,
-    },
-    FUNCTION_METADATA,
+    .texts =
+        {
+            [BURIN_TEXT_NAME] = FUNCTION_NAME,
+            [BURIN_TEXT_DOC] = FUNCTION_DOC,
+            [BURIN_TEXT_DOMAIN] = FUNCTION_DOMAIN,
+            [BURIN_TEXT_OVERLOAD] = FUNCTION_OVERLOAD,
+        },
+    .metadata = FUNCTION_METADATA,
 };
 
 const BurinObjectFields burin_graph_fields = {
-    {[BURIN_TEXT_NAME] = GRAPH_NAME, [BURIN_TEXT_DOC] = GRAPH_DOC},
-    GRAPH_METADATA,
+    .texts = {[BURIN_TEXT_NAME] = GRAPH_NAME, [BURIN_TEXT_DOC] = GRAPH_DOC},
+    .metadata = GRAPH_METADATA,
 };
 
 const BurinObjectFields burin_node_fields = {
-    {
-        [BURIN_TEXT_NAME] = NODE_NAME,
-        [BURIN_TEXT_DOC] = NODE_DOC,
-        [BURIN_TEXT_DOMAIN] = NODE_DOMAIN,
-        [BURIN_TEXT_OVERLOAD] = NODE_OVERLOAD,
-        [BURIN_TEXT_OP_TYPE] = NODE_OP_TYPE,
-    },
-    NODE_METADATA,
+    .texts =
+        {
+            [BURIN_TEXT_NAME] = NODE_NAME,
+            [BURIN_TEXT_DOC] = NODE_DOC,
+            [BURIN_TEXT_DOMAIN] = NODE_DOMAIN,
+            [BURIN_TEXT_OVERLOAD] = NODE_OVERLOAD,
+            [BURIN_TEXT_OP_TYPE] = NODE_OP_TYPE,
+        },
+    .metadata = NODE_METADATA,
 };
 
-const BurinObjectFields burin_declaration_fields = {{[BURIN_TEXT_DOC] = INFO_DOC}, INFO_METADATA};
+const BurinObjectFields burin_declaration_fields = {
+    .texts = {[BURIN_TEXT_DOC] = INFO_DOC},
+    .metadata = INFO_METADATA,
+};
 
 const guint32 burin_attribute_fields[BURIN_N_ATTRIBUTE_KINDS] = {
     [BURIN_ATTRIBUTE_FLOAT] = ATTRIBUTE_FLOAT,
@@ -86,7 +92,7 @@ burin_entries_decode(BurinSpan message, guint32 number, BurinEntriesForm form)
     char *text = form == BURIN_ENTRIES_METADATA
                      ? burin_span_dup_string(burin_wire_get_span(field.payload, ENTRY_VALUE))
                      : NULL;
-    BurinEntry entry = {key, text};
+    BurinEntry entry = {.key = key, .text = text};
     if (form == BURIN_ENTRIES_OPSETS)
       entry.number = burin_wire_get_int(field.payload, OPSET_VERSION);
     g_array_append_val(entries, entry);

@@ -148,9 +148,19 @@ burin_model_print_proto(BurinModel *model, gboolean abbreviate, BurinTextSinkFun
   if (bytes == NULL)
     return FALSE;
   g_autoptr(GString) out = g_string_new(NULL);
-  ProtoPrinter printer = {out, abbreviate, sink, user_data};
+  ProtoPrinter printer = {
+      .out = out,
+      .abbreviate = abbreviate,
+      .sink = sink,
+      .user_data = user_data,
+  };
   print_message(&printer, &onnx__model_proto__descriptor,
-                (BurinSpan){NULL, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)}, 0);
+                (BurinSpan){
+                    .source = NULL,
+                    .data = g_bytes_get_data(bytes, NULL),
+                    .size = g_bytes_get_size(bytes),
+                },
+                0);
   flush(&printer, 1);
   return TRUE;
 }

@@ -68,7 +68,7 @@ add_insert(BurinRope *self, gsize at, BurinPayload payload)
 {
   if (self->inserts == NULL)
     self->inserts = g_array_new(FALSE, FALSE, sizeof(Insert));
-  Insert insert = {at, payload};
+  Insert insert = {.at = at, .payload = payload};
   g_array_append_val(self->inserts, insert);
   self->size += payload.size;
 }
@@ -210,7 +210,13 @@ write_rope(const BurinRope *self, Output output, GError **error)
 gboolean
 burin_rope_write(const BurinRope *self, BurinWriteFunc write, gpointer user_data, GError **error)
 {
-  return write_rope(self, (Output){write, user_data, G_MAXUINT64}, error);
+  return write_rope(self,
+                    (Output){
+                        .write = write,
+                        .user_data = user_data,
+                        .largest = G_MAXUINT64,
+                    },
+                    error);
 }
 
 static gboolean
@@ -233,7 +239,13 @@ burin_rope_flatten(const BurinRope *self, guint64 largest, GError **error)
     burin_fail_with(error, BURIN_ERROR_LIMIT, _("there is no memory for %s"), size);
     return NULL;
   }
-  if (!write_rope(self, (Output){write_to_memory, &cursor, largest}, error))
+  if (!write_rope(self,
+                  (Output){
+                      .write = write_to_memory,
+                      .user_data = &cursor,
+                      .largest = largest,
+                  },
+                  error))
     return NULL;
   return g_bytes_new_take(g_steal_pointer(&memory), self->size);
 }
@@ -290,7 +302,8 @@ burin_patch_set_message(BurinPatch *self, guint32 number, BurinRope *message)
 BurinRope *
 burin_patch_finish(BurinPatch *self)
 {
-  guint32 replaced = 0, present = 0;
+  guint32 replaced = 0;
+  guint32 present = 0;
   for (guint32 number = 1; number < BURIN_PATCH_FIELDS; number++)
     replaced |= self->fields[number] != NULL ? 1u << number : 0;
   BurinField field;

@@ -46,7 +46,7 @@ skip_to(WireScan *scan, gsize end)
   BurinSource *self = scan->source;
   if (end <= self->filled)
     return;
-  BurinHole hole = {self->filled, end};
+  BurinHole hole = {.start = self->filled, .end = end};
   g_array_append_val(self->holes, hole);
   self->filled = end;
   scan->read_ahead = MIN_READ_AHEAD;
@@ -276,7 +276,8 @@ burin_span_is_resident(BurinSpan span)
     return TRUE;
   GArray *holes = span.source->holes;
   gsize start = offset_of(span);
-  guint low = 0, high = holes->len;
+  guint low = 0;
+  guint high = holes->len;
   while (low < high) {
     guint middle = low + (high - low) / 2;
     if (g_array_index(holes, BurinHole, middle).end <= start)
@@ -293,7 +294,7 @@ burin_span_read(BurinSpan span, gsize offset, gsize size, void *out, GError **er
   g_assert(offset <= span.size && size <= span.size - offset);
   if (size == 0)
     return TRUE;
-  BurinSpan part = {span.source, span.data + offset, size};
+  BurinSpan part = {.source = span.source, .data = span.data + offset, .size = size};
   if (!burin_span_is_resident(part))
     return burin_disk_file_read(span.source->file, offset_of(part), size, out, error);
   memcpy(out, part.data, size);

@@ -73,7 +73,8 @@ locate(BurinStoredWeight *self, const Shape *shape, guint64 *offset, guint64 *si
   if (shape->dtype == BURIN_DTYPE_STRING)
     return burin_fail(error, _("strings cannot be stored in a data file such as “%s”"),
                       data->location);
-  guint64 length = 0, file_size = data->file->status.st_size;
+  guint64 length = 0;
+  guint64 file_size = data->file->status.st_size;
   *offset = 0;
   *size = burin_packed_size(shape->dtype, shape->count);
   if (!read_entry(self, "offset", offset, error) || !read_entry(self, "length", &length, error))
@@ -109,7 +110,8 @@ allocate(const Shape *shape, BurinTensor **out, GError **error)
 static gboolean
 read_external(BurinStoredWeight *self, const Shape *shape, BurinTensor **out, GError **error)
 {
-  guint64 offset = 0, size = 0;
+  guint64 offset = 0;
+  guint64 size = 0;
   if (!locate(self, shape, &offset, &size, error))
     return FALSE;
   if (out == NULL)

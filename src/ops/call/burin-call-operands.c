@@ -52,7 +52,8 @@ burin_setting_text_is(BurinCall *c, const char *name, const char *text)
 int
 burin_setting_choice(BurinCall *c, const char *name, const char *choices)
 {
-  const char *text = burin_setting_text(c, name), *word = choices;
+  const char *text = burin_setting_text(c, name);
+  const char *word = choices;
   if (*text == '\0')
     return 0;
   for (int position = 0; *word; position++) {
@@ -68,7 +69,8 @@ BurinInts
 burin_setting_ints(BurinCall *c, const char *name)
 {
   const BurinSetting *setting = burin_setting(c, name);
-  return setting ? (BurinInts){setting->count, setting->ints, TRUE} : (BurinInts){0};
+  return setting ? (BurinInts){.n = setting->count, .at = setting->ints, .given = TRUE}
+                 : (BurinInts){0};
 }
 
 BurinAttribute *
@@ -87,8 +89,8 @@ burin_setting_tensor(BurinCall *c, const char *name)
   if (burin_attribute_get_weight(attribute, 0))
     return burin_loaded(c, burin_attribute_get_weight(attribute, 0));
 
-  BurinAttributeKind kind = burin_attribute_get_kind(attribute),
-                     item = burin_attribute_kind_item(kind);
+  BurinAttributeKind kind = burin_attribute_get_kind(attribute);
+  BurinAttributeKind item = burin_attribute_kind_item(kind);
   gint64 count = burin_attribute_get_count(attribute);
   BurinDType dtype = item == BURIN_ATTRIBUTE_INT     ? BURIN_DTYPE_INT64
                      : item == BURIN_ATTRIBUTE_FLOAT ? BURIN_DTYPE_FLOAT32
@@ -318,12 +320,12 @@ burin_content(BurinCall *c, int input)
       count.value > (c->running ? G_MAXINT : MAX_INFERENCE_ELEMENTS))
     return (BurinContent){-1};
   if (operand->fact && operand->fact->content)
-    return (BurinContent){count.value, operand->fact->content};
+    return (BurinContent){.n = count.value, .at = operand->fact->content};
   BurinDim *dims = unknown_dims(c, count.value);
   const gint64 *values = burin_read(c, input, BURIN_DTYPE_INT64);
   for (gint64 i = 0; values && i < count.value; i++)
     dims[i] = burin_dim(values[i]);
-  return (BurinContent){count.value, dims};
+  return (BurinContent){.n = count.value, .at = dims};
 }
 
 BurinContent
@@ -339,7 +341,7 @@ burin_dims_argument(BurinCall *c, const char *name, int input)
   BurinDim *dims = burin_new(c, BurinDim, list.n);
   for (int i = 0; i < list.n; i++)
     dims[i] = burin_dim(list.at[i]);
-  return (BurinContent){list.n, dims};
+  return (BurinContent){.n = list.n, .at = dims};
 }
 
 BurinInts
@@ -350,7 +352,7 @@ burin_ints_argument(BurinCall *c, const char *name, int input)
   BurinTensor *tensor = burin_converted(c, burin_tensor(c, input), BURIN_DTYPE_INT64);
   if (tensor == NULL)
     burin_give_up(c);
-  return (BurinInts){MIN(tensor->count, G_MAXINT), tensor->data, TRUE};
+  return (BurinInts){.n = MIN(tensor->count, G_MAXINT), .at = tensor->data, .given = TRUE};
 }
 
 BurinDim *

@@ -100,7 +100,8 @@ burin_broadcast(BurinCall *c, BurinShape *shape, int rank, const BurinDim *dims)
     shape->rank = rank;
   }
   for (int i = extra; i < rank; i++) {
-    BurinDim *target = &shape->dims[shape->rank - rank + i], before = *target;
+    BurinDim *target = &shape->dims[shape->rank - rank + i];
+    BurinDim before = *target;
     burin_require(
         c, burin_dim_same(before, dims[i]) || burin_dim_broadcast(before, dims[i], target),
         _("sizes %s and %s cannot be broadcast together"), spell(c, before), spell(c, dims[i]));

@@ -46,7 +46,7 @@ burin_own(BurinCall *c, gpointer pointer, GDestroyNotify destroy)
     c->owned_capacity = 2 * c->owned_capacity + 16;
     c->owned = g_renew(BurinOwned, c->owned, c->owned_capacity);
   }
-  c->owned[c->n_owned++] = (BurinOwned){pointer, destroy};
+  c->owned[c->n_owned++] = (BurinOwned){.pointer = pointer, .destroy = destroy};
   return pointer;
 }
 
@@ -281,7 +281,8 @@ static gboolean
 outputs_are_empty(BurinCall *c)
 {
   for (int i = 0; i < c->n_outputs; i++) {
-    gboolean empty = FALSE, fixed = TRUE;
+    gboolean empty = FALSE;
+    gboolean fixed = TRUE;
     for (int axis = 0; axis < c->out[i].rank; axis++) {
       empty |= burin_dim_is(c->out[i].dims[axis], 0);
       fixed &= burin_dim_is_constant(c->out[i].dims[axis]);
@@ -379,5 +380,5 @@ burin_call_resume(BurinCall *c, BurinDatum *const *results, BurinDatum **outputs
 void
 burin_enter_graph(BurinCall *c, BurinGraph *graph, BurinDatum *const *inputs, gint64 iteration)
 {
-  c->request = (BurinGraphRequest){graph, inputs, iteration};
+  c->request = (BurinGraphRequest){.graph = graph, .inputs = inputs, .iteration = iteration};
 }

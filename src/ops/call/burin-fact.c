@@ -15,9 +15,12 @@ fact_new(BurinType *type, BurinTensor *tensor, BurinWeight *weight, const BurinD
 {
   gsize size = content ? burin_type_count(type).value * sizeof *content : 0;
   BurinFact *self = g_atomic_rc_box_alloc(sizeof *self + size);
-  *self = (BurinFact){burin_type_ref(type), tensor ? burin_tensor_ref(tensor) : NULL,
-                      weight ? g_object_ref(weight) : NULL,
-                      content ? memcpy(self + 1, content, size) : NULL};
+  *self = (BurinFact){
+      .type = burin_type_ref(type),
+      .tensor = tensor ? burin_tensor_ref(tensor) : NULL,
+      .weight = weight ? g_object_ref(weight) : NULL,
+      .content = content ? memcpy(self + 1, content, size) : NULL,
+  };
   return self;
 }
 
@@ -48,7 +51,10 @@ burin_fact_new_weight(BurinWeight *weight)
 BurinFact *
 burin_fact_new_content(BurinType *type, const BurinDim *content)
 {
-  gint64 dims[BURIN_MAX_RANK], count = burin_type_count(type).value, n_known = 0, n_constant = 0;
+  gint64 dims[BURIN_MAX_RANK];
+  gint64 count = burin_type_count(type).value;
+  gint64 n_known = 0;
+  gint64 n_constant = 0;
   for (gint64 i = 0; i < count; i++) {
     n_known += burin_dim_is_known(content[i]);
     n_constant += burin_dim_is_constant(content[i]);
@@ -67,7 +73,7 @@ burin_fact_new_ratios(BurinType *type, const BurinRatio *ratios)
 {
   gsize size = burin_type_count(type).value * sizeof *ratios;
   BurinFact *self = g_atomic_rc_box_alloc(sizeof *self + size);
-  *self = (BurinFact){burin_type_ref(type), .ratios = memcpy(self + 1, ratios, size)};
+  *self = (BurinFact){.type = burin_type_ref(type), .ratios = memcpy(self + 1, ratios, size)};
   return self;
 }
 

@@ -22,7 +22,8 @@ burin_bindings_new(BurinNode *call, BurinFunction *function, GPtrArray *outer)
 {
   GPtrArray *bindings = g_ptr_array_new_with_free_func(g_object_unref);
   for (guint i = 0; i < burin_node_get_n_attributes(call); i++) {
-    BurinAttribute *written = burin_node_get_attribute(call, i), *meant = resolve(written, outer);
+    BurinAttribute *written = burin_node_get_attribute(call, i);
+    BurinAttribute *meant = resolve(written, outer);
     if (meant)
       g_ptr_array_add(bindings, meant == written ? g_object_ref(meant)
                                                  : burin_attribute_new_renamed(
@@ -36,7 +37,8 @@ burin_bindings_new(BurinNode *call, BurinFunction *function, GPtrArray *outer)
 static gboolean
 check_slots(BurinNode *node, const BurinSignature *signature, GError **error)
 {
-  int n_inputs = burin_node_get_n_inputs(node), n_outputs = burin_node_get_n_outputs(node);
+  int n_inputs = burin_node_get_n_inputs(node);
+  int n_outputs = burin_node_get_n_outputs(node);
   if (n_inputs < signature->min_inputs || n_inputs > signature->max_inputs)
     return burin_fail_with(error, BURIN_ERROR_USAGE,
                            _("the number of inputs is %d, which version %d of %s does not allow"),
@@ -60,8 +62,8 @@ bind_attributes(BurinOperation *self, GPtrArray *bindings, GError **error)
   const BurinSignature *signature = self->signature;
   guint64 given = 0;
   for (guint i = 0; i < burin_node_get_n_attributes(self->node); i++) {
-    BurinAttribute *written = burin_node_get_attribute(self->node, i),
-                   *meant = resolve(written, bindings);
+    BurinAttribute *written = burin_node_get_attribute(self->node, i);
+    BurinAttribute *meant = resolve(written, bindings);
     const char *name = burin_attribute_get_name(written);
     const BurinAttributeSpec *spec = burin_signature_find_attribute(signature, name);
     if (meant == NULL && bindings == NULL && spec) {

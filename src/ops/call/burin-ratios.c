@@ -9,7 +9,7 @@
 static BurinRatio
 whole(BurinDim value)
 {
-  return (BurinRatio){value, burin_dim(1)};
+  return (BurinRatio){.top = value, .bottom = burin_dim(1)};
 }
 
 static gboolean
@@ -40,7 +40,7 @@ read_ratio(BurinCall *c, int input, gint64 index)
   double value = tensor ? burin_tensor_get_double(tensor, index) : NAN;
   for (int bottom = 1; fabs(value) <= MAX_CONSTANT && bottom <= DENOMINATOR; bottom *= 2)
     if (value * bottom == floor(value * bottom))
-      return (BurinRatio){burin_dim((gint64)(value * bottom)), burin_dim(bottom)};
+      return (BurinRatio){.top = burin_dim((gint64)(value * bottom)), .bottom = burin_dim(bottom)};
   return whole(burin_dim_unknown());
 }
 
@@ -57,14 +57,17 @@ read_exact(BurinCall *c, int input, gint64 index)
 static BurinRatio
 combine(const char *op, BurinRatio a, BurinRatio b)
 {
-  BurinDim left = burin_dim_mul(a.top, b.bottom), right = burin_dim_mul(b.top, a.bottom),
-           bottom = burin_dim_mul(a.bottom, b.bottom);
+  BurinDim left = burin_dim_mul(a.top, b.bottom);
+  BurinDim right = burin_dim_mul(b.top, a.bottom);
+  BurinDim bottom = burin_dim_mul(a.bottom, b.bottom);
   if (g_str_equal(op, "Div"))
-    return (BurinRatio){left, right};
+    return (BurinRatio){.top = left, .bottom = right};
   if (g_str_equal(op, "Mul"))
-    return (BurinRatio){burin_dim_mul(a.top, b.top), bottom};
-  return (BurinRatio){(g_str_equal(op, "Add") ? burin_dim_add : burin_dim_sub)(left, right),
-                      bottom};
+    return (BurinRatio){.top = burin_dim_mul(a.top, b.top), .bottom = bottom};
+  return (BurinRatio){
+      .top = (g_str_equal(op, "Add") ? burin_dim_add : burin_dim_sub)(left, right),
+      .bottom = bottom,
+  };
 }
 
 gboolean
@@ -73,7 +76,8 @@ burin_follow_ratios(BurinCall *c)
   static const char *const arithmetic[] = {"Add", "Sub", "Mul", "Div", NULL};
   const BurinOperator *found = c->operation->operator;
   const char *op = found->name;
-  gboolean symbolic = FALSE, cast = g_str_equal(op, "Cast");
+  gboolean symbolic = FALSE;
+  gboolean cast = g_str_equal(op, "Cast");
   for (int i = 0; i < c->n_inputs; i++)
     symbolic |= c->in[i].fact && (c->in[i].fact->ratios || (cast && c->in[i].fact->content));
   BurinOperand *y = &c->out[0];

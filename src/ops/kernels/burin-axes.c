@@ -7,7 +7,8 @@ burin_strided(BurinCall *c, BurinTensor *x, gint64 offset, int rank, const gint6
               const gint64 *strides)
 {
   gint64 dense[BURIN_MAX_RANK];
-  gboolean in_order = TRUE, empty = FALSE;
+  gboolean in_order = TRUE;
+  gboolean empty = FALSE;
   burin_dense_strides(rank, dims, dense);
   for (int i = 0; i < rank; i++) {
     in_order &= dims[i] == 1 || strides[i] == dense[i];
@@ -25,7 +26,9 @@ burin_strided(BurinCall *c, BurinTensor *x, gint64 offset, int rank, const gint6
 BurinTensor *
 burin_permuted(BurinCall *c, BurinTensor *x, const int *order)
 {
-  gint64 own[BURIN_MAX_RANK], dims[BURIN_MAX_RANK], strides[BURIN_MAX_RANK];
+  gint64 own[BURIN_MAX_RANK];
+  gint64 dims[BURIN_MAX_RANK];
+  gint64 strides[BURIN_MAX_RANK];
   burin_dense_strides(x->rank, x->dims, own);
   for (int i = 0; i < x->rank; i++) {
     dims[i] = x->dims[order[i]];
@@ -55,7 +58,8 @@ void
 burin_restore_axes(BurinTensor *target, const BurinTensor *moved, guint64 axes)
 {
   int order[BURIN_MAX_RANK];
-  gint64 own[BURIN_MAX_RANK], strides[BURIN_MAX_RANK];
+  gint64 own[BURIN_MAX_RANK];
+  gint64 strides[BURIN_MAX_RANK];
   order_axes_last(target->rank, axes, order);
   burin_dense_strides(moved->rank, moved->dims, own);
   for (int i = 0; i < target->rank; i++)
@@ -67,7 +71,8 @@ burin_restore_axes(BurinTensor *target, const BurinTensor *moved, guint64 axes)
 BurinTensor *
 burin_sliced(BurinCall *c, BurinTensor *x, int axis, gint64 start, gint64 count)
 {
-  gint64 dims[BURIN_MAX_RANK], strides[BURIN_MAX_RANK];
+  gint64 dims[BURIN_MAX_RANK];
+  gint64 strides[BURIN_MAX_RANK];
   burin_dense_strides(x->rank, x->dims, strides);
   for (int i = 0; i < x->rank; i++)
     dims[i] = i == axis ? count : x->dims[i];

@@ -50,7 +50,8 @@ run_parts(void)
     if (!atomic_compare_exchange_weak(&pool.unclaimed, &left, left - 1))
       continue;
     gint64 part = pool.n_parts - left;
-    gint64 share = pool.count / pool.n_parts, extra = pool.count % pool.n_parts;
+    gint64 share = pool.count / pool.n_parts;
+    gint64 extra = pool.count % pool.n_parts;
     gint64 begin = part * share + MIN(part, extra);
     thread_cancellable = pool.cancellable;
     pool.func(begin, begin + share + (part < extra), pool.data);

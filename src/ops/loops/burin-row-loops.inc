@@ -31,7 +31,8 @@ NAMED(sum)(const void *source, gint64 n)
 BURIN_VECTORIZED static double
 NAMED(spread)(const void *source, gint64 n, double center)
 {
-  const Real *x = source, middle = (Real)center;
+  const Real *x = source;
+  const Real middle = (Real)center;
   double total = 0;
   for (gint64 start = 0; start < n; start += SUM_BLOCK) {
     gint64 end = MIN(start + SUM_BLOCK, n);
@@ -62,7 +63,9 @@ NAMED(weigh)(void *target, const void *source, gint64 n, double center, double s
              const void *gains, const void *shifts)
 {
   Real *y = target;
-  const Real *x = source, *gain = gains, *shift = shifts;
+  const Real *x = source;
+  const Real *gain = gains;
+  const Real *shift = shifts;
   for (gint64 i = 0; i < n; i++)
     y[i] = (x[i] - (Real)center) * (Real)scale * gain[i] + (shift ? shift[i] : 0);
 }
@@ -95,7 +98,8 @@ NAMED(short_softmax)(Real *y, const Real *x, gint64 n, Real top)
 {
   gint64 whole = (n - 1) / LANES * LANES;
   int n_repeated = (int)(whole + LANES - n);
-  Real last[LANES], lanes[LANES];
+  Real last[LANES];
+  Real lanes[LANES];
 #pragma omp simd
   for (int j = 0; j < LANES; j++) {
     last[j] = EXP_NEGATIVE(x[n - LANES + j] - top);
@@ -122,14 +126,16 @@ BURIN_VECTORIZED static void
 NAMED(softmax)(void *target, const void *source, gint64 n, gboolean logarithm)
 {
   const Real *x = source;
-  Real *y = target, top = NAMED(largest)(x, n);
+  Real *y = target;
+  Real top = NAMED(largest)(x, n);
   if (!logarithm && n >= LANES && n <= SUM_BLOCK) {
     NAMED(short_softmax)(y, x, n, top);
     return;
   }
   if (logarithm) {
     /* Leaving the largest term out of the sum keeps the digits of results near zero. */
-    double rest = 0, n_tops = 0;
+    double rest = 0;
+    double n_tops = 0;
 #pragma omp simd reduction(+ : rest, n_tops)
     for (gint64 i = 0; i < n; i++) {
       Real term = EXP_NEGATIVE(x[i] - top);

@@ -64,7 +64,11 @@ const BurinTileKernels *
 burin_tile_kernels_avx2(void)
 {
 #ifdef __x86_64__
-  static const BurinTileKernels kernels = {"AVX2", multiply, convolve};
+  static const BurinTileKernels kernels = {
+      .name = "AVX2",
+      .multiply = multiply,
+      .convolve = convolve,
+  };
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
     return &kernels;
 #endif

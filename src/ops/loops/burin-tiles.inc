@@ -21,8 +21,11 @@ typedef float Word __attribute__((may_alias));
 
 /* Rows of memory that will be needed next, fetched a cache line at a time. */
 typedef struct {
-  guintptr at, row_end;
-  gint64 row_bytes, pitch, n_rows;
+  guintptr at;
+  guintptr row_end;
+  gint64 row_bytes;
+  gint64 pitch;
+  gint64 n_rows;
 } Lookahead;
 
 typedef struct {
@@ -30,7 +33,10 @@ typedef struct {
   const Word *panel; /* rows of whole vectors */
   const Word *bias;
   Word *c;
-  gint64 depth, n_rows, width, c_pitch;
+  gint64 depth;
+  gint64 n_rows;
+  gint64 width;
+  gint64 c_pitch;
   gboolean accumulate;
   BurinDType dtype;
   Lookahead *ahead;
@@ -56,7 +62,7 @@ look_at(const void *base, gint64 pitch, gint64 row, gint64 n_rows, gint64 column
   if (n_rows <= 0 || width <= 0)
     return (Lookahead){0};
   guintptr at = (guintptr)((const Word *)base + row * pitch + column);
-  return (Lookahead){at, at + 4 * width, 4 * width, 4 * pitch, n_rows};
+  return (Lookahead){.at = at, .row_end = at + 4 * width, .row_bytes = 4 * width, .pitch = 4 * pitch, .n_rows = n_rows,};
 }
 
 BURIN_INLINE void
@@ -102,8 +108,8 @@ multiply_add(Vector a, Vector b, Vector sum, BurinDType dtype)
 TARGET BURIN_INLINE void
 transpose_quads(Vector x[4])
 {
-  Vector low[] = {INSTRUCTION(unpacklo_ps)(x[0], x[1]), INSTRUCTION(unpacklo_ps)(x[2], x[3])},
-         high[] = {INSTRUCTION(unpackhi_ps)(x[0], x[1]), INSTRUCTION(unpackhi_ps)(x[2], x[3])};
+  Vector low[] = {INSTRUCTION(unpacklo_ps)(x[0], x[1]), INSTRUCTION(unpacklo_ps)(x[2], x[3])};
+  Vector high[] = {INSTRUCTION(unpackhi_ps)(x[0], x[1]), INSTRUCTION(unpackhi_ps)(x[2], x[3])};
   x[0] = INSTRUCTION(shuffle_ps)(low[0], low[1], 0x44);
   x[1] = INSTRUCTION(shuffle_ps)(low[0], low[1], 0xee);
   x[2] = INSTRUCTION(shuffle_ps)(high[0], high[1], 0x44);
@@ -136,7 +142,9 @@ TARGET BURIN_INLINE void
 multiply_sized_tile(const Tile *tile, int n_rows, int n_vectors, BurinDType dtype)
 {
   Vector sums[TILE_ROWS][TILE_VECTORS];
-  gint64 last_row = tile->n_rows - 1, pitch = tile->c_pitch, step = n_vectors * LANES;
+  gint64 last_row = tile->n_rows - 1;
+  gint64 pitch = tile->c_pitch;
+  gint64 step = n_vectors * LANES;
   Word *c = tile->c;
   static const Word no_bias[TILE_ROWS];
   const Word *bias = tile->bias ? tile->bias : no_bias;
@@ -150,7 +158,9 @@ multiply_sized_tile(const Tile *tile, int n_rows, int n_vectors, BurinDType dtyp
     }
   }
   Lookahead ahead = *tile->ahead;
-  const Word *a = tile->strip, *end = a + tile->depth, *b = tile->panel;
+  const Word *a = tile->strip;
+  const Word *end = a + tile->depth;
+  const Word *b = tile->panel;
   for (; a + 1 < end; a += 2, b += 2 * step) {
     fetch_line(&ahead);
     multiply_step(sums, a, b, n_rows, n_vectors, dtype);
@@ -160,7 +170,8 @@ multiply_sized_tile(const Tile *tile, int n_rows, int n_vectors, BurinDType dtyp
     multiply_step(sums, a, b, n_rows, n_vectors, dtype);
   *tile->ahead = ahead;
 
-  gboolean accumulate = tile->accumulate, whole = tile->width == step;
+  gboolean accumulate = tile->accumulate;
+  gboolean whole = tile->width == step;
   Mask edge = lanes_between(0, (int)(tile->width - step + LANES));
   UNROLLED
   for (int i = 0; i < n_rows; i++) {
@@ -239,7 +250,10 @@ multiply_leftovers(const Tile *tile)
 
 /* The rows of b from @first on, and its columns from @column on. */
 typedef struct {
-  gint64 first, depth, column, width;
+  gint64 first;
+  gint64 depth;
+  gint64 column;
+  gint64 width;
 } BlockOfB;
 
 static const Word *
@@ -258,7 +272,9 @@ column_of_b(const BurinGemm *g, gint64 column)
 TARGET static void
 pack_columns(const BurinGemm *g, Word *target, gint64 pitch, BlockOfB block)
 {
-  gint64 at[LANES], starts[LANES], p = 0;
+  gint64 at[LANES];
+  gint64 starts[LANES];
+  gint64 p = 0;
   for (int j = 0; j < LANES; j++)
     at[j] = column_of_b(g, block.column + MIN(j, block.width - 1));
   for (; g->transpose_b && p + 4 <= block.depth; p += 4) {
@@ -272,7 +288,8 @@ pack_columns(const BurinGemm *g, Word *target, gint64 pitch, BlockOfB block)
     gint32 lanes[LANES];
     Integers all;
   } order;
-  Mask sources[LANES], members[LANES];
+  Mask sources[LANES];
+  Mask members[LANES];
   int n_groups = 0;
   for (int j = 0; p < block.depth && j < LANES; n_groups++) {
     int leader = j;
@@ -294,8 +311,9 @@ TARGET static void
 pack_block(const BurinGemm *g, Word *panels, BlockOfB block)
 {
   enum { BAND = 4 };
-  gint64 depth = block.depth, whole = g->transpose_b || g->b_rows ? 0 : block.width / PANEL * PANEL,
-         pitch = g->b_pitch;
+  gint64 depth = block.depth;
+  gint64 whole = g->transpose_b || g->b_rows ? 0 : block.width / PANEL * PANEL;
+  gint64 pitch = g->b_pitch;
   for (gint64 band = 0; whole > 0 && band < depth; band += BAND) {
     const Word *b = row_of_b(g, block.first + band) + block.column;
     gint64 ahead = band + 3 * BAND <= depth ? 2 * BAND : 0;
@@ -311,7 +329,7 @@ pack_block(const BurinGemm *g, Word *panels, BlockOfB block)
   for (gint64 j = whole; j < block.width; j += LANES) {
     gint64 start = j - j % PANEL;
     pack_columns(g, panels + start * depth + j % PANEL, MIN(round_up(block.width - start, LANES), PANEL),
-                 (BlockOfB){block.first, depth, block.column + j, block.width - j});
+                 (BlockOfB){.first = block.first, .depth = depth, .column = block.column + j, .width = block.width - j,});
   }
 }
 
@@ -327,7 +345,8 @@ pack_leftovers(const BurinGemm *g, Word *target, BlockOfB block)
 TARGET static void
 pack_strip(const BurinGemm *g, Word *strip, gint64 row, gint64 n_rows, BlockOfB block)
 {
-    gint64 pitch = g->a_pitch, p = 0;
+    gint64 pitch = g->a_pitch;
+    gint64 p = 0;
   const Word *rows[TILE_ROWS];
   UNROLLED
   for (int i = 0; i < TILE_ROWS; i++) {
@@ -360,17 +379,18 @@ multiply_block(const BurinGemm *g, Word *strip, BlockOfB block, BlockOfB next)
   /* A column on its own is worth it if there is enough depth to pay for adding up its lanes. */
   if (g->dtype != BURIN_DTYPE_FLOAT32 || spare * (block.depth + 192) > block.depth * (LANES - 2))
     spare = 0;
-  Word *leftovers = strip + TILE_ROWS * MAX_DEPTH, *panels = leftovers + LANES * MAX_DEPTH;
+  Word *leftovers = strip + TILE_ROWS * MAX_DEPTH;
+  Word *panels = leftovers + LANES * MAX_DEPTH;
   block.width -= spare;
   pack_block(g, panels, block);
-  pack_leftovers(g, leftovers, (BlockOfB){block.first, block.depth, block.column + block.width, spare});
+  pack_leftovers(g, leftovers, (BlockOfB){.first = block.first, .depth = block.depth, .column = block.column + block.width, .width = spare,});
   Lookahead next_block =
       g->b_rows        ? (Lookahead){0}
       : g->transpose_b ? look_at(g->b, g->b_pitch, next.column, next.width, next.first, next.depth)
                        : look_at(g->b, g->b_pitch, next.first, next.depth, next.column, next.width);
   gboolean a_is_near = g->b_is_cold && g->m * g->k <= BLOCK_ELEMENTS;
-  Tile tile = {strip, .depth = block.depth, .c_pitch = g->c_pitch,
-               .accumulate = g->accumulate || block.first > 0, .dtype = g->dtype};
+  Tile tile = {.strip = strip, .depth = block.depth, .c_pitch = g->c_pitch,
+               .accumulate = g->accumulate || block.first > 0, .dtype = g->dtype,};
   for (gint64 row = 0; row < g->m; row += TILE_ROWS) {
     tile.n_rows = MIN(TILE_ROWS, g->m - row);
     tile.bias = g->bias && block.first == 0 ? (const Word *)g->bias + row : NULL;
@@ -398,11 +418,11 @@ multiply_block(const BurinGemm *g, Word *strip, BlockOfB block, BlockOfB next)
 static void
 multiply(const BurinGemm *g)
 {
-  gint64 depth = even_share(g->k, MAX_DEPTH, LANES),
-         width = even_share(g->n, MIN(round_up(BLOCK_ELEMENTS / depth, PANEL) + PANEL, MAX_WIDTH), PANEL);
+  gint64 depth = even_share(g->k, MAX_DEPTH, LANES);
+  gint64 width = even_share(g->n, MIN(round_up(BLOCK_ELEMENTS / depth, PANEL) + PANEL, MAX_WIDTH), PANEL);
   Word *scratch = burin_thread_scratch(
       BURIN_SCRATCH_PRODUCT, ((TILE_ROWS + LANES) * MAX_DEPTH + depth * width) * sizeof(Word));
-  BlockOfB block = {0, MIN(depth, g->k), 0, MIN(width, g->n)};
+  BlockOfB block = {.first = 0, .depth = MIN(depth, g->k), .column = 0, .width = MIN(width, g->n),};
   /* Nothing fetches the first block ahead, so the less of it there is, the shorter the wait. */
   if (g->b_is_cold && g->k >= 3 * LEAD_DEPTH && g->m <= 256)
     block.depth = LEAD_DEPTH;

@@ -96,8 +96,10 @@ walk_range(const WalkJob *job, gint64 begin, gint64 end, int n_arrays)
 {
   const BurinWalk *walk = job->walk;
   int last = walk->rank - 1;
-  gint64 index[BURIN_WALK_MAX_RANK], steps[BURIN_WALK_MAX_ARRAYS],
-      offsets[BURIN_WALK_MAX_ARRAYS] = {0}, rest = begin;
+  gint64 index[BURIN_WALK_MAX_RANK];
+  gint64 steps[BURIN_WALK_MAX_ARRAYS];
+  gint64 offsets[BURIN_WALK_MAX_ARRAYS] = {0};
+  gint64 rest = begin;
   char *rows[BURIN_WALK_MAX_ARRAYS];
   for (int i = last; i >= 0; i--) {
     index[i] = rest ? rest % walk->dims[i] : 0;
@@ -139,7 +141,12 @@ run_range(gint64 begin, gint64 end, gpointer data)
 void
 burin_walk_run(BurinWalk *self, gint64 cost, BurinWalkFunc func, gpointer data)
 {
-  burin_parallel_for(simplify(self), cost, run_range, &(WalkJob){self, func, data});
+  burin_parallel_for(simplify(self), cost, run_range,
+                     &(WalkJob){
+                         .walk = self,
+                         .func = func,
+                         .data = data,
+                     });
 }
 
 BURIN_INLINE void
@@ -172,7 +179,10 @@ copy_row(char *const *rows, const gint64 *steps, gint64 count, gpointer data)
 
 /* Matrices of 4-byte elements whose rows in the source are columns in the target. */
 typedef struct {
-  gint64 rows, columns, source_pitch, target_pitch;
+  gint64 rows;
+  gint64 columns;
+  gint64 source_pitch;
+  gint64 target_pitch;
 } Transposition;
 
 typedef guint32 Quad __attribute__((vector_size(16), aligned(4), may_alias));
@@ -180,7 +190,8 @@ typedef guint32 Quad __attribute__((vector_size(16), aligned(4), may_alias));
 BURIN_INLINE void
 transpose_block(char *target, gint64 target_pitch, const char *source, gint64 source_pitch)
 {
-  Quad in[4], half[4];
+  Quad in[4];
+  Quad half[4];
   for (int i = 0; i < 4; i++)
     in[i] = *(const Quad *)(source + i * source_pitch);
   for (int i = 0; i < 2; i++) {
@@ -200,7 +211,8 @@ transpose_matrices(char *const *rows, const gint64 *steps, gint64 count, gpointe
 {
   enum { BAND = 16 };
   const Transposition t = *(Transposition *)data;
-  gint64 whole_rows = t.rows & ~3, whole_columns = t.columns & ~3;
+  gint64 whole_rows = t.rows & ~3;
+  gint64 whole_columns = t.columns & ~3;
   for (gint64 n = 0; n < count; n++) {
     char *target = rows[0] + n * steps[0];
     const char *source = rows[1] + n * steps[1];
@@ -227,8 +239,12 @@ run_copy(BurinWalk *walk, gsize size)
   for (int i = 0; size == 4 && walk->strides[0][last] == 4 && i < last; i++)
     if (walk->strides[1][i] == 4 && walk->strides[1][last] != 0 && walk->dims[i] >= 4 &&
         walk->dims[last] >= 4) {
-      Transposition t = {walk->dims[last], walk->dims[i], walk->strides[1][last],
-                         walk->strides[0][i]};
+      Transposition t = {
+          .rows = walk->dims[last],
+          .columns = walk->dims[i],
+          .source_pitch = walk->strides[1][last],
+          .target_pitch = walk->strides[0][i],
+      };
       walk->dims[i] = walk->dims[last] = 1;
       burin_walk_run(walk, t.rows * t.columns, transpose_matrices, &t);
       return;

@@ -27,7 +27,8 @@ enum {
 
 typedef struct {
   const BurinWinograd *whole;
-  gint64 n_patches, patches_per_group;
+  gint64 n_patches;
+  gint64 patches_per_group;
   gint spoilt;
 } Convolution;
 
@@ -35,17 +36,23 @@ typedef struct {
  * results that its neighbour has. */
 typedef struct {
   Convolution *job;
-  gint64 count, width, pitch;
-  gint64 sources[MAX_PATCHES], targets[MAX_PATCHES];
-  guint8 skipped_rows[MAX_PATCHES], skipped_columns[MAX_PATCHES];
+  gint64 count;
+  gint64 width;
+  gint64 pitch;
+  gint64 sources[MAX_PATCHES];
+  gint64 targets[MAX_PATCHES];
+  guint8 skipped_rows[MAX_PATCHES];
+  guint8 skipped_columns[MAX_PATCHES];
   Word *image; /* by point, then as panels */
 } Group;
 
 TARGET BURIN_INLINE void
 transform_image_line(Vector *y, int step, const Vector x[SIDE])
 {
-  Vector near_even = x[4] - FAR2 * x[2], near_odd = x[3] - FAR2 * x[1],
-         far_even = x[4] - NEAR2 * x[2], far_odd = x[3] - NEAR2 * x[1];
+  Vector near_even = x[4] - FAR2 * x[2];
+  Vector near_odd = x[3] - FAR2 * x[1];
+  Vector far_even = x[4] - NEAR2 * x[2];
+  Vector far_odd = x[3] - NEAR2 * x[1];
   y[0] = NEAR2 * FAR2 * x[0] + (near_even - NEAR2 * x[2]);
   y[step] = near_even + NEAR * near_odd;
   y[2 * step] = near_even - NEAR * near_odd;
@@ -57,7 +64,8 @@ transform_image_line(Vector *y, int step, const Vector x[SIDE])
 TARGET BURIN_INLINE void
 transform_filter_line(Vector *y, int step, const Vector x[3])
 {
-  Vector near_even = x[0] + NEAR2 * x[2], far_even = x[0] + FAR2 * x[2];
+  Vector near_even = x[0] + NEAR2 * x[2];
+  Vector far_even = x[0] + FAR2 * x[2];
   y[0] = x[0];
   y[step] = near_even + NEAR * x[1];
   y[2 * step] = near_even - NEAR * x[1];
@@ -70,9 +78,12 @@ transform_filter_line(Vector *y, int step, const Vector x[3])
 TARGET BURIN_INLINE void
 transform_result_line(Vector *y, int step, const Vector x[SIDE])
 {
-  const float near = 1 / (2 * NEAR2 * (NEAR2 - FAR2)), far = 1 / (2 * FAR2 * (FAR2 - NEAR2));
-  Vector near_even = near * (x[1] + x[2]), near_odd = near * (x[1] - x[2]),
-         far_even = far * (x[3] + x[4]), far_odd = far * (x[3] - x[4]);
+  const float near = 1 / (2 * NEAR2 * (NEAR2 - FAR2));
+  const float far = 1 / (2 * FAR2 * (FAR2 - NEAR2));
+  Vector near_even = near * (x[1] + x[2]);
+  Vector near_odd = near * (x[1] - x[2]);
+  Vector far_even = far * (x[3] + x[4]);
+  Vector far_odd = far * (x[3] - x[4]);
   y[0] = 1 / (NEAR2 * FAR2) * x[0] + near_even + far_even;
   y[step] = NEAR * near_odd + FAR * far_odd;
   y[2 * step] = NEAR2 * near_even + FAR2 * far_even;
@@ -84,11 +95,13 @@ transform_image(gint64 begin, gint64 end, gpointer data)
 {
   const Group *group = data;
   const BurinWinograd *w = group->job->whole;
-  gint64 row_pitch = w->width + 2, pitch = group->pitch;
+  gint64 row_pitch = w->width + 2;
+  gint64 pitch = group->pitch;
   for (gint64 channel = begin; channel < end; channel++)
     for (gint64 j = 0; j < group->width; j += LANES) {
       const Word *x = w->x + channel * (w->height + 2) * row_pitch;
-      Vector half[SIDE][SIDE], line[SIDE];
+      Vector half[SIDE][SIDE];
+      Vector line[SIDE];
       for (int i = 0; i < SIDE; i++, x += row_pitch) {
         load_transposed(line + 2, x + 2, group->sources + j);
         load_transposed(line, x, group->sources + j);
@@ -122,7 +135,9 @@ transform_filter(Word *strips, const Word *filter, gint64 n_channels)
     Word last[LANES * TAPS];
     if (channel + LANES > n_channels)
       source = memcpy(memset(last, 0, sizeof last), source, (n_channels - channel) * TAPS * sizeof *last);
-    Vector taps[TAPS], half[SIDE][3], line[SIDE];
+    Vector taps[TAPS];
+    Vector half[SIDE][3];
+    Vector line[SIDE];
     load_transposed(taps + 5, source + 5, offsets);
     load_transposed(taps + 4, source + 4, offsets);
     load_transposed(taps, source, offsets);
@@ -144,10 +159,13 @@ transform_results(const Group *group, const Word *sums, gint64 filter)
 {
   const BurinWinograd *w = group->job->whole;
   gint64 pitch = w->width;
-  float *plane = w->y + filter * w->height * pitch, bias = w->bias ? w->bias[filter] : 0;
+  float *plane = w->y + filter * w->height * pitch;
+  float bias = w->bias ? w->bias[filter] : 0;
   Vector zeros = {0};
   for (gint64 j = 0; j < group->width; j += LANES) {
-    Vector half[PATCH][SIDE], line[SIDE], results[PATCH][PATCH];
+    Vector half[PATCH][SIDE];
+    Vector line[SIDE];
+    Vector results[PATCH][PATCH];
     for (int i = 0; i < SIDE; i++) {
       UNROLLED
       for (int k = 0; k < SIDE; k++)
@@ -187,8 +205,8 @@ convolve_strips(gint64 begin, gint64 end, gpointer data)
   const Group *group = data;
   const BurinWinograd *w = group->job->whole;
   Word *sums = burin_thread_scratch(BURIN_SCRATCH_PRODUCT,
-                                    (N_POINTS * SUMS_PITCH + place_in_strips(N_POINTS)) * sizeof(Word)),
-       *strips = sums + N_POINTS * SUMS_PITCH;
+                                    (N_POINTS * SUMS_PITCH + place_in_strips(N_POINTS)) * sizeof(Word));
+  Word *strips = sums + N_POINTS * SUMS_PITCH;
   Lookahead ahead;
   Tile tile = {.c_pitch = MAX_PATCHES, .dtype = BURIN_DTYPE_FLOAT32, .ahead = &ahead};
   for (gint64 filter = begin * TILE_ROWS; filter < MIN(end * TILE_ROWS, w->filters) && !burin_parallel_is_cancelled(); filter += TILE_ROWS) {
@@ -219,11 +237,15 @@ static void
 place_patches(Group *group, gint64 first)
 {
   const BurinWinograd *w = group->job->whole;
-  gint64 across = round_up(w->width, PATCH) / PATCH, down = round_up(w->height, PATCH) / PATCH;
+  gint64 across = round_up(w->width, PATCH) / PATCH;
+  gint64 down = round_up(w->height, PATCH) / PATCH;
   for (gint64 j = 0; j < group->width; j++) {
-    gint64 patch = first + MIN(j, group->count - 1), sample = patch / (across * down),
-           top = patch / across % down * PATCH, left = patch % across * PATCH,
-           row = MIN(top, w->height - PATCH), column = MIN(left, w->width - PATCH);
+    gint64 patch = first + MIN(j, group->count - 1);
+    gint64 sample = patch / (across * down);
+    gint64 top = patch / across % down * PATCH;
+    gint64 left = patch % across * PATCH;
+    gint64 row = MIN(top, w->height - PATCH);
+    gint64 column = MIN(left, w->width - PATCH);
     group->sources[j] = (sample * w->channels * (w->height + 2) + row) * (w->width + 2) + column;
     group->targets[j] = (sample * w->filters * w->height + row) * w->width + column;
     group->skipped_rows[j] = (guint8)(top - row);
@@ -238,7 +260,7 @@ convolve_groups(gint64 begin, gint64 end, gpointer data)
   const BurinWinograd *w = job->whole;
   for (gint64 i = begin; i < end && !burin_parallel_is_cancelled(); i++) {
     gint64 first = i * job->patches_per_group;
-    Group group = {job, MIN(job->patches_per_group, job->n_patches - first)};
+    Group group = {.job = job, .count = MIN(job->patches_per_group, job->n_patches - first)};
     group.width = round_up(group.count, LANES);
     group.pitch = group.width * w->channels + SKEW;
     group.image = burin_thread_scratch(BURIN_SCRATCH_TILE, N_POINTS * group.pitch * sizeof(Word));
@@ -251,7 +273,7 @@ convolve_groups(gint64 begin, gint64 end, gpointer data)
 static gboolean
 convolve(const BurinWinograd *w)
 {
-  Convolution job = {w, w->n_samples * round_up(w->height, PATCH) * round_up(w->width, PATCH) / (PATCH * PATCH)};
+  Convolution job = {.whole = w, .n_patches = w->n_samples * round_up(w->height, PATCH) * round_up(w->width, PATCH) / (PATCH * PATCH),};
   job.patches_per_group = even_share(job.n_patches, MIN(64, MAX_PATCHES), LANES);
   gint64 n_groups = round_up(job.n_patches, job.patches_per_group) / job.patches_per_group;
   /* A few groups are each shared out among the threads instead. */

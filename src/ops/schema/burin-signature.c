@@ -106,7 +106,8 @@ const BurinSignature *
 burin_signature_lookup(const char *domain, const char *op_type, int opset)
 {
   domain = burin_domain_normalize(domain);
-  guint low = 0, high = G_N_ELEMENTS(signatures);
+  guint low = 0;
+  guint high = G_N_ELEMENTS(signatures);
   while (low < high) {
     guint middle = (low + high) / 2;
     int order = compare_operator(&signatures[middle], domain, op_type);

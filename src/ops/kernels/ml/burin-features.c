@@ -7,7 +7,8 @@
 static void
 extractor_rule(BurinCall *c)
 {
-  const BurinOperand *x = burin_ranked(c, 0, 1, BURIN_MAX_RANK), *indices = burin_shaped(c, 1);
+  const BurinOperand *x = burin_ranked(c, 0, 1, BURIN_MAX_RANK);
+  const BurinOperand *indices = burin_shaped(c, 1);
   BurinDim count = burin_product(indices->rank, indices->dims);
   if (x->rank == 1)
     burin_set_shape(c, 0, BURIN_DIMS(burin_dim(1), count));
@@ -18,7 +19,8 @@ extractor_rule(BurinCall *c)
 static void
 extract(BurinCall *c)
 {
-  BurinTensor *x = burin_tensor(c, 0), *indices = burin_tensor(c, 1);
+  BurinTensor *x = burin_tensor(c, 0);
+  BurinTensor *indices = burin_tensor(c, 1);
   gint64 *positions = burin_new(c, gint64, indices->count);
   for (gint64 i = 0; i < indices->count; i++)
     positions[i] = burin_checked_index(c, ((gint64 *)indices->data)[i], x->dims[x->rank - 1]);
@@ -78,11 +80,14 @@ read_default(BurinCall *c, BurinDType dtype)
 static void
 encode(BurinCall *c)
 {
-  BurinTensor *x = burin_tensor(c, 0), *y = burin_output(c, 0), *keys, *values;
+  BurinTensor *x = burin_tensor(c, 0);
+  BurinTensor *y = burin_output(c, 0);
+  BurinTensor *keys;
+  BurinTensor *values;
   if (is_two_way(c)) {
-    BurinTensor *words = burin_needed_list(c, c->variant ? "cats_strings" : "classes_strings"),
-                *numbers =
-                    c->variant ? burin_needed_list(c, "cats_int64s") : count_to(c, words->count);
+    BurinTensor *words = burin_needed_list(c, c->variant ? "cats_strings" : "classes_strings");
+    BurinTensor *numbers =
+        c->variant ? burin_needed_list(c, "cats_int64s") : count_to(c, words->count);
     keys = x->dtype == words->dtype ? words : numbers;
     values = x->dtype == words->dtype ? numbers : words;
   } else {
@@ -113,8 +118,9 @@ one_hot_rule(BurinCall *c)
 static void
 one_hot(BurinCall *c)
 {
-  BurinTensor *x = burin_tensor(c, 0), *y = burin_output(c, 0),
-              *categories = burin_needed_list(c, burin_one_of(c, "cats_"));
+  BurinTensor *x = burin_tensor(c, 0);
+  BurinTensor *y = burin_output(c, 0);
+  BurinTensor *categories = burin_needed_list(c, burin_one_of(c, "cats_"));
   burin_require(c, (x->dtype == BURIN_DTYPE_STRING) == (categories->dtype == BURIN_DTYPE_STRING),
                 _("the keys are of type %s"), burin_dtype_name(categories->dtype));
   const gint64 *positions =
@@ -159,8 +165,10 @@ dictionary_rule(BurinCall *c)
 static void
 lay_out_dictionary(BurinCall *c)
 {
-  BurinTensor *keys = map_part(c, 0), *values = map_part(c, 1), *y = burin_output(c, 0),
-              *vocabulary = burin_needed_list(c, vocabulary_name(c));
+  BurinTensor *keys = map_part(c, 0);
+  BurinTensor *values = map_part(c, 1);
+  BurinTensor *y = burin_output(c, 0);
+  BurinTensor *vocabulary = burin_needed_list(c, vocabulary_name(c));
   burin_require(c, keys->dtype == vocabulary->dtype, _("the keys are of type %s"),
                 burin_dtype_name(vocabulary->dtype));
   const gint64 *positions = burin_lookup_positions(c, vocabulary, keys);
@@ -184,8 +192,8 @@ cast_map_rule(BurinCall *c)
 static int
 compare_keys(const void *a, const void *b, void *keys)
 {
-  gint64 first = burin_tensor_get_int(keys, *(const gint64 *)a),
-         second = burin_tensor_get_int(keys, *(const gint64 *)b);
+  gint64 first = burin_tensor_get_int(keys, *(const gint64 *)a);
+  gint64 second = burin_tensor_get_int(keys, *(const gint64 *)b);
   return (first > second) - (first < second);
 }
 
@@ -193,10 +201,10 @@ static void
 cast_map(BurinCall *c)
 {
   gboolean sparse = burin_setting_choice(c, "map_form", "DENSE SPARSE");
-  BurinTensor *keys = map_part(c, 0),
-              *values = burin_temporary(c, c->out[0].dtype, 1, &keys->count),
-              *y = burin_output_shaped(
-                  c, 0, 2, (gint64[]){1, sparse ? burin_setting_int(c, "max_map") : keys->count});
+  BurinTensor *keys = map_part(c, 0);
+  BurinTensor *values = burin_temporary(c, c->out[0].dtype, 1, &keys->count);
+  BurinTensor *y = burin_output_shaped(
+      c, 0, 2, (gint64[]){1, sparse ? burin_setting_int(c, "max_map") : keys->count});
   burin_cast(c, values, map_part(c, 1));
   gint64 *order = count_to(c, keys->count)->data;
   qsort_r(order, keys->count, sizeof *order, compare_keys, keys);
@@ -245,8 +253,8 @@ vectorize(BurinCall *c)
 static BurinTensor *
 per_feature(BurinCall *c, const char *name, BurinDType dtype)
 {
-  BurinTensor *x = burin_tensor(c, 0),
-              *list = burin_converted(c, burin_needed_list(c, name), dtype);
+  BurinTensor *x = burin_tensor(c, 0);
+  BurinTensor *list = burin_converted(c, burin_needed_list(c, name), dtype);
   gint64 n_features = x->rank > 1 ? burin_count_between_axes(x, 1, x->rank) : x->count;
   burin_require(c, list->count == 1 || list->count == n_features,
                 _("attribute “%s” has %" PRId64 " entries for %" PRId64 " features"), name,
@@ -257,7 +265,8 @@ per_feature(BurinCall *c, const char *name, BurinDType dtype)
 static void
 impute(BurinCall *c)
 {
-  BurinTensor *x = burin_tensor(c, 0), *y = burin_output(c, 0);
+  BurinTensor *x = burin_tensor(c, 0);
+  BurinTensor *y = burin_output(c, 0);
   gboolean real = burin_dtype_is_float(x->dtype);
   BurinTensor *values =
       per_feature(c, real ? "imputed_value_floats" : "imputed_value_int64s", x->dtype);
@@ -274,8 +283,9 @@ impute(BurinCall *c)
 static void
 scale(BurinCall *c)
 {
-  BurinTensor *y = burin_output(c, 0), *offsets = per_feature(c, "offset", y->dtype),
-              *scales = per_feature(c, "scale", y->dtype);
+  BurinTensor *y = burin_output(c, 0);
+  BurinTensor *offsets = per_feature(c, "offset", y->dtype);
+  BurinTensor *scales = per_feature(c, "scale", y->dtype);
   const double *x = burin_read(c, 0, BURIN_DTYPE_FLOAT64);
   gboolean single = c->in[0].dtype != BURIN_DTYPE_FLOAT64;
   for (gint64 i = 0; i < y->count; i++) {
@@ -314,9 +324,9 @@ static void
 zip_rule(BurinCall *c)
 {
   const char *labels = burin_one_of(c, "classlabels_");
-  BurinType *value = burin_own_type(c, burin_type_new_tensor(BURIN_DTYPE_FLOAT32, 0, NULL)),
-            *map = burin_own_type(
-                c, burin_type_new(BURIN_KIND_MAP, burin_list_dtype(c, labels), value, -1, NULL));
+  BurinType *value = burin_own_type(c, burin_type_new_tensor(BURIN_DTYPE_FLOAT32, 0, NULL));
+  BurinType *map = burin_own_type(
+      c, burin_type_new(BURIN_KIND_MAP, burin_list_dtype(c, labels), value, -1, NULL));
   burin_set_type(c, 0, burin_type_new(BURIN_KIND_SEQUENCE, BURIN_DTYPE_UNDEFINED, map, -1, NULL));
   const BurinOperand *x = burin_ranked(c, 0, 1, 2);
   burin_match_sizes(c, x->dims[x->rank - 1], burin_dim(burin_setting(c, labels)->count),
@@ -326,8 +336,8 @@ zip_rule(BurinCall *c)
 static void
 zip(BurinCall *c)
 {
-  BurinTensor *x = burin_tensor(c, 0),
-              *labels = burin_needed_list(c, burin_one_of(c, "classlabels_"));
+  BurinTensor *x = burin_tensor(c, 0);
+  BurinTensor *labels = burin_needed_list(c, burin_one_of(c, "classlabels_"));
   gint64 count = x->rank == 2 ? x->dims[0] : 1;
   BurinDatum **maps = burin_new(c, BurinDatum *, count);
   for (gint64 i = 0; i < count; i++)

@@ -7,9 +7,16 @@ static double *
 weigh(BurinCall *c, const BurinTensor *x, const char *name, gint64 count)
 {
   double *sums = burin_new(c, double, burin_checked_product(c, x->dims[0], count));
-  burin_gemm((BurinGemm){x->dtype, x->dims[0], count, x->dims[1], x->data,
-                         burin_reals(c, name, burin_checked_product(c, count, x->dims[1])), sums,
-                         .transpose_b = TRUE});
+  burin_gemm((BurinGemm){
+      .dtype = x->dtype,
+      .m = x->dims[0],
+      .n = count,
+      .k = x->dims[1],
+      .a = x->data,
+      .b = burin_reals(c, name, burin_checked_product(c, count, x->dims[1])),
+      .c = sums,
+      .transpose_b = TRUE,
+  });
   return sums;
 }
 
@@ -60,7 +67,8 @@ linear_classifier(BurinCall *c)
 {
   BurinTensor *x = burin_samples(c);
   BurinScoreTransform transform = burin_score_transform(c);
-  gint64 n_classes = burin_count_classes(c), *classes = burin_new(c, gint64, x->dims[0]);
+  gint64 n_classes = burin_count_classes(c);
+  gint64 *classes = burin_new(c, gint64, x->dims[0]);
   gint64 width =
       n_classes == 2 && burin_list_count(c, "coefficients") == x->dims[1] ? 1 : n_classes;
   const double *scores = linear_scores(c, x, width);
@@ -85,9 +93,12 @@ compare_with(BurinCall *c, const BurinTensor *x, const char *name, gint64 count)
   double *values = weigh(c, x, name, count);
   if (kind == LINEAR)
     return values;
-  const double *parameters = burin_reals(c, "kernel_params", 3), gain = parameters[0],
-               offset = parameters[1], degree = parameters[2], *samples = x->data,
-               *vectors = burin_reals(c, name, count * x->dims[1]);
+  const double *parameters = burin_reals(c, "kernel_params", 3);
+  const double gain = parameters[0];
+  const double offset = parameters[1];
+  const double degree = parameters[2];
+  const double *samples = x->data;
+  const double *vectors = burin_reals(c, name, count * x->dims[1]);
   for (gint64 i = 0, n = x->dims[1]; i < x->dims[0] * count; i++) {
     double distance = 0;
     for (gint64 k = 0; kind == RADIAL && k < n; k++) {
@@ -115,10 +126,11 @@ svm_regressor(BurinCall *c)
 {
   BurinTensor *x = burin_samples(c);
   gint64 count = MAX(burin_setting_int(c, "n_supports"), 0);
-  const double *values = count ? compare_with(c, x, "support_vectors", count)
-                               : weigh(c, x, "coefficients", 1),
-               *weights = count ? burin_reals(c, "coefficients", count) : NULL;
-  double *y = burin_write(c, 0, BURIN_DTYPE_FLOAT64)->data, rho = *burin_reals(c, "rho", 1);
+  const double *values =
+      count ? compare_with(c, x, "support_vectors", count) : weigh(c, x, "coefficients", 1);
+  const double *weights = count ? burin_reals(c, "coefficients", count) : NULL;
+  double *y = burin_write(c, 0, BURIN_DTYPE_FLOAT64)->data;
+  double rho = *burin_reals(c, "rho", 1);
   for (gint64 i = 0; i < x->dims[0]; i++) {
     y[i] = rho + (count ? dot(weights, values + i * count, count) : values[i]);
     if (burin_setting_int(c, "one_class"))
@@ -129,9 +141,18 @@ svm_regressor(BurinCall *c)
 
 /* One decision for each pair of classes, as in LIBSVM. */
 typedef struct {
-  gint64 n_classes, n_pairs, n_vectors, *starts;
-  const double *coefficients, *rho, *slopes, *offsets;
-  double *votes, *decisions, *matrix, *product;
+  gint64 n_classes;
+  gint64 n_pairs;
+  gint64 n_vectors;
+  gint64 *starts;
+  const double *coefficients;
+  const double *rho;
+  const double *slopes;
+  const double *offsets;
+  double *votes;
+  double *decisions;
+  double *matrix;
+  double *product;
 } Machine;
 
 static void
@@ -148,7 +169,12 @@ read_machine(BurinCall *c)
 {
   gint64 n = burin_count_classes(c);
   burin_require(c, n >= 2, _("there must be at least two classes"));
-  Machine m = {n, n * (n - 1) / 2, 0, burin_new0(c, gint64, n + 1)};
+  Machine m = {
+      .n_classes = n,
+      .n_pairs = n * (n - 1) / 2,
+      .n_vectors = 0,
+      .starts = burin_new0(c, gint64, n + 1),
+  };
   const gint64 *counts = burin_integers(c, "vectors_per_class", n);
   for (gint64 i = 0; i < n; i++)
     m.starts[i + 1] = m.n_vectors += burin_checked_product(c, counts[i], 1);
@@ -199,13 +225,15 @@ couple_probabilities(const Machine *m, double *p)
   for (int round = 0; round < 100; round++) {
     for (gint64 i = 0; i < n; i++)
       m->product[i] = dot(q + i * n, p, n);
-    double energy = dot(p, m->product, n), worst = 0;
+    double energy = dot(p, m->product, n);
+    double worst = 0;
     for (gint64 i = 0; i < n; i++)
       worst = fmax(worst, fabs(m->product[i] - energy));
     if (worst < 0.005 / (double)n)
       return;
     for (gint64 i = 0; i < n; i++) {
-      double change = (energy - m->product[i]) / q[i * n + i], total = 1 + change;
+      double change = (energy - m->product[i]) / q[i * n + i];
+      double total = 1 + change;
       p[i] += change;
       energy = (energy + change * (change * q[i * n + i] + 2 * m->product[i])) / (total * total);
       for (gint64 j = 0; j < n; j++) {
@@ -221,7 +249,8 @@ svm_classifier(BurinCall *c)
 {
   BurinTensor *x = burin_samples(c);
   BurinScoreTransform transform = burin_score_transform(c);
-  gint64 width = c->out[1].dims[1].value, *classes = burin_new(c, gint64, x->dims[0]);
+  gint64 width = c->out[1].dims[1].value;
+  gint64 *classes = burin_new(c, gint64, x->dims[0]);
   double *y = burin_write(c, 1, BURIN_DTYPE_FLOAT64)->data;
   Machine m = burin_list_count(c, "support_vectors") ? read_machine(c) : (Machine){0};
   const double *values = m.n_classes ? compare_with(c, x, "support_vectors", m.n_vectors)

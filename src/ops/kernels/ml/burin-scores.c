@@ -131,7 +131,9 @@ static double
 probit(double p)
 {
   const double a = 0.147;
-  double x = 2 * p - 1, logarithm = log((1 - x) * (1 + x)), v = 2 / (G_PI * a) + logarithm / 2;
+  double x = 2 * p - 1;
+  double logarithm = log((1 - x) * (1 + x));
+  double v = 2 / (G_PI * a) + logarithm / 2;
   return copysign(sqrt(2 * (sqrt(v * v - logarithm / a) - v)), x);
 }
 

@@ -16,17 +16,21 @@ typedef struct {
 } Node;
 
 typedef struct {
-  gint64 target, next;
+  gint64 target;
+  gint64 next;
   double weight;
 } Vote;
 
 typedef struct {
-  gint64 n_nodes, n_roots, n_features;
+  gint64 n_nodes;
+  gint64 n_roots;
+  gint64 n_features;
   Node *nodes;
   Vote *votes;
   gint64 *roots;
   double *members;
-  gboolean one_sided, all_positive;
+  gboolean one_sided;
+  gboolean all_positive;
 } Forest;
 
 static void
@@ -68,7 +72,11 @@ read_tests(BurinCall *c, Forest *forest, gint64 n, const char *thresholds_name)
 static void
 add_vote(Forest *forest, gint64 number, gint64 leaf, gint64 target, double weight)
 {
-  forest->votes[number] = (Vote){target, forest->nodes[leaf].first, weight};
+  forest->votes[number] = (Vote){
+      .target = target,
+      .next = forest->nodes[leaf].first,
+      .weight = weight,
+  };
   forest->nodes[leaf].first = number;
   forest->all_positive &= weight >= 0;
   forest->one_sided &= target == forest->votes[0].target;
@@ -80,10 +88,12 @@ read_numbered(BurinCall *c, Forest *forest, gint64 n_targets)
 {
   static const char *const names[2][2] = {{"nodes_falsenodeids", "nodes_falseleafs"},
                                           {"nodes_truenodeids", "nodes_trueleafs"}};
-  gint64 n = burin_list_count(c, "nodes_modes"), n_leaves = burin_list_count(c, "leaf_weights"),
-         n_members = burin_list_count(c, "membership_values"), member = 0;
-  const double *modes = burin_reals(c, "nodes_modes", n),
-               *weights = burin_reals(c, "leaf_weights", n_leaves);
+  gint64 n = burin_list_count(c, "nodes_modes");
+  gint64 n_leaves = burin_list_count(c, "leaf_weights");
+  gint64 n_members = burin_list_count(c, "membership_values");
+  gint64 member = 0;
+  const double *modes = burin_reals(c, "nodes_modes", n);
+  const double *weights = burin_reals(c, "leaf_weights", n_leaves);
   const gint64 *targets = burin_integers(c, "leaf_targetids", n_leaves);
   forest->members =
       g_memdup2(burin_reals(c, "membership_values", n_members), n_members * sizeof(double));
@@ -97,15 +107,15 @@ read_numbered(BurinCall *c, Forest *forest, gint64 n_targets)
       node->count++;
   }
   for (int side = 0; side < 2; side++) {
-    const gint64 *next = burin_integers(c, names[side][0], n),
-                 *is_leaf = burin_integers(c, names[side][1], n);
+    const gint64 *next = burin_integers(c, names[side][0], n);
+    const gint64 *is_leaf = burin_integers(c, names[side][1], n);
     for (gint64 i = 0; i < n; i++)
       forest->nodes[i].next[side] =
           (is_leaf[i] ? n : 0) + in_range(c, names[side][0], next[i], is_leaf[i] ? n_leaves : n);
   }
   read_tests(c, forest, n, "nodes_splits");
   for (gint64 i = 0; i < n_leaves; i++) {
-    forest->nodes[n + i] = (Node){LEAF, .first = -1};
+    forest->nodes[n + i] = (Node){.mode = LEAF, .first = -1};
     add_vote(forest, i, n + i, in_range(c, "leaf_targetids", targets[i], n_targets), weights[i]);
   }
   BurinInts roots = burin_setting_ints(c, "tree_roots");
@@ -115,13 +125,16 @@ read_numbered(BurinCall *c, Forest *forest, gint64 n_targets)
 }
 
 typedef struct {
-  gint64 tree, node, position;
+  gint64 tree;
+  gint64 node;
+  gint64 position;
 } Name;
 
 static int
 compare_names(const void *first, const void *second)
 {
-  const Name *a = first, *b = second;
+  const Name *a = first;
+  const Name *b = second;
   return a->tree != b->tree ? (a->tree > b->tree ? 1 : -1)
                             : (a->node > b->node) - (a->node < b->node);
 }
@@ -129,7 +142,8 @@ compare_names(const void *first, const void *second)
 static gint64
 find_node(BurinCall *c, const Name *names, gint64 count, gint64 tree, gint64 node)
 {
-  const Name *found = bsearch(&(Name){tree, node}, names, count, sizeof *names, compare_names);
+  const Name *found =
+      bsearch(&(Name){.tree = tree, .node = node}, names, count, sizeof *names, compare_names);
   burin_require(c, found, _("tree %" PRId64 " has no node %" PRId64), tree, node);
   return found->position;
 }
@@ -153,15 +167,16 @@ read_named(BurinCall *c, Forest *forest, gint64 n_targets)
       {"target_treeids", "target_nodeids", "target_ids", "target_weights"},
       {"class_treeids", "class_nodeids", "class_ids", "class_weights"}};
   const char *const *list = lists[c->n_outputs > 1];
-  gint64 n = burin_list_count(c, "nodes_modes"), n_votes = burin_list_count(c, list[0]);
-  const gint64 *trees = burin_integers(c, "nodes_treeids", n),
-               *ids = burin_integers(c, "nodes_nodeids", n),
-               *next[] = {burin_integers(c, "nodes_falsenodeids", n),
+  gint64 n = burin_list_count(c, "nodes_modes");
+  gint64 n_votes = burin_list_count(c, list[0]);
+  const gint64 *trees = burin_integers(c, "nodes_treeids", n);
+  const gint64 *ids = burin_integers(c, "nodes_nodeids", n);
+  const gint64 *next[] = {burin_integers(c, "nodes_falsenodeids", n),
                           burin_integers(c, "nodes_truenodeids", n)};
   BurinAttribute *modes = burin_setting_attribute(c, "nodes_modes");
   Name *names = burin_new(c, Name, n);
   for (gint64 i = 0; i < n; i++)
-    names[i] = (Name){trees[i], ids[i], i};
+    names[i] = (Name){.tree = trees[i], .node = ids[i], .position = i};
   qsort(names, n, sizeof *names, compare_names);
   forest->n_nodes = n;
   forest->nodes = g_new(Node, (guint)n);
@@ -169,7 +184,10 @@ read_named(BurinCall *c, Forest *forest, gint64 n_targets)
   forest->votes = g_new(Vote, n_votes);
   for (gint64 i = 0; i < n; i++) {
     Node *node = &forest->nodes[i];
-    *node = (Node){parse_mode(c, burin_attribute_get_string(modes, i)->text), .first = -1};
+    *node = (Node){
+        .mode = parse_mode(c, burin_attribute_get_string(modes, i)->text),
+        .first = -1,
+    };
     for (int side = 0; node->mode != LEAF && side < 2; side++)
       node->next[side] = find_node(c, names, n, trees[i], next[side][i]);
     /* A tree's root is the node that is listed first. */
@@ -180,9 +198,9 @@ read_named(BurinCall *c, Forest *forest, gint64 n_targets)
   }
   read_tests(c, forest, n, "nodes_values");
 
-  const gint64 *vote_trees = burin_integers(c, list[0], n_votes),
-               *vote_nodes = burin_integers(c, list[1], n_votes),
-               *targets = burin_integers(c, list[2], n_votes);
+  const gint64 *vote_trees = burin_integers(c, list[0], n_votes);
+  const gint64 *vote_nodes = burin_integers(c, list[1], n_votes);
+  const gint64 *targets = burin_integers(c, list[2], n_votes);
   const double *weights = burin_reals(c, list[3], n_votes);
   for (gint64 i = 0; i < n_votes; i++)
     add_vote(forest, i, find_node(c, names, n, vote_trees[i], vote_nodes[i]),
@@ -231,7 +249,8 @@ passes(const Forest *forest, const Node *node, double x)
 
 typedef struct {
   const Forest *forest;
-  const BurinTensor *x, *y;
+  const BurinTensor *x;
+  const BurinTensor *y;
   int aggregate;
   atomic_bool has_cycle;
 } ForestJob;
@@ -255,7 +274,8 @@ score_samples(gint64 begin, gint64 end, gpointer data)
         node = &forest->nodes[node->next[passes(forest, node, x[node->feature])]];
       }
       for (gint64 i = node->first; i >= 0; i = forest->votes[i].next) {
-        double weight = forest->votes[i].weight, *score = &scores[forest->votes[i].target];
+        double weight = forest->votes[i].weight;
+        double *score = &scores[forest->votes[i].target];
         *score = isnan(*score)             ? weight
                  : job->aggregate == LEAST ? MIN(*score, weight)
                  : job->aggregate == MOST  ? MAX(*score, weight)
@@ -268,7 +288,12 @@ score_samples(gint64 begin, gint64 end, gpointer data)
 static const Forest *
 run_forest(BurinCall *c, BurinTensor *y, int aggregate)
 {
-  ForestJob job = {get_forest(c, y->dims[1]), burin_samples(c), y, aggregate};
+  ForestJob job = {
+      .forest = get_forest(c, y->dims[1]),
+      .x = burin_samples(c),
+      .y = y,
+      .aggregate = aggregate,
+  };
   burin_require(c, job.forest->n_features <= job.x->dims[1],
                 _("the trees need %" PRId64 " features"), job.forest->n_features);
   burin_fill(y, &(double){NAN});
@@ -317,8 +342,9 @@ classify(BurinCall *c)
 {
   BurinTensor *y = burin_write(c, 1, BURIN_DTYPE_FLOAT64);
   const Forest *forest = run_forest(c, y, SUM);
-  gint64 width = y->dims[1], n_bases = burin_list_count(c, "base_values"),
-         *classes = burin_new(c, gint64, y->dims[0]);
+  gint64 width = y->dims[1];
+  gint64 n_bases = burin_list_count(c, "base_values");
+  gint64 *classes = burin_new(c, gint64, y->dims[0]);
   const double *bases = burin_reals(c, "base_values", MIN(n_bases, width));
   BurinScoreTransform transform = burin_score_transform(c);
   gboolean is_probability = forest->all_positive && transform != BURIN_SCORES_LOGISTIC;

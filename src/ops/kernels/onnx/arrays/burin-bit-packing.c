@@ -4,19 +4,25 @@
 
 /* @group codes below @radix make one number of @width bits. */
 typedef struct {
-  gint64 radix, group, width;
+  gint64 radix;
+  gint64 group;
+  gint64 width;
 } Packing;
 
 static Packing
 read_packing(BurinCall *c)
 {
   gboolean by_bits = burin_setting(c, "bits") != NULL;
-  gint64 bits = burin_setting_int(c, "bits"), limit = 1;
-  Packing p = {burin_setting_int(c, "radix"), burin_setting_int(c, "group_size")};
+  gint64 bits = burin_setting_int(c, "bits");
+  gint64 limit = 1;
+  Packing p = {
+      .radix = burin_setting_int(c, "radix"),
+      .group = burin_setting_int(c, "group_size"),
+  };
   gboolean sound = by_bits ? bits >= 1 && bits <= 8 && !p.radix && !p.group
                            : p.radix >= 2 && p.radix <= 256 && p.group > 0;
   if (sound && by_bits)
-    p = (Packing){(gint64)1 << bits, 1};
+    p = (Packing){.radix = (gint64)1 << bits, .group = 1};
   for (gint64 i = 0; sound && i < p.group; i++)
     sound = !__builtin_mul_overflow(limit, p.radix, &limit);
   burin_require(c, sound,
@@ -64,18 +70,19 @@ move_codes(BurinCall *c)
 {
   gboolean packing = c->variant;
   Packing p = read_packing(c);
-  BurinTensor *x = burin_converted(c, burin_tensor(c, 0), BURIN_DTYPE_UINT32),
-              *y = burin_write(c, 0, BURIN_DTYPE_UINT32);
+  BurinTensor *x = burin_converted(c, burin_tensor(c, 0), BURIN_DTYPE_UINT32);
+  BurinTensor *y = burin_write(c, 0, BURIN_DTYPE_UINT32);
   int axis = packed_axis(c);
-  gint64 inner = burin_count_between_axes(y, axis + 1, y->rank),
-         n_codes = (packing ? x : y)->dims[axis], n_words = (packing ? y : x)->dims[axis],
-         word_bits = burin_dtype_bits(packing ? c->out[0].dtype : c->in[0].dtype);
+  gint64 inner = burin_count_between_axes(y, axis + 1, y->rank);
+  gint64 n_codes = (packing ? x : y)->dims[axis];
+  gint64 n_words = (packing ? y : x)->dims[axis];
+  gint64 word_bits = burin_dtype_bits(packing ? c->out[0].dtype : c->in[0].dtype);
   burin_fill(y, NULL);
   for (gint64 line = 0; line < y->count / y->dims[axis]; line++) {
     guint32 *codes =
-                (guint32 *)(packing ? x : y)->data + line / inner * n_codes * inner + line % inner,
-            *words =
-                (guint32 *)(packing ? y : x)->data + line / inner * n_words * inner + line % inner;
+        (guint32 *)(packing ? x : y)->data + line / inner * n_codes * inner + line % inner;
+    guint32 *words =
+        (guint32 *)(packing ? y : x)->data + line / inner * n_words * inner + line % inner;
     for (gint64 first = 0, bit = 0; first < n_codes; first += p.group) {
       gint64 end = MIN(first + p.group, n_codes);
       guint64 number = 0;

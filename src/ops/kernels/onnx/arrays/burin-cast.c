@@ -79,7 +79,8 @@ parse_numbers(BurinCall *c, BurinTensor *y, BurinTensor *x)
       c, burin_dtype_is_integer(dtype) ? BURIN_DTYPE_INT64 : BURIN_DTYPE_FLOAT64, x->rank, x->dims);
   for (gint64 i = 0; i < x->count; i++) {
     const char *text = burin_tensor_get_string(x, i)->text;
-    char *end, *integer_end;
+    char *end;
+    char *integer_end;
     double real = g_ascii_strtod(text, &end);
     gint64 integer = dtype == BURIN_DTYPE_UINT64 ? (gint64)g_ascii_strtoull(text, &integer_end, 10)
                                                  : g_ascii_strtoll(text, &integer_end, 10);

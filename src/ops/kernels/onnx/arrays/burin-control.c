@@ -9,8 +9,8 @@ BurinGraph *
 burin_setting_graph(BurinCall *c, const char *name, int n_inputs, int n_outputs)
 {
   BurinGraph *graph = burin_attribute_get_graph(burin_setting_attribute(c, name), 0);
-  int has_inputs = burin_list_length(burin_graph_get_inputs(graph)),
-      has_outputs = burin_list_length(burin_graph_get_outputs(graph));
+  int has_inputs = burin_list_length(burin_graph_get_inputs(graph));
+  int has_outputs = burin_list_length(burin_graph_get_outputs(graph));
   burin_require(c, has_inputs == n_inputs, _("the inputs of “%s” number %d, but must number %d"),
                 name, has_inputs, n_inputs);
   burin_require(c, has_outputs == n_outputs, _("the outputs of “%s” number %d, but must number %d"),
@@ -21,10 +21,10 @@ burin_setting_graph(BurinCall *c, const char *name, int n_inputs, int n_outputs)
 BurinFact **
 burin_infer_body(BurinCall *c, BurinGraph *graph, BurinType *const *input_types)
 {
-  guint n_inputs = burin_list_length(burin_graph_get_inputs(graph)),
-        n_outputs = burin_list_length(burin_graph_get_outputs(graph));
-  BurinFact **inputs = burin_new(c, BurinFact *, n_inputs),
-            **outputs = burin_new0(c, BurinFact *, n_outputs);
+  guint n_inputs = burin_list_length(burin_graph_get_inputs(graph));
+  guint n_outputs = burin_list_length(burin_graph_get_outputs(graph));
+  BurinFact **inputs = burin_new(c, BurinFact *, n_inputs);
+  BurinFact **outputs = burin_new0(c, BurinFact *, n_outputs);
   for (guint i = 0; i < n_inputs; i++)
     inputs[i] = burin_own(c, burin_fact_new(input_types[i]), (GDestroyNotify)burin_fact_unref);
   if (c->context && c->context->infer_graph)
@@ -48,9 +48,9 @@ static void
 if_rule(BurinCall *c)
 {
   BurinFact **yes =
-                burin_infer_body(c, burin_setting_graph(c, "then_branch", 0, c->n_outputs), NULL),
-            **no =
-                burin_infer_body(c, burin_setting_graph(c, "else_branch", 0, c->n_outputs), NULL);
+      burin_infer_body(c, burin_setting_graph(c, "then_branch", 0, c->n_outputs), NULL);
+  BurinFact **no =
+      burin_infer_body(c, burin_setting_graph(c, "else_branch", 0, c->n_outputs), NULL);
   BurinDim condition = burin_scalar_dim(c, 0);
   for (int i = 0; i < c->n_outputs; i++) {
     check_alike(c, burin_fact_get_type(yes[i]), burin_fact_get_type(no[i]),
@@ -87,8 +87,8 @@ infer_passes(BurinCall *c, BurinGraph *graph, BurinType **types, int first_input
     BurinFact **results = burin_infer_body(c, graph, types);
     gboolean settled = TRUE;
     for (int i = 0; i < n_carried; i++) {
-      BurinType **type = &types[first_input + i],
-                *next = burin_fact_get_type(results[first_output + i]);
+      BurinType **type = &types[first_input + i];
+      BurinType *next = burin_fact_get_type(results[first_output + i]);
       check_alike(c, *type, next, _("carried value %d enters the body as %s and leaves it as %s"),
                   i);
       /* The element type cannot change, even where the body's result is unknown. */
@@ -122,7 +122,8 @@ set_stacked_type(BurinCall *c, int output, const BurinType *slice, gint64 given_
 typedef struct {
   BurinGraph *graph;
   gint64 iteration;
-  int n_inputs, n_lists;
+  int n_inputs;
+  int n_lists;
   BurinDatum **inputs;
   GPtrArray **lists; /* each pass's results, for the outputs that collect them */
 } Passes;
@@ -146,7 +147,13 @@ passes_new(BurinCall *c, BurinGraph *graph, int n_lists)
   int n_inputs = burin_list_length(burin_graph_get_inputs(graph));
   Passes *passes = g_new(Passes, 1);
   *passes = (Passes){
-      graph, 0, n_inputs, n_lists, g_new0(BurinDatum *, n_inputs), g_new(GPtrArray *, n_lists)};
+      .graph = graph,
+      .iteration = 0,
+      .n_inputs = n_inputs,
+      .n_lists = n_lists,
+      .inputs = g_new0(BurinDatum *, n_inputs),
+      .lists = g_new(GPtrArray *, n_lists),
+  };
   for (int i = 0; i < n_lists; i++)
     passes->lists[i] = g_ptr_array_new_with_free_func((GDestroyNotify)burin_datum_unref);
   return c->state = burin_own(c, passes, passes_free);
@@ -193,8 +200,8 @@ stack(BurinCall *c, const Passes *passes, int list, gint64 given_axis, gboolean 
   }
   /* Without a single pass, the declaration is all there is to go by. */
   const BurinType *slice = declared_result(passes, list);
-  int rank = burin_type_is_tensor(slice) ? MAX(slice->rank, 0) : 0,
-      axis = rank ? burin_axis(c, given_axis, rank + 1) : 0;
+  int rank = burin_type_is_tensor(slice) ? MAX(slice->rank, 0) : 0;
+  int axis = rank ? burin_axis(c, given_axis, rank + 1) : 0;
   gint64 dims[BURIN_MAX_RANK + 1];
   for (int i = 0; i < rank + 1; i++)
     dims[i] = i == axis ? 0 : MAX(slice->dims[i - (i > axis)].value, 0);
@@ -306,20 +313,27 @@ loop(BurinCall *c)
 
 /* Version 8 has a batch axis before everything else, and sequence lengths as its first input. */
 typedef struct {
-  int batched, n_states, n_scanned;
+  int batched;
+  int n_states;
+  int n_scanned;
   BurinGraph *graph;
 } ScanLayout;
 
 static ScanLayout
 scan_layout(BurinCall *c)
 {
-  int batched = c->version < 9, n_inputs = c->n_inputs - batched;
+  int batched = c->version < 9;
+  int n_inputs = c->n_inputs - batched;
   gint64 n_scanned = burin_setting_int(c, "num_scan_inputs");
   burin_require(c, n_scanned >= 1 && n_scanned <= n_inputs && c->n_outputs >= n_inputs - n_scanned,
                 _("num_scan_inputs is %" PRId64 ", which does not fit the inputs and outputs"),
                 n_scanned);
-  return (ScanLayout){batched, n_inputs - n_scanned, n_scanned,
-                      burin_setting_graph(c, "body", n_inputs, c->n_outputs)};
+  return (ScanLayout){
+      .batched = batched,
+      .n_states = n_inputs - n_scanned,
+      .n_scanned = n_scanned,
+      .graph = burin_setting_graph(c, "body", n_inputs, c->n_outputs),
+  };
 }
 
 static gint64
@@ -354,7 +368,8 @@ static void
 scan_rule(BurinCall *c)
 {
   ScanLayout layout = scan_layout(c);
-  BurinDim length = scan_length(c, layout), batch = burin_dim_unknown();
+  BurinDim length = scan_length(c, layout);
+  BurinDim batch = burin_dim_unknown();
   BurinType **types = burin_new(c, BurinType *, c->n_inputs);
   for (int i = 0; i < layout.n_states + layout.n_scanned; i++) {
     const BurinOperand *x = &c->in[layout.batched + i];
@@ -392,7 +407,10 @@ feed_slice(BurinCall *c, Passes *passes, int input, BurinTensor *x, int axis, gi
 
 typedef struct {
   Passes *passes;
-  gint64 sample, n_samples, full_length, length;
+  gint64 sample;
+  gint64 n_samples;
+  gint64 full_length;
+  gint64 length;
   BurinTensor **inputs;  /* of the current sample */
   BurinTensor **outputs; /* by output, then by sample */
 } ScanState;
@@ -447,14 +465,15 @@ start_scan(BurinCall *c, ScanLayout layout)
   if (layout.batched)
     burin_expect(c, 0, 1, &batch);
   ScanState *scan = burin_new(c, ScanState, 1);
-  *scan =
-      (ScanState){NULL,
-                  0,
-                  batch.value,
-                  scan_length(c, layout).value,
-                  0,
-                  burin_new(c, BurinTensor *, c->n_inputs),
-                  burin_new(c, BurinTensor *, burin_checked_product(c, c->n_outputs, batch.value))};
+  *scan = (ScanState){
+      .passes = NULL,
+      .sample = 0,
+      .n_samples = batch.value,
+      .full_length = scan_length(c, layout).value,
+      .length = 0,
+      .inputs = burin_new(c, BurinTensor *, c->n_inputs),
+      .outputs = burin_new(c, BurinTensor *, burin_checked_product(c, c->n_outputs, batch.value)),
+  };
   start_sample(c, layout, scan);
   return scan;
 }

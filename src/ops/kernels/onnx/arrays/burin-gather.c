@@ -26,8 +26,8 @@ copy_slices(char *target, const char *source, gint64 count, const gint64 *offset
 static void
 gather_into(BurinTensor *y, const BurinTensor *x, int axis, gint64 count, const gint64 *positions)
 {
-  gint64 bytes = burin_count_between_axes(x, axis + 1, x->rank) * burin_dtype_size(x->dtype),
-         outer = y->count ? burin_count_between_axes(x, 0, axis) : 0;
+  gint64 bytes = burin_count_between_axes(x, axis + 1, x->rank) * burin_dtype_size(x->dtype);
+  gint64 outer = y->count ? burin_count_between_axes(x, 0, axis) : 0;
   for (gint64 i = 0; i < outer; i++)
     copy_slices((char *)y->data + i * count * bytes, (char *)x->data + i * x->dims[axis] * bytes,
                 count, positions, bytes, bytes);
@@ -48,9 +48,10 @@ burin_gathered(BurinCall *c, BurinTensor *x, int axis, gint64 count, const gint6
 static void
 gather_rule(BurinCall *c)
 {
-  const BurinOperand *x = burin_ranked(c, 0, 1, BURIN_MAX_RANK), *indices = burin_shaped(c, 1);
-  int axis = burin_axis(c, burin_setting_int(c, "axis"), x->rank),
-      rank = x->rank + indices->rank - 1;
+  const BurinOperand *x = burin_ranked(c, 0, 1, BURIN_MAX_RANK);
+  const BurinOperand *indices = burin_shaped(c, 1);
+  int axis = burin_axis(c, burin_setting_int(c, "axis"), x->rank);
+  int rank = x->rank + indices->rank - 1;
   BurinDim *dims = burin_set_shape(c, 0, rank, NULL);
   for (int i = 0; i < rank; i++)
     dims[i] = i < axis                   ? x->dims[i]
@@ -64,7 +65,8 @@ gather(BurinCall *c)
   BurinTensor *x = burin_tensor(c, 0);
   int axis = burin_axis(c, burin_setting_int(c, "axis"), x->rank);
   const gint64 *indices = burin_read(c, 1, BURIN_DTYPE_INT64);
-  gint64 count = burin_tensor(c, 1)->count, *positions = burin_new(c, gint64, count);
+  gint64 count = burin_tensor(c, 1)->count;
+  gint64 *positions = burin_new(c, gint64, count);
   for (gint64 i = 0; i < count; i++)
     positions[i] = burin_checked_index(c, indices[i], x->dims[axis]);
   gather_into(burin_output(c, 0), x, axis, count, positions);
@@ -84,11 +86,13 @@ burin_check_element_indices(BurinCall *c)
 gint64 *
 burin_element_offsets(BurinCall *c)
 {
-  BurinTensor *x = burin_tensor(c, 0),
-              *indices = burin_converted(c, burin_tensor(c, 1), BURIN_DTYPE_INT64);
-  int axis = burin_axis(c, burin_setting_int(c, "axis"), x->rank), last = x->rank - 1;
-  gint64 strides[BURIN_MAX_RANK], index[BURIN_MAX_RANK] = {0},
-                                  *offsets = burin_new(c, gint64, indices->count);
+  BurinTensor *x = burin_tensor(c, 0);
+  BurinTensor *indices = burin_converted(c, burin_tensor(c, 1), BURIN_DTYPE_INT64);
+  int axis = burin_axis(c, burin_setting_int(c, "axis"), x->rank);
+  int last = x->rank - 1;
+  gint64 strides[BURIN_MAX_RANK];
+  gint64 index[BURIN_MAX_RANK] = {0};
+  gint64 *offsets = burin_new(c, gint64, indices->count);
   burin_dense_strides(x->rank, x->dims, strides);
   for (gint64 i = 0; i < indices->count; burin_next_index(last, indices->dims, index)) {
     gint64 base = 0;
@@ -120,8 +124,8 @@ gather_elements(BurinCall *c)
 void
 burin_tuple_shape(BurinCall *c, int n_batch_axes, BurinShape *shape)
 {
-  const BurinOperand *x = burin_shaped(c, 0),
-                     *indices = burin_ranked(c, 1, n_batch_axes + 1, BURIN_MAX_RANK);
+  const BurinOperand *x = burin_shaped(c, 0);
+  const BurinOperand *indices = burin_ranked(c, 1, n_batch_axes + 1, BURIN_MAX_RANK);
   BurinDim depth = indices->dims[indices->rank - 1];
   if (!burin_dim_is_constant(depth))
     burin_give_up(c);
@@ -139,12 +143,12 @@ burin_tuple_shape(BurinCall *c, int n_batch_axes, BurinShape *shape)
 gint64 *
 burin_tuple_offsets(BurinCall *c, int n_batch_axes, gint64 *count, gint64 *length)
 {
-  BurinTensor *x = burin_tensor(c, 0),
-              *indices = burin_converted(c, burin_tensor(c, 1), BURIN_DTYPE_INT64);
+  BurinTensor *x = burin_tensor(c, 0);
+  BurinTensor *indices = burin_converted(c, burin_tensor(c, 1), BURIN_DTYPE_INT64);
   int depth = indices->dims[indices->rank - 1];
-  gint64 strides[BURIN_MAX_RANK],
-      per_batch = burin_count_between_axes(indices, n_batch_axes, indices->rank - 1),
-      batch_size = burin_count_between_axes(x, n_batch_axes, x->rank);
+  gint64 strides[BURIN_MAX_RANK];
+  gint64 per_batch = burin_count_between_axes(indices, n_batch_axes, indices->rank - 1);
+  gint64 batch_size = burin_count_between_axes(x, n_batch_axes, x->rank);
   burin_dense_strides(x->rank, x->dims, strides);
   *count = burin_count_between_axes(indices, 0, indices->rank - 1);
   *length = burin_count_between_axes(x, n_batch_axes + depth, x->rank);
@@ -174,9 +178,10 @@ static void
 gather_nd(BurinCall *c)
 {
   BurinTensor *y = burin_output(c, 0);
-  gint64 count, length,
-      size = burin_dtype_size(y->dtype),
-      *offsets = burin_tuple_offsets(c, burin_setting_int(c, "batch_dims"), &count, &length);
+  gint64 count;
+  gint64 length;
+  gint64 size = burin_dtype_size(y->dtype);
+  gint64 *offsets = burin_tuple_offsets(c, burin_setting_int(c, "batch_dims"), &count, &length);
   copy_slices(y->data, burin_tensor(c, 0)->data, count, offsets, size, length * size);
 }
 
@@ -196,11 +201,13 @@ compress_rule(BurinCall *c)
 static void
 compress(BurinCall *c)
 {
-  BurinTensor *x = burin_tensor(c, 0), *condition = burin_tensor(c, 1);
+  BurinTensor *x = burin_tensor(c, 0);
+  BurinTensor *condition = burin_tensor(c, 1);
   if (!burin_setting(c, "axis"))
     x = burin_viewed(c, x, 0, 1, &x->count);
   int axis = burin_axis(c, burin_setting_int(c, "axis"), x->rank);
-  gint64 count = 0, *positions = burin_new(c, gint64, condition->count);
+  gint64 count = 0;
+  gint64 *positions = burin_new(c, gint64, condition->count);
   for (gint64 i = 0; i < MIN(condition->count, x->dims[axis]); i++)
     if (((guint8 *)condition->data)[i])
       positions[count++] = i;
@@ -234,7 +241,9 @@ non_zero(BurinCall *c)
   BurinTensor *x = burin_tensor(c, 0);
   if (x->dtype != BURIN_DTYPE_STRING && burin_dtype_class(x->dtype) != BURIN_CLASS_COMPLEX)
     x = burin_converted(c, x, BURIN_DTYPE_BOOL);
-  gint64 count = 0, found = 0, index[BURIN_MAX_RANK] = {0};
+  gint64 count = 0;
+  gint64 found = 0;
+  gint64 index[BURIN_MAX_RANK] = {0};
   for (gint64 i = 0; i < x->count; i++)
     count += is_non_zero(x, i);
   gint64 *y = burin_output_shaped(c, 0, 2, (gint64[]){x->rank, count})->data;
@@ -260,10 +269,12 @@ one_hot_rule(BurinCall *c)
 static void
 one_hot(BurinCall *c)
 {
-  BurinTensor *y = burin_output(c, 0), *values = burin_tensor(c, 2);
+  BurinTensor *y = burin_output(c, 0);
+  BurinTensor *values = burin_tensor(c, 2);
   const gint64 *indices = burin_read(c, 0, BURIN_DTYPE_INT64);
   int axis = burin_axis(c, burin_setting_int(c, "axis"), y->rank);
-  gint64 depth = y->dims[axis], inner = burin_count_between_axes(y, axis + 1, y->rank);
+  gint64 depth = y->dims[axis];
+  gint64 inner = burin_count_between_axes(y, axis + 1, y->rank);
   burin_fill(y, values->data);
   for (gint64 i = 0; i < y->count / depth; i++) {
     gint64 at = indices[i] < 0 ? indices[i] + depth : indices[i];

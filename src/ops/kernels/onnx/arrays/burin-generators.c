@@ -58,7 +58,8 @@ range_rule(BurinCall *c)
 {
   BurinDim *length = burin_set_shape(c, 0, 1, NULL);
   if (burin_dtype_is_integer(c->in[0].dtype)) {
-    BurinDim start = burin_scalar_dim(c, 0), delta = burin_scalar_dim(c, 2);
+    BurinDim start = burin_scalar_dim(c, 0);
+    BurinDim delta = burin_scalar_dim(c, 2);
     burin_require(c, !burin_dim_is(delta, 0), _("the step is 0"));
     *length = burin_dim_max(burin_dim_ceil_div(burin_dim_sub(burin_scalar_dim(c, 1), start), delta),
                             burin_dim(0));
@@ -86,11 +87,13 @@ range(BurinCall *c)
   gboolean integer = burin_dtype_is_integer(c->in[0].dtype);
   BurinTensor *y = burin_write(c, 0, integer ? BURIN_DTYPE_INT64 : BURIN_DTYPE_FLOAT64);
   if (integer) {
-    guint64 start = burin_index_or(c, 0, 0), delta = burin_index_or(c, 2, 1);
+    guint64 start = burin_index_or(c, 0, 0);
+    guint64 delta = burin_index_or(c, 2, 1);
     for (gint64 i = 0; i < y->count; i++)
       ((guint64 *)y->data)[i] = start + i * delta;
   } else {
-    double start = burin_scalar_or(c, 0, 0), delta = burin_scalar_or(c, 2, 1);
+    double start = burin_scalar_or(c, 0, 0);
+    double delta = burin_scalar_or(c, 2, 1);
     for (gint64 i = 0; i < y->count; i++)
       ((double *)y->data)[i] = start + (double)i * delta;
   }
@@ -162,7 +165,8 @@ uniform(BurinCall *c)
 {
   GRand *source = random_source(c);
   BurinTensor *y = burin_write(c, 0, BURIN_DTYPE_FLOAT64);
-  double low = burin_setting_float(c, "low"), high = burin_setting_float(c, "high");
+  double low = burin_setting_float(c, "low");
+  double high = burin_setting_float(c, "high");
   for (gint64 i = 0; i < y->count; i++)
     ((double *)y->data)[i] = low + (high - low) * draw(source);
 }
@@ -172,7 +176,8 @@ normal(BurinCall *c)
 {
   GRand *source = random_source(c);
   BurinTensor *y = burin_write(c, 0, BURIN_DTYPE_FLOAT64);
-  double mean = burin_setting_float(c, "mean"), scale = burin_setting_float(c, "scale");
+  double mean = burin_setting_float(c, "mean");
+  double scale = burin_setting_float(c, "scale");
   for (gint64 i = 0; i < y->count; i++) {
     double radius = sqrt(-2 * log(1 - draw(source)));
     ((double *)y->data)[i] = mean + scale * radius * cos(2 * G_PI * draw(source));

@@ -12,8 +12,8 @@ enum { LARGEST, SMALLEST };
 static int
 compare_strings(gconstpointer a, gconstpointer b, gpointer tensor)
 {
-  const BurinString *left = burin_tensor_get_string(tensor, *(gint64 *)a),
-                    *right = burin_tensor_get_string(tensor, *(gint64 *)b);
+  const BurinString *left = burin_tensor_get_string(tensor, *(gint64 *)a);
+  const BurinString *right = burin_tensor_get_string(tensor, *(gint64 *)b);
   int order = memcmp(left->text, right->text, MIN(left->length, right->length));
   return order ? order : (left->length > right->length) - (left->length < right->length);
 }
@@ -34,7 +34,8 @@ sorted_indices(BurinCall *c, gint64 count, GCompareDataFunc compare, gpointer da
 static guint64 *
 make_keys(BurinCall *c, BurinTensor *x, gboolean reverse, gboolean nan_last)
 {
-  guint64 *keys = burin_new(c, guint64, x->count), flip = reverse ? G_MAXUINT64 : 0;
+  guint64 *keys = burin_new(c, guint64, x->count);
+  guint64 flip = reverse ? G_MAXUINT64 : 0;
   if (x->dtype == BURIN_DTYPE_STRING) {
     const gint64 *order = sorted_indices(c, x->count, compare_strings, x);
     for (gint64 i = 0; i < x->count; i++)
@@ -50,7 +51,8 @@ make_keys(BurinCall *c, BurinTensor *x, gboolean reverse, gboolean nan_last)
                                                        : BURIN_DTYPE_INT64,
                       keys, x->count);
   for (gint64 i = 0; i < x->count; i++) {
-    guint64 bits = keys[i], magnitude = bits & ~SIGN_BIT;
+    guint64 bits = keys[i];
+    guint64 magnitude = bits & ~SIGN_BIT;
     if (!real)
       keys[i] = (x->dtype == BURIN_DTYPE_UINT64 ? bits : bits ^ SIGN_BIT) ^ flip;
     else if (magnitude > (guint64)0x7ff << 52)
@@ -67,7 +69,8 @@ find_extremes(BurinCall *c, BurinTensor *x, gint64 count)
 {
   const guint64 *keys = make_keys(c, x, c->variant == SMALLEST, TRUE);
   gboolean last = burin_setting_int(c, "select_last_index") != 0;
-  gint64 n = x->count / count, *best = burin_new0(c, gint64, count);
+  gint64 n = x->count / count;
+  gint64 *best = burin_new0(c, gint64, count);
   for (gint64 row = 0; row < count; row++, keys += n)
     for (gint64 i = 0; i < n; i++)
       if (last ? keys[i] >= keys[best[row]] : keys[i] > keys[best[row]])
@@ -78,8 +81,8 @@ find_extremes(BurinCall *c, BurinTensor *x, gint64 count)
 static void
 extreme(BurinCall *c)
 {
-  BurinTensor *x = burin_axes_last(c, burin_tensor(c, 0), burin_reduced_axes(c)),
-              *y = burin_output(c, 0);
+  BurinTensor *x = burin_axes_last(c, burin_tensor(c, 0), burin_reduced_axes(c));
+  BurinTensor *y = burin_output(c, 0);
   gsize size = burin_dtype_size(y->dtype);
   if (x->count > 0) {
     const gint64 *best = find_extremes(c, x, y->count);
@@ -108,7 +111,8 @@ arg_extreme_rule(BurinCall *c)
 static void
 arg_extreme(BurinCall *c)
 {
-  BurinTensor *x = burin_axes_last(c, burin_tensor(c, 0), chosen_axis(c)), *y = burin_output(c, 0);
+  BurinTensor *x = burin_axes_last(c, burin_tensor(c, 0), chosen_axis(c));
+  BurinTensor *y = burin_output(c, 0);
   burin_require(c, x->count > 0, _("an empty axis has no largest or smallest element"));
   memcpy(y->data, find_extremes(c, x, y->count), y->count * sizeof(gint64));
 }
@@ -124,10 +128,10 @@ static void
 hardmax(BurinCall *c)
 {
   guint64 axes = burin_softmax_axes(c);
-  BurinTensor *x = burin_axes_last(c, burin_tensor(c, 0), axes),
-              *marks = burin_temporary(c, x->dtype, x->rank, x->dims);
-  gint64 n = burin_count_between_axes(x, x->rank - __builtin_popcountll(axes), x->rank),
-         *best = find_extremes(c, x, x->count / n);
+  BurinTensor *x = burin_axes_last(c, burin_tensor(c, 0), axes);
+  BurinTensor *marks = burin_temporary(c, x->dtype, x->rank, x->dims);
+  gint64 n = burin_count_between_axes(x, x->rank - __builtin_popcountll(axes), x->rank);
+  gint64 *best = find_extremes(c, x, x->count / n);
   burin_fill(marks, NULL);
   for (gint64 row = 0; row < x->count / n; row++)
     burin_tensor_set_int(marks, row * n + best[row], 1);
@@ -193,12 +197,13 @@ top_k(BurinCall *c)
 {
   guint64 axes = chosen_axis(c);
   BurinTensor *x = burin_axes_last(c, burin_tensor(c, 0), axes);
-  gint64 dims[BURIN_MAX_RANK], n = x->dims[x->rank - 1],
-                               k = c->out[0].dims[__builtin_ctzll(axes)].value;
+  gint64 dims[BURIN_MAX_RANK];
+  gint64 n = x->dims[x->rank - 1];
+  gint64 k = c->out[0].dims[__builtin_ctzll(axes)].value;
   for (int i = 0; i < x->rank; i++)
     dims[i] = i + 1 < x->rank ? x->dims[i] : k;
-  BurinTensor *values = burin_temporary(c, x->dtype, x->rank, dims),
-              *indices = burin_temporary(c, BURIN_DTYPE_INT64, x->rank, dims);
+  BurinTensor *values = burin_temporary(c, x->dtype, x->rank, dims);
+  BurinTensor *indices = burin_temporary(c, BURIN_DTYPE_INT64, x->rank, dims);
   const guint64 *keys = make_keys(c, x, !burin_setting_int_or(c, "largest", 1), FALSE);
   for (gint64 row = 0; row < x->count / n; row++) {
     gint64 *top = (gint64 *)indices->data + row * k;
@@ -227,7 +232,9 @@ unique_rule(BurinCall *c)
 
 typedef struct {
   const guint64 *keys;
-  gint64 outer, n, inner;
+  gint64 outer;
+  gint64 n;
+  gint64 inner;
 } Slices;
 
 static int
@@ -236,7 +243,8 @@ compare_slices(gconstpointer a, gconstpointer b, gpointer data)
   const Slices *s = data;
   for (gint64 i = 0; i < s->outer * s->inner; i++) {
     const guint64 *column = s->keys + i / s->inner * s->n * s->inner + i % s->inner;
-    guint64 left = column[*(gint64 *)a * s->inner], right = column[*(gint64 *)b * s->inner];
+    guint64 left = column[*(gint64 *)a * s->inner];
+    guint64 right = column[*(gint64 *)b * s->inner];
     if (left != right)
       return left < right ? -1 : 1;
   }
@@ -246,12 +254,17 @@ compare_slices(gconstpointer a, gconstpointer b, gpointer data)
 static void
 unique(BurinCall *c)
 {
-  BurinTensor *x = burin_tensor(c, 0), *parts;
+  BurinTensor *x = burin_tensor(c, 0);
+  BurinTensor *parts;
   if (!burin_setting(c, "axis"))
     x = burin_viewed(c, x, 0, 1, &x->count);
   int axis = burin_axis(c, burin_setting_int(c, "axis"), x->rank);
-  Slices slices = {NULL, x->count ? burin_count_between_axes(x, 0, axis) : 0, x->dims[axis],
-                   burin_count_between_axes(x, axis + 1, x->rank)};
+  Slices slices = {
+      .keys = NULL,
+      .outer = x->count ? burin_count_between_axes(x, 0, axis) : 0,
+      .n = x->dims[axis],
+      .inner = burin_count_between_axes(x, axis + 1, x->rank),
+  };
   parts = x;
   if (burin_dtype_class(x->dtype) == BURIN_CLASS_COMPLEX) {
     parts = burin_temporary(
@@ -262,9 +275,12 @@ unique(BurinCall *c)
   }
   slices.keys = make_keys(c, parts, FALSE, TRUE);
 
-  gint64 n = slices.n, count = 0, *order = sorted_indices(c, n, compare_slices, &slices);
-  gint64 *first_equal = burin_new(c, gint64, n), *firsts = burin_new(c, gint64, n),
-         *inverse = burin_output(c, 2)->data;
+  gint64 n = slices.n;
+  gint64 count = 0;
+  gint64 *order = sorted_indices(c, n, compare_slices, &slices);
+  gint64 *first_equal = burin_new(c, gint64, n);
+  gint64 *firsts = burin_new(c, gint64, n);
+  gint64 *inverse = burin_output(c, 2)->data;
   for (gint64 i = 0; i < n; i++)
     first_equal[order[i]] = i > 0 && compare_slices(&order[i - 1], &order[i], &slices) == 0
                                 ? first_equal[order[i - 1]]

@@ -24,8 +24,8 @@ static void
 transpose_rule(BurinCall *c)
 {
   int rank = c->in[0].rank < 0 && burin_setting_ints(c, "perm").n ? burin_setting_ints(c, "perm").n
-                                                                  : burin_shaped(c, 0)->rank,
-      order[BURIN_MAX_RANK];
+                                                                  : burin_shaped(c, 0)->rank;
+  int order[BURIN_MAX_RANK];
   get_permutation(c, rank, order);
   BurinDim *dims = burin_set_shape(c, 0, rank, NULL);
   const BurinDim *own = burin_dims(c, 0, rank);
@@ -79,8 +79,11 @@ tile_rule(BurinCall *c)
 static void
 tile(BurinCall *c)
 {
-  BurinTensor *x = burin_tensor(c, 0), *y = burin_output(c, 0);
-  gint64 own[BURIN_MAX_RANK], dims[BURIN_WALK_MAX_RANK], strides[BURIN_WALK_MAX_RANK];
+  BurinTensor *x = burin_tensor(c, 0);
+  BurinTensor *y = burin_output(c, 0);
+  gint64 own[BURIN_MAX_RANK];
+  gint64 dims[BURIN_WALK_MAX_RANK];
+  gint64 strides[BURIN_WALK_MAX_RANK];
   burin_dense_strides(x->rank, x->dims, own);
   for (int i = 0; i < x->rank; i++) {
     dims[2 * i] = y->dims[i] / x->dims[i];
@@ -113,7 +116,8 @@ concat_rule(BurinCall *c)
 void
 burin_concatenate(BurinTensor *target, int axis, int n_parts, BurinTensor *const *parts)
 {
-  gint64 outer = burin_count_between_axes(target, 0, axis), offset = 0;
+  gint64 outer = burin_count_between_axes(target, 0, axis);
+  gint64 offset = 0;
   for (int i = 0; target->count > 0 && i < n_parts; i++) {
     gint64 length = parts[i]->count / outer;
     if (outer == 1 && length < 4096)
@@ -128,7 +132,8 @@ burin_concatenate(BurinTensor *target, int axis, int n_parts, BurinTensor *const
 static void
 concat(BurinCall *c)
 {
-  BurinTensor **parts = burin_new(c, BurinTensor *, c->n_inputs), *y = burin_output(c, 0);
+  BurinTensor **parts = burin_new(c, BurinTensor *, c->n_inputs);
+  BurinTensor *y = burin_output(c, 0);
   for (int i = 0; i < c->n_inputs; i++)
     parts[i] = burin_tensor(c, i);
   burin_concatenate(y, burin_axis(c, burin_setting_int_or(c, "axis", 1), y->rank), c->n_inputs,
@@ -140,8 +145,10 @@ burin_joined(BurinCall *c, int n_parts, BurinTensor *const *parts, gint64 given_
              gboolean stack)
 {
   const BurinTensor *first = parts[0];
-  int rank = first->rank + (stack != 0), axis = burin_axis(c, given_axis, rank);
-  gint64 dims[BURIN_MAX_RANK + 1], total = 0;
+  int rank = first->rank + (stack != 0);
+  int axis = burin_axis(c, given_axis, rank);
+  gint64 dims[BURIN_MAX_RANK + 1];
+  gint64 total = 0;
   for (int i = 0; i < n_parts; i++) {
     gboolean fits = parts[i]->dtype == first->dtype && parts[i]->rank == first->rank;
     for (int j = 0; fits && j < first->rank; j++)
@@ -166,8 +173,11 @@ static void
 split_rule(BurinCall *c)
 {
   const BurinOperand *x = burin_shaped(c, 0);
-  int axis = burin_axis(c, burin_setting_int(c, "axis"), x->rank), n = c->n_outputs;
-  BurinDim **dims = burin_new(c, BurinDim *, n), whole = x->dims[axis], total = burin_dim(0);
+  int axis = burin_axis(c, burin_setting_int(c, "axis"), x->rank);
+  int n = c->n_outputs;
+  BurinDim **dims = burin_new(c, BurinDim *, n);
+  BurinDim whole = x->dims[axis];
+  BurinDim total = burin_dim(0);
   for (int i = 0; i < n; i++) {
     dims[i] = burin_set_shape(c, i, x->rank, x->dims);
     dims[i][axis] = burin_dim_unknown();
@@ -222,7 +232,8 @@ slice_bound(BurinDim bound, BurinDim size, gint64 low, gint64 from_top)
 }
 
 typedef struct {
-  gint64 starts[BURIN_MAX_RANK], steps[BURIN_MAX_RANK];
+  gint64 starts[BURIN_MAX_RANK];
+  gint64 steps[BURIN_MAX_RANK];
 } Ranges;
 
 static void
@@ -230,9 +241,10 @@ measure_slice(BurinCall *c, Ranges *ranges)
 {
   const BurinOperand *x = burin_shaped(c, 0);
   burin_set_shape(c, 0, x->rank, NULL);
-  BurinInts axes = burin_ints_argument(c, "axes", 3), steps = burin_ints_argument(c, "steps", 4);
-  BurinContent starts = burin_dims_argument(c, "starts", 1),
-               ends = burin_dims_argument(c, "ends", 2);
+  BurinInts axes = burin_ints_argument(c, "axes", 3);
+  BurinInts steps = burin_ints_argument(c, "steps", 4);
+  BurinContent starts = burin_dims_argument(c, "starts", 1);
+  BurinContent ends = burin_dims_argument(c, "ends", 2);
   burin_require(c,
                 ends.n == starts.n && (!axes.given || axes.n == starts.n) &&
                     (!steps.given || steps.n == starts.n),
@@ -245,11 +257,11 @@ measure_slice(BurinCall *c, Ranges *ranges)
   }
   for (int i = 0; i < starts.n; i++) {
     int axis = burin_axis(c, axes.given ? axes.at[i] : i, x->rank);
-    gint64 step = steps.given ? CLAMP(steps.at[i], -BURIN_MAX_ELEMENTS, BURIN_MAX_ELEMENTS) : 1,
-           back = step < 0 ? -1 : 0;
+    gint64 step = steps.given ? CLAMP(steps.at[i], -BURIN_MAX_ELEMENTS, BURIN_MAX_ELEMENTS) : 1;
+    gint64 back = step < 0 ? -1 : 0;
     burin_require(c, step != 0, _("a step is 0"));
-    BurinDim start = slice_bound(starts.at[i], x->dims[axis], 0, back),
-             end = slice_bound(ends.at[i], x->dims[axis], back, back);
+    BurinDim start = slice_bound(starts.at[i], x->dims[axis], 0, back);
+    BurinDim end = slice_bound(ends.at[i], x->dims[axis], back, back);
     BurinDim length =
         burin_dim_max(back ? burin_dim_sub(start, end) : burin_dim_sub(end, start), burin_dim(0));
     dims[axis] = burin_dim_ceil_div(length, burin_dim(ABS(step)));
@@ -269,7 +281,9 @@ slice(BurinCall *c)
 {
   const Ranges *ranges = c->state;
   BurinTensor *x = burin_tensor(c, 0);
-  gint64 dims[BURIN_MAX_RANK], strides[BURIN_MAX_RANK], offset = 0;
+  gint64 dims[BURIN_MAX_RANK];
+  gint64 strides[BURIN_MAX_RANK];
+  gint64 offset = 0;
   burin_dense_strides(x->rank, x->dims, strides);
   for (int i = 0; i < x->rank; i++) {
     dims[i] = c->out[0].dims[i].value;
@@ -307,7 +321,11 @@ pad_with(BurinCall *c, const void *element)
 {
   const gint64 *before = c->state;
   BurinTensor *x = burin_tensor(c, 0);
-  gint64 dims[BURIN_MAX_RANK], from[BURIN_MAX_RANK], to[BURIN_MAX_RANK], source = 0, target = 0;
+  gint64 dims[BURIN_MAX_RANK];
+  gint64 from[BURIN_MAX_RANK];
+  gint64 to[BURIN_MAX_RANK];
+  gint64 source = 0;
+  gint64 target = 0;
   gboolean unchanged = TRUE;
   for (int i = 0; i < x->rank; i++)
     unchanged &= before[i] == 0 && burin_dim_is(c->out[0].dims[i], x->dims[i]);
@@ -339,8 +357,8 @@ pad(BurinCall *c)
     EDGE,
     WRAP
   } mode = burin_setting_choice(c, "mode", "constant reflect edge wrap");
-  BurinTensor *x = burin_tensor(c, 0),
-              *value = burin_has_input(c, 2)
+  BurinTensor *x = burin_tensor(c, 0);
+  BurinTensor *value = burin_has_input(c, 2)
                            ? burin_tensor(c, 2)
                            : burin_converted(c, burin_setting_tensor(c, "value"), x->dtype);
   if (mode == CONSTANT) {
@@ -349,16 +367,18 @@ pad(BurinCall *c)
   }
   const gint64 *before = c->state;
   for (int axis = 0; axis < x->rank; axis++) {
-    gint64 length = c->out[0].dims[axis].value, first = MAX(-before[axis], 0);
+    gint64 length = c->out[0].dims[axis].value;
+    gint64 first = MAX(-before[axis], 0);
     if (before[axis] == 0 && length == x->dims[axis])
       continue;
     /* Negative pads crop first, and the border continues what is left. */
-    gint64 n = MIN(x->dims[axis], length - before[axis]) - first,
-           *positions = burin_new(c, gint64, length);
+    gint64 n = MIN(x->dims[axis], length - before[axis]) - first;
+    gint64 *positions = burin_new(c, gint64, length);
     burin_require(c, n > 0, _("axis %d has no elements to make a border from"), (int)axis);
     gint64 period = mode == WRAP ? n : MAX(2 * n - 2, 1);
     for (gint64 i = 0; i < length; i++) {
-      gint64 at = i - before[axis] - first, turn = (at % period + period) % period;
+      gint64 at = i - before[axis] - first;
+      gint64 turn = (at % period + period) % period;
       positions[i] = first + (mode == EDGE ? CLAMP(at, 0, n - 1) : turn < n ? turn : period - turn);
     }
     x = burin_gathered(c, x, axis, length, positions);
@@ -397,7 +417,8 @@ static void
 blocks_rule(BurinCall *c)
 {
   const BurinDim *x = burin_dims(c, 0, 4);
-  BurinDim block = burin_dim(burin_setting_int(c, "blocksize")), area = burin_dim_mul(block, block);
+  BurinDim block = burin_dim(burin_setting_int(c, "blocksize"));
+  BurinDim area = burin_dim_mul(block, block);
   burin_require(c, block.value > 0 && block.value <= G_MAXINT, _("the block size is %" PRId64),
                 block.value);
   if (c->variant == TO_SPACE)
@@ -414,10 +435,13 @@ blocks_rule(BurinCall *c)
 static void
 blocks(BurinCall *c)
 {
-  BurinTensor *x = burin_tensor(c, 0), *y = burin_output(c, 0),
-              *deep = c->variant == TO_SPACE ? x : y;
-  gint64 block = burin_setting_int(c, "blocksize"), channels = deep->dims[1] / (block * block),
-         width = deep->dims[3], plane = deep->dims[2] * width;
+  BurinTensor *x = burin_tensor(c, 0);
+  BurinTensor *y = burin_output(c, 0);
+  BurinTensor *deep = c->variant == TO_SPACE ? x : y;
+  gint64 block = burin_setting_int(c, "blocksize");
+  gint64 channels = deep->dims[1] / (block * block);
+  gint64 width = deep->dims[3];
+  gint64 plane = deep->dims[2] * width;
   gboolean channel_major = burin_setting_choice(c, "mode", "DCR CRD");
   gint64 within = channel_major ? plane : channels * plane;
   /* The axes of the spatial side in order, and their strides on the deep side. */
@@ -442,13 +466,17 @@ trilu_rule(BurinCall *c)
 static void
 trilu(BurinCall *c)
 {
-  BurinTensor *x = burin_tensor(c, 0), *y = burin_output(c, 0);
-  gint64 height = x->dims[x->rank - 2], width = x->dims[x->rank - 1], k = burin_index_or(c, 1, 0);
+  BurinTensor *x = burin_tensor(c, 0);
+  BurinTensor *y = burin_output(c, 0);
+  gint64 height = x->dims[x->rank - 2];
+  gint64 width = x->dims[x->rank - 1];
+  gint64 k = burin_index_or(c, 1, 0);
   gboolean upper = burin_setting_int(c, "upper") != 0;
   burin_fill(y, NULL);
   for (gint64 row = 0; row < x->count / width; row++) {
     gint64 edge = row % height + CLAMP(k, -height - 1, width) + !upper;
-    gint64 first = upper ? CLAMP(edge, 0, width) : 0, end = upper ? width : CLAMP(edge, 0, width);
+    gint64 first = upper ? CLAMP(edge, 0, width) : 0;
+    gint64 end = upper ? width : CLAMP(edge, 0, width);
     memcpy(burin_element(y, row * width + first), burin_element(x, row * width + first),
            (end - first) * size_of(x));
   }
@@ -458,7 +486,8 @@ static void
 reverse_sequence_rule(BurinCall *c)
 {
   burin_rule_same(c);
-  gint64 batch = burin_setting_int(c, "batch_axis"), time = burin_setting_int(c, "time_axis");
+  gint64 batch = burin_setting_int(c, "batch_axis");
+  gint64 time = burin_setting_int(c, "time_axis");
   burin_require(c, (batch == 0 && time == 1) || (batch == 1 && time == 0),
                 _("the batch and time axes must be 0 and 1, in either order"));
   burin_expect(c, 1, BURIN_DIMS(burin_ranked(c, 0, 2, BURIN_MAX_RANK)->dims[batch]));
@@ -467,10 +496,12 @@ reverse_sequence_rule(BurinCall *c)
 static void
 reverse_sequence(BurinCall *c)
 {
-  BurinTensor *x = burin_tensor(c, 0), *y = burin_output(c, 0);
+  BurinTensor *x = burin_tensor(c, 0);
+  BurinTensor *y = burin_output(c, 0);
   const gint64 *lengths = burin_read(c, 1, BURIN_DTYPE_INT64);
   int time = burin_setting_int(c, "time_axis");
-  gint64 inner = burin_count_between_axes(x, 2, x->rank), strides[] = {x->dims[1] * inner, inner};
+  gint64 inner = burin_count_between_axes(x, 2, x->rank);
+  gint64 strides[] = {x->dims[1] * inner, inner};
   for (gint64 b = 0; b < x->dims[!time]; b++) {
     burin_require(c, lengths[b] >= 0 && lengths[b] <= x->dims[time],
                   _("sequence length %" PRId64 " is out of range"), lengths[b]);

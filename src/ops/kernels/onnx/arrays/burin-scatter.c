@@ -65,7 +65,8 @@ scatter(BurinCall *c, gint64 count, const gint64 *offsets, gint64 length)
           ? NULL
           : burin_combination_loop(reduction == MEAN ? BURIN_ADD : reduction, dtype);
   for (gint64 i = 0; i < count; i++) {
-    char *target = (char *)y->data + offsets[i] * size, *update = updates + i * length * size;
+    char *target = (char *)y->data + offsets[i] * size;
+    char *update = updates + i * length * size;
     if (loop)
       loop((char *[]){target, target, update}, (gint64[]){size, size, size}, length, NULL);
     else if (length * size == 4)
@@ -103,7 +104,9 @@ scatter_nd_rule(BurinCall *c)
 static void
 scatter_nd(BurinCall *c)
 {
-  gint64 count, length, *offsets = burin_tuple_offsets(c, 0, &count, &length);
+  gint64 count;
+  gint64 length;
+  gint64 *offsets = burin_tuple_offsets(c, 0, &count, &length);
   scatter(c, count, offsets, length);
 }
 
@@ -127,13 +130,15 @@ tensor_scatter_rule(BurinCall *c)
 static void
 tensor_scatter(BurinCall *c)
 {
-  BurinTensor *y = burin_output(c, 0), *update = burin_tensor(c, 1);
+  BurinTensor *y = burin_output(c, 0);
+  BurinTensor *update = burin_tensor(c, 1);
   const gint64 *starts = burin_read(c, 2, BURIN_DTYPE_INT64);
   int axis = burin_axis(c, burin_setting_int(c, "axis"), y->rank);
   gboolean circular = burin_setting_choice(c, "mode", "linear circular");
-  gint64 room = y->dims[axis], steps = update->dims[axis],
-         inner = burin_count_between_axes(y, axis + 1, y->rank),
-         per_batch = burin_count_between_axes(y, 1, axis);
+  gint64 room = y->dims[axis];
+  gint64 steps = update->dims[axis];
+  gint64 inner = burin_count_between_axes(y, axis + 1, y->rank);
+  gint64 per_batch = burin_count_between_axes(y, 1, axis);
   burin_copy_broadcast(y, burin_tensor(c, 0));
   for (gint64 i = 0; i < y->dims[0] * per_batch; i++) {
     gint64 start = starts ? starts[i / per_batch] : 0;

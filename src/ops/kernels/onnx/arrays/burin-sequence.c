@@ -96,7 +96,8 @@ static void
 insert(BurinCall *c)
 {
   BurinContainer *old = sequence(c);
-  gint64 n = old->n_items, at = burin_index_or(c, 2, n);
+  gint64 n = old->n_items;
+  gint64 at = burin_index_or(c, 2, n);
   check_item(c, item_dtype(old));
   at = at == n ? n : burin_checked_index(c, at, n);
   BurinDatum **items = burin_new(c, BurinDatum *, n + 1);
@@ -115,7 +116,8 @@ static void
 erase(BurinCall *c)
 {
   BurinContainer *old = sequence(c);
-  gint64 n = old->n_items, at = burin_checked_index(c, burin_index_or(c, 1, -1), n);
+  gint64 n = old->n_items;
+  gint64 at = burin_checked_index(c, burin_index_or(c, 1, -1), n);
   BurinDatum **items = burin_new(c, BurinDatum *, n);
   for (gint64 i = 0; i < n - 1; i++)
     items[i] = old->items[i + (i >= at)];
@@ -186,10 +188,13 @@ burin_slice_at(BurinCall *c, BurinTensor *x, int axis, gint64 position)
 static void
 split(BurinCall *c)
 {
-  BurinTensor *x = burin_tensor(c, 0), *sizes = burin_tensor(c, 1);
+  BurinTensor *x = burin_tensor(c, 0);
+  BurinTensor *sizes = burin_tensor(c, 1);
   int axis = burin_axis(c, burin_setting_int(c, "axis"), x->rank);
   gboolean listed = sizes && sizes->rank > 0;
-  gint64 whole = x->dims[axis], chunk = listed ? 1 : burin_index_or(c, 1, 1), start = 0;
+  gint64 whole = x->dims[axis];
+  gint64 chunk = listed ? 1 : burin_index_or(c, 1, 1);
+  gint64 start = 0;
   burin_require(c, chunk > 0, _("the size of the parts is %" PRId64), chunk);
   gint64 count = listed ? sizes->count : whole / chunk + (whole % chunk != 0);
   BurinDatum **items = burin_new(c, BurinDatum *, count);
@@ -214,8 +219,8 @@ concat_rule(BurinCall *c)
   c->out[0].dtype = item ? item->dtype : BURIN_DTYPE_UNDEFINED;
   if (item == NULL || item->rank < 0)
     return;
-  int stack = burin_setting_int(c, "new_axis") != 0,
-      axis = burin_axis(c, burin_setting_int(c, "axis"), item->rank + stack);
+  int stack = burin_setting_int(c, "new_axis") != 0;
+  int axis = burin_axis(c, burin_setting_int(c, "axis"), item->rank + stack);
   BurinDim *dims = burin_set_shape(c, 0, item->rank + stack, NULL);
   for (int i = 0; i < item->rank + stack; i++)
     dims[i] = i == axis ? burin_dim_unknown() : item->dims[i - (stack && i > axis)];

@@ -18,7 +18,8 @@ identity(BurinCall *c)
 static int
 shape_bound(BurinCall *c, const char *name, gint64 fallback)
 {
-  gint64 rank = c->in[0].rank, bound = burin_setting_int_or(c, name, fallback);
+  gint64 rank = c->in[0].rank;
+  gint64 bound = burin_setting_int_or(c, name, fallback);
   return bound < 0 ? MAX(bound + rank, 0) : MIN(bound, rank);
 }
 
@@ -28,7 +29,8 @@ shape_rule(BurinCall *c)
   if (c->in[0].rank < 0)
     burin_set_shape(c, 0, 1, NULL);
   const BurinOperand *x = burin_shaped(c, 0);
-  int start = shape_bound(c, "start", 0), end = shape_bound(c, "end", x->rank);
+  int start = shape_bound(c, "start", 0);
+  int end = shape_bound(c, "end", x->rank);
   burin_set_shape(c, 0, BURIN_DIMS(burin_dim(MAX(end - start, 0))));
   if (!c->running)
     burin_set_content(c, 0, x->dims + start);
@@ -70,9 +72,12 @@ reshape_rule(BurinCall *c)
 {
   const BurinOperand *x = &c->in[0];
   BurinContent target = burin_dims_argument(c, "shape", 1);
-  BurinDim *dims = burin_set_shape(c, 0, target.n, target.at), rest = burin_dim(1);
+  BurinDim *dims = burin_set_shape(c, 0, target.n, target.at);
+  BurinDim rest = burin_dim(1);
   guint64 copied = 0;
-  int open = -1, n_open = 0, n_wildcards = 0;
+  int open = -1;
+  int n_open = 0;
+  int n_wildcards = 0;
   for (int i = 0; i < target.n; i++) {
     BurinDim entry = dims[i];
     if (burin_dim_is(entry, 0) && !burin_setting_int(c, "allowzero")) {
@@ -153,7 +158,8 @@ unsqueeze_rule(BurinCall *c)
 {
   const BurinOperand *x = burin_shaped(c, 0);
   BurinInts axes = burin_ints_argument(c, "axes", 1);
-  int rank = x->rank + MIN(axes.n, BURIN_MAX_RANK + 1), next = 0;
+  int rank = x->rank + MIN(axes.n, BURIN_MAX_RANK + 1);
+  int next = 0;
   guint64 set = burin_axis_set(c, axes, rank);
   BurinDim *dims = burin_set_shape(c, 0, rank, NULL);
   for (int i = 0; i < rank; i++)

@@ -6,7 +6,8 @@
 static void
 concat(BurinCall *c)
 {
-  BurinTensor *y = burin_output(c, 0), *parts[2];
+  BurinTensor *y = burin_output(c, 0);
+  BurinTensor *parts[2];
   for (int i = 0; i < 2; i++) {
     parts[i] = burin_temporary(c, y->dtype, y->rank, y->dims);
     burin_copy_broadcast(parts[i], burin_tensor(c, i));
@@ -34,9 +35,11 @@ split_rule(BurinCall *c)
 static gint64
 split_one(BurinCall *c, const BurinString *text, BurinTensor *y, gint64 first)
 {
-  const char *delimiter = burin_setting_text(c, "delimiter"), *at = text->text,
-             *end = at + text->length;
-  gint64 limit = burin_setting_int_or(c, "maxsplit", -1), count = 0;
+  const char *delimiter = burin_setting_text(c, "delimiter");
+  const char *at = text->text;
+  const char *end = at + text->length;
+  gint64 limit = burin_setting_int_or(c, "maxsplit", -1);
+  gint64 count = 0;
   gsize width = strlen(delimiter);
   while (width == 0 && end > at && g_ascii_isspace(end[-1]))
     end--;
@@ -59,7 +62,9 @@ static void
 split(BurinCall *c)
 {
   BurinTensor *x = burin_tensor(c, 0);
-  gint64 *counts = burin_output(c, 1)->data, dims[BURIN_MAX_RANK], most = 0;
+  gint64 *counts = burin_output(c, 1)->data;
+  gint64 dims[BURIN_MAX_RANK];
+  gint64 most = 0;
   for (gint64 i = 0; i < x->count; i++) {
     counts[i] = split_one(c, burin_tensor_get_string(x, i), NULL, 0);
     most = MAX(most, counts[i]);
@@ -92,7 +97,8 @@ translate_pattern(const char *pattern)
   GString *out = g_string_new("(*UTF)\\A(?:");
   const char *class_start = NULL;
   for (const char *at = pattern; *at; at++) {
-    const char *letter = at[0] == '\\' && at[1] ? strchr(letters, at[1]) : NULL, *end = at;
+    const char *letter = at[0] == '\\' && at[1] ? strchr(letters, at[1]) : NULL;
+    const char *end = at;
     if (letter) {
       g_string_append_printf(out, class_start ? "%s" : "[%s]", ranges[letter - letters]);
       at++;
@@ -179,8 +185,8 @@ static void
 normalizer(BurinCall *c)
 {
   int folding = burin_setting_int(c, "is_case_sensitive") ? UNCHANGED : LOWER;
-  BurinTensor *x = burin_tensor(c, 0),
-              *stopwords = change_case(c, burin_setting_tensor(c, "stopwords"), folding);
+  BurinTensor *x = burin_tensor(c, 0);
+  BurinTensor *stopwords = change_case(c, burin_setting_tensor(c, "stopwords"), folding);
   const gint64 *found =
       stopwords ? burin_lookup_positions(c, stopwords, change_case(c, x, folding)) : NULL;
   x = change_case(c, x, burin_setting_choice(c, "case_change_action", "NONE LOWER UPPER"));
@@ -240,13 +246,15 @@ count_ngrams(BurinCall *c)
 {
   enum { TF, IDF, TFIDF } mode = burin_setting_choice(c, "mode", "TF IDF TFIDF");
   BurinLookup *lookup = list_ngrams(c);
-  BurinTensor *x = burin_tensor(c, 0), *y = burin_output(c, 0);
+  BurinTensor *x = burin_tensor(c, 0);
+  BurinTensor *y = burin_output(c, 0);
   const BurinSetting *weights = burin_setting(c, "weights");
   BurinInts columns = burin_setting_ints(c, "ngram_indexes");
-  gint64 length = x->dims[x->rank - 1], width = y->dims[y->rank - 1],
-         longest =
-             MIN(burin_setting_int(c, "max_gram_length"), burin_setting_ints(c, "ngram_counts").n),
-         n_skips = CLAMP(burin_setting_int(c, "max_skip_count"), 0, length);
+  gint64 length = x->dims[x->rank - 1];
+  gint64 width = y->dims[y->rank - 1];
+  gint64 longest =
+      MIN(burin_setting_int(c, "max_gram_length"), burin_setting_ints(c, "ngram_counts").n);
+  gint64 n_skips = CLAMP(burin_setting_int(c, "max_skip_count"), 0, length);
   burin_require(c, !weights || !weights->count || weights->count >= columns.n,
                 _("attribute “%s” has too few entries"), "weights");
   burin_fill(y, NULL);

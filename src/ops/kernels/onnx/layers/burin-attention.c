@@ -28,7 +28,9 @@ get_head_dims(BurinCall *c, int input, int rank, BurinDim dims[4])
 static void
 measure_attention(BurinCall *c, int rank, BurinDim scores[4])
 {
-  BurinDim q[4], k[4], v[4];
+  BurinDim q[4];
+  BurinDim k[4];
+  BurinDim v[4];
   get_head_dims(c, Q, rank, q);
   get_head_dims(c, K, rank, k);
   get_head_dims(c, V, rank, v);
@@ -39,8 +41,8 @@ measure_attention(BurinCall *c, int rank, BurinDim scores[4])
   burin_divide_exactly(c, q[HEADS], k[HEADS], N_("the query heads"));
   burin_require(c, burin_has_input(c, PAST_KEY) == burin_has_input(c, PAST_VALUE),
                 _("past keys and past values must be given together"));
-  BurinDim past = burin_has_input(c, PAST_KEY) ? burin_dims(c, PAST_KEY, 4)[LENGTH] : burin_dim(0),
-           total = burin_dim_add(past, k[LENGTH]);
+  BurinDim past = burin_has_input(c, PAST_KEY) ? burin_dims(c, PAST_KEY, 4)[LENGTH] : burin_dim(0);
+  BurinDim total = burin_dim_add(past, k[LENGTH]);
   for (int i = 0; i < 2; i++) {
     BurinDim width = i ? v[WIDTH] : k[WIDTH];
     burin_expect(c, PAST_KEY + i, BURIN_DIMS(k[BATCH], k[HEADS], past, width));
@@ -86,15 +88,17 @@ by_head(BurinCall *c, int input)
 static BurinTensor *
 with_past(BurinCall *c, int input)
 {
-  BurinTensor *parts[] = {burin_tensor(c, PAST_KEY + input - K), by_head(c, input)},
-              *whole = parts[0] ? burin_joined(c, 2, parts, LENGTH, FALSE) : parts[1];
+  BurinTensor *parts[] = {burin_tensor(c, PAST_KEY + input - K), by_head(c, input)};
+  BurinTensor *whole = parts[0] ? burin_joined(c, 2, parts, LENGTH, FALSE) : parts[1];
   if (input < c->n_outputs)
     burin_output_datum(c, input, whole);
   return whole;
 }
 
 typedef struct {
-  BurinTensor *y, *a, *b;
+  BurinTensor *y;
+  BurinTensor *a;
+  BurinTensor *b;
   gboolean transposed;
 } HeadProduct;
 
@@ -102,12 +106,21 @@ static void
 multiply_heads(gint64 begin, gint64 end, gpointer data)
 {
   const HeadProduct *job = data;
-  gint64 m = job->y->dims[LENGTH], n = job->y->dims[WIDTH], k = job->a->dims[WIDTH],
-         group = job->a->dims[HEADS] / job->b->dims[HEADS];
+  gint64 m = job->y->dims[LENGTH];
+  gint64 n = job->y->dims[WIDTH];
+  gint64 k = job->a->dims[WIDTH];
+  gint64 group = job->a->dims[HEADS] / job->b->dims[HEADS];
   for (gint64 head = begin; head < end; head++)
-    burin_gemm((BurinGemm){job->y->dtype, m, n, k, burin_element(job->a, head * m * k),
-                           burin_element(job->b, head / group * n * k),
-                           burin_element(job->y, head * m * n), .transpose_b = job->transposed});
+    burin_gemm((BurinGemm){
+        .dtype = job->y->dtype,
+        .m = m,
+        .n = n,
+        .k = k,
+        .a = burin_element(job->a, head * m * k),
+        .b = burin_element(job->b, head / group * n * k),
+        .c = burin_element(job->y, head * m * n),
+        .transpose_b = job->transposed,
+    });
 }
 
 /* Each head of @a times the head of @b that its group shares. */
@@ -116,8 +129,12 @@ multiply(BurinCall *c, BurinTensor *a, BurinTensor *b, gboolean transposed)
 {
   gint64 dims[] = {a->dims[BATCH], a->dims[HEADS], a->dims[LENGTH],
                    b->dims[transposed ? LENGTH : WIDTH]};
-  HeadProduct job = {burin_temporary(c, a->dtype, 4, dims), a, burin_converted(c, b, a->dtype),
-                     transposed};
+  HeadProduct job = {
+      .y = burin_temporary(c, a->dtype, 4, dims),
+      .a = a,
+      .b = burin_converted(c, b, a->dtype),
+      .transposed = transposed,
+  };
   if (job.y->count > 0)
     burin_parallel_for(dims[BATCH] * dims[HEADS],
                        dims[LENGTH] * dims[WIDTH] * (a->dims[WIDTH] / 16 + 1), multiply_heads,
@@ -128,8 +145,8 @@ multiply(BurinCall *c, BurinTensor *a, BurinTensor *b, gboolean transposed)
 static BurinTensor *
 score(BurinCall *c, BurinTensor *keys)
 {
-  BurinTensor *queries = burin_converted(c, by_head(c, Q), burin_working_type(c->in[Q].dtype)),
-              *scores = multiply(c, queries, keys, TRUE);
+  BurinTensor *queries = burin_converted(c, by_head(c, Q), burin_working_type(c->in[Q].dtype));
+  BurinTensor *scores = multiply(c, queries, keys, TRUE);
   burin_rows_for(scores->dtype)
       ->affine(scores->data, scores->data, scores->count, 0,
                burin_setting_float_or(c, "scale", 1 / sqrt((double)MAX(keys->dims[WIDTH], 1))), 0);
@@ -166,7 +183,8 @@ read_mask(BurinCall *c, const BurinRowLoops *rows, gint64 n_keys)
 }
 
 typedef struct {
-  BurinTensor *scores, *bias;
+  BurinTensor *scores;
+  BurinTensor *bias;
   const gint64 *valid_keys;
   gint64 past, left, right; /* past is -1 without a cache; a negative window has no bound */
 } Masking;
@@ -176,7 +194,8 @@ mask_rows(gint64 begin, gint64 end, gpointer data)
 {
   const Masking *job = data;
   const BurinRowLoops *rows = burin_rows_for(job->scores->dtype);
-  const gint64 *dims = job->scores->dims, n = dims[WIDTH];
+  const gint64 *dims = job->scores->dims;
+  const gint64 n = dims[WIDTH];
   for (gint64 row = begin; row < end; row++) {
     gint64 index[] = {row / dims[LENGTH] / dims[HEADS], row / dims[LENGTH] % dims[HEADS],
                       row % dims[LENGTH]};
@@ -186,7 +205,8 @@ mask_rows(gint64 begin, gint64 end, gpointer data)
                                                          : 0);
     char *x = burin_element(job->scores, row * n);
     if (job->bias) {
-      gint64 offset = 0, length = MIN(job->bias->dims[WIDTH], n);
+      gint64 offset = 0;
+      gint64 length = MIN(job->bias->dims[WIDTH], n);
       for (int i = 0; i < WIDTH; i++)
         offset = offset * job->bias->dims[i] + index[i] % job->bias->dims[i];
       rows->add(x, burin_element(job->bias, offset * length), 1, length, 1);
@@ -249,13 +269,16 @@ attention(BurinCall *c)
   show_stage(c, scores, CAPPED);
   for_each_row(
       scores, mask_rows,
-      &(Masking){scores, read_mask(c, rows, scores->dims[WIDTH]),
-                 burin_read(c, VALID_KEYS, BURIN_DTYPE_INT64),
-                 burin_has_input(c, PAST_KEY) ? c->in[PAST_KEY].dims[LENGTH].value : -1,
-                 MIN(burin_setting_int_or(c, "left_window_size", -1), BURIN_MAX_ELEMENTS),
-                 burin_setting_int(c, "is_causal")
-                     ? 0
-                     : MIN(burin_setting_int_or(c, "right_window_size", -1), BURIN_MAX_ELEMENTS)});
+      &(Masking){
+          .scores = scores,
+          .bias = read_mask(c, rows, scores->dims[WIDTH]),
+          .valid_keys = burin_read(c, VALID_KEYS, BURIN_DTYPE_INT64),
+          .past = burin_has_input(c, PAST_KEY) ? c->in[PAST_KEY].dims[LENGTH].value : -1,
+          .left = MIN(burin_setting_int_or(c, "left_window_size", -1), BURIN_MAX_ELEMENTS),
+          .right = burin_setting_int(c, "is_causal")
+                       ? 0
+                       : MIN(burin_setting_int_or(c, "right_window_size", -1), BURIN_MAX_ELEMENTS),
+      });
   show_stage(c, scores, MASKED);
   for_each_row(scores, normalize_rows, scores);
   show_stage(c, scores, NORMALIZED);
@@ -298,7 +321,7 @@ flex(BurinCall *c)
     BurinDim dims[4];
     measure_attention(c, 4, dims);
     state = c->state = burin_new(c, Flex, 1);
-    *state = (Flex){0, score(c, burin_tensor(c, K))};
+    *state = (Flex){.stage = 0, .scores = score(c, burin_tensor(c, K))};
   } else {
     BurinTensor *result = burin_datum_as_tensor(c->results[0]);
     burin_require(c,
@@ -336,8 +359,8 @@ rotary_rule(BurinCall *c)
                         : width;
   burin_require(c, burin_dim_less(width, turned) != BURIN_YES,
                 _("more elements are to be rotated than a head has"));
-  BurinDim half = burin_divide_exactly(c, turned, burin_dim(2), N_("the rotated elements")),
-           places[] = {x->dims[0], x->dims[x->rank - 2], half};
+  BurinDim half = burin_divide_exactly(c, turned, burin_dim(2), N_("the rotated elements"));
+  BurinDim places[] = {x->dims[0], x->dims[x->rank - 2], half};
   int rank = burin_has_input(c, 3) ? 2 : 3;
   burin_match_sizes(c, burin_dims(c, 1, rank)[rank - 1], half,
                     N_("the width of the caches and half that of the rotation"));
@@ -348,26 +371,31 @@ rotary_rule(BurinCall *c)
 static void
 rotary(BurinCall *c)
 {
-  BurinTensor *y = burin_write(c, 0, BURIN_DTYPE_FLOAT32), *cache = burin_tensor(c, 1),
-              *places = burin_has_input(c, 3) ? burin_tensor(c, 3) : cache;
-  const float *x = burin_read(c, 0, BURIN_DTYPE_FLOAT32),
-              *cosines = burin_read(c, 1, BURIN_DTYPE_FLOAT32),
-              *sines = burin_read(c, 2, BURIN_DTYPE_FLOAT32);
-  gint64 heads = y->rank == 4 ? y->dims[1] : burin_setting_int(c, "num_heads"),
-         length = y->dims[y->rank - 2], width = y->count / y->dims[0] / heads / length,
-         half = cache->dims[cache->rank - 1], step = burin_setting_int(c, "interleaved") ? 2 : 1,
-         gap = step == 2 ? 1 : half;
-  gint64 n_samples = places->rank > 1 ? places->dims[0] : 1,
-         n_places = places->rank ? places->dims[places->rank > 1] : 1;
+  BurinTensor *y = burin_write(c, 0, BURIN_DTYPE_FLOAT32);
+  BurinTensor *cache = burin_tensor(c, 1);
+  BurinTensor *places = burin_has_input(c, 3) ? burin_tensor(c, 3) : cache;
+  const float *x = burin_read(c, 0, BURIN_DTYPE_FLOAT32);
+  const float *cosines = burin_read(c, 1, BURIN_DTYPE_FLOAT32);
+  const float *sines = burin_read(c, 2, BURIN_DTYPE_FLOAT32);
+  gint64 heads = y->rank == 4 ? y->dims[1] : burin_setting_int(c, "num_heads");
+  gint64 length = y->dims[y->rank - 2];
+  gint64 width = y->count / y->dims[0] / heads / length;
+  gint64 half = cache->dims[cache->rank - 1];
+  gint64 step = burin_setting_int(c, "interleaved") ? 2 : 1;
+  gint64 gap = step == 2 ? 1 : half;
+  gint64 n_samples = places->rank > 1 ? places->dims[0] : 1;
+  gint64 n_places = places->rank ? places->dims[places->rank > 1] : 1;
   float *target = memcpy(y->data, x, y->count * sizeof *x);
   for (gint64 row = 0; row < y->count / width; row++, x += width, target += width) {
-    gint64 t = (y->rank == 4 ? row : row / heads) % length,
-           place = row / heads / length % n_samples * n_places + t % n_places;
+    gint64 t = (y->rank == 4 ? row : row / heads) % length;
+    gint64 place = row / heads / length % n_samples * n_places + t % n_places;
     if (places != cache)
       place = burin_checked_index(c, ((gint64 *)places->data)[place], cache->dims[0]);
     for (gint64 i = 0; i < half; i++) {
-      float a = x[i * step], b = x[i * step + gap], cosine = cosines[place * half + i],
-            sine = sines[place * half + i];
+      float a = x[i * step];
+      float b = x[i * step + gap];
+      float cosine = cosines[place * half + i];
+      float sine = sines[place * half + i];
       target[i * step] = cosine * a - sine * b;
       target[i * step + gap] = sine * a + cosine * b;
     }

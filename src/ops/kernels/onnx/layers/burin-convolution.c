@@ -20,7 +20,8 @@ void
 burin_convolution_shape(BurinCall *c, int x_input, int w_input, int bias)
 {
   int rank = shared_rank(c, x_input, w_input);
-  const BurinDim *x = burin_dims(c, x_input, rank), *w = burin_dims(c, w_input, rank);
+  const BurinDim *x = burin_dims(c, x_input, rank);
+  const BurinDim *w = burin_dims(c, w_input, rank);
   burin_match_sizes(c, burin_divide_exactly(c, x[1], group_count(c), N_("the channels")), w[1],
                     N_("the channels per group of the input and of the weights"));
   burin_divide_exactly(c, w[0], group_count(c), N_("the filters"));
@@ -34,9 +35,11 @@ burin_convolution_shape(BurinCall *c, int x_input, int w_input, int bias)
 typedef struct {
   const BurinSlidingWindow *window;
   BurinPadding padding;
-  BurinTensor *x, *padded;
+  BurinTensor *x;
+  BurinTensor *padded;
   BurinGemm product; /* of the first group in the first sample */
-  gint64 n_groups, channels;
+  gint64 n_groups;
+  gint64 channels;
 } ConvolutionJob;
 
 static void
@@ -44,7 +47,8 @@ pad_planes(gint64 begin, gint64 end, gpointer data)
 {
   const ConvolutionJob *job = data;
   const BurinPadding *padding = &job->padding;
-  gint64 size = burin_dtype_size(job->x->dtype), width = job->window->image[job->window->rank - 1];
+  gint64 size = burin_dtype_size(job->x->dtype);
+  gint64 width = job->window->image[job->window->rank - 1];
   for (gint64 plane = begin; plane < end; plane++) {
     char *y = memset(burin_element(job->padded, plane * padding->size), 0, padding->size * size);
     const char *x = burin_element(job->x, plane * job->window->image_size);
@@ -83,20 +87,30 @@ convolve_by_winograd(const ConvolutionJob *job, BurinTensor *y, const BurinTenso
   for (int i = 0; fits && i < 2; i++)
     fits = w->kernel[i] == 3 && w->strides[i] == 1 && w->dilations[i] == 1 && w->positions[i] >= 4;
   return fits && kernels->convolve(&(BurinWinograd){
-                     y->dims[0], job->channels, y->dims[1], y->dims[2], y->dims[3],
-                     job->padded->data, weights->data, bias ? bias->data : NULL, y->data});
+                     .n_samples = y->dims[0],
+                     .channels = job->channels,
+                     .filters = y->dims[1],
+                     .height = y->dims[2],
+                     .width = y->dims[3],
+                     .x = job->padded->data,
+                     .weights = weights->data,
+                     .bias = bias ? bias->data : NULL,
+                     .y = y->data,
+                 });
 }
 
 void
 burin_convolve(BurinCall *c, BurinTensor *y, BurinTensor *x, BurinTensor *weights,
                BurinTensor *bias)
 {
-  ConvolutionJob job = {c->state,
-                        burin_sliding_window_pad(c),
-                        x,
-                        x,
-                        .n_groups = burin_setting_int(c, "group"),
-                        .channels = weights->dims[1]};
+  ConvolutionJob job = {
+      .window = c->state,
+      .padding = burin_sliding_window_pad(c),
+      .x = x,
+      .padded = x,
+      .n_groups = burin_setting_int(c, "group"),
+      .channels = weights->dims[1],
+  };
   const BurinSlidingWindow *w = job.window;
   if (burin_convolve_depthwise(c, &job.padding, y, x, weights, bias))
     return;
@@ -109,13 +123,15 @@ burin_convolve(BurinCall *c, BurinTensor *y, BurinTensor *x, BurinTensor *weight
   if (burin_dtype_is_float(c->out[0].dtype) && convolve_by_winograd(&job, y, weights, bias))
     return;
   BurinGemm *g = &job.product;
-  *g = (BurinGemm){y->dtype,
-                   y->dims[1] / job.n_groups,
-                   w->n_positions,
-                   job.channels * w->n_taps,
-                   weights->data,
-                   .c = y->data,
-                   .bias = bias ? bias->data : NULL};
+  *g = (BurinGemm){
+      .dtype = y->dtype,
+      .m = y->dims[1] / job.n_groups,
+      .n = w->n_positions,
+      .k = job.channels * w->n_taps,
+      .a = weights->data,
+      .c = y->data,
+      .bias = bias ? bias->data : NULL,
+  };
   if (w->n_positions != job.padding.size) {
     gint64 *rows = burin_new(c, gint64, g->k);
     for (gint64 channel = 0; channel < job.channels; channel++)
@@ -161,7 +177,8 @@ static void
 transposed_rule(BurinCall *c)
 {
   int rank = shared_rank(c, 0, 1);
-  const BurinDim *x = burin_dims(c, 0, rank), *w = burin_dims(c, 1, rank);
+  const BurinDim *x = burin_dims(c, 0, rank);
+  const BurinDim *w = burin_dims(c, 1, rank);
   burin_divide_exactly(
       c, burin_match_sizes(c, x[1], w[0], N_("the channels of the input and of the weights")),
       group_count(c), N_("the channels"));
@@ -179,7 +196,8 @@ transposed_rule(BurinCall *c)
 
 typedef struct {
   const BurinSlidingWindow *window;
-  BurinTensor *y, *columns;
+  BurinTensor *y;
+  BurinTensor *columns;
   gint64 first_plane;
 } Folding;
 
@@ -200,17 +218,31 @@ static void
 transposed(BurinCall *c)
 {
   const BurinSlidingWindow *w = burin_sliding_window_list_runs(c);
-  BurinTensor *x = real_input(c, 0), *weights = real_input(c, 1), *y = burin_write(c, 0, x->dtype);
-  gint64 n_groups = burin_setting_int(c, "group"), channels = x->dims[1] / n_groups,
-         filters = weights->dims[1], height = burin_checked_product(c, filters, w->n_taps);
+  BurinTensor *x = real_input(c, 0);
+  BurinTensor *weights = real_input(c, 1);
+  BurinTensor *y = burin_write(c, 0, x->dtype);
+  gint64 n_groups = burin_setting_int(c, "group");
+  gint64 channels = x->dims[1] / n_groups;
+  gint64 filters = weights->dims[1];
+  gint64 height = burin_checked_product(c, filters, w->n_taps);
 
-  Folding folding = {w, y, burin_temporary(c, y->dtype, 2, (gint64[]){height, w->n_positions})};
+  Folding folding = {
+      .window = w,
+      .y = y,
+      .columns = burin_temporary(c, y->dtype, 2, (gint64[]){height, w->n_positions}),
+  };
   fill_with_bias(y, real_input(c, 2));
   for (gint64 unit = 0; unit < y->dims[0] * n_groups; unit++) {
-    burin_gemm((BurinGemm){y->dtype, height, w->n_positions, channels,
-                           burin_element(weights, unit % n_groups * channels * height),
-                           burin_element(x, unit * channels * w->n_positions),
-                           folding.columns->data, .transpose_a = TRUE});
+    burin_gemm((BurinGemm){
+        .dtype = y->dtype,
+        .m = height,
+        .n = w->n_positions,
+        .k = channels,
+        .a = burin_element(weights, unit % n_groups * channels * height),
+        .b = burin_element(x, unit * channels * w->n_positions),
+        .c = folding.columns->data,
+        .transpose_a = TRUE,
+    });
     folding.first_plane = unit * filters;
     burin_parallel_for(filters, w->n_taps * w->n_positions, fold_planes, &folding);
   }
@@ -220,11 +252,12 @@ static void
 col2im_rule(BurinCall *c)
 {
   const BurinDim *x = burin_dims(c, 0, 3);
-  BurinContent image = burin_dims_argument(c, "image_shape", 1),
-               block = burin_dims_argument(c, "block_shape", 2);
+  BurinContent image = burin_dims_argument(c, "image_shape", 1);
+  BurinContent block = burin_dims_argument(c, "block_shape", 2);
   burin_require(c, image.n == block.n && image.n > 0, _("the image has %d axes, and the block %d"),
                 image.n, block.n);
-  BurinDim *y = burin_set_shape(c, 0, image.n + 2, NULL), positions[BURIN_MAX_RANK];
+  BurinDim *y = burin_set_shape(c, 0, image.n + 2, NULL);
+  BurinDim positions[BURIN_MAX_RANK];
   burin_sliding_window_slide(c, image.n, image.at, block.at, positions);
   burin_match_sizes(c, x[2], burin_product(image.n, positions),
                     N_("the numbers of blocks in the input and in the image"));
@@ -242,7 +275,11 @@ col2im(BurinCall *c)
                 c->in[0].dtype != BURIN_DTYPE_STRING &&
                     burin_dtype_class(c->in[0].dtype) != BURIN_CLASS_COMPLEX,
                 _("only real numbers can be added up"));
-  Folding folding = {w, burin_write(c, 0, dtype), burin_converted(c, burin_tensor(c, 0), dtype)};
+  Folding folding = {
+      .window = w,
+      .y = burin_write(c, 0, dtype),
+      .columns = burin_converted(c, burin_tensor(c, 0), dtype),
+  };
   burin_fill(folding.y, NULL);
   burin_parallel_for(burin_count_between_axes(folding.y, 0, 2), w->n_taps * w->n_positions,
                      fold_planes, &folding);
@@ -251,7 +288,8 @@ col2im(BurinCall *c)
 static void
 causal_rule(BurinCall *c)
 {
-  const BurinDim *x = burin_dims(c, 0, 3), *w = burin_dims(c, 1, 3);
+  const BurinDim *x = burin_dims(c, 0, 3);
+  const BurinDim *w = burin_dims(c, 1, 3);
   gint64 dilation = burin_setting_int_or(c, "dilation", 1);
   burin_require(c, dilation > 0 && !burin_dim_is(w[2], 0),
                 _("the dilation and the kernel size must be positive"));
@@ -269,14 +307,16 @@ causal_rule(BurinCall *c)
 static void
 causal(BurinCall *c)
 {
-  BurinTensor *y = burin_write(c, 0, BURIN_DTYPE_FLOAT64),
-              *present = burin_write(c, 1, BURIN_DTYPE_FLOAT64);
-  const double *x = burin_read(c, 0, BURIN_DTYPE_FLOAT64),
-               *weights = burin_read(c, 1, BURIN_DTYPE_FLOAT64),
-               *bias = burin_read(c, 2, BURIN_DTYPE_FLOAT64),
-               *past = burin_read(c, 3, BURIN_DTYPE_FLOAT64);
-  gint64 length = y->dims[2], history = present->dims[2], n_taps = c->in[1].dims[2].value,
-         dilation = burin_setting_int_or(c, "dilation", 1);
+  BurinTensor *y = burin_write(c, 0, BURIN_DTYPE_FLOAT64);
+  BurinTensor *present = burin_write(c, 1, BURIN_DTYPE_FLOAT64);
+  const double *x = burin_read(c, 0, BURIN_DTYPE_FLOAT64);
+  const double *weights = burin_read(c, 1, BURIN_DTYPE_FLOAT64);
+  const double *bias = burin_read(c, 2, BURIN_DTYPE_FLOAT64);
+  const double *past = burin_read(c, 3, BURIN_DTYPE_FLOAT64);
+  gint64 length = y->dims[2];
+  gint64 history = present->dims[2];
+  gint64 n_taps = c->in[1].dims[2].value;
+  gint64 dilation = burin_setting_int_or(c, "dilation", 1);
   gboolean gated = burin_setting_choice(c, "activation", "none silu swish") > 0;
   double *line = burin_new0(c, double, history + length);
   for (gint64 row = 0; row < y->dims[0] * y->dims[1]; row++) {
@@ -300,7 +340,8 @@ deformed_rule(BurinCall *c)
 {
   burin_convolution_shape(c, 0, 1, 3);
   int rank = c->out[0].rank;
-  BurinDim dims[BURIN_MAX_RANK], groups = burin_dim(burin_setting_int(c, "offset_group"));
+  BurinDim dims[BURIN_MAX_RANK];
+  BurinDim groups = burin_dim(burin_setting_int(c, "offset_group"));
   burin_divide_exactly(c, burin_dims(c, 0, rank)[1], groups, N_("the channels"));
   memcpy(dims, c->out[0].dims, rank * sizeof *dims);
   dims[1] = burin_dim_mul(groups, burin_product(rank - 2, burin_dims(c, 1, rank) + 2));
@@ -317,7 +358,8 @@ sample(const double *image, int rank, const gint64 *dims, const double *point)
     return *image;
   if (!(*point > -1 && *point < (double)*dims))
     return 0;
-  gint64 low = (gint64)floor(*point), stride = 1;
+  gint64 low = (gint64)floor(*point);
+  gint64 stride = 1;
   double share = *point - (double)low;
   for (int i = 1; i < rank; i++)
     stride *= dims[i];
@@ -333,20 +375,25 @@ deformed(BurinCall *c)
 {
   const BurinSlidingWindow *w = burin_sliding_window_measure(c);
   BurinTensor *y = burin_write(c, 0, BURIN_DTYPE_FLOAT64);
-  const double *x = burin_read(c, 0, BURIN_DTYPE_FLOAT64),
-               *weights = burin_read(c, 1, BURIN_DTYPE_FLOAT64),
-               *offsets = burin_read(c, 2, BURIN_DTYPE_FLOAT64),
-               *mask = burin_read(c, 4, BURIN_DTYPE_FLOAT64);
-  gint64 n_groups = burin_setting_int(c, "group"), channels = c->in[1].dims[1].value,
-         filters = y->dims[1] / n_groups, depth = channels * w->n_taps, n = w->n_positions;
-  gint64 per_offset_group = channels * n_groups / burin_setting_int(c, "offset_group"),
-         tap[BURIN_MAX_RANK] = {0}, position[BURIN_MAX_RANK] = {0};
-  double *columns = burin_new(c, double, burin_checked_product(c, depth, n)), point[BURIN_MAX_RANK];
+  const double *x = burin_read(c, 0, BURIN_DTYPE_FLOAT64);
+  const double *weights = burin_read(c, 1, BURIN_DTYPE_FLOAT64);
+  const double *offsets = burin_read(c, 2, BURIN_DTYPE_FLOAT64);
+  const double *mask = burin_read(c, 4, BURIN_DTYPE_FLOAT64);
+  gint64 n_groups = burin_setting_int(c, "group");
+  gint64 channels = c->in[1].dims[1].value;
+  gint64 filters = y->dims[1] / n_groups;
+  gint64 depth = channels * w->n_taps;
+  gint64 n = w->n_positions;
+  gint64 per_offset_group = channels * n_groups / burin_setting_int(c, "offset_group");
+  gint64 tap[BURIN_MAX_RANK] = {0};
+  gint64 position[BURIN_MAX_RANK] = {0};
+  double *columns = burin_new(c, double, burin_checked_product(c, depth, n));
+  double point[BURIN_MAX_RANK];
   fill_with_bias(y, burin_converted(c, burin_tensor(c, 3), BURIN_DTYPE_FLOAT64));
   for (gint64 unit = 0; unit < y->dims[0] * n_groups; unit++) {
     for (gint64 k = 0; k < depth; k++, burin_next_index(w->rank, w->kernel, tap)) {
-      gint64 plane = unit * channels + k / w->n_taps,
-             field = plane / per_offset_group * w->n_taps + k % w->n_taps;
+      gint64 plane = unit * channels + k / w->n_taps;
+      gint64 field = plane / per_offset_group * w->n_taps + k % w->n_taps;
       for (gint64 p = 0; p < n; p++, burin_next_index(w->rank, w->positions, position)) {
         for (int i = 0; i < w->rank; i++)
           point[i] =
@@ -357,9 +404,16 @@ deformed(BurinCall *c)
       }
     }
     burin_check_cancelled(c);
-    burin_gemm((BurinGemm){BURIN_DTYPE_FLOAT64, filters, n, depth,
-                           weights + unit % n_groups * filters * depth, columns,
-                           burin_element(y, unit * filters * n), .accumulate = TRUE});
+    burin_gemm((BurinGemm){
+        .dtype = BURIN_DTYPE_FLOAT64,
+        .m = filters,
+        .n = n,
+        .k = depth,
+        .a = weights + unit % n_groups * filters * depth,
+        .b = columns,
+        .c = burin_element(y, unit * filters * n),
+        .accumulate = TRUE,
+    });
   }
 }
 

@@ -10,12 +10,17 @@ enum { LANES = 8, BATCH = 8 };
 typedef struct {
   const BurinSlidingWindow *window;
   BurinPadding padding;
-  const float *x, *weights, *bias;
+  const float *x;
+  const float *weights;
+  const float *bias;
   float *y;
-  gint64 n_filters, filters_per_channel;
+  gint64 n_filters;
+  gint64 filters_per_channel;
   /* Where each vector of positions starts, in the padded plane and in the result. The lists are
    * filled up to whole batches with repeats of the last. */
-  gint64 n_vectors, *sources, *targets;
+  gint64 n_vectors;
+  gint64 *sources;
+  gint64 *targets;
 } DepthwiseJob;
 
 BURIN_INLINE void
@@ -42,7 +47,8 @@ BURIN_INLINE void
 slide(const DepthwiseJob *job, float *y, const float *padded, const float *weights, float bias,
       int step)
 {
-  gint64 n_taps = job->window->n_taps, n_positions = job->window->n_positions;
+  gint64 n_taps = job->window->n_taps;
+  gint64 n_positions = job->window->n_positions;
   for (gint64 first = 0; first < job->n_vectors; first += BATCH) {
     BurinFloat8 sums[BATCH];
     const float *sources[BATCH];
@@ -85,7 +91,8 @@ convolve_planes(gint64 begin, gint64 end, gpointer data)
   float *padded = memset(burin_thread_scratch(BURIN_SCRATCH_TILE, bytes), 0, bytes);
   for (gint64 plane = begin; plane < end && !burin_parallel_is_cancelled(); plane++) {
     gint64 filter = plane % job->n_filters;
-    float *y = job->y + plane * w->n_positions, bias = job->bias ? job->bias[filter] : 0;
+    float *y = job->y + plane * w->n_positions;
+    float bias = job->bias ? job->bias[filter] : 0;
     copy_rows(job, padded, job->x + plane / job->filters_per_channel * w->image_size);
     if (w->step == 1)
       slide(job, y, padded, job->weights + filter * w->n_taps, bias, 1);
@@ -104,15 +111,17 @@ burin_convolve_depthwise(BurinCall *c, const BurinPadding *padding, BurinTensor 
       y->dims[1] > MAX_FILTERS_PER_CHANNEL * x->dims[1] || padding->size > MAX_PLANE)
     return FALSE;
   gint64 per_row = (w->width + LANES - 1) / LANES;
-  DepthwiseJob job = {w,
-                      *padding,
-                      x->data,
-                      weights->data,
-                      bias ? bias->data : NULL,
-                      y->data,
-                      y->dims[1],
-                      y->dims[1] / x->dims[1],
-                      w->n_rows * per_row};
+  DepthwiseJob job = {
+      .window = w,
+      .padding = *padding,
+      .x = x->data,
+      .weights = weights->data,
+      .bias = bias ? bias->data : NULL,
+      .y = y->data,
+      .n_filters = y->dims[1],
+      .filters_per_channel = y->dims[1] / x->dims[1],
+      .n_vectors = w->n_rows * per_row,
+  };
   job.sources = burin_new(c, gint64, job.n_vectors + BATCH);
   job.targets = burin_new(c, gint64, job.n_vectors + BATCH);
   for (gint64 i = 0; i < job.n_vectors + BATCH; i++) {

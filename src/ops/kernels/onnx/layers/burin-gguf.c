@@ -66,7 +66,8 @@ doubled_fp4(int code)
 static float
 scaled_k(const guint8 *b, int code, int i)
 {
-  int six[2], group = i / 32;
+  int six[2];
+  int group = i / 32;
   for (int k = 0; k < 2; k++)
     six[k] = group < 4 ? b[4 + 4 * k + group] & 63
                        : (b[8 + group] >> 4 * k & 15) | b[4 * k + group] >> 6 << 4;
@@ -87,7 +88,8 @@ static int
 trit(const guint8 *b, int i)
 {
   static const int powers[] = {1, 3, 9, 27, 81};
-  int run = i < 160 ? 0 : i < 240 ? 32 : 48, span = run == 0 ? 32 : run == 32 ? 16 : 4;
+  int run = i < 160 ? 0 : i < 240 ? 32 : 48;
+  int span = run == 0 ? 32 : run == 32 ? 16 : 4;
   i -= 5 * run;
   return (guint8)(b[run + i % span] * powers[i / span]) * 3 / 256 - 1;
 }
@@ -95,7 +97,8 @@ trit(const guint8 *b, int i)
 static float
 iq1_m(const guint8 *b, int i)
 {
-  guint scale_bits = 0, high = field(b + 32, 4, 1, i / 8);
+  guint scale_bits = 0;
+  guint high = field(b + 32, 4, 1, i / 8);
   for (int k = 0; k < 4; k++)
     scale_bits |= b[49 + 2 * k] >> 4 << 4 * k;
   return burin_narrow_float_decode(BURIN_DTYPE_FLOAT16, scale_bits) *
@@ -168,7 +171,8 @@ FORMULA(nvfp4, doubled_fp4(field(b + 4, 4, 8, i)) *
 typedef struct {
   const char *name;
   float (*element)(const guint8 *b, int i);
-  int n_elements, n_bytes;
+  int n_elements;
+  int n_bytes;
 } Format;
 
 #define FORMAT(name, n_elements, n_bytes)                                                          \
@@ -232,7 +236,7 @@ static void
 decode(BurinCall *c)
 {
   BurinTensor *y = burin_write(c, 0, BURIN_DTYPE_FLOAT32);
-  GgufJob job = {find_format(c), burin_tensor(c, 0)->data, y->data};
+  GgufJob job = {.format = find_format(c), .x = burin_tensor(c, 0)->data, .y = y->data};
   burin_parallel_for(y->count / job.format->n_elements, 16 * job.format->n_elements, decode_blocks,
                      &job);
 }

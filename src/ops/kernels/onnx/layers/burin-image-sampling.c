@@ -12,7 +12,8 @@ static void
 grid_sample_rule(BurinCall *c)
 {
   int rank = burin_ranked(c, c->in[0].rank < 0 ? 1 : 0, 3, BURIN_MAX_RANK)->rank;
-  const BurinDim *x = burin_dims(c, 0, rank), *grid = burin_dims(c, 1, rank);
+  const BurinDim *x = burin_dims(c, 0, rank);
+  const BurinDim *grid = burin_dims(c, 1, rank);
   burin_match_sizes(c, grid[rank - 1], burin_dim(rank - 2),
                     N_("the numbers of coordinates and of spatial axes"));
   BurinDim *y = burin_set_shape(c, 0, rank, x);
@@ -21,7 +22,8 @@ grid_sample_rule(BurinCall *c)
 }
 
 typedef struct {
-  int mode, padding;
+  int mode;
+  int padding;
   gboolean on_corners;
 } Sampling;
 
@@ -35,7 +37,8 @@ typedef struct {
 static double
 bring_inside(const Sampling *how, double at, double size)
 {
-  double low = how->on_corners ? 0 : -0.5, span = how->on_corners ? size - 1 : size;
+  double low = how->on_corners ? 0 : -0.5;
+  double span = how->on_corners ? size - 1 : size;
   if (how->padding == BORDER)
     return fmin(fmax(at, 0), size - 1);
   if (how->padding == ZEROS)
@@ -53,8 +56,9 @@ find_taps(const Sampling *how, double coordinate, double size)
   Taps taps = {0};
   int reach = how->mode == CUBIC ? 2 : 1;
   for (int i = 1 - reach; i <= reach; i++) {
-    double pixel = floor(at) + i, inside = bring_inside(how, pixel, size),
-           weight = reach == 2 ? burin_cubic_weight(pixel - at, -0.75) : 1 - fabs(pixel - at);
+    double pixel = floor(at) + i;
+    double inside = bring_inside(how, pixel, size);
+    double weight = reach == 2 ? burin_cubic_weight(pixel - at, -0.75) : 1 - fabs(pixel - at);
     if (weight != 0 && inside >= 0 && inside < size) {
       taps.at[taps.n] = (gint64)inside;
       taps.weights[taps.n++] = weight;
@@ -89,17 +93,19 @@ copy_nearest(BurinTensor *y, gint64 target, const BurinTensor *x, gint64 source,
 static void
 grid_sample(BurinCall *c)
 {
-  Sampling how = {burin_setting_choice(c, "mode", "linear nearest cubic bilinear nearest bicubic") %
-                      3,
-                  burin_setting_choice(c, "padding_mode", "zeros border reflection"),
-                  burin_setting_int(c, "align_corners") != 0};
-  BurinTensor *x = how.mode == NEAREST ? burin_tensor(c, 0)
-                                       : burin_real_input(c, 0, BURIN_DTYPE_FLOAT64),
-              *y = burin_write(c, 0, x->dtype);
+  Sampling how = {
+      .mode = burin_setting_choice(c, "mode", "linear nearest cubic bilinear nearest bicubic") % 3,
+      .padding = burin_setting_choice(c, "padding_mode", "zeros border reflection"),
+      .on_corners = burin_setting_int(c, "align_corners") != 0,
+  };
+  BurinTensor *x =
+      how.mode == NEAREST ? burin_tensor(c, 0) : burin_real_input(c, 0, BURIN_DTYPE_FLOAT64);
+  BurinTensor *y = burin_write(c, 0, x->dtype);
   const double *grid = burin_read(c, 1, BURIN_DTYPE_FLOAT64);
   int rank = x->rank - 2;
-  gint64 strides[BURIN_MAX_RANK], n_points = burin_count_between_axes(y, 2, y->rank),
-                                  channels = y->dims[1];
+  gint64 strides[BURIN_MAX_RANK];
+  gint64 n_points = burin_count_between_axes(y, 2, y->rank);
+  gint64 channels = y->dims[1];
   Taps taps[BURIN_MAX_RANK];
   burin_dense_strides(x->rank, x->dims, strides);
   burin_fill(y, NULL);
@@ -142,7 +148,8 @@ affine_grid(BurinCall *c)
     const double *row = theta + (index[0] * rank + index[rank + 1]) * (rank + 1);
     double sum = row[rank];
     for (int k = 0; k < rank; k++) {
-      double at = (double)index[rank - k], size = (double)y->dims[rank - k];
+      double at = (double)index[rank - k];
+      double size = (double)y->dims[rank - k];
       sum += row[k] * ((on_corners ? 2 * at / fmax(size - 1, 1) : (2 * at + 1) / size) - 1);
     }
     ((double *)y->data)[i] = sum;
@@ -176,8 +183,10 @@ decode(BurinCall *c)
   if (image == NULL)
     burin_refuse(c, _("cannot decode the image: %s"),
                  ((GError *)burin_own(c, error, (GDestroyNotify)g_error_free))->message);
-  int format = get_pixel_format(c), width = gdk_pixbuf_get_width(image),
-      height = gdk_pixbuf_get_height(image), step = gdk_pixbuf_get_n_channels(image);
+  int format = get_pixel_format(c);
+  int width = gdk_pixbuf_get_width(image);
+  int height = gdk_pixbuf_get_height(image);
+  int step = gdk_pixbuf_get_n_channels(image);
   guint8 *y = burin_output_shaped(c, 0, 3, (gint64[]){height, width, format == GRAY ? 1 : 3})->data;
   for (gint64 row = 0; row < height; row++) {
     const guint8 *pixel = gdk_pixbuf_read_pixels(image) + row * gdk_pixbuf_get_rowstride(image);

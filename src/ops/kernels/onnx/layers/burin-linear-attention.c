@@ -6,19 +6,28 @@ enum { QUERY, KEY, VALUE, PAST, DECAY, BETA };
 enum { GATED = 1, DELTA = 2 };
 
 typedef struct {
-  gint64 queries, keys, values, outputs;
+  gint64 queries;
+  gint64 keys;
+  gint64 values;
+  gint64 outputs;
 } Heads;
 
 static Heads
 count_heads(BurinCall *c)
 {
-  gint64 queries = burin_setting_int(c, "q_num_heads"), keys = burin_setting_int(c, "kv_num_heads"),
-         values = burin_setting_int(c, "v_num_heads");
+  gint64 queries = burin_setting_int(c, "q_num_heads");
+  gint64 keys = burin_setting_int(c, "kv_num_heads");
+  gint64 values = burin_setting_int(c, "v_num_heads");
   burin_require(c,
                 queries > 0 && keys > 0 && values >= 0 && queries % keys == 0 &&
                     (values == 0 || (queries == keys && values % keys == 0)),
                 _("the numbers of heads do not fit each other"));
-  return (Heads){queries, keys, values ? values : keys, values ? values : queries};
+  return (Heads){
+      .queries = queries,
+      .keys = keys,
+      .values = values ? values : keys,
+      .outputs = values ? values : queries,
+  };
 }
 
 static void
@@ -41,10 +50,11 @@ linear_rule(BurinCall *c)
   Heads heads = count_heads(c);
   int rule = burin_setting_choice(c, "update_rule", "linear gated delta gated_delta");
   c->out[1].dtype = c->in[burin_has_input(c, PAST) ? PAST : QUERY].dtype;
-  const BurinDim *q = burin_dims(c, QUERY, 3), *v = burin_dims(c, VALUE, 3);
-  BurinDim n = burin_dim(heads.values),
-           key_width = burin_divide_exactly(c, q[2], burin_dim(heads.queries), N_("the queries")),
-           value_width = burin_divide_exactly(c, v[2], n, N_("the values"));
+  const BurinDim *q = burin_dims(c, QUERY, 3);
+  const BurinDim *v = burin_dims(c, VALUE, 3);
+  BurinDim n = burin_dim(heads.values);
+  BurinDim key_width = burin_divide_exactly(c, q[2], burin_dim(heads.queries), N_("the queries"));
+  BurinDim value_width = burin_divide_exactly(c, v[2], n, N_("the values"));
   burin_expect(c, KEY, BURIN_DIMS(q[0], q[1], burin_dim_mul(key_width, burin_dim(heads.keys))));
   burin_expect(c, VALUE, BURIN_DIMS(q[0], q[1], v[2]));
   expect_rates(c, DECAY, (rule & GATED) != 0, q, n, burin_dim_mul(n, key_width));
@@ -64,8 +74,11 @@ linear_rule(BurinCall *c)
 typedef struct {
   Heads heads;
   const float *inputs[BETA + 1];
-  BurinTensor *y, *state, *history;
-  gint64 n_decays, n_betas;
+  BurinTensor *y;
+  BurinTensor *state;
+  BurinTensor *history;
+  gint64 n_decays;
+  gint64 n_betas;
   float *updates;
   double scale;
 } LinearAttentionJob;
@@ -75,10 +88,13 @@ run_head(const LinearAttentionJob *job, gint64 unit)
 {
   const BurinRowLoops *rows = burin_rows_for(BURIN_DTYPE_FLOAT32);
   const Heads heads = job->heads;
-  gint64 height = job->state->dims[2], width = job->state->dims[3], length = job->y->dims[1],
-         head = unit % heads.values, n_readers = heads.outputs / heads.values;
-  float *state = (float *)job->state->data + unit * height * width,
-        *update = job->updates + unit * width;
+  gint64 height = job->state->dims[2];
+  gint64 width = job->state->dims[3];
+  gint64 length = job->y->dims[1];
+  gint64 head = unit % heads.values;
+  gint64 n_readers = heads.outputs / heads.values;
+  float *state = (float *)job->state->data + unit * height * width;
+  float *update = job->updates + unit * width;
   for (gint64 t = 0, token = unit / heads.values * length; t < length; t++, token++) {
     gint64 slot = token * heads.values + head;
     const float *key = job->inputs[KEY] + slot / (heads.values / heads.keys) * height;
@@ -114,12 +130,13 @@ static void
 linear(BurinCall *c)
 {
   LinearAttentionJob job = {
-      count_heads(c),
+      .heads = count_heads(c),
       .y = burin_write(c, 0, BURIN_DTYPE_FLOAT32),
       .state = burin_write(c, 1, BURIN_DTYPE_FLOAT32),
       .history = burin_wants_output(c, 2) ? burin_write(c, 2, BURIN_DTYPE_FLOAT32) : NULL,
       .n_decays = burin_has_input(c, DECAY) ? c->in[DECAY].dims[2].value : 0,
-      .n_betas = burin_has_input(c, BETA) ? c->in[BETA].dims[2].value : 0};
+      .n_betas = burin_has_input(c, BETA) ? c->in[BETA].dims[2].value : 0,
+  };
   for (int i = 0; i <= BETA; i++)
     job.inputs[i] = burin_read(c, i, BURIN_DTYPE_FLOAT32);
   const gint64 *dims = job.state->dims;

@@ -13,9 +13,13 @@ struct NormalizationJob {
   int variant;
   double epsilon;
   const void *gains, *shifts;
-  const double *means, *variances;
-  double *found_means, *found_scales;
-  gint64 n_channels, channels_per_row, channels_per_gain;
+  const double *means;
+  const double *variances;
+  double *found_means;
+  double *found_scales;
+  gint64 n_channels;
+  gint64 channels_per_row;
+  gint64 channels_per_gain;
 };
 
 static void
@@ -47,8 +51,9 @@ real_type(BurinCall *c)
 static void
 run_over_axes(BurinCall *c, NormalizationJob *job, guint64 axes)
 {
-  BurinTensor *x = burin_converted(c, burin_tensor(c, 0), real_type(c)),
-              *y = burin_write(c, 0, x->dtype), *moved = burin_axes_last(c, x, axes);
+  BurinTensor *x = burin_converted(c, burin_tensor(c, 0), real_type(c));
+  BurinTensor *y = burin_write(c, 0, x->dtype);
+  BurinTensor *moved = burin_axes_last(c, x, axes);
   int n_kept = x->rank - __builtin_popcountll(axes);
   gboolean trailing = (axes & (((guint64)1 << n_kept) - 1)) == 0;
   BurinTensor *target = trailing ? y : burin_temporary(c, x->dtype, moved->rank, moved->dims);
@@ -86,7 +91,8 @@ softmax_row(const NormalizationJob *job, gint64 row, void *y, const void *x)
 static void
 softmax(BurinCall *c)
 {
-  run_over_axes(c, &(NormalizationJob){softmax_row, .variant = c->variant}, burin_softmax_axes(c));
+  run_over_axes(c, &(NormalizationJob){.treat = softmax_row, .variant = c->variant},
+                burin_softmax_axes(c));
 }
 
 static void
@@ -103,7 +109,8 @@ lp_normalization(BurinCall *c)
 {
   gint64 p = burin_setting_int(c, "p");
   burin_require(c, p == 1 || p == 2, _("p is %" PRId64 ", but only 1 and 2 are defined"), p);
-  run_over_axes(c, &(NormalizationJob){lp_row, .variant = p}, (guint64)1 << chosen_axis(c));
+  run_over_axes(c, &(NormalizationJob){.treat = lp_row, .variant = p},
+                (guint64)1 << chosen_axis(c));
 }
 
 enum { CENTERED, UNCENTERED };
@@ -118,17 +125,20 @@ measure_row(const NormalizationJob *job, const void *x, double *mean)
 static void
 mean_variance_row(const NormalizationJob *job, gint64 row, void *y, const void *x)
 {
-  double mean, variance = measure_row(job, x, &mean);
+  double mean;
+  double variance = measure_row(job, x, &mean);
   job->rows->affine(y, x, job->length, mean, 1 / (sqrt(variance) + job->epsilon), 0);
 }
 
 static void
 mean_variance(BurinCall *c)
 {
-  run_over_axes(
-      c,
-      &(NormalizationJob){mean_variance_row, .epsilon = burin_setting_float_or(c, "epsilon", 1e-9)},
-      burin_reduced_axes(c));
+  run_over_axes(c,
+                &(NormalizationJob){
+                    .treat = mean_variance_row,
+                    .epsilon = burin_setting_float_or(c, "epsilon", 1e-9),
+                },
+                burin_reduced_axes(c));
 }
 
 static void
@@ -155,7 +165,8 @@ layer_rule(BurinCall *c)
 static void
 layer_row(const NormalizationJob *job, gint64 row, void *y, const void *x)
 {
-  double mean, scale = 1 / sqrt(measure_row(job, x, &mean) + job->epsilon);
+  double mean;
+  double scale = 1 / sqrt(measure_row(job, x, &mean) + job->epsilon);
   if (job->gains)
     job->rows->weigh(y, x, job->length, mean, scale, job->gains, job->shifts);
   else
@@ -169,7 +180,8 @@ layer_row(const NormalizationJob *job, gint64 row, void *y, const void *x)
 static gboolean
 spans_one_row(BurinCall *c, int input)
 {
-  BurinTensor *x = burin_tensor(c, 0), *weights = burin_tensor(c, input);
+  BurinTensor *x = burin_tensor(c, 0);
+  BurinTensor *weights = burin_tensor(c, input);
   int axis = chosen_axis(c);
   return weights == NULL ||
          (weights->count == burin_count_between_axes(x, axis, x->rank) &&
@@ -190,13 +202,15 @@ layer(BurinCall *c)
 {
   BurinDType dtype = real_type(c);
   gboolean per_row = spans_one_row(c, 1) && spans_one_row(c, 2);
-  NormalizationJob job = {layer_row,
-                          .variant = c->variant,
-                          .epsilon = burin_setting_float(c, "epsilon"),
-                          .gains = per_row ? burin_read(c, 1, dtype) : NULL,
-                          .shifts = burin_read(c, 2, dtype),
-                          .found_means = statistic(c, 1),
-                          .found_scales = statistic(c, 2)};
+  NormalizationJob job = {
+      .treat = layer_row,
+      .variant = c->variant,
+      .epsilon = burin_setting_float(c, "epsilon"),
+      .gains = per_row ? burin_read(c, 1, dtype) : NULL,
+      .shifts = burin_read(c, 2, dtype),
+      .found_means = statistic(c, 1),
+      .found_scales = statistic(c, 2),
+  };
   run_over_axes(c, &job, axes_from(c, chosen_axis(c)));
   BurinTensor *y = burin_write(c, 0, dtype);
   for (int i = 1; !per_row && burin_has_input(c, i); i++)
@@ -221,11 +235,13 @@ group_rule(BurinCall *c)
 static void
 group_row(const NormalizationJob *job, gint64 row, void *y, const void *x)
 {
-  const double *gains = job->gains, *shifts = job->shifts;
-  gint64 first = row * job->channels_per_row % job->n_channels,
-         n = job->length / job->channels_per_row, bytes = n * job->rows->size;
-  double mean = job->means ? job->means[first] : 0,
-         variance = job->means ? job->variances[first] : measure_row(job, x, &mean);
+  const double *gains = job->gains;
+  const double *shifts = job->shifts;
+  gint64 first = row * job->channels_per_row % job->n_channels;
+  gint64 n = job->length / job->channels_per_row;
+  gint64 bytes = n * job->rows->size;
+  double mean = job->means ? job->means[first] : 0;
+  double variance = job->means ? job->variances[first] : measure_row(job, x, &mean);
   for (gint64 i = 0; i < job->channels_per_row; i++) {
     gint64 gain = (first + i) / job->channels_per_gain;
     job->rows->affine((char *)y + i * bytes, (const char *)x + i * bytes, n, mean,
@@ -237,20 +253,22 @@ static void
 normalize_channels(BurinCall *c, gint64 n_channels, gint64 n_groups, const double *means,
                    const double *variances)
 {
-  BurinTensor *x = burin_converted(c, burin_tensor(c, 0), real_type(c)),
-              *y = burin_write(c, 0, x->dtype);
+  BurinTensor *x = burin_converted(c, burin_tensor(c, 0), real_type(c));
+  BurinTensor *y = burin_write(c, 0, x->dtype);
   if (x->count == 0)
     return;
-  NormalizationJob job = {group_row,
-                          .length = x->count / x->dims[0] / n_groups,
-                          .epsilon = burin_setting_float(c, "epsilon"),
-                          .gains = burin_read(c, 1, BURIN_DTYPE_FLOAT64),
-                          .shifts = burin_read(c, 2, BURIN_DTYPE_FLOAT64),
-                          .means = means,
-                          .variances = variances,
-                          .n_channels = n_channels,
-                          .channels_per_row = n_channels / n_groups,
-                          .channels_per_gain = n_channels / burin_tensor(c, 1)->count};
+  NormalizationJob job = {
+      .treat = group_row,
+      .length = x->count / x->dims[0] / n_groups,
+      .epsilon = burin_setting_float(c, "epsilon"),
+      .gains = burin_read(c, 1, BURIN_DTYPE_FLOAT64),
+      .shifts = burin_read(c, 2, BURIN_DTYPE_FLOAT64),
+      .means = means,
+      .variances = variances,
+      .n_channels = n_channels,
+      .channels_per_row = n_channels / n_groups,
+      .channels_per_gain = n_channels / burin_tensor(c, 1)->count,
+  };
   run_rows(c, &job, x, y);
 }
 
@@ -284,8 +302,8 @@ static void
 batch(BurinCall *c)
 {
   gint64 channels = burin_tensor(c, 1)->count;
-  const double *means = burin_read(c, 3, BURIN_DTYPE_FLOAT64),
-               *variances = burin_read(c, 4, BURIN_DTYPE_FLOAT64);
+  const double *means = burin_read(c, 3, BURIN_DTYPE_FLOAT64);
+  const double *variances = burin_read(c, 4, BURIN_DTYPE_FLOAT64);
   if (!burin_setting_int_or(c, "training_mode", burin_wants_output(c, 1))) {
     normalize_channels(c, channels, channels, means, variances);
     return;
@@ -295,14 +313,15 @@ batch(BurinCall *c)
   const double *by_channel = burin_axes_last(c, x, ~kept)->data;
   NormalizationJob job = {.rows = burin_rows_for(BURIN_DTYPE_FLOAT64),
                           .length = channels ? x->count / channels : 0};
-  double *found[] = {burin_new(c, double, channels), burin_new(c, double, channels)},
-         momentum = burin_setting_float(c, "momentum");
+  double *found[] = {burin_new(c, double, channels), burin_new(c, double, channels)};
+  double momentum = burin_setting_float(c, "momentum");
   for (gint64 i = 0; i < channels; i++)
     found[1][i] = measure_row(&job, by_channel + i * job.length, &found[0][i]);
   normalize_channels(c, channels, channels, found[0], found[1]);
   for (int output = 1; output < c->n_outputs; output++) {
     const double *before = output == 1 ? means : variances;
-    double *y = burin_write(c, output, BURIN_DTYPE_FLOAT64)->data, keep = output < 3 ? momentum : 0;
+    double *y = burin_write(c, output, BURIN_DTYPE_FLOAT64)->data;
+    double keep = output < 3 ? momentum : 0;
     for (gint64 i = 0; i < channels; i++)
       y[i] = before[i] * keep + found[(output - 1) % 2][i] * (1 - keep);
   }
@@ -321,13 +340,16 @@ lrn(BurinCall *c)
 {
   BurinTensor *y = burin_write(c, 0, BURIN_DTYPE_FLOAT64);
   const double *x = burin_read(c, 0, BURIN_DTYPE_FLOAT64);
-  gint64 size = burin_setting_int(c, "size"), channels = y->dims[1],
-         plane = burin_count_between_axes(y, 2, y->rank);
-  double alpha = burin_setting_float(c, "alpha") / (double)size,
-         beta = burin_setting_float(c, "beta"), bias = burin_setting_float(c, "bias");
+  gint64 size = burin_setting_int(c, "size");
+  gint64 channels = y->dims[1];
+  gint64 plane = burin_count_between_axes(y, 2, y->rank);
+  double alpha = burin_setting_float(c, "alpha") / (double)size;
+  double beta = burin_setting_float(c, "beta");
+  double bias = burin_setting_float(c, "bias");
   for (gint64 row = 0; row < y->dims[0] * channels; row++) {
-    gint64 channel = row % channels, below = MIN((size - 1) / 2, channel),
-           above = MIN(size / 2, channels - 1 - channel);
+    gint64 channel = row % channels;
+    gint64 below = MIN((size - 1) / 2, channel);
+    gint64 above = MIN(size / 2, channels - 1 - channel);
     for (gint64 at = row * plane; at < (row + 1) * plane; at++) {
       double energy = 0;
       for (gint64 i = -below; i <= above; i++)

@@ -21,7 +21,8 @@ pool_rule(BurinCall *c)
 typedef struct {
   const BurinSlidingWindow *window;
   const BurinRowLoops *rows;
-  BurinTensor *y, *x;
+  BurinTensor *y;
+  BurinTensor *x;
   int kind;
 } PoolJob;
 
@@ -32,8 +33,8 @@ pool_planes(gint64 first, gint64 last, gpointer data)
   const BurinSlidingWindow *w = job->window;
   const BurinRowLoops *rows = job->rows;
   for (gint64 plane = first; plane < last && !burin_parallel_is_cancelled(); plane++) {
-    char *y = burin_element(job->y, plane * w->n_positions),
-         *x = burin_element(job->x, plane * w->image_size);
+    char *y = burin_element(job->y, plane * w->n_positions);
+    char *x = burin_element(job->x, plane * w->image_size);
     rows->fill(y, w->n_positions, job->kind == LARGEST ? -INFINITY : 0);
     for (gint64 tap = 0; tap < w->n_taps; tap++)
       for (gint64 r = 0; r < w->n_rows; r++) {
@@ -57,7 +58,8 @@ averaging_factors(BurinCall *c, const BurinSlidingWindow *w, BurinDType dtype)
   for (gint64 p = 0; p < w->n_positions; p++, burin_next_index(w->rank, w->positions, position)) {
     double count = 1;
     for (int i = 0; i < w->rank; i++) {
-      gint64 inside = 0, start = position[i] * w->strides[i] - w->before[i];
+      gint64 inside = 0;
+      gint64 start = position[i] * w->strides[i] - w->before[i];
       for (gint64 tap = 0; tap < w->kernel[i]; tap++) {
         gint64 at = start + tap * w->dilations[i];
         inside += padded ? at < w->image[i] + w->after[i] : at >= 0 && at < w->image[i];
@@ -85,7 +87,9 @@ find_indices(BurinCall *c, const PoolJob *job)
   gint64 *indices = burin_output(c, 1)->data;
   gboolean by_column = burin_setting_int(c, "storage_order") != 0;
   for (gint64 i = 0; i < job->y->count; i++) {
-    gint64 plane = i / w->n_positions, row = i % w->n_positions / w->width, column = i % w->width;
+    gint64 plane = i / w->n_positions;
+    gint64 row = i % w->n_positions / w->width;
+    gint64 column = i % w->width;
     indices[i] = -1;
     for (gint64 tap = 0; tap < w->n_taps && indices[i] < 0; tap++) {
       BurinRun run = w->runs[tap * w->n_rows + row];
@@ -122,7 +126,13 @@ start_job(BurinCall *c)
   if (c->variant == NORM)
     x = raise_magnitudes(burin_temporary(c, BURIN_DTYPE_FLOAT64, x->rank, x->dims), x,
                          norm_order(c));
-  return (PoolJob){NULL, rows, burin_write(c, 0, rows->dtype), x, c->variant};
+  return (PoolJob){
+      .window = NULL,
+      .rows = rows,
+      .y = burin_write(c, 0, rows->dtype),
+      .x = x,
+      .kind = c->variant,
+  };
 }
 
 static void
@@ -183,7 +193,8 @@ unpool_rule(BurinCall *c)
 static void
 unpool(BurinCall *c)
 {
-  BurinTensor *x = burin_tensor(c, 0), *y = burin_output(c, 0);
+  BurinTensor *x = burin_tensor(c, 0);
+  BurinTensor *y = burin_output(c, 0);
   const gint64 *indices = burin_read(c, 1, BURIN_DTYPE_INT64);
   burin_fill(y, NULL);
   for (gint64 i = 0; i < x->count; i++)

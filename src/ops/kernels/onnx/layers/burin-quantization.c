@@ -9,7 +9,8 @@
 /* Elements in one run share a scale and a zero point, or each have the next one. */
 typedef struct {
   gint64 inner, length; /* of the axes after the chosen one, and of that one */
-  gint64 block, n_blocks;
+  gint64 block;
+  gint64 n_blocks;
 } Granularity;
 
 static gboolean
@@ -39,10 +40,13 @@ check_scales(BurinCall *c)
 typedef struct QuantizationJob QuantizationJob;
 struct QuantizationJob {
   void (*convert)(const QuantizationJob *job, gint64 at, gint64 n, gint64 parameter, gint64 step);
-  const float *x, *scales, *zeros;
+  const float *x;
+  const float *scales;
+  const float *zeros;
   float *y;
   Granularity grain;
-  float low, high;
+  float low;
+  float high;
   BurinDType precision;
 };
 
@@ -52,7 +56,9 @@ convert_range(gint64 begin, gint64 end, gpointer data)
   const QuantizationJob *job = data;
   const Granularity g = job->grain;
   for (gint64 at = begin, n; at < end; at += n) {
-    gint64 row = at / g.inner, column = at % g.inner, place = row % g.length;
+    gint64 row = at / g.inner;
+    gint64 column = at % g.inner;
+    gint64 place = row % g.length;
     if (g.block == 0 && g.inner == 1) {
       job->convert(job, at, n = MIN(g.length - place, end - at), place, 1);
     } else if (g.block == 0) {
@@ -68,12 +74,16 @@ convert_range(gint64 begin, gint64 end, gpointer data)
 static BurinTensor *
 convert(BurinCall *c, QuantizationJob *job, BurinTensor *x, BurinTensor *scales, BurinTensor *y)
 {
-  job->grain = (Granularity){x->count, 1};
+  job->grain = (Granularity){.inner = x->count, .length = 1};
   if (scales->count > 1) {
     int axis = x->rank == 1 ? 0 : burin_axis(c, burin_setting_int_or(c, "axis", 1), x->rank);
     gint64 block = burin_setting_int(c, "block_size");
-    job->grain = (Granularity){burin_count_between_axes(x, axis + 1, x->rank), x->dims[axis], block,
-                               block ? scales->dims[axis] : 0};
+    job->grain = (Granularity){
+        .inner = burin_count_between_axes(x, axis + 1, x->rank),
+        .length = x->dims[axis],
+        .block = block,
+        .n_blocks = block ? scales->dims[axis] : 0,
+    };
   }
   job->x = burin_converted(c, x, BURIN_DTYPE_FLOAT32)->data;
   job->y = y->data;
@@ -106,8 +116,13 @@ round_into(float x, float zero, float low, float high)
 BURIN_VECTORIZED static void
 quantize_run(const QuantizationJob *job, gint64 at, gint64 n, gint64 parameter, gint64 step)
 {
-  const float *x = job->x + at, *scales = job->scales + parameter, *zeros = job->zeros + parameter;
-  const float low = job->low, high = job->high, scale = *scales, zero = *zeros;
+  const float *x = job->x + at;
+  const float *scales = job->scales + parameter;
+  const float *zeros = job->zeros + parameter;
+  const float low = job->low;
+  const float high = job->high;
+  const float scale = *scales;
+  const float zero = *zeros;
   float *restrict y = job->y + at;
   if (step == 0 && job->precision == BURIN_DTYPE_FLOAT32 && low < high) {
     for (gint64 i = 0; i < n; i++)
@@ -145,10 +160,12 @@ store_codes(BurinCall *c, BurinTensor *y, BurinTensor *codes)
 static void
 quantize(BurinCall *c)
 {
-  BurinTensor *x = burin_tensor(c, 0), *scales = burin_tensor(c, 1), *y = burin_output(c, 0);
+  BurinTensor *x = burin_tensor(c, 0);
+  BurinTensor *scales = burin_tensor(c, 1);
+  BurinTensor *y = burin_output(c, 0);
   BurinDType precision = burin_setting_dtype_or(
       c, "precision", x->dtype == scales->dtype ? x->dtype : BURIN_DTYPE_FLOAT32);
-  QuantizationJob job = {quantize_run, .precision = BURIN_DTYPE_FLOAT32};
+  QuantizationJob job = {.convert = quantize_run, .precision = BURIN_DTYPE_FLOAT32};
   if (precision == BURIN_DTYPE_FLOAT16 || precision == BURIN_DTYPE_BFLOAT16) {
     job.precision = precision;
     x = burin_converted(c, x, precision);
@@ -176,7 +193,9 @@ dequantize_rule(BurinCall *c)
 BURIN_VECTORIZED static void
 dequantize_run(const QuantizationJob *job, gint64 at, gint64 n, gint64 parameter, gint64 step)
 {
-  const float *x = job->x + at, *scales = job->scales + parameter, *zeros = job->zeros + parameter;
+  const float *x = job->x + at;
+  const float *scales = job->scales + parameter;
+  const float *zeros = job->zeros + parameter;
   float *restrict y = job->y + at;
   if (step == 0)
     for (gint64 i = 0; i < n; i++)
@@ -204,13 +223,15 @@ dynamic_rule(BurinCall *c)
 BURIN_VECTORIZED static void
 quantize_to_bytes(guint8 *restrict y, const float *x, gint64 n, float *scale, guint8 *zero_point)
 {
-  float low = 0, high = 0;
+  float low = 0;
+  float high = 0;
 #pragma omp simd reduction(min : low) reduction(max : high)
   for (gint64 i = 0; i < n; i++) {
     low = x[i] < low ? x[i] : low;
     high = x[i] > high ? x[i] : high;
   }
-  float step = high == low ? 1 : (high - low) / 255, zero = round_into(-low / step, 0, 0, 255);
+  float step = high == low ? 1 : (high - low) / 255;
+  float zero = round_into(-low / step, 0, 0, 255);
   for (gint64 i = 0; i < n; i++)
     y[i] = (guint8)round_into(x[i] / step, zero, 0, 255);
   *scale = step;
@@ -264,7 +285,9 @@ BURIN_INLINE void
 pair_codes(char *const *rows, gint64 n, guint8 flip, gint64 y_step, gint64 x_step, gint64 zero_step)
 {
   gint16 *restrict y = (gint16 *)rows[0];
-  const guint8 *even = (guint8 *)rows[1], *odd = (guint8 *)rows[2], *zeros = (guint8 *)rows[3];
+  const guint8 *even = (guint8 *)rows[1];
+  const guint8 *odd = (guint8 *)rows[2];
+  const guint8 *zeros = (guint8 *)rows[3];
   for (gint64 i = 0; i < n; i++) {
     int zero = zeros[i * zero_step] ^ flip;
     y[i * y_step] = (gint16)((even[i * x_step] ^ flip) - zero);
@@ -291,8 +314,8 @@ pair_row(char *const *rows, const gint64 *steps, gint64 n, gpointer data)
 static BurinTensor *
 centered(BurinCall *c, int factor, BurinDType dtype, int axis, int summed_axis)
 {
-  BurinTensor *x = burin_tensor(c, factor_input(c, factor)),
-              *zeros = burin_temporary(c, x->dtype, 0, x->dims);
+  BurinTensor *x = burin_tensor(c, factor_input(c, factor));
+  BurinTensor *zeros = burin_temporary(c, x->dtype, 0, x->dims);
   burin_fill(zeros, NULL);
   if (burin_has_input(c, zero_input(c, factor)))
     zeros = parameter(c, zero_input(c, factor), x->dtype, x, axis);
@@ -307,7 +330,8 @@ centered(BurinCall *c, int factor, BurinDType dtype, int axis, int summed_axis)
   int own_axis = summed_axis - (x->rank - zeros->rank);
   burin_require(c, own_axis < 0 || zeros->dims[own_axis] == 1,
                 _("input %d does not fit the tensor that it applies to"), zero_input(c, factor));
-  gint64 dims[BURIN_MAX_RANK], strides[BURIN_MAX_RANK];
+  gint64 dims[BURIN_MAX_RANK];
+  gint64 strides[BURIN_MAX_RANK];
   memcpy(dims, x->dims, x->rank * sizeof *dims);
   burin_dense_strides(x->rank, x->dims, strides);
   gint64 gap = strides[summed_axis];
@@ -328,28 +352,33 @@ centered(BurinCall *c, int factor, BurinDType dtype, int axis, int summed_axis)
 static void
 requantize(BurinCall *c, BurinTensor *sums, const int axes[2])
 {
-  BurinTensor *y = burin_output(c, 0), *scaled = burin_converted(c, sums, BURIN_DTYPE_FLOAT32);
-  BurinTensor *a = parameter(c, 1, BURIN_DTYPE_FLOAT32, y, axes[0]),
-              *b = parameter(c, 4, BURIN_DTYPE_FLOAT32, y, axes[1]);
+  BurinTensor *y = burin_output(c, 0);
+  BurinTensor *scaled = burin_converted(c, sums, BURIN_DTYPE_FLOAT32);
+  BurinTensor *a = parameter(c, 1, BURIN_DTYPE_FLOAT32, y, axes[0]);
+  BurinTensor *b = parameter(c, 4, BURIN_DTYPE_FLOAT32, y, axes[1]);
   if (a->rank > 0)
     burin_combine(BURIN_MULTIPLY, scaled, scaled, a);
   BurinTensor *factors = burin_temporary(c, BURIN_DTYPE_FLOAT32, b->rank, b->dims);
-  float first = a->rank > 0 ? 1 : *(float *)a->data, last = (float)burin_scalar_or(c, Y_SCALE, 1),
-        zero = (float)burin_scalar_or(c, Y_ZERO, 0), one = 1;
+  float first = a->rank > 0 ? 1 : *(float *)a->data;
+  float last = (float)burin_scalar_or(c, Y_SCALE, 1);
+  float zero = (float)burin_scalar_or(c, Y_ZERO, 0);
+  float one = 1;
   for (gint64 i = 0; i < b->count; i++)
     ((float *)factors->data)[i] = first * ((float *)b->data)[i] / last;
   burin_combine(BURIN_MULTIPLY, scaled, scaled, factors);
   gboolean integer = burin_dtype_is_integer(y->dtype);
   BurinTensor *rounded = burin_temporary(c, BURIN_DTYPE_FLOAT32, y->rank, y->dims);
-  QuantizationJob job = {quantize_run,
-                         scaled->data,
-                         &one,
-                         &zero,
-                         rounded->data,
-                         {y->count, 1},
-                         integer ? (float)burin_dtype_lowest(y->dtype) : 0,
-                         integer ? (float)burin_dtype_highest(y->dtype) : 0,
-                         BURIN_DTYPE_FLOAT32};
+  QuantizationJob job = {
+      .convert = quantize_run,
+      .x = scaled->data,
+      .scales = &one,
+      .zeros = &zero,
+      .y = rounded->data,
+      .grain = {y->count, 1},
+      .low = integer ? (float)burin_dtype_lowest(y->dtype) : 0,
+      .high = integer ? (float)burin_dtype_highest(y->dtype) : 0,
+      .precision = BURIN_DTYPE_FLOAT32,
+  };
   burin_parallel_for(y->count, 2, convert_range, &job);
   store_codes(c, y, rounded);
 }
@@ -384,9 +413,9 @@ static BurinTensor *
 second_factor(BurinCall *c, BurinDType dtype,
               BurinTensor *(*prepare)(BurinCall *c, BurinDType dtype))
 {
-  BurinTensor *codes = burin_tensor(c, factor_input(c, 1)),
-              *zeros =
-                  burin_has_input(c, zero_input(c, 1)) ? burin_tensor(c, zero_input(c, 1)) : codes;
+  BurinTensor *codes = burin_tensor(c, factor_input(c, 1));
+  BurinTensor *zeros =
+      burin_has_input(c, zero_input(c, 1)) ? burin_tensor(c, zero_input(c, 1)) : codes;
   GPtrArray *kept = c->operation->cache;
   if (kept == NULL || kept->pdata[0] != codes || kept->pdata[1] != zeros ||
       ((BurinTensor *)kept->pdata[2])->dtype != dtype) {
@@ -412,13 +441,15 @@ center_matrices(BurinCall *c, BurinDType dtype)
 BURIN_VECTORIZED static void
 arrange_quads(guint32 *restrict y, const guint8 *codes, gint64 depth, gint64 n, guint8 flip)
 {
-  guint32 *zeros = y + depth / 4 * n, *sums = zeros + n;
+  guint32 *zeros = y + depth / 4 * n;
+  guint32 *sums = zeros + n;
   for (gint64 j = 0; j < n; j++)
     sums[j] = -(guint32)depth * zeros[j];
   for (gint64 p = 0; p < depth; p += 4, y += n, codes += 4 * n) {
 #pragma omp simd
     for (gint64 j = 0; j < n; j++) {
-      guint32 quad = 0, sum = 0;
+      guint32 quad = 0;
+      guint32 sum = 0;
 #pragma GCC unroll 4
       for (int i = 0; i < 4; i++) {
         guint32 code = codes[i * n + j] ^ flip;
@@ -434,9 +465,9 @@ arrange_quads(guint32 *restrict y, const guint8 *codes, gint64 depth, gint64 n, 
 static BurinTensor *
 prepare_quads(BurinCall *c, BurinDType dtype)
 {
-  BurinTensor *b = burin_tensor(c, factor_input(c, 1)),
-              *y = burin_temporary(c, dtype, 2, (gint64[]){b->dims[0] / 4 + 2, b->dims[1]}),
-              *zeros = burin_tensor(c, zero_input(c, 1));
+  BurinTensor *b = burin_tensor(c, factor_input(c, 1));
+  BurinTensor *y = burin_temporary(c, dtype, 2, (gint64[]){b->dims[0] / 4 + 2, b->dims[1]});
+  BurinTensor *zeros = burin_tensor(c, zero_input(c, 1));
   guint8 flip = b->dtype == BURIN_DTYPE_UINT8 ? 0x80 : 0;
   gint32 *row = (gint32 *)burin_element(y, b->count / 4);
   for (gint64 j = 0; j < b->dims[1]; j++)
@@ -457,11 +488,14 @@ BURIN_VECTORIZED static void
 start_sums(gint64 begin, gint64 end, gpointer data)
 {
   const Bytes job = *(Bytes *)data;
-  gint64 n = job.product.n, depth = 4 * job.product.k;
-  const guint32 *zeros = (const guint32 *)job.product.b + job.product.k * n, *sums = zeros + n;
+  gint64 n = job.product.n;
+  gint64 depth = 4 * job.product.k;
+  const guint32 *zeros = (const guint32 *)job.product.b + job.product.k * n;
+  const guint32 *sums = zeros + n;
   for (gint64 i = begin; i < end; i++) {
     guint8 *row = (guint8 *)job.product.a + i * depth;
-    guint32 *y = (guint32 *)job.product.c + i * n, total = 0;
+    guint32 *y = (guint32 *)job.product.c + i * n;
+    guint32 total = 0;
     for (gint64 p = 0; p < depth; p++)
       total += row[p] = job.codes[i * depth + p] ^ job.flip;
     for (gint64 j = 0; j < n; j++)
@@ -473,9 +507,9 @@ start_sums(gint64 begin, gint64 end, gpointer data)
 static gboolean
 suits_quads(BurinCall *c)
 {
-  BurinTensor *b = burin_tensor(c, factor_input(c, 1)),
-              *a_zeros = burin_tensor(c, zero_input(c, 0)),
-              *b_zeros = burin_tensor(c, zero_input(c, 1));
+  BurinTensor *b = burin_tensor(c, factor_input(c, 1));
+  BurinTensor *a_zeros = burin_tensor(c, zero_input(c, 0));
+  BurinTensor *b_zeros = burin_tensor(c, zero_input(c, 1));
   return burin_gemm_has_quads() && b->rank == 2 && b->count > 0 && b->dims[0] % 4 == 0 &&
          (a_zeros == NULL || a_zeros->count == 1) &&
          (b_zeros == NULL || b_zeros->count == 1 ||
@@ -485,13 +519,16 @@ suits_quads(BurinCall *c)
 static void
 multiply_quads(BurinCall *c, BurinTensor *sums)
 {
-  BurinTensor *a = burin_tensor(c, 0), *b = second_factor(c, BURIN_GEMM_QUADS, prepare_quads);
+  BurinTensor *a = burin_tensor(c, 0);
+  BurinTensor *b = second_factor(c, BURIN_GEMM_QUADS, prepare_quads);
   guint8 flip = a->dtype == BURIN_DTYPE_INT8 ? 0x80 : 0;
-  Bytes job = {{BURIN_GEMM_QUADS, sums->count / b->dims[1], b->dims[1], b->dims[0] - 2,
-                burin_new(c, guint8, a->count), b->data, sums->data, .accumulate = TRUE},
-               a->data,
-               flip,
-               (guint32)burin_index_or(c, zero_input(c, 0), 0) + flip};
+  Bytes job = {
+      .product = {BURIN_GEMM_QUADS, sums->count / b->dims[1], b->dims[1], b->dims[0] - 2,
+                  burin_new(c, guint8, a->count), b->data, sums->data, .accumulate = TRUE},
+      .codes = a->data,
+      .flip = flip,
+      .zero = (guint32)burin_index_or(c, zero_input(c, 0), 0) + flip,
+  };
   burin_parallel_for(job.product.m, job.product.n + job.product.k, start_sums, &job);
   burin_gemm(job.product);
 }
@@ -499,7 +536,8 @@ multiply_quads(BurinCall *c, BurinTensor *sums)
 static void
 matmul(BurinCall *c)
 {
-  int a_rank = c->in[0].rank, rank = c->out[0].rank;
+  int a_rank = c->in[0].rank;
+  int rank = c->out[0].rank;
   gint64 depth = c->in[0].dims[a_rank - 1].value;
   BurinDType dtype = product_type(c, depth, depth);
   BurinTensor *sums = new_sums(c, dtype);

@@ -22,8 +22,10 @@ recurrent_rule(BurinCall *c)
 {
   int by_batch = burin_setting_int(c, "layout") != 0;
   const BurinDim *x = burin_dims(c, X, 3);
-  BurinDim steps = x[by_batch], batch = x[!by_batch], hidden = burin_dims(c, R, 3)[2],
-           directions = burin_dim(get_direction(c) == BIDIRECTIONAL ? 2 : 1);
+  BurinDim steps = x[by_batch];
+  BurinDim batch = x[!by_batch];
+  BurinDim hidden = burin_dims(c, R, 3)[2];
+  BurinDim directions = burin_dim(get_direction(c) == BIDIRECTIONAL ? 2 : 1);
   if (burin_setting(c, "hidden_size"))
     hidden = burin_match_sizes(c, burin_dim(burin_setting_int(c, "hidden_size")), hidden,
                                N_("hidden_size and the width of R"));
@@ -47,20 +49,27 @@ recurrent_rule(BurinCall *c)
 typedef struct {
   BurinDType dtype;
   const BurinRowLoops *rows;
-  gint64 hidden, batch;
+  gint64 hidden;
+  gint64 batch;
   double clip;
   BurinActivation activations[3];
   /* Of one direction. */
-  const char *recurrence, *recurrent_bias, *peepholes;
+  const char *recurrence;
+  const char *recurrent_bias;
+  const char *peepholes;
   /* One row for each sample. */
-  char *h, *cell, *gates, *spare;
+  char *h;
+  char *cell;
+  char *gates;
+  char *spare;
 } Layer;
 
 static void
 read_activations(BurinCall *c, int direction, BurinActivation *activations)
 {
   BurinAttribute *names = burin_setting_attribute(c, "activations");
-  int n = c->variant == RNN ? 1 : c->variant - 1, n_used[2] = {0};
+  int n = c->variant == RNN ? 1 : c->variant - 1;
+  int n_used[2] = {0};
   burin_require(c, !names || burin_attribute_get_count(names) >= (guint)(n * (direction + 1)),
                 _("attribute “%s” has too few entries"), "activations");
   for (int i = 0; i < n * (direction + 1); i++) {
@@ -106,10 +115,18 @@ combine(const Layer *layer, BurinCombination combination, char *y, const char *a
 static void
 recur(const Layer *layer, char *target, int n_gates, const char *state, int first, int count)
 {
-  burin_gemm((BurinGemm){layer->dtype, layer->batch, count * layer->hidden, layer->hidden, state,
-                         part(layer, layer->recurrence, first * layer->hidden), target,
-                         .c_pitch = n_gates * layer->hidden, .transpose_b = TRUE,
-                         .accumulate = TRUE});
+  burin_gemm((BurinGemm){
+      .dtype = layer->dtype,
+      .m = layer->batch,
+      .n = count * layer->hidden,
+      .k = layer->hidden,
+      .a = state,
+      .b = part(layer, layer->recurrence, first * layer->hidden),
+      .c = target,
+      .c_pitch = n_gates * layer->hidden,
+      .transpose_b = TRUE,
+      .accumulate = TRUE,
+  });
 }
 
 static void
@@ -128,8 +145,10 @@ step_lstm(const Layer *layer, gboolean coupled)
   enum { INPUT, OUTPUT, FORGET, CANDIDATE };
   recur(layer, layer->gates, LSTM, layer->h, 0, LSTM);
   for (gint64 b = 0; b < layer->batch; b++) {
-    char *gates = part(layer, layer->gates, b * LSTM), *cell = part(layer, layer->cell, b),
-         *h = part(layer, layer->h, b), *candidate = part(layer, gates, CANDIDATE);
+    char *gates = part(layer, layer->gates, b * LSTM);
+    char *cell = part(layer, layer->cell, b);
+    char *h = part(layer, layer->h, b);
+    char *candidate = part(layer, gates, CANDIDATE);
     peep(layer, gates, INPUT, cell);
     if (coupled)
       layer->rows->affine(part(layer, gates, FORGET), gates, layer->hidden, 1, -1, 0);
@@ -151,7 +170,8 @@ step_gru(const Layer *layer, gboolean linear_first)
   enum { UPDATE, RESET, CANDIDATE };
   recur(layer, layer->gates, GRU, layer->h, 0, 2);
   for (gint64 b = 0; b < layer->batch; b++) {
-    char *gates = part(layer, layer->gates, b * GRU), *spare = part(layer, layer->spare, b);
+    char *gates = part(layer, layer->gates, b * GRU);
+    char *spare = part(layer, layer->spare, b);
     for (int gate = UPDATE; gate <= RESET; gate++)
       activate(layer, 0, part(layer, gates, gate), part(layer, gates, gate), TRUE);
     if (linear_first)
@@ -164,8 +184,10 @@ step_gru(const Layer *layer, gboolean linear_first)
   else
     recur(layer, part(layer, layer->gates, CANDIDATE), GRU, layer->spare, CANDIDATE, 1);
   for (gint64 b = 0; b < layer->batch; b++) {
-    char *gates = part(layer, layer->gates, b * GRU), *spare = part(layer, layer->spare, b),
-         *h = part(layer, layer->h, b), *candidate = part(layer, gates, CANDIDATE);
+    char *gates = part(layer, layer->gates, b * GRU);
+    char *spare = part(layer, layer->spare, b);
+    char *h = part(layer, layer->h, b);
+    char *candidate = part(layer, gates, CANDIDATE);
     if (linear_first) {
       combine(layer, BURIN_MULTIPLY, spare, spare, part(layer, gates, RESET));
       combine(layer, BURIN_ADD, candidate, candidate, spare);
@@ -216,9 +238,11 @@ zero_rows(BurinCall *c, const Layer *layer, gint64 count)
 static char *
 project(BurinCall *c, Layer *layer, int direction, gint64 n_rows)
 {
-  gint64 n_gates = c->variant, width = n_gates * layer->hidden, depth = c->in[X].dims[2].value;
-  const char *biases = burin_read(c, BIAS, layer->dtype),
-             *peepholes = burin_read(c, PEEPHOLES, layer->dtype);
+  gint64 n_gates = c->variant;
+  gint64 width = n_gates * layer->hidden;
+  gint64 depth = c->in[X].dims[2].value;
+  const char *biases = burin_read(c, BIAS, layer->dtype);
+  const char *peepholes = burin_read(c, PEEPHOLES, layer->dtype);
   const char *bias =
       biases ? part(layer, biases, 2 * n_gates * direction) : zero_rows(c, layer, 2 * n_gates);
   layer->recurrence = part(layer, burin_read(c, R, layer->dtype), direction * width);
@@ -230,23 +254,35 @@ project(BurinCall *c, Layer *layer, int direction, gint64 n_rows)
     layer->rows->add(part(layer, sums, i * n_gates), layer->recurrent_bias, 1,
                      burin_setting_int(c, "linear_before_reset") ? 2 * layer->hidden : width, 1);
   }
-  burin_gemm((BurinGemm){layer->dtype, n_rows, width, depth, burin_read(c, X, layer->dtype),
-                         part(layer, burin_read(c, W, layer->dtype), direction * n_gates * depth),
-                         sums, .transpose_b = TRUE, .accumulate = TRUE});
+  burin_gemm((BurinGemm){
+      .dtype = layer->dtype,
+      .m = n_rows,
+      .n = width,
+      .k = depth,
+      .a = burin_read(c, X, layer->dtype),
+      .b = part(layer, burin_read(c, W, layer->dtype), direction * n_gates * depth),
+      .c = sums,
+      .transpose_b = TRUE,
+      .accumulate = TRUE,
+  });
   return sums;
 }
 
 static void
 run_direction(BurinCall *c, Layer *layer, int direction, int n_directions)
 {
-  int by_batch = burin_setting_int(c, "layout") != 0, n_gates = c->variant;
-  gint64 steps = c->in[X].dims[by_batch].value, batch = layer->batch,
-         bytes = layer->hidden * layer->rows->size;
+  int by_batch = burin_setting_int(c, "layout") != 0;
+  int n_gates = c->variant;
+  gint64 steps = c->in[X].dims[by_batch].value;
+  gint64 batch = layer->batch;
+  gint64 bytes = layer->hidden * layer->rows->size;
   gboolean backward = direction == 1 || get_direction(c) == REVERSE;
   const gint64 *lengths = read_lengths(c, batch, steps);
   const char *sums = project(c, layer, direction, burin_checked_product(c, steps, batch));
-  char *states[] = {layer->h, layer->cell}, *y = burin_write(c, 0, layer->dtype)->data;
-  gint64 state_step = by_batch ? n_directions : 1, first_state = direction * (by_batch ? 1 : batch);
+  char *states[] = {layer->h, layer->cell};
+  char *y = burin_write(c, 0, layer->dtype)->data;
+  gint64 state_step = by_batch ? n_directions : 1;
+  gint64 first_state = direction * (by_batch ? 1 : batch);
   read_activations(c, direction, layer->activations);
   for (int i = 0; i < 2; i++) {
     const char *initial = burin_read(c, INITIAL_H + i, layer->dtype);
@@ -283,9 +319,13 @@ static void
 recurrent(BurinCall *c)
 {
   BurinDType dtype = burin_working_type(c->in[X].dtype);
-  Layer layer = {dtype, burin_rows_for(dtype), c->in[R].dims[2].value,
-                 c->in[X].dims[!burin_setting_int(c, "layout")].value,
-                 burin_setting_float_or(c, "clip", INFINITY)};
+  Layer layer = {
+      .dtype = dtype,
+      .rows = burin_rows_for(dtype),
+      .hidden = c->in[R].dims[2].value,
+      .batch = c->in[X].dims[!burin_setting_int(c, "layout")].value,
+      .clip = burin_setting_float_or(c, "clip", INFINITY),
+  };
   layer.h = zero_rows(c, &layer, layer.batch);
   layer.cell = zero_rows(c, &layer, layer.batch);
   layer.spare = zero_rows(c, &layer, layer.batch);

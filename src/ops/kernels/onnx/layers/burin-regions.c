@@ -37,27 +37,37 @@ static gint64
 place_samples(BurinCall *c, const double *edges, gint64 n_bins, gint64 size, Sample **samples)
 {
   gboolean centered = burin_setting_text_is(c, "coordinate_transformation_mode", "half_pixel");
-  double scale = burin_setting_float(c, "spatial_scale"),
-         start = edges[0] * scale - (centered ? 0.5 : 0), extent = (edges[2] - edges[0]) * scale,
-         bin = (centered ? extent : fmax(extent, 1)) / (double)n_bins;
+  double scale = burin_setting_float(c, "spatial_scale");
+  double start = edges[0] * scale - (centered ? 0.5 : 0);
+  double extent = (edges[2] - edges[0]) * scale;
+  double bin = (centered ? extent : fmax(extent, 1)) / (double)n_bins;
   gint64 per_bin = burin_setting_int(c, "sampling_ratio");
   burin_require(c, fabs(bin) < G_MAXINT, _("a region is %g pixels long"), extent);
   per_bin = per_bin > 0 ? per_bin : (gint64)fmax(ceilf((float)bin), 0);
   *samples = burin_new(c, Sample, burin_checked_product(c, n_bins, per_bin));
   for (gint64 i = 0; i < n_bins * per_bin; i++) {
-    double at = start + ((double)i + 0.5) * bin / (double)per_bin,
-           inside = at >= -1 && at <= (double)size, near = fmin(fmax(at, 0), (double)size - 1);
+    double at = start + ((double)i + 0.5) * bin / (double)per_bin;
+    double inside = at >= -1 && at <= (double)size;
+    double near = fmin(fmax(at, 0), (double)size - 1);
     gint64 low = (gint64)near;
     double share = near - (double)low;
-    (*samples)[i] = (Sample){{low, MIN(low + 1, size - 1)}, {inside * (1 - share), inside * share}};
+    (*samples)[i] = (Sample){
+        .at = {low, MIN(low + 1, size - 1)},
+        .weights = {inside * (1 - share), inside * share},
+    };
   }
   return per_bin;
 }
 
 typedef struct {
-  BurinTensor *y, *x;
-  gint64 region, image, n_down, n_across;
-  Sample *down, *across;
+  BurinTensor *y;
+  BurinTensor *x;
+  gint64 region;
+  gint64 image;
+  gint64 n_down;
+  gint64 n_across;
+  Sample *down;
+  Sample *across;
   gboolean largest;
 } Alignment;
 
@@ -100,7 +110,8 @@ align_channels(gint64 begin, gint64 end, gpointer data)
                                             burin_count_between_axes(job->x, 2, 4));
     for (gint64 i = 0; i < dims[2]; i++)
       for (gint64 j = 0; j < dims[3]; j++) {
-        const Sample *down = job->down + i * job->n_down, *across = job->across + j * job->n_across;
+        const Sample *down = job->down + i * job->n_down;
+        const Sample *across = job->across + j * job->n_across;
         if (single && !job->largest)
           pool_bin(job, planes, down, across, results, TRUE, FALSE);
         else
@@ -119,11 +130,14 @@ align_channels(gint64 begin, gint64 end, gpointer data)
 static void
 align(BurinCall *c)
 {
-  Alignment job = {burin_write(c, 0, burin_working_type(c->in[0].dtype)),
-                   burin_converted(c, burin_tensor(c, 0), burin_working_type(c->in[0].dtype)),
-                   .largest = burin_setting_choice(c, "mode", "avg max")};
+  Alignment job = {
+      .y = burin_write(c, 0, burin_working_type(c->in[0].dtype)),
+      .x = burin_converted(c, burin_tensor(c, 0), burin_working_type(c->in[0].dtype)),
+      .largest = burin_setting_choice(c, "mode", "avg max"),
+  };
   const double *regions = burin_read(c, 1, BURIN_DTYPE_FLOAT64);
-  const gint64 *images = burin_read(c, 2, BURIN_DTYPE_INT64), *dims = job.y->dims;
+  const gint64 *images = burin_read(c, 2, BURIN_DTYPE_INT64);
+  const gint64 *dims = job.y->dims;
   burin_require(c, job.x->count > 0, _("the images are empty"));
   for (gsize mark = c->n_owned; job.region < dims[0]; job.region++, regions += 4) {
     burin_check_cancelled(c);
@@ -154,8 +168,8 @@ roi_pool_rule(BurinCall *c)
 static void
 find_bin(const float *edges, float scale, gint64 bin, gint64 n_bins, gint64 size, gint64 range[2])
 {
-  float start = roundf(edges[0] * scale),
-        step = fmaxf(roundf(edges[2] * scale) - start + 1, 1) / (float)n_bins;
+  float start = roundf(edges[0] * scale);
+  float step = fmaxf(roundf(edges[2] * scale) - start + 1, 1) / (float)n_bins;
   range[0] = (gint64)fmin(fmaxf(floorf((float)bin * step) + start, 0), (double)size);
   range[1] = (gint64)fmin(fmaxf(ceilf((float)(bin + 1) * step) + start, 0), (double)size);
 }
@@ -163,11 +177,14 @@ find_bin(const float *edges, float scale, gint64 bin, gint64 n_bins, gint64 size
 static void
 roi_pool(BurinCall *c)
 {
-  BurinTensor *x = burin_tensor(c, 0), *y = burin_write(c, 0, BURIN_DTYPE_FLOAT64);
+  BurinTensor *x = burin_tensor(c, 0);
+  BurinTensor *y = burin_write(c, 0, BURIN_DTYPE_FLOAT64);
   const double *pixels = burin_read(c, 0, BURIN_DTYPE_FLOAT64);
   const float *regions = burin_read(c, 1, BURIN_DTYPE_FLOAT32);
   float scale = (float)burin_setting_float(c, "spatial_scale");
-  gint64 index[4] = {0}, rows[2], columns[2];
+  gint64 index[4] = {0};
+  gint64 rows[2];
+  gint64 columns[2];
   for (gint64 i = 0; i < y->count; i++, burin_next_index(4, y->dims, index)) {
     const float *region = regions + 5 * index[0];
     gint64 plane = check_image(c, region[0]) * x->dims[1] + index[1];
@@ -190,21 +207,24 @@ suppression_rule(BurinCall *c)
 }
 
 typedef struct {
-  float score, low[2], high[2];
+  float score;
+  float low[2];
+  float high[2];
   gint64 index;
 } Box;
 
 static int
 compare_boxes(const void *first, const void *second)
 {
-  const Box *a = first, *b = second;
+  const Box *a = first;
+  const Box *b = second;
   return a->score != b->score ? (a->score < b->score ? 1 : -1) : (a->index > b->index ? 1 : -1);
 }
 
 static Box
 make_box(const float *x, gboolean centered, float score, gint64 index)
 {
-  Box box = {score, .index = index};
+  Box box = {.score = score, .index = index};
   for (int i = 0; i < 2; i++) {
     box.low[i] = centered ? x[i] - x[i + 2] / 2 : MIN(x[i], x[i + 2]);
     box.high[i] = centered ? x[i] + x[i + 2] / 2 : MAX(x[i], x[i + 2]);
@@ -215,7 +235,9 @@ make_box(const float *x, gboolean centered, float score, gint64 index)
 static float
 overlap(const Box *a, const Box *b)
 {
-  float shared = 1, area_a = 1, area_b = 1;
+  float shared = 1;
+  float area_a = 1;
+  float area_b = 1;
   for (int i = 0; i < 2; i++) {
     shared *= MAX(MIN(a->high[i], b->high[i]) - MAX(a->low[i], b->low[i]), 0);
     area_a *= a->high[i] - a->low[i];
@@ -229,14 +251,19 @@ suppress(BurinCall *c)
 {
   const BurinTensor *scores = burin_tensor(c, 1);
   const float *corners = burin_tensor(c, 0)->data;
-  gint64 n = scores->dims[2], limit = CLAMP(burin_index_or(c, 2, 0), 0, n), count = 0,
-         n_lists = n ? scores->count / n : 0;
-  double most = burin_scalar_or(c, 3, 0), least = burin_scalar_or(c, 4, NAN);
+  gint64 n = scores->dims[2];
+  gint64 limit = CLAMP(burin_index_or(c, 2, 0), 0, n);
+  gint64 count = 0;
+  gint64 n_lists = n ? scores->count / n : 0;
+  double most = burin_scalar_or(c, 3, 0);
+  double least = burin_scalar_or(c, 4, NAN);
   gboolean centered = burin_setting_int(c, "center_point_box") != 0;
   gint64 *chosen = burin_new(c, gint64, 3 * n_lists * limit);
   Box *boxes = burin_new(c, Box, n_lists ? n : 0);
   for (gint64 list = 0; list < n_lists; list++) {
-    gint64 image = list / scores->dims[1], n_boxes = 0, n_kept = 0;
+    gint64 image = list / scores->dims[1];
+    gint64 n_boxes = 0;
+    gint64 n_kept = 0;
     for (gint64 i = 0; i < n; i++) {
       float score = ((float *)scores->data)[list * n + i];
       if (!isnan(score) && !(score <= least))

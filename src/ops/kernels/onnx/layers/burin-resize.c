@@ -8,8 +8,11 @@ enum { NEAREST, LINEAR, BILINEAR, CUBIC };
 enum { ASYMMETRIC, HALF_PIXEL, SYMMETRIC, PYTORCH, ALIGN_CORNERS, CROP, HALF_PIXEL_FOR_NEAREST };
 
 typedef struct {
-  gint64 from, to;
-  double scale, start, end;
+  gint64 from;
+  gint64 to;
+  double scale;
+  double start;
+  double end;
 } Axis;
 
 static int
@@ -95,7 +98,8 @@ resize_rule(BurinCall *c)
   const BurinOperand *x = burin_shaped(c, 0);
   BurinInts given = burin_setting_ints(c, "axes");
   burin_axis_set(c, given, x->rank);
-  int count = given.n ? given.n : x->rank, chosen[BURIN_MAX_RANK];
+  int count = given.n ? given.n : x->rank;
+  int chosen[BURIN_MAX_RANK];
   BurinDim *dims = burin_set_shape(c, 0, x->rank, x->dims);
   Axis *axes = c->state = burin_new(c, Axis, x->rank);
   for (int i = 0; i < count; i++) {
@@ -103,7 +107,7 @@ resize_rule(BurinCall *c)
     dims[chosen[i]] = burin_dim_unknown();
   }
   for (int i = 0; i < x->rank; i++)
-    axes[i] = (Axis){x->dims[i].value, .scale = 1, .end = 1};
+    axes[i] = (Axis){.from = x->dims[i].value, .scale = 1, .end = 1};
 
   if (burin_has_input(c, 3) && burin_dims_argument(c, "sizes", 3).n > 0) {
     fit_sizes(c, count, chosen, dims, axes);
@@ -128,7 +132,9 @@ resize_rule(BurinCall *c)
 static double
 source_position(const Axis *axis, int transformation, gint64 index)
 {
-  double at = (double)index, last = (double)axis->from - 1, steps = (double)axis->to - 1;
+  double at = (double)index;
+  double last = (double)axis->from - 1;
+  double steps = (double)axis->to - 1;
   double centered = (at + 0.5) / axis->scale - 0.5;
   switch (transformation) {
   case HALF_PIXEL:
@@ -152,8 +158,8 @@ static BurinTensor *
 pick_nearest(BurinCall *c, BurinTensor *x, int index, const Axis *axis)
 {
   enum { PREFER_FLOOR, PREFER_CEIL, FLOOR, CEIL };
-  int transformation = get_transformation(c),
-      rounding = c->version >= 11
+  int transformation = get_transformation(c);
+  int rounding = c->version >= 11
                      ? burin_setting_choice(c, "nearest_mode",
                                             "round_prefer_floor round_prefer_ceil floor ceil")
                  : axis->scale < 1 ? CEIL
@@ -161,7 +167,8 @@ pick_nearest(BurinCall *c, BurinTensor *x, int index, const Axis *axis)
   gint64 *positions = burin_new(c, gint64, axis->to);
   for (gint64 i = 0; i < axis->to; i++) {
     /* Rounding must not move a position that is meant to be exactly on or between two pixels. */
-    double at = source_position(axis, transformation, i), half = round(2 * at) / 2;
+    double at = source_position(axis, transformation, i);
+    double half = round(2 * at) / 2;
     at = fabs(at - half) < 1e-7 * (fabs(at) + 1) ? half : at;
     at = rounding == PREFER_FLOOR  ? ceil(at - 0.5)
          : rounding == PREFER_CEIL ? floor(at + 0.5)
@@ -181,9 +188,12 @@ burin_cubic_weight(double distance, double a)
 
 typedef struct {
   const BurinRowLoops *rows;
-  BurinTensor *y, *x;
+  BurinTensor *y;
+  BurinTensor *x;
   const Axis *axis;
-  gint64 inner, n_taps, *positions;
+  gint64 inner;
+  gint64 n_taps;
+  gint64 *positions;
   double *weights;
 } Blend;
 
@@ -192,7 +202,8 @@ blend_rows(gint64 begin, gint64 end, gpointer data)
 {
   const Blend *job = data;
   for (gint64 row = begin; row < end; row++) {
-    gint64 first = row % job->axis->to * job->n_taps, base = row / job->axis->to * job->axis->from;
+    gint64 first = row % job->axis->to * job->n_taps;
+    gint64 base = row / job->axis->to * job->axis->from;
     char *y = burin_element(job->y, row * job->inner);
     job->rows->fill(y, job->inner, 0);
     for (gint64 tap = first; tap < first + job->n_taps; tap++)
@@ -222,27 +233,32 @@ blend_lines(gint64 begin, gint64 end, gpointer data)
 static BurinTensor *
 blend(BurinCall *c, BurinTensor *x, int index, const Axis *axis)
 {
-  gboolean cubic = get_mode(c) == CUBIC, inside_only = burin_setting_int(c, "exclude_outside") != 0;
-  double squeeze = burin_setting_int(c, "antialias") ? CLAMP(axis->scale, 1e-9, 1) : 1,
-         a = burin_setting_float(c, "cubic_coeff_a");
-  gint64 reach = (gint64)ceil((cubic ? 2 : 1) / squeeze), dims[BURIN_MAX_RANK];
+  gboolean cubic = get_mode(c) == CUBIC;
+  gboolean inside_only = burin_setting_int(c, "exclude_outside") != 0;
+  double squeeze = burin_setting_int(c, "antialias") ? CLAMP(axis->scale, 1e-9, 1) : 1;
+  double a = burin_setting_float(c, "cubic_coeff_a");
+  gint64 reach = (gint64)ceil((cubic ? 2 : 1) / squeeze);
+  gint64 dims[BURIN_MAX_RANK];
   int transformation = get_transformation(c);
   memcpy(dims, x->dims, x->rank * sizeof *dims);
   dims[index] = axis->to;
-  Blend job = {burin_rows_for(x->dtype),
-               burin_temporary(c, x->dtype, x->rank, dims),
-               x,
-               axis,
-               burin_count_between_axes(x, index + 1, x->rank),
-               2 * reach};
+  Blend job = {
+      .rows = burin_rows_for(x->dtype),
+      .y = burin_temporary(c, x->dtype, x->rank, dims),
+      .x = x,
+      .axis = axis,
+      .inner = burin_count_between_axes(x, index + 1, x->rank),
+      .n_taps = 2 * reach,
+  };
   job.positions = burin_new(c, gint64, burin_checked_product(c, axis->to, job.n_taps));
   job.weights = burin_new(c, double, axis->to *job.n_taps);
   for (gint64 i = 0; i < axis->to; i++) {
-    double at = fmin(fmax(source_position(axis, transformation, i), -1e15), 1e15), total = 0,
-           *weights = job.weights + i * job.n_taps;
+    double at = fmin(fmax(source_position(axis, transformation, i), -1e15), 1e15);
+    double total = 0;
+    double *weights = job.weights + i * job.n_taps;
     for (gint64 tap = 0; tap < job.n_taps; tap++) {
-      gint64 position = (gint64)floor(at) + 1 - reach + tap,
-             nearest = job.positions[i * job.n_taps + tap] = CLAMP(position, 0, axis->from - 1);
+      gint64 position = (gint64)floor(at) + 1 - reach + tap;
+      gint64 nearest = job.positions[i * job.n_taps + tap] = CLAMP(position, 0, axis->from - 1);
       double distance = ((double)position - at) * squeeze;
       total += weights[tap] = inside_only && nearest != position ? 0
                               : cubic                            ? burin_cubic_weight(distance, a)

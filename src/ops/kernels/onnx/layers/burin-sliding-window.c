@@ -142,7 +142,8 @@ static const gint64 *
 list_offsets(BurinCall *c, int rank, const gint64 *dims, const gint64 *strides, const gint64 *steps,
              gint64 start, gint64 count)
 {
-  gint64 *offsets = burin_new(c, gint64, count + 1), n = 1;
+  gint64 *offsets = burin_new(c, gint64, count + 1);
+  gint64 n = 1;
   offsets[0] = start;
   for (int i = rank; count > 0 && i-- > 0; n *= dims[i])
     for (gint64 at = n; at < n * dims[i]; at++)
@@ -154,7 +155,9 @@ BurinPadding
 burin_sliding_window_pad(BurinCall *c)
 {
   const BurinSlidingWindow *w = burin_sliding_window_measure(c);
-  gint64 strides[BURIN_MAX_RANK], size = 1, start = 0;
+  gint64 strides[BURIN_MAX_RANK];
+  gint64 size = 1;
+  gint64 start = 0;
   for (int i = w->rank; i-- > 0;) {
     strides[i] = size;
     size = burin_checked_product(c, size, w->before[i] + w->image[i] + w->after[i]);
@@ -162,9 +165,12 @@ burin_sliding_window_pad(BurinCall *c)
   }
   gint64 n_rows = w->image_size ? w->image_size / w->image[w->rank - 1] : 0;
   return (BurinPadding){
-      size, n_rows, list_offsets(c, w->rank - 1, w->image, strides, NULL, start, n_rows),
-      list_offsets(c, w->rank, w->kernel, strides, w->dilations, 0, w->n_taps),
-      list_offsets(c, w->rank, w->positions, strides, w->strides, 0, w->n_positions)};
+      .size = size,
+      .n_image_rows = n_rows,
+      .image_rows = list_offsets(c, w->rank - 1, w->image, strides, NULL, start, n_rows),
+      .taps = list_offsets(c, w->rank, w->kernel, strides, w->dilations, 0, w->n_taps),
+      .positions = list_offsets(c, w->rank, w->positions, strides, w->strides, 0, w->n_positions),
+  };
 }
 
 const BurinSlidingWindow *
@@ -176,7 +182,8 @@ burin_sliding_window_list_runs(BurinCall *c)
   BurinRun *run = burin_new(c, BurinRun, burin_checked_product(c, w->n_taps, w->n_rows));
   w->runs = run;
 
-  gint64 tap[BURIN_MAX_RANK] = {0}, row[BURIN_MAX_RANK] = {0};
+  gint64 tap[BURIN_MAX_RANK] = {0};
+  gint64 row[BURIN_MAX_RANK] = {0};
   for (gint64 t = 0; w->n_rows && t < w->n_taps; t++, burin_next_index(w->rank, w->kernel, tap)) {
     gint64 start = tap[last] * w->dilations[last] - w->before[last];
     gint64 first = start < 0 ? MIN((w->step - 1 - start) / w->step, w->width) : 0;
@@ -187,10 +194,13 @@ burin_sliding_window_list_runs(BurinCall *c)
         gint64 at = row[i] * w->strides[i] + tap[i] * w->dilations[i] - w->before[i];
         offset = at >= 0 && at < w->image[i] ? offset * w->image[i] + at : -1;
       }
-      *run++ =
-          offset < 0 || end == first
-              ? (BurinRun){0}
-              : (BurinRun){offset * w->image[last] + start + first * w->step, first, end - first};
+      *run++ = offset < 0 || end == first
+                   ? (BurinRun){0}
+                   : (BurinRun){
+                         .offset = offset * w->image[last] + start + first * w->step,
+                         .first = first,
+                         .count = end - first,
+                     };
     }
   }
   return w;

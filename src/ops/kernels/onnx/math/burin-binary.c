@@ -8,7 +8,12 @@
 #include <tgmath.h>
 
 typedef struct {
-  BurinWalkFunc f32, f64, signed64, unsigned64, boolean, string;
+  BurinWalkFunc f32;
+  BurinWalkFunc f64;
+  BurinWalkFunc signed64;
+  BurinWalkFunc unsigned64;
+  BurinWalkFunc boolean;
+  BurinWalkFunc string;
 } BinaryFormula;
 
 /* A row of a broadcast operand is dense or one element. */
@@ -216,8 +221,8 @@ compute(BurinCall *c, const BinaryFormula *formula, BurinDType dtype)
 {
   if (loop_for(formula, dtype) == NULL)
     dtype = BURIN_DTYPE_INT64;
-  BurinTensor *a = burin_converted(c, burin_tensor(c, 0), dtype),
-              *b = burin_converted(c, burin_tensor(c, 1), dtype);
+  BurinTensor *a = burin_converted(c, burin_tensor(c, 0), dtype);
+  BurinTensor *b = burin_converted(c, burin_tensor(c, 1), dtype);
   int padding = legacy_padding(c);
   if (padding > 0) {
     gint64 dims[BURIN_MAX_RANK];
@@ -278,8 +283,8 @@ static void
 variadic(BurinCall *c)
 {
   BurinDType dtype = burin_working_type(c->in[0].dtype);
-  BurinTensor *y = burin_write(c, 0, dtype),
-              *so_far = burin_converted(c, burin_tensor(c, 0), dtype);
+  BurinTensor *y = burin_write(c, 0, dtype);
+  BurinTensor *so_far = burin_converted(c, burin_tensor(c, 0), dtype);
   if (c->n_inputs == 1)
     burin_copy_broadcast(y, so_far);
   for (int i = 1; i < c->n_inputs; i++, so_far = y)
@@ -299,10 +304,12 @@ BURIN_INLINE void
 select_words(char *const *rows, gint64 n, gint64 yes_step, gint64 no_step)
 {
   const guint8 *condition = (guint8 *)rows[1];
-  const guint32 *yes = (guint32 *)rows[2], *no = (guint32 *)rows[3];
+  const guint32 *yes = (guint32 *)rows[2];
+  const guint32 *no = (guint32 *)rows[3];
   guint32 *restrict y = (guint32 *)rows[0];
   for (gint64 i = 0; i < n; i++) {
-    guint32 a = yes[i * yes_step], b = no[i * no_step];
+    guint32 a = yes[i * yes_step];
+    guint32 b = no[i * no_step];
     y[i] = condition[i] ? a : b;
   }
 }

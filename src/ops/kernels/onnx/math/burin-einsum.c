@@ -55,7 +55,8 @@ parse_term(BurinCall *c, const char *text, int rank, int n_hidden, EinsumTerm *t
 static void
 einsum_rule(BurinCall *c)
 {
-  char *text = burin_own(c, g_strdup(burin_setting_text(c, "equation")), g_free), *end = text;
+  char *text = burin_own(c, g_strdup(burin_setting_text(c, "equation")), g_free);
+  char *end = text;
   for (const char *at = text; *at; at++)
     if (!g_ascii_isspace(*at))
       *end++ = *at;
@@ -65,7 +66,8 @@ einsum_rule(BurinCall *c)
     *arrow = '\0';
   Equation *equation = c->state = burin_new0(c, Equation, 1);
   equation->terms = burin_new0(c, EinsumTerm, c->n_inputs + 1);
-  int uses[N_LABELS] = {0}, n_hidden = 0;
+  int uses[N_LABELS] = {0};
+  int n_hidden = 0;
   for (int i = 0; i < c->n_inputs; i++) {
     char *written = strsep(&text, ",");
     burin_require(c, written && (text == NULL) == (i + 1 == c->n_inputs),
@@ -73,8 +75,9 @@ einsum_rule(BurinCall *c)
     EinsumTerm *term = &equation->terms[i];
     parse_term(c, written, burin_shaped(c, i)->rank, 0, term);
     for (int axis = 0; axis < term->n; axis++) {
-      int label = term->labels[axis], first = find_label(term, label);
-      BurinShape size = {uses[label]++ > 0, {equation->sizes[label]}};
+      int label = term->labels[axis];
+      int first = find_label(term, label);
+      BurinShape size = {.rank = uses[label]++ > 0, .dims = {equation->sizes[label]}};
       burin_match_sizes(c, c->in[i].dims[first], c->in[i].dims[axis],
                         N_("the sides of a diagonal"));
       burin_broadcast(c, &size, 1, &c->in[i].dims[axis]);
@@ -123,7 +126,9 @@ arrange(BurinCall *c, const Factor *factor, const EinsumTerm *order)
 {
   const Equation *equation = c->state;
   BurinTensor *x = factor->tensor;
-  gint64 own[BURIN_MAX_RANK], dims[BURIN_MAX_RANK], strides[BURIN_MAX_RANK] = {0};
+  gint64 own[BURIN_MAX_RANK];
+  gint64 dims[BURIN_MAX_RANK];
+  gint64 strides[BURIN_MAX_RANK] = {0};
   gboolean same = order->n == factor->term.n;
   burin_dense_strides(x->rank, x->dims, own);
   for (int i = 0; i < order->n; i++) {
@@ -146,12 +151,16 @@ contract(BurinCall *c, const Factor *a, const Factor *b, int position)
 {
   enum { BATCH, ROWS, INNER, COLUMNS, N_ROLES };
   const Equation *equation = c->state;
-  EinsumTerm left = {0}, right = {0}, result = {0};
-  gint64 counts[N_ROLES] = {1, 1, 1, 1}, dims[BURIN_MAX_RANK];
+  EinsumTerm left = {0};
+  EinsumTerm right = {0};
+  EinsumTerm result = {0};
+  gint64 counts[N_ROLES] = {1, 1, 1, 1};
+  gint64 dims[BURIN_MAX_RANK];
   for (int role = 0; role < N_ROLES; role++)
     for (int i = 0; i < a->term.n + b->term.n; i++) {
-      int label = i < a->term.n ? a->term.labels[i] : b->term.labels[i - a->term.n],
-          in_a = find_label(&a->term, label), in_b = find_label(&b->term, label);
+      int label = i < a->term.n ? a->term.labels[i] : b->term.labels[i - a->term.n];
+      int in_a = find_label(&a->term, label);
+      int in_b = find_label(&b->term, label);
       if (i != (in_a >= 0 ? in_a : a->term.n + in_b) ||
           role != (equation->last_use[label] <= position ? INNER
                    : in_a < 0                            ? COLUMNS
@@ -173,7 +182,7 @@ contract(BurinCall *c, const Factor *a, const Factor *b, int position)
   burin_matmul(y, burin_viewed(c, arrange(c, a, &left), 0, 3, counts),
                burin_viewed(c, arrange(c, b, &right), 0, 3,
                             (gint64[]){counts[BATCH], counts[INNER], counts[COLUMNS]}));
-  return (Factor){result, burin_viewed(c, y, 0, result.n, dims)};
+  return (Factor){.term = result, .tensor = burin_viewed(c, y, 0, result.n, dims)};
 }
 
 static void
@@ -181,10 +190,14 @@ einsum(BurinCall *c)
 {
   const Equation *equation = c->state;
   BurinDType dtype = burin_working_type(c->in[0].dtype);
-  Factor one = {.tensor = burin_temporary(c, dtype, 0, (gint64[]){0})}, so_far = one;
+  Factor one = {.tensor = burin_temporary(c, dtype, 0, (gint64[]){0})};
+  Factor so_far = one;
   burin_tensor_set_int(one.tensor, 0, 1);
   for (int i = 0; i < c->n_inputs; i++) {
-    Factor next = {equation->terms[i], burin_converted(c, burin_tensor(c, i), dtype)};
+    Factor next = {
+        .term = equation->terms[i],
+        .tensor = burin_converted(c, burin_tensor(c, i), dtype),
+    };
     gboolean sums_alone = FALSE;
     for (int axis = 0; axis < next.term.n; axis++)
       sums_alone |= equation->last_use[next.term.labels[axis]] == 0;

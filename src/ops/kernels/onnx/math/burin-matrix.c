@@ -6,8 +6,8 @@
 void
 burin_matmul_shape(BurinCall *c, int a_input, int b_input)
 {
-  const BurinOperand *a = burin_ranked(c, a_input, 1, BURIN_MAX_RANK),
-                     *b = burin_ranked(c, b_input, 1, BURIN_MAX_RANK);
+  const BurinOperand *a = burin_ranked(c, a_input, 1, BURIN_MAX_RANK);
+  const BurinOperand *b = burin_ranked(c, b_input, 1, BURIN_MAX_RANK);
   BurinDim inner = burin_match_sizes(c, a->dims[a->rank - 1], b->dims[MAX(b->rank - 2, 0)],
                                      N_("the inner sizes"));
   BurinShape shape;
@@ -37,7 +37,8 @@ multiply_batch(char *const *rows, const gint64 *steps, gint64 count, gpointer da
 static void
 add_batch_axes(BurinWalk *walk, const BurinTensor *x)
 {
-  gint64 own[BURIN_MAX_RANK], strides[BURIN_MAX_RANK];
+  gint64 own[BURIN_MAX_RANK];
+  gint64 strides[BURIN_MAX_RANK];
   int lead = walk->rank - MAX(x->rank - 2, 0);
   burin_dense_strides(x->rank, x->dims, own);
   for (int i = 0; i < walk->rank; i++)
@@ -48,13 +49,15 @@ add_batch_axes(BurinWalk *walk, const BurinTensor *x)
 void
 burin_matmul(BurinTensor *y, BurinTensor *a, BurinTensor *b)
 {
-  BurinGemm product = {a->dtype,
-                       a->rank > 1 ? a->dims[a->rank - 2] : 1,
-                       b->rank > 1 ? b->dims[b->rank - 1] : 1,
-                       a->dims[a->rank - 1],
-                       a->data,
-                       b->data,
-                       y->data};
+  BurinGemm product = {
+      .dtype = a->dtype,
+      .m = a->rank > 1 ? a->dims[a->rank - 2] : 1,
+      .n = b->rank > 1 ? b->dims[b->rank - 1] : 1,
+      .k = a->dims[a->rank - 1],
+      .a = a->data,
+      .b = b->data,
+      .c = y->data,
+  };
   if (y->count == 0)
     return;
   if (burin_count_between_axes(b, 0, b->rank - 2) == 1) {
@@ -90,11 +93,12 @@ static void
 gemm_rule(BurinCall *c)
 {
   int rank = c->version < 29 ? 2 : burin_ranked(c, 0, 1, BURIN_MAX_RANK)->rank;
-  const BurinDim *a = burin_dims(c, 0, rank), *b = burin_dims(c, 1, 2);
-  int flip_a = rank > 1 && burin_setting_int(c, "transA"),
-      flip_b = burin_setting_int(c, "transB") != 0;
-  BurinDim inner = burin_match_sizes(c, a[rank - 1 - flip_a], b[flip_b], N_("the inner sizes")),
-           *dims = burin_set_shape(c, 0, rank, a);
+  const BurinDim *a = burin_dims(c, 0, rank);
+  const BurinDim *b = burin_dims(c, 1, 2);
+  int flip_a = rank > 1 && burin_setting_int(c, "transA");
+  int flip_b = burin_setting_int(c, "transB") != 0;
+  BurinDim inner = burin_match_sizes(c, a[rank - 1 - flip_a], b[flip_b], N_("the inner sizes"));
+  BurinDim *dims = burin_set_shape(c, 0, rank, a);
   if (flip_a)
     dims[rank - 2] = a[rank - 1];
   dims[rank - 1] = b[!flip_b];
@@ -113,25 +117,37 @@ scale(BurinCall *c, BurinTensor *y, BurinTensor *x, double factor)
 static void
 gemm(BurinCall *c)
 {
-  double alpha = burin_setting_float(c, "alpha"), beta = burin_setting_float(c, "beta");
+  double alpha = burin_setting_float(c, "alpha");
+  double beta = burin_setting_float(c, "beta");
   BurinDType dtype = burin_working_type(c->in[0].dtype);
   if (!burin_dtype_is_float(dtype) && (alpha != trunc(alpha) || beta != trunc(beta)))
     dtype = BURIN_DTYPE_FLOAT64;
-  BurinTensor *a = burin_converted(c, burin_tensor(c, 0), dtype), *y = burin_write(c, 0, dtype);
+  BurinTensor *a = burin_converted(c, burin_tensor(c, 0), dtype);
+  BurinTensor *y = burin_write(c, 0, dtype);
   gboolean flip_a = a->rank > 1 && burin_setting_int(c, "transA");
-  gint64 n = y->dims[y->rank - 1], m = flip_a ? y->dims[y->rank - 2] : y->count / n,
-         k = a->dims[a->rank - 1 - flip_a];
+  gint64 n = y->dims[y->rank - 1];
+  gint64 m = flip_a ? y->dims[y->rank - 2] : y->count / n;
+  gint64 k = a->dims[a->rank - 1 - flip_a];
   const void *b = burin_read(c, 1, dtype);
   for (gint64 i = 0; i < y->count / (m * n); i++)
-    burin_gemm((BurinGemm){dtype, m, n, k, burin_element(a, i * m * k), b,
-                           burin_element(y, i * m * n), .transpose_a = flip_a,
-                           .transpose_b = burin_setting_int(c, "transB") != 0, .b_is_cold = TRUE});
+    burin_gemm((BurinGemm){
+        .dtype = dtype,
+        .m = m,
+        .n = n,
+        .k = k,
+        .a = burin_element(a, i * m * k),
+        .b = b,
+        .c = burin_element(y, i * m * n),
+        .transpose_a = flip_a,
+        .transpose_b = burin_setting_int(c, "transB") != 0,
+        .b_is_cold = TRUE,
+    });
   if (alpha != 1)
     scale(c, y, y, alpha);
   if (!burin_has_input(c, 2) || beta == 0)
     return;
-  BurinTensor *bias = burin_converted(c, burin_tensor(c, 2), dtype),
-              *scaled = beta == 1 ? bias : burin_temporary(c, dtype, bias->rank, bias->dims);
+  BurinTensor *bias = burin_converted(c, burin_tensor(c, 2), dtype);
+  BurinTensor *scaled = beta == 1 ? bias : burin_temporary(c, dtype, bias->rank, bias->dims);
   if (beta != 1)
     scale(c, scaled, bias, beta);
   burin_combine(BURIN_ADD, y, y, scaled);
@@ -140,8 +156,9 @@ gemm(BurinCall *c)
 static void
 grouped_rule(BurinCall *c)
 {
-  const BurinDim *x = burin_dims(c, 0, 2), *weights = burin_dims(c, 1, 3),
-                 *groups = burin_dims(c, 2, 2);
+  const BurinDim *x = burin_dims(c, 0, 2);
+  const BurinDim *weights = burin_dims(c, 1, 3);
+  const BurinDim *groups = burin_dims(c, 2, 2);
   int flip = burin_setting_int(c, "transB") != 0;
   BurinDim inner = burin_match_sizes(c, x[1], weights[1 + flip], N_("the inner sizes"));
   burin_expect(c, 3, BURIN_DIMS(weights[0], weights[2 - flip]));
@@ -156,11 +173,13 @@ static void
 grouped(BurinCall *c)
 {
   BurinDType dtype = burin_working_type(c->in[0].dtype);
-  BurinTensor *x = burin_converted(c, burin_tensor(c, 0), dtype),
-              *weights = burin_converted(c, burin_tensor(c, 1), dtype),
-              *bias = burin_converted(c, burin_tensor(c, 3), dtype), *y = burin_write(c, 0, dtype);
+  BurinTensor *x = burin_converted(c, burin_tensor(c, 0), dtype);
+  BurinTensor *weights = burin_converted(c, burin_tensor(c, 1), dtype);
+  BurinTensor *bias = burin_converted(c, burin_tensor(c, 3), dtype);
+  BurinTensor *y = burin_write(c, 0, dtype);
   const gint64 *groups = burin_read(c, 2, BURIN_DTYPE_INT64);
-  gint64 n = y->dims[2], k = x->dims[1];
+  gint64 n = y->dims[2];
+  gint64 k = x->dims[1];
   for (gint64 i = 0; i < y->count / n; i++) {
     burin_require(c, groups[i] >= 0 && groups[i] < weights->dims[0],
                   _("index %" PRId64 " is out of range for size %" PRId64), groups[i],
@@ -168,10 +187,17 @@ grouped(BurinCall *c)
     if (bias)
       memcpy(burin_element(y, i * n), burin_element(bias, groups[i] * n),
              n * burin_dtype_size(dtype));
-    burin_gemm((BurinGemm){dtype, 1, n, k, burin_element(x, i / y->dims[1] * k),
-                           burin_element(weights, groups[i] * n * k), burin_element(y, i * n),
-                           .transpose_b = burin_setting_int(c, "transB") != 0,
-                           .accumulate = bias != NULL});
+    burin_gemm((BurinGemm){
+        .dtype = dtype,
+        .m = 1,
+        .n = n,
+        .k = k,
+        .a = burin_element(x, i / y->dims[1] * k),
+        .b = burin_element(weights, groups[i] * n * k),
+        .c = burin_element(y, i * n),
+        .transpose_b = burin_setting_int(c, "transB") != 0,
+        .accumulate = bias != NULL,
+    });
   }
 }
 

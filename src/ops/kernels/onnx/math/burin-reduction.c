@@ -92,10 +92,10 @@ reduce(BurinCall *c)
   BurinDType dtype = burin_working_type(c->in[0].dtype);
   if (!burin_dtype_is_float(dtype) && (c->variant == L2 || c->variant >= LOG_SUM))
     dtype = BURIN_DTYPE_FLOAT64;
-  BurinTensor *x = burin_axes_last(c, burin_converted(c, burin_tensor(c, 0), dtype),
-                                   burin_reduced_axes(c)),
-              *y = burin_write(c, 0, dtype);
-  ReductionJob job = {c->variant, x, y, x->count / y->count};
+  BurinTensor *x =
+      burin_axes_last(c, burin_converted(c, burin_tensor(c, 0), dtype), burin_reduced_axes(c));
+  BurinTensor *y = burin_write(c, 0, dtype);
+  ReductionJob job = {.kind = c->variant, .x = x, .y = y, .length = x->count / y->count};
   burin_parallel_for(y->count, job.length + 8, reduce_rows, &job);
 }
 
@@ -118,16 +118,19 @@ running(BurinCall *c)
 {
   BurinDType dtype =
       c->variant == LOG_SUM_EXP ? BURIN_DTYPE_FLOAT64 : burin_working_type(c->in[0].dtype);
-  BurinTensor *x = burin_converted(c, burin_tensor(c, 0), dtype), *y = burin_write(c, 0, dtype);
+  BurinTensor *x = burin_converted(c, burin_tensor(c, 0), dtype);
+  BurinTensor *y = burin_write(c, 0, dtype);
   BurinWalkFunc loop =
       c->variant == LOG_SUM_EXP
           ? add_logarithm_rows
           : burin_combination_loop(c->variant == SUM ? BURIN_ADD : BURIN_MULTIPLY, dtype);
   int axis = burin_axis(c, burin_index_or(c, 1, burin_setting_int(c, "axis")), x->rank);
-  gboolean exclusive = burin_setting_int(c, "exclusive") != 0,
-           reverse = burin_setting_int(c, "reverse") != 0;
-  gint64 n = x->dims[axis], inner = burin_count_between_axes(x, axis + 1, x->rank),
-         size = burin_dtype_size(dtype), step = reverse ? -inner : inner;
+  gboolean exclusive = burin_setting_int(c, "exclusive") != 0;
+  gboolean reverse = burin_setting_int(c, "reverse") != 0;
+  gint64 n = x->dims[axis];
+  gint64 inner = burin_count_between_axes(x, axis + 1, x->rank);
+  gint64 size = burin_dtype_size(dtype);
+  gint64 step = reverse ? -inner : inner;
   for (gint64 outer = 0; outer < burin_count_between_axes(x, 0, axis); outer++) {
     gint64 at = (outer * n + (reverse ? n - 1 : 0)) * inner;
     if (exclusive)

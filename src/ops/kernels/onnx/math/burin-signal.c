@@ -8,8 +8,12 @@ typedef double complex Complex;
 
 /* Lengths other than powers of two become a convolution with a chirp (Bluestein's method). */
 typedef struct {
-  gint64 n, size;
-  Complex *values, *roots, *chirp, *filter;
+  gint64 n;
+  gint64 size;
+  Complex *values;
+  Complex *roots;
+  Complex *chirp;
+  Complex *filter;
 } Transform;
 
 static void
@@ -38,7 +42,7 @@ transform_power_of_two(const Transform *t, Complex *x)
 static Transform
 plan_transform(BurinCall *c, gint64 n)
 {
-  Transform t = {burin_checked_product(c, n, 1), 1};
+  Transform t = {.n = burin_checked_product(c, n, 1), .size = 1};
   while (t.size < (n & (n - 1) ? 2 * n : n))
     t.size *= 2;
   t.values = burin_new(c, Complex, t.size);
@@ -103,8 +107,8 @@ count_bins(BurinDim length, gboolean one_sided)
 static int
 signal_axis(BurinCall *c)
 {
-  int rank = c->in[0].rank,
-      axis = burin_axis(c, burin_index_or(c, 2, burin_setting_int_or(c, "axis", -2)), rank);
+  int rank = c->in[0].rank;
+  int axis = burin_axis(c, burin_index_or(c, 2, burin_setting_int_or(c, "axis", -2)), rank);
   burin_require(c, axis < rank - 1, _("the last axis holds no signal"));
   return axis;
 }
@@ -142,9 +146,12 @@ dft(BurinCall *c)
 {
   BurinTensor *y = burin_write(c, 0, BURIN_DTYPE_FLOAT64);
   const double *x = burin_read(c, 0, BURIN_DTYPE_FLOAT64);
-  int axis = signal_axis(c), last = y->rank - 1;
-  gboolean inverse = burin_setting_int(c, "inverse") != 0, reals = gives_reals(c);
-  gint64 inner = burin_count_between_axes(y, axis + 1, last), given = c->in[0].dims[axis].value;
+  int axis = signal_axis(c);
+  int last = y->rank - 1;
+  gboolean inverse = burin_setting_int(c, "inverse") != 0;
+  gboolean reals = gives_reals(c);
+  gint64 inner = burin_count_between_axes(y, axis + 1, last);
+  gint64 given = c->in[0].dims[axis].value;
   Transform t = plan_transform(c, dft_length(c).value);
   for (gint64 line = 0; line < burin_count_between_axes(y, 0, axis) * inner; line++) {
     burin_check_cancelled(c);
@@ -180,7 +187,8 @@ stft_rule(BurinCall *c)
   /* PyTorch leaves out the last axis of a real signal. */
   const BurinOperand *x = burin_ranked(c, 0, 2, 3);
   check_parts(c, x->rank == 3 ? x->dims[2] : burin_dim(1));
-  BurinDim length = frame_length(c), step = positive(c, burin_scalar_dim(c, 1));
+  BurinDim length = frame_length(c);
+  BurinDim step = positive(c, burin_scalar_dim(c, 1));
   burin_expect(c, 2, 1, &length);
   burin_set_shape(
       c, 0,
@@ -193,8 +201,8 @@ stft_rule(BurinCall *c)
 static void
 stft(BurinCall *c)
 {
-  BurinTensor *x = burin_converted(c, burin_tensor(c, 0), BURIN_DTYPE_FLOAT64),
-              *y = burin_write(c, 0, BURIN_DTYPE_FLOAT64);
+  BurinTensor *x = burin_converted(c, burin_tensor(c, 0), BURIN_DTYPE_FLOAT64);
+  BurinTensor *y = burin_write(c, 0, BURIN_DTYPE_FLOAT64);
   const double *window = burin_read(c, 2, BURIN_DTYPE_FLOAT64);
   Transform t = plan_transform(c, frame_length(c).value);
   for (gint64 frame = 0; frame < y->dims[0] * y->dims[1]; frame++) {
@@ -239,11 +247,13 @@ static void
 mel(BurinCall *c)
 {
   BurinTensor *y = burin_write(c, 0, BURIN_DTYPE_FLOAT64);
-  gint64 n_bands = y->dims[1], *edges = burin_new(c, gint64, n_bands + 2);
-  double low = log1p(burin_scalar_or(c, 3, 0) / 700), high = log1p(burin_scalar_or(c, 4, 0) / 700);
+  gint64 n_bands = y->dims[1];
+  gint64 *edges = burin_new(c, gint64, n_bands + 2);
+  double low = log1p(burin_scalar_or(c, 3, 0) / 700);
+  double high = log1p(burin_scalar_or(c, 4, 0) / 700);
   for (gint64 i = 0; i < n_bands + 2; i++) {
-    double hertz = 700 * expm1(low + (high - low) * (double)i / (double)(n_bands + 2)),
-           bin = floor((burin_scalar_or(c, 1, 0) + 1) * hertz / burin_scalar_or(c, 2, 1));
+    double hertz = 700 * expm1(low + (high - low) * (double)i / (double)(n_bands + 2));
+    double bin = floor((burin_scalar_or(c, 1, 0) + 1) * hertz / burin_scalar_or(c, 2, 1));
     burin_require(c, bin >= 0 && bin < (double)y->dims[0], _("%g Hz lies outside the spectrum"),
                   hertz);
     edges[i] = (gint64)bin;

@@ -16,7 +16,7 @@ loss_rule(BurinCall *c)
   if (get_reduction(c) != NONE)
     burin_set_shape(c, 0, 0, NULL);
   const BurinOperand *x = burin_ranked(c, 0, 2, BURIN_MAX_RANK);
-  BurinShape targets = {1, {x->dims[0]}};
+  BurinShape targets = {.rank = 1, .dims = {x->dims[0]}};
   burin_shape_append_all(c, &targets, x->rank - 2, x->dims + 2);
   burin_expect(c, 1, targets.rank, targets.dims);
   burin_expect(c, 2, 1, x->dims + 1);
@@ -32,7 +32,8 @@ loss(BurinCall *c)
   const guint64 class_axis = 1 << 1;
   BurinTensor *x =
       burin_axes_last(c, burin_converted(c, burin_tensor(c, 0), BURIN_DTYPE_FLOAT64), class_axis);
-  gint64 n_classes = x->dims[x->rank - 1], count = burin_tensor(c, 1)->count;
+  gint64 n_classes = x->dims[x->rank - 1];
+  gint64 count = burin_tensor(c, 1)->count;
   if (c->variant) {
     BurinTensor *scores = x;
     x = burin_temporary(c, x->dtype, x->rank, x->dims);
@@ -44,7 +45,9 @@ loss(BurinCall *c)
   }
   const gint64 *targets = burin_read(c, 1, BURIN_DTYPE_INT64);
   const double *weights = burin_read(c, 2, BURIN_DTYPE_FLOAT64);
-  double *y = burin_write(c, 0, BURIN_DTYPE_FLOAT64)->data, total = 0, total_weight = 0;
+  double *y = burin_write(c, 0, BURIN_DTYPE_FLOAT64)->data;
+  double total = 0;
+  double total_weight = 0;
   gint64 ignored = burin_setting_int_or(c, "ignore_index", G_MININT64);
   int reduction = get_reduction(c);
   for (gint64 i = 0; i < count; i++) {
@@ -92,7 +95,13 @@ optimizer_rule(BurinCall *c)
 }
 
 typedef struct {
-  double rate, steps, alpha, beta, epsilon, decay, shrinkage;
+  double rate;
+  double steps;
+  double alpha;
+  double beta;
+  double epsilon;
+  double decay;
+  double shrinkage;
   gboolean nesterov;
 } Schedule;
 
@@ -129,19 +138,22 @@ static void
 optimize(BurinCall *c)
 {
   const Update *update = c->operation->operator->data;
-  Schedule schedule = {burin_scalar_or(c, 0, 0),
-                       burin_scalar_or(c, 1, 0),
-                       burin_setting_float(c, "alpha"),
-                       burin_setting_float(c, "beta"),
-                       burin_setting_float(c, "epsilon"),
-                       burin_setting_float(c, "decay_factor"),
-                       burin_setting_float(c, "norm_coefficient_post"),
-                       burin_setting_choice(c, "mode", "standard nesterov")};
+  Schedule schedule = {
+      .rate = burin_scalar_or(c, 0, 0),
+      .steps = burin_scalar_or(c, 1, 0),
+      .alpha = burin_setting_float(c, "alpha"),
+      .beta = burin_setting_float(c, "beta"),
+      .epsilon = burin_setting_float(c, "epsilon"),
+      .decay = burin_setting_float(c, "decay_factor"),
+      .shrinkage = burin_setting_float(c, "norm_coefficient_post"),
+      .nesterov = burin_setting_choice(c, "mode", "standard nesterov"),
+  };
   double regularization = burin_setting_float(c, "norm_coefficient");
   for (int i = 0, count = count_optimized(c); i < count; i++) {
-    BurinTensor *first = burin_output(c, i),
-                *gradients = burin_temporary(c, BURIN_DTYPE_FLOAT64, first->rank, first->dims);
-    double *results[3], x[3];
+    BurinTensor *first = burin_output(c, i);
+    BurinTensor *gradients = burin_temporary(c, BURIN_DTYPE_FLOAT64, first->rank, first->dims);
+    double *results[3];
+    double x[3];
     for (int group = 0; group < c->variant; group++) {
       int slot = MAX(group - 1, 0);
       BurinTensor *y = group == 1 ? gradients : burin_write(c, i + slot * count, gradients->dtype);

@@ -8,8 +8,12 @@
 #include <tgmath.h>
 
 typedef struct {
-  BurinWalkFunc f32, f64, signed64, unsigned64;
-  const char *p, *q;
+  BurinWalkFunc f32;
+  BurinWalkFunc f64;
+  BurinWalkFunc signed64;
+  BurinWalkFunc unsigned64;
+  const char *p;
+  const char *q;
 } UnaryFormula;
 
 #define LOOP(name, T, Result, Parameter, formula)                                                  \
@@ -129,7 +133,8 @@ burin_find_activation(BurinCall *c, const char *name, BurinDType dtype)
     const char *name;
     const UnaryFormula *formula;
     int n_parameters;
-    double p, q;
+    double p;
+    double q;
   } known[] = {
       {"Sigmoid", &sigmoid_formula},
       {"Tanh", &tanh_formula},
@@ -145,17 +150,22 @@ burin_find_activation(BurinCall *c, const char *name, BurinDType dtype)
   };
   for (guint i = 0; i < G_N_ELEMENTS(known); i++)
     if (g_ascii_strcasecmp(name, known[i].name) == 0)
-      return (BurinActivation){dtype == BURIN_DTYPE_FLOAT32 ? known[i].formula->f32
-                                                            : known[i].formula->f64,
-                               known[i].n_parameters,
-                               {known[i].p, known[i].q}};
+      return (BurinActivation){
+          .loop = dtype == BURIN_DTYPE_FLOAT32 ? known[i].formula->f32 : known[i].formula->f64,
+          .n_parameters = known[i].n_parameters,
+          .parameters = {known[i].p, known[i].q},
+      };
   burin_refuse(c, _("“%s” is not an activation function"), name);
 }
 
 BurinActivation
 burin_clipping(BurinDType dtype, double low, double high)
 {
-  return (BurinActivation){dtype == BURIN_DTYPE_FLOAT32 ? clip_f32 : clip_f64, 2, {low, high}};
+  return (BurinActivation){
+      .loop = dtype == BURIN_DTYPE_FLOAT32 ? clip_f32 : clip_f64,
+      .n_parameters = 2,
+      .parameters = {low, high},
+  };
 }
 
 void
@@ -227,8 +237,8 @@ static void
 clip(BurinCall *c)
 {
   BurinDType dtype = burin_working_type(c->in[0].dtype);
-  double low = burin_scalar_or(c, 1, burin_setting_float_or(c, "min", -INFINITY)),
-         high = burin_scalar_or(c, 2, burin_setting_float_or(c, "max", INFINITY));
+  double low = burin_scalar_or(c, 1, burin_setting_float_or(c, "min", -INFINITY));
+  double high = burin_scalar_or(c, 2, burin_setting_float_or(c, "max", INFINITY));
   if (burin_dtype_is_float(dtype)) {
     map_input(c, &clip_formula, low, high);
     return;
