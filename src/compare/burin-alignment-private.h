@@ -1,3 +1,4 @@
+/* The pairing of nodes and values, which burin-alignment.c turns into a list of changes. */
 #pragma once
 
 #include "compare/burin-alignment.h"

@@ -1,3 +1,4 @@
+/* Gives two models the same inputs, runs them, and measures how far their values differ. */
 #include "compare/burin-comparison.h"
 
 #include "io/data/burin-tensor-file.h"
@@ -12,7 +13,11 @@
 
 typedef struct {
   BurinTolerance tolerance;
-  double absolute, relative, magnitude, product, squares[2];
+  double absolute;
+  double relative;
+  double magnitude;
+  double product;
+  double squares[2];
   gboolean is_far;
 } Sums;
 
@@ -26,7 +31,9 @@ add_numbers(Sums *sums, double a, double b)
     }
     return;
   }
+
   double gap = fabs(a - b);
+
   sums->absolute = MAX(sums->absolute, gap);
   sums->magnitude = MAX(sums->magnitude, fabs(a));
   if (a != 0 && gap > sums->relative * fabs(a))
@@ -41,6 +48,7 @@ static void
 add_strings(Sums *sums, BurinTensor *a, BurinTensor *b)
 {
   gboolean are_equal = burin_tensor_equal(a, b);
+
   add_numbers(sums, 1, are_equal);
   sums->is_far |= !are_equal;
 }
@@ -57,6 +65,7 @@ add_tensors(Sums *sums, BurinTensor *const *tensors)
   gboolean are_whole = is_whole(tensors[0]->dtype) && is_whole(tensors[1]->dtype);
   gboolean are_complex = burin_dtype_class(tensors[0]->dtype) == BURIN_CLASS_COMPLEX ||
                          burin_dtype_class(tensors[1]->dtype) == BURIN_CLASS_COMPLEX;
+
   double numbers[2][2 * BLOCK];
   gint64 integers[2][BLOCK];
   for (gint64 start = 0; start < tensors[0]->count; start += BLOCK) {
@@ -81,7 +90,10 @@ add_data(Sums *sums, BurinDatum *a, BurinDatum *b)
 {
   if (a->kind != b->kind)
     return FALSE;
-  BurinContainer *first = burin_datum_as_container(a), *second = burin_datum_as_container(b);
+
+  BurinContainer *first = burin_datum_as_container(a);
+  BurinContainer *second = burin_datum_as_container(b);
+
   if (first != NULL) {
     for (guint i = 0; first->n_items == second->n_items && i < first->n_items; i++)
       if (!add_data(sums, first->items[i], second->items[i]))
@@ -91,6 +103,7 @@ add_data(Sums *sums, BurinDatum *a, BurinDatum *b)
 
   BurinTensor *tensors[] = {burin_datum_as_tensor(a), burin_datum_as_tensor(b)};
   gboolean is_text = tensors[0]->dtype == BURIN_DTYPE_STRING;
+
   if (tensors[0]->rank != tensors[1]->rank ||
       is_text != (tensors[1]->dtype == BURIN_DTYPE_STRING) ||
       memcmp(tensors[0]->dims, tensors[1]->dims, tensors[0]->rank * sizeof(gint64)) != 0)
@@ -122,6 +135,7 @@ add_deviation(BurinValueComparison *self, const char *name, BurinValue *value, g
 {
   BurinNode *producer = value != NULL ? burin_value_get_producer(value) : NULL;
   BurinDeviation *deviation = g_new(BurinDeviation, 1);
+
   *deviation = (BurinDeviation){g_strdup(name),
                                 value != NULL ? burin_object_get_id(value) : 0,
                                 producer != NULL ? burin_object_get_id(producer) : 0,
@@ -146,6 +160,7 @@ check_value(Checker *self, BurinValue *value, BurinDatum *datum)
 {
   gpointer key = GUINT_TO_POINTER(burin_object_get_id(value));
   g_autoptr(BurinDatum) expected = NULL;
+
   if (datum == NULL ||
       !g_hash_table_steal_extended(self->expected, key, NULL, (gpointer *)&expected))
     return;
@@ -153,12 +168,14 @@ check_value(Checker *self, BurinValue *value, BurinDatum *datum)
   gboolean is_output = burin_value_get_output(value) != NULL;
   Sums sums = {self->tolerance};
   gboolean fits = add_data(&sums, expected, datum);
+
   /* Inner values of two shapes were paired by mistake, or are two ways to the same end. */
   if (!fits && !is_output)
     return;
 
   BurinDeviation *deviation =
       add_deviation(self->result, burin_value_get_name(value), value, is_output);
+
   if (fits) {
     double norms = sqrt(sums.squares[0]) * sqrt(sums.squares[1]);
     deviation->is_close = !sums.is_far;
@@ -192,6 +209,7 @@ run(BurinModel *model, BurinInputs *inputs, const BurinRunObserver *observer, gp
     const BurinCompareOptions *options, GError **error)
 {
   g_autoptr(BurinRunner) runner = burin_runner_new(model);
+
   burin_runner_set_threads(runner, options->n_threads);
   burin_runner_set_inputs(runner, inputs);
   burin_runner_set_observer(runner, observer, data);
@@ -208,7 +226,9 @@ static void
 find_cause(BurinValueComparison *self, BurinModel *model)
 {
   enum { AGREES = 1 << 0, IS_SUSPECT = 1 << 1 };
+
   g_autofree guint8 *marks = g_new0(guint8, burin_model_get_n_ids(model));
+
   for (guint i = 0; i < self->deviations->len; i++) {
     const BurinDeviation *deviation = self->deviations->pdata[i];
     marks[deviation->value_id] = deviation->is_close    ? AGREES
@@ -217,6 +237,7 @@ find_cause(BurinValueComparison *self, BurinModel *model)
   }
 
   g_autoptr(GPtrArray) nodes = burin_graph_dup_sorted_nodes(burin_model_get_graph(model), NULL);
+
   for (guint i = nodes->len; i-- > 0;) {
     BurinNode *node = nodes->pdata[i];
     gboolean is_suspect = FALSE;
@@ -240,9 +261,12 @@ check_model(GHashTable *expected, BurinModel *model, BurinInputs *inputs,
             const BurinCompareOptions *options, GError **error)
 {
   g_autoptr(BurinValueComparison) result = g_new(BurinValueComparison, 1);
+
   *result = (BurinValueComparison){g_ptr_array_new_with_free_func(deviation_free), NULL, TRUE};
+
   g_autoptr(GPtrArray) lone = g_ptr_array_new();
   BurinList *outputs = burin_graph_get_outputs(burin_model_get_graph(model));
+
   BURIN_FOR_EACH (BurinDeclaration, output, outputs) {
     BurinValue *value = burin_declaration_get_value(output);
     if (!g_hash_table_contains(expected, GUINT_TO_POINTER(burin_object_get_id(value))))
@@ -252,6 +276,7 @@ check_model(GHashTable *expected, BurinModel *model, BurinInputs *inputs,
   Checker checker = {expected, options->tolerance, result};
   g_autoptr(BurinRunner) runner =
       run(model, inputs, &(BurinRunObserver){.after = check_node}, &checker, options, error);
+
   if (runner == NULL)
     return NULL;
   BURIN_FOR_EACH (BurinDeclaration, output, outputs) {
@@ -293,12 +318,14 @@ burin_compare_values(const BurinAlignment *alignment, BurinInputs *const *inputs
              *second = burin_model_get_graph(alignment->models[BURIN_SECOND]);
   g_autoptr(BurinRunner) runner =
       run(alignment->models[BURIN_FIRST], inputs[BURIN_FIRST], NULL, NULL, options, error);
+
   if (runner == NULL) {
     g_prefix_error(error, _("The first model fails: "));
     return NULL;
   }
 
   g_autoptr(GHashTable) expected = expected_new();
+
   BURIN_FOR_EACH (BurinNode, node, burin_graph_get_nodes(second)) {
     for (guint i = 0; !burin_node_is(node, "Constant") && i < burin_node_get_n_outputs(node); i++) {
       BurinValue *value = burin_node_get_output(node, i);
@@ -307,8 +334,10 @@ burin_compare_values(const BurinAlignment *alignment, BurinInputs *const *inputs
                get_result(runner, burin_alignment_find_counterpart(alignment, value)));
     }
   }
+
   g_autofree int *places = burin_graphs_match_outputs(first, second);
   g_autoptr(GHashTable) matched = g_hash_table_new(NULL, NULL);
+
   for (guint i = 0; burin_graph_get_output(second, i) != NULL; i++) {
     g_hash_table_add(matched, burin_graph_get_output(first, places[i]));
     expect(expected, burin_graph_get_output(second, i),
@@ -318,6 +347,7 @@ burin_compare_values(const BurinAlignment *alignment, BurinInputs *const *inputs
 
   BurinValueComparison *result =
       check_model(expected, alignment->models[BURIN_SECOND], inputs[BURIN_SECOND], options, error);
+
   if (result == NULL) {
     g_prefix_error(error, _("The second model fails: "));
     return NULL;
@@ -339,6 +369,7 @@ burin_compare_with_reference(GPtrArray *reference, BurinModel *snapshot, BurinIn
 {
   BurinGraph *graph = burin_model_get_graph(snapshot);
   g_autoptr(GHashTable) expected = expected_new();
+
   for (guint i = 0; i < reference->len; i++) {
     const BurinNamedDatum *item = reference->pdata[i];
     BurinValue *value = burin_graph_find_value(graph, item->name);
@@ -358,6 +389,7 @@ burin_compare_with_reference(GPtrArray *reference, BurinModel *snapshot, BurinIn
   /* With inner values alone, any of them is what was asked about. */
   BurinValueComparison *result = check_model(expected, snapshot, inputs, options, error);
   gboolean has_output = FALSE;
+
   for (guint i = 0; result != NULL && i < result->deviations->len; i++) {
     const BurinDeviation *deviation = result->deviations->pdata[i];
     has_output |= deviation->is_output && deviation->mismatch == NULL;
@@ -373,6 +405,7 @@ offer(BurinInputs *inputs, BurinInput *input, BurinDatum *datum)
 {
   g_autoptr(GError) error = NULL;
   BurinDatum *fitted = burin_datum_fit(datum, input->type, FALSE, input->name, NULL, &error);
+
   if (fitted == NULL) {
     burin_add_notice(inputs->notices,
                      _("The input “%s” cannot be shared, so the two sides differ in it: %s"),
@@ -391,9 +424,12 @@ burin_inputs_carry_over(const BurinAlignment *alignment, int side, const BurinIn
 {
   BurinModel *model = alignment->models[side];
   g_autoptr(BurinInputSetup) own = burin_input_setup_copy(setup);
+
   g_hash_table_unref(own->sizes);
   own->sizes = burin_sizes_copy(other->sizes);
+
   BurinInputs *inputs = burin_inputs_resolve(own, model);
+
   g_ptr_array_set_size(inputs->notices, 0);
   g_clear_error(&inputs->error);
 

@@ -1,3 +1,4 @@
+/* Keeps the list of described actions, binds their keys, and makes menus from it. */
 #include "app/widgets/burin-actions.h"
 
 #include <glib/gi18n-lib.h>
@@ -35,6 +36,14 @@ burin_action_info_dup_key(const BurinActionInfo *info)
   return info->keys != NULL ? g_strndup(info->keys, strcspn(info->keys, "|")) : NULL;
 }
 
+static KeySet
+choose_key_set(const BurinActionInfo *info, guint code)
+{
+  if (info->on_graph)
+    return KEYS_GRAPH;
+  return code >= GDK_KEY_F1 && code <= GDK_KEY_F12 ? KEYS_EARLY : KEYS_LATE;
+}
+
 static void
 bind_keys(const BurinActionInfo *info)
 {
@@ -50,10 +59,7 @@ bind_keys(const BurinActionInfo *info)
 
     gtk_accelerator_parse(*key, &code, NULL);
     gtk_shortcut_set_arguments(shortcut, target);
-    g_list_store_append(key_sets[info->on_graph                              ? KEYS_GRAPH
-                                 : code >= GDK_KEY_F1 && code <= GDK_KEY_F12 ? KEYS_EARLY
-                                                                             : KEYS_LATE],
-                        shortcut);
+    g_list_store_append(key_sets[choose_key_set(info, code)], shortcut);
   }
 }
 

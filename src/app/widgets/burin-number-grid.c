@@ -1,3 +1,4 @@
+/* Draws the cells of a slice that are in sight, and moves a cursor over them. */
 #include "app/widgets/burin-number-grid.h"
 
 #include "app/widgets/burin-widgets.h"
@@ -25,6 +26,7 @@ static int
 cell_width(BurinNumberGrid *self)
 {
   BurinDType dtype = self->slice.tensor != NULL ? self->slice.tensor->dtype : BURIN_DTYPE_FLOAT32;
+
   if (dtype == BURIN_DTYPE_STRING || burin_dtype_class(dtype) == BURIN_CLASS_COMPLEX)
     return 220;
   return burin_dtype_size(dtype) == 8 ? 140 : burin_dtype_is_float(dtype) ? 98 : 70;
@@ -56,13 +58,17 @@ draw_cell(BurinNumberGrid *self, const BurinSheet *sheet, gint64 flat, double ri
 {
   BurinTensor *tensor = self->slice.tensor;
   gboolean is_text = tensor->dtype == BURIN_DTYPE_STRING;
-  double value = is_text ? 1 : burin_tensor_get_double(tensor, flat), width = cell_width(self);
+  double value = is_text ? 1 : burin_tensor_get_double(tensor, flat);
+  double width = cell_width(self);
+
   if (!isfinite(value))
     burin_sheet_fill(sheet, right - width, top, width, ROW_HEIGHT, sheet->theme->error, 0.25);
   if (flat == burin_number_grid_get_cursor(self))
     burin_sheet_fill(sheet, right - width, top, width, ROW_HEIGHT, sheet->theme->accent,
                      gtk_widget_has_focus(self->area) ? 0.35 : 0.18);
+
   g_autoptr(GString) text = g_string_new(NULL);
+
   burin_tensor_append_element(tensor, flat, text);
   burin_sheet_text(sheet, text->str, is_text ? right - width + PADDING : right - PADDING,
                    top + ROW_HEIGHT / 2.0, !is_text, width - PADDING,
@@ -73,6 +79,7 @@ static void
 draw_index(const BurinSheet *sheet, gint64 index, double right, double top)
 {
   g_autofree char *text = g_strdup_printf("%" G_GINT64_FORMAT, index);
+
   burin_sheet_text(sheet, text, right - PADDING, top + ROW_HEIGHT / 2.0, 1, HEADER_WIDTH - PADDING,
                    sheet->theme->faint_text);
 }
@@ -84,15 +91,18 @@ draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
   const BurinTheme *theme =
       burin_theme_get(adw_style_manager_get_dark(adw_style_manager_get_default()));
   BurinSheet sheet = {cr, theme, width, height};
+
   burin_sheet_fill(&sheet, 0, 0, width, height, theme->background, 1);
   burin_sheet_fill(&sheet, 0, 0, width, ROW_HEIGHT, theme->border, 0.3);
   burin_sheet_fill(&sheet, 0, ROW_HEIGHT, HEADER_WIDTH, height, theme->border, 0.3);
 
-  gint64 first_row = get_first(self, BURIN_DOWN), first_column = get_first(self, BURIN_ACROSS);
+  gint64 first_row = get_first(self, BURIN_DOWN);
+  gint64 first_column = get_first(self, BURIN_ACROSS);
   gint64 n_rows =
       MIN(burin_slice_get_size(&self->slice, BURIN_DOWN) - first_row, height / ROW_HEIGHT);
   gint64 n_columns = MIN(burin_slice_get_size(&self->slice, BURIN_ACROSS) - first_column,
                          (width - HEADER_WIDTH) / cell_width(self) + 1);
+
   for (int column = 0; column < n_columns && self->slice.axes[BURIN_ACROSS] >= 0; column++)
     draw_index(&sheet, first_column + column, HEADER_WIDTH + (column + 1) * cell_width(self), 0);
   for (int row = 0; row < n_rows; row++) {
@@ -111,8 +121,10 @@ scroll_to_cursor(BurinNumberGrid *self)
 {
   int pages[] = {gtk_widget_get_height(self->area) / ROW_HEIGHT - 1,
                  (gtk_widget_get_width(self->area) - HEADER_WIDTH) / cell_width(self)};
+
   for (int direction = 0; direction < 2; direction++) {
-    gint64 place = get_place(self, direction), page = MAX(pages[direction], 1);
+    gint64 place = get_place(self, direction);
+    gint64 page = MAX(pages[direction], 1);
     gint64 size = burin_slice_get_size(&self->slice, direction);
     gint64 first = CLAMP(get_first(self, direction), place - page + 1, place);
     gtk_adjustment_configure(self->places[direction], (double)MAX(0, MIN(first, size - page)), 0,
@@ -126,7 +138,9 @@ move_cursor(BurinNumberGrid *self, gint64 row, gint64 column)
 {
   if (burin_number_grid_get_cursor(self) < 0)
     return;
+
   const gint64 places[] = {row, column};
+
   for (int direction = 0; direction < 2; direction++)
     if (self->slice.axes[direction] >= 0)
       self->slice.index[self->slice.axes[direction]] =
@@ -158,6 +172,7 @@ static void
 copy_cell(BurinNumberGrid *self)
 {
   g_autoptr(GString) text = g_string_new(NULL);
+
   if (burin_number_grid_get_cursor(self) >= 0)
     burin_tensor_append_element(self->slice.tensor, burin_number_grid_get_cursor(self), text);
   gdk_clipboard_set_text(gtk_widget_get_clipboard(self->area), text->str);
@@ -167,9 +182,11 @@ static gboolean
 on_key(BurinNumberGrid *self, guint key, guint code, GdkModifierType modifiers)
 {
   gint64 page = (gint64)gtk_adjustment_get_page_size(self->places[BURIN_DOWN]);
+
   const struct {
     guint key;
-    gint64 down, across;
+    gint64 down;
+    gint64 across;
   } moves[] = {
       {GDK_KEY_Up, -1},
       {GDK_KEY_Down, 1},
@@ -201,6 +218,7 @@ on_scroll(BurinNumberGrid *self, double dx, double dy, GtkEventController *contr
 {
   gboolean swaps = gtk_event_controller_get_current_event_state(controller) & GDK_SHIFT_MASK;
   const double distances[] = {(swaps ? dx : dy) * WHEEL_CELLS, swaps ? dy : dx};
+
   for (int direction = 0; direction < 2; direction++)
     gtk_adjustment_set_value(self->places[direction],
                              gtk_adjustment_get_value(self->places[direction]) +
@@ -212,6 +230,7 @@ void
 burin_number_grid_set_slice(BurinNumberGrid *self, const BurinSlice *slice)
 {
   g_autoptr(BurinTensor) old = self->slice.tensor;
+
   self->slice = slice != NULL ? *slice : (BurinSlice){NULL, {-1, -1}};
   if (self->slice.tensor != NULL)
     burin_tensor_ref(self->slice.tensor);
@@ -235,6 +254,7 @@ static void
 burin_number_grid_class_init(BurinNumberGridClass *klass)
 {
   static const char *const signals[] = {"cursor-moved", "activated"};
+
   G_OBJECT_CLASS(klass)->finalize = burin_number_grid_finalize;
   for (gsize i = 0; i < G_N_ELEMENTS(signals); i++)
     g_signal_new(signals[i], BURIN_TYPE_NUMBER_GRID, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,

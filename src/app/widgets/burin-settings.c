@@ -1,3 +1,4 @@
+/* Finds the settings' schema and opens the one GSettings that the window shares. */
 #include "app/widgets/burin-settings.h"
 
 #include "burin-config.h"
@@ -64,6 +65,7 @@ burin_settings_add_recent(const char *path)
 {
   g_auto(GStrv) old = g_settings_get_strv(burin_settings_get(), "recent-files");
   g_autofree char *uri = g_filename_to_uri(path, NULL, NULL);
+
   const char *uris[MAX_RECENT + 1] = {uri};
 
   for (int i = 0, n = 1; old[i] != NULL && n < MAX_RECENT; i++)

@@ -1,3 +1,4 @@
+/* The user's preferences, and the state of the window that is kept between runs. */
 #pragma once
 
 #include <gio/gio.h>

@@ -1,3 +1,4 @@
+/* Builds the drop-downs and spin buttons for a slice's axes, and keeps them in step with it. */
 #include "app/widgets/burin-slice-bar.h"
 
 #include "app/widgets/burin-widgets.h"
@@ -50,6 +51,7 @@ add_holder(BurinSliceBar *self, int axis)
   g_autofree char *label = g_strdup_printf(_("Axis %d"), axis);
   g_autofree char *name = g_strdup_printf("axis-%d", axis);
   GtkWidget *spin = gtk_spin_button_new_with_range(0, 1, 1);
+
   gtk_widget_set_name(spin, name);
   burin_set_accessible_name(spin, label);
   g_signal_connect_object(spin, "value-changed", G_CALLBACK(on_changed), self, 0);
@@ -63,12 +65,14 @@ static void
 list_axes(BurinSliceBar *self, const BurinTensor *tensor)
 {
   g_autofree char *shape = burin_dims_to_string(tensor->rank, tensor->dims);
+
   if (g_strcmp0(shape, self->shape) == 0)
     return;
   g_free(self->shape);
   self->shape = g_steal_pointer(&shape);
 
   g_autoptr(GtkStringList) names = gtk_string_list_new((const char *[]){_("none"), NULL});
+
   for (int axis = 0; axis < tensor->rank; axis++) {
     gtk_string_list_take(names,
                          g_strdup_printf("%d (%" G_GINT64_FORMAT ")", axis, tensor->dims[axis]));
@@ -84,7 +88,9 @@ void
 burin_slice_bar_show(BurinSliceBar *self, BurinSlice *slice)
 {
   self->slice = slice != NULL && slice->tensor != NULL ? slice : NULL;
+
   int rank = self->slice != NULL ? slice->tensor->rank : 0;
+
   self->is_updating = TRUE;
   gtk_widget_set_visible(self->axes_box, rank > 1);
   if (rank > 0) {
@@ -122,6 +128,7 @@ burin_slice_bar_init(BurinSliceBar *self)
 {
   const char *const labels[] = {_("Rows"), _("Columns")}, *const names[] = {"row-axis",
                                                                             "column-axis"};
+
   gtk_box_set_spacing(GTK_BOX(self), 10);
   self->axes_box = g_object_new(GTK_TYPE_BOX, "spacing", 4, "visible", FALSE, NULL);
   gtk_box_append(GTK_BOX(self), self->axes_box);
