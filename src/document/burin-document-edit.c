@@ -209,6 +209,21 @@ burin_document_edit(BurinDocument *self, BurinCommand *command)
   burin_document_edit_async(self, command, announce_refusal, NULL);
 }
 
+static gboolean
+has_command(gconstpointer edit, gconstpointer command)
+{
+  return ((const PendingEdit *)edit)->command == command;
+}
+
+void
+burin_document_cancel_edit(BurinDocument *self, BurinCommand *command)
+{
+  BurinJob *job = burin_document_find_edit_job(self, has_command, command);
+
+  if (job != NULL)
+    burin_document_stop_job(self, job);
+}
+
 static void
 draft_in_thread(GTask *task, gpointer source, gpointer edit, GCancellable *cancellable)
 {

@@ -147,6 +147,18 @@ burin_document_find_job(BurinDocument *self, BurinJobKind kind)
   return NULL;
 }
 
+BurinJob *
+burin_document_find_edit_job(BurinDocument *self, GEqualFunc equals, gconstpointer wanted)
+{
+  for (GList *link = self->own_jobs.tail; link != NULL; link = link->prev) {
+    BurinJob *job = link->data;
+
+    if (job->steps.kind == BURIN_JOB_EDIT && equals(job->data, wanted))
+      return job;
+  }
+  return NULL;
+}
+
 gboolean
 burin_document_is_running(BurinDocument *self, BurinJobKind kind)
 {

@@ -61,8 +61,6 @@ struct _BurinDocument {
 void burin_document_replace_model(BurinDocument *self, BurinModel *model, BurinAnalysis *analysis);
 void burin_document_set_path(BurinDocument *self, const char *path);
 void burin_document_update_journal(BurinDocument *self);
-/* Emits "refused", unless the user has cancelled. */
-void burin_document_refuse(BurinDocument *self, const GError *error);
 
 /* burin-document-analysis.c */
 
@@ -99,6 +97,9 @@ void burin_document_add_job(BurinDocument *self, const char *label, const BurinJ
                             gpointer data);
 /* The latest job of that kind that is running or waiting, or NULL. */
 BurinJob *burin_document_find_job(BurinDocument *self, BurinJobKind kind);
+/* The latest edit whose data @equals @wanted, or NULL. */
+BurinJob *burin_document_find_edit_job(BurinDocument *self, GEqualFunc equals,
+                                       gconstpointer wanted);
 gboolean burin_document_is_running(BurinDocument *self, BurinJobKind kind);
 void burin_document_stop_job(BurinDocument *self, BurinJob *job);
 void burin_document_stop_jobs(BurinDocument *self, BurinJobKind kind);

@@ -201,29 +201,6 @@ burin_document_get_title(BurinDocument *self)
   return self->title;
 }
 
-gboolean
-burin_document_apply(BurinDocument *self, const char *script, GError **error)
-{
-  g_autoptr(GPtrArray) notices = g_ptr_array_new_with_free_func(g_free);
-
-  if (!burin_edit_apply_with(self->model, script, &(BurinScriptOptions){.notices = notices}, error))
-    return FALSE;
-  for (guint i = 0; i < notices->len; i++)
-    burin_document_toast(self, "%s", (const char *)notices->pdata[i]);
-  return TRUE;
-}
-
-gboolean
-burin_document_try(BurinDocument *self, const char *script)
-{
-  g_autoptr(GError) error = NULL;
-
-  if (burin_document_apply(self, script, &error))
-    return TRUE;
-  burin_document_toast(self, "%s", error->message);
-  return FALSE;
-}
-
 void
 burin_document_toast(BurinDocument *self, const char *format, ...)
 {

@@ -72,10 +72,6 @@ void burin_document_set_trial_size(BurinDocument *self, const char *name, gint64
 /* Good until the next change. */
 BurinScopes *burin_document_get_scopes(BurinDocument *self, BurinGraph *graph);
 
-/* Applies edit commands, one a line, as one undo step; or changes nothing. */
-gboolean burin_document_apply(BurinDocument *self, const char *script, GError **error);
-/* The same, with a refusal shown as a toast. */
-gboolean burin_document_try(BurinDocument *self, const char *script);
 void burin_document_toast(BurinDocument *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* The selection is nodes and values by id, or else one scope. With neither, it is the model. */
@@ -161,6 +157,8 @@ gboolean burin_document_edit_finish(BurinDocument *self, GAsyncResult *result, g
                                     GError **error);
 /* The same, with a refusal told through the signal "refused". */
 void burin_document_edit(BurinDocument *self, BurinCommand *command);
+/* Emits that signal, unless @error is a cancellation. */
+void burin_document_refuse(BurinDocument *self, const GError *error);
 /* Gives up the edit of @command, or of a draft of it, if that still waits or runs. It then finishes
  * with G_IO_ERROR_CANCELLED. Other jobs go on. */
 void burin_document_cancel_edit(BurinDocument *self, BurinCommand *command);

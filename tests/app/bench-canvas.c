@@ -2,7 +2,6 @@
  * Each figure is printed as a name and a value on a line of its own. */
 #include "app/shell/burin-application.h"
 #include "app/canvas/burin-canvas.h"
-#include "app/editing/burin-script.h"
 #include "app/widgets/burin-settings.h"
 #include "app/shell/burin-window.h"
 #include "run/burin-process.h"
@@ -142,10 +141,13 @@ measure_edits(void)
       position++;
 
     BurinNode *node = burin_list_at(nodes, position);
-    g_autofree char *script =
-        burin_script_new("add-node Identity --on %o", burin_node_get_output(node, 0));
+    g_autoptr(BurinCommand) command =
+        burin_command_new(BURIN_VERB_ADD_NODE, BURIN_ARG_WORD("Identity"), BURIN_ARG_WORD("--on"),
+                          BURIN_ARG_OBJECT(burin_node_get_output(node, 0)));
+    guint n_nodes = burin_list_length(nodes);
     int item = burin_scene_find(burin_canvas_get_scene(canvas), burin_object_get_id(node));
 
+    burin_command_keep_selection(command);
     burin_canvas_scroll_to(canvas, burin_scene_rect(burin_canvas_get_scene(canvas), item));
     rest();
 
@@ -159,8 +161,9 @@ measure_edits(void)
     burin_document_reveal(document, burin_object_get_id(node));
     rest();
     start = g_get_monotonic_time();
-    if (!burin_document_try(document, script))
-      g_error("%s was refused", script);
+    burin_document_edit(document, command);
+    if (burin_list_length(nodes) != n_nodes + 1)
+      g_error("the node was not added at once");
     wait_for_painting();
     add_time(edits, g_get_monotonic_time() - start);
   }

@@ -1,9 +1,11 @@
+/* Opens a window for each test, finds its widgets, and sends it input through xdotool. */
 #include "burin-app-testing.h"
 
 #include "../burin-test-home.h"
 
 #include "app/shell/burin-application.h"
 #include "app/widgets/burin-settings.h"
+#include "app/widgets/burin-table.h"
 #include "edit/commands/burin-edit.h"
 #include "document/burin-journal.h"
 #include "run/burin-process.h"
@@ -115,6 +117,25 @@ void
 burin_test_open(BurinFixture *fixture, const char *script)
 {
   burin_test_open_file(fixture, burin_test_write_model(fixture, "model.onnx", script));
+}
+
+static void
+on_edited(GObject *document, GAsyncResult *result, gpointer is_made)
+{
+  g_autoptr(GError) error = NULL;
+
+  *(gboolean *)is_made = burin_document_edit_finish(BURIN_DOCUMENT(document), result, NULL, &error);
+  g_assert_no_error(error);
+}
+
+void
+burin_test_edit(BurinFixture *fixture, const char *script)
+{
+  g_autoptr(BurinCommand) command = burin_command_new_script(script);
+  gboolean is_made = FALSE;
+
+  burin_document_edit_async(fixture->document, command, on_edited, &is_made);
+  BURIN_WAIT_FOR(is_made);
 }
 
 gpointer
@@ -321,6 +342,44 @@ burin_test_click_object(BurinFixture *fixture, const char *name)
                       box.origin.y +
                           burin_canvas_get_zoom(fixture->canvas) * BURIN_HEADER_HEIGHT / 2);
   burin_test_input(fixture, "click --delay 0 1");
+}
+
+void
+burin_test_click_row(BurinFixture *fixture, gpointer table, int position)
+{
+  const int x = 100;
+  int y = 0;
+
+  while (burin_table_get_position_at(table, x, y) != position) {
+    y++;
+    g_assert_cmpint(y, <, gtk_widget_get_height(table));
+  }
+  burin_test_point_at(fixture, table, x, y + 8);
+  burin_test_input(fixture, "click --delay 0 1");
+}
+
+static GtkWidget *
+find_header(GtkWidget *widget)
+{
+  GtkWidget *found = g_str_equal(gtk_widget_get_css_name(widget), "header") ? widget : NULL;
+
+  for (GtkWidget *child = gtk_widget_get_first_child(widget); child != NULL && found == NULL;
+       child = gtk_widget_get_next_sibling(child))
+    found = find_header(child);
+  return found;
+}
+
+void
+burin_test_click_header(BurinFixture *fixture, const char *name, guint column)
+{
+  GtkWidget *title = gtk_widget_get_first_child(find_header(burin_test_find(name)));
+
+  for (guint i = 0; i < column; i++)
+    title = gtk_widget_get_next_sibling(title);
+  /* GTK takes two quick clicks on a header for one. */
+  g_object_set(gtk_settings_get_default(), "gtk-double-click-time", 0, NULL);
+  burin_test_click(fixture, title);
+  gtk_settings_reset_property(gtk_settings_get_default(), "gtk-double-click-time");
 }
 
 void

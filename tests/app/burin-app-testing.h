@@ -39,10 +39,16 @@ void burin_test_open(BurinFixture *fixture, const char *script);
 /* x -> "scale" (Mul by w) -> scaled -> "leaky" (LeakyRelu) -> active -> "soft" (Softmax) -> y */
 extern const char burin_test_chain[];
 
+/* Makes an edit as if it were typed in the History panel, and waits until it is made. */
+void burin_test_edit(BurinFixture *fixture, const char *script);
+
 /* The node, or else the value, of this name in any graph; NULL if there is none. */
 gpointer burin_test_lookup(BurinFixture *fixture, const char *name);
 /* The command of the latest step that is in force, or "". */
 const char *burin_test_last_step(BurinFixture *fixture);
+
+#define burin_assert_step(fixture, expected)                                                       \
+  g_assert_cmpstr(burin_test_last_step(fixture), ==, expected)
 
 /* Waits for a widget of this name to be on screen, in any window. */
 gpointer burin_test_find(const char *name);
@@ -63,6 +69,10 @@ void burin_test_click(BurinFixture *fixture, gpointer widget);
 void burin_test_click_object(BurinFixture *fixture, const char *name);
 /* Puts @text in the named entry and presses Enter. */
 void burin_test_enter(BurinFixture *fixture, const char *name, const char *text);
+/* Clicks a row of a BurinTable. */
+void burin_test_click_row(BurinFixture *fixture, gpointer table, int position);
+/* Clicks the header of a column of the named table. */
+void burin_test_click_header(BurinFixture *fixture, const char *name, guint column);
 /* Answers the AdwMessageDialog that is open. */
 void burin_test_respond(BurinFixture *fixture, const char *response);
 /* Answers the file chooser that is open. */

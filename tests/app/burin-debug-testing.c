@@ -104,30 +104,6 @@ burin_test_assert_row(const char *name, guint position, const char *part)
   burin_assert_contains(text, part);
 }
 
-static GtkWidget *
-find_header(GtkWidget *widget)
-{
-  GtkWidget *found = g_str_equal(gtk_widget_get_css_name(widget), "header") ? widget : NULL;
-
-  for (GtkWidget *child = gtk_widget_get_first_child(widget); child != NULL && found == NULL;
-       child = gtk_widget_get_next_sibling(child))
-    found = find_header(child);
-  return found;
-}
-
-void
-burin_test_click_header(BurinFixture *f, const char *name, guint column)
-{
-  GtkWidget *title = gtk_widget_get_first_child(find_header(burin_test_find(name)));
-
-  for (guint i = 0; i < column; i++)
-    title = gtk_widget_get_next_sibling(title);
-  /* GTK takes two quick clicks on a header for one. */
-  g_object_set(gtk_settings_get_default(), "gtk-double-click-time", 0, NULL);
-  burin_test_click(f, title);
-  gtk_settings_reset_property(gtk_settings_get_default(), "gtk-double-click-time");
-}
-
 BurinTensor *
 burin_test_get_shown(void)
 {

@@ -36,8 +36,6 @@ char *burin_test_dup_row(const char *name, guint position);
   }                                                                                                \
   G_STMT_END
 void burin_test_assert_row(const char *name, guint position, const char *part);
-/* Clicks the header of a column of the named table. */
-void burin_test_click_header(BurinFixture *f, const char *name, guint column);
 
 /* What the Tensor panel's grid holds, once it holds anything. */
 BurinTensor *burin_test_get_shown(void);

@@ -1,10 +1,8 @@
 /* The expression bar, Insert Model, functions and the passes dialog, worked through the widgets. */
 #include "burin-app-testing.h"
 
-#include "app/widgets/burin-rows.h"
 #include "document/burin-document-run.h"
-
-#define assert_step(f, expected) g_assert_cmpstr(burin_test_last_step(f), ==, expected)
+#include "app/widgets/burin-table.h"
 
 static const char scaled_sum[] = "add-input x float32[N,3]\n"
                                  "\"a/b\" = x * 1\n"
@@ -57,12 +55,12 @@ test_typing(BurinFixture *f)
   g_assert_cmpuint(count_nodes(f), ==, 3);
 
   burin_test_input(f, "key Return");
-  assert_step(f, "z=Transpose(\"a/b\",perm=[1,0])*2");
+  burin_assert_step(f, "z=Transpose(\"a/b\",perm=[1,0])*2");
   g_assert_cmpstr(get_typed(), ==, "");
   g_assert_true(burin_document_get_selected_value(f->document) == burin_test_lookup(f, "z"));
   burin_test_input(f, "type w=-z");
   burin_test_input(f, "key shift+Return");
-  assert_step(f, "w=-z\nadd-output w");
+  burin_assert_step(f, "w=-z\nadd-output w");
   burin_test_input(f, "key Escape ctrl+z ctrl+z");
   g_assert_cmpuint(count_nodes(f), ==, 3);
 }
@@ -95,7 +93,7 @@ test_values(BurinFixture *f)
   try_text("TopK(x, 1)[1]", "[[2]]");
   try_text("p = x + 1\nq = p * p", "q: float32[N,3] → float32[1,3] = [[4, 9, 16]]");
   try_text("Gather(x, 7, axis=1)", "7");
-  g_assert_true(burin_document_try(f->document, "set-op y Mul"));
+  burin_test_edit(f, "set-op y Mul");
   try_text("Abs(y)", "[[0, 0, 0]]");
 }
 
@@ -115,7 +113,7 @@ test_watch(BurinFixture *f)
   try_text("next", "Step past “next”");
 
   burin_test_enter(f, "expression", "Abs(next)");
-  assert_step(f, "let Abs(next) --in total.body");
+  burin_assert_step(f, "let Abs(next) --in total.body");
 }
 
 static void
@@ -153,7 +151,7 @@ test_functions(BurinFixture *f)
   burin_document_select_many(f->document, ids, G_N_ELEMENTS(ids));
   burin_test_activate(f, "compose.make-function");
   burin_test_enter(f, "answer-0", "Head");
-  assert_step(f, "make-function Head leaky soft");
+  burin_assert_step(f, "make-function Head leaky soft");
   g_assert_cmpuint(count_nodes(f), ==, 2);
 
   BurinGraph *graph = burin_model_get_graph(burin_document_get_model(f->document));
@@ -171,7 +169,7 @@ test_passes(BurinFixture *f)
                         burin_object_get_id(burin_value_get_producer(burin_test_lookup(f, "a/b"))));
   burin_test_activate(f, "compose.passes");
   wait_for_text("Nodes: 3 before, 1 after");
-  g_assert_cmpuint(burin_rows_get_count(burin_test_find("pass-changes")), ==, 2);
+  g_assert_cmpuint(burin_table_get_count(burin_test_find("pass-changes")), ==, 2);
   g_assert_false(burin_document_is_modified(f->document));
   gtk_editable_set_text(burin_test_find("max-growth"), "much");
   wait_for_text("takes a whole number");
@@ -183,8 +181,26 @@ test_passes(BurinFixture *f)
   burin_test_click(f, burin_test_find("only-selected"));
   wait_for_text("Nodes: 3 before, 2 after");
   burin_test_click(f, burin_test_find("confirm"));
-  assert_step(f, "pass remove-no-ops --nodes a/b");
+  burin_assert_step(f, "pass remove-no-ops --nodes a/b");
   g_assert_cmpuint(count_nodes(f), ==, 2);
+}
+
+/* The dialog previews anew, and never applies what it found for the earlier model. */
+static void
+test_pass_after_change(BurinFixture *f)
+{
+  burin_test_open(f, scaled_sum);
+  burin_test_activate(f, "compose.passes");
+  wait_for_text("Nodes: 3 before, 1 after");
+  burin_test_edit(f, "z = Abs(x) * 1\nadd-output z");
+  wait_for_text("Nodes: 5 before, 2 after");
+  burin_test_click(f, burin_test_find("confirm"));
+  burin_assert_step(f, "pass simplify");
+  g_assert_cmpuint(count_nodes(f), ==, 2);
+  g_assert_true(burin_node_is(burin_value_get_producer(burin_test_lookup(f, "z")), "Abs"));
+  g_assert_null(burin_test_find_text("Nodes: 5 before"));
+  burin_test_activate(f, "page.undo");
+  g_assert_cmpuint(count_nodes(f), ==, 5);
 }
 
 int
@@ -198,5 +214,6 @@ main(int argc, char **argv)
   burin_test_add("/compose/insert-model", test_insert_model);
   burin_test_add("/compose/functions", test_functions);
   burin_test_add("/compose/passes", test_passes);
+  burin_test_add("/compose/pass-after-change", test_pass_after_change);
   return burin_test_run();
 }

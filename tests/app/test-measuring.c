@@ -65,7 +65,7 @@ test_profile(BurinFixture *f)
   assert_exports(f, "profile.export-chart", "chart.svg", "<svg");
   assert_exports(f, "profile.export-table", "table.csv", "/encoder/LSTM");
   assert_exports(f, "profile.export-trace", "trace.json", "traceEvents");
-  g_assert_true(burin_document_try(f->document, "bypass scale"));
+  burin_test_edit(f, "bypass scale");
   burin_assert_contains(burin_test_label("profile-summary"), "edited since");
 }
 
@@ -102,7 +102,7 @@ test_compare_with_saved(BurinFixture *f)
   burin_test_activate(f, "run.compare-saved");
   burin_assert_contains(burin_test_label("compare-verdict"), "are the same");
 
-  g_assert_true(burin_document_try(f->document, "set-weight gain 6"));
+  burin_test_edit(f, "set-weight gain 6");
   burin_assert_contains(burin_test_label("compare-verdict"), "Before the latest edit");
   burin_test_click(f, burin_test_find("compare-again"));
   burin_test_assert_row("compare-list", 0, "gain");

@@ -27,7 +27,7 @@ read_alpha(const char *path)
 static void
 edit(BurinFixture *f)
 {
-  g_assert_true(burin_document_try(f->document, "set-attr leaky alpha 0.5"));
+  burin_test_edit(f, "set-attr leaky alpha 0.5");
   burin_test_settle(f);
 }
 
@@ -105,7 +105,7 @@ test_text_form(BurinFixture *f)
 
   g_assert_true(g_file_set_contents(path, source, -1, NULL));
   burin_test_open_file(f, path);
-  g_assert_true(burin_document_try(f->document, "rename y doubled"));
+  burin_test_edit(f, "rename y doubled");
   burin_test_activate(f, "page.save");
   burin_test_choose_file(f, burin_test_path(f, "plain.onnxtxt"));
 

@@ -1,3 +1,5 @@
 ui_files += [
+  'canvas/breadcrumb.ui',
   'canvas/export.ui',
+  'canvas/search-bar.ui',
 ]

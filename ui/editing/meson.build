@@ -3,4 +3,5 @@ ui_files += [
   'editing/insert-dialog.ui',
   'editing/passes-dialog.ui',
   'editing/prompt.ui',
+  'editing/weight-editor.ui',
 ]

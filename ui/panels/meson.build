@@ -1,8 +1,11 @@
 ui_files += [
   'panels/compare-panel.ui',
   'panels/compare-view.ui',
+  'panels/history-panel.ui',
+  'panels/initializers-panel.ui',
   'panels/inputs-panel.ui',
   'panels/outline.ui',
+  'panels/problems-panel.ui',
   'panels/profile-panel.ui',
   'panels/run-bar.ui',
   'panels/run-controls.ui',

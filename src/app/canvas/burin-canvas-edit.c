@@ -1,7 +1,6 @@
 /* Editing by dragging: wires between ports, and nodes onto edges. */
 #include "app/canvas/burin-canvas-private.h"
 
-#include "edit/commands/burin-edit.h"
 #include "render/burin-font.h"
 #include "analysis/burin-search.h"
 
@@ -110,8 +109,8 @@ type_fits(BurinCanvas *self, BurinNode *node, guint slot, const BurinType *type)
 static gboolean
 fits(BurinCanvas *self, BurinCanvasPort port)
 {
-  BurinCanvasPort from = port.is_input ? self->drag_port : port,
-                  to = port.is_input ? port : self->drag_port;
+  BurinCanvasPort from = port.is_input ? self->drag_port : port;
+  BurinCanvasPort to = port.is_input ? port : self->drag_port;
   BurinValue *value = value_at(self, from);
   gpointer sink = object_of(self, to.item);
   guint id = burin_scene_item(self->scene, port.item)->id;
@@ -244,71 +243,89 @@ find_live(BurinCanvas *self, guint id)
   return id != 0 ? burin_model_lookup(burin_document_get_model(self->document), id) : NULL;
 }
 
-static char *
-dup_live_address(BurinCanvas *self, gpointer object)
+/* The scene is of a snapshot, whose objects may be gone from the model by now. */
+static gpointer
+find_live_twin(BurinCanvas *self, gpointer object)
 {
-  gpointer live = object != NULL ? find_live(self, burin_object_get_id(object)) : NULL;
-
-  return live != NULL ? burin_address_dup(live) : NULL;
+  return object != NULL ? find_live(self, burin_object_get_id(object)) : NULL;
 }
 
-static char *
-dup_wire_command(BurinCanvas *self)
+static BurinCommand *
+new_wire_command(BurinCanvas *self)
 {
   BurinCanvasPort to = self->drag_port.is_input ? self->drag_port : self->drop_port;
   BurinCanvasPort from = self->drag_port.is_input ? self->drop_port : self->drag_port;
-  g_autofree char *value = dup_live_address(self, value_at(self, from));
-  g_autofree char *sink = dup_live_address(self, object_of(self, to.item));
-  g_autofree char *slot = g_strdup_printf("%d", to.slot);
+  gpointer value = find_live_twin(self, value_at(self, from));
+  gpointer sink = find_live_twin(self, object_of(self, to.item));
 
   if (value == NULL || sink == NULL || value_at(self, from) == value_at(self, to))
     return NULL;
-  if (BURIN_IS_NODE(object_of(self, to.item)))
-    return burin_words_join("connect", value, sink, slot, NULL);
-  return burin_words_join("connect-output", value, sink, NULL);
+  if (BURIN_IS_NODE(sink))
+    return burin_command_new(BURIN_VERB_CONNECT, BURIN_ARG_OBJECT(value), BURIN_ARG_OBJECT(sink),
+                             BURIN_ARG_NUMBER(to.slot));
+  return burin_command_new(BURIN_VERB_CONNECT_OUTPUT, BURIN_ARG_OBJECT(value),
+                           BURIN_ARG_OBJECT(sink));
 }
 
-static char *
-dup_insert_command(BurinCanvas *self)
+/* The node that the edge under the drop leads to, unless it stands for several. */
+static BurinNode *
+find_drop_user(BurinCanvas *self, guint *slot)
 {
-  const BurinHit *hit = &self->drop_hit;
-  const BurinEdge *edge = hit->edge >= 0 ? burin_scene_edge(self->scene, hit->edge) : NULL;
-  gpointer value = find_live(self, burin_scene_net(self->scene, hit->net)->value);
-  gboolean for_one =
-      edge != NULL && edge->slot >= 0 && value != NULL && burin_value_get_n_uses(value) > 1 &&
-      burin_scene_item(self->scene, burin_layout_edge(self->scene->layout, hit->edge)->sink)
-              ->scope == NULL;
-  g_autofree char *node = dup_live_address(self, object_of(self, self->drag_port.item));
-  g_autofree char *on = dup_live_address(self, value);
-  g_autofree char *user = for_one ? dup_live_address(self, find_live(self, edge->node)) : NULL;
-  g_autofree char *slot = g_strdup_printf("%d", for_one ? edge->slot : 0);
+  int index = self->drop_hit.edge;
 
-  if (node == NULL || on == NULL)
+  if (index < 0)
     return NULL;
-  return burin_words_join("insert", node, "--on", on, user ? "--for" : NULL, user, slot, NULL);
+
+  const BurinEdge *edge = burin_scene_edge(self->scene, index);
+  int sink = burin_layout_edge(self->scene->layout, index)->sink;
+
+  if (edge->slot < 0 || burin_scene_item(self->scene, sink)->scope != NULL)
+    return NULL;
+  *slot = edge->slot;
+  return find_live(self, edge->node);
+}
+
+static BurinCommand *
+new_insert_command(BurinCanvas *self)
+{
+  gpointer node = find_live_twin(self, object_of(self, self->drag_port.item));
+  gpointer value = find_live(self, burin_scene_net(self->scene, self->drop_hit.net)->value);
+  guint slot = 0;
+  BurinNode *user = find_drop_user(self, &slot);
+
+  if (node == NULL || value == NULL)
+    return NULL;
+
+  BurinCommand *command = burin_command_new(BURIN_VERB_INSERT, BURIN_ARG_OBJECT(node),
+                                            BURIN_ARG_WORD("--on"), BURIN_ARG_OBJECT(value));
+
+  if (user != NULL && burin_value_get_n_uses(value) > 1)
+    burin_command_append(command, BURIN_ARG_WORD("--for"), BURIN_ARG_OBJECT(user),
+                         BURIN_ARG_NUMBER(slot));
+  return command;
 }
 
 void
 burin_canvas_end_edit_drag(BurinCanvas *self, gboolean cancelled)
 {
-  g_autofree char *command = NULL;
+  g_autoptr(BurinCommand) command = NULL;
 
   gtk_widget_queue_draw(GTK_WIDGET(self));
   if (cancelled)
     return;
   if (self->drag == BURIN_DRAG_NODE && self->drop_hit.net >= 0)
-    command = dup_insert_command(self);
+    command = new_insert_command(self);
   else if (self->drag == BURIN_DRAG_NODE)
     burin_document_toast(self->document, "%s", _("Drop a node on an edge to insert it there."));
   else if (self->drop_port.item >= 0 && self->drop_port.item != self->drag_port.item)
-    command = dup_wire_command(self);
+    command = new_wire_command(self);
   else if (self->drop_hit.item >= 0 && burin_scene_item(self->scene, self->drop_hit.item)->scope)
     burin_document_toast(self->document, "%s", _("Expand the scope to connect a node inside it."));
   else if (self->drop_port.item < 0 && !self->drag_port.is_input && value_at(self, self->drag_port))
     g_signal_emit_by_name(self, "wire-dropped",
                           burin_object_get_id(value_at(self, self->drag_port)));
   if (command != NULL)
-    burin_document_try(self->document, command);
+    burin_document_edit(self->document, command);
 }
 
 static void

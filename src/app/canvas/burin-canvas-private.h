@@ -1,3 +1,4 @@
+/* The canvas's state, and what the files that make up the canvas call in each other. */
 #pragma once
 
 #include "app/canvas/burin-canvas.h"
@@ -49,6 +50,7 @@ struct _BurinCanvas {
   gboolean painting_runs, painting_stale, frame_due;
   BurinPoint drift; /* how far scenes have moved under the painting in progress */
   guint paint_source;
+  guint n_waiting; /* calls that wait for it to settle */
 
   double pointer_x, pointer_y;
   BurinHit hover;

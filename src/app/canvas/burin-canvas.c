@@ -165,6 +165,12 @@ burin_canvas_from_scene(BurinCanvas *self, const BurinRect *rect)
                             rect->width * self->zoom, rect->height * self->zoom);
 }
 
+BurinDocument *
+burin_canvas_get_document(BurinCanvas *self)
+{
+  return self->document;
+}
+
 BurinScene *
 burin_canvas_get_scene(BurinCanvas *self)
 {

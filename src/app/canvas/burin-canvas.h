@@ -18,6 +18,7 @@ G_BEGIN_DECLS
 G_DECLARE_FINAL_TYPE(BurinCanvas, burin_canvas, BURIN, CANVAS, GtkWidget)
 
 void burin_canvas_set_document(BurinCanvas *self, BurinDocument *document);
+BurinDocument *burin_canvas_get_document(BurinCanvas *self);
 /* NULL until the first layout is done. */
 BurinScene *burin_canvas_get_scene(BurinCanvas *self);
 const BurinTheme *burin_canvas_get_theme(BurinCanvas *self);
@@ -43,6 +44,11 @@ gboolean burin_canvas_is_laying_out(BurinCanvas *self);
 void burin_canvas_cancel_layout(BurinCanvas *self);
 /* Whether what is painted matches the model, the view and the marks. */
 gboolean burin_canvas_is_settled(BurinCanvas *self);
+/* Calls @func once, when the canvas has caught up or has had its chance to: side views then never
+ * hold up the graph. Returns a source, which the caller removes before @user_data goes away. */
+guint burin_canvas_call_when_settled(BurinCanvas *self, GSourceFunc func, gpointer user_data);
+/* Whether it is on screen and not settled, or such a call is still due. */
+gboolean burin_canvas_is_busy(BurinCanvas *self);
 
 /* Takes the ports away, so that the model cannot be changed by dragging. */
 void burin_canvas_set_read_only(BurinCanvas *self);

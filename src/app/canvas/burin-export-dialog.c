@@ -1,5 +1,7 @@
-#include "app/canvas/burin-canvas.h"
-#include "app/shell/burin-page-editing.h"
+/* Turns the choices of the Export Picture dialog into a scene and a file. */
+#include "app/canvas/burin-export-dialog.h"
+
+#include "app/widgets/burin-widgets.h"
 #include "render/burin-export.h"
 #include "tensor/burin-format.h"
 
@@ -16,13 +18,16 @@ typedef struct {
   BurinExportFormat format;
   BurinExportOptions options;
   BurinMarks *marks;
-  char *prefix, *size, *path, *notice;
-} Export;
+  char *prefix;
+  char *size;
+  char *path;
+  char *notice;
+} PictureExport;
 
 static void
 clear_export(gpointer data)
 {
-  Export *export = data;
+  PictureExport *export = data;
 
   burin_scene_unref(export->shown);
   g_clear_pointer(&export->view, burin_view_free);
@@ -42,7 +47,7 @@ release_export(gpointer export)
 static gboolean
 write_export(BurinJob *job, gpointer data, GError **error)
 {
-  Export *export = data;
+  PictureExport *export = data;
   GCancellable *cancellable = burin_job_get_cancellable(job);
   g_autoptr(BurinScene) scene =
       export->view == NULL
@@ -63,7 +68,7 @@ write_export(BurinJob *job, gpointer data, GError **error)
 static void
 on_exported(BurinDocument *document, gpointer data, const GError *error)
 {
-  Export *export = data;
+  PictureExport *export = data;
   g_autofree char *name = g_filename_display_basename(export->path);
 
   if (error == NULL)
@@ -74,17 +79,17 @@ on_exported(BurinDocument *document, gpointer data, const GError *error)
 }
 
 static void
-on_path_chosen(GtkWidget *page, const char *path, gpointer data)
+on_path_chosen(GtkWidget *canvas, const char *path, gpointer data)
 {
-  Export *export = data;
+  PictureExport *export = data;
   BurinExportFormat format;
 
   export->path =
       burin_export_format_from_path(path, &format, NULL)
           ? g_strdup(path)
           : g_strconcat(path, ".", burin_export_format_get_extension(export->format), NULL);
-  burin_document_run_job(burin_page_get_document(BURIN_PAGE(page)), _("Exporting"), write_export,
-                         on_exported, g_rc_box_acquire(export), release_export);
+  burin_document_run_job(burin_canvas_get_document(BURIN_CANVAS(canvas)), _("Exporting"),
+                         write_export, on_exported, g_rc_box_acquire(export), release_export);
 }
 
 static guint
@@ -136,7 +141,7 @@ keep_selection(BurinDocument *document, BurinView *view)
 }
 
 static BurinView *
-read_view(GtkBuilder *builder, BurinPage *page, const BurinView *shown)
+read_view(GtkBuilder *builder, BurinCanvas *canvas, const BurinView *shown)
 {
   BurinView *view = burin_view_copy(shown);
   guint opening = get_choice(builder, "opening");
@@ -153,7 +158,7 @@ read_view(GtkBuilder *builder, BurinPage *page, const BurinView *shown)
     g_hash_table_remove_all(view->choices);
   }
   if (get_choice(builder, "extent") == EXTENT_SELECTION)
-    keep_selection(burin_page_get_document(page), view);
+    keep_selection(burin_canvas_get_document(canvas), view);
   return view;
 }
 
@@ -172,34 +177,38 @@ read_marks(GtkBuilder *builder, BurinDocument *document)
 }
 
 static void
-on_confirmed(GObject *dialog, const char *response, BurinPage *page)
+on_confirmed(GObject *dialog, const char *response, BurinCanvas *canvas)
 {
   GtkBuilder *builder = g_object_get_data(dialog, "builder");
-  BurinCanvas *canvas = burin_page_get_canvas(page);
-  Export *export = g_rc_box_new0(Export);
+  PictureExport *export = g_rc_box_new0(PictureExport);
 
   export->shown = burin_scene_ref(burin_canvas_get_scene(canvas));
   export->format = get_choice(builder, "format");
+  export->marks = read_marks(builder, burin_canvas_get_document(canvas));
+  export->prefix = g_strdup(get_text(builder, "prefix"));
+  export->size = g_strdup(get_text(builder, "size"));
   export->options = (BurinExportOptions){
       .scale = get_choice(builder, "scale") + 1,
       .dark = get_choice(builder, "colours"),
-      .marks = export->marks = read_marks(builder, burin_page_get_document(page)),
-      .prefix = export->prefix = g_strdup(get_text(builder, "prefix")),
-      .size = export->size = g_strdup(get_text(builder, "size"))};
+      .marks = export->marks,
+      .prefix = export->prefix,
+      .size = export->size,
+  };
   read_inches(builder, "ranksep", &export->options.ranksep);
   read_inches(builder, "nodesep", &export->options.nodesep);
   if (get_choice(builder, "extent") == EXTENT_VIEW) {
     export->options.area = burin_canvas_get_visible_area(canvas);
     export->options.scale *= burin_canvas_get_zoom(canvas);
   } else {
-    export->view = read_view(builder, page, export->shown->view);
+    export->view = read_view(builder, canvas, export->shown->view);
   }
 
   g_autofree char *pattern =
       g_strconcat("*.", burin_export_format_get_extension(export->format), NULL);
-  g_autofree char *name = burin_page_dup_suggested_path(page, pattern + 1);
+  g_autofree char *name =
+      burin_document_dup_suggested_path(burin_canvas_get_document(canvas), pattern + 1);
 
-  burin_choose_file(GTK_WIDGET(page), _("Export Picture"), pattern, name, on_path_chosen, export,
+  burin_choose_file(GTK_WIDGET(canvas), _("Export Picture"), pattern, name, on_path_chosen, export,
                     release_export);
 }
 
@@ -237,21 +246,22 @@ set_choice(GtkBuilder *builder, const char *id, guint choice)
   adw_combo_row_set_selected(ADW_COMBO_ROW(gtk_builder_get_object(builder, id)), choice);
 }
 
-static void
-on_export(GSimpleAction *action, GVariant *parameter, gpointer page)
+void
+burin_export_dialog_show(BurinCanvas *canvas)
 {
   static const char *const watched[][2] = {{"format", "notify::selected"},
                                            {"extent", "notify::selected"},
                                            {"ranksep", "changed"},
                                            {"nodesep", "changed"}};
-  BurinScene *scene = burin_canvas_get_scene(burin_page_get_canvas(page));
-  g_autoptr(GPtrArray) nodes = burin_document_dup_selected_nodes(burin_page_get_document(page));
+  BurinScene *scene = burin_canvas_get_scene(canvas);
+  g_autoptr(GPtrArray) nodes = burin_document_dup_selected_nodes(burin_canvas_get_document(canvas));
 
   if (scene == NULL)
     return;
 
   GtkBuilder *builder = gtk_builder_new_from_resource("/org/burin/Burin/canvas/export.ui");
-  AdwMessageDialog *dialog = burin_dialog_new(page, _("Export Picture"), NULL, _("_Cancel"));
+  AdwMessageDialog *dialog =
+      burin_dialog_new(GTK_WIDGET(canvas), _("Export Picture"), NULL, _("_Cancel"));
 
   burin_dialog_add(dialog, "export", _("_Export…"), ADW_RESPONSE_SUGGESTED);
   adw_message_dialog_set_extra_child(
@@ -271,18 +281,7 @@ on_export(GSimpleAction *action, GVariant *parameter, gpointer page)
   for (guint i = 0; i < G_N_ELEMENTS(watched); i++)
     g_signal_connect_object(gtk_builder_get_object(builder, watched[i][0]), watched[i][1],
                             G_CALLBACK(update_rows), dialog, G_CONNECT_SWAPPED);
-  g_signal_connect_object(dialog, "response::export", G_CALLBACK(on_confirmed), page, 0);
+  g_signal_connect_object(dialog, "response::export", G_CALLBACK(on_confirmed), canvas, 0);
   update_rows(dialog);
   gtk_window_present(GTK_WINDOW(dialog));
-}
-
-void
-burin_export_attach(BurinPage *page)
-{
-  static const GActionEntry entries[] = {{"export", on_export}};
-  static const BurinActionInfo infos[] = {
-      {"page.export", N_("Export Picture…"), "<Control><Shift>e"}};
-
-  burin_actions_describe(N_("Files"), infos, G_N_ELEMENTS(infos));
-  burin_page_add_entries(page, "page", entries, G_N_ELEMENTS(entries), page);
 }

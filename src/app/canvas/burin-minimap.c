@@ -1,3 +1,4 @@
+/* Paints the minimap, and moves the canvas when it is dragged. */
 #include "app/canvas/burin-minimap.h"
 
 #include <math.h>

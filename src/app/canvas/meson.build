@@ -1,11 +1,15 @@
 app_sources += files(
+  'burin-breadcrumb.c',
   'burin-canvas-edit.c',
   'burin-canvas-input.c',
   'burin-canvas-keys.c',
   'burin-canvas-paint.c',
   'burin-canvas-scene.c',
+  'burin-canvas-wait.c',
   'burin-canvas.c',
   'burin-export-dialog.c',
   'burin-minimap.c',
+  'burin-navigation-actions.c',
   'burin-search-bar.c',
+  'burin-view-actions.c',
 )

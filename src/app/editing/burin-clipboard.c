@@ -1,21 +1,14 @@
-/* Nodes travel on the clipboard as a small model, to any tab and to other Burin processes. */
-#include "app/shell/burin-page-editing.h"
-#include "app/editing/burin-script.h"
-#include "edit/commands/burin-edit.h"
+/* Cut, Copy and Paste. Nodes travel as a small model, to any tab and to other Burin processes. */
+#include "app/editing/burin-editor-private.h"
+
+#include "app/editing/burin-clipping.h"
 
 #include <glib/gi18n-lib.h>
 
 #define MIME_TYPE "application/x-onnx"
 
-typedef struct {
-  BurinPage *page; /* weak */
-  BurinModel *target, *fragment;
-  guint graph;
-  char *command;
-} Pasting;
-
 static void
-on_spliced(GObject *stream, GAsyncResult *result, gpointer serializer)
+on_sent(GObject *stream, GAsyncResult *result, gpointer serializer)
 {
   GError *error = NULL;
 
@@ -26,38 +19,86 @@ on_spliced(GObject *stream, GAsyncResult *result, gpointer serializer)
 }
 
 static void
-serialize(GdkContentSerializer *serializer)
+on_encoded(GObject *clipping, GAsyncResult *result, gpointer serializer)
 {
   GError *error = NULL;
-  g_autoptr(GBytes) bytes =
-      burin_model_save_bytes(g_value_get_object(gdk_content_serializer_get_value(serializer)),
-                             BURIN_STORAGE_EMBED, &error);
-  g_autoptr(GInputStream) source =
-      bytes != NULL ? g_memory_input_stream_new_from_bytes(bytes) : NULL;
+  g_autoptr(GBytes) bytes = g_task_propagate_pointer(G_TASK(result), &error);
 
-  if (source == NULL)
+  if (bytes == NULL) {
     gdk_content_serializer_return_error(serializer, error);
+    return;
+  }
+
+  g_autoptr(GInputStream) source = g_memory_input_stream_new_from_bytes(bytes);
+
+  g_output_stream_splice_async(gdk_content_serializer_get_output_stream(serializer), source,
+                               G_OUTPUT_STREAM_SPLICE_NONE, G_PRIORITY_DEFAULT, NULL, on_sent,
+                               serializer);
+}
+
+static void
+encode_in_thread(GTask *task, gpointer clipping, gpointer data, GCancellable *cancellable)
+{
+  GError *error = NULL;
+  g_autoptr(BurinModel) model = burin_clipping_dup_snapshot(clipping, &error);
+  GBytes *bytes = model != NULL ? burin_model_save_bytes(model, BURIN_STORAGE_EMBED, &error) : NULL;
+
+  if (bytes != NULL)
+    g_task_return_pointer(task, bytes, (GDestroyNotify)g_bytes_unref);
   else
-    g_output_stream_splice_async(gdk_content_serializer_get_output_stream(serializer), source, 0,
-                                 G_PRIORITY_DEFAULT, NULL, on_spliced, serializer);
+    g_task_return_error(task, error);
+}
+
+static void
+serialize(GdkContentSerializer *serializer)
+{
+  gpointer clipping = g_value_get_object(gdk_content_serializer_get_value(serializer));
+  g_autoptr(GTask) task = g_task_new(clipping, NULL, on_encoded, serializer);
+
+  g_task_run_in_thread(task, encode_in_thread);
+}
+
+static void
+on_decoded(GObject *stream, GAsyncResult *result, gpointer deserializer)
+{
+  GError *error = NULL;
+  g_autoptr(BurinModel) model = g_task_propagate_pointer(G_TASK(result), &error);
+
+  if (model == NULL) {
+    gdk_content_deserializer_return_error(deserializer, error);
+    return;
+  }
+  g_value_take_object(gdk_content_deserializer_get_value(deserializer),
+                      burin_clipping_new_for_snapshot(model));
+  gdk_content_deserializer_return_success(deserializer);
+}
+
+static void
+decode_in_thread(GTask *task, gpointer stream, gpointer data, GCancellable *cancellable)
+{
+  GError *error = NULL;
+  g_autoptr(GBytes) bytes = g_memory_output_stream_steal_as_bytes(stream);
+  g_autoptr(BurinModel) model = burin_model_load_bytes(bytes, NULL, &error);
+
+  if (model != NULL)
+    g_task_return_pointer(task, burin_model_snapshot(model), g_object_unref);
+  else
+    g_task_return_error(task, error);
 }
 
 static void
 on_received(GObject *stream, GAsyncResult *result, gpointer deserializer)
 {
   GError *error = NULL;
-  g_autoptr(GBytes) bytes =
-      g_output_stream_splice_finish(G_OUTPUT_STREAM(stream), result, &error) < 0
-          ? NULL
-          : g_memory_output_stream_steal_as_bytes(G_MEMORY_OUTPUT_STREAM(stream));
-  BurinModel *model = bytes != NULL ? burin_model_load_bytes(bytes, NULL, &error) : NULL;
 
-  if (model == NULL) {
+  if (g_output_stream_splice_finish(G_OUTPUT_STREAM(stream), result, &error) < 0) {
     gdk_content_deserializer_return_error(deserializer, error);
     return;
   }
-  g_value_take_object(gdk_content_deserializer_get_value(deserializer), model);
-  gdk_content_deserializer_return_success(deserializer);
+
+  g_autoptr(GTask) task = g_task_new(stream, NULL, on_decoded, deserializer);
+
+  g_task_run_in_thread(task, decode_in_thread);
 }
 
 static void
@@ -71,56 +112,63 @@ deserialize(GdkContentDeserializer *deserializer)
                                G_PRIORITY_DEFAULT, NULL, on_received, deserializer);
 }
 
-static void
-on_copy(GSimpleAction *action, GVariant *parameter, gpointer page)
+static gboolean
+copy_selection(BurinEditor *self)
 {
-  BurinDocument *document = burin_page_get_document(page);
-  g_autoptr(GPtrArray) nodes = burin_document_dup_selected_nodes(document);
+  g_autoptr(GPtrArray) nodes = burin_document_dup_selected_nodes(self->document);
   g_autoptr(GError) error = NULL;
-  g_autoptr(BurinModel) fragment = burin_fragment_new(nodes, &error);
+  g_autoptr(BurinClipping) clipping = burin_clipping_new(nodes, &error);
 
-  if (fragment == NULL) {
-    burin_document_toast(document, "%s", error->message);
-    return;
+  if (clipping == NULL) {
+    burin_document_refuse(self->document, error);
+    return FALSE;
   }
-  gdk_clipboard_set(gtk_widget_get_clipboard(page), BURIN_TYPE_MODEL, fragment);
-  if (g_str_equal(g_action_get_name(G_ACTION(action)), "cut"))
-    gtk_widget_activate_action(page, "edit.delete", NULL);
+  gdk_clipboard_set(gtk_widget_get_clipboard(self->widget), BURIN_TYPE_CLIPPING, clipping);
+  return TRUE;
 }
 
 static void
-free_pasting(gpointer data)
+on_copy(GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-  Pasting *pasting = data;
+  copy_selection(self);
+}
 
-  g_clear_weak_pointer(&pasting->page);
-  g_clear_object(&pasting->fragment);
-  g_object_unref(pasting->target);
-  g_free(pasting->command);
+static void
+on_cut(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  if (copy_selection(self))
+    burin_editor_delete_selection(self);
+}
+
+typedef struct {
+  BurinDocument *document;
+  BurinModel *model; /* keeps the graph alive through a reload */
+  BurinGraph *graph;
+} Pasting;
+
+static void
+free_pasting(Pasting *pasting)
+{
+  g_object_unref(pasting->model);
+  g_object_unref(pasting->document);
   g_free(pasting);
 }
 
-static gboolean
-write_command(BurinJob *job, gpointer data, GError **error)
-{
-  Pasting *pasting = data;
-
-  pasting->command = burin_fragment_dup_paste_command(
-      pasting->fragment, burin_model_lookup(pasting->target, pasting->graph),
-      &(BurinScriptOptions){NULL}, error);
-  return pasting->command != NULL &&
-         !g_cancellable_set_error_if_cancelled(burin_job_get_cancellable(job), error);
-}
-
 static void
-on_command_written(BurinDocument *document, gpointer data, const GError *error)
+on_fragment_made(GObject *clipping, GAsyncResult *result, gpointer data)
 {
   Pasting *pasting = data;
+  g_autoptr(GError) error = NULL;
+  g_autoptr(BurinModel) fragment = burin_clipping_finish(BURIN_CLIPPING(clipping), result, &error);
 
-  if (error != NULL)
-    burin_document_toast(document, "%s", error->message);
-  else if (pasting->page != NULL)
-    burin_script_try(pasting->page, pasting->command);
+  if (fragment != NULL) {
+    g_autoptr(BurinCommand) command = burin_command_new_paste(fragment, pasting->graph);
+
+    burin_document_edit(pasting->document, command);
+  } else {
+    burin_document_refuse(pasting->document, error);
+  }
+  free_pasting(pasting);
 }
 
 static void
@@ -128,59 +176,54 @@ on_clipboard_read(GObject *clipboard, GAsyncResult *result, gpointer data)
 {
   const GValue *value = gdk_clipboard_read_value_finish(GDK_CLIPBOARD(clipboard), result, NULL);
   Pasting *pasting = data;
-  BurinDocument *document = pasting->page != NULL ? burin_page_get_document(pasting->page) : NULL;
 
-  if (document != NULL && value != NULL) {
-    pasting->fragment = burin_model_copy(g_value_get_object(value));
-    burin_document_run_job(document, _("Pasting"), write_command, on_command_written, pasting,
-                           free_pasting);
+  if (value == NULL) {
+    burin_document_toast(pasting->document, "%s", _("The clipboard holds no nodes."));
+    free_pasting(pasting);
     return;
   }
-  if (document != NULL)
-    burin_document_toast(document, "%s", _("The clipboard holds no nodes."));
-  free_pasting(pasting);
+  burin_clipping_dup_snapshot_async(g_value_get_object(value), on_fragment_made, pasting);
 }
 
 static void
-on_paste(GSimpleAction *action, GVariant *parameter, gpointer page)
+on_paste(GSimpleAction *action, GVariant *parameter, gpointer editor)
 {
-  Pasting *pasting = g_new0(Pasting, 1);
-  BurinGraph *graph = burin_page_get_target_graph(page);
+  BurinEditor *self = editor;
+  Pasting *pasting = g_new(Pasting, 1);
 
-  g_set_weak_pointer(&pasting->page, page);
-  pasting->target = burin_model_snapshot(burin_object_get_model(graph));
-  pasting->graph = burin_object_get_id(graph);
-  gdk_clipboard_read_value_async(gtk_widget_get_clipboard(page), BURIN_TYPE_MODEL,
+  *pasting = (Pasting){
+      .document = g_object_ref(self->document),
+      .model = g_object_ref(burin_document_get_model(self->document)),
+      .graph = burin_document_get_target_graph(self->document),
+  };
+  gdk_clipboard_read_value_async(gtk_widget_get_clipboard(self->widget), BURIN_TYPE_CLIPPING,
                                  G_PRIORITY_DEFAULT, NULL, on_clipboard_read, pasting);
 }
 
 static void
-update_actions(BurinPage *page)
+update_actions(BurinEditor *self)
 {
-  gpointer map = g_hash_table_lookup(burin_page_get_actions(page), "edit");
-  g_autoptr(GPtrArray) nodes = burin_document_dup_selected_nodes(burin_page_get_document(page));
+  g_autoptr(GPtrArray) nodes = burin_document_dup_selected_nodes(self->document);
 
-  burin_action_set_enabled(map, "cut", nodes->len > 0);
-  burin_action_set_enabled(map, "copy", nodes->len > 0);
+  burin_action_set_enabled(self->edit, "cut", nodes->len > 0);
+  burin_action_set_enabled(self->edit, "copy", nodes->len > 0);
 }
 
 void
-burin_clipboard_attach(BurinPage *page)
+burin_editor_add_clipboard_actions(BurinEditor *self)
 {
-  static const GActionEntry entries[] = {{"cut", on_copy}, {"copy", on_copy}, {"paste", on_paste}};
+  static const GActionEntry entries[] = {{"cut", on_cut}, {"copy", on_copy}, {"paste", on_paste}};
   static const BurinActionInfo infos[] = {{"edit.cut", N_("Cut"), "<Control>x", TRUE},
                                           {"edit.copy", N_("Copy"), "<Control>c", TRUE},
                                           {"edit.paste", N_("Paste"), "<Control>v", TRUE}};
   static gboolean registered;
 
   if (!registered) {
-    gdk_content_register_serializer(BURIN_TYPE_MODEL, MIME_TYPE, serialize, NULL, NULL);
-    gdk_content_register_deserializer(MIME_TYPE, BURIN_TYPE_MODEL, deserialize, NULL, NULL);
+    gdk_content_register_serializer(BURIN_TYPE_CLIPPING, MIME_TYPE, serialize, NULL, NULL);
+    gdk_content_register_deserializer(MIME_TYPE, BURIN_TYPE_CLIPPING, deserialize, NULL, NULL);
     registered = TRUE;
   }
   burin_actions_describe(N_("Editing"), infos, G_N_ELEMENTS(infos));
-  burin_page_add_entries(page, "edit", entries, G_N_ELEMENTS(entries), page);
-  g_signal_connect_object(burin_page_get_document(page), "selection-changed",
-                          G_CALLBACK(update_actions), page, G_CONNECT_SWAPPED);
-  update_actions(page);
+  g_action_map_add_action_entries(self->edit, entries, G_N_ELEMENTS(entries), self);
+  burin_editor_follow(self, update_actions);
 }

@@ -1,8 +1,8 @@
 /* The list of completions above the expression bar. The focus stays in the entry. */
-#include "app/shell/burin-page-editing.h"
-#include "app/widgets/burin-rows.h"
-#include "app/editing/burin-compose.h"
-#include "document/burin-document-run.h"
+#include "app/editing/burin-completer.h"
+
+#include "app/widgets/burin-table.h"
+#include "app/widgets/burin-widgets.h"
 #include "edit/text/burin-completion.h"
 
 #include <glib/gi18n-lib.h>
@@ -12,11 +12,11 @@
 #define MAX_ROWS 8
 
 typedef struct {
-  BurinPage *page;
+  BurinDocument *document;
   GtkEditable *entry;
   GtkLabel *signature;
   GtkPopover *popover;
-  BurinRows *rows;
+  BurinTable *table; /* of the completion's candidates */
   BurinCompletion *completion;
   gboolean is_typing; /* moving the cursor changes the signature, and opens no list */
   guint idle;
@@ -30,11 +30,12 @@ get_candidate(Completer *self, guint index)
 }
 
 static void
-fill_row(gpointer data, guint position, BurinRowContent *content)
+describe_candidate(gpointer record, BurinRowContent *content, gpointer data)
 {
-  const BurinCandidate *candidate = get_candidate(data, position);
-  content->cells[0] = g_strdup(candidate ? candidate->text : "");
-  content->note = g_strdup(candidate ? candidate->note : NULL);
+  const BurinCandidate *candidate = record;
+
+  content->cells[0] = g_strdup(candidate->text);
+  content->note = g_strdup(candidate->note);
 }
 
 static void
@@ -45,10 +46,10 @@ hide_list(Completer *self)
 }
 
 static void
-accept(Completer *self, guint index)
+accept(Completer *self, const BurinCandidate *candidate)
 {
   const char *text = gtk_editable_get_text(self->entry);
-  g_autofree char *chosen = g_utf8_make_valid(get_candidate(self, index)->text, -1);
+  g_autofree char *chosen = g_utf8_make_valid(candidate->text, -1);
   int position = g_utf8_strlen(text, self->completion->start);
   gtk_editable_delete_text(self->entry, position, gtk_editable_get_position(self->entry));
   gtk_editable_insert_text(self->entry, chosen, -1, &position);
@@ -61,17 +62,23 @@ static void
 show_list(Completer *self, guint count)
 {
   if (!self->popover) {
-    self->rows = burin_rows_new(_("Completions"), NULL, 0, fill_row, self);
+    self->table = burin_table_new(_("Completions"));
+    burin_table_bind(self->table, describe_candidate, NULL, NULL);
     self->popover = g_object_new(GTK_TYPE_POPOVER, "name", "completions", "autohide", FALSE,
                                  "has-arrow", FALSE, "position", GTK_POS_TOP, "halign",
-                                 GTK_ALIGN_START, "can-focus", FALSE, "child", self->rows, NULL);
-    burin_rows_activate_on_click(self->rows);
-    g_signal_connect_swapped(self->rows, "activated", G_CALLBACK(accept), self);
+                                 GTK_ALIGN_START, "can-focus", FALSE, "child", self->table, NULL);
+    burin_table_activate_on_click(self->table);
+    g_signal_connect_swapped(self->table, "activated", G_CALLBACK(accept), self);
     gtk_widget_set_parent(GTK_WIDGET(self->popover), GTK_WIDGET(self->entry));
   }
-  burin_rows_set_count(self->rows, count);
-  burin_rows_select(self->rows, -1);
-  gtk_widget_set_size_request(GTK_WIDGET(self->rows), WIDTH, ROW_HEIGHT * MIN(count, MAX_ROWS));
+
+  g_autoptr(GPtrArray) candidates = g_ptr_array_sized_new(count);
+
+  for (guint i = 0; i < count; i++)
+    g_ptr_array_add(candidates, (gpointer)get_candidate(self, i));
+  burin_table_set_records(self->table, candidates);
+  burin_table_select(self->table, -1);
+  gtk_widget_set_size_request(GTK_WIDGET(self->table), WIDTH, ROW_HEIGHT * MIN(count, MAX_ROWS));
   gtk_popover_popup(self->popover);
   gtk_popover_present(self->popover);
 }
@@ -82,9 +89,12 @@ update(Completer *self)
   g_clear_handle_id(&self->idle, g_source_remove);
   g_autofree char *text =
       gtk_editable_get_chars(self->entry, 0, gtk_editable_get_position(self->entry));
-  BurinAnalysis *types = burin_document_get_analysis(burin_page_get_document(self->page));
-  g_clear_pointer(&self->completion, burin_completion_free);
-  self->completion = burin_completion_new(burin_page_get_target_graph(self->page), types, text);
+  BurinAnalysis *types = burin_document_get_analysis(self->document);
+  /* The rows point into it until they are replaced. */
+  BurinCompletion *outdated = self->completion;
+
+  self->completion =
+      burin_completion_new(burin_document_get_target_graph(self->document), types, text);
 
   const char *signature = self->completion->signature;
   burin_label_set_plain(self->signature, signature ? signature : "");
@@ -93,10 +103,13 @@ update(Completer *self)
   guint count = self->completion->candidates->len;
   gboolean is_complete =
       count > 0 && g_str_equal(get_candidate(self, 0)->text, text + self->completion->start);
-  if (self->is_typing && count > 0 && !is_complete)
+  if (self->is_typing && count > 0 && !is_complete) {
     show_list(self, count);
-  else
+  } else if (self->popover) {
     hide_list(self);
+    burin_table_set_records(self->table, NULL);
+  }
+  g_clear_pointer(&outdated, burin_completion_free);
   self->is_typing = FALSE;
 }
 
@@ -132,14 +145,15 @@ on_key(Completer *self, guint key, guint code, GdkModifierType modifiers)
   if (!self->popover || !gtk_widget_get_visible(GTK_WIDGET(self->popover)))
     return GDK_EVENT_PROPAGATE;
 
-  int count = burin_rows_get_count(self->rows), chosen = burin_rows_get_selected(self->rows);
+  int count = burin_table_get_count(self->table);
+  int chosen = burin_table_get_selected(self->table);
   gboolean is_enter = key == GDK_KEY_Return || key == GDK_KEY_KP_Enter;
   if (key == GDK_KEY_Down)
-    burin_rows_select(self->rows, (chosen + 1) % count);
+    burin_table_select(self->table, (chosen + 1) % count);
   else if (key == GDK_KEY_Up)
-    burin_rows_select(self->rows, (MAX(chosen, 0) + count - 1) % count);
+    burin_table_select(self->table, (MAX(chosen, 0) + count - 1) % count);
   else if (key == GDK_KEY_Tab || (is_enter && chosen >= 0 && !self->idle))
-    accept(self, MAX(chosen, 0));
+    accept(self, get_candidate(self, MAX(chosen, 0)));
   else if (key == GDK_KEY_Escape)
     hide_list(self);
   else
@@ -164,10 +178,10 @@ free_completer(gpointer data)
 }
 
 void
-burin_completer_attach(BurinPage *page, GtkEntry *entry, GtkLabel *signature)
+burin_completer_attach(BurinDocument *document, GtkEntry *entry, GtkLabel *signature)
 {
   Completer *self = g_new(Completer, 1);
-  *self = (Completer){page, GTK_EDITABLE(entry), signature};
+  *self = (Completer){.document = document, .entry = GTK_EDITABLE(entry), .signature = signature};
   g_object_set_data_full(G_OBJECT(entry), "completer", self, free_completer);
 
   GtkEventController *keys = gtk_event_controller_key_new();

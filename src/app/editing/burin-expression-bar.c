@@ -1,7 +1,8 @@
 /* Shows the type and the value of what is typed, follows the debugger, and adds it on Enter. */
-#include "app/canvas/burin-canvas.h"
-#include "app/shell/burin-page-editing.h"
-#include "app/editing/burin-compose.h"
+#include "app/editing/burin-expression-bar.h"
+
+#include "app/editing/burin-completer.h"
+#include "app/editing/burin-submit.h"
 #include "document/burin-document-run.h"
 #include "edit/text/burin-printer.h"
 #include "document/burin-expression-preview.h"
@@ -9,25 +10,26 @@
 
 #include <glib/gi18n-lib.h>
 
-#define BURIN_TYPE_EXPRESSION_BAR (burin_expression_bar_get_type())
-G_DECLARE_FINAL_TYPE(BurinExpressionBar, burin_expression_bar, BURIN, EXPRESSION_BAR, GtkBox)
-
 struct _BurinExpressionBar {
-  GtkBox parent_instance;
-  BurinPage *page; /* NULL once disposed */
+  BurinPanel parent_instance;
+
   GtkEntry *entry;
-  GtkLabel *signature, *result;
+  GtkLabel *signature;
+  GtkLabel *result;
 
   /* One trial at a time, which alone uses the sources. */
   GCancellable *cancellable;
   gboolean is_outdated;
+  gboolean shows_refusal; /* which a preview that is still under way must not cover */
   guint graph_id;
   BurinTrialSources sources;
 };
 
-G_DEFINE_FINAL_TYPE(BurinExpressionBar, burin_expression_bar, GTK_TYPE_BOX)
+G_DEFINE_FINAL_TYPE(BurinExpressionBar, burin_expression_bar, BURIN_TYPE_PANEL)
 
 typedef struct {
+  /* Not the task's source object, whose last reference the thread might drop. */
+  BurinExpressionBar *bar;
   BurinModel *snapshot;
   guint graph_id;
   char *text;
@@ -35,17 +37,18 @@ typedef struct {
   BurinTrial *trial;
   char *summary;
   GError *error;
-} Job;
+} PreviewWork;
 
 static void
-free_job(Job *job)
+free_work(PreviewWork *work)
 {
-  g_object_unref(job->snapshot);
-  g_free(job->text);
-  g_clear_pointer(&job->trial, burin_trial_free);
-  g_free(job->summary);
-  g_clear_error(&job->error);
-  g_free(job);
+  g_object_unref(work->bar);
+  g_object_unref(work->snapshot);
+  g_free(work->text);
+  g_clear_pointer(&work->trial, burin_trial_free);
+  g_free(work->summary);
+  g_clear_error(&work->error);
+  g_free(work);
 }
 
 static char *
@@ -75,15 +78,15 @@ dup_summary(BurinTrial *trial)
 
 /* The first round finds the types, so that they need not wait for the values of the second. */
 static void
-work(GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+work_in_thread(GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
-  Job *job = data;
-  if (!job->trial)
-    job->trial = burin_trial_new(job->snapshot, job->graph_id, job->text, &job->error);
+  PreviewWork *work = data;
+  if (!work->trial)
+    work->trial = burin_trial_new(work->snapshot, work->graph_id, work->text, &work->error);
   else
-    burin_trial_evaluate(job->trial, job->sources, cancellable, &job->error);
-  g_free(job->summary);
-  job->summary = job->trial ? dup_summary(job->trial) : NULL;
+    burin_trial_evaluate(work->trial, work->sources, cancellable, &work->error);
+  g_free(work->summary);
+  work->summary = work->trial ? dup_summary(work->trial) : NULL;
   g_task_return_boolean(task, TRUE);
 }
 
@@ -98,8 +101,10 @@ show_result(BurinExpressionBar *self, const char *summary, const GError *error)
   gtk_widget_set_visible(GTK_WIDGET(self->result), text != NULL);
   gboolean is_fault =
       error && !(summary && g_error_matches(error, BURIN_ERROR, BURIN_ERROR_NOT_FOUND));
-  (is_fault ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(GTK_WIDGET(self->result),
-                                                                      "error");
+  if (is_fault)
+    gtk_widget_add_css_class(GTK_WIDGET(self->result), "error");
+  else
+    gtk_widget_remove_css_class(GTK_WIDGET(self->result), "error");
 
   const char *typed = gtk_editable_get_text(GTK_EDITABLE(self->entry));
   g_autoptr(PangoAttrList) marks = pango_attr_list_new();
@@ -113,38 +118,52 @@ show_result(BurinExpressionBar *self, const char *summary, const GError *error)
   gtk_entry_set_attributes(self->entry, marks);
 }
 
+/* Work under way holds on to the bar, which may thus outlast its window. */
+static gboolean
+is_in_window(BurinExpressionBar *self)
+{
+  return gtk_widget_get_root(GTK_WIDGET(self)) != NULL;
+}
+
+static BurinGraph *
+get_target_graph(BurinExpressionBar *self)
+{
+  return burin_document_get_target_graph(burin_panel_get_document(self));
+}
+
 static void refresh(BurinExpressionBar *self);
-static void start(BurinExpressionBar *self, Job *job);
+static void start(BurinExpressionBar *self, PreviewWork *work);
 
 static void
 on_worked(GObject *source, GAsyncResult *result, gpointer data)
 {
-  BurinExpressionBar *self = BURIN_EXPRESSION_BAR(source);
-  Job *job = data;
+  PreviewWork *work = data;
+  g_autoptr(BurinExpressionBar) self = g_object_ref(work->bar);
+
   g_clear_object(&self->cancellable);
-  if (self->page && !self->is_outdated) {
-    show_result(self, job->summary, job->error);
-    if (!job->error && !job->sources) {
-      BurinDocumentRun *control = burin_document_get_run(burin_page_get_document(self->page));
-      job->sources = &self->sources;
-      burin_trial_sources_set(job->sources, burin_document_run_get_view(control),
-                              burin_debugger_get_inputs(burin_document_run_get_debugger(control)));
-      start(self, job);
+  if (is_in_window(self) && !self->is_outdated && !self->shows_refusal) {
+    show_result(self, work->summary, work->error);
+    if (!work->error && !work->sources) {
+      BurinDocumentRun *run = burin_document_get_run(burin_panel_get_document(self));
+      work->sources = &self->sources;
+      burin_trial_sources_set(work->sources, burin_document_run_get_view(run),
+                              burin_debugger_get_inputs(burin_document_run_get_debugger(run)));
+      start(self, work);
       return;
     }
   }
-  free_job(job);
+  free_work(work);
   if (self->is_outdated)
     refresh(self);
 }
 
 static void
-start(BurinExpressionBar *self, Job *job)
+start(BurinExpressionBar *self, PreviewWork *work)
 {
   self->cancellable = g_cancellable_new();
-  g_autoptr(GTask) task = g_task_new(self, self->cancellable, on_worked, job);
-  g_task_set_task_data(task, job, NULL);
-  g_task_run_in_thread(task, work);
+  g_autoptr(GTask) task = g_task_new(NULL, self->cancellable, on_worked, work);
+  g_task_set_task_data(task, work, NULL);
+  g_task_run_in_thread(task, work_in_thread);
 }
 
 static char *
@@ -156,9 +175,10 @@ dup_statement(BurinExpressionBar *self)
 static void
 refresh(BurinExpressionBar *self)
 {
-  if (!self->page)
+  if (!is_in_window(self))
     return;
   g_autofree char *text = dup_statement(self);
+  self->shows_refusal = FALSE;
   self->is_outdated = self->cancellable != NULL;
   g_cancellable_cancel(self->cancellable);
   if (!*text)
@@ -170,12 +190,16 @@ refresh(BurinExpressionBar *self)
     return;
   }
 
-  BurinGraph *graph = burin_page_get_target_graph(self->page);
-  Job *job = g_new(Job, 1);
+  BurinGraph *graph = get_target_graph(self);
+  PreviewWork *work = g_new(PreviewWork, 1);
   self->graph_id = burin_object_get_id(graph);
-  *job = (Job){burin_model_snapshot(burin_object_get_model(graph)), self->graph_id,
-               g_steal_pointer(&text)};
-  start(self, job);
+  *work = (PreviewWork){
+      .bar = g_object_ref(self),
+      .snapshot = burin_model_snapshot(burin_object_get_model(graph)),
+      .graph_id = self->graph_id,
+      .text = g_steal_pointer(&text),
+  };
+  start(self, work);
 }
 
 /* The canvas may not have caught up with the change yet. */
@@ -189,39 +213,51 @@ on_settled(gpointer data)
 static void
 queue_refresh(BurinExpressionBar *self)
 {
-  if (self->page && gtk_entry_get_text_length(self->entry) > 0)
+  if (is_in_window(self) && gtk_entry_get_text_length(self->entry) > 0)
     g_idle_add_full(G_PRIORITY_DEFAULT_IDLE, on_settled, g_object_ref(self), g_object_unref);
 }
 
 static void
 on_selection_changed(BurinExpressionBar *self)
 {
-  if (self->page && gtk_entry_get_text_length(self->entry) > 0 &&
-      burin_object_get_id(burin_page_get_target_graph(self->page)) != self->graph_id)
+  if (is_in_window(self) && gtk_entry_get_text_length(self->entry) > 0 &&
+      burin_object_get_id(get_target_graph(self)) != self->graph_id)
     queue_refresh(self);
 }
 
 static void
-on_run_changed(BurinExpressionBar *self, BurinDocumentRun *control)
+on_run_changed(BurinExpressionBar *self, BurinDocumentRun *run)
 {
-  if (!burin_debugger_is_busy(burin_document_run_get_debugger(control)))
+  if (!burin_debugger_is_busy(burin_document_run_get_debugger(run)))
     queue_refresh(self);
+}
+
+static gboolean
+on_answer(gpointer widget, const GError *error)
+{
+  BurinExpressionBar *self = widget;
+
+  if (error != NULL && !burin_error_is_cancellation(error) && is_in_window(self)) {
+    self->shows_refusal = TRUE;
+    show_result(self, NULL, error);
+    gtk_widget_error_bell(widget);
+  }
+  return gtk_widget_get_mapped(widget);
 }
 
 static void
 add_typed(BurinExpressionBar *self, gboolean as_output)
 {
   g_autofree char *text = dup_statement(self);
-  g_autoptr(GError) error = NULL;
+
   if (!*text)
     return;
-  if (burin_page_add_statement(self->page, burin_page_get_target_graph(self->page), text, as_output,
-                               &error)) {
-    gtk_editable_set_text(GTK_EDITABLE(self->entry), "");
-  } else {
-    show_result(self, NULL, error);
-    gtk_widget_error_bell(GTK_WIDGET(self));
-  }
+
+  g_autoptr(BurinCommand) command =
+      burin_command_new_statement(text, get_target_graph(self), as_output);
+
+  burin_submit_typed(burin_panel_get_document(self), self, GTK_EDITABLE(self->entry), command,
+                     on_answer);
 }
 
 static void
@@ -235,13 +271,6 @@ on_shift_enter(GtkWidget *widget, GVariant *arguments, gpointer data)
 {
   add_typed(BURIN_EXPRESSION_BAR(widget), TRUE);
   return GDK_EVENT_STOP;
-}
-
-static gboolean
-on_escape(GtkWidget *widget, GVariant *arguments, gpointer data)
-{
-  BurinExpressionBar *self = BURIN_EXPRESSION_BAR(widget);
-  return gtk_widget_grab_focus(GTK_WIDGET(burin_page_get_canvas(self->page)));
 }
 
 static void
@@ -260,13 +289,24 @@ on_typed(BurinExpressionBar *self)
 }
 
 static void
-burin_expression_bar_dispose(GObject *object)
+burin_expression_bar_constructed(GObject *object)
 {
   BurinExpressionBar *self = BURIN_EXPRESSION_BAR(object);
-  g_clear_weak_pointer(&self->page);
-  g_cancellable_cancel(self->cancellable);
-  gtk_widget_dispose_template(GTK_WIDGET(self), BURIN_TYPE_EXPRESSION_BAR);
-  G_OBJECT_CLASS(burin_expression_bar_parent_class)->dispose(object);
+  BurinDocument *document = burin_panel_get_document(self);
+
+  G_OBJECT_CLASS(burin_expression_bar_parent_class)->constructed(object);
+  burin_completer_attach(document, self->entry, self->signature);
+  BURIN_FOLLOW(document, "changed", queue_refresh, self);
+  BURIN_FOLLOW(document, "selection-changed", on_selection_changed, self);
+  BURIN_FOLLOW(burin_document_get_run(document), "changed", on_run_changed, self);
+  BURIN_FOLLOW(burin_document_get_run(document), "inputs-changed", queue_refresh, self);
+}
+
+static void
+burin_expression_bar_unroot(GtkWidget *widget)
+{
+  g_cancellable_cancel(BURIN_EXPRESSION_BAR(widget)->cancellable);
+  GTK_WIDGET_CLASS(burin_expression_bar_parent_class)->unroot(widget);
 }
 
 static void
@@ -279,17 +319,16 @@ burin_expression_bar_finalize(GObject *object)
 static void
 burin_expression_bar_class_init(BurinExpressionBarClass *klass)
 {
-  G_OBJECT_CLASS(klass)->dispose = burin_expression_bar_dispose;
+  G_OBJECT_CLASS(klass)->constructed = burin_expression_bar_constructed;
   G_OBJECT_CLASS(klass)->finalize = burin_expression_bar_finalize;
-  gtk_widget_class_set_template_from_resource(GTK_WIDGET_CLASS(klass),
-                                              "/org/burin/Burin/editing/expression-bar.ui");
+  GTK_WIDGET_CLASS(klass)->unroot = burin_expression_bar_unroot;
+  BURIN_SET_TEMPLATE(klass, "editing/expression-bar.ui");
   BURIN_BIND(klass, BurinExpressionBar, entry);
   BURIN_BIND(klass, BurinExpressionBar, signature);
   BURIN_BIND(klass, BurinExpressionBar, result);
   BURIN_BIND_CALLBACK(klass, on_typed);
   BURIN_BIND_CALLBACK(klass, on_activate);
   BURIN_BIND_CALLBACK(klass, on_clear);
-  gtk_widget_class_add_binding(GTK_WIDGET_CLASS(klass), GDK_KEY_Escape, 0, on_escape, NULL);
   gtk_widget_class_add_binding(GTK_WIDGET_CLASS(klass), GDK_KEY_Return, GDK_SHIFT_MASK,
                                on_shift_enter, NULL);
 }
@@ -300,25 +339,10 @@ burin_expression_bar_init(BurinExpressionBar *self)
   gtk_widget_init_template(GTK_WIDGET(self));
 }
 
-GtkWidget *
-burin_expression_bar_new(BurinPage *page)
-{
-  BurinExpressionBar *self = g_object_new(BURIN_TYPE_EXPRESSION_BAR, NULL);
-  /* A trial holds on to the bar, which may thus outlive its page. */
-  g_set_weak_pointer(&self->page, page);
-  burin_completer_attach(page, self->entry, self->signature);
-  BURIN_FOLLOW(burin_page_get_document(page), "changed", queue_refresh, self);
-  BURIN_FOLLOW(burin_page_get_document(page), "selection-changed", on_selection_changed, self);
-  BURIN_FOLLOW(burin_document_get_run(burin_page_get_document(page)), "changed", on_run_changed, self);
-  BURIN_FOLLOW(burin_document_get_run(burin_page_get_document(page)), "inputs-changed", queue_refresh, self);
-  return GTK_WIDGET(self);
-}
-
 void
-burin_expression_bar_begin(GtkWidget *bar)
+burin_expression_bar_begin(BurinExpressionBar *self)
 {
-  BurinExpressionBar *self = BURIN_EXPRESSION_BAR(bar);
-  BurinValue *value = burin_document_get_selected_value(burin_page_get_document(self->page));
+  BurinValue *value = burin_document_get_selected_value(burin_panel_get_document(self));
   if (value && gtk_entry_get_text_length(self->entry) == 0) {
     g_autoptr(GString) name = g_string_new(NULL);
     burin_append_text_name(name, burin_value_get_name(value));

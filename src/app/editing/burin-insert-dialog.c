@@ -1,10 +1,12 @@
 /* Insert Model: matches another model's inputs to values, and makes an `inline` statement. */
-#include "app/shell/burin-page-editing.h"
-#include "app/editing/burin-compose.h"
-#include "document/burin-document-run.h"
+#include "app/editing/burin-insert-dialog.h"
+
+#include "app/editing/burin-submit.h"
+#include "app/widgets/burin-widgets.h"
 #include "edit/files/burin-insert-model.h"
 #include "edit/files/burin-text-form.h"
 #include "edit/text/burin-printer.h"
+#include "inputs/burin-inputs.h"
 #include "render/burin-font.h"
 #include "tensor/burin-format.h"
 
@@ -17,11 +19,16 @@ G_DECLARE_FINAL_TYPE(BurinInsertDialog, burin_insert_dialog, BURIN, INSERT_DIALO
 
 struct _BurinInsertDialog {
   GtkWindow parent_instance;
-  BurinPage *page; /* weak */
+
+  BurinDocument *document;
+  BurinModel *model; /* keeps the graph and the values on offer alive through a reload */
+  BurinGraph *graph;
   char *path;
-  guint graph_id;
-  GPtrArray *inputs, *outputs; /* their rows */
-  AdwPreferencesGroup *input_group, *output_group;
+  GPtrArray *inputs;  /* a GtkDropDown for each */
+  GPtrArray *outputs; /* an AdwEntryRow for each */
+
+  AdwPreferencesGroup *input_group;
+  AdwPreferencesGroup *output_group;
   GtkLabel *refusal;
   GtkWidget *confirm;
 };
@@ -35,34 +42,53 @@ show_refusal(BurinInsertDialog *self, const char *text)
   gtk_widget_set_visible(GTK_WIDGET(self->refusal), TRUE);
 }
 
-static void
-on_confirmed(BurinInsertDialog *self)
+static char *
+dup_statement(BurinInsertDialog *self)
 {
-  g_autoptr(GString) text = g_string_new(NULL);
+  GString *text = g_string_new(NULL);
   for (guint i = 0; i < self->outputs->len; i++)
     burin_append_text_name(g_string_append(text, i > 0 ? ", " : ""),
                            gtk_editable_get_text(self->outputs->pdata[i]));
   burin_append_quoted(g_string_append(text, self->outputs->len ? " = inline(" : "inline("),
                       self->path, -1);
   for (guint i = 0; i < self->inputs->len; i++) {
-    GPtrArray *names = g_object_get_data(self->inputs->pdata[i], "names");
-    burin_append_text_name(g_string_append(text, ", "),
-                           names->pdata[gtk_drop_down_get_selected(self->inputs->pdata[i])]);
-  }
-  g_string_append_c(text, ')');
+    GPtrArray *values = g_object_get_data(self->inputs->pdata[i], "values");
+    BurinValue *value = values->pdata[gtk_drop_down_get_selected(self->inputs->pdata[i])];
 
-  g_autoptr(GError) error = NULL;
-  gpointer graph =
-      self->page ? burin_model_lookup(burin_document_get_model(burin_page_get_document(self->page)),
-                                      self->graph_id)
-                 : NULL;
-  if (!BURIN_IS_GRAPH(graph) ||
-      burin_page_add_statement(self->page, graph, text->str, FALSE, &error)) {
-    gtk_window_destroy(GTK_WINDOW(self));
-    return;
+    burin_append_text_name(g_string_append(text, ", "), burin_value_get_name(value));
   }
-  g_autofree char *cause = burin_error_dup_cause(error, NULL);
-  show_refusal(self, cause);
+  return g_string_free(g_string_append_c(text, ')'), FALSE);
+}
+
+static gboolean
+on_answer(gpointer widget, const GError *error)
+{
+  BurinInsertDialog *self = widget;
+
+  if (!gtk_widget_get_visible(widget))
+    return FALSE;
+  gtk_widget_set_sensitive(self->confirm, TRUE);
+  if (error == NULL) {
+    gtk_window_destroy(widget);
+  } else if (!burin_error_is_cancellation(error)) {
+    g_autofree char *cause = burin_error_dup_cause(error, NULL);
+
+    show_refusal(self, cause);
+  }
+  return TRUE;
+}
+
+static void
+on_confirmed(BurinInsertDialog *self)
+{
+  if (!gtk_widget_get_sensitive(self->confirm))
+    return;
+
+  g_autofree char *statement = dup_statement(self);
+  g_autoptr(BurinCommand) command = burin_command_new_statement(statement, self->graph, FALSE);
+
+  gtk_widget_set_sensitive(self->confirm, FALSE);
+  burin_submit(self->document, self, command, on_answer);
 }
 
 /* How likely the user means this value for that input. */
@@ -73,27 +99,30 @@ rate(BurinDocument *document, BurinValue *value, const char *input_name)
     return 3 + (value == burin_document_get_selected_value(document));
   if (value == burin_document_get_selected_value(document))
     return 4;
-  return burin_value_get_output(value) ? 2 : burin_value_get_input(value) ? 1 : 0;
+  if (burin_value_get_output(value))
+    return 2;
+  return burin_value_get_input(value) ? 1 : 0;
 }
 
 static void
 add_input_row(BurinInsertDialog *self, BurinDeclaration *input, GPtrArray *values)
 {
-  BurinDocument *document = burin_page_get_document(self->page);
+  BurinDocument *document = self->document;
   const char *name = burin_value_get_name(burin_declaration_get_value(input));
   g_autoptr(GtkStringList) shown = gtk_string_list_new(NULL);
-  GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-  int best = 0, best_rating = -1;
+  GPtrArray *fitting = g_ptr_array_new();
+  int best = 0;
+  int best_rating = -1;
   for (guint i = 0; i < values->len; i++) {
     BurinValue *value = values->pdata[i];
     if (!burin_input_accepts(
             input, burin_analysis_get_value_type(burin_document_get_analysis(document), value)))
       continue;
     if (rate(document, value, name) > best_rating) {
-      best = names->len;
+      best = fitting->len;
       best_rating = rate(document, value, name);
     }
-    g_ptr_array_add(names, g_strdup(burin_value_get_name(value)));
+    g_ptr_array_add(fitting, value);
     gtk_string_list_take(shown,
                          burin_text_for_display(burin_value_get_name(value), MAX_NAME_CHARS));
   }
@@ -109,13 +138,13 @@ add_input_row(BurinInsertDialog *self, BurinDeclaration *input, GPtrArray *value
   g_object_set(choice, "name", id, "enable-search", TRUE, "valign", GTK_ALIGN_CENTER, "selected",
                best, NULL);
   g_object_set(row, "title", title, "subtitle", subtitle, NULL);
-  g_object_set_data_full(G_OBJECT(choice), "names", names, (GDestroyNotify)g_ptr_array_unref);
+  g_object_set_data_full(G_OBJECT(choice), "values", fitting, (GDestroyNotify)g_ptr_array_unref);
   burin_set_accessible_name(choice, title);
   adw_action_row_add_suffix(ADW_ACTION_ROW(row), choice);
   adw_preferences_group_add(self->input_group, row);
   g_ptr_array_add(self->inputs, choice);
 
-  if (names->len == 0) {
+  if (fitting->len == 0) {
     g_autofree char *text =
         g_strdup_printf(_("No value here fits the input “%s”, which takes %s."), title, subtitle);
     show_refusal(self, text);
@@ -135,8 +164,7 @@ add_output_row(BurinInsertDialog *self, BurinDeclaration *output, BurinModel *mo
   g_autofree char *text = g_utf8_make_valid(unique, -1);
   g_autofree char *id = g_strdup_printf("insert-output-%u", self->outputs->len);
   GtkWidget *row = g_object_new(ADW_TYPE_ENTRY_ROW, "title", title, "text", text, "name", id, NULL);
-  g_signal_connect_swapped(gtk_editable_get_delegate(GTK_EDITABLE(row)), "activate",
-                           G_CALLBACK(gtk_widget_activate), self->confirm);
+  BURIN_FOLLOW(gtk_editable_get_delegate(GTK_EDITABLE(row)), "activate", on_confirmed, self);
   adw_preferences_group_add(self->output_group, row);
   g_ptr_array_add(self->outputs, row);
 }
@@ -145,7 +173,8 @@ static void
 burin_insert_dialog_finalize(GObject *object)
 {
   BurinInsertDialog *self = BURIN_INSERT_DIALOG(object);
-  g_clear_weak_pointer(&self->page);
+  g_object_unref(self->model);
+  g_object_unref(self->document);
   g_free(self->path);
   g_ptr_array_unref(self->inputs);
   g_ptr_array_unref(self->outputs);
@@ -156,8 +185,7 @@ static void
 burin_insert_dialog_class_init(BurinInsertDialogClass *klass)
 {
   G_OBJECT_CLASS(klass)->finalize = burin_insert_dialog_finalize;
-  gtk_widget_class_set_template_from_resource(GTK_WIDGET_CLASS(klass),
-                                              "/org/burin/Burin/editing/insert-dialog.ui");
+  BURIN_SET_TEMPLATE(klass, "editing/insert-dialog.ui");
   BURIN_BIND(klass, BurinInsertDialog, input_group);
   BURIN_BIND(klass, BurinInsertDialog, output_group);
   BURIN_BIND(klass, BurinInsertDialog, refusal);
@@ -173,19 +201,20 @@ burin_insert_dialog_init(BurinInsertDialog *self)
   self->inputs = g_ptr_array_new();
   self->outputs = g_ptr_array_new();
   gtk_widget_init_template(GTK_WIDGET(self));
+  burin_submit_cancel_on_close(GTK_WINDOW(self));
 }
 
 typedef struct {
-  BurinPage *page; /* weak */
+  GtkWidget *parent; /* weak */
   char *path;
   BurinModel *source;
-} Reading;
+} InsertedFile;
 
 static void
 free_reading(gpointer data)
 {
-  Reading *reading = data;
-  g_clear_weak_pointer(&reading->page);
+  InsertedFile *reading = data;
+  g_clear_weak_pointer(&reading->parent);
   g_free(reading->path);
   g_clear_object(&reading->source);
   g_free(reading);
@@ -194,7 +223,7 @@ free_reading(gpointer data)
 static gboolean
 read_source(BurinJob *job, gpointer data, GError **error)
 {
-  Reading *reading = data;
+  InsertedFile *reading = data;
   reading->source = burin_model_open(reading->path, burin_job_get_cancellable(job), error);
   return reading->source != NULL;
 }
@@ -202,24 +231,24 @@ read_source(BurinJob *job, gpointer data, GError **error)
 static void
 on_read(BurinDocument *document, gpointer data, const GError *error)
 {
-  Reading *reading = data;
-  GtkWidget *page = GTK_WIDGET(reading->page);
-  if (!page || !gtk_widget_get_root(page) ||
-      g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+  InsertedFile *reading = data;
+  GtkWidget *parent = reading->parent;
+  if (!parent || !gtk_widget_get_root(parent) || burin_error_is_cancellation(error))
     return;
   if (error) {
-    burin_show_error(page, _("Cannot Insert the Model"), error->message);
+    burin_show_error(parent, _("Cannot Insert the Model"), error->message);
     return;
   }
 
   BurinInsertDialog *self =
-      g_object_new(BURIN_TYPE_INSERT_DIALOG, "transient-for", gtk_widget_get_root(page), NULL);
-  BurinGraph *graph = burin_page_get_target_graph(reading->page);
+      g_object_new(BURIN_TYPE_INSERT_DIALOG, "transient-for", gtk_widget_get_root(parent), NULL);
+  BurinGraph *graph = burin_document_get_target_graph(document);
   BurinGraph *source = burin_model_get_graph(reading->source);
   g_autoptr(GPtrArray) values = burin_graph_dup_visible_values(graph);
-  g_set_weak_pointer(&self->page, reading->page);
+  self->document = g_object_ref(document);
+  self->model = g_object_ref(burin_document_get_model(document));
   self->path = g_strdup(reading->path);
-  self->graph_id = burin_object_get_id(graph);
+  self->graph = graph;
   BURIN_FOR_EACH (BurinDeclaration, input, burin_graph_get_inputs(source))
     if (!burin_value_is_initializer(burin_declaration_get_value(input)))
       add_input_row(self, input, values);
@@ -231,18 +260,17 @@ on_read(BurinDocument *document, gpointer data, const GError *error)
 }
 
 static void
-on_file_chosen(GtkWidget *page, const char *path, gpointer data)
+on_file_chosen(GtkWidget *parent, const char *path, gpointer document)
 {
-  Reading *reading = g_new0(Reading, 1);
-  g_set_weak_pointer(&reading->page, BURIN_PAGE(page));
+  InsertedFile *reading = g_new0(InsertedFile, 1);
+  g_set_weak_pointer(&reading->parent, parent);
   reading->path = g_strdup(path);
-  burin_document_run_job(burin_page_get_document(reading->page), _("Reading"), read_source, on_read,
-                         reading, free_reading);
+  burin_document_run_job(document, _("Reading"), read_source, on_read, reading, free_reading);
 }
 
 void
-burin_show_insert_dialog(BurinPage *page)
+burin_insert_dialog_show(BurinDocument *document, GtkWidget *parent)
 {
-  burin_choose_file(GTK_WIDGET(page), _("Insert Model"), "*.onnx;*.onnxtxt;*.onnxtext", NULL,
-                    on_file_chosen, NULL, NULL);
+  burin_choose_file(parent, _("Insert Model"), "*.onnx;*.onnxtxt;*.onnxtext", NULL, on_file_chosen,
+                    g_object_ref(document), g_object_unref);
 }

@@ -1,10 +1,10 @@
 /* Chooses a pass and its options, previews it on a copy of the model, and applies it. */
-#include "app/widgets/burin-rows.h"
-#include "app/editing/burin-compose.h"
-#include "document/burin-document-run.h"
-#include "edit/commands/burin-edit.h"
+#include "app/editing/burin-passes-dialog.h"
+
+#include "app/editing/burin-submit.h"
+#include "app/widgets/burin-table.h"
+#include "app/widgets/burin-widgets.h"
 #include "edit/passes/burin-passes.h"
-#include "edit/surgery/burin-surgery.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -16,19 +16,29 @@ struct _BurinPassesDialog {
   BurinDocument *document;
   const BurinPassInfo *pass;
   GPtrArray *fields; /* one widget for each of its options */
-  GPtrArray *changes;
-  gboolean is_previewing, is_outdated;
+  BurinDraft *draft; /* the preview on show, or NULL */
+  /* One preview is made at a time, as each holds a copy of the model. NULL when none is. */
+  GCancellable *previewing;
 
   GtkListBox *passes;
-  GtkLabel *summary, *outcome;
+  GtkLabel *summary;
+  GtkLabel *outcome;
   GtkBox *options;
   GtkCheckButton *only_selected;
-  AdwBin *preview;
+  BurinTable *changes;
+  GtkWidget *content;
   GtkWidget *confirm;
-  BurinRows *rows;
 };
 
 G_DEFINE_FINAL_TYPE(BurinPassesDialog, burin_passes_dialog, GTK_TYPE_WINDOW)
+
+static const char *
+get_option_text(gpointer field)
+{
+  if (GTK_IS_EDITABLE(field))
+    return gtk_editable_get_text(field);
+  return gtk_check_button_get_active(field) ? "true" : "false";
+}
 
 /* NAME:KEY=VALUE,... with the options that differ from their defaults. */
 static char *
@@ -36,10 +46,8 @@ dup_pass_word(BurinPassesDialog *self)
 {
   GString *word = g_string_new(self->pass->name);
   for (guint i = 0; i < self->fields->len; i++) {
-    gpointer field = self->fields->pdata[i];
-    const char *text = GTK_IS_EDITABLE(field)               ? gtk_editable_get_text(field)
-                       : gtk_check_button_get_active(field) ? "true"
-                                                            : "false";
+    const char *text = get_option_text(self->fields->pdata[i]);
+
     if (!g_str_equal(text, self->pass->options[i]->fallback))
       g_string_append_printf(word, "%c%s=%s", strchr(word->str, ':') ? ',' : ':',
                              self->pass->options[i]->name, text);
@@ -47,114 +55,84 @@ dup_pass_word(BurinPassesDialog *self)
   return g_string_free(word, FALSE);
 }
 
-static GPtrArray *
-dup_chosen_nodes(BurinPassesDialog *self)
+static BurinCommand *
+new_command(BurinPassesDialog *self)
 {
-  return gtk_check_button_get_active(self->only_selected)
-             ? burin_document_dup_selected_nodes(self->document)
-             : NULL;
-}
+  g_autofree char *word = dup_pass_word(self);
+  BurinCommand *command = burin_command_new(BURIN_VERB_PASS, BURIN_ARG_WORD(word));
 
-typedef struct {
-  BurinModel *copy;
-  char *word;
-  GPtrArray *nodes, *changes, *notices;
-  guint n_before, n_after;
-} Preview;
+  if (gtk_check_button_get_active(self->only_selected)) {
+    g_autoptr(GPtrArray) nodes = burin_document_dup_selected_nodes(self->document);
 
-static void
-free_preview(gpointer data)
-{
-  Preview *preview = data;
-  g_object_unref(preview->copy);
-  g_free(preview->word);
-  g_clear_pointer(&preview->nodes, g_ptr_array_unref);
-  g_ptr_array_unref(preview->changes);
-  g_ptr_array_unref(preview->notices);
-  g_free(preview);
-}
-
-static guint
-count_nodes(BurinModel *model)
-{
-  g_autoptr(GPtrArray) nodes = burin_model_dup_nodes(model);
-  return nodes->len;
-}
-
-static void
-work(GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
-{
-  Preview *preview = data;
-  GError *error = NULL;
-  preview->n_before = count_nodes(preview->copy);
-  if (!burin_model_rewrite(preview->copy, preview->word, preview->nodes,
-                           &(BurinPassWatcher){preview->changes, preview->notices}, &error)) {
-    g_task_return_error(task, error);
-    return;
+    burin_command_append(command, BURIN_ARG_WORD("--nodes"), BURIN_ARG_OBJECTS(nodes));
   }
-  preview->n_after = count_nodes(preview->copy);
-  g_task_return_boolean(task, TRUE);
+  return command;
+}
+
+/* @draft may be NULL. */
+static void
+show_outcome(BurinPassesDialog *self, const char *outcome, BurinDraft *draft)
+{
+  GPtrArray *changes = draft != NULL ? draft->report->changes : NULL;
+
+  burin_table_set_records(self->changes, changes);
+  g_clear_pointer(&self->draft, burin_draft_unref);
+  self->draft = draft != NULL ? burin_draft_ref(draft) : NULL;
+  burin_label_set_plain(self->outcome, outcome);
+  gtk_widget_set_sensitive(self->confirm, changes != NULL && changes->len > 0);
 }
 
 static void
-show_changes(BurinPassesDialog *self, const char *outcome, GPtrArray *changes)
+show_draft(BurinPassesDialog *self, BurinDraft *draft)
 {
-  g_clear_pointer(&self->changes, g_ptr_array_unref);
-  self->changes = changes ? g_ptr_array_ref(changes) : NULL;
-  burin_rows_set_count(self->rows, changes ? changes->len : 0);
-  burin_label_set_plain(self->outcome, outcome);
-  gtk_widget_set_sensitive(self->confirm, changes && changes->len > 0);
+  const GPtrArray *notices = draft->report->notices;
+  guint count = draft->report->changes->len;
+  g_autoptr(GString) outcome = g_string_new(NULL);
+
+  if (count > 0)
+    g_string_printf(outcome,
+                    ngettext("%u change. Nodes: %u before, %u after.",
+                             "%u changes. Nodes: %u before, %u after.", count),
+                    count, draft->n_nodes_before, draft->n_nodes_after);
+  for (guint i = 0; i < notices->len; i++)
+    g_string_append_printf(outcome, "%s%s", outcome->len ? "\n" : "", (char *)notices->pdata[i]);
+  show_outcome(self, outcome->str, draft);
 }
 
 static void refresh(BurinPassesDialog *self);
 
 static void
-on_previewed(GObject *source, GAsyncResult *result, gpointer data)
+on_previewed(GObject *document, GAsyncResult *result, gpointer data)
 {
-  BurinPassesDialog *self = BURIN_PASSES_DIALOG(source);
-  Preview *preview = g_task_get_task_data(G_TASK(result));
+  g_autoptr(BurinPassesDialog) self = data;
+  g_autoptr(GCancellable) previewing = g_steal_pointer(&self->previewing);
   g_autoptr(GError) error = NULL;
-  g_task_propagate_boolean(G_TASK(result), &error);
-  self->is_previewing = FALSE;
-  if (!self->document || self->is_outdated) {
-    refresh(self);
-    return;
-  }
+  g_autoptr(BurinDraft) draft = burin_document_draft_finish(self->document, result, &error);
 
-  guint count = preview->changes->len;
-  g_autoptr(GString) outcome = g_string_new(error ? error->message : NULL);
-  if (count > 0)
-    g_string_printf(outcome,
-                    ngettext("%u change. Nodes: %u before, %u after.",
-                             "%u changes. Nodes: %u before, %u after.", count),
-                    count, preview->n_before, preview->n_after);
-  for (guint i = 0; i < preview->notices->len; i++)
-    g_string_append_printf(outcome, "%s%s", outcome->len ? "\n" : "",
-                           (char *)preview->notices->pdata[i]);
-  show_changes(self, outcome->str, preview->changes);
+  if (g_cancellable_is_cancelled(previewing))
+    refresh(self);
+  else if (draft != NULL)
+    show_draft(self, draft);
+  else
+    show_outcome(self, error->message, NULL);
 }
 
 static void
 refresh(BurinPassesDialog *self)
 {
-  if (!self->document || !self->pass)
+  if (!gtk_widget_get_visible(GTK_WIDGET(self)) || burin_submit_is_busy(self))
     return;
-  show_changes(self, _("Finding what would change…"), NULL);
-  self->is_outdated = self->is_previewing;
-  if (self->is_previewing)
+  show_outcome(self, _("Finding what would change…"), NULL);
+  if (self->previewing != NULL) {
+    g_cancellable_cancel(self->previewing);
     return;
+  }
 
-  Preview *preview = g_new(Preview, 1);
-  *preview = (Preview){burin_model_copy(burin_document_get_model(self->document)),
-                       dup_pass_word(self), dup_chosen_nodes(self), burin_pass_changes_new(),
-                       g_ptr_array_new_with_free_func(g_free)};
-  for (guint i = 0; preview->nodes && i < preview->nodes->len; i++)
-    preview->nodes->pdata[i] =
-        burin_model_lookup(preview->copy, burin_object_get_id(preview->nodes->pdata[i]));
-  g_autoptr(GTask) task = g_task_new(self, NULL, on_previewed, NULL);
-  g_task_set_task_data(task, preview, free_preview);
-  self->is_previewing = TRUE;
-  g_task_run_in_thread(task, work);
+  g_autoptr(BurinCommand) command = new_command(self);
+
+  self->previewing = g_cancellable_new();
+  burin_document_draft_async(self->document, command, self->previewing, on_previewed,
+                             g_object_ref(self));
 }
 
 static void
@@ -184,7 +162,7 @@ add_option(BurinPassesDialog *self, const BurinPassOption *option)
 static void
 on_pass_chosen(BurinPassesDialog *self, GtkListBoxRow *row)
 {
-  if (!row || !self->document)
+  if (!row)
     return;
   self->pass = burin_pass_info_at(gtk_list_box_row_get_index(row));
   gtk_label_set_text(self->summary, _(self->pass->summary));
@@ -196,64 +174,74 @@ on_pass_chosen(BurinPassesDialog *self, GtkListBoxRow *row)
   refresh(self);
 }
 
+static gboolean
+on_answer(gpointer widget, const GError *error)
+{
+  BurinPassesDialog *self = widget;
+
+  if (!gtk_widget_get_visible(widget))
+    return FALSE;
+  gtk_widget_set_sensitive(self->content, TRUE);
+  if (error == NULL)
+    gtk_window_destroy(widget);
+  else if (burin_error_is_cancellation(error))
+    refresh(self);
+  else
+    show_outcome(self, error->message, NULL);
+  return TRUE;
+}
+
 static void
 on_confirmed(BurinPassesDialog *self)
 {
-  g_autofree char *word = dup_pass_word(self);
-  g_autoptr(GPtrArray) nodes = dup_chosen_nodes(self);
-  g_autoptr(GString) script = g_string_new("pass");
-  g_autoptr(GError) error = NULL;
-  burin_words_append(script, word);
-  g_string_append(script, nodes ? " --nodes" : "");
-  for (guint i = 0; nodes && i < nodes->len; i++) {
-    g_autofree char *address = burin_address_dup(nodes->pdata[i]);
-    burin_words_append(script, address);
-  }
-  if (burin_document_apply(self->document, script->str, &error))
-    gtk_window_destroy(GTK_WINDOW(self));
-  else
-    show_changes(self, error->message, NULL);
+  if (self->draft == NULL)
+    return;
+  gtk_widget_set_sensitive(self->content, FALSE);
+  gtk_widget_set_sensitive(self->confirm, FALSE);
+  burin_submit_draft(self->document, self, self->draft, on_answer);
 }
 
 static void
-fill_row(gpointer data, guint position, BurinRowContent *content)
+describe_change(gpointer record, BurinRowContent *content, gpointer data)
 {
-  GPtrArray *changes = BURIN_PASSES_DIALOG(data)->changes;
-  if (changes && position < changes->len) {
-    content->cells[0] = g_strdup(((BurinPassChange *)changes->pdata[position])->text);
-    content->tooltip = g_strdup(content->cells[0]);
-  }
+  const BurinPassChange *change = record;
+
+  content->cells[0] = g_strdup(change->text);
+  content->tooltip = g_strdup(change->text);
 }
 
 static void
-burin_passes_dialog_dispose(GObject *object)
+burin_passes_dialog_unmap(GtkWidget *widget)
 {
-  g_clear_object(&BURIN_PASSES_DIALOG(object)->document);
-  G_OBJECT_CLASS(burin_passes_dialog_parent_class)->dispose(object);
+  g_cancellable_cancel(BURIN_PASSES_DIALOG(widget)->previewing);
+  GTK_WIDGET_CLASS(burin_passes_dialog_parent_class)->unmap(widget);
 }
 
 static void
 burin_passes_dialog_finalize(GObject *object)
 {
   BurinPassesDialog *self = BURIN_PASSES_DIALOG(object);
+
   g_ptr_array_unref(self->fields);
-  g_clear_pointer(&self->changes, g_ptr_array_unref);
+  g_clear_pointer(&self->draft, burin_draft_unref);
+  g_object_unref(self->document);
   G_OBJECT_CLASS(burin_passes_dialog_parent_class)->finalize(object);
 }
 
 static void
 burin_passes_dialog_class_init(BurinPassesDialogClass *klass)
 {
-  G_OBJECT_CLASS(klass)->dispose = burin_passes_dialog_dispose;
   G_OBJECT_CLASS(klass)->finalize = burin_passes_dialog_finalize;
-  gtk_widget_class_set_template_from_resource(GTK_WIDGET_CLASS(klass),
-                                              "/org/burin/Burin/editing/passes-dialog.ui");
+  GTK_WIDGET_CLASS(klass)->unmap = burin_passes_dialog_unmap;
+  g_type_ensure(BURIN_TYPE_TABLE);
+  BURIN_SET_TEMPLATE(klass, "editing/passes-dialog.ui");
   BURIN_BIND(klass, BurinPassesDialog, passes);
   BURIN_BIND(klass, BurinPassesDialog, summary);
   BURIN_BIND(klass, BurinPassesDialog, outcome);
   BURIN_BIND(klass, BurinPassesDialog, options);
   BURIN_BIND(klass, BurinPassesDialog, only_selected);
-  BURIN_BIND(klass, BurinPassesDialog, preview);
+  BURIN_BIND(klass, BurinPassesDialog, changes);
+  BURIN_BIND(klass, BurinPassesDialog, content);
   BURIN_BIND(klass, BurinPassesDialog, confirm);
   BURIN_BIND_CALLBACK(klass, on_pass_chosen);
   BURIN_BIND_CALLBACK(klass, on_confirmed);
@@ -267,9 +255,8 @@ burin_passes_dialog_init(BurinPassesDialog *self)
 {
   gtk_widget_init_template(GTK_WIDGET(self));
   self->fields = g_ptr_array_new();
-  self->rows = burin_rows_new(_("Changes"), NULL, 0, fill_row, self);
-  gtk_widget_set_name(GTK_WIDGET(self->rows), "pass-changes");
-  adw_bin_set_child(self->preview, GTK_WIDGET(self->rows));
+  burin_table_bind(self->changes, describe_change, NULL, NULL);
+  burin_submit_cancel_on_close(GTK_WINDOW(self));
   for (guint i = 0; burin_pass_info_at(i); i++) {
     const char *name = burin_pass_info_at(i)->name;
     gtk_list_box_append(self->passes, g_object_new(GTK_TYPE_LABEL, "label", name, "name", name,
@@ -278,11 +265,11 @@ burin_passes_dialog_init(BurinPassesDialog *self)
 }
 
 void
-burin_show_passes_dialog(BurinPage *page)
+burin_passes_dialog_show(BurinDocument *document, GtkWidget *parent)
 {
-  BurinPassesDialog *self = g_object_new(BURIN_TYPE_PASSES_DIALOG, "transient-for",
-                                         gtk_widget_get_root(GTK_WIDGET(page)), NULL);
-  self->document = g_object_ref(burin_page_get_document(page));
+  BurinPassesDialog *self =
+      g_object_new(BURIN_TYPE_PASSES_DIALOG, "transient-for", gtk_widget_get_root(parent), NULL);
+  self->document = g_object_ref(document);
   g_autoptr(GPtrArray) selected = burin_document_dup_selected_nodes(self->document);
   g_object_set(self->only_selected, "sensitive", selected->len > 0, "active", selected->len > 1,
                NULL);
@@ -291,4 +278,6 @@ burin_show_passes_dialog(BurinPage *page)
   gtk_list_box_select_row(self->passes, first);
   gtk_widget_grab_focus(GTK_WIDGET(first));
   gtk_window_present(GTK_WINDOW(self));
+  BURIN_FOLLOW(document, "changed", refresh, self);
+  refresh(self);
 }

@@ -1,47 +1,69 @@
+/* The lists of operators and of values that complete a command. */
 #include "app/editing/burin-pickers.h"
 
 #include "app/widgets/burin-picker.h"
-#include "edit/commands/burin-edit.h"
 #include "render/burin-scene.h"
 
 #include <glib/gi18n-lib.h>
 
-static void
-run_with(GObject *picker, const char *text, BurinPage *page)
-{
-  g_autofree char *script = burin_script_fill(g_object_get_data(picker, "script"), &text);
+typedef struct {
+  BurinDocument *document;
+  BurinCommand *command;
+  BurinModel *model; /* keeps the values alive through a reload */
+  GPtrArray *values; /* those on offer, each under its position as the key */
+} Picking;
 
-  burin_script_try(page, script);
+static void
+free_picking(gpointer data)
+{
+  Picking *picking = data;
+
+  g_ptr_array_unref(picking->values);
+  burin_command_unref(picking->command);
+  g_object_unref(picking->model);
+  g_object_unref(picking->document);
+  g_free(picking);
+}
+
+/* It lasts as long as @picker. */
+static Picking *
+attach_picking(BurinPicker *picker, BurinDocument *document, BurinCommand *command,
+               void (*on_chosen)(Picking *picking, const char *key))
+{
+  Picking *picking = g_new(Picking, 1);
+
+  *picking = (Picking){
+      .document = g_object_ref(document),
+      .command = burin_command_ref(command),
+      .model = g_object_ref(burin_document_get_model(document)),
+      .values = g_ptr_array_new(),
+  };
+  g_object_set_data_full(G_OBJECT(picker), "picking", picking, free_picking);
+  g_signal_connect_swapped(picker, "chosen", G_CALLBACK(on_chosen), picking);
+  return picking;
 }
 
 static void
-on_operator_chosen(GObject *picker, const char *key, BurinPage *page)
+on_operator_chosen(Picking *picking, const char *key)
 {
   const char *dot = strrchr(key, '.');
+  const char *texts[] = {dot != NULL ? dot + 1 : key, NULL};
   g_autofree char *domain = dot != NULL ? g_strndup(key, dot - key) : NULL;
-  g_autofree char *words =
-      burin_words_join(dot != NULL ? dot + 1 : key, dot != NULL ? "--domain" : NULL, domain, NULL);
+  g_autoptr(BurinCommand) command = burin_command_fill(picking->command, texts);
 
-  run_with(picker, words, page);
+  if (domain != NULL)
+    burin_command_append(command, BURIN_ARG_WORD("--domain"), BURIN_ARG_WORD(domain));
+  burin_document_edit(picking->document, command);
 }
 
 static void
-on_value_chosen(GObject *picker, const char *id, BurinPage *page)
+on_value_chosen(Picking *picking, const char *key)
 {
-  gpointer value = burin_model_lookup(burin_document_get_model(burin_page_get_document(page)),
-                                      g_ascii_strtoull(id, NULL, 10));
-  g_autofree char *address = BURIN_IS_VALUE(value) ? burin_address_dup(value) : NULL;
+  BurinValue *value = picking->values->pdata[g_ascii_strtoull(key, NULL, 10)];
+  const BurinArgument fillings[] = {BURIN_ARG_OBJECT(value), BURIN_ARG_END};
+  g_autoptr(BurinCommand) command = burin_command_fill_with(picking->command, fillings);
 
-  if (address != NULL)
-    run_with(picker, address, page);
-}
-
-static void
-present(BurinPicker *picker, BurinPage *page, char *script, GCallback chosen)
-{
-  g_object_set_data_full(G_OBJECT(picker), "script", script, g_free);
-  g_signal_connect_object(picker, "chosen", chosen, page, 0);
-  burin_picker_present(picker);
+  burin_document_edit(picking->document, command);
 }
 
 static void
@@ -69,10 +91,11 @@ add_domain(BurinPicker *picker, BurinGraph *graph, const char *domain)
 }
 
 void
-burin_pick_operator(BurinPage *page, BurinGraph *graph, const char *title, char *script)
+burin_pick_operator(BurinDocument *document, GtkWidget *parent, BurinGraph *graph,
+                    const char *title, BurinCommand *command)
 {
   BurinPicker *picker =
-      burin_picker_new(GTK_WIDGET(page), title, _("Search operators, or type my.domain.Operator"));
+      burin_picker_new(parent, title, _("Search operators, or type my.domain.Operator"));
 
   add_domain(picker, graph, "");
   add_domain(picker, graph, "ai.onnx.ml");
@@ -82,34 +105,38 @@ burin_pick_operator(BurinPage *page, BurinGraph *graph, const char *title, char 
     add_operator(picker, domain, burin_function_get_name(function), domain, _("Function"));
   }
   burin_picker_allow_text(picker, "^\\S+\\.[^\\s.]+$", _("An operator of a custom domain"));
-  present(picker, page, script, G_CALLBACK(on_operator_chosen));
+  attach_picking(picker, document, command, on_operator_chosen);
+  burin_picker_present(picker);
 }
 
 static void
-add_value(BurinPicker *picker, BurinAnalysis *analysis, BurinValue *value, const char *note)
+add_value(BurinPicker *picker, Picking *picking, BurinValue *value, const char *note)
 {
-  g_autofree char *id = g_strdup_printf("%u", burin_object_get_id(value));
+  BurinAnalysis *analysis = burin_document_get_analysis(picking->document);
+  g_autofree char *key = g_strdup_printf("%u", picking->values->len);
   g_autofree char *type = burin_type_dup_label(burin_analysis_get_value_type(analysis, value));
 
-  burin_picker_add(picker, id, burin_value_get_name(value), note, type);
+  g_ptr_array_add(picking->values, value);
+  burin_picker_add(picker, key, burin_value_get_name(value), note, type);
 }
 
 void
-burin_pick_value(BurinPage *page, BurinGraph *graph, const char *title, char *script)
+burin_pick_value(BurinDocument *document, GtkWidget *parent, BurinGraph *graph, const char *title,
+                 BurinCommand *command)
 {
-  BurinPicker *picker = burin_picker_new(GTK_WIDGET(page), title, _("Search values"));
-  BurinAnalysis *analysis = burin_document_get_analysis(burin_page_get_document(page));
+  BurinPicker *picker = burin_picker_new(parent, title, _("Search values"));
+  Picking *picking = attach_picking(picker, document, command, on_value_chosen);
 
   for (; graph != NULL; graph = burin_graph_get_outer(graph)) {
     BURIN_FOR_EACH (BurinDeclaration, entry, burin_graph_get_inputs(graph))
       if (!burin_value_is_initializer(burin_declaration_get_value(entry)))
-        add_value(picker, analysis, burin_declaration_get_value(entry), _("Input"));
+        add_value(picker, picking, burin_declaration_get_value(entry), _("Input"));
     BURIN_FOR_EACH (BurinNode, node, burin_graph_get_nodes(graph))
       for (guint i = 0; i < burin_node_get_n_outputs(node); i++)
         if (burin_node_get_output(node, i) != NULL)
-          add_value(picker, analysis, burin_node_get_output(node, i), burin_node_get_op_type(node));
+          add_value(picker, picking, burin_node_get_output(node, i), burin_node_get_op_type(node));
     BURIN_FOR_EACH (BurinValue, value, burin_graph_get_initializers(graph))
-      add_value(picker, analysis, value, _("Initializer"));
+      add_value(picker, picking, value, _("Initializer"));
   }
-  present(picker, page, script, G_CALLBACK(on_value_chosen));
+  burin_picker_present(picker);
 }

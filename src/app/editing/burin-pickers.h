@@ -1,15 +1,18 @@
-/* Searchable lists from which one word of an edit command is picked. Each takes @script, fills its
- * blanks and runs it. */
+/* Searchable lists from which the blank of a command is filled. Each then submits the command. */
 #pragma once
 
-#include "app/editing/burin-script.h"
+#include "document/burin-document.h"
+
+#include <gtk/gtk.h>
 
 G_BEGIN_DECLS
 
 /* The operators of @graph's opsets, the model's functions, and any "domain.Operator" that is typed.
- * The blank is for several words: the operator, and its --domain. */
-void burin_pick_operator(BurinPage *page, BurinGraph *graph, const char *title, char *script);
+ * The command gains a --domain if the operator has one. */
+void burin_pick_operator(BurinDocument *document, GtkWidget *parent, BurinGraph *graph,
+                         const char *title, BurinCommand *command);
 /* The values that @graph can see. */
-void burin_pick_value(BurinPage *page, BurinGraph *graph, const char *title, char *script);
+void burin_pick_value(BurinDocument *document, GtkWidget *parent, BurinGraph *graph,
+                      const char *title, BurinCommand *command);
 
 G_END_DECLS

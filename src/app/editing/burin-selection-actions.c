@@ -1,8 +1,9 @@
-/* The edits that act on the selection. Each only writes a command. */
-#include "app/canvas/burin-canvas.h"
-#include "app/shell/burin-page-editing.h"
+/* The actions that edit what is selected, or add something beside it. Each only builds a command.
+ */
+#include "app/editing/burin-editor-private.h"
+
 #include "app/editing/burin-pickers.h"
-#include "edit/commands/burin-edit.h"
+#include "app/editing/burin-value-roles.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -27,332 +28,329 @@ static const BurinActionInfo infos[] = {
     {"edit.to-initializer", N_("Turn into an Initializer")},
 };
 
-static void
-run(BurinPage *page, char *script)
-{
-  burin_script_try(page, script);
-  g_free(script);
-}
-
-static BurinValue *
-get_value(BurinPage *page)
-{
-  return burin_document_get_selected_value(burin_page_get_document(page));
-}
-
 static gpointer
-get_single(BurinPage *page)
+get_single(BurinEditor *self)
 {
-  BurinDocument *document = burin_page_get_document(page);
-
-  return burin_document_get_n_selected(document) == 1 ? burin_document_get_selected(document, 0)
-                                                      : NULL;
+  if (burin_document_get_n_selected(self->document) != 1)
+    return NULL;
+  return burin_document_get_selected(self->document, 0);
 }
 
-BurinGraph *
-burin_page_get_target_graph(BurinPage *page)
+/* The selected values and the results of the selected nodes, in the order of their selection. */
+static GPtrArray *
+dup_feeding_values(BurinDocument *document)
 {
-  gpointer object = burin_document_get_selected(burin_page_get_document(page), 0);
-  BurinGraph *on_view = burin_canvas_get_graph(burin_page_get_canvas(page));
-  BurinGraph *graph = BURIN_IS_NODE(object)       ? burin_node_get_graph(object)
-                      : BURIN_IS_VALUE(object)    ? burin_value_get_graph(object)
-                      : BURIN_IS_FUNCTION(object) ? burin_function_get_body(object)
-                                                  : object;
-
-  return graph == NULL || burin_graph_contains(graph, on_view) ? on_view : graph;
-}
-
-/* @start, which is taken, with the graph unless it is the main one. */
-static char *
-in_graph(char *start, BurinGraph *graph)
-{
-  g_autofree char *script = start;
-  g_autofree char *place = graph == burin_model_get_graph(burin_object_get_model(graph))
-                               ? NULL
-                               : burin_script_new(" --in %o", graph);
-
-  return g_strconcat(script, place, NULL);
-}
-
-static void
-append_address(GString *script, gpointer object)
-{
-  g_autofree char *address = burin_address_dup(object);
-
-  burin_words_append(script, address);
-}
-
-/* The selected nodes and values feed the new node, in the order in which they were selected. */
-static void
-on_add_node(GSimpleAction *action, GVariant *parameter, gpointer page)
-{
-  BurinDocument *document = burin_page_get_document(page);
-  BurinGraph *graph = burin_page_get_target_graph(page);
-  g_autofree char *start = burin_script_new("add-node %*");
-  GString *script = g_string_new(start);
+  GPtrArray *values = g_ptr_array_new();
   guint n = burin_document_get_n_selected(document);
 
-  for (guint i = 0, fed = 0; n <= MAX_FED_INPUTS && i < n; i++) {
+  for (guint i = 0; n <= MAX_FED_INPUTS && i < n; i++) {
     gpointer object = burin_document_get_selected(document, i);
     gpointer value = BURIN_IS_NODE(object) ? burin_node_get_output(object, 0) : object;
 
     if (BURIN_IS_VALUE(value))
-      append_address(g_string_append(script, fed++ == 0 ? " --inputs" : ""), value);
+      g_ptr_array_add(values, value);
   }
-  burin_pick_operator(page, graph, _("Add Node"), in_graph(g_string_free(script, FALSE), graph));
+  return values;
 }
 
 static void
-on_wire_dropped(BurinPage *page, guint value)
+on_add_node(GSimpleAction *action, GVariant *parameter, gpointer editor)
 {
-  burin_document_select(burin_page_get_document(page), value);
-  on_add_node(NULL, NULL, page);
+  BurinEditor *self = editor;
+  BurinGraph *graph = burin_document_get_target_graph(self->document);
+  g_autoptr(GPtrArray) inputs = dup_feeding_values(self->document);
+  g_autoptr(BurinCommand) command = burin_command_new(BURIN_VERB_ADD_NODE, BURIN_ARG_BLANK);
+
+  if (inputs->len > 0)
+    burin_command_append(command, BURIN_ARG_WORD("--inputs"), BURIN_ARG_OBJECTS(inputs));
+  burin_command_append(command, BURIN_ARG_IN(graph));
+  burin_pick_operator(self->document, self->widget, graph, _("Add Node"), command);
 }
 
 static void
-on_insert_node(GSimpleAction *action, GVariant *parameter, gpointer page)
+on_insert_node(GSimpleAction *action, GVariant *parameter, gpointer editor)
 {
-  BurinValue *value = get_value(page);
+  BurinEditor *self = editor;
+  BurinValue *value = burin_document_get_selected_value(self->document);
   guint slot;
-  BurinNode *user = burin_document_get_selected_use(burin_page_get_document(page), &slot);
+  BurinNode *user = burin_document_get_selected_use(self->document, &slot);
+  g_autoptr(BurinCommand) command = burin_command_new(
+      BURIN_VERB_ADD_NODE, BURIN_ARG_BLANK, BURIN_ARG_WORD("--on"), BURIN_ARG_OBJECT(value));
 
-  burin_pick_operator(page, burin_page_get_target_graph(page), _("Insert Node"),
-                      user != NULL && burin_value_get_n_uses(value) > 1
-                          ? burin_script_new("add-node %* --on %o --for %o %u", value, user, slot)
-                          : burin_script_new("add-node %* --on %o", value));
+  if (user != NULL && burin_value_get_n_uses(value) > 1)
+    burin_command_append(command, BURIN_ARG_WORD("--for"), BURIN_ARG_OBJECT(user),
+                         BURIN_ARG_NUMBER(slot));
+  burin_pick_operator(self->document, self->widget, burin_document_get_target_graph(self->document),
+                      _("Insert Node"), command);
 }
 
 static void
-on_add_source(GSimpleAction *action, GVariant *parameter, gpointer page)
+on_add_input(GSimpleAction *action, GVariant *parameter, gpointer editor)
 {
-  BurinGraph *graph = burin_page_get_target_graph(page);
-  gboolean is_input = g_str_equal(g_action_get_name(G_ACTION(action)), "add-input");
-  g_autofree char *name =
-      burin_model_dup_unique_name(burin_object_get_model(graph), is_input ? "input" : "weight");
-  g_autofree char *script =
-      in_graph(burin_script_new(is_input ? "add-input %_ %_" : "add-initializer %_ %_ %_"), graph);
+  BurinEditor *self = editor;
+  BurinGraph *graph = burin_document_get_target_graph(self->document);
+  g_autofree char *name = burin_model_dup_unique_name(burin_object_get_model(graph), "input");
 
-  if (is_input)
-    burin_script_ask(
-        page, _("Add Input…"), script,
-        BURIN_WORDS(_("Name"), name, _("Type, such as float32[batch,3]"), "float32[batch,3]"),
-        burin_script_run);
-  else
-    burin_script_ask(page, _("Add Initializer…"), script,
-                     BURIN_WORDS(_("Name"), name, _("Type, such as float32[3] or int64[]"),
-                                 "float32[3]", _("Values; one number fills the shape"), "0"),
-                     burin_script_run);
+  burin_editor_ask(
+      self, _("Add Input…"),
+      burin_command_new(BURIN_VERB_ADD_INPUT, BURIN_ARG_BLANK, BURIN_ARG_BLANK,
+                        BURIN_ARG_IN(graph)),
+      BURIN_FIELDS(_("Name"), name, _("Type, such as float32[batch,3]"), "float32[batch,3]"));
 }
 
 static void
-on_choose_output(GSimpleAction *action, GVariant *parameter, gpointer page)
+on_add_initializer(GSimpleAction *action, GVariant *parameter, gpointer editor)
 {
-  BurinGraph *graph = burin_page_get_target_graph(page);
+  BurinEditor *self = editor;
+  BurinGraph *graph = burin_document_get_target_graph(self->document);
+  g_autofree char *name = burin_model_dup_unique_name(burin_object_get_model(graph), "weight");
 
-  burin_pick_value(page, graph, _("Add Output"),
-                   in_graph(burin_script_new("add-output %_"), graph));
+  burin_editor_ask(self, _("Add Initializer…"),
+                   burin_command_new(BURIN_VERB_ADD_INITIALIZER, BURIN_ARG_BLANK, BURIN_ARG_BLANK,
+                                     BURIN_ARG_BLANK, BURIN_ARG_IN(graph)),
+                   BURIN_FIELDS(_("Name"), name, _("Type, such as float32[3] or int64[]"),
+                                "float32[3]", _("Values; one number fills the shape"), "0"));
 }
 
+static void
+on_choose_output(GSimpleAction *action, GVariant *parameter, gpointer editor)
+{
+  BurinEditor *self = editor;
+  BurinGraph *graph = burin_document_get_target_graph(self->document);
+  g_autoptr(BurinCommand) command =
+      burin_command_new(BURIN_VERB_ADD_OUTPUT, BURIN_ARG_BLANK, BURIN_ARG_IN(graph));
+
+  burin_pick_value(self->document, self->widget, graph, _("Add Output"), command);
+}
+
+/* From a node's id and a slot. NULL if the node is gone. */
 static BurinNode *
-read_slot(BurinPage *page, GVariant *parameter, guint *slot)
+read_slot(BurinEditor *self, GVariant *parameter, guint *slot)
 {
   guint id;
 
   g_variant_get(parameter, "(uu)", &id, slot);
 
-  gpointer node = burin_model_lookup(burin_document_get_model(burin_page_get_document(page)), id);
+  gpointer node = burin_model_lookup(burin_document_get_model(self->document), id);
 
   return BURIN_IS_NODE(node) ? node : NULL;
 }
 
 static void
-on_connect(GSimpleAction *action, GVariant *parameter, gpointer page)
+on_connect(GSimpleAction *action, GVariant *parameter, gpointer editor)
 {
+  BurinEditor *self = editor;
   guint slot;
-  BurinNode *node = read_slot(page, parameter, &slot);
+  BurinNode *node = read_slot(self, parameter, &slot);
 
-  if (node != NULL)
-    burin_pick_value(page, burin_node_get_graph(node), _("Connect"),
-                     burin_script_new("connect %_ %o %u", node, slot));
-}
-
-static void
-on_select_input(GSimpleAction *action, GVariant *parameter, gpointer page)
-{
-  guint slot;
-  BurinNode *node = read_slot(page, parameter, &slot);
-
-  if (node != NULL && burin_node_get_input(node, slot) != NULL)
-    burin_document_select_use(burin_page_get_document(page),
-                              burin_object_get_id(burin_node_get_input(node, slot)),
-                              burin_object_get_id(node), slot);
-}
-
-static void
-on_change_op(GSimpleAction *action, GVariant *parameter, gpointer page)
-{
-  BurinNode *node = get_single(page);
-
-  burin_pick_operator(page, burin_node_get_graph(node), _("Change Operator"),
-                      burin_script_new("set-op %o %*", node));
-}
-
-static void
-on_rename(GSimpleAction *action, GVariant *parameter, gpointer page)
-{
-  gpointer object = get_single(page);
-  g_autofree char *script =
-      burin_script_new(BURIN_IS_NODE(object) ? "rename-node %o %_" : "rename %o %_", object);
-
-  burin_script_ask(page, _("Rename…"), script,
-                   BURIN_WORDS(_("Name"), burin_object_get_text(object, BURIN_TEXT_NAME)),
-                   burin_script_run);
-}
-
-static void
-append_for_nodes(GString *script, BurinPage *page, const char *command, const char *option)
-{
-  g_autoptr(GPtrArray) nodes = burin_document_dup_selected_nodes(burin_page_get_document(page));
-
-  if (nodes->len == 0)
+  if (node == NULL)
     return;
-  g_string_append(script, command);
-  for (guint i = 0; i < nodes->len; i++)
-    append_address(script, nodes->pdata[i]);
-  g_string_append_printf(script, "%s\n", option);
+
+  g_autoptr(BurinCommand) command = burin_command_new(
+      BURIN_VERB_CONNECT, BURIN_ARG_BLANK, BURIN_ARG_OBJECT(node), BURIN_ARG_NUMBER(slot));
+
+  burin_pick_value(self->document, self->widget, burin_node_get_graph(node), _("Connect"), command);
 }
 
 static void
-on_nodes(GSimpleAction *action, GVariant *parameter, gpointer page)
+on_select_input(GSimpleAction *action, GVariant *parameter, gpointer editor)
 {
-  const char *name = g_action_get_name(G_ACTION(action));
-  gboolean upstream = g_str_equal(name, "delete-upstream");
-  GString *script = g_string_new(NULL);
-
-  append_for_nodes(script, page, upstream ? "delete" : name, upstream ? " --upstream" : "");
-  run(page, g_string_free(script, FALSE));
-}
-
-/* What deleting a selected value means; NULL if nothing. */
-static const char *
-get_removal(gpointer value)
-{
-  return !BURIN_IS_VALUE(value)                  ? NULL
-         : burin_value_get_output(value) != NULL ? "remove-output"
-         : burin_value_is_initializer(value)     ? "remove-initializer"
-         : burin_value_get_input(value) != NULL  ? "remove-input"
-                                                 : NULL;
-}
-
-static void
-on_delete(GSimpleAction *action, GVariant *parameter, gpointer page)
-{
-  BurinDocument *document = burin_page_get_document(page);
+  BurinEditor *self = editor;
   guint slot;
-  BurinNode *user = burin_document_get_selected_use(document, &slot);
+  BurinNode *node = read_slot(self, parameter, &slot);
+  BurinValue *input = node != NULL ? burin_node_get_input(node, slot) : NULL;
 
-  if (user != NULL) {
-    run(page, burin_script_new("disconnect %o %u", user, slot));
-    return;
-  }
-
-  GString *script = g_string_new(NULL);
-
-  /* Outputs go before the nodes that make them, and sources after those that use them. */
-  for (int sources = 0; sources < 2; sources++) {
-    if (sources)
-      append_for_nodes(script, page, "delete", "");
-    for (guint i = 0; i < burin_document_get_n_selected(document); i++) {
-      gpointer value = burin_document_get_selected(document, i);
-
-      if (get_removal(value) != NULL && sources == (burin_value_get_output(value) == NULL)) {
-        append_address(g_string_append(script, get_removal(value)), value);
-        g_string_append_c(script, '\n');
-      }
-    }
-  }
-  run(page, g_string_free(script, FALSE));
+  if (input != NULL)
+    burin_document_select_use(self->document, burin_object_get_id(input), burin_object_get_id(node),
+                              slot);
 }
 
 static void
-on_value(GSimpleAction *action, GVariant *parameter, gpointer page)
+on_change_op(GSimpleAction *action, GVariant *parameter, gpointer editor)
 {
-  const char *name = g_action_get_name(G_ACTION(action));
-  BurinValue *value = get_value(page);
+  BurinEditor *self = editor;
+  BurinNode *node = get_single(self);
+  g_autoptr(BurinCommand) command =
+      burin_command_new(BURIN_VERB_SET_OP, BURIN_ARG_OBJECT(node), BURIN_ARG_BLANK);
 
-  if (g_str_equal(name, "to-initializer") && burin_value_get_producer(value) == NULL) {
-    g_autofree char *script = burin_script_new("to-initializer %o %_", value);
-
-    burin_script_ask(page, _("Turn into an Initializer"), script,
-                     BURIN_WORDS(_("Values; one number fills the shape"), "0"), burin_script_run);
-  } else {
-    run(page, burin_script_new("%s %o", name, value));
-  }
+  burin_pick_operator(self->document, self->widget, burin_node_get_graph(node),
+                      _("Change Operator"), command);
 }
 
 static void
-update_actions(BurinPage *page)
+on_rename(GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-  gpointer map = g_hash_table_lookup(burin_page_get_actions(page), "edit");
-  BurinDocument *document = burin_page_get_document(page);
+  gpointer object = get_single(self);
+  BurinVerb verb = BURIN_IS_NODE(object) ? BURIN_VERB_RENAME_NODE : BURIN_VERB_RENAME;
+
+  burin_editor_ask(self, _("Rename…"),
+                   burin_command_new(verb, BURIN_ARG_OBJECT(object), BURIN_ARG_BLANK),
+                   BURIN_FIELDS(_("Name"), burin_object_get_text(object, BURIN_TEXT_NAME)));
+}
+
+static BurinCommand *
+new_for_selected_nodes(BurinEditor *self, BurinVerb verb)
+{
+  g_autoptr(GPtrArray) nodes = burin_document_dup_selected_nodes(self->document);
+
+  return burin_command_new(verb, BURIN_ARG_OBJECTS(nodes));
+}
+
+static void
+on_duplicate(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  burin_editor_submit(self, new_for_selected_nodes(self, BURIN_VERB_DUPLICATE));
+}
+
+static void
+on_bypass(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  burin_editor_submit(self, new_for_selected_nodes(self, BURIN_VERB_BYPASS));
+}
+
+static void
+on_delete_upstream(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  BurinCommand *command = new_for_selected_nodes(self, BURIN_VERB_DELETE);
+
+  burin_command_append(command, BURIN_ARG_WORD("--upstream"));
+  burin_editor_submit(self, command);
+}
+
+static gboolean
+is_output(gpointer object)
+{
+  return BURIN_IS_VALUE(object) && burin_value_get_output(object) != NULL;
+}
+
+static gboolean
+is_source(gpointer object)
+{
+  return BURIN_IS_VALUE(object) &&
+         (burin_value_is_initializer(object) || burin_value_get_input(object) != NULL);
+}
+
+/* Outputs go before the nodes that make them, and sources after those that use them. */
+static BurinCommand *
+new_removal(BurinDocument *document)
+{
   g_autoptr(GPtrArray) nodes = burin_document_dup_selected_nodes(document);
-  gpointer single = get_single(page);
-  BurinValue *value = get_value(page);
-  gboolean is_weight = value != NULL && burin_value_is_initializer(value);
-  gboolean is_constant =
-      value != NULL && burin_node_is(burin_value_get_producer(value), "Constant");
-  gboolean is_input = value != NULL && burin_value_get_input(value) != NULL;
-  guint slot;
+  BurinCommand *command = burin_command_new_empty();
+  guint n = burin_document_get_n_selected(document);
 
-  burin_action_set_enabled(map, "insert-node", value != NULL);
-  burin_action_set_enabled(map, "change-op", BURIN_IS_NODE(single));
-  burin_action_set_enabled(map, "rename", BURIN_IS_NODE(single) || BURIN_IS_VALUE(single));
-  burin_action_set_enabled(map, "duplicate", nodes->len > 0);
-  burin_action_set_enabled(map, "delete-upstream", nodes->len > 0);
-  burin_action_set_enabled(map, "bypass", nodes->len > 0);
-  burin_action_set_enabled(map, "delete",
-                           nodes->len > 0 || burin_document_get_selected_use(document, &slot) ||
-                               get_removal(burin_document_get_selected(document, 0)));
-  burin_action_set_enabled(map, "add-output",
-                           value != NULL && burin_value_get_output(value) == NULL);
-  burin_action_set_enabled(map, "remove-output",
-                           value != NULL && burin_value_get_output(value) != NULL);
-  burin_action_set_enabled(map, "to-input", is_weight || is_constant);
-  burin_action_set_enabled(map, "to-constant", is_weight);
-  burin_action_set_enabled(map, "to-initializer", is_constant || (is_input && !is_weight));
+  for (guint i = 0; i < n; i++) {
+    gpointer object = burin_document_get_selected(document, i);
+
+    if (is_output(object))
+      burin_command_then(command, BURIN_VERB_REMOVE_OUTPUT, BURIN_ARG_OBJECT(object));
+  }
+  if (nodes->len > 0)
+    burin_command_then(command, BURIN_VERB_DELETE, BURIN_ARG_OBJECTS(nodes));
+  for (guint i = 0; i < n; i++) {
+    gpointer object = burin_document_get_selected(document, i);
+
+    if (!is_source(object) || is_output(object))
+      continue;
+    if (burin_value_is_initializer(object))
+      burin_command_then(command, BURIN_VERB_REMOVE_INITIALIZER, BURIN_ARG_OBJECT(object));
+    else
+      burin_command_then(command, BURIN_VERB_REMOVE_INPUT, BURIN_ARG_OBJECT(object));
+  }
+  return command;
 }
 
 void
-burin_edit_actions_attach(BurinPage *page)
+burin_editor_delete_selection(BurinEditor *self)
+{
+  guint slot;
+  BurinNode *user = burin_document_get_selected_use(self->document, &slot);
+
+  if (user != NULL)
+    burin_editor_submit(self, burin_command_new(BURIN_VERB_DISCONNECT, BURIN_ARG_OBJECT(user),
+                                                BURIN_ARG_NUMBER(slot)));
+  else
+    burin_editor_submit(self, new_removal(self->document));
+}
+
+static void
+on_delete(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  burin_editor_delete_selection(self);
+}
+
+static BurinVerb
+find_role_verb(GSimpleAction *action)
+{
+  guint i = 0;
+
+  while (!g_str_equal(burin_role_change_at(i)->action, g_action_get_name(G_ACTION(action))))
+    i++;
+  return burin_role_change_at(i)->verb;
+}
+
+static void
+on_change_role(GSimpleAction *action, GVariant *parameter, gpointer editor)
+{
+  BurinEditor *self = editor;
+  BurinVerb verb = find_role_verb(action);
+  BurinValue *value = burin_document_get_selected_value(self->document);
+
+  if (verb == BURIN_VERB_TO_INITIALIZER && burin_value_get_producer(value) == NULL)
+    burin_editor_ask(self, _("Turn into an Initializer"),
+                     burin_command_new(verb, BURIN_ARG_OBJECT(value), BURIN_ARG_BLANK),
+                     BURIN_FIELDS(_("Values; one number fills the shape"), "0"));
+  else
+    burin_editor_submit(self, burin_command_new(verb, BURIN_ARG_OBJECT(value)));
+}
+
+static void
+update_actions(BurinEditor *self)
+{
+  g_autoptr(GPtrArray) nodes = burin_document_dup_selected_nodes(self->document);
+  gpointer first = burin_document_get_selected(self->document, 0);
+  gpointer single = get_single(self);
+  BurinValue *value = burin_document_get_selected_value(self->document);
+  guint slot;
+  gboolean is_edge = burin_document_get_selected_use(self->document, &slot) != NULL;
+  const BurinRoleChange *change;
+
+  burin_action_set_enabled(self->edit, "insert-node", value != NULL);
+  burin_action_set_enabled(self->edit, "change-op", BURIN_IS_NODE(single));
+  burin_action_set_enabled(self->edit, "rename", BURIN_IS_NODE(single) || BURIN_IS_VALUE(single));
+  burin_action_set_enabled(self->edit, "duplicate", nodes->len > 0);
+  burin_action_set_enabled(self->edit, "delete-upstream", nodes->len > 0);
+  burin_action_set_enabled(self->edit, "bypass", nodes->len > 0);
+  burin_action_set_enabled(self->edit, "delete",
+                           nodes->len > 0 || is_edge || is_output(first) || is_source(first));
+  for (guint i = 0; (change = burin_role_change_at(i)) != NULL; i++)
+    burin_action_set_enabled(self->edit, change->action, value != NULL && change->suits(value));
+}
+
+void
+burin_editor_add_selection_actions(BurinEditor *self)
 {
   static const GActionEntry entries[] = {
       {"add-node", on_add_node},
       {"insert-node", on_insert_node},
-      {"add-input", on_add_source},
-      {"add-initializer", on_add_source},
+      {"add-input", on_add_input},
+      {"add-initializer", on_add_initializer},
       {"choose-output", on_choose_output},
       {"connect", on_connect, "(uu)"},
       {"select-input", on_select_input, "(uu)"},
       {"change-op", on_change_op},
       {"rename", on_rename},
-      {"duplicate", on_nodes},
+      {"duplicate", on_duplicate},
       {"delete", on_delete},
-      {"delete-upstream", on_nodes},
-      {"bypass", on_nodes},
-      {"add-output", on_value},
-      {"remove-output", on_value},
-      {"to-input", on_value},
-      {"to-constant", on_value},
-      {"to-initializer", on_value},
+      {"delete-upstream", on_delete_upstream},
+      {"bypass", on_bypass},
+      {"add-output", on_change_role},
+      {"remove-output", on_change_role},
+      {"to-input", on_change_role},
+      {"to-constant", on_change_role},
+      {"to-initializer", on_change_role},
   };
-  BurinDocument *document = burin_page_get_document(page);
 
   burin_actions_describe(N_("Editing"), infos, G_N_ELEMENTS(infos));
-  burin_page_add_entries(page, "edit", entries, G_N_ELEMENTS(entries), page);
-  g_signal_connect_object(document, "selection-changed", G_CALLBACK(update_actions), page,
-                          G_CONNECT_SWAPPED);
-  g_signal_connect_object(document, "changed", G_CALLBACK(update_actions), page, G_CONNECT_SWAPPED);
-  g_signal_connect_object(burin_page_get_canvas(page), "wire-dropped", G_CALLBACK(on_wire_dropped),
-                          page, G_CONNECT_SWAPPED);
-  update_actions(page);
+  g_action_map_add_action_entries(self->edit, entries, G_N_ELEMENTS(entries), self);
+  burin_editor_follow(self, update_actions);
 }

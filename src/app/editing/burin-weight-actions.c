@@ -1,68 +1,59 @@
-/* The selected weight, and its way to and from files. */
-#include "app/editing/burin-weight-use.h"
+/* The actions on the selected weight: showing its values, and their way to and from files. */
+#include "app/editing/burin-editor-private.h"
 
-#include "app/shell/burin-page-editing.h"
-#include "app/editing/burin-script.h"
+#include "app/editing/burin-weight-use.h"
 #include "io/data/burin-tensor-file.h"
 
 #include <glib/gi18n-lib.h>
 
+/* What waits for the user to choose a file. */
 typedef struct {
-  BurinFact *fact;
+  BurinDocument *document;
+  BurinCommand *import;
+  BurinFact *exported;
   char *path;
-} Export;
+} WeightTransfer;
 
-BurinWeightUse
-burin_weight_use_find(BurinValue *value, BurinNode *node, guint slot)
+static void
+clear_transfer(gpointer data)
 {
-  BurinValue *constant = burin_value_find_constant(value);
+  WeightTransfer *transfer = data;
 
-  while (constant != NULL && value != constant) {
-    node = burin_value_get_producer(value);
-    value = burin_node_get_input(node, slot = 0);
-  }
-  return (BurinWeightUse){constant, node, slot};
-}
-
-BurinWeightUse
-burin_weight_use_of_selection(BurinDocument *document)
-{
-  guint slot = 0;
-  BurinNode *node = burin_document_get_selected_use(document, &slot);
-
-  return burin_weight_use_find(burin_document_get_selected_value(document), node, slot);
+  g_clear_pointer(&transfer->import, burin_command_unref);
+  g_clear_pointer(&transfer->exported, burin_fact_unref);
+  g_clear_object(&transfer->document);
+  g_free(transfer->path);
 }
 
 static void
-free_export(gpointer data)
+release_transfer(gpointer transfer)
 {
-  Export *export = data;
-
-  burin_fact_unref(export->fact);
-  g_free(export->path);
-  g_free(export);
+  g_atomic_rc_box_release_full(transfer, clear_transfer);
 }
 
-BurinTensor *
-burin_content_load(const BurinFact *content, GError **error)
+static WeightTransfer *
+new_transfer(BurinDocument *document)
 {
-  return content->weight != NULL ? burin_weight_load(content->weight, error)
-                                 : burin_tensor_ref(content->tensor);
+  WeightTransfer *transfer = g_atomic_rc_box_new0(WeightTransfer);
+
+  transfer->document = g_object_ref(document);
+  return transfer;
 }
 
 static gboolean
 write_weight(BurinJob *job, gpointer data, GError **error)
 {
-  Export *export = data;
-  g_autoptr(BurinTensor) tensor = burin_content_load(export->fact, error);
+  WeightTransfer *transfer = data;
+  g_autoptr(BurinTensor) tensor = burin_content_load(transfer->exported, error);
 
-  return tensor != NULL && burin_npy_save(tensor, export->path, error);
+  return tensor != NULL && burin_npy_save(tensor, transfer->path, error);
 }
 
 static void
 on_written(BurinDocument *document, gpointer data, const GError *error)
 {
-  g_autofree char *name = g_filename_display_basename(((Export *)data)->path);
+  WeightTransfer *transfer = data;
+  g_autofree char *name = g_filename_display_basename(transfer->path);
 
   if (error != NULL)
     burin_document_toast(document, "%s", error->message);
@@ -71,89 +62,81 @@ on_written(BurinDocument *document, gpointer data, const GError *error)
 }
 
 static void
-export_to(GtkWidget *page, const char *path, gpointer fact)
+export_to(GtkWidget *widget, const char *path, gpointer data)
 {
-  Export *export = g_new(Export, 1);
+  WeightTransfer *transfer = data;
 
-  *export = (Export){burin_fact_ref(fact), g_strdup(path)};
-  burin_document_run_job(burin_page_get_document(BURIN_PAGE(page)), _("Exporting"), write_weight,
-                         on_written, export, free_export);
-}
-
-BurinFact *
-burin_weight_use_dup_content(BurinWeightUse use, BurinDocument *document)
-{
-  if (use.value != NULL && burin_value_get_weight(use.value) != NULL)
-    return burin_fact_new_weight(burin_value_get_weight(use.value));
-
-  BurinFact *fact = burin_analysis_get_fact(burin_document_get_analysis(document), use.value);
-
-  return fact != NULL && (fact->tensor != NULL || fact->weight != NULL) ? burin_fact_ref(fact)
-                                                                        : NULL;
+  transfer->path = g_strdup(path);
+  burin_document_run_job(transfer->document, _("Exporting"), write_weight, on_written,
+                         g_atomic_rc_box_acquire(transfer), release_transfer);
 }
 
 static void
-on_export(GSimpleAction *action, GVariant *parameter, gpointer page)
+on_export(GSimpleAction *action, GVariant *parameter, gpointer editor)
 {
-  BurinWeightUse use = burin_weight_use_of_selection(burin_page_get_document(page));
-  BurinFact *fact = burin_weight_use_dup_content(use, burin_page_get_document(page));
+  BurinEditor *self = editor;
+  BurinWeightUse use = burin_weight_use_of_selection(self->document);
+  BurinFact *content = burin_weight_use_dup_content(use, self->document);
+
+  if (content == NULL)
+    return;
+
   g_autofree char *stem = g_utf8_make_valid(burin_value_get_name(use.value), -1);
   g_autofree char *name = g_strconcat(g_strdelimit(stem, "/\\:\n", '_'), ".npy", NULL);
+  WeightTransfer *transfer = new_transfer(self->document);
 
-  if (fact != NULL)
-    burin_choose_file(page, _("Export Values"), "*.npy", name, export_to, fact,
-                      (GDestroyNotify)burin_fact_unref);
+  transfer->exported = content;
+  burin_choose_file(self->widget, _("Export Values"), "*.npy", name, export_to, transfer,
+                    release_transfer);
 }
 
 static void
-import_from(GtkWidget *page, const char *path, gpointer script)
+import_from(GtkWidget *widget, const char *path, gpointer data)
 {
-  g_autofree char *whole = burin_script_fill(script, &path);
+  WeightTransfer *transfer = data;
 
-  burin_script_try(BURIN_PAGE(page), whole);
+  burin_command_append(transfer->import, BURIN_ARG_WORD("--file"), BURIN_ARG_WORD(path));
+  burin_submit(transfer->document, widget, transfer->import, NULL);
 }
 
 static void
-on_import(GSimpleAction *action, GVariant *parameter, gpointer page)
+on_import(GSimpleAction *action, GVariant *parameter, gpointer editor)
 {
-  BurinWeightUse use = burin_weight_use_of_selection(burin_page_get_document(page));
+  BurinEditor *self = editor;
+  BurinWeightUse use = burin_weight_use_of_selection(self->document);
+  WeightTransfer *transfer = new_transfer(self->document);
 
-  burin_choose_file(page, _("Import Values"), "*.npy;*.pb", NULL, import_from,
-                    burin_script_new("set-weight %w --file %_", use.value, use.node, use.slot),
-                    g_free);
+  transfer->import = burin_weight_use_new_command(use, BURIN_VERB_SET_WEIGHT);
+  burin_choose_file(self->widget, _("Import Values"), "*.npy;*.pb", NULL, import_from, transfer,
+                    release_transfer);
 }
 
 static void
-on_show(GSimpleAction *action, GVariant *parameter, gpointer page)
+on_show(GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-  burin_page_show_panel(page, "initializers");
+  g_signal_emit_by_name(self, "show-values");
 }
 
 static void
-update_actions(BurinPage *page)
+update_actions(BurinEditor *self)
 {
-  gpointer map = g_hash_table_lookup(burin_page_get_actions(page), "edit");
-  gboolean is_weight = burin_weight_use_of_selection(burin_page_get_document(page)).value != NULL;
+  gboolean is_weight = burin_weight_use_of_selection(self->document).value != NULL;
 
-  burin_action_set_enabled(map, "show-values", is_weight);
-  burin_action_set_enabled(map, "import-values", is_weight);
-  burin_action_set_enabled(map, "export-values", is_weight);
+  burin_action_set_enabled(self->edit, "show-values", is_weight);
+  burin_action_set_enabled(self->edit, "import-values", is_weight);
+  burin_action_set_enabled(self->edit, "export-values", is_weight);
 }
 
 void
-burin_weights_attach(BurinPage *page)
+burin_editor_add_weight_actions(BurinEditor *self)
 {
   static const GActionEntry entries[] = {
       {"show-values", on_show}, {"import-values", on_import}, {"export-values", on_export}};
   static const BurinActionInfo infos[] = {{"edit.show-values", N_("Edit Values")},
                                           {"edit.import-values", N_("Import Values…")},
                                           {"edit.export-values", N_("Export Values…")}};
-  BurinDocument *document = burin_page_get_document(page);
 
   burin_actions_describe(N_("Editing"), infos, G_N_ELEMENTS(infos));
-  burin_page_add_entries(page, "edit", entries, G_N_ELEMENTS(entries), page);
-  g_signal_connect_object(document, "selection-changed", G_CALLBACK(update_actions), page,
-                          G_CONNECT_SWAPPED);
-  g_signal_connect_object(document, "changed", G_CALLBACK(update_actions), page, G_CONNECT_SWAPPED);
-  update_actions(page);
+  g_action_map_add_action_entries(self->edit, entries, G_N_ELEMENTS(entries), self);
+  burin_editor_follow(self, update_actions);
 }

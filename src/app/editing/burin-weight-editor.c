@@ -1,5 +1,7 @@
 /* The selected weight's numbers in a grid, with a field that changes the one under the cursor. */
-#include "app/editing/burin-script.h"
+#include "app/editing/burin-weight-editor.h"
+
+#include "app/editing/burin-submit.h"
 #include "app/editing/burin-weight-use.h"
 #include "app/widgets/burin-number-grid.h"
 #include "app/widgets/burin-slice-bar.h"
@@ -7,27 +9,26 @@
 
 #include <glib/gi18n-lib.h>
 
-#define BURIN_TYPE_WEIGHT_EDITOR (burin_weight_editor_get_type())
-G_DECLARE_FINAL_TYPE(BurinWeightEditor, burin_weight_editor, BURIN, WEIGHT_EDITOR, GtkBox)
-
 struct _BurinWeightEditor {
-  GtkBox parent_instance;
+  BurinPanel parent_instance;
 
-  BurinPage *page; /* NULL once disposed */
-  BurinDocument *document;
   BurinFact *content; /* what is on show, or being read */
   guint value_id;
   gboolean reading;
   BurinSlice slice; /* owns its tensor */
 
+  char *sent; /* the text of the latest edit */
+
   GtkWidget *tools;
   GtkEditable *entry;
-  GtkLabel *position, *hint, *refusal;
+  GtkLabel *position;
+  GtkLabel *hint;
+  GtkLabel *refusal;
   BurinSliceBar *slice_bar;
   BurinNumberGrid *grid;
 };
 
-G_DEFINE_FINAL_TYPE(BurinWeightEditor, burin_weight_editor, GTK_TYPE_BOX)
+G_DEFINE_FINAL_TYPE(BurinWeightEditor, burin_weight_editor, BURIN_TYPE_PANEL)
 
 static void refresh(BurinWeightEditor *self);
 
@@ -109,7 +110,7 @@ on_read(GObject *source, GAsyncResult *result, gpointer data)
   g_autoptr(BurinTensor) tensor = g_task_propagate_pointer(G_TASK(result), &error);
 
   self->reading = FALSE;
-  if (self->page == NULL || !gtk_widget_get_mapped(GTK_WIDGET(self))) {
+  if (!gtk_widget_get_mapped(GTK_WIDGET(self))) {
     g_clear_pointer(&self->content, burin_fact_unref);
     return;
   }
@@ -125,8 +126,8 @@ refresh(BurinWeightEditor *self)
   if (!gtk_widget_get_mapped(GTK_WIDGET(self)))
     return;
 
-  BurinWeightUse use = burin_weight_use_of_selection(self->document);
-  g_autoptr(BurinFact) content = burin_weight_use_dup_content(use, self->document);
+  BurinWeightUse use = burin_weight_use_of_selection(burin_panel_get_document(self));
+  g_autoptr(BurinFact) content = burin_weight_use_dup_content(use, burin_panel_get_document(self));
   guint id = content != NULL ? burin_object_get_id(use.value) : 0;
 
   if (id != self->value_id || id == 0) {
@@ -155,24 +156,43 @@ focus_grid(BurinWeightEditor *self)
   gtk_widget_child_focus(GTK_WIDGET(self->grid), GTK_DIR_TAB_FORWARD);
 }
 
+static gboolean
+on_answer(gpointer widget, const GError *error)
+{
+  BurinWeightEditor *self = widget;
+
+  if (burin_error_is_cancellation(error)) {
+    show_element(self);
+    return TRUE;
+  }
+  /* The user may be typing the next number by now. */
+  if (error == NULL && is_typing(self) &&
+      g_str_equal(gtk_editable_get_text(self->entry), self->sent))
+    focus_grid(self);
+  show_refusal(self, error);
+  return gtk_widget_get_mapped(widget);
+}
+
 static void
 on_entered(BurinWeightEditor *self)
 {
-  BurinWeightUse use = burin_weight_use_of_selection(self->document);
+  BurinWeightUse use = burin_weight_use_of_selection(burin_panel_get_document(self));
   gint64 cursor = burin_number_grid_get_cursor(self->grid);
 
-  if (use.value == NULL || cursor < 0)
+  if (use.value == NULL || cursor < 0 || burin_submit_is_busy(self)) {
+    gtk_widget_error_bell(GTK_WIDGET(self));
     return;
+  }
 
   g_autofree char *position = burin_dims_to_string(self->slice.tensor->rank, self->slice.index);
-  g_autofree char *script = burin_script_new("set-element %w %s %s", use.value, use.node, use.slot,
-                                             self->slice.tensor->rank > 0 ? position : "0",
-                                             gtk_editable_get_text(self->entry));
-  g_autoptr(GError) error = NULL;
+  const char *text = gtk_editable_get_text(self->entry);
+  g_autoptr(BurinCommand) command = burin_weight_use_new_command(use, BURIN_VERB_SET_ELEMENT);
 
-  if (burin_script_run(self->page, script, &error))
-    focus_grid(self);
-  show_refusal(self, error);
+  burin_command_append(command, BURIN_ARG_WORD(self->slice.tensor->rank > 0 ? position : "0"),
+                       BURIN_ARG_WORD(text));
+  g_free(self->sent);
+  self->sent = g_strdup(text);
+  burin_submit(burin_panel_get_document(self), self, command, on_answer);
 }
 
 static gboolean
@@ -210,10 +230,18 @@ on_slice_changed(BurinWeightEditor *self)
 }
 
 static void
-burin_weight_editor_dispose(GObject *object)
+focus_entry(BurinWeightEditor *self)
 {
-  BURIN_WEIGHT_EDITOR(object)->page = NULL;
-  G_OBJECT_CLASS(burin_weight_editor_parent_class)->dispose(object);
+  gtk_widget_grab_focus(GTK_WIDGET(self->entry));
+}
+
+static void
+burin_weight_editor_constructed(GObject *object)
+{
+  G_OBJECT_CLASS(burin_weight_editor_parent_class)->constructed(object);
+  BURIN_FOLLOW(burin_panel_get_document(object), "selection-changed", refresh, object);
+  BURIN_FOLLOW(burin_panel_get_document(object), "analysed", refresh, object);
+  g_signal_connect_after(object, "map", G_CALLBACK(refresh), NULL);
 }
 
 static void
@@ -223,69 +251,34 @@ burin_weight_editor_finalize(GObject *object)
 
   g_clear_pointer(&self->content, burin_fact_unref);
   g_clear_pointer(&self->slice.tensor, burin_tensor_unref);
+  g_free(self->sent);
   G_OBJECT_CLASS(burin_weight_editor_parent_class)->finalize(object);
 }
 
 static void
 burin_weight_editor_class_init(BurinWeightEditorClass *klass)
 {
-  G_OBJECT_CLASS(klass)->dispose = burin_weight_editor_dispose;
+  G_OBJECT_CLASS(klass)->constructed = burin_weight_editor_constructed;
   G_OBJECT_CLASS(klass)->finalize = burin_weight_editor_finalize;
-}
-
-static GtkWidget *
-new_tools(BurinWeightEditor *self)
-{
-  GtkWidget *strip = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6);
-
-  self->position = g_object_new(GTK_TYPE_LABEL, "margin-start", 4, NULL);
-  self->entry = g_object_new(GTK_TYPE_ENTRY, "name", "element", "width-chars", 13,
-                             "max-width-chars", 13, NULL);
-  self->slice_bar = g_object_new(BURIN_TYPE_SLICE_BAR, NULL);
-  burin_set_accessible_name(self->entry, _("Value"));
-  gtk_widget_set_css_classes(strip, (const char *[]){"strip", "above", NULL});
-  gtk_box_append(GTK_BOX(strip), GTK_WIDGET(self->position));
-  gtk_box_append(GTK_BOX(strip), GTK_WIDGET(self->entry));
-  gtk_box_append(GTK_BOX(strip),
-                 g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", self->slice_bar, "hexpand", TRUE,
-                              "vscrollbar-policy", GTK_POLICY_NEVER, NULL));
-  return strip;
+  g_type_ensure(BURIN_TYPE_NUMBER_GRID);
+  g_type_ensure(BURIN_TYPE_SLICE_BAR);
+  BURIN_SET_TEMPLATE(klass, "editing/weight-editor.ui");
+  BURIN_BIND(klass, BurinWeightEditor, tools);
+  BURIN_BIND(klass, BurinWeightEditor, entry);
+  BURIN_BIND(klass, BurinWeightEditor, position);
+  BURIN_BIND(klass, BurinWeightEditor, hint);
+  BURIN_BIND(klass, BurinWeightEditor, refusal);
+  BURIN_BIND(klass, BurinWeightEditor, slice_bar);
+  BURIN_BIND(klass, BurinWeightEditor, grid);
+  BURIN_BIND_CALLBACK(klass, on_entered);
+  BURIN_BIND_CALLBACK(klass, on_key);
+  BURIN_BIND_CALLBACK(klass, on_cursor_moved);
+  BURIN_BIND_CALLBACK(klass, on_slice_changed);
+  BURIN_BIND_CALLBACK(klass, focus_entry);
 }
 
 static void
 burin_weight_editor_init(BurinWeightEditor *self)
 {
-  GtkEventController *keys = gtk_event_controller_key_new();
-
-  self->tools = new_tools(self);
-  self->grid = g_object_new(BURIN_TYPE_NUMBER_GRID, "name", "weight-grid", NULL);
-  self->refusal = GTK_LABEL(burin_label_new("", "error"));
-  self->hint = GTK_LABEL(burin_label_new("", "dim-label"));
-  g_object_set(self->refusal, "name", "refusal", "margin-start", 8, NULL);
-  g_object_set(self->hint, "xalign", 0.5, "vexpand", TRUE, NULL);
-  gtk_box_append(GTK_BOX(self), self->tools);
-  gtk_box_append(GTK_BOX(self), GTK_WIDGET(self->refusal));
-  gtk_box_append(GTK_BOX(self), GTK_WIDGET(self->grid));
-  gtk_box_append(GTK_BOX(self), GTK_WIDGET(self->hint));
-  gtk_widget_add_controller(GTK_WIDGET(self), keys);
-  g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(on_key), self);
-  g_signal_connect_swapped(self->entry, "activate", G_CALLBACK(on_entered), self);
-  g_signal_connect_swapped(self->slice_bar, "changed", G_CALLBACK(on_slice_changed), self);
-  g_signal_connect_swapped(self->grid, "cursor-moved", G_CALLBACK(on_cursor_moved), self);
-  g_signal_connect_swapped(self->grid, "activated", G_CALLBACK(gtk_widget_grab_focus), self->entry);
-  g_signal_connect_after(self, "map", G_CALLBACK(refresh), NULL);
-}
-
-GtkWidget *
-burin_weight_editor_new(BurinPage *page)
-{
-  BurinWeightEditor *self =
-      g_object_new(BURIN_TYPE_WEIGHT_EDITOR, "orientation", GTK_ORIENTATION_VERTICAL, NULL);
-
-  self->page = page;
-  self->document = burin_page_get_document(page);
-  g_signal_connect_object(self->document, "selection-changed", G_CALLBACK(refresh), self,
-                          G_CONNECT_SWAPPED);
-  g_signal_connect_object(self->document, "analysed", G_CALLBACK(refresh), self, G_CONNECT_SWAPPED);
-  return GTK_WIDGET(self);
+  gtk_widget_init_template(GTK_WIDGET(self));
 }

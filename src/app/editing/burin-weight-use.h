@@ -1,7 +1,7 @@
-/* What the inspector and the Initializers panel share. */
+/* A stored weight as one node uses it, which is what an edit of its values is about. */
 #pragma once
 
-#include "app/shell/burin-page.h"
+#include "document/burin-document.h"
 
 G_BEGIN_DECLS
 
@@ -22,7 +22,7 @@ BurinFact *burin_weight_use_dup_content(BurinWeightUse use, BurinDocument *docum
 /* Reads such a content, on any thread. */
 BurinTensor *burin_content_load(const BurinFact *content, GError **error);
 
-/* A grid that edits the selected weight. */
-GtkWidget *burin_weight_editor_new(BurinPage *page);
+/* A command with this weight as its first argument. */
+BurinCommand *burin_weight_use_new_command(BurinWeightUse use, BurinVerb verb);
 
 G_END_DECLS

@@ -1,7 +1,10 @@
-/* The rows of the inspector. Text is plain; scripts are from burin_script_new() and are taken. */
+/* The rows of the inspector. Text is plain; commands and menus are taken. */
 #pragma once
 
-#include "app/editing/burin-script.h"
+#include "app/editing/burin-prompt.h"
+#include "app/inspector/burin-command-menu.h"
+#include "app/inspector/burin-field.h"
+#include "app/widgets/burin-widgets.h"
 
 G_BEGIN_DECLS
 
@@ -9,7 +12,6 @@ G_BEGIN_DECLS
 #define BURIN_MAX_FORM_ROWS 40
 
 typedef struct {
-  BurinPage *page;
   BurinDocument *document;
   BurinAnalysis *analysis;
   GtkBox *box;
@@ -30,23 +32,18 @@ gboolean burin_form_has_room(BurinForm *self, guint index, guint count);
 
 /* Each is named @name, which must be unique in the form: the focus is kept by it. */
 
-/* Runs @script with the text in its blank, on Enter or on leaving, and shows a refusal under it. */
-GtkWidget *burin_form_field_new(BurinForm *self, const char *name, const char *text, char *script);
-/* What an empty field shows, and what emptying it runs. Each may be NULL. */
-void burin_field_set_empty(GtkWidget *field, const char *placeholder, char *script);
-void burin_field_set_runner(GtkWidget *field, BurinScriptFunc run);
-/* Whether the entry, of any field, holds text that is not applied yet. */
-gboolean burin_field_is_dirty(GtkWidget *entry);
-/* Keeps a widget that is about to be taken down from applying its text, if it is such an entry. */
-void burin_field_retire(GtkWidget *entry);
+/* A button that shows @current, and offers @choices for the command's blank. */
 GtkWidget *burin_form_choice_new(BurinForm *self, const char *name, const char *const *choices,
-                                 const char *current, char *script);
+                                 const char *current, BurinCommand *command);
 GtkWidget *burin_form_dtype_new(BurinForm *self, const char *name, BurinDType current,
-                                char *script);
-GtkWidget *burin_script_button_new(const char *name, const char *icon, const char *label,
-                                   char *script);
-/* Takes @menu. One with a single item activates it at once, if @icon is given. */
-GtkWidget *burin_menu_button_new(const char *name, const char *icon, GMenu *menu);
+                                BurinCommand *command);
+/* With an @icon, @label is its tooltip. */
+GtkWidget *burin_form_button_new(BurinForm *self, const char *name, const char *icon,
+                                 const char *label, BurinCommand *command);
+/* A plus sign that asks for the command's blanks. */
+GtkWidget *burin_form_plus_button_new(BurinForm *self, const char *name, const char *label,
+                                      BurinCommand *command, const char *const *fields);
+GtkWidget *burin_menu_button_new(const char *name, BurinCommandMenu *menu);
 /* A link that selects a node, a value, a graph or a function. */
 GtkWidget *burin_reference_new(gpointer object, const char *text);
 

@@ -1,5 +1,5 @@
 /* An editor for each attribute that a node has or could have. */
-#include "app/inspector/burin-inspector.h"
+#include "app/inspector/burin-inspect.h"
 
 #include "edit/commands/burin-edit.h"
 #include "ops/schema/burin-catalog.h"
@@ -37,10 +37,10 @@ is_too_long(BurinAttribute *attribute)
 
 /* Its text is not shown, but a new one can be typed over it. */
 static GtkWidget *
-new_long_editor(BurinForm *form, const char *id, BurinAttribute *attribute, char *script)
+new_long_editor(BurinForm *form, const char *id, BurinAttribute *attribute, BurinCommand *command)
 {
   g_autofree char *start = burin_attribute_to_string(attribute, 6);
-  GtkWidget *field = burin_form_field_new(form, id, "", script);
+  GtkWidget *field = burin_field_new(form->document, id, "", command);
 
   burin_field_set_empty(field, start, NULL);
   return field;
@@ -52,20 +52,22 @@ new_editor(BurinForm *form, BurinNode *node, const char *name, const BurinSignat
 {
   const BurinAttributeSpec *spec =
       signature ? burin_signature_find_attribute(signature, name) : NULL;
-  BurinAttribute *attribute = burin_node_find_attribute(node, name),
-                 *shown = attribute ? attribute : usual;
+  BurinAttribute *attribute = burin_node_find_attribute(node, name);
+  BurinAttribute *shown = attribute ? attribute : usual;
   g_autofree char *id = g_strconcat("attribute-", name, NULL);
 
   if (attribute != NULL && burin_attribute_get_graph(attribute, 0) != NULL)
     return new_graph_links(attribute);
   if (attribute == NULL && spec != NULL && spec->kind == BURIN_ATTRIBUTE_GRAPH)
-    return burin_script_button_new(id, NULL, _("Add an Empty Graph"),
-                                   burin_script_new("set-attr %o %s empty", node, name));
+    return burin_form_button_new(form, id, NULL, _("Add an Empty Graph"),
+                                 burin_command_new(BURIN_VERB_SET_ATTR, BURIN_ARG_OBJECT(node),
+                                                   BURIN_ARG_WORD(name), BURIN_ARG_WORD("empty")));
 
-  char *script = burin_script_new("set-attr %o %s %_", node, name);
+  BurinCommand *command = burin_command_new(BURIN_VERB_SET_ATTR, BURIN_ARG_OBJECT(node),
+                                            BURIN_ARG_WORD(name), BURIN_ARG_BLANK);
 
   if (attribute != NULL && is_too_long(attribute))
-    return new_long_editor(form, id, attribute, script);
+    return new_long_editor(form, id, attribute, command);
 
   g_autofree char *word = shown != NULL ? burin_attribute_dup_word(shown) : NULL;
   g_auto(GStrv) choices = spec != NULL ? burin_signature_dup_choices(signature, name) : NULL;
@@ -75,19 +77,20 @@ new_editor(BurinForm *form, BurinNode *node, const char *name, const BurinSignat
   if (plain && spec != NULL && burin_attribute_spec_is_dtype(spec)) {
     const gint64 *ints =
         shown && burin_attribute_get_count(shown) ? burin_attribute_get_ints(shown) : NULL;
-    editor = burin_form_dtype_new(form, id, ints != NULL ? ints[0] : 0, script);
+    editor = burin_form_dtype_new(form, id, ints != NULL ? ints[0] : 0, command);
   } else if (plain && choices != NULL && spec->kind == BURIN_ATTRIBUTE_STRING) {
     editor =
-        burin_form_choice_new(form, id, (const char *const *)choices, word ? word : "", script);
+        burin_form_choice_new(form, id, (const char *const *)choices, word ? word : "", command);
+  } else if (attribute != NULL) {
+    editor = burin_field_new(form->document, id, word != NULL ? word : "", command);
+    burin_field_set_empty(
+        editor, NULL,
+        burin_command_new(BURIN_VERB_REMOVE_ATTR, BURIN_ARG_OBJECT(node), BURIN_ARG_WORD(name)));
   } else {
-    editor = burin_form_field_new(form, id, attribute != NULL && word != NULL ? word : "", script);
-    burin_field_set_empty(editor,
-                          attribute != NULL ? NULL
-                          : word != NULL    ? word
-                          : spec != NULL    ? burin_attribute_kind_name(spec->kind)
-                                            : NULL,
-                          attribute != NULL ? burin_script_new("remove-attr %o %s", node, name)
-                                            : NULL);
+    const char *kind = spec != NULL ? burin_attribute_kind_name(spec->kind) : NULL;
+
+    editor = burin_field_new(form->document, id, "", command);
+    burin_field_set_empty(editor, word != NULL ? word : kind, NULL);
     return editor;
   }
   if (attribute == NULL)
@@ -103,8 +106,9 @@ add_attribute(BurinForm *form, BurinNode *node, const char *name, const BurinSig
   GtkWidget *button =
       burin_node_find_attribute(node, name) == NULL
           ? NULL
-          : burin_script_button_new(id, "edit-clear-symbolic", _("Unset"),
-                                    burin_script_new("remove-attr %o %s", node, name));
+          : burin_form_button_new(form, id, "edit-clear-symbolic", _("Unset"),
+                                  burin_command_new(BURIN_VERB_REMOVE_ATTR, BURIN_ARG_OBJECT(node),
+                                                    BURIN_ARG_WORD(name)));
 
   burin_form_add(form, name, new_editor(form, node, name, signature, usual), button);
 }
@@ -133,15 +137,13 @@ burin_inspect_attributes(BurinForm *form, BurinNode *node, const BurinSignature 
 
   if (signature != NULL && signature->n_attributes == 0 && n == 0)
     return;
-  if (signature == NULL) {
-    GMenu *menu = g_menu_new();
-
-    burin_menu_add_prompt(
-        menu, _("Add Attribute…"), burin_script_new("set-attr %o %_ %_ --kind %_", node),
-        BURIN_WORDS(_("Name"), "", _("Value"), "",
-                    _("Kind: int, float, string, ints, floats, strings, tensor or graph"), "int"));
-    button = burin_menu_button_new("add-attribute", "list-add-symbolic", menu);
-  }
+  if (signature == NULL)
+    button = burin_form_plus_button_new(
+        form, "add-attribute", _("Add Attribute…"),
+        burin_command_new(BURIN_VERB_SET_ATTR, BURIN_ARG_OBJECT(node), BURIN_ARG_BLANK,
+                          BURIN_ARG_BLANK, BURIN_ARG_WORD("--kind"), BURIN_ARG_BLANK),
+        BURIN_FIELDS(_("Name"), "", _("Value"), "",
+                     _("Kind: int, float, string, ints, floats, strings, tensor or graph"), "int"));
   burin_form_add_section(form, _("Attributes"), button);
   /* In the signature's order, so that a row stays where it is when it is set. */
   for (int i = 0; signature != NULL && i < signature->n_attributes; i++) {

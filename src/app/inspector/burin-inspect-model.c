@@ -1,31 +1,36 @@
 /* The forms of the model and of its graphs. */
-#include "app/inspector/burin-inspector.h"
+#include "app/inspector/burin-inspect.h"
 
-#include "base/burin-quoting.h"
 #include "render/burin-scene.h"
 #include "tensor/burin-format.h"
 
 #include <glib/gi18n-lib.h>
 
-static GMenu *
-new_entry_menu(BurinValue *value, guint index, guint count, gboolean is_input)
+static BurinCommandMenu *
+new_entry_menu(BurinForm *form, BurinValue *value, guint index, guint count, gboolean is_input)
 {
-  const char *move = is_input ? "move-input" : "move-output";
-  GMenu *menu = g_menu_new();
+  BurinVerb move = is_input ? BURIN_VERB_MOVE_INPUT : BURIN_VERB_MOVE_OUTPUT;
+  BurinVerb removal = is_input ? BURIN_VERB_REMOVE_INPUT : BURIN_VERB_REMOVE_OUTPUT;
+  BurinCommandMenu *menu = burin_command_menu_new(form->document);
   g_autofree char *type = burin_type_to_string(burin_value_get_stored_type(value));
 
-  burin_menu_add_prompt(menu, _("Rename…"), burin_script_new("rename %o %_", value),
-                        BURIN_WORDS(_("Name"), burin_value_get_name(value)));
-  burin_menu_add_prompt(menu, _("Change Type…"), burin_script_new("set-type %o %_", value),
-                        BURIN_WORDS(_("Type, such as float32[batch,3]"), type));
+  burin_command_menu_add_prompt(
+      menu, _("Rename…"),
+      burin_command_new(BURIN_VERB_RENAME, BURIN_ARG_OBJECT(value), BURIN_ARG_BLANK),
+      BURIN_FIELDS(_("Name"), burin_value_get_name(value)));
+  burin_command_menu_add_prompt(
+      menu, _("Change Type…"),
+      burin_command_new(BURIN_VERB_SET_TYPE, BURIN_ARG_OBJECT(value), BURIN_ARG_BLANK),
+      BURIN_FIELDS(_("Type, such as float32[batch,3]"), type));
   if (index > 0)
-    burin_menu_add_script(menu, _("Move Up"), burin_script_new("%s %o %u", move, value, index - 1));
+    burin_command_menu_add(
+        menu, _("Move Up"),
+        burin_command_new(move, BURIN_ARG_OBJECT(value), BURIN_ARG_NUMBER(index - 1)));
   if (index + 1 < count)
-    burin_menu_add_script(menu, _("Move Down"),
-                          burin_script_new("%s %o %u", move, value, index + 1));
-  burin_menu_add_script(
-      menu, _("Remove"),
-      burin_script_new("%s %o", is_input ? "remove-input" : "remove-output", value));
+    burin_command_menu_add(
+        menu, _("Move Down"),
+        burin_command_new(move, BURIN_ARG_OBJECT(value), BURIN_ARG_NUMBER(index + 1)));
+  burin_command_menu_add(menu, _("Remove"), burin_command_new(removal, BURIN_ARG_OBJECT(value)));
   return menu;
 }
 
@@ -33,7 +38,9 @@ static void
 add_entries(BurinForm *form, BurinGraph *graph, gboolean inputs)
 {
   BurinList *list = inputs ? burin_graph_get_inputs(graph) : burin_graph_get_outputs(graph);
-  guint n = burin_list_length(list), n_free = 0, shown = 0;
+  guint n = burin_list_length(list);
+  guint n_free = 0;
+  guint shown = 0;
 
   burin_form_add_section(form, inputs ? _("Inputs") : _("Outputs"),
                          burin_icon_button_new("list-add-symbolic",
@@ -54,7 +61,7 @@ add_entries(BurinForm *form, BurinGraph *graph, gboolean inputs)
     g_autofree char *type = burin_form_dup_type(form, value);
 
     burin_form_add(form, NULL, burin_reference_new(value, burin_value_get_name(value)),
-                   burin_menu_button_new(name, NULL, new_entry_menu(value, i, n, inputs)));
+                   burin_menu_button_new(name, new_entry_menu(form, value, i, n, inputs)));
     burin_form_add_note(form, type);
   }
 }
@@ -63,8 +70,9 @@ static void
 add_graph_name(BurinForm *form, BurinGraph *graph)
 {
   burin_form_add(form, _("Graph name"),
-                 burin_form_field_new(form, "graph-name", burin_graph_get_name(graph),
-                                      burin_script_new("rename-graph %o %_", graph)),
+                 burin_field_new(form->document, "graph-name", burin_graph_get_name(graph),
+                                 burin_command_new(BURIN_VERB_RENAME_GRAPH, BURIN_ARG_OBJECT(graph),
+                                                   BURIN_ARG_BLANK)),
                  NULL);
 }
 
@@ -93,16 +101,15 @@ burin_inspect_graph(BurinForm *form, BurinGraph *graph)
                 form->analysis));
 }
 
-/* The "script" is a name and a size, as trying a size changes nothing in the model. */
+/* Trying a size changes nothing in the model, and so is no command. */
 static gboolean
-try_size(BurinPage *page, const char *line, GError **error)
+try_size(BurinDocument *document, const char *name, const char *text, GError **error)
 {
-  g_auto(GStrv) words = burin_words_split(line, NULL);
   gint64 size = 0;
 
-  if (words[1][0] != '\0' && (!burin_parse_int(words[1], &size) || size < 1 || size > G_MAXINT))
-    return burin_fail(error, _("“%s” is not a whole number from 1 up"), words[1]);
-  burin_document_set_trial_size(burin_page_get_document(page), words[0], size);
+  if (text[0] != '\0' && (!burin_parse_int(text, &size) || size < 1 || size > G_MAXINT))
+    return burin_fail(error, _("“%s” is not a whole number from 1 up"), text);
+  burin_document_set_trial_size(document, name, size);
   return TRUE;
 }
 
@@ -116,19 +123,20 @@ add_sizes(BurinForm *form, BurinModel *model)
   for (guint i = 0; burin_form_has_room(form, i, names->len); i++) {
     const char *name = names->pdata[i];
     const gint64 *size = g_hash_table_lookup(burin_document_get_trial_sizes(form->document), name);
-    g_autofree char *id = g_strconcat("size-", name, NULL), *pin = g_strconcat("pin-", name, NULL);
+    g_autofree char *id = g_strconcat("size-", name, NULL);
+    g_autofree char *pin = g_strconcat("pin-", name, NULL);
     g_autofree char *text =
         size != NULL ? g_strdup_printf("%" G_GINT64_FORMAT, *size) : g_strdup("");
     g_autofree char *word = g_strconcat(name, "=", text, NULL);
-    GtkWidget *field = burin_form_field_new(form, id, text, burin_script_new("%s %_", name));
+    GtkWidget *field = burin_field_new_setting(form->document, id, text, try_size, name);
 
-    burin_field_set_runner(field, try_size);
     burin_field_set_empty(field, _("any"), NULL);
-    burin_form_add(form, name, field,
-                   size == NULL ? NULL
-                                : burin_script_button_new(pin, "view-pin-symbolic",
-                                                          _("Pin This Size in the Model"),
-                                                          burin_script_new("pin-dim %s", word)));
+    burin_form_add(
+        form, name, field,
+        size == NULL
+            ? NULL
+            : burin_form_button_new(form, pin, "view-pin-symbolic", _("Pin This Size in the Model"),
+                                    burin_command_new(BURIN_VERB_PIN_DIM, BURIN_ARG_WORD(word))));
   }
 }
 
@@ -136,27 +144,30 @@ static void
 add_opsets(BurinForm *form, BurinModel *model)
 {
   const BurinEntries *opsets = burin_model_get_opsets(model);
-  GMenu *add = g_menu_new();
+  GtkWidget *add = burin_form_plus_button_new(
+      form, "add-opset", _("Add Opset…"),
+      burin_command_new(BURIN_VERB_SET_OPSET, BURIN_ARG_BLANK, BURIN_ARG_BLANK),
+      BURIN_FIELDS(_("Domain"), "ai.onnx.ml", _("Version"), "1"));
 
-  burin_menu_add_prompt(add, _("Add Opset…"), burin_script_new("set-opset %_ %_"),
-                        BURIN_WORDS(_("Domain"), "ai.onnx.ml", _("Version"), "1"));
-  burin_form_add_section(form, _("Opsets"),
-                         burin_menu_button_new("add-opset", "list-add-symbolic", add));
+  burin_form_add_section(form, _("Opsets"), add);
   for (guint i = 0; burin_form_has_room(form, i, burin_entries_length(opsets)); i++) {
     const char *domain = opsets->at[i].key[0] != '\0' ? opsets->at[i].key : "ai.onnx";
     g_autofree char *version = g_strdup_printf("%" G_GINT64_FORMAT, opsets->at[i].number);
-    g_autofree char *name = g_strconcat("opset-", domain, NULL),
-                    *more = g_strconcat(name, "-menu", NULL);
-    GtkWidget *field =
-        burin_form_field_new(form, name, version, burin_script_new("set-opset %s %_", domain));
-    GMenu *menu = g_menu_new();
+    g_autofree char *name = g_strconcat("opset-", domain, NULL);
+    g_autofree char *more = g_strconcat(name, "-menu", NULL);
+    GtkWidget *field = burin_field_new(
+        form->document, name, version,
+        burin_command_new(BURIN_VERB_SET_OPSET, BURIN_ARG_WORD(domain), BURIN_ARG_BLANK));
+    BurinCommandMenu *menu = burin_command_menu_new(form->document);
 
     gtk_widget_set_tooltip_text(field, _("Changing the version converts the nodes"));
-    burin_menu_add_prompt(menu, _("Set the Number Without Converting…"),
-                          burin_script_new("set-opset %s %_ --bare", domain),
-                          BURIN_WORDS(_("Version"), version));
-    burin_menu_add_script(menu, _("Remove"), burin_script_new("remove-opset %s", domain));
-    burin_form_add(form, domain, field, burin_menu_button_new(more, NULL, menu));
+    burin_command_menu_add_prompt(menu, _("Set the Number Without Converting…"),
+                                  burin_command_new(BURIN_VERB_SET_OPSET, BURIN_ARG_WORD(domain),
+                                                    BURIN_ARG_BLANK, BURIN_ARG_WORD("--bare")),
+                                  BURIN_FIELDS(_("Version"), version));
+    burin_command_menu_add(menu, _("Remove"),
+                           burin_command_new(BURIN_VERB_REMOVE_OPSET, BURIN_ARG_WORD(domain)));
+    burin_form_add(form, domain, field, burin_menu_button_new(more, menu));
   }
 }
 
@@ -167,7 +178,11 @@ add_properties(BurinForm *form, BurinModel *model)
       g_strdup_printf("%" G_GINT64_FORMAT, burin_model_get_ir_version(model));
   g_autofree char *version =
       g_strdup_printf("%" G_GINT64_FORMAT, burin_model_get_model_version(model));
-  const char *const fields[][3] = {
+  const struct {
+    const char *key;
+    const char *label;
+    const char *text;
+  } fields[] = {
       {"ir-version", _("IR version"), ir_version},
       {"producer-name", _("Producer"), burin_object_get_text(model, BURIN_TEXT_PRODUCER_NAME)},
       {"producer-version", _("Its version"),
@@ -179,10 +194,12 @@ add_properties(BurinForm *form, BurinModel *model)
 
   burin_form_add_section(form, _("Properties"), NULL);
   for (guint i = 0; i < G_N_ELEMENTS(fields); i++)
-    burin_form_add(form, fields[i][1],
-                   burin_form_field_new(form, fields[i][0], fields[i][2],
-                                        burin_script_new("set-model %s %_", fields[i][0])),
-                   NULL);
+    burin_form_add(
+        form, fields[i].label,
+        burin_field_new(form->document, fields[i].key, fields[i].text,
+                        burin_command_new(BURIN_VERB_SET_MODEL, BURIN_ARG_WORD(fields[i].key),
+                                          BURIN_ARG_BLANK)),
+        NULL);
   add_graph_name(form, burin_model_get_graph(model));
 }
 

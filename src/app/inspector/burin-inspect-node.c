@@ -1,4 +1,5 @@
-#include "app/inspector/burin-inspector.h"
+/* The form of one node: its operator, its inputs and its outputs. */
+#include "app/inspector/burin-inspect.h"
 
 #include "ops/schema/burin-catalog.h"
 #include "render/burin-scene.h"
@@ -37,7 +38,8 @@ append_constraints(GString *text, const BurinParam *params, int count, GHashTabl
 static void
 add_signature(BurinForm *form, const BurinSignature *signature)
 {
-  g_autoptr(GString) text = g_string_new("("), types = g_string_new(NULL);
+  g_autoptr(GString) text = g_string_new("(");
+  g_autoptr(GString) types = g_string_new(NULL);
   g_autoptr(GHashTable) done = g_hash_table_new(g_str_hash, g_str_equal);
   g_autofree char *url = burin_signature_dup_docs_url(signature);
   g_autofree char *title = g_strdup_printf(_("Documentation of version %d"), signature->since);
@@ -81,24 +83,28 @@ add_type_note(BurinForm *form, BurinValue *value, gboolean with_content)
   burin_form_add_note(form, text);
 }
 
-static GMenu *
-new_input_menu(BurinNode *node, guint slot, BurinValue *value)
+static BurinCommandMenu *
+new_input_menu(BurinForm *form, BurinNode *node, guint slot, BurinValue *value)
 {
-  GMenu *menu = g_menu_new();
-  g_autoptr(GMenuItem) connect = g_menu_item_new(_("Connect…"), NULL);
+  BurinCommandMenu *menu = burin_command_menu_new(form->document);
   g_autofree char *stem = g_strconcat(burin_node_get_op_type(node), "_weight", NULL);
   g_autofree char *name = burin_model_dup_unique_name(burin_object_get_model(node), stem);
+  BurinCommand *constant =
+      burin_command_new(BURIN_VERB_ADD_INITIALIZER, BURIN_ARG_WORD(name), BURIN_ARG_BLANK,
+                        BURIN_ARG_BLANK, BURIN_ARG_IN(burin_node_get_graph(node)));
 
-  g_menu_item_set_action_and_target(connect, "edit.connect", "(uu)", burin_object_get_id(node),
-                                    slot);
-  g_menu_append_item(menu, connect);
-  burin_menu_add_prompt(menu, _("Use a New Constant…"),
-                        burin_script_new("add-initializer %s %_ %_ --in %o\nconnect %s %o %u", name,
-                                         burin_node_get_graph(node), name, node, slot),
-                        BURIN_WORDS(_("Type, such as float32[3] or int64[]"), "float32[]",
-                                    _("Values; one number fills the shape"), "0"));
+  burin_command_then(constant, BURIN_VERB_CONNECT, BURIN_ARG_WORD(name), BURIN_ARG_OBJECT(node),
+                     BURIN_ARG_NUMBER(slot));
+  burin_command_keep_selection(constant);
+  burin_command_menu_add_action(menu, _("Connect…"), "edit.connect",
+                                g_variant_new("(uu)", burin_object_get_id(node), slot));
+  burin_command_menu_add_prompt(menu, _("Use a New Constant…"), constant,
+                                BURIN_FIELDS(_("Type, such as float32[3] or int64[]"), "float32[]",
+                                             _("Values; one number fills the shape"), "0"));
   if (value != NULL)
-    burin_menu_add_script(menu, _("Disconnect"), burin_script_new("disconnect %o %u", node, slot));
+    burin_command_menu_add(
+        menu, _("Disconnect"),
+        burin_command_new(BURIN_VERB_DISCONNECT, BURIN_ARG_OBJECT(node), BURIN_ARG_NUMBER(slot)));
   return menu;
 }
 
@@ -116,8 +122,8 @@ add_inputs(BurinForm *form, BurinNode *node, const BurinSignature *signature)
     g_autofree char *label =
         dup_slot_label(signature ? burin_signature_get_input(signature, i) : NULL,
                        signature ? signature->inputs : NULL, i);
-    g_autofree char *name = g_strdup_printf("input-%u", i),
-                    *content = g_strdup_printf("content-%u", i);
+    g_autofree char *name = g_strdup_printf("input-%u", i);
+    g_autofree char *content = g_strdup_printf("content-%u", i);
     GtkWidget *field = value != NULL ? burin_form_content_new(form, content, value, node, i) : NULL;
     GtkWidget *widget =
         burin_reference_new(value != NULL ? (gpointer)value : node,
@@ -131,7 +137,7 @@ add_inputs(BurinForm *form, BurinNode *node, const BurinSignature *signature)
     if (value == NULL)
       gtk_widget_add_css_class(widget, "dim-label");
     burin_form_add(form, label, widget,
-                   burin_menu_button_new(name, NULL, new_input_menu(node, i, value)));
+                   burin_menu_button_new(name, new_input_menu(form, node, i, value)));
     if (value != NULL)
       add_type_note(form, value, field == NULL);
     if (field != NULL) {
@@ -141,21 +147,25 @@ add_inputs(BurinForm *form, BurinNode *node, const BurinSignature *signature)
   }
 }
 
-/* The command that leaves the other outputs as they are, with a blank or nothing at @slot. */
-static char *
-dup_outputs_script(BurinNode *node, guint slot, const char *word)
+/* Leaves the other outputs as they are. The one at @slot is a blank if @asks, and else is dropped.
+ */
+static BurinCommand *
+new_outputs_command(BurinNode *node, guint slot, gboolean asks)
 {
-  g_autofree char *start = burin_script_new("set-outputs %o", node);
-  GString *script = g_string_new(start);
+  BurinCommand *command = burin_command_new(BURIN_VERB_SET_OUTPUTS, BURIN_ARG_OBJECT(node));
+  guint count = MAX(burin_node_get_n_outputs(node), slot + 1);
 
-  for (guint i = 0; i < MAX(burin_node_get_n_outputs(node), slot + 1); i++) {
+  for (guint i = 0; i < count; i++) {
     BurinValue *value = burin_node_get_output(node, i);
-    g_autofree char *next =
-        burin_script_new(i == slot ? word : " %s", value ? burin_value_get_name(value) : "");
 
-    g_string_append(script, next);
+    if (i != slot)
+      burin_command_append(command, BURIN_ARG_WORD(value ? burin_value_get_name(value) : ""));
+    else if (asks)
+      burin_command_append(command, BURIN_ARG_BLANK);
+    else if (i + 1 < count)
+      burin_command_append(command, BURIN_ARG_WORD(""));
   }
-  return g_string_free(script, FALSE);
+  return command;
 }
 
 static void
@@ -173,16 +183,16 @@ add_outputs(BurinForm *form, BurinNode *node, const BurinSignature *signature)
                        signature ? signature->outputs : NULL, i);
     g_autofree char *name = g_strdup_printf("output-%u", i);
     GtkWidget *field =
-        burin_form_field_new(form, name, value != NULL ? burin_value_get_name(value) : "",
-                             value != NULL ? burin_script_new("rename %o %_", value)
-                                           : dup_outputs_script(node, i, " %_"));
+        burin_field_new(form->document, name, value != NULL ? burin_value_get_name(value) : "",
+                        value != NULL ? burin_command_new(BURIN_VERB_RENAME,
+                                                          BURIN_ARG_OBJECT(value), BURIN_ARG_BLANK)
+                                      : new_outputs_command(node, i, TRUE));
     GtkWidget *button = value != NULL
                             ? burin_icon_button_new("go-next-symbolic", _("Select the Value"), NULL)
                             : NULL;
 
     if (value == NULL || burin_value_get_n_uses(value) == 0)
-      burin_field_set_empty(field, _("unused"),
-                            dup_outputs_script(node, i, i + 1 < count ? " ''" : ""));
+      burin_field_set_empty(field, _("unused"), new_outputs_command(node, i, FALSE));
     burin_form_add(form, label, field, button);
     if (value == NULL)
       continue;
@@ -212,7 +222,8 @@ add_trees(BurinForm *form, BurinNode *node)
 static void
 add_operator(BurinForm *form, BurinNode *node, const BurinSignature *signature)
 {
-  const char *domain = burin_node_get_domain(node), *op = burin_node_get_op_type(node);
+  const char *domain = burin_node_get_domain(node);
+  const char *op = burin_node_get_op_type(node);
   const char *summary = burin_operator_get_summary(domain, op);
   BurinFunction *callee = burin_node_get_callee(node);
   GtkWidget *title = burin_label_new(op, "title-4");
@@ -230,8 +241,9 @@ add_operator(BurinForm *form, BurinNode *node, const BurinSignature *signature)
 
   burin_form_add_section(form, NULL, NULL);
   burin_form_add(form, _("Name"),
-                 burin_form_field_new(form, "name", burin_node_get_name(node),
-                                      burin_script_new("rename-node %o %_", node)),
+                 burin_field_new(form->document, "name", burin_node_get_name(node),
+                                 burin_command_new(BURIN_VERB_RENAME_NODE, BURIN_ARG_OBJECT(node),
+                                                   BURIN_ARG_BLANK)),
                  NULL);
   if (domain[0] != '\0')
     burin_form_add_text(form, _("Domain"), domain);
@@ -257,7 +269,8 @@ burin_inspect_node(BurinForm *form, BurinNode *node)
   burin_inspect_cost(form, cost);
   burin_inspect_metadata(form, node);
   burin_form_add(form, _("Description"),
-                 burin_form_field_new(form, "doc", burin_object_get_text(node, BURIN_TEXT_DOC),
-                                      burin_script_new("set-doc %o %_", node)),
+                 burin_field_new(form->document, "doc", burin_object_get_text(node, BURIN_TEXT_DOC),
+                                 burin_command_new(BURIN_VERB_SET_DOC, BURIN_ARG_OBJECT(node),
+                                                   BURIN_ARG_BLANK)),
                  NULL);
 }

@@ -1,5 +1,7 @@
-#include "app/inspector/burin-inspector.h"
+/* The form of one value: its type, its content and what it connects. */
+#include "app/inspector/burin-inspect.h"
 
+#include "app/editing/burin-value-roles.h"
 #include "app/editing/burin-weight-use.h"
 #include "tensor/burin-format.h"
 
@@ -16,8 +18,10 @@ burin_form_content_new(BurinForm *form, const char *name, BurinValue *value, Bur
 
   if (text == NULL)
     return NULL;
-  return burin_form_field_new(form, name, text,
-                              burin_script_new("set-weight %w %_", use.value, use.node, use.slot));
+  return burin_field_new(form->document, name, text,
+                         burin_command_new(BURIN_VERB_SET_WEIGHT,
+                                           BURIN_ARG_WEIGHT(use.value, use.node, use.slot),
+                                           BURIN_ARG_BLANK));
 }
 
 static GtkWidget *
@@ -60,13 +64,16 @@ add_weight(BurinForm *form, BurinValue *value, BurinWeightUse use, const BurinFa
   burin_form_add(
       form, _("Element type"),
       burin_form_dtype_new(form, "dtype", fact->type->dtype,
-                           burin_script_new("cast-weight %w %_", use.value, use.node, use.slot)),
+                           burin_command_new(BURIN_VERB_CAST_WEIGHT,
+                                             BURIN_ARG_WEIGHT(use.value, use.node, use.slot),
+                                             BURIN_ARG_BLANK)),
       NULL);
-  burin_form_add(
-      form, _("Shape"),
-      burin_form_field_new(form, "shape", shape,
-                           burin_script_new("reshape-weight %w %_", use.value, use.node, use.slot)),
-      NULL);
+  burin_form_add(form, _("Shape"),
+                 burin_field_new(form->document, "shape", shape,
+                                 burin_command_new(BURIN_VERB_RESHAPE_WEIGHT,
+                                                   BURIN_ARG_WEIGHT(use.value, use.node, use.slot),
+                                                   BURIN_ARG_BLANK)),
+                 NULL);
   if (content != NULL)
     burin_form_add(form, _("Values"), content, NULL);
   if (fact->weight != NULL)
@@ -83,19 +90,22 @@ add_declared_type(BurinForm *form, BurinValue *value)
   const BurinType *type = burin_value_get_stored_type(value);
   g_autofree char *text = type != NULL ? burin_type_to_string(type) : g_strdup("");
 
-  burin_form_add(
-      form, _("Declared as"),
-      burin_form_field_new(form, "type", text, burin_script_new("set-type %o %_", value)), NULL);
+  burin_form_add(form, _("Declared as"),
+                 burin_field_new(form->document, "type", text,
+                                 burin_command_new(BURIN_VERB_SET_TYPE, BURIN_ARG_OBJECT(value),
+                                                   BURIN_ARG_BLANK)),
+                 NULL);
   for (int i = 0; burin_value_get_input(value) != NULL && type != NULL && i < type->rank; i++) {
-    g_autofree char *label = g_strdup_printf(_("Axis %d"), i),
-                    *name = g_strdup_printf("axis-%d", i);
+    g_autofree char *label = g_strdup_printf(_("Axis %d"), i);
+    g_autofree char *name = g_strdup_printf("axis-%d", i);
     const char *symbol = burin_dim_get_symbol(type->dims[i]);
     g_autofree char *size = symbol != NULL ? g_strdup(symbol) : burin_dim_to_string(type->dims[i]);
 
-    burin_form_add(
-        form, label,
-        burin_form_field_new(form, name, size, burin_script_new("set-dim %o %u %_", value, i)),
-        NULL);
+    burin_form_add(form, label,
+                   burin_field_new(form->document, name, size,
+                                   burin_command_new(BURIN_VERB_SET_DIM, BURIN_ARG_OBJECT(value),
+                                                     BURIN_ARG_NUMBER(i), BURIN_ARG_BLANK)),
+                   NULL);
   }
 }
 
@@ -125,23 +135,27 @@ add_connections(BurinForm *form, BurinValue *value)
 }
 
 static void
-add_roles(BurinForm *form)
+add_roles(BurinForm *form, BurinValue *value)
 {
-  const char *const buttons[][2] = {
-      {"add-output", _("Make It an Output")},
-      {"remove-output", _("Remove from the Outputs")},
-      {"to-input", _("Turn into an Input")},
-      {"to-constant", _("Turn into a Constant")},
-      {"to-initializer", _("Turn into an Initializer")},
-  };
-  GActionGroup *actions = g_hash_table_lookup(burin_page_get_actions(form->page), "edit");
+  const BurinRoleChange *change;
 
   burin_form_add_section(form, NULL, NULL);
-  for (guint i = 0; i < G_N_ELEMENTS(buttons); i++) {
-    g_autofree char *action = g_strconcat("edit.", buttons[i][0], NULL);
-    if (g_action_group_get_action_enabled(actions, buttons[i][0]))
-      burin_form_add(form, NULL, new_action_button(buttons[i][1], action), NULL);
+  for (guint i = 0; (change = burin_role_change_at(i)) != NULL; i++) {
+    g_autofree char *action = g_strconcat("edit.", change->action, NULL);
+
+    if (change->suits(value))
+      burin_form_add(form, NULL, new_action_button(_(change->title), action), NULL);
   }
+}
+
+static const char *
+get_role(BurinValue *value)
+{
+  if (burin_value_is_initializer(value))
+    return _("Initializer");
+  if (burin_value_get_input(value) != NULL)
+    return _("Input");
+  return burin_value_get_output(value) != NULL ? _("Output") : _("Value");
 }
 
 void
@@ -159,16 +173,12 @@ burin_inspect_value(BurinForm *form, BurinValue *value)
                     burin_signature_lookup(burin_node_get_domain(producer),
                                            burin_node_get_op_type(producer), G_MAXINT) == NULL;
 
-  burin_form_add_title(form,
-                       burin_value_is_initializer(value)       ? _("Initializer")
-                       : burin_value_get_input(value) != NULL  ? _("Input")
-                       : burin_value_get_output(value) != NULL ? _("Output")
-                                                               : _("Value"),
-                       NULL);
+  burin_form_add_title(form, get_role(value), NULL);
   burin_inspect_problems(form, value);
   burin_form_add(form, _("Name"),
-                 burin_form_field_new(form, "name", burin_value_get_name(value),
-                                      burin_script_new("rename %o %_", value)),
+                 burin_field_new(form->document, "name", burin_value_get_name(value),
+                                 burin_command_new(BURIN_VERB_RENAME, BURIN_ARG_OBJECT(value),
+                                                   BURIN_ARG_BLANK)),
                  NULL);
   burin_form_add_text(form, _("Type"), type);
   if (declared || opaque)
@@ -177,6 +187,6 @@ burin_inspect_value(BurinForm *form, BurinValue *value)
     burin_form_add_text(form, _("Content"), content);
   if (stored != NULL)
     add_weight(form, value, use, stored);
-  add_roles(form);
+  add_roles(form, value);
   add_connections(form, value);
 }

@@ -1,26 +1,15 @@
-/* What the forms of the inspector share. */
+/* Shows and edits what is selected, or else the graph on view. */
 #pragma once
 
-#include "app/inspector/burin-form.h"
+#include "app/canvas/burin-canvas.h"
+#include "app/widgets/burin-panel.h"
 
 G_BEGIN_DECLS
 
-/* Constants of up to this many elements are edited as one line of text. */
-#define BURIN_MAX_TYPED_ELEMENTS 64
+#define BURIN_TYPE_INSPECTOR (burin_inspector_get_type())
+G_DECLARE_FINAL_TYPE(BurinInspector, burin_inspector, BURIN, INSPECTOR, BurinPanel)
 
-void burin_inspect_node(BurinForm *form, BurinNode *node);
-void burin_inspect_attributes(BurinForm *form, BurinNode *node, const BurinSignature *signature);
-void burin_inspect_value(BurinForm *form, BurinValue *value);
-void burin_inspect_graph(BurinForm *form, BurinGraph *graph);
-void burin_inspect_model(BurinForm *form);
-
-void burin_inspect_problems(BurinForm *form, gpointer object);
-void burin_inspect_cost(BurinForm *form, BurinCost cost);
-/* Of a node, or of the model when @node is NULL. */
-void burin_inspect_metadata(BurinForm *form, BurinNode *node);
-char *burin_form_dup_type(BurinForm *form, BurinValue *value);
-/* A field for the content of a small weight, or NULL. @node and @slot are the use in hand. */
-GtkWidget *burin_form_content_new(BurinForm *form, const char *name, BurinValue *value,
-                                  BurinNode *node, guint slot);
+/* It lets @canvas catch up before it does, and gives it the focus when a field with that goes. */
+GtkWidget *burin_inspector_new(BurinDocument *document, BurinCanvas *canvas);
 
 G_END_DECLS

@@ -1,6 +1,9 @@
 app_sources += files(
+  'burin-command-menu.c',
+  'burin-field.c',
   'burin-form.c',
   'burin-inspect-attributes.c',
+  'burin-inspect-common.c',
   'burin-inspect-model.c',
   'burin-inspect-node.c',
   'burin-inspect-value.c',

@@ -1,34 +1,46 @@
-/* The edits as commands: a way to any earlier state, and a script. */
-#include "app/shell/burin-page-editing.h"
-#include "app/widgets/burin-rows.h"
-#include "app/editing/burin-script.h"
-#include "edit/commands/burin-edit.h"
-#include "io/burin-output-file.h"
+/* Lists the steps of the history, jumps to the one that is picked, and runs typed commands. */
+#include "app/panels/burin-history-panel.h"
+
+#include "app/editing/burin-submit.h"
+#include "app/widgets/burin-table.h"
 
 #include <glib/gi18n-lib.h>
 
 #define MAX_SHOWN_BYTES 600
 
+enum { COLUMN_COMMAND, COLUMN_STATE };
+
+struct _BurinHistoryPanel {
+  BurinPanel parent_instance;
+
+  GtkEditable *entry;
+  BurinTable *table; /* its records are positions in the history */
+};
+
+G_DEFINE_FINAL_TYPE(BurinHistoryPanel, burin_history_panel, BURIN_TYPE_PANEL)
+
 static BurinModel *
-get_model(BurinPage *page)
+get_model(BurinHistoryPanel *self)
 {
-  return burin_document_get_model(burin_page_get_document(page));
+  return burin_document_get_model(burin_panel_get_document(self));
 }
 
 static void
-fill_row(gpointer page, guint position, BurinRowContent *content)
+describe_step(gpointer record, BurinRowContent *content, gpointer self)
 {
-  BurinModel *model = get_model(page);
+  BurinModel *model = get_model(self);
+  guint position = GPOINTER_TO_UINT(record);
 
   if (position > burin_model_get_n_steps(model))
     return;
   content->icon = position == burin_model_get_position(model) ? "go-next-symbolic" : NULL;
   content->faint = position > burin_model_get_position(model);
-  content->cells[1] = g_strdup((int)position == burin_model_get_saved_position(model) ? _("saved")
-                               : content->faint                                       ? _("undone")
-                                                                                      : "");
+  if ((int)position == burin_model_get_saved_position(model))
+    content->cells[COLUMN_STATE] = g_strdup(_("saved"));
+  else if (content->faint)
+    content->cells[COLUMN_STATE] = g_strdup(_("undone"));
   if (position == 0) {
-    content->cells[0] = g_strdup(_("As opened"));
+    content->cells[COLUMN_COMMAND] = g_strdup(_("As opened"));
     return;
   }
   content->tooltip =
@@ -37,118 +49,67 @@ fill_row(gpointer page, guint position, BurinRowContent *content)
   GString *line = g_string_new(content->tooltip);
 
   g_string_replace(line, "\n", "; ", 0);
-  content->cells[0] = g_string_free(line, FALSE);
+  content->cells[COLUMN_COMMAND] = g_string_free(line, FALSE);
 }
 
 static void
-jump(BurinPage *page, guint position)
+refresh(BurinHistoryPanel *self)
 {
-  burin_model_jump(get_model(page), position);
+  BurinModel *model = get_model(self);
+  g_autoptr(GPtrArray) positions = g_ptr_array_new();
+
+  for (guint position = 0; position <= burin_model_get_n_steps(model); position++)
+    g_ptr_array_add(positions, GUINT_TO_POINTER(position));
+  burin_table_set_records(self->table, positions);
+  burin_table_select(self->table, (int)burin_model_get_position(model));
 }
 
 static void
-update_rows(BurinDocument *document, BurinRows *rows)
+on_picked(BurinHistoryPanel *self, gpointer position)
 {
-  BurinModel *model = burin_document_get_model(document);
+  burin_document_jump(burin_panel_get_document(self), GPOINTER_TO_UINT(position));
+}
 
-  burin_rows_set_count(rows, burin_model_get_n_steps(model) + 1);
-  burin_rows_select(rows, burin_model_get_position(model));
+/* The panel has no room for a refusal, so the page shows it. */
+static gboolean
+on_answer(gpointer self, const GError *error)
+{
+  return FALSE;
 }
 
 static void
-on_command(GtkEditable *entry, BurinPage *page)
+on_command(BurinHistoryPanel *self)
 {
-  g_autofree char *blank = burin_script_new("%*");
-  g_autofree char *script = burin_script_fill(blank, BURIN_WORDS(gtk_editable_get_text(entry)));
-  g_autoptr(GError) error = NULL;
+  g_autoptr(BurinCommand) command = burin_command_new_script(gtk_editable_get_text(self->entry));
 
-  if (burin_script_run(page, script, &error))
-    gtk_editable_set_text(entry, "");
-  else
-    burin_script_show_refusal(page, error);
-}
-
-static GtkWidget *
-make_panel(BurinPage *page, gpointer data)
-{
-  static const BurinColumn columns[] = {{0}, {12, TRUE}};
-  BurinRows *rows = burin_rows_new(_("History"), columns, G_N_ELEMENTS(columns), fill_row, page);
-  GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0),
-            *strip = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 4);
-  GtkWidget *entry =
-      g_object_new(GTK_TYPE_ENTRY, "name", "command", "hexpand", TRUE, "placeholder-text",
-                   _("Type an edit command, such as: rename OLD NEW"), NULL);
-
-  gtk_widget_set_name(GTK_WIDGET(rows), "history");
-  gtk_widget_set_css_classes(strip, (const char *[]){"strip", "above", NULL});
-  burin_set_accessible_name(entry, _("Edit command"));
-  gtk_box_append(GTK_BOX(strip), entry);
-  gtk_box_append(GTK_BOX(strip), g_object_new(GTK_TYPE_BUTTON, "label", _("Save as Script…"),
-                                              "action-name", "edit.save-script", NULL));
-  gtk_box_append(GTK_BOX(strip), g_object_new(GTK_TYPE_BUTTON, "label", _("Replay a Script…"),
-                                              "action-name", "edit.replay-script", NULL));
-  gtk_box_append(GTK_BOX(box), strip);
-  gtk_box_append(GTK_BOX(box), GTK_WIDGET(rows));
-  g_signal_connect(entry, "activate", G_CALLBACK(on_command), page);
-  g_signal_connect_swapped(rows, "picked", G_CALLBACK(jump), page);
-  g_signal_connect_object(burin_page_get_document(page), "state-changed", G_CALLBACK(update_rows),
-                          rows, 0);
-  update_rows(burin_page_get_document(page), rows);
-  return box;
+  burin_submit_typed(burin_panel_get_document(self), self, self->entry, command, on_answer);
 }
 
 static void
-save_script(GtkWidget *page, const char *path, gpointer data)
+burin_history_panel_constructed(GObject *object)
 {
-  g_autofree char *script = burin_edit_dup_script(get_model(BURIN_PAGE(page)), 0);
-  g_autoptr(GError) error = NULL;
+  BurinHistoryPanel *self = BURIN_HISTORY_PANEL(object);
+  BurinDocument *document = burin_panel_get_document(self);
 
-  if (!burin_write_file(path, script, strlen(script), &error))
-    burin_show_error(page, _("The Script Was Not Saved"), error->message);
+  G_OBJECT_CLASS(burin_history_panel_parent_class)->constructed(object);
+  BURIN_FOLLOW(document, "state-changed", refresh, self);
+  refresh(self);
 }
 
 static void
-on_save_script(GSimpleAction *action, GVariant *parameter, gpointer page)
+burin_history_panel_class_init(BurinHistoryPanelClass *klass)
 {
-  g_autofree char *name = burin_page_dup_suggested_path(page, "-edits.txt");
-
-  burin_choose_file(page, _("Save as Script"), NULL, name, save_script, NULL, NULL);
+  G_OBJECT_CLASS(klass)->constructed = burin_history_panel_constructed;
+  BURIN_SET_TEMPLATE(klass, "panels/history-panel.ui");
+  BURIN_BIND(klass, BurinHistoryPanel, entry);
+  BURIN_BIND(klass, BurinHistoryPanel, table);
+  BURIN_BIND_CALLBACK(klass, on_picked);
+  BURIN_BIND_CALLBACK(klass, on_command);
 }
 
 static void
-replay_script(GtkWidget *page, const char *path, gpointer data)
+burin_history_panel_init(BurinHistoryPanel *self)
 {
-  g_autoptr(GPtrArray) notices = g_ptr_array_new_with_free_func(g_free);
-  g_autoptr(GError) error = NULL;
-
-  if (!burin_edit_apply_file(get_model(BURIN_PAGE(page)), path,
-                             &(BurinScriptOptions){.notices = notices}, &error))
-    burin_show_error(page, _("Nothing Was Changed"), error->message);
-  for (guint i = 0; error == NULL && i < notices->len; i++)
-    burin_document_toast(burin_page_get_document(BURIN_PAGE(page)), "%s",
-                         (char *)notices->pdata[i]);
-}
-
-static void
-on_replay_script(GSimpleAction *action, GVariant *parameter, gpointer page)
-{
-  burin_choose_file(page, _("Replay a Script"), NULL, NULL, replay_script, NULL, NULL);
-}
-
-void
-burin_history_attach(BurinPage *page)
-{
-  static const GActionEntry entries[] = {{"save-script", on_save_script},
-                                         {"replay-script", on_replay_script}};
-  static const BurinActionInfo infos[] = {{"page.panel::history", N_("History"), "<Control>h"},
-                                          {"edit.save-script", N_("Save as Script…")},
-                                          {"edit.replay-script", N_("Replay a Script…")}};
-
-  burin_actions_describe(N_("Panels"), infos, G_N_ELEMENTS(infos));
-  burin_page_add_entries(page, "edit", entries, G_N_ELEMENTS(entries), page);
-  burin_page_add_panel(page, "history", _("History"), make_panel, NULL);
-
-  g_autoptr(GMenu) section = burin_menu_new("edit.replay-script edit.save-script", FALSE);
-
-  burin_page_add_menu_section(page, G_MENU_MODEL(section));
+  gtk_widget_init_template(GTK_WIDGET(self));
+  burin_table_bind(self->table, describe_step, NULL, self);
 }

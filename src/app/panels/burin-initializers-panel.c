@@ -1,38 +1,30 @@
-/* The initializers of all graphs as a sortable list, beside the editor of the selected one. */
-#include "app/shell/burin-page-editing.h"
-#include "app/widgets/burin-rows.h"
+/* Lists the initializers of all graphs, and keeps the list's selection and the document's alike. */
+#include "app/panels/burin-initializers-panel.h"
+
+#include "app/editing/burin-weight-editor.h"
 #include "app/editing/burin-weight-use.h"
+#include "app/widgets/burin-table.h"
 #include "render/burin-scene.h"
 
 #include <glib/gi18n-lib.h>
 
-#define BURIN_TYPE_INITIALIZERS (burin_initializers_get_type())
-G_DECLARE_FINAL_TYPE(BurinInitializers, burin_initializers, BURIN, INITIALIZERS, GtkBox)
+enum { COLUMN_NAME, COLUMN_TYPE, COLUMN_SIZE, COLUMN_USERS };
 
-#define LIST_WIDTH 600
+struct _BurinInitializersPanel {
+  BurinPanel parent_instance;
 
-typedef enum { BY_NAME, BY_TYPE, BY_SIZE, BY_USERS, N_COLUMNS, AS_IN_THE_FILE } Order;
-
-static const BurinColumn columns[N_COLUMNS] = {{0}, {17}, {8, TRUE}, {10, TRUE}};
-static const char *const titles[N_COLUMNS] = {N_("Name"), N_("Type"), N_("Size"), N_("Users")};
-
-struct _BurinInitializers {
-  GtkBox parent_instance;
-
-  BurinDocument *document;
-  BurinRows *list;
-  GtkInscription *headings[N_COLUMNS];
-  GArray *ids;
-  Order order;
-  gboolean descending;
+  GtkPaned *pane;
+  BurinTable *table; /* its records are the values' ids, which are safe to keep through any edit */
 };
 
-G_DEFINE_FINAL_TYPE(BurinInitializers, burin_initializers, GTK_TYPE_BOX)
+G_DEFINE_FINAL_TYPE(BurinInitializersPanel, burin_initializers_panel, BURIN_TYPE_PANEL)
 
+/* NULL if an edit has taken it away since the list was made. */
 static BurinValue *
-get_value(BurinInitializers *self, guint id)
+find_value(BurinInitializersPanel *self, gpointer id)
 {
-  gpointer value = burin_model_lookup(burin_document_get_model(self->document), id);
+  BurinModel *model = burin_document_get_model(burin_panel_get_document(self));
+  gpointer value = burin_model_lookup(model, GPOINTER_TO_UINT(id));
 
   return BURIN_IS_VALUE(value) && burin_value_get_weight(value) != NULL ? value : NULL;
 }
@@ -50,172 +42,105 @@ dup_users(BurinValue *value)
 }
 
 static void
-fill_row(gpointer data, guint position, BurinRowContent *content)
+describe_initializer(gpointer id, BurinRowContent *content, gpointer self)
 {
-  BurinInitializers *self = data;
-  BurinValue *value = get_value(self, g_array_index(self->ids, guint, position));
+  BurinValue *value = find_value(self, id);
 
   if (value == NULL)
     return;
 
   BurinWeight *weight = burin_value_get_weight(value);
 
-  content->cells[BY_NAME] = g_strdup(burin_value_get_name(value));
-  content->cells[BY_TYPE] = burin_type_dup_label(burin_weight_get_tensor_type(weight));
-  content->cells[BY_SIZE] = g_format_size(burin_weight_get_bytes(weight));
-  content->cells[BY_USERS] = dup_users(value);
-  content->tooltip = g_strdup(content->cells[BY_NAME]);
-}
-
-static gint64
-get_sort_key(BurinValue *value, Order order)
-{
-  BurinWeight *weight = burin_value_get_weight(value);
-
-  return order == BY_TYPE   ? burin_weight_get_dtype(weight)
-         : order == BY_SIZE ? burin_weight_get_bytes(weight)
-                            : burin_value_get_n_uses(value);
+  content->cells[COLUMN_NAME] = g_strdup(burin_value_get_name(value));
+  content->cells[COLUMN_TYPE] = burin_type_dup_label(burin_weight_get_tensor_type(weight));
+  content->cells[COLUMN_SIZE] = g_format_size(burin_weight_get_bytes(weight));
+  content->cells[COLUMN_USERS] = dup_users(value);
+  content->tooltip = g_strdup(content->cells[COLUMN_NAME]);
 }
 
 static int
-compare_rows(gconstpointer a, gconstpointer b, gpointer data)
+order_initializers(gpointer first, gpointer second, guint column, gpointer self)
 {
-  BurinInitializers *self = data;
-  BurinValue *first = get_value(self, *(const guint *)(self->descending ? b : a));
-  BurinValue *second = get_value(self, *(const guint *)(self->descending ? a : b));
+  BurinValue *a = find_value(self, first);
+  BurinValue *b = find_value(self, second);
 
-  if (self->order == BY_NAME)
-    return strverscmp(burin_value_get_name(first), burin_value_get_name(second));
-
-  gint64 difference = get_sort_key(first, self->order) - get_sort_key(second, self->order);
-
-  return (difference > 0) - (difference < 0);
+  if (a == NULL || b == NULL)
+    return BURIN_ORDER(a != NULL, b != NULL);
+  switch (column) {
+  case COLUMN_NAME:
+    return strverscmp(burin_value_get_name(a), burin_value_get_name(b));
+  case COLUMN_TYPE:
+    return BURIN_ORDER(burin_weight_get_dtype(burin_value_get_weight(a)),
+                       burin_weight_get_dtype(burin_value_get_weight(b)));
+  case COLUMN_SIZE:
+    return BURIN_ORDER(burin_weight_get_bytes(burin_value_get_weight(a)),
+                       burin_weight_get_bytes(burin_value_get_weight(b)));
+  default:
+    return BURIN_ORDER(burin_value_get_n_uses(a), burin_value_get_n_uses(b));
+  }
 }
 
 static void
-follow_selection(BurinInitializers *self)
+follow_selection(BurinInitializersPanel *self)
 {
-  BurinValue *value = burin_weight_use_of_selection(self->document).value;
-  int position = -1;
+  BurinValue *value = burin_weight_use_of_selection(burin_panel_get_document(self)).value;
 
-  for (guint i = 0; value != NULL && i < self->ids->len; i++)
-    if (g_array_index(self->ids, guint, i) == burin_object_get_id(value))
-      position = (int)i;
-  burin_rows_select(self->list, position);
+  if (value == NULL)
+    burin_table_select(self->table, -1);
+  else if (gtk_widget_get_mapped(GTK_WIDGET(self)))
+    burin_table_select_record(self->table, GUINT_TO_POINTER(burin_object_get_id(value)));
 }
 
 static void
-refresh(BurinInitializers *self)
+refresh(BurinInitializersPanel *self)
 {
   if (!gtk_widget_get_mapped(GTK_WIDGET(self)))
     return;
 
-  g_autoptr(GPtrArray) graphs = burin_model_dup_graphs(burin_document_get_model(self->document));
+  BurinModel *model = burin_document_get_model(burin_panel_get_document(self));
+  g_autoptr(GPtrArray) graphs = burin_model_dup_graphs(model);
+  g_autoptr(GPtrArray) ids = g_ptr_array_new();
 
-  g_array_set_size(self->ids, 0);
-  for (guint g = 0; g < graphs->len; g++)
-    BURIN_FOR_EACH (BurinValue, value, burin_graph_get_initializers(graphs->pdata[g]))
+  for (guint i = 0; i < graphs->len; i++)
+    BURIN_FOR_EACH (BurinValue, value, burin_graph_get_initializers(graphs->pdata[i]))
       if (burin_value_get_weight(value) != NULL)
-        g_array_append_vals(self->ids, &(guint){burin_object_get_id(value)}, 1);
-  if (self->order != AS_IN_THE_FILE)
-    g_array_sort_with_data(self->ids, compare_rows, self);
-  for (Order column = 0; column < N_COLUMNS; column++) {
-    const char *arrow = column != self->order ? "" : self->descending ? " ▾" : " ▴";
-    g_autofree char *heading = g_strconcat(_(titles[column]), arrow, NULL);
-
-    gtk_inscription_set_text(self->headings[column], heading);
-  }
-  burin_rows_set_count(self->list, self->ids->len);
+        g_ptr_array_add(ids, GUINT_TO_POINTER(burin_object_get_id(value)));
+  burin_table_set_records(self->table, ids);
   follow_selection(self);
 }
 
 static void
-on_heading_clicked(GtkButton *button, BurinInitializers *self)
+on_picked(BurinInitializersPanel *self, gpointer id)
 {
-  Order order = 0;
-
-  while (GTK_WIDGET(self->headings[order]) != gtk_button_get_child(button))
-    order++;
-  self->descending = order == self->order ? !self->descending : columns[order].numeric;
-  self->order = order;
-  refresh(self);
+  burin_document_reveal(burin_panel_get_document(self), GPOINTER_TO_UINT(id));
 }
 
 static void
-on_picked(BurinInitializers *self, guint position)
+burin_initializers_panel_constructed(GObject *object)
 {
-  burin_document_reveal(self->document, g_array_index(self->ids, guint, position));
-}
+  BurinInitializersPanel *self = BURIN_INITIALIZERS_PANEL(object);
+  BurinDocument *document = burin_panel_get_document(self);
 
-static void
-burin_initializers_finalize(GObject *object)
-{
-  g_array_unref(BURIN_INITIALIZERS(object)->ids);
-  G_OBJECT_CLASS(burin_initializers_parent_class)->finalize(object);
-}
-
-static void
-burin_initializers_class_init(BurinInitializersClass *klass)
-{
-  G_OBJECT_CLASS(klass)->finalize = burin_initializers_finalize;
-}
-
-static GtkWidget *
-new_heading(BurinInitializers *self, Order column)
-{
-  g_autofree char *name = g_strdup_printf("sort-%d", column);
-
-  self->headings[column] = g_object_new(GTK_TYPE_INSCRIPTION, "nat-chars", columns[column].width,
-                                        "xalign", columns[column].numeric ? 1.0 : 0.0, NULL);
-
-  GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "child", self->headings[column], "has-frame",
-                                   FALSE, "hexpand", column == BY_NAME, "name", name, NULL);
-
-  burin_set_accessible_name(button, _(titles[column]));
-  g_signal_connect(button, "clicked", G_CALLBACK(on_heading_clicked), self);
-  return button;
-}
-
-static void
-burin_initializers_init(BurinInitializers *self)
-{
-  GtkWidget *headings = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 4);
-
-  self->ids = g_array_new(FALSE, FALSE, sizeof(guint));
-  self->order = AS_IN_THE_FILE;
-  self->list = burin_rows_new(_("Initializers"), columns, N_COLUMNS, fill_row, self);
-  gtk_widget_set_name(GTK_WIDGET(self->list), "initializers");
-  burin_rows_set_placeholder(self->list, _("No initializers"));
-  gtk_widget_add_css_class(headings, "headings");
-  for (Order column = 0; column < N_COLUMNS; column++)
-    gtk_box_append(GTK_BOX(headings), new_heading(self, column));
-  gtk_box_append(GTK_BOX(self), headings);
-  gtk_box_append(GTK_BOX(self), GTK_WIDGET(self->list));
-  g_signal_connect_swapped(self->list, "picked", G_CALLBACK(on_picked), self);
+  G_OBJECT_CLASS(burin_initializers_panel_parent_class)->constructed(object);
+  gtk_paned_set_end_child(self->pane, burin_panel_new(BURIN_TYPE_WEIGHT_EDITOR, document));
+  BURIN_FOLLOW(document, "changed", refresh, self);
+  BURIN_FOLLOW(document, "selection-changed", follow_selection, self);
   g_signal_connect_after(self, "map", G_CALLBACK(refresh), NULL);
 }
 
-static GtkWidget *
-make_panel(BurinPage *page, gpointer data)
+static void
+burin_initializers_panel_class_init(BurinInitializersPanelClass *klass)
 {
-  BurinInitializers *self =
-      g_object_new(BURIN_TYPE_INITIALIZERS, "orientation", GTK_ORIENTATION_VERTICAL, NULL);
-
-  self->document = burin_page_get_document(page);
-  g_signal_connect_object(self->document, "changed", G_CALLBACK(refresh), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object(self->document, "selection-changed", G_CALLBACK(follow_selection), self,
-                          G_CONNECT_SWAPPED);
-  return g_object_new(GTK_TYPE_PANED, "start-child", self, "end-child",
-                      burin_weight_editor_new(page), "position", LIST_WIDTH, "resize-start-child",
-                      FALSE, "shrink-start-child", FALSE, "shrink-end-child", FALSE, NULL);
+  G_OBJECT_CLASS(klass)->constructed = burin_initializers_panel_constructed;
+  BURIN_SET_TEMPLATE(klass, "panels/initializers-panel.ui");
+  BURIN_BIND(klass, BurinInitializersPanel, pane);
+  BURIN_BIND(klass, BurinInitializersPanel, table);
+  BURIN_BIND_CALLBACK(klass, on_picked);
 }
 
-void
-burin_initializers_attach(BurinPage *page)
+static void
+burin_initializers_panel_init(BurinInitializersPanel *self)
 {
-  static const BurinActionInfo infos[] = {
-      {"page.panel::initializers", N_("Initializers"), "<Control><Shift>w"}};
-
-  burin_actions_describe(N_("Panels"), infos, G_N_ELEMENTS(infos));
-  burin_page_add_panel(page, "initializers", _("Initializers"), make_panel, NULL);
+  gtk_widget_init_template(GTK_WIDGET(self));
+  burin_table_bind(self->table, describe_initializer, order_initializers, self);
 }

@@ -1,108 +1,133 @@
-#include "app/shell/burin-page-editing.h"
-#include "app/widgets/burin-rows.h"
-#include "app/editing/burin-script.h"
+/* Lists the problems of the latest analysis, goes to the one that is picked, and applies fixes. */
+#include "app/panels/burin-problems-panel.h"
+
+#include "app/widgets/burin-table.h"
 
 #include <glib/gi18n-lib.h>
 
-static const BurinProblem *
-get_problem(BurinPage *page, guint position)
-{
-  BurinAnalysis *analysis = burin_document_get_analysis(burin_page_get_document(page));
+enum { COLUMN_SEVERITY, COLUMN_PLACE, COLUMN_MESSAGE };
 
-  return position < burin_analysis_get_n_problems(analysis)
-             ? burin_analysis_get_problem(analysis, position)
-             : NULL;
+struct _BurinProblemsPanel {
+  BurinPanel parent_instance;
+
+  BurinAnalysis *analysis; /* owns the table's records */
+  BurinTable *table;
+};
+
+G_DEFINE_FINAL_TYPE(BurinProblemsPanel, burin_problems_panel, BURIN_TYPE_PANEL)
+
+char *
+burin_problems_panel_dup_title(BurinAnalysis *analysis)
+{
+  guint errors = burin_analysis_get_n_errors(analysis);
+  guint warnings = burin_analysis_get_n_problems(analysis) - errors;
+
+  if (errors > 0)
+    return g_strdup_printf(ngettext("Problems: %u error", "Problems: %u errors", errors), errors);
+  if (warnings > 0)
+    return g_strdup_printf(ngettext("Problems: %u warning", "Problems: %u warnings", warnings),
+                           warnings);
+  return g_strdup(_("Problems"));
+}
+
+static gboolean
+is_error(const BurinProblem *problem)
+{
+  return problem->severity == BURIN_SEVERITY_ERROR;
 }
 
 static void
-fill_row(gpointer page, guint position, BurinRowContent *content)
+describe_problem(gpointer record, BurinRowContent *content, gpointer data)
 {
-  const BurinProblem *problem = get_problem(page, position);
+  const BurinProblem *problem = record;
 
-  if (problem == NULL)
-    return;
-
-  gboolean is_error = problem->severity == BURIN_SEVERITY_ERROR;
-
-  content->icon = is_error ? "dialog-error-symbolic" : "dialog-warning-symbolic";
-  content->icon_class = is_error ? "error" : "warning";
-  content->cells[0] = g_strdup(is_error ? _("Error") : _("Warning"));
-  content->cells[1] = g_strdup(problem->place);
-  content->cells[2] = g_strdup(problem->message);
+  content->icon = is_error(problem) ? "dialog-error-symbolic" : "dialog-warning-symbolic";
+  content->icon_class = is_error(problem) ? "error" : "warning";
+  content->cells[COLUMN_SEVERITY] = g_strdup(is_error(problem) ? _("Error") : _("Warning"));
+  content->cells[COLUMN_PLACE] = g_strdup(problem->place);
+  content->cells[COLUMN_MESSAGE] = g_strdup(problem->message);
   content->tooltip = g_strconcat(problem->place, "\n", problem->message, NULL);
   content->button = problem->fix != NULL ? problem->fix_label : NULL;
 }
 
-static void
-go_to_problem(BurinPage *page, guint position)
+static int
+order_problems(gpointer first, gpointer second, guint column, gpointer data)
 {
-  const BurinProblem *problem = get_problem(page, position);
+  const BurinProblem *a = first;
+  const BurinProblem *b = second;
 
-  if (problem != NULL)
-    burin_document_reveal(burin_page_get_document(page),
-                          problem->node_id != 0 ? problem->node_id : problem->object_id);
+  if (column == COLUMN_SEVERITY)
+    return BURIN_ORDER(is_error(b), is_error(a));
+  if (column == COLUMN_PLACE)
+    return strverscmp(a->place, b->place);
+  return strverscmp(a->message, b->message);
 }
 
 static void
-fix_problem(BurinPage *page, guint position)
+go_to_problem(BurinProblemsPanel *self, const BurinProblem *problem)
 {
-  const BurinProblem *problem = get_problem(page, position);
-  g_autofree char *fix = problem != NULL ? g_strdup(problem->fix) : NULL;
-
-  if (fix != NULL)
-    burin_script_try(page, fix);
+  burin_document_reveal(burin_panel_get_document(self),
+                        problem->node_id != 0 ? problem->node_id : problem->object_id);
 }
 
 static void
-update_rows(BurinDocument *document, BurinRows *rows)
+fix_problem(BurinProblemsPanel *self, const BurinProblem *problem)
 {
-  burin_rows_select(rows, -1);
-  burin_rows_set_count(rows, burin_analysis_get_n_problems(burin_document_get_analysis(document)));
-}
+  if (problem->fix == NULL)
+    return;
 
-static GtkWidget *
-make_panel(BurinPage *page, gpointer data)
-{
-  static const BurinColumn columns[] = {{10}, {32}, {0}};
-  BurinRows *rows = burin_rows_new(_("Problems"), columns, G_N_ELEMENTS(columns), fill_row, page);
+  g_autoptr(BurinCommand) command = burin_command_new_script(problem->fix);
 
-  gtk_widget_set_name(GTK_WIDGET(rows), "problems");
-  burin_rows_set_placeholder(rows, _("No problems"));
-  g_signal_connect_swapped(rows, "picked", G_CALLBACK(go_to_problem), page);
-  g_signal_connect_swapped(rows, "activated", G_CALLBACK(go_to_problem), page);
-  g_signal_connect_swapped(rows, "button-clicked", G_CALLBACK(fix_problem), page);
-  g_signal_connect_object(burin_page_get_document(page), "analysed", G_CALLBACK(update_rows), rows,
-                          0);
-  update_rows(burin_page_get_document(page), rows);
-  return GTK_WIDGET(rows);
+  burin_document_edit(burin_panel_get_document(self), command);
 }
 
 static void
-update_title(BurinPage *page)
+refresh(BurinProblemsPanel *self)
 {
-  BurinAnalysis *analysis = burin_document_get_analysis(burin_page_get_document(page));
-  guint errors = burin_analysis_get_n_errors(analysis);
-  guint warnings = burin_analysis_get_n_problems(analysis) - errors;
-  g_autofree char *title =
-      errors > 0
-          ? g_strdup_printf(ngettext("Problems: %u error", "Problems: %u errors", errors), errors)
-      : warnings > 0
-          ? g_strdup_printf(ngettext("Problems: %u warning", "Problems: %u warnings", warnings),
-                            warnings)
-          : g_strdup(_("Problems"));
+  BurinAnalysis *analysis =
+      burin_analysis_ref(burin_document_get_analysis(burin_panel_get_document(self)));
+  g_autoptr(GPtrArray) problems = g_ptr_array_new();
 
-  burin_page_set_panel_title(page, "problems", title, errors > 0);
+  for (guint i = 0; i < burin_analysis_get_n_problems(analysis); i++)
+    g_ptr_array_add(problems, (gpointer)burin_analysis_get_problem(analysis, i));
+  burin_table_select(self->table, -1);
+  burin_table_set_records(self->table, problems);
+  g_clear_pointer(&self->analysis, burin_analysis_unref);
+  self->analysis = analysis;
 }
 
-void
-burin_problems_attach(BurinPage *page)
+static void
+burin_problems_panel_finalize(GObject *object)
 {
-  static const BurinActionInfo infos[] = {
-      {"page.panel::problems", N_("Problems"), "<Control><Shift>m"}};
+  burin_analysis_unref(BURIN_PROBLEMS_PANEL(object)->analysis);
+  G_OBJECT_CLASS(burin_problems_panel_parent_class)->finalize(object);
+}
 
-  burin_actions_describe(N_("Panels"), infos, G_N_ELEMENTS(infos));
-  burin_page_add_panel(page, "problems", _("Problems"), make_panel, NULL);
-  g_signal_connect_object(burin_page_get_document(page), "analysed", G_CALLBACK(update_title), page,
-                          G_CONNECT_SWAPPED);
-  update_title(page);
+static void
+burin_problems_panel_constructed(GObject *object)
+{
+  BurinProblemsPanel *self = BURIN_PROBLEMS_PANEL(object);
+  BurinDocument *document = burin_panel_get_document(self);
+
+  G_OBJECT_CLASS(burin_problems_panel_parent_class)->constructed(object);
+  BURIN_FOLLOW(document, "analysed", refresh, self);
+  refresh(self);
+}
+
+static void
+burin_problems_panel_class_init(BurinProblemsPanelClass *klass)
+{
+  G_OBJECT_CLASS(klass)->constructed = burin_problems_panel_constructed;
+  G_OBJECT_CLASS(klass)->finalize = burin_problems_panel_finalize;
+  BURIN_SET_TEMPLATE(klass, "panels/problems-panel.ui");
+  BURIN_BIND(klass, BurinProblemsPanel, table);
+  BURIN_BIND_CALLBACK(klass, go_to_problem);
+  BURIN_BIND_CALLBACK(klass, fix_problem);
+}
+
+static void
+burin_problems_panel_init(BurinProblemsPanel *self)
+{
+  gtk_widget_init_template(GTK_WIDGET(self));
+  burin_table_bind(self->table, describe_problem, order_problems, NULL);
 }

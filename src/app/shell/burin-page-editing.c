@@ -1,13 +1,45 @@
-#include "app/shell/burin-page-editing.h"
+/* Puts the parts that edit into a page: the editor's actions and their menus, the inspector, the
+ * expression bar, and the Problems, History and Initializers panels. */
+#include "app/shell/burin-page-private.h"
 
-#include "app/editing/burin-script.h"
-#include "app/editing/burin-compose.h"
-#include "app/shell/burin-page-panels.h"
+#include "app/inspector/burin-inspector.h"
+#include "app/panels/burin-history-panel.h"
+#include "app/panels/burin-initializers-panel.h"
+#include "app/panels/burin-problems-panel.h"
+#include "app/shell/burin-page-tabs.h"
+#include "app/shell/burin-window.h"
 
 #include <glib/gi18n-lib.h>
 
+static const BurinTabInfo panels[] = {
+    {
+        .name = "problems",
+        .title = N_("Problems"),
+        .get_type = burin_problems_panel_get_type,
+        .command = N_("Problems"),
+        .keys = "<Control><Shift>m",
+        .group = N_("Panels"),
+    },
+    {
+        .name = "history",
+        .title = N_("History"),
+        .get_type = burin_history_panel_get_type,
+        .command = N_("History"),
+        .keys = "<Control>h",
+        .group = N_("Panels"),
+    },
+    {
+        .name = "initializers",
+        .title = N_("Initializers"),
+        .get_type = burin_initializers_panel_get_type,
+        .command = N_("Initializers"),
+        .keys = "<Control><Shift>w",
+        .group = N_("Panels"),
+    },
+};
+
 static void
-add_menus(BurinPage *page)
+add_menus(BurinPage *self)
 {
   g_autoptr(GMenu) context = burin_menu_new(
       "edit.add-node edit.insert-node edit.change-op edit.rename edit.show-values | edit.cut edit.copy "
@@ -20,34 +52,97 @@ add_menus(BurinPage *page)
       TRUE);
   g_autoptr(GMenu) trace = burin_menu_new(
       "page.producer page.consumers page.upstream page.downstream | page.back page.forward", FALSE);
+  g_autoptr(GMenu) groups = burin_menu_new("page.toggle page.enter page.leave", TRUE);
+  g_autoptr(GMenu) functions = burin_menu_new("compose.make-function compose.inline-call", TRUE);
   g_autoptr(GMenu) submenus = g_menu_new();
   g_autoptr(GMenu) model = burin_menu_new(
       "edit.add-node edit.add-input edit.add-initializer edit.choose-output | edit.dynamic-batch "
-      "edit.pin-dims edit.extract edit.prune edit.store-types edit.drop-types",
+      "edit.pin-dims edit.extract edit.prune edit.store-types edit.drop-types | "
+      "edit.replay-script edit.save-script | compose.expression compose.insert-model compose.passes",
       FALSE);
 
   g_menu_append_submenu(submenus, _("Navigate"), G_MENU_MODEL(trace));
   g_menu_append_submenu(submenus, _("More"), G_MENU_MODEL(more));
-  burin_page_add_context_section(page, G_MENU_MODEL(context));
-  burin_page_add_context_section(page, G_MENU_MODEL(submenus));
-  burin_page_add_menu_section(page, G_MENU_MODEL(model));
+  burin_page_add_context_section(self, G_MENU_MODEL(groups));
+  burin_page_add_context_section(self, G_MENU_MODEL(context));
+  burin_page_add_context_section(self, G_MENU_MODEL(submenus));
+  burin_page_add_context_section(self, G_MENU_MODEL(functions));
+  burin_page_add_menu_section(self, G_MENU_MODEL(model));
+}
+
+static void
+show_values(BurinPage *self)
+{
+  burin_page_show_panel(self, "initializers");
+}
+
+static void
+write_expression(BurinPage *self)
+{
+  burin_page_show_view(self, "graph");
+  burin_expression_bar_begin(self->expression_bar);
+}
+
+static void
+open_extracted(BurinPage *self, BurinModel *model)
+{
+  GtkRoot *window = gtk_widget_get_root(GTK_WIDGET(self));
+
+  if (window == NULL)
+    return;
+
+  g_autoptr(BurinDocument) document = burin_document_new(model);
+
+  burin_window_add_document(BURIN_WINDOW(window), document);
+}
+
+static void
+add_node_on_wire(BurinPage *self, guint value_id)
+{
+  burin_document_select(self->document, value_id);
+  gtk_widget_activate_action(GTK_WIDGET(self), "edit.add-node", NULL);
+}
+
+static void
+add_editor(BurinPage *self)
+{
+  self->editor = burin_editor_new(self->document, GTK_WIDGET(self));
+  burin_page_add_actions(self, "edit", burin_editor_get_edit_actions(self->editor));
+  burin_page_add_actions(self, "compose", burin_editor_get_compose_actions(self->editor));
+  BURIN_FOLLOW(self->editor, "show-values", show_values, self);
+  BURIN_FOLLOW(self->editor, "write-expression", write_expression, self);
+  BURIN_FOLLOW(self->editor, "extracted", open_extracted, self);
+  BURIN_FOLLOW(self->canvas, "wire-dropped", add_node_on_wire, self);
+}
+
+static void
+update_problems_title(BurinPage *self)
+{
+  BurinAnalysis *analysis = burin_document_get_analysis(self->document);
+  g_autofree char *title = burin_problems_panel_dup_title(analysis);
+
+  burin_page_set_panel_title(self, "problems", title, burin_analysis_get_n_errors(analysis) > 0);
+}
+
+static void
+add_panels(BurinPage *self)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS(panels); i++)
+    burin_page_add_panel_tab(self, &panels[i]);
+  BURIN_FOLLOW(self->document, "analysed", update_problems_title, self);
+  update_problems_title(self);
 }
 
 void
-burin_features_attach(BurinPage *page)
+burin_page_init_editing(BurinPage *self)
 {
-  burin_script_attach(page);
-  burin_export_attach(page);
-  burin_edit_actions_attach(page);
-  burin_clipboard_attach(page);
-  burin_weights_attach(page);
-  burin_job_actions_attach(page);
-  add_menus(page);
-  burin_problems_attach(page);
-  burin_history_attach(page);
-  burin_initializers_attach(page);
-  burin_search_attach(page);
-  burin_inspector_attach(page);
-  burin_compose_attach(page);
-  burin_page_init_panels(page);
+  GtkWidget *bar = burin_panel_new(BURIN_TYPE_EXPRESSION_BAR, self->document);
+
+  self->expression_bar = BURIN_EXPRESSION_BAR(bar);
+  gtk_box_append(self->bars, bar);
+  gtk_viewport_set_child(self->inspector_viewport,
+                         burin_inspector_new(self->document, self->canvas));
+  add_editor(self);
+  add_menus(self);
+  add_panels(self);
 }

@@ -179,9 +179,9 @@ add_run(BurinPage *page)
 }
 
 static guint
-wait_for_canvas(gpointer page, GSourceFunc func, gpointer data)
+wait_for_canvas(gpointer canvas, GSourceFunc func, gpointer data)
 {
-  return burin_page_after_canvas(page, func, data);
+  return burin_canvas_call_when_settled(canvas, func, data);
 }
 
 static void
@@ -195,7 +195,7 @@ add_outline(BurinPage *page)
 {
   GtkWidget *outline = burin_panel_new(BURIN_TYPE_OUTLINE, page->document);
 
-  burin_outline_set_scheduler(BURIN_OUTLINE(outline), wait_for_canvas, page);
+  burin_outline_set_scheduler(BURIN_OUTLINE(outline), wait_for_canvas, page->canvas);
   BURIN_FOLLOW(outline, "context-menu", on_outline_menu, page);
   adw_bin_set_child(page->outline_bin, outline);
 }

@@ -1,6 +1,9 @@
+/* The page's state, for the files that make up the page. */
 #pragma once
 
-#include "app/canvas/burin-canvas.h"
+#include "app/canvas/burin-breadcrumb.h"
+#include "app/editing/burin-editor.h"
+#include "app/editing/burin-expression-bar.h"
 #include "app/shell/burin-page.h"
 
 /* A row of toggle buttons over a stack whose children are made when first shown. */
@@ -17,11 +20,13 @@ struct _BurinPage {
   BurinDocument *document;
   GHashTable *actions; /* prefix -> GActionGroup */
   GActionMap *own_actions;
-  GMenu *context_menu, *model_menu;
+  GMenu *context_menu;
+  GMenu *model_menu;
+  BurinEditor *editor;
+  BurinExpressionBar *expression_bar;
   GtkWidget *controls;
   BurinTabSet panels, views;
   gint64 busy_since;
-  guint n_waiting; /* calls that wait for the canvas */
   guint busy_source, disk_source, zoom_source;
 
   BurinCanvas *canvas;
@@ -30,14 +35,36 @@ struct _BurinPage {
   GtkPaned *outline_pane, *inspector_pane, *panel_pane;
   AdwBin *outline_bin, *search_bin;
   GtkWidget *inspector_window;
-  GtkBox *inspector_box, *bars, *breadcrumb;
-  GtkLabel *whereabouts, *busy_label, *notice_label;
+  GtkViewport *inspector_viewport;
+  GtkBox *bars;
+  BurinBreadcrumb *breadcrumb;
+  GtkLabel *busy_label, *notice_label;
   GtkProgressBar *busy_progress;
   GtkMenuButton *model_button, *view_button;
   GtkButton *zoom_button;
 };
 
+/* The actions work anywhere in the window while this is its current page. Give them titles and keys
+ * with burin_actions_describe(). The page adds its own reference. */
+void burin_page_add_actions(BurinPage *self, const char *prefix, GActionGroup *actions);
+/* The same for @entries, whose callbacks get @user_data. Returns their map, borrowed. */
+GActionMap *burin_page_add_entries(BurinPage *self, const char *prefix, const GActionEntry *entries,
+                                   guint count, gpointer user_data);
+/* A section of the context menu of nodes and values, on the canvas and in the outline. */
+void burin_page_add_context_section(BurinPage *self, GMenuModel *section);
+
+/* A section of the Model menu, above the canvas. */
+void burin_page_add_menu_section(BurinPage *self, GMenuModel *section);
+
+/* Opens the context menu of the selection at a point of @widget. */
+void burin_page_pop_up_menu(BurinPage *self, GtkWidget *widget, double x, double y);
+
 /* Each adds one feature to a new page. */
 void burin_page_init_file(BurinPage *self);
 void burin_page_init_tabs(BurinPage *self);
-void burin_page_init_view(BurinPage *self);
+void burin_page_init_canvas(BurinPage *self);
+void burin_page_init_panes(BurinPage *self);
+void burin_page_init_editing(BurinPage *self);
+
+/* Stores the sizes of the panes for the next page. */
+void burin_page_remember_panes(BurinPage *self);

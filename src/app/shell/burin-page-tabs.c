@@ -10,8 +10,6 @@
 typedef struct {
   BurinTabInfo info;
   GtkWidget *button;
-  BurinPageWidgetFunc make;
-  gpointer data;
 } PageTab;
 
 static PageTab *
@@ -66,8 +64,7 @@ get_widget(BurinPage *self, BurinTabSet *set, const PageTab *tab)
 
   if (widget != NULL)
     return widget;
-  widget = tab->make != NULL ? tab->make(self, tab->data)
-                             : burin_panel_new(tab->info.get_type(), self->document);
+  widget = burin_panel_new(tab->info.get_type(), self->document);
   gtk_stack_add_named(set->stack, widget, tab->info.name);
   if (tab->info.on_made != NULL)
     tab->info.on_made(self, widget);
@@ -112,15 +109,6 @@ show_tab(BurinPage *self, BurinTabSet *set, const char *name)
   return child;
 }
 
-void
-burin_page_add_panel(BurinPage *self, const char *name, const char *title, BurinPageWidgetFunc make,
-                     gpointer user_data)
-{
-  add_tab(&self->panels, &(BurinTabInfo){.name = name, .title = title});
-  find_tab(&self->panels, name)->make = make;
-  find_tab(&self->panels, name)->data = user_data;
-}
-
 GtkWidget *
 burin_page_show_panel(BurinPage *self, const char *name)
 {
@@ -143,7 +131,7 @@ GtkWidget *
 burin_page_show_view(BurinPage *self, const char *name)
 {
   gtk_widget_set_visible(self->graph_tools, g_str_equal(name, "graph"));
-  gtk_widget_set_opacity(GTK_WIDGET(self->whereabouts), g_str_equal(name, "graph"));
+  burin_breadcrumb_show_open_groups(self->breadcrumb, g_str_equal(name, "graph"));
   return show_tab(self, &self->views, name);
 }
 

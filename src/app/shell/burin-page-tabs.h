@@ -29,4 +29,8 @@ GtkWidget *burin_page_get_panel(BurinPage *self, const char *name);
 /* The name of the tab on show, or NULL if the bottom panel is closed. */
 const char *burin_page_get_open_panel(BurinPage *self);
 
+/* With @urgent, the title shows as an error. */
+void burin_page_set_panel_title(BurinPage *self, const char *name, const char *title,
+                                gboolean urgent);
+
 G_END_DECLS

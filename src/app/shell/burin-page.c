@@ -1,15 +1,14 @@
+/* The page itself: its template, its actions and menus, and its toasts and progress. */
 #include "app/shell/burin-page-private.h"
 
-#include "app/shell/burin-page-editing.h"
 #include "app/canvas/burin-minimap.h"
-#include "app/widgets/burin-settings.h"
+#include "app/shell/burin-page-panels.h"
 
 #include <glib/gi18n-lib.h>
 
 #define BUSY_DELAY_US (300 * G_TIME_SPAN_MILLISECOND)
 #define BUSY_TICK_MS 100
-#define WAITING_TICK_MS 10
-#define MIN_INSPECTOR_WIDTH 270
+#define MAX_TOAST_BYTES 300
 #define TOAST_CHARS 70
 
 G_DEFINE_FINAL_TYPE(BurinPage, burin_page, GTK_TYPE_BOX)
@@ -26,96 +25,17 @@ burin_page_get_canvas(BurinPage *self)
   return self->canvas;
 }
 
-void
-burin_page_set_controls(BurinPage *self, GtkWidget *controls)
-{
-  g_clear_object(&self->controls);
-  self->controls = g_object_ref_sink(controls);
-}
-
 GtkWidget *
 burin_page_get_controls(BurinPage *self)
 {
   return self->controls;
 }
 
-void
-burin_page_add_inspector_section(BurinPage *self, GtkWidget *section)
-{
-  gtk_box_append(self->inspector_box, section);
-}
-
-void
-burin_page_add_bar(BurinPage *self, GtkWidget *bar)
-{
-  gtk_box_append(self->bars, bar);
-}
-
-void
-burin_page_set_sidebar(BurinPage *self, GtkWidget *sidebar)
-{
-  adw_bin_set_child(self->outline_bin, sidebar);
-}
-
-void
-burin_page_set_search_bar(BurinPage *self, GtkWidget *bar)
-{
-  adw_bin_set_child(self->search_bin, bar);
-}
-
-typedef struct {
-  BurinPage *page; /* weak */
-  gint64 deadline;
-  GSourceFunc func;
-  gpointer data;
-} Waiting;
-
-static gboolean
-is_canvas_busy(BurinPage *self)
-{
-  return gtk_widget_get_mapped(GTK_WIDGET(self->canvas)) && !burin_canvas_is_settled(self->canvas);
-}
-
-static gboolean
-check_canvas(gpointer data)
-{
-  Waiting *waiting = data;
-
-  if (waiting->page != NULL && is_canvas_busy(waiting->page) &&
-      g_get_monotonic_time() < waiting->deadline)
-    return G_SOURCE_CONTINUE;
-  waiting->func(waiting->data);
-  return G_SOURCE_REMOVE;
-}
-
-static void
-free_waiting(gpointer data)
-{
-  Waiting *waiting = data;
-
-  if (waiting->page != NULL)
-    waiting->page->n_waiting--;
-  g_clear_weak_pointer(&waiting->page);
-  g_free(waiting);
-}
-
-guint
-burin_page_after_canvas(BurinPage *self, GSourceFunc func, gpointer user_data)
-{
-  Waiting *waiting = g_new(Waiting, 1);
-
-  *waiting = (Waiting){NULL, g_get_monotonic_time() + BUSY_DELAY_US, func, user_data};
-  g_set_weak_pointer(&waiting->page, self);
-  self->n_waiting++;
-  return g_timeout_add_full(G_PRIORITY_DEFAULT_IDLE, WAITING_TICK_MS, check_canvas, waiting,
-                            free_waiting);
-}
-
 gboolean
 burin_page_is_settled(BurinPage *self)
 {
-  return self->n_waiting == 0 && burin_document_get_job(self->document, NULL) == NULL &&
-         burin_document_is_analysed(self->document) && !is_canvas_busy(self);
+  return burin_document_get_job(self->document, NULL) == NULL &&
+         burin_document_is_analysed(self->document) && !burin_canvas_is_busy(self->canvas);
 }
 
 void
@@ -215,6 +135,17 @@ on_toast(BurinPage *self, const char *text)
   adw_toast_overlay_add_toast(self->toasts, toast);
 }
 
+static void
+on_refused(BurinPage *self, const char *text)
+{
+  gboolean is_long = strlen(text) > MAX_TOAST_BYTES || strchr(text, '\n') != NULL;
+
+  if (is_long && gtk_widget_get_root(GTK_WIDGET(self)) != NULL)
+    burin_show_error(GTK_WIDGET(self), _("Nothing Was Changed"), text);
+  else
+    on_toast(self, text);
+}
+
 static gboolean
 show_progress(gpointer data)
 {
@@ -256,94 +187,11 @@ on_cancel_clicked(BurinPage *self)
     burin_canvas_cancel_layout(self->canvas);
 }
 
-static int
-get_pane_length(GtkPaned *pane)
-{
-  return gtk_widget_get_size(GTK_WIDGET(pane),
-                             gtk_orientable_get_orientation(GTK_ORIENTABLE(pane)));
-}
-
-/* The panes at the right and at the bottom are remembered by the size of their far side. */
-static void
-restore_far_pane(GtkPaned *pane, const char *key, int length)
-{
-  int size = g_settings_get_int(burin_settings_get(), key);
-
-  gtk_paned_set_position(pane, MAX(length - size - 1, length / 3));
-}
-
-static void
-remember_far_pane(GtkPaned *pane, const char *key)
-{
-  if (gtk_widget_get_visible(gtk_paned_get_end_child(pane)) && get_pane_length(pane) > 0)
-    g_settings_set_int(burin_settings_get(), key,
-                       get_pane_length(pane) - gtk_paned_get_position(pane) - 1);
-}
-
-static void
-on_side_shown(GtkWidget *side, const char *key)
-{
-  GtkPaned *pane = GTK_PANED(gtk_widget_get_parent(side));
-
-  if (get_pane_length(pane) > 0)
-    restore_far_pane(pane, key, get_pane_length(pane));
-}
-
-static void
-on_side_hidden(GtkWidget *side, const char *key)
-{
-  int size = GTK_IS_STACK(side) ? gtk_widget_get_allocated_height(side)
-                                : gtk_widget_get_allocated_width(side);
-
-  if (size > 0)
-    g_settings_set_int(burin_settings_get(), key, size);
-}
-
-/* A pane cannot be told the size of its far side before it has a size itself. So the inspector asks
- * for its remembered width at first, and then hands it over to the pane. */
-static gboolean
-release_inspector(GtkWidget *inspector, GdkFrameClock *clock, gpointer pane)
-{
-  if (gtk_widget_get_width(inspector) == 0)
-    return gtk_widget_get_visible(inspector);
-  gtk_paned_set_position(pane, gtk_paned_get_position(pane));
-  gtk_widget_set_size_request(inspector, MIN_INSPECTOR_WIDTH, -1);
-  return G_SOURCE_REMOVE;
-}
-
 static void
 burin_page_unmap(GtkWidget *widget)
 {
-  BurinPage *self = BURIN_PAGE(widget);
-
-  g_settings_set_int(burin_settings_get(), "outline-width",
-                     gtk_paned_get_position(self->outline_pane));
-  remember_far_pane(self->inspector_pane, "inspector-width");
-  remember_far_pane(self->panel_pane, "panel-height");
+  burin_page_remember_panes(BURIN_PAGE(widget));
   GTK_WIDGET_CLASS(burin_page_parent_class)->unmap(widget);
-}
-
-static void
-init_panes(BurinPage *self)
-{
-  GSettings *settings = burin_settings_get();
-
-  g_settings_bind(settings, "show-outline", self->outline_bin, "visible", G_SETTINGS_BIND_GET);
-  g_settings_bind(settings, "show-inspector", self->inspector_window, "visible",
-                  G_SETTINGS_BIND_GET);
-  gtk_paned_set_position(self->outline_pane, g_settings_get_int(settings, "outline-width"));
-  if (gtk_widget_get_visible(self->inspector_window)) {
-    int width = g_settings_get_int(settings, "inspector-width");
-
-    gtk_widget_set_size_request(self->inspector_window,
-                                CLAMP(width, MIN_INSPECTOR_WIDTH, 2 * MIN_INSPECTOR_WIDTH), -1);
-    gtk_widget_add_tick_callback(self->inspector_window, release_inspector, self->inspector_pane,
-                                 NULL);
-  }
-  g_signal_connect(self->inspector_window, "show", G_CALLBACK(on_side_shown), "inspector-width");
-  g_signal_connect(self->inspector_window, "hide", G_CALLBACK(on_side_hidden), "inspector-width");
-  g_signal_connect(self->panels.stack, "show", G_CALLBACK(on_side_shown), "panel-height");
-  g_signal_connect(self->panels.stack, "hide", G_CALLBACK(on_side_hidden), "panel-height");
 }
 
 /* From a panel that has no use for it, Escape leads back to the graph and its keys. */
@@ -367,19 +215,19 @@ burin_page_new(BurinDocument *document)
   BurinPage *self = g_object_new(BURIN_TYPE_PAGE, NULL);
 
   self->document = g_object_ref(document);
-  g_signal_connect_object(document, "toast", G_CALLBACK(on_toast), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object(document, "state-changed", G_CALLBACK(watch_progress), self,
-                          G_CONNECT_SWAPPED);
-  g_signal_connect_object(self->canvas, "view-changed", G_CALLBACK(watch_progress), self,
-                          G_CONNECT_SWAPPED);
+  BURIN_FOLLOW(document, "toast", on_toast, self);
+  BURIN_FOLLOW(document, "refused", on_refused, self);
+  BURIN_FOLLOW(document, "state-changed", watch_progress, self);
+  BURIN_FOLLOW(self->canvas, "view-changed", watch_progress, self);
   g_signal_connect_object(self->canvas, "context-menu", G_CALLBACK(on_context_menu), self, 0);
   gtk_menu_button_set_create_popup_func(self->model_button, make_model_menu, self, NULL);
   self->own_actions = burin_page_add_entries(self, "page", NULL, 0, NULL);
   burin_page_init_file(self);
-  burin_page_init_view(self);
+  burin_page_init_canvas(self);
   burin_page_init_tabs(self);
-  init_panes(self);
-  burin_features_attach(self);
+  burin_page_init_panes(self);
+  burin_page_init_editing(self);
+  burin_page_init_panels(self);
   return self;
 }
 
@@ -408,6 +256,7 @@ burin_page_finalize(GObject *object)
   g_hash_table_unref(self->actions);
   g_object_unref(self->context_menu);
   g_object_unref(self->model_menu);
+  g_object_unref(self->editor);
   g_object_unref(self->document);
   G_OBJECT_CLASS(burin_page_parent_class)->finalize(object);
 }
@@ -415,23 +264,6 @@ burin_page_finalize(GObject *object)
 static void
 burin_page_class_init(BurinPageClass *klass)
 {
-#define CHILD(field)                                                                               \
-  {                                                                                                \
-#field, G_STRUCT_OFFSET(BurinPage, field)                                                      \
-  }
-  static const struct {
-    const char *id;
-    gssize offset;
-  } children[] = {
-      CHILD(canvas),         CHILD(minimap),       CHILD(notice),           CHILD(busy),
-      CHILD(empty_hint),     CHILD(graph_tools),   CHILD(toasts),           CHILD(outline_pane),
-      CHILD(inspector_pane), CHILD(panel_pane),    CHILD(outline_bin),      CHILD(search_bin),
-      CHILD(inspector_box),  CHILD(bars),          CHILD(inspector_window), CHILD(breadcrumb),
-      CHILD(whereabouts),    CHILD(busy_label),    CHILD(notice_label),     CHILD(busy_progress),
-      CHILD(model_button),   CHILD(view_button),   CHILD(zoom_button),      CHILD(panels.buttons),
-      CHILD(panels.stack),   CHILD(views.buttons), CHILD(views.stack),
-  };
-#undef CHILD
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
 
   G_OBJECT_CLASS(klass)->dispose = burin_page_dispose;
@@ -439,11 +271,35 @@ burin_page_class_init(BurinPageClass *klass)
   widget_class->unmap = burin_page_unmap;
   g_type_ensure(BURIN_TYPE_CANVAS);
   g_type_ensure(BURIN_TYPE_MINIMAP);
-  gtk_widget_class_set_template_from_resource(widget_class, "/org/burin/Burin/shell/page.ui");
-  for (guint i = 0; i < G_N_ELEMENTS(children); i++)
-    gtk_widget_class_bind_template_child_full(widget_class, children[i].id, FALSE,
-                                              children[i].offset);
-  gtk_widget_class_bind_template_callback(widget_class, on_cancel_clicked);
+  g_type_ensure(BURIN_TYPE_BREADCRUMB);
+  BURIN_SET_TEMPLATE(klass, "shell/page.ui");
+  BURIN_BIND(klass, BurinPage, canvas);
+  BURIN_BIND(klass, BurinPage, minimap);
+  BURIN_BIND(klass, BurinPage, notice);
+  BURIN_BIND(klass, BurinPage, busy);
+  BURIN_BIND(klass, BurinPage, empty_hint);
+  BURIN_BIND(klass, BurinPage, graph_tools);
+  BURIN_BIND(klass, BurinPage, toasts);
+  BURIN_BIND(klass, BurinPage, outline_pane);
+  BURIN_BIND(klass, BurinPage, inspector_pane);
+  BURIN_BIND(klass, BurinPage, panel_pane);
+  BURIN_BIND(klass, BurinPage, outline_bin);
+  BURIN_BIND(klass, BurinPage, search_bin);
+  BURIN_BIND(klass, BurinPage, inspector_viewport);
+  BURIN_BIND(klass, BurinPage, bars);
+  BURIN_BIND(klass, BurinPage, inspector_window);
+  BURIN_BIND(klass, BurinPage, breadcrumb);
+  BURIN_BIND(klass, BurinPage, busy_label);
+  BURIN_BIND(klass, BurinPage, notice_label);
+  BURIN_BIND(klass, BurinPage, busy_progress);
+  BURIN_BIND(klass, BurinPage, model_button);
+  BURIN_BIND(klass, BurinPage, view_button);
+  BURIN_BIND(klass, BurinPage, zoom_button);
+  BURIN_BIND(klass, BurinPage, panels.buttons);
+  BURIN_BIND(klass, BurinPage, panels.stack);
+  BURIN_BIND(klass, BurinPage, views.buttons);
+  BURIN_BIND(klass, BurinPage, views.stack);
+  BURIN_BIND_CALLBACK(klass, on_cancel_clicked);
 }
 
 static void

@@ -1,3 +1,4 @@
+/* Fills the page of an empty window with the recent models and the samples. */
 #include "app/shell/burin-welcome.h"
 
 #include "app/widgets/burin-settings.h"
@@ -91,7 +92,8 @@ add_samples(GtkWidget *group)
 GtkWidget *
 burin_welcome_new(void)
 {
-  g_autoptr(GtkBuilder) builder = gtk_builder_new_from_resource("/org/burin/Burin/shell/welcome.ui");
+  g_autoptr(GtkBuilder) builder =
+      gtk_builder_new_from_resource("/org/burin/Burin/shell/welcome.ui");
   GObject *page = g_object_ref(gtk_builder_get_object(builder, "page"));
 
   add_recent(GTK_WIDGET(gtk_builder_get_object(builder, "recent")));

@@ -11,7 +11,6 @@ app_sources += files(
   'burin-picker.c',
   'burin-popover.c',
   'burin-row-list.c',
-  'burin-rows.c',
   'burin-settings.c',
   'burin-slice-bar.c',
   'burin-table-column.c',

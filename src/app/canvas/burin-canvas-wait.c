@@ -1,0 +1,59 @@
+/* Lets other views wait for the canvas, so that the graph is the first to catch up. */
+#include "app/canvas/burin-canvas-private.h"
+
+#define PATIENCE_US (300 * G_TIME_SPAN_MILLISECOND)
+#define TICK_MS 10
+
+typedef struct {
+  BurinCanvas *canvas; /* weak */
+  gint64 deadline;
+  GSourceFunc func;
+  gpointer data;
+} WaitingCall;
+
+static gboolean
+is_catching_up(BurinCanvas *self)
+{
+  return gtk_widget_get_mapped(GTK_WIDGET(self)) && !burin_canvas_is_settled(self);
+}
+
+static gboolean
+on_tick(gpointer data)
+{
+  WaitingCall *call = data;
+
+  if (call->canvas != NULL && is_catching_up(call->canvas) &&
+      g_get_monotonic_time() < call->deadline)
+    return G_SOURCE_CONTINUE;
+  call->func(call->data);
+  return G_SOURCE_REMOVE;
+}
+
+static void
+free_call(gpointer data)
+{
+  WaitingCall *call = data;
+
+  if (call->canvas != NULL)
+    call->canvas->n_waiting--;
+  g_clear_weak_pointer(&call->canvas);
+  g_free(call);
+}
+
+guint
+burin_canvas_call_when_settled(BurinCanvas *self, GSourceFunc func, gpointer user_data)
+{
+  WaitingCall *call = g_new(WaitingCall, 1);
+
+  *call = (WaitingCall){
+      .deadline = g_get_monotonic_time() + PATIENCE_US, .func = func, .data = user_data};
+  g_set_weak_pointer(&call->canvas, self);
+  self->n_waiting++;
+  return g_timeout_add_full(G_PRIORITY_DEFAULT_IDLE, TICK_MS, on_tick, call, free_call);
+}
+
+gboolean
+burin_canvas_is_busy(BurinCanvas *self)
+{
+  return self->n_waiting > 0 || is_catching_up(self);
+}

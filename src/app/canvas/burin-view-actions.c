@@ -1,0 +1,192 @@
+/* The actions that choose what the canvas shows, and how large. */
+#include "app/canvas/burin-canvas-actions.h"
+
+#include "app/canvas/burin-export-dialog.h"
+#include "app/widgets/burin-actions.h"
+#include "app/widgets/burin-settings.h"
+#include "app/widgets/burin-template.h"
+
+#include <glib/gi18n-lib.h>
+
+#define ZOOM_STEP 1.25
+
+static const BurinActionInfo view_infos[] = {
+    {"page.zoom-in", N_("Zoom In"), "<Control>plus|<Control>equal|<Control>KP_Add"},
+    {"page.zoom-out", N_("Zoom Out"), "<Control>minus|<Control>KP_Subtract"},
+    {"page.zoom-reset", N_("Actual Size"), "<Control>1"},
+    {"page.fit", N_("Fit the Graph"), "<Control>0"},
+    {"page.flat", N_("Flat View"), "<Control>l"},
+    {"page.expand-all", N_("Expand Everything"), "<Control>bracketright"},
+    {"page.collapse-all", N_("Collapse Everything"), "<Control>bracketleft"},
+    {"page.overview", N_("Architecture Overview"), "<Control>backslash"},
+    {"page.left-to-right", N_("Left to Right")},
+    {"page.show-names", N_("Show Names"), "<Control>u"},
+    {"page.show-attributes", N_("Show Attributes")},
+    {"page.show-weights", N_("Show Weights")},
+    {"page.show-types", N_("Show Types and Shapes")},
+    {"page.show-shape-arithmetic", N_("Show Shape Arithmetic")},
+    {"page.show-constants", N_("Show Constants as Nodes")},
+    {"page.show-minimap", N_("Show Minimap")},
+    {"page.view::graph", N_("Graph View"), "<Control>g"},
+};
+
+static const BurinActionInfo file_infos[] = {
+    {"page.export", N_("Export Picture…"), "<Control><Shift>e"}};
+
+static const struct {
+  const char *key;
+  BurinShow flag;
+} details[] = {
+    {"show-names", BURIN_SHOW_NAMES},
+    {"show-attributes", BURIN_SHOW_ATTRIBUTES},
+    {"show-weights", BURIN_SHOW_WEIGHTS},
+    {"show-types", BURIN_SHOW_TYPES},
+    {"show-shape-arithmetic", BURIN_SHOW_SHAPE_ARITHMETIC},
+    {"show-constants", BURIN_SHOW_CONSTANT_NODES},
+};
+
+static void
+set_flag(BurinView *view, BurinShow flag, gboolean on)
+{
+  view->show = on ? view->show | flag : view->show & ~flag;
+}
+
+static gboolean
+read_settings(BurinCanvas *canvas)
+{
+  BurinView *view = burin_canvas_get_view(canvas);
+  BurinView before = *view;
+
+  for (guint i = 0; i < G_N_ELEMENTS(details); i++)
+    set_flag(view, details[i].flag, g_settings_get_boolean(burin_settings_get(), details[i].key));
+  view->direction = g_settings_get_boolean(burin_settings_get(), "left-to-right")
+                        ? BURIN_DIRECTION_RIGHT
+                        : BURIN_DIRECTION_DOWN;
+  return view->show != before.show || view->direction != before.direction;
+}
+
+static void
+on_settings_changed(BurinCanvas *canvas)
+{
+  if (read_settings(canvas))
+    burin_canvas_update(canvas);
+}
+
+static void
+on_zoom_in(GSimpleAction *action, GVariant *parameter, gpointer canvas)
+{
+  burin_canvas_zoom_to(canvas, burin_canvas_get_zoom(canvas) * ZOOM_STEP);
+}
+
+static void
+on_zoom_out(GSimpleAction *action, GVariant *parameter, gpointer canvas)
+{
+  burin_canvas_zoom_to(canvas, burin_canvas_get_zoom(canvas) / ZOOM_STEP);
+}
+
+static void
+on_zoom_reset(GSimpleAction *action, GVariant *parameter, gpointer canvas)
+{
+  burin_canvas_zoom_to(canvas, 1);
+}
+
+static void
+on_fit(GSimpleAction *action, GVariant *parameter, gpointer canvas)
+{
+  if (burin_canvas_get_scene(canvas) == NULL)
+    return;
+
+  BurinRect bounds = burin_scene_get_bounds(burin_canvas_get_scene(canvas));
+
+  burin_canvas_fit(canvas, &bounds);
+}
+
+static void
+on_flat(GSimpleAction *action, GVariant *state, gpointer canvas)
+{
+  set_flag(burin_canvas_get_view(canvas), BURIN_SHOW_SCOPES, !g_variant_get_boolean(state));
+  burin_canvas_update(canvas);
+}
+
+static void
+open_groups(BurinCanvas *canvas, BurinOpenScopes opening)
+{
+  BurinView *view = burin_canvas_get_view(canvas);
+
+  view->open_scopes = opening;
+  set_flag(view, BURIN_SHOW_SUBGRAPHS | BURIN_SHOW_FUNCTIONS, opening == BURIN_OPEN_ALL);
+  if (opening != BURIN_OPEN_ALL)
+    set_flag(view, BURIN_SHOW_SCOPES, TRUE);
+  g_hash_table_remove_all(view->choices);
+  burin_canvas_update(canvas);
+}
+
+static void
+on_expand_all(GSimpleAction *action, GVariant *parameter, gpointer canvas)
+{
+  open_groups(canvas, BURIN_OPEN_ALL);
+}
+
+static void
+on_overview(GSimpleAction *action, GVariant *parameter, gpointer canvas)
+{
+  open_groups(canvas, BURIN_OPEN_SOME);
+}
+
+static void
+on_collapse_all(GSimpleAction *action, GVariant *parameter, gpointer canvas)
+{
+  open_groups(canvas, BURIN_OPEN_NONE);
+}
+
+static void
+on_export(GSimpleAction *action, GVariant *parameter, gpointer canvas)
+{
+  burin_export_dialog_show(canvas);
+}
+
+static void
+update_flat(BurinCanvas *canvas, GSimpleAction *flat)
+{
+  gboolean shows_scopes = (burin_canvas_get_view(canvas)->show & BURIN_SHOW_SCOPES) != 0;
+
+  g_simple_action_set_state(flat, g_variant_new_boolean(!shows_scopes));
+}
+
+static void
+add_setting_action(GActionMap *map, const char *key)
+{
+  g_autoptr(GAction) action = g_settings_create_action(burin_settings_get(), key);
+
+  g_action_map_add_action(map, action);
+}
+
+void
+burin_canvas_add_view_actions(BurinCanvas *canvas, GActionMap *map)
+{
+  static const GActionEntry entries[] = {
+      {"zoom-in", on_zoom_in},       {"zoom-out", on_zoom_out},
+      {"zoom-reset", on_zoom_reset}, {"fit", on_fit},
+      {"expand-all", on_expand_all}, {"collapse-all", on_collapse_all},
+      {"overview", on_overview},     {"flat", NULL, NULL, "false", on_flat},
+      {"export", on_export},
+  };
+
+  BURIN_FOLLOW(burin_settings_get(), "changed", on_settings_changed, canvas);
+  read_settings(canvas);
+  set_flag(burin_canvas_get_view(canvas), BURIN_SHOW_SCOPES,
+           !g_settings_get_boolean(burin_settings_get(), "open-flat"));
+
+  burin_actions_describe(N_("Files"), file_infos, G_N_ELEMENTS(file_infos));
+  burin_actions_describe(N_("View"), view_infos, G_N_ELEMENTS(view_infos));
+  g_action_map_add_action_entries(map, entries, G_N_ELEMENTS(entries), canvas);
+  for (guint i = 0; i < G_N_ELEMENTS(details); i++)
+    add_setting_action(map, details[i].key);
+  add_setting_action(map, "left-to-right");
+  add_setting_action(map, "show-minimap");
+
+  GSimpleAction *flat = G_SIMPLE_ACTION(g_action_map_lookup_action(map, "flat"));
+
+  g_signal_connect_object(canvas, "view-changed", G_CALLBACK(update_flat), flat, G_CONNECT_DEFAULT);
+  update_flat(canvas, flat);
+}
