@@ -129,13 +129,19 @@ on_edited(GObject *document, GAsyncResult *result, gpointer is_made)
 }
 
 void
-burin_test_edit(BurinFixture *fixture, const char *script)
+burin_test_edit_document(BurinDocument *document, const char *script)
 {
   g_autoptr(BurinCommand) command = burin_command_new_script(script);
   gboolean is_made = FALSE;
 
-  burin_document_edit_async(fixture->document, command, on_edited, &is_made);
+  burin_document_edit_async(document, command, on_edited, &is_made);
   BURIN_WAIT_FOR(is_made);
+}
+
+void
+burin_test_edit(BurinFixture *fixture, const char *script)
+{
+  burin_test_edit_document(fixture->document, script);
 }
 
 gpointer

@@ -40,6 +40,8 @@ void burin_test_open(BurinFixture *fixture, const char *script);
 extern const char burin_test_chain[];
 
 /* Makes an edit as if it were typed in the History panel, and waits until it is made. */
+void burin_test_edit_document(BurinDocument *document, const char *script);
+/* The same in the fixture's document. */
 void burin_test_edit(BurinFixture *fixture, const char *script);
 
 /* The node, or else the value, of this name in any graph; NULL if there is none. */

@@ -146,7 +146,7 @@ test_sort_differences(BurinFixture *f)
   enum { ABSOLUTE = 1 };
 
   burin_test_open_reference(f, "sound.onnx", "x", "x.npy");
-  g_assert_true(burin_document_try(f->document, "set-weight gain 6"));
+  burin_test_edit(f, "set-weight gain 6");
   burin_test_activate(f, "run.compare-saved");
   burin_test_choose(f, "compare-mode", VALUES);
 
@@ -169,7 +169,7 @@ static void
 test_reload_while_comparing(BurinFixture *f)
 {
   burin_test_open_reference(f, "sound.onnx", "x", "x.npy");
-  g_assert_true(burin_document_try(f->document, "set-weight gain 6"));
+  burin_test_edit(f, "set-weight gain 6");
   gtk_widget_activate_action(GTK_WIDGET(f->window), "run.compare-saved", NULL);
   burin_document_reload(f->document, FALSE);
   burin_test_finish(f);

@@ -120,7 +120,7 @@ test_compare(BurinFixture *f)
   gtk_box_append(lone.panel, view);
   burin_compare_panel_set_view(lone.panel, BURIN_COMPARE_VIEW(view));
   g_assert_nonnull(burin_test_find_text("Choose what to compare with"));
-  g_assert_true(burin_document_try(lone.document, "bypass leaky"));
+  burin_test_edit_document(lone.document, "bypass leaky");
   burin_compare_panel_compare_with_saved(lone.panel);
   burin_test_assert_row("compare-list", 0, "removed node, leaky");
   BURIN_WAIT_FOR(burin_canvas_get_scene(burin_test_find("first-canvas")) != NULL);
