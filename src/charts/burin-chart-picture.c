@@ -116,7 +116,12 @@ colour_of(const Picture *self, gint64 flat)
   gboolean is_plain = self->stats.minimum >= 0 && self->stats.maximum <= 255 &&
                       (self->stats.maximum <= 1 || self->stats.maximum > 32);
   low = is_plain ? 0 : self->stats.minimum;
-  high = !is_plain ? self->stats.maximum : self->stats.maximum <= 1 ? 1 : 255;
+  if (!is_plain)
+    high = self->stats.maximum;
+  else if (self->stats.maximum <= 1)
+    high = 1;
+  else
+    high = 255;
   BurinColour colour = 0;
   for (int channel = 0; channel < 3; channel++) {
     value = burin_tensor_get_double(self->slice.tensor, flat + channel * self->channel_stride);
@@ -187,7 +192,12 @@ draw(BurinChart *chart, const BurinSheet *sheet)
     gint64 previous = -1;
     for (int x = 0; x < frame.width; x++) {
       gint64 flat = locate(self, &frame, x, y);
-      row[x] = flat < 0 ? 0 : flat == previous ? row[x - 1] : 0xff000000 | colour_of(self, flat);
+      if (flat < 0)
+        row[x] = 0;
+      else if (flat == previous)
+        row[x] = row[x - 1];
+      else
+        row[x] = 0xff000000 | colour_of(self, flat);
       previous = flat;
     }
   }

@@ -50,9 +50,12 @@ burin_cli_parse(BurinCli *cli, const GOptionEntry *entries, BurinCliFlags flags,
     return FALSE;
 
   cli->n_arguments = cli->arguments != NULL ? g_strv_length(cli->arguments) : 0;
-  cli->storage = external ? BURIN_STORAGE_EXTERNAL
-                 : embed  ? BURIN_STORAGE_EMBED
-                          : BURIN_STORAGE_KEEP;
+  if (external)
+    cli->storage = BURIN_STORAGE_EXTERNAL;
+  else if (embed)
+    cli->storage = BURIN_STORAGE_EMBED;
+  else
+    cli->storage = BURIN_STORAGE_KEEP;
   if (n_arguments >= 0 && cli->n_arguments < (guint)n_arguments)
     return burin_fail_with(error, BURIN_ERROR_USAGE, _("A file name is missing"));
   if (n_arguments >= 0 && cli->n_arguments > (guint)n_arguments)

@@ -73,16 +73,28 @@ measure(BurinModel *model, ProfileOptions *options, GError **error)
   return burin_profile_measure(model, inputs, &how, error);
 }
 
+static BurinChart *
+new_chart(BurinProfile *profile, int kind)
+{
+  switch (kind) {
+  case OPERATORS:
+    return burin_operator_chart_new(profile);
+  case NODES:
+    return burin_slowest_chart_new(profile, BURIN_BY_NODE);
+  case SCOPES:
+    return burin_slowest_chart_new(profile, BURIN_BY_SCOPE);
+  default:
+    return burin_timeline_new(profile);
+  }
+}
+
 static gboolean
 save(BurinProfile *profile, const ProfileOptions *options, GError **error)
 {
   for (int i = 0; i < N_CHARTS; i++) {
     if (options->charts[i] == NULL)
       continue;
-    g_autoptr(BurinChart) chart = i == OPERATORS ? burin_operator_chart_new(profile)
-                                  : i == NODES   ? burin_slowest_chart_new(profile, BURIN_BY_NODE)
-                                  : i == SCOPES  ? burin_slowest_chart_new(profile, BURIN_BY_SCOPE)
-                                                 : burin_timeline_new(profile);
+    g_autoptr(BurinChart) chart = new_chart(profile, i);
     if (!burin_chart_save(chart, options->charts[i], error))
       return FALSE;
   }

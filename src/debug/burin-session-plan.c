@@ -61,9 +61,13 @@ lift_to_main_graph(BurinSession *self, guint8 *stale)
   gboolean in_function = FALSE;
   for (guint id = 1; id < self->traits->len; id++) {
     gpointer object = stale[id] ? burin_model_lookup(self->model, id) : NULL;
-    BurinGraph *graph = BURIN_IS_NODE(object)    ? burin_node_get_graph(object)
-                        : BURIN_IS_VALUE(object) ? burin_value_get_graph(object)
-                                                 : NULL;
+    BurinGraph *graph;
+    if (BURIN_IS_NODE(object))
+      graph = burin_node_get_graph(object);
+    else if (BURIN_IS_VALUE(object))
+      graph = burin_value_get_graph(object);
+    else
+      graph = NULL;
     if (graph == NULL || graph == top)
       continue;
     if (burin_graph_get_function(graph) != NULL)

@@ -137,10 +137,15 @@ burin_datum_fit(BurinDatum *datum, BurinType *type, gboolean reshape, const char
     g_autoptr(BurinDatum) item = burin_datum_fit(datum, type->item, reshape, name, notices, error);
     return item != NULL ? burin_optional_new(type->item, item) : NULL;
   }
-  BurinDatumKind kind = type->kind == BURIN_KIND_SEQUENCE   ? BURIN_DATUM_SEQUENCE
-                        : type->kind == BURIN_KIND_MAP      ? BURIN_DATUM_MAP
-                        : type->kind == BURIN_KIND_OPTIONAL ? BURIN_DATUM_OPTIONAL
-                                                            : BURIN_DATUM_TENSOR;
+  BurinDatumKind kind;
+  if (type->kind == BURIN_KIND_SEQUENCE)
+    kind = BURIN_DATUM_SEQUENCE;
+  else if (type->kind == BURIN_KIND_MAP)
+    kind = BURIN_DATUM_MAP;
+  else if (type->kind == BURIN_KIND_OPTIONAL)
+    kind = BURIN_DATUM_OPTIONAL;
+  else
+    kind = BURIN_DATUM_TENSOR;
   if (datum->kind != kind) {
     fail_mismatch(datum, type, error);
     return NULL;

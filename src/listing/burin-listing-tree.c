@@ -287,9 +287,13 @@ add_tree(BurinListing *listing, ListedForest *forest, gint64 root, guint line_li
     TreeEntry *entry = visit.entry >= 0 && visit.entry < forest->entries->len
                            ? &g_array_index(forest->entries, TreeEntry, visit.entry)
                            : NULL;
-    const char *text = entry == NULL          ? _("(a node that does not exist)")
-                       : entry->text->len > 0 ? entry->text->str
-                                              : _("(an empty leaf)");
+    const char *text;
+    if (entry == NULL)
+      text = _("(a node that does not exist)");
+    else if (entry->text->len > 0)
+      text = entry->text->str;
+    else
+      text = _("(an empty leaf)");
     gboolean is_repeat = entry != NULL && entry->is_branch && entry->is_shown;
     g_autofree char *line =
         g_strconcat(visit.answer, text, is_repeat ? _(" (as above)") : "", NULL);

@@ -15,12 +15,18 @@ static const char *const grouping_words[] = {"node", "op_type", "scope"};
 char *
 burin_format_time(double milliseconds)
 {
-  double amount = milliseconds >= 1000 ? milliseconds / 1000
-                  : milliseconds < 1   ? milliseconds * 1000
-                                       : milliseconds;
+  double amount = milliseconds;
+  const char *unit = " ms";
+  if (milliseconds >= 1000) {
+    amount = milliseconds / 1000;
+    unit = " s";
+  } else if (milliseconds < 1) {
+    amount = milliseconds * 1000;
+    unit = " µs";
+  }
   char text[G_ASCII_DTOSTR_BUF_SIZE];
   g_ascii_formatd(text, sizeof text, amount >= 100 ? "%.0f" : "%.3g", amount);
-  return g_strconcat(text, milliseconds >= 1000 ? " s" : milliseconds < 1 ? " µs" : " ms", NULL);
+  return g_strconcat(text, unit, NULL);
 }
 
 static void

@@ -55,12 +55,17 @@ write_box(DotWriter *self, int index, int depth)
   const BurinItem *item = burin_scene_item(self->scene, index);
   const BurinTheme *theme = self->theme;
   gboolean is_value = item->kind >= BURIN_ITEM_INPUT;
-  BurinColour colour = item->kind == BURIN_ITEM_NODE
-                           ? burin_theme_get_category_colour(theme, item->category)
-                       : item->kind == BURIN_ITEM_INPUT   ? theme->input
-                       : item->kind == BURIN_ITEM_OUTPUT  ? theme->output
-                       : item->kind == BURIN_ITEM_MISSING ? theme->error
-                                                          : theme->group;
+  BurinColour colour;
+  if (item->kind == BURIN_ITEM_NODE)
+    colour = burin_theme_get_category_colour(theme, item->category);
+  else if (item->kind == BURIN_ITEM_INPUT)
+    colour = theme->input;
+  else if (item->kind == BURIN_ITEM_OUTPUT)
+    colour = theme->output;
+  else if (item->kind == BURIN_ITEM_MISSING)
+    colour = theme->error;
+  else
+    colour = theme->group;
 
   g_string_append_printf(self->out, "%*s", 2 * depth, "");
   append_id(self, "", index);

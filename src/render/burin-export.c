@@ -149,10 +149,13 @@ write_picture(const SceneExport *self, BurinExportFormat format, char **notice, 
   double height = self->area.height;
   double side = MAX(width, height);
   double wanted = format == BURIN_EXPORT_PNG && self->options->scale > 0 ? self->options->scale : 1;
-  double limit = format == BURIN_EXPORT_PDF ? MAX_PDF_SIDE / side
-                 : format == BURIN_EXPORT_SVG
-                     ? MAX_SVG_SIDE / side
-                     : MIN(sqrt(MAX_PNG_PIXELS / (width * height)), (MAX_PNG_SIDE - 1) / side);
+  double limit;
+  if (format == BURIN_EXPORT_PDF)
+    limit = MAX_PDF_SIDE / side;
+  else if (format == BURIN_EXPORT_SVG)
+    limit = MAX_SVG_SIDE / side;
+  else
+    limit = MIN(sqrt(MAX_PNG_PIXELS / (width * height)), (MAX_PNG_SIDE - 1) / side);
   double zoom = MIN(wanted, limit);
 
   if (zoom < wanted)

@@ -189,9 +189,13 @@ resolve_pending(Builder *self, guint from, int parent)
 
     if (self->source_of[id] == NONE) {
       gboolean defined = burin_value_get_graph(value) != NULL;
-      BurinItemKind kind = burin_value_is_initializer(value) ? BURIN_ITEM_WEIGHT
-                           : defined                         ? BURIN_ITEM_OUTER
-                                                             : BURIN_ITEM_MISSING;
+      BurinItemKind kind;
+      if (burin_value_is_initializer(value))
+        kind = BURIN_ITEM_WEIGHT;
+      else if (defined)
+        kind = BURIN_ITEM_OUTER;
+      else
+        kind = BURIN_ITEM_MISSING;
       define(self, value, add_value_item(self, parent, kind, value));
     }
 

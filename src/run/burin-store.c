@@ -82,12 +82,12 @@ burin_store_fetch(BurinStore *self, guint id, GError **error)
   BurinValue *value = burin_model_lookup(self->model, id);
   BurinWeight *weight = burin_value_get_weight(value);
   const char *name = burin_value_get_name(value);
+  if (weight == NULL && burin_value_get_graph(value) == NULL)
+    return burin_fail(error, _("“%s” is defined nowhere"), name);
+  if (weight == NULL && burin_value_get_producer(value) != NULL)
+    return burin_fail(error, _("“%s” has not been computed"), name);
   if (weight == NULL)
-    return burin_fail(error,
-                      burin_value_get_graph(value) == NULL ? _("“%s” is defined nowhere")
-                      : burin_value_get_producer(value)    ? _("“%s” has not been computed")
-                                                           : _("input “%s” has no value"),
-                      name);
+    return burin_fail(error, _("input “%s” has no value"), name);
 
   BurinTensor *tensor = g_hash_table_lookup(self->weights, weight);
   if (tensor == NULL) {

@@ -102,7 +102,11 @@ BurinTruth
 burin_dim_less(BurinDim a, BurinDim b)
 {
   BurinTruth opposite = burin_dim_less_equal(b, a);
-  return opposite == BURIN_MAYBE ? BURIN_MAYBE : opposite == BURIN_YES ? BURIN_NO : BURIN_YES;
+  if (opposite == BURIN_MAYBE)
+    return BURIN_MAYBE;
+  if (opposite == BURIN_YES)
+    return BURIN_NO;
+  return BURIN_YES;
 }
 
 BurinTruth

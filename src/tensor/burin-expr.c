@@ -63,7 +63,9 @@ compare_atoms(const BurinAtom *a, const BurinAtom *b)
     return 0;
   int order = a->kind != b->kind ? (int)a->kind - (int)b->kind : strcmp(a->text, b->text);
   /* Only a name that is spelt like an expression makes two atoms read the same. */
-  return order ? order : (guintptr)a < (guintptr)b ? -1 : 1;
+  if (order)
+    return order;
+  return (guintptr)a < (guintptr)b ? -1 : 1;
 }
 
 static int

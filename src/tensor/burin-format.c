@@ -23,7 +23,13 @@ burin_append_float(GString *out, double value, BurinDType dtype)
   }
   /* %g drops trailing zeros, so the search may start at a precision that most values need. */
   BurinDType type = burin_dtype_is_float(dtype) ? dtype : BURIN_DTYPE_FLOAT64;
-  int digits = type == BURIN_DTYPE_FLOAT64 ? 15 : type == BURIN_DTYPE_FLOAT32 ? 6 : 3;
+  int digits;
+  if (type == BURIN_DTYPE_FLOAT64)
+    digits = 15;
+  else if (type == BURIN_DTYPE_FLOAT32)
+    digits = 6;
+  else
+    digits = 3;
   /* Small whole numbers read better in full than as 6.55e+04. */
   if (value == rint(value) && fabs(value) < 1e6)
     digits = 6;

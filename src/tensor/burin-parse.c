@@ -233,7 +233,11 @@ guess_dtype(const ListReader *reader)
   }
   if (reader->any_quoted || !(all_real || all_bool))
     return BURIN_DTYPE_STRING;
-  return all_whole ? BURIN_DTYPE_INT64 : all_real ? BURIN_DTYPE_FLOAT32 : BURIN_DTYPE_BOOL;
+  if (all_whole)
+    return BURIN_DTYPE_INT64;
+  if (all_real)
+    return BURIN_DTYPE_FLOAT32;
+  return BURIN_DTYPE_BOOL;
 }
 
 BurinTensor *

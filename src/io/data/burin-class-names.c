@@ -33,7 +33,13 @@ parse_json(const char *text, GError **error)
     node = json_object_get_member(json_node_get_object(root), "id2label");
   JsonArray *array = JSON_NODE_HOLDS_ARRAY(node) ? json_node_get_array(node) : NULL;
   JsonObject *object = JSON_NODE_HOLDS_OBJECT(node) ? json_node_get_object(node) : NULL;
-  guint count = array ? json_array_get_length(array) : object ? json_object_get_size(object) : 0;
+  guint count;
+  if (array)
+    count = json_array_get_length(array);
+  else if (object)
+    count = json_object_get_size(object);
+  else
+    count = 0;
 
   g_auto(GStrv) names = g_new0(char *, count + 1);
   for (guint i = 0; i < count; i++) {

@@ -124,7 +124,12 @@ find_target(BurinType *type, BurinImageLayout layout, Target *target, GError **e
       (!is_colour_axis(type->dims[rank - 3]) ||
        (rank == 3 && target->dims[0] == 1 && target->dims[2] == 3)))
     layout = BURIN_LAYOUT_NHWC;
-  target->channel_axis = rank == 2 ? -1 : layout == BURIN_LAYOUT_NHWC ? rank - 1 : rank - 3;
+  if (rank == 2)
+    target->channel_axis = -1;
+  else if (layout == BURIN_LAYOUT_NHWC)
+    target->channel_axis = rank - 1;
+  else
+    target->channel_axis = rank - 3;
   target->row_axis = rank > 2 && layout == BURIN_LAYOUT_NHWC ? rank - 3 : rank - 2;
   gint64 channels = 1;
   if (target->channel_axis >= 0) {
@@ -186,7 +191,13 @@ fill(BurinTensor *tensor, GdkPixbuf *picture, const Target *target,
   const guint8 *pixels = gdk_pixbuf_read_pixels(picture);
   int stride = gdk_pixbuf_get_rowstride(picture);
   int step = gdk_pixbuf_get_n_channels(picture);
-  double scale = options->scale != 0 ? options->scale : is_whole ? 1 : 1.0 / 255;
+  double scale;
+  if (options->scale != 0)
+    scale = options->scale;
+  else if (is_whole)
+    scale = 1;
+  else
+    scale = 1.0 / 255;
   gboolean is_interleaved = target->channel_axis == target->rank - 1;
   for (gint64 i = 0; i < tensor->count; i++) {
     int channel = (int)((is_interleaved ? i : i / area) % target->channels);
@@ -209,12 +220,14 @@ burin_image_decode(GBytes *bytes, BurinType *type, const BurinImageOptions *opti
   if (picture == NULL)
     return NULL;
   gint64 *size = &target.dims[target.row_axis];
-  size[0] = options->height != 0 ? options->height
-            : size[0] != 0       ? size[0]
-                                 : gdk_pixbuf_get_height(picture);
-  size[1] = options->width != 0 ? options->width
-            : size[1] != 0      ? size[1]
-                                : gdk_pixbuf_get_width(picture);
+  if (options->height != 0)
+    size[0] = options->height;
+  else if (size[0] == 0)
+    size[0] = gdk_pixbuf_get_height(picture);
+  if (options->width != 0)
+    size[1] = options->width;
+  else if (size[1] == 0)
+    size[1] = gdk_pixbuf_get_width(picture);
   g_autoptr(BurinTensor) tensor =
       burin_tensor_new(BURIN_DTYPE_FLOAT64, target.rank, target.dims, error);
   if (tensor == NULL)

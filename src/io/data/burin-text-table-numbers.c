@@ -76,7 +76,13 @@ find_decimal_mark(const BurinTextTable *self, guint first, guint count, char *ma
           continue;
         gboolean as_point = reads_with(cell, '.');
         gboolean as_comma = reads_with(cell, ',');
-        Witness *witness = as_point && as_comma ? &either : as_point ? &point : &comma;
+        Witness *witness;
+        if (as_point && as_comma)
+          witness = &either;
+        else if (as_point)
+          witness = &point;
+        else
+          witness = &comma;
         /* Without semicolons, "1.234" is no mystery. */
         if ((as_point || as_comma) && witness->cell == NULL &&
             (witness != &either || has_comma || self->delimiter == ';'))

@@ -92,9 +92,13 @@ burin_setting_tensor(BurinCall *c, const char *name)
   BurinAttributeKind kind = burin_attribute_get_kind(attribute);
   BurinAttributeKind item = burin_attribute_kind_item(kind);
   gint64 count = burin_attribute_get_count(attribute);
-  BurinDType dtype = item == BURIN_ATTRIBUTE_INT     ? BURIN_DTYPE_INT64
-                     : item == BURIN_ATTRIBUTE_FLOAT ? BURIN_DTYPE_FLOAT32
-                                                     : BURIN_DTYPE_STRING;
+  BurinDType dtype;
+  if (item == BURIN_ATTRIBUTE_INT)
+    dtype = BURIN_DTYPE_INT64;
+  else if (item == BURIN_ATTRIBUTE_FLOAT)
+    dtype = BURIN_DTYPE_FLOAT32;
+  else
+    dtype = BURIN_DTYPE_STRING;
   BurinTensor *tensor = burin_temporary(c, dtype, kind != item, &count);
   if (dtype == BURIN_DTYPE_STRING)
     for (gint64 i = 0; i < count; i++) {
@@ -469,7 +473,9 @@ burin_working_type(BurinDType dtype)
 {
   if (dtype == BURIN_DTYPE_FLOAT32 || dtype == BURIN_DTYPE_FLOAT64 || dtype == BURIN_DTYPE_UINT64)
     return dtype;
-  return burin_dtype_is_float(dtype)     ? BURIN_DTYPE_FLOAT32
-         : burin_dtype_is_integer(dtype) ? BURIN_DTYPE_INT64
-                                         : dtype;
+  if (burin_dtype_is_float(dtype))
+    return BURIN_DTYPE_FLOAT32;
+  if (burin_dtype_is_integer(dtype))
+    return BURIN_DTYPE_INT64;
+  return dtype;
 }

@@ -45,7 +45,12 @@ spell_key(BurinLookup *self, const BurinTensor *keys, gint64 first, gint64 count
     } head = {text ? (gint64)text->length : burin_tensor_get_int(keys, at)};
     if (burin_dtype_is_float(keys->dtype)) {
       double value = burin_tensor_get_double(keys, at);
-      head.real = isnan(value) ? NAN : value == 0 ? 0 : value;
+      if (isnan(value))
+        head.real = NAN;
+      else if (value == 0)
+        head.real = 0;
+      else
+        head.real = value;
     }
     g_string_append_len(self->key, (char *)&head, sizeof head);
     if (text)

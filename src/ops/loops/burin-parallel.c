@@ -12,7 +12,7 @@
 #define SPIN_MICROSECONDS 1500
 
 static struct {
-  GMutex owner;
+  GMutex owner; /* held by the one thread whose job the pool is doing */
   BurinRangeFunc func;
   gpointer data;
   GCancellable *cancellable;
@@ -21,6 +21,7 @@ static struct {
   int n_workers;
   GMutex sleep_lock;
   GCond wake;
+  /* Workers spin on the first counter and the owner on the last, so each has its own cache line. */
   _Alignas(64) atomic_int unclaimed;
   atomic_int n_helpers;
   atomic_int n_sleeping;
@@ -52,9 +53,11 @@ run_parts(void)
     gint64 part = pool.n_parts - left;
     gint64 share = pool.count / pool.n_parts;
     gint64 extra = pool.count % pool.n_parts;
+    /* The first parts take one more item each, until the remainder is used up. */
     gint64 begin = part * share + MIN(part, extra);
+    gint64 end = begin + share + (part < extra ? 1 : 0);
     thread_cancellable = pool.cancellable;
-    pool.func(begin, begin + share + (part < extra), pool.data);
+    pool.func(begin, end, pool.data);
     atomic_fetch_sub(&pool.unfinished, 1);
     left = atomic_load(&pool.unclaimed);
   }
@@ -193,8 +196,10 @@ burin_thread_scratch(BurinScratch slot, gsize size)
 {
   static GPrivate key = G_PRIVATE_INIT(scratch_free);
   Scratch *scratch = g_private_get(&key);
-  if (scratch == NULL)
-    g_private_set(&key, scratch = g_new0(Scratch, 1));
+  if (scratch == NULL) {
+    scratch = g_new0(Scratch, 1);
+    g_private_set(&key, scratch);
+  }
   if (size >= scratch->size[slot]) {
     g_aligned_free(scratch->memory[slot]);
     scratch->memory[slot] = g_aligned_alloc(size / 64 + 1, 64, 64);

@@ -12,20 +12,20 @@ typedef struct {
   gint64 size;
   double (*sum)(const void *x, gint64 n);
   /* The sum of (x - center)². */
-  double (*spread)(const void *x, gint64 n, double center);
+  double (*sum_squares)(const void *x, gint64 n, double center);
   /* y = (x - center) * scale + shift */
   void (*affine)(void *y, const void *x, gint64 n, double center, double scale, double shift);
   /* y = (x - center) * scale * gains + shifts, where @shifts may be NULL. */
-  void (*weigh)(void *y, const void *x, gint64 n, double center, double scale, const void *gains,
-                const void *shifts);
+  void (*affine_each)(void *y, const void *x, gint64 n, double center, double scale,
+                      const void *gains, const void *shifts);
   void (*softmax)(void *y, const void *x, gint64 n, gboolean logarithm);
   void (*fill)(void *y, gint64 n, double value);
   /* These read every @step-th element of x: y = x, y += factor * x, and y = max(y, x). */
-  void (*take)(void *y, const void *x, gint64 step, gint64 n);
+  void (*copy)(void *y, const void *x, gint64 step, gint64 n);
   void (*add)(void *y, const void *x, gint64 step, gint64 n, double factor);
-  void (*raise)(void *y, const void *x, gint64 step, gint64 n);
+  void (*keep_larger)(void *y, const void *x, gint64 step, gint64 n);
   /* Adds x to every @step-th element of y. */
-  void (*spray)(void *y, const void *x, gint64 step, gint64 n);
+  void (*scatter_add)(void *y, const void *x, gint64 step, gint64 n);
   double (*get)(const void *x, gint64 index);
 } BurinRowLoops;
 

@@ -1,7 +1,7 @@
 /* The body of burin-row-loops.c, for one type Real. */
 
 BURIN_INLINE Real
-NAMED(fold)(const Real lanes[LANES])
+NAMED(sum_lanes)(const Real lanes[LANES])
 {
   Real four[4];
   for (int j = 0; j < 4; j++)
@@ -21,7 +21,7 @@ NAMED(sum)(const void *source, gint64 n)
     for (; i + LANES <= end; i += LANES)
       for (int j = 0; j < LANES; j++)
         lanes[j] += x[i + j];
-    total += NAMED(fold)(lanes);
+    total += NAMED(sum_lanes)(lanes);
     for (; i < end; i++)
       total += x[i];
   }
@@ -29,7 +29,7 @@ NAMED(sum)(const void *source, gint64 n)
 }
 
 BURIN_VECTORIZED static double
-NAMED(spread)(const void *source, gint64 n, double center)
+NAMED(sum_squares)(const void *source, gint64 n, double center)
 {
   const Real *x = source;
   const Real middle = (Real)center;
@@ -41,7 +41,7 @@ NAMED(spread)(const void *source, gint64 n, double center)
     for (; i + LANES <= end; i += LANES)
       for (int j = 0; j < LANES; j++)
         lanes[j] += (x[i + j] - middle) * (x[i + j] - middle);
-    total += NAMED(fold)(lanes);
+    total += NAMED(sum_lanes)(lanes);
     for (; i < end; i++)
       total += (x[i] - middle) * (x[i] - middle);
   }
@@ -59,8 +59,8 @@ NAMED(affine)(void *target, const void *source, gint64 n, double center, double 
 }
 
 BURIN_VECTORIZED static void
-NAMED(weigh)(void *target, const void *source, gint64 n, double center, double scale,
-             const void *gains, const void *shifts)
+NAMED(affine_each)(void *target, const void *source, gint64 n, double center, double scale,
+                   const void *gains, const void *shifts)
 {
   Real *y = target;
   const Real *x = source;
@@ -113,7 +113,7 @@ NAMED(short_softmax)(Real *y, const Real *x, gint64 n, Real top)
       lanes[j] += term;
     }
   }
-  Real scale = 1 / NAMED(fold)(lanes);
+  Real scale = 1 / NAMED(sum_lanes)(lanes);
 #pragma omp simd
   for (gint64 i = 0; i < whole; i++)
     y[i] *= scale;
@@ -170,24 +170,31 @@ NAMED(fill)(void *target, gint64 n, double value)
       y[i] = update(y[i], x[2 * i]);                                                               \
   else                                                                                             \
     for (gint64 i = 0; i < n; i++)                                                                 \
-      y[i] = update(y[i], x[i * step]);
-#define TAKE(y, x) x
-#define ADD(y, x) y + (Real)factor *x
-#define RAISE(y, x) x > y || isnan(x) ? x : y
+    y[i] = update(y[i], x[i * step])
+#define COPY(y, x) x
+#define ADD(y, x) (y + (Real)factor * x)
+#define LARGER(y, x) (x > y || isnan(x) ? x : y)
 
 BURIN_VECTORIZED static void
-NAMED(take)(void *target, const void *source, gint64 step, gint64 n){STEPPED(TAKE)}
-
-BURIN_VECTORIZED static void NAMED(add)(void *target, const void *source, gint64 step, gint64 n,
-                                        double factor){STEPPED(ADD)}
-
-BURIN_VECTORIZED static void NAMED(raise)(void *target, const void *source, gint64 step, gint64 n)
+NAMED(copy)(void *target, const void *source, gint64 step, gint64 n)
 {
-  STEPPED(RAISE)
+  STEPPED(COPY);
+}
+
+BURIN_VECTORIZED static void
+NAMED(add)(void *target, const void *source, gint64 step, gint64 n, double factor)
+{
+  STEPPED(ADD);
+}
+
+BURIN_VECTORIZED static void
+NAMED(keep_larger)(void *target, const void *source, gint64 step, gint64 n)
+{
+  STEPPED(LARGER);
 }
 
 static void
-NAMED(spray)(void *target, const void *source, gint64 step, gint64 n)
+NAMED(scatter_add)(void *target, const void *source, gint64 step, gint64 n)
 {
   Real *restrict y = target;
   const Real *restrict x = source;
@@ -202,9 +209,19 @@ NAMED(get)(const void *source, gint64 index)
 }
 
 static const BurinRowLoops NAMED(rows) = {
-    REAL_DTYPE,   sizeof(Real),   NAMED(sum),  NAMED(spread), NAMED(affine),
-    NAMED(weigh), NAMED(softmax), NAMED(fill), NAMED(take),   NAMED(add),
-    NAMED(raise), NAMED(spray),   NAMED(get),
+    .dtype = REAL_DTYPE,
+    .size = sizeof(Real),
+    .sum = NAMED(sum),
+    .sum_squares = NAMED(sum_squares),
+    .affine = NAMED(affine),
+    .affine_each = NAMED(affine_each),
+    .softmax = NAMED(softmax),
+    .fill = NAMED(fill),
+    .copy = NAMED(copy),
+    .add = NAMED(add),
+    .keep_larger = NAMED(keep_larger),
+    .scatter_add = NAMED(scatter_add),
+    .get = NAMED(get),
 };
 
 #undef Real

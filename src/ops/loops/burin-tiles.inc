@@ -62,7 +62,13 @@ look_at(const void *base, gint64 pitch, gint64 row, gint64 n_rows, gint64 column
   if (n_rows <= 0 || width <= 0)
     return (Lookahead){0};
   guintptr at = (guintptr)((const Word *)base + row * pitch + column);
-  return (Lookahead){.at = at, .row_end = at + 4 * width, .row_bytes = 4 * width, .pitch = 4 * pitch, .n_rows = n_rows,};
+  return (Lookahead){
+      .at = at,
+      .row_end = at + 4 * width,
+      .row_bytes = 4 * width,
+      .pitch = 4 * pitch,
+      .n_rows = n_rows,
+  };
 }
 
 BURIN_INLINE void
@@ -98,7 +104,9 @@ multiply_add(Vector a, Vector b, Vector sum, BurinDType dtype)
   if (dtype == BURIN_GEMM_QUADS)
     __asm__("vpdpbusd %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
   else if (dtype == BURIN_GEMM_PAIRS)
-    __asm__("vpaddd %1, %0, %0" : "+v"(sum) : "v"(INSTRUCTION(madd_epi16)((Integers)a, (Integers)b)));
+    __asm__("vpaddd %1, %0, %0"
+            : "+v"(sum)
+            : "v"(INSTRUCTION(madd_epi16)((Integers)a, (Integers)b)));
   else
     __asm__("vfmadd231ps %1, %2, %0" : "+v"(sum) : "v"(a), "v"(b));
   return sum;
@@ -183,7 +191,8 @@ multiply_sized_tile(const Tile *tile, int n_rows, int n_vectors, BurinDType dtyp
       if (j + 1 < n_vectors || whole)
         STORE(at, accumulate ? add(sums[i][j], LOAD(at), dtype) : sums[i][j]);
       else
-        store_lanes(at, edge, accumulate ? add(sums[i][j], load_lanes(at, edge), dtype) : sums[i][j]);
+        store_lanes(at, edge,
+                    accumulate ? add(sums[i][j], load_lanes(at, edge), dtype) : sums[i][j]);
     }
   }
 }
@@ -202,12 +211,12 @@ multiply_rows(const Tile *tile, int n_rows, BurinDType dtype)
 #define DEFINE_TILE(name, n_rows)                                                                  \
   TARGET G_GNUC_NO_INLINE static void name(const Tile *tile)                                       \
   {                                                                                                \
-        if (tile->dtype == BURIN_DTYPE_FLOAT32) \
-      multiply_rows(tile, n_rows, BURIN_DTYPE_FLOAT32); \
-    else if (MAY_HAVE_QUADS && tile->dtype == BURIN_GEMM_QUADS) \
-      multiply_rows(tile, n_rows, BURIN_GEMM_QUADS); \
-    else \
-      multiply_rows(tile, n_rows, BURIN_GEMM_PAIRS); \
+    if (tile->dtype == BURIN_DTYPE_FLOAT32)                                                        \
+      multiply_rows(tile, n_rows, BURIN_DTYPE_FLOAT32);                                            \
+    else if (MAY_HAVE_QUADS && tile->dtype == BURIN_GEMM_QUADS)                                    \
+      multiply_rows(tile, n_rows, BURIN_GEMM_QUADS);                                               \
+    else                                                                                           \
+      multiply_rows(tile, n_rows, BURIN_GEMM_PAIRS);                                               \
   }
 DEFINE_TILE(multiply_two_rows, 2)
 DEFINE_TILE(multiply_four_rows, 4)
@@ -217,10 +226,14 @@ DEFINE_TILE(multiply_all_rows, TILE_ROWS)
 static void
 multiply_tile(const Tile *tile)
 {
-  (tile->n_rows >= TILE_ROWS - 1 ? multiply_all_rows
-   : tile->n_rows > 4            ? multiply_six_rows
-   : tile->n_rows > 2            ? multiply_four_rows
-                                 : multiply_two_rows)(tile);
+  if (tile->n_rows >= TILE_ROWS - 1)
+    multiply_all_rows(tile);
+  else if (tile->n_rows > 4)
+    multiply_six_rows(tile);
+  else if (tile->n_rows > 2)
+    multiply_four_rows(tile);
+  else
+    multiply_two_rows(tile);
 }
 
 /* A few columns of floats that would leave most lanes idle. Here the lanes run along the depth, and
@@ -233,7 +246,8 @@ multiply_leftovers(const Tile *tile)
     for (gint64 p = 0; p < tile->depth; p += LANES) {
       UNROLLED
       for (int i = 0; i < TILE_ROWS; i++)
-        sums[i] += LOAD(tile->strip + i * MAX_DEPTH + p) * LOAD(tile->panel + column * MAX_DEPTH + p);
+        sums[i] +=
+            LOAD(tile->strip + i * MAX_DEPTH + p) * LOAD(tile->panel + column * MAX_DEPTH + p);
     }
     float totals[8];
     UNROLLED
@@ -259,13 +273,18 @@ typedef struct {
 static const Word *
 row_of_b(const BurinGemm *g, gint64 row)
 {
-  return (const Word *)g->b + (g->b_rows ? g->b_rows[row] : g->transpose_b ? row : row * g->b_pitch);
+  const Word *b = g->b;
+  if (g->b_rows)
+    return b + g->b_rows[row];
+  return b + (g->transpose_b ? row : row * g->b_pitch);
 }
 
 static gint64
 column_of_b(const BurinGemm *g, gint64 column)
 {
-  return g->b_columns ? g->b_columns[column] : g->transpose_b ? column * g->b_pitch : column;
+  if (g->b_columns)
+    return g->b_columns[column];
+  return g->transpose_b ? column * g->b_pitch : column;
 }
 
 /* One vector's worth of columns, which are read in groups that each lie within one vector. */
@@ -328,8 +347,14 @@ pack_block(const BurinGemm *g, Word *panels, BlockOfB block)
   }
   for (gint64 j = whole; j < block.width; j += LANES) {
     gint64 start = j - j % PANEL;
-    pack_columns(g, panels + start * depth + j % PANEL, MIN(round_up(block.width - start, LANES), PANEL),
-                 (BlockOfB){.first = block.first, .depth = depth, .column = block.column + j, .width = block.width - j,});
+    pack_columns(g, panels + start * depth + j % PANEL,
+                 MIN(round_up(block.width - start, LANES), PANEL),
+                 (BlockOfB){
+                     .first = block.first,
+                     .depth = depth,
+                     .column = block.column + j,
+                     .width = block.width - j,
+                 });
   }
 }
 
@@ -345,13 +370,14 @@ pack_leftovers(const BurinGemm *g, Word *target, BlockOfB block)
 TARGET static void
 pack_strip(const BurinGemm *g, Word *strip, gint64 row, gint64 n_rows, BlockOfB block)
 {
-    gint64 pitch = g->a_pitch;
-    gint64 p = 0;
+  gint64 pitch = g->a_pitch;
+  gint64 p = 0;
   const Word *rows[TILE_ROWS];
   UNROLLED
   for (int i = 0; i < TILE_ROWS; i++) {
     gint64 source = row + MIN(i, n_rows - 1);
-    rows[i] = (const Word *)g->a + (g->transpose_a ? block.first * pitch + source : source * pitch + block.first);
+    rows[i] = (const Word *)g->a +
+              (g->transpose_a ? block.first * pitch + source : source * pitch + block.first);
   }
   if (g->transpose_a) {
     for (; p < round_up(block.depth, LANES); p++)
@@ -369,7 +395,8 @@ pack_strip(const BurinGemm *g, Word *strip, gint64 row, gint64 n_rows, BlockOfB 
     }
   }
   for (int i = 0; p < block.depth && i < TILE_ROWS; i++)
-    STORE(strip + i * MAX_DEPTH + p, load_lanes(rows[i] + p, lanes_between(0, (int)(block.depth - p))));
+    STORE(strip + i * MAX_DEPTH + p,
+          load_lanes(rows[i] + p, lanes_between(0, (int)(block.depth - p))));
 }
 
 TARGET static void
@@ -383,20 +410,32 @@ multiply_block(const BurinGemm *g, Word *strip, BlockOfB block, BlockOfB next)
   Word *panels = leftovers + LANES * MAX_DEPTH;
   block.width -= spare;
   pack_block(g, panels, block);
-  pack_leftovers(g, leftovers, (BlockOfB){.first = block.first, .depth = block.depth, .column = block.column + block.width, .width = spare,});
+  pack_leftovers(g, leftovers,
+                 (BlockOfB){
+                     .first = block.first,
+                     .depth = block.depth,
+                     .column = block.column + block.width,
+                     .width = spare,
+                 });
   Lookahead next_block =
       g->b_rows        ? (Lookahead){0}
       : g->transpose_b ? look_at(g->b, g->b_pitch, next.column, next.width, next.first, next.depth)
                        : look_at(g->b, g->b_pitch, next.first, next.depth, next.column, next.width);
   gboolean a_is_near = g->b_is_cold && g->m * g->k <= BLOCK_ELEMENTS;
-  Tile tile = {.strip = strip, .depth = block.depth, .c_pitch = g->c_pitch,
-               .accumulate = g->accumulate || block.first > 0, .dtype = g->dtype,};
+  Tile tile = {
+      .strip = strip,
+      .depth = block.depth,
+      .c_pitch = g->c_pitch,
+      .accumulate = g->accumulate || block.first > 0,
+      .dtype = g->dtype,
+  };
   for (gint64 row = 0; row < g->m; row += TILE_ROWS) {
     tile.n_rows = MIN(TILE_ROWS, g->m - row);
     tile.bias = g->bias && block.first == 0 ? (const Word *)g->bias + row : NULL;
     gint64 n_left = g->m - row - tile.n_rows;
-    Lookahead next_strip = look_at(g->a, g->a_pitch, row + tile.n_rows,
-                                   g->transpose_a ? 0 : MIN(TILE_ROWS, n_left), block.first, block.depth);
+    Lookahead next_strip =
+        look_at(g->a, g->a_pitch, row + tile.n_rows, g->transpose_a ? 0 : MIN(TILE_ROWS, n_left),
+                block.first, block.depth);
     pack_strip(g, strip, row, tile.n_rows, block);
     Word *c = (Word *)g->c + row * g->c_pitch + block.column;
     for (gint64 j = 0; j < block.width; j += PANEL) {
@@ -419,10 +458,16 @@ static void
 multiply(const BurinGemm *g)
 {
   gint64 depth = even_share(g->k, MAX_DEPTH, LANES);
-  gint64 width = even_share(g->n, MIN(round_up(BLOCK_ELEMENTS / depth, PANEL) + PANEL, MAX_WIDTH), PANEL);
+  gint64 width =
+      even_share(g->n, MIN(round_up(BLOCK_ELEMENTS / depth, PANEL) + PANEL, MAX_WIDTH), PANEL);
   Word *scratch = burin_thread_scratch(
       BURIN_SCRATCH_PRODUCT, ((TILE_ROWS + LANES) * MAX_DEPTH + depth * width) * sizeof(Word));
-  BlockOfB block = {.first = 0, .depth = MIN(depth, g->k), .column = 0, .width = MIN(width, g->n),};
+  BlockOfB block = {
+      .first = 0,
+      .depth = MIN(depth, g->k),
+      .column = 0,
+      .width = MIN(width, g->n),
+  };
   /* Nothing fetches the first block ahead, so the less of it there is, the shorter the wait. */
   if (g->b_is_cold && g->k >= 3 * LEAD_DEPTH && g->m <= 256)
     block.depth = LEAD_DEPTH;

@@ -8,17 +8,23 @@
 void
 burin_dense_strides(int rank, const gint64 *dims, gint64 *strides)
 {
+  /* The other sizes of an empty tensor may multiply to anything, and its strides are never used. */
   guint64 stride = 1;
-  for (int i = rank; i-- > 0; stride *= (guint64)dims[i])
-    strides[i] = stride <= BURIN_MAX_ELEMENTS ? (gint64)stride : 0;
+  for (int axis = rank - 1; axis >= 0; axis--) {
+    strides[axis] = stride <= BURIN_MAX_ELEMENTS ? (gint64)stride : 0;
+    stride *= (guint64)dims[axis];
+  }
 }
 
 gboolean
 burin_next_index(int rank, const gint64 *dims, gint64 *index)
 {
-  for (int i = rank; i-- > 0; index[i] = 0)
-    if (++index[i] < dims[i])
+  for (int axis = rank - 1; axis >= 0; axis--) {
+    index[axis]++;
+    if (index[axis] < dims[axis])
       return TRUE;
+    index[axis] = 0;
+  }
   return FALSE;
 }
 
@@ -70,8 +76,10 @@ simplify(BurinWalk *self)
     gboolean joins = rank > 0;
     for (int k = 0; joins && k < self->n_arrays; k++)
       joins = self->strides[k][rank - 1] == self->strides[k][i] * size;
-    rank += !joins;
-    self->dims[rank - 1] = joins ? self->dims[rank - 1] * size : size;
+    if (joins)
+      self->dims[rank - 1] *= size;
+    else
+      self->dims[rank++] = size;
     for (int k = 0; k < self->n_arrays; k++)
       self->strides[k][rank - 1] = self->strides[k][i];
     count *= size;
@@ -91,37 +99,51 @@ typedef struct {
   gpointer data;
 } WalkJob;
 
+/* Hands on the elements from @begin to @end, a row or a part of one at a time. It is inlined so
+ * that the loops over the arrays unroll for the common values of @n_arrays. */
 BURIN_INLINE void
 walk_range(const WalkJob *job, gint64 begin, gint64 end, int n_arrays)
 {
   const BurinWalk *walk = job->walk;
   int last = walk->rank - 1;
+
   gint64 index[BURIN_WALK_MAX_RANK];
-  gint64 steps[BURIN_WALK_MAX_ARRAYS];
-  gint64 offsets[BURIN_WALK_MAX_ARRAYS] = {0};
+  gint64 row_offsets[BURIN_WALK_MAX_ARRAYS] = {0};
   gint64 rest = begin;
-  char *rows[BURIN_WALK_MAX_ARRAYS];
-  for (int i = last; i >= 0; i--) {
-    index[i] = rest ? rest % walk->dims[i] : 0;
-    rest = rest ? rest / walk->dims[i] : 0;
-    for (int k = 0; k < n_arrays; k++)
-      offsets[k] += i < last ? index[i] * walk->strides[k][i] : 0;
+  for (int axis = last; axis >= 0; axis--) {
+    index[axis] = 0;
+    /* Most ranges start at 0, and are spared the divisions. */
+    if (rest == 0)
+      continue;
+    index[axis] = rest % walk->dims[axis];
+    rest /= walk->dims[axis];
+    for (int k = 0; axis < last && k < n_arrays; k++)
+      row_offsets[k] += index[axis] * walk->strides[k][axis];
   }
+  gint64 steps[BURIN_WALK_MAX_ARRAYS];
   for (int k = 0; k < n_arrays; k++)
     steps[k] = walk->strides[k][last];
 
-  for (gint64 column = index[last]; begin < end; column = 0) {
+  gint64 column = index[last];
+  while (begin < end) {
     gint64 count = MIN(walk->dims[last] - column, end - begin);
+    char *rows[BURIN_WALK_MAX_ARRAYS];
     for (int k = 0; k < n_arrays; k++)
-      rows[k] = walk->bases[k] + offsets[k] + column * steps[k];
+      rows[k] = walk->bases[k] + row_offsets[k] + column * steps[k];
     job->func(rows, steps, count, job->data);
     begin += count;
-    for (int i = last; i-- > 0; index[i] = 0) {
-      gboolean wraps = ++index[i] == walk->dims[i];
+    column = 0;
+
+    /* On to the next row, carrying over from axis to axis as an odometer does. */
+    for (int axis = last - 1; axis >= 0; axis--) {
+      index[axis]++;
+      gboolean wraps = index[axis] == walk->dims[axis];
+      gint64 distance = wraps ? 1 - walk->dims[axis] : 1;
       for (int k = 0; k < n_arrays; k++)
-        offsets[k] += (wraps ? 1 - walk->dims[i] : 1) * walk->strides[k][i];
+        row_offsets[k] += distance * walk->strides[k][axis];
       if (!wraps)
         break;
+      index[axis] = 0;
     }
   }
 }
@@ -161,6 +183,7 @@ copy_elements(char *restrict target, gint64 target_step, const char *restrict so
       memcpy(target + i * target_step, source + i * source_step, size);
 }
 
+/* With a constant size, each element's memcpy() becomes one instruction. */
 static void
 copy_row(char *const *rows, const gint64 *steps, gint64 count, gpointer data)
 {
@@ -187,6 +210,7 @@ typedef struct {
 
 typedef guint32 Quad __attribute__((vector_size(16), aligned(4), may_alias));
 
+/* Four by four elements, by interleaving first single ones and then pairs. */
 BURIN_INLINE void
 transpose_block(char *target, gint64 target_pitch, const char *source, gint64 source_pitch)
 {
@@ -221,6 +245,7 @@ transpose_matrices(char *const *rows, const gint64 *steps, gint64 count, gpointe
         for (gint64 i = band; i < MIN(band + BAND, whole_rows); i += 4)
           transpose_block(target + j * t.target_pitch + 4 * i, t.target_pitch,
                           source + i * t.source_pitch + 4 * j, t.source_pitch);
+    /* The edges that whole blocks do not cover. */
     for (gint64 j = 0; j < t.columns; j++) {
       gint64 first = j < whole_columns ? whole_rows : 0;
       if (first < t.rows)
@@ -230,26 +255,43 @@ transpose_matrices(char *const *rows, const gint64 *steps, gint64 count, gpointe
   }
 }
 
+/* The axis along which the source is dense while the target is so along the last; or -1. */
+static int
+find_transposed_axis(const BurinWalk *walk, gsize size)
+{
+  const gint64 *target_strides = walk->strides[0];
+  const gint64 *source_strides = walk->strides[1];
+  int last = walk->rank - 1;
+  if (size != 4 || target_strides[last] != 4 || source_strides[last] == 0 || walk->dims[last] < 4)
+    return -1;
+  for (int axis = 0; axis < last; axis++)
+    if (source_strides[axis] == 4 && walk->dims[axis] >= 4)
+      return axis;
+  return -1;
+}
+
+/* The walk's first array is the target, and its second the source. */
 static void
 run_copy(BurinWalk *walk, gsize size)
 {
   if (simplify(walk) == 0)
     return;
+  int axis = find_transposed_axis(walk, size);
+  if (axis < 0) {
+    burin_walk_run(walk, 1, copy_row, GSIZE_TO_POINTER(size));
+    return;
+  }
   int last = walk->rank - 1;
-  for (int i = 0; size == 4 && walk->strides[0][last] == 4 && i < last; i++)
-    if (walk->strides[1][i] == 4 && walk->strides[1][last] != 0 && walk->dims[i] >= 4 &&
-        walk->dims[last] >= 4) {
-      Transposition t = {
-          .rows = walk->dims[last],
-          .columns = walk->dims[i],
-          .source_pitch = walk->strides[1][last],
-          .target_pitch = walk->strides[0][i],
-      };
-      walk->dims[i] = walk->dims[last] = 1;
-      burin_walk_run(walk, t.rows * t.columns, transpose_matrices, &t);
-      return;
-    }
-  burin_walk_run(walk, 1, copy_row, GSIZE_TO_POINTER(size));
+  Transposition matrix = {
+      .rows = walk->dims[last],
+      .columns = walk->dims[axis],
+      .source_pitch = walk->strides[1][last],
+      .target_pitch = walk->strides[0][axis],
+  };
+  /* Each element of what is left of the walk is a whole matrix. */
+  walk->dims[axis] = 1;
+  walk->dims[last] = 1;
+  burin_walk_run(walk, matrix.rows * matrix.columns, transpose_matrices, &matrix);
 }
 
 void

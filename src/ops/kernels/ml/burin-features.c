@@ -311,10 +311,14 @@ normalize(BurinCall *c)
   const double *x = burin_read(c, 0, BURIN_DTYPE_FLOAT64);
   for (gint64 start = 0, n = y->dims[y->rank - 1]; start < y->count; start += n) {
     double norm = kind == LARGEST ? -INFINITY : 0;
-    for (gint64 i = start; i < start + n; i++)
-      norm = kind == LARGEST ? fmax(norm, x[i])
-             : kind == L1    ? norm + fabs(x[i])
-                             : hypot(norm, x[i]);
+    for (gint64 i = start; i < start + n; i++) {
+      if (kind == LARGEST)
+        norm = fmax(norm, x[i]);
+      else if (kind == L1)
+        norm += fabs(x[i]);
+      else
+        norm = hypot(norm, x[i]);
+    }
     for (gint64 i = start; i < start + n; i++)
       ((float *)y->data)[i] = (float)(norm == 0 ? x[i] : x[i] / norm);
   }

@@ -105,9 +105,12 @@ compare_with(BurinCall *c, const BurinTensor *x, const char *name, gint64 count)
       double difference = samples[i / count * n + k] - vectors[i % count * n + k];
       distance += difference * difference;
     }
-    values[i] = kind == RADIAL       ? exp(-gain * distance)
-                : kind == POLYNOMIAL ? pow(gain * values[i] + offset, degree)
-                                     : tanh(gain * values[i] + offset);
+    if (kind == RADIAL)
+      values[i] = exp(-gain * distance);
+    else if (kind == POLYNOMIAL)
+      values[i] = pow(gain * values[i] + offset, degree);
+    else
+      values[i] = tanh(gain * values[i] + offset);
   }
   return values;
 }

@@ -24,11 +24,13 @@ burin_list_dtype(BurinCall *c, const char *name)
 {
   BurinAttribute *attribute = burin_setting_attribute(c, name);
   BurinAttributeKind kind = burin_attribute_get_kind(attribute);
-  return kind == BURIN_ATTRIBUTE_STRINGS ? BURIN_DTYPE_STRING
-         : kind == BURIN_ATTRIBUTE_INTS  ? BURIN_DTYPE_INT64
-         : kind == BURIN_ATTRIBUTE_FLOATS
-             ? BURIN_DTYPE_FLOAT32
-             : burin_weight_get_dtype(burin_attribute_get_weight(attribute, 0));
+  if (kind == BURIN_ATTRIBUTE_STRINGS)
+    return BURIN_DTYPE_STRING;
+  if (kind == BURIN_ATTRIBUTE_INTS)
+    return BURIN_DTYPE_INT64;
+  if (kind == BURIN_ATTRIBUTE_FLOATS)
+    return BURIN_DTYPE_FLOAT32;
+  return burin_weight_get_dtype(burin_attribute_get_weight(attribute, 0));
 }
 
 BurinTensor *
@@ -50,9 +52,11 @@ burin_list_count(BurinCall *c, const char *name)
 {
   BurinAttribute *attribute = burin_setting_attribute(c, given_name(c, name));
   BurinWeight *weight = attribute ? burin_attribute_get_weight(attribute, 0) : NULL;
-  return weight      ? burin_weight_get_count(weight)
-         : attribute ? burin_attribute_get_count(attribute)
-                     : 0;
+  if (weight)
+    return burin_weight_get_count(weight);
+  if (attribute)
+    return burin_attribute_get_count(attribute);
+  return 0;
 }
 
 static void
@@ -82,9 +86,11 @@ burin_integers(BurinCall *c, const char *name, gint64 count)
 static BurinDim
 count_samples(BurinCall *c)
 {
-  return c->in[0].rank < 0                    ? burin_dim_unknown()
-         : burin_ranked(c, 0, 1, 2)->rank > 1 ? c->in[0].dims[0]
-                                              : burin_dim(1);
+  if (c->in[0].rank < 0)
+    return burin_dim_unknown();
+  if (burin_ranked(c, 0, 1, 2)->rank > 1)
+    return c->in[0].dims[0];
+  return burin_dim(1);
 }
 
 void

@@ -276,10 +276,14 @@ score_samples(gint64 begin, gint64 end, gpointer data)
       for (gint64 i = node->first; i >= 0; i = forest->votes[i].next) {
         double weight = forest->votes[i].weight;
         double *score = &scores[forest->votes[i].target];
-        *score = isnan(*score)             ? weight
-                 : job->aggregate == LEAST ? MIN(*score, weight)
-                 : job->aggregate == MOST  ? MAX(*score, weight)
-                                           : *score + weight;
+        if (isnan(*score))
+          *score = weight;
+        else if (job->aggregate == LEAST)
+          *score = MIN(*score, weight);
+        else if (job->aggregate == MOST)
+          *score = MAX(*score, weight);
+        else
+          *score += weight;
       }
     }
   }

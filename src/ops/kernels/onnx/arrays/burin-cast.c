@@ -27,12 +27,19 @@ encode_power_of_two(double value, int rounding, gboolean saturate)
     return NOT_A_NUMBER;
   int exponent;
   double fraction = frexp(fabs(value), &exponent);
-  int bits = isinf(value) ? G_MAXINT
-             : value == 0
-                 ? -1
-                 : exponent - 1 + BIAS +
-                       (rounding == UP ? fraction > 0.5 : rounding == NEAREST && fraction >= 0.75);
-  return bits >= 0 && bits <= HIGHEST ? bits : saturate ? CLAMP(bits, 0, HIGHEST) : NOT_A_NUMBER;
+  int bits;
+  if (isinf(value))
+    bits = G_MAXINT;
+  else if (value == 0)
+    bits = -1;
+  else
+    bits = exponent - 1 + BIAS +
+           (rounding == UP ? fraction > 0.5 : rounding == NEAREST && fraction >= 0.75);
+  if (bits >= 0 && bits <= HIGHEST)
+    return bits;
+  if (saturate)
+    return CLAMP(bits, 0, HIGHEST);
+  return NOT_A_NUMBER;
 }
 
 void
@@ -132,9 +139,11 @@ cast_size(BurinCall *c, const BurinDim *x)
 {
 
   BurinTruth zero = burin_dim_equal(x[0], burin_dim(0));
-  return c->out[0].dtype != BURIN_DTYPE_BOOL ? x[0]
-         : zero == BURIN_MAYBE               ? burin_dim_unknown()
-                                             : burin_dim(zero == BURIN_NO);
+  if (c->out[0].dtype != BURIN_DTYPE_BOOL)
+    return x[0];
+  if (zero == BURIN_MAYBE)
+    return burin_dim_unknown();
+  return burin_dim(zero == BURIN_NO);
 }
 
 static void
@@ -156,9 +165,12 @@ bit_cast(BurinCall *c)
   guint8 *bytes = y->data;
   for (gint64 i = 0; spare >= 0 && i < y->count; i++) {
     guint8 high = bytes[i] << spare;
-    bytes[i] = y->dtype == BURIN_DTYPE_BOOL                        ? high != 0
-               : burin_dtype_class(y->dtype) == BURIN_CLASS_SIGNED ? (gint8)high >> spare
-                                                                   : high >> spare;
+    if (y->dtype == BURIN_DTYPE_BOOL)
+      bytes[i] = high != 0;
+    else if (burin_dtype_class(y->dtype) == BURIN_CLASS_SIGNED)
+      bytes[i] = (gint8)high >> spare;
+    else
+      bytes[i] = high >> spare;
   }
 }
 

@@ -53,10 +53,14 @@ gather_rule(BurinCall *c)
   int axis = burin_axis(c, burin_setting_int(c, "axis"), x->rank);
   int rank = x->rank + indices->rank - 1;
   BurinDim *dims = burin_set_shape(c, 0, rank, NULL);
-  for (int i = 0; i < rank; i++)
-    dims[i] = i < axis                   ? x->dims[i]
-              : i < axis + indices->rank ? indices->dims[i - axis]
-                                         : x->dims[i - indices->rank + 1];
+  for (int i = 0; i < rank; i++) {
+    if (i < axis)
+      dims[i] = x->dims[i];
+    else if (i < axis + indices->rank)
+      dims[i] = indices->dims[i - axis];
+    else
+      dims[i] = x->dims[i - indices->rank + 1];
+  }
 }
 
 static void

@@ -186,14 +186,20 @@ split_rule(BurinCall *c)
   BurinContent sizes = burin_dims_argument(c, "split", 1);
   burin_require(c, (sizes.n == 0 || sizes.n == n) && burin_setting_int_or(c, "num_outputs", n) == n,
                 _("the number of parts is not that of the outputs, %d"), n);
-  BurinDim share = sizes.n ? burin_dim_unknown()
-                   : burin_setting(c, "num_outputs")
-                       ? burin_dim_ceil_div(whole, burin_dim(n))
-                       : burin_divide_exactly(c, whole, burin_dim(n), N_("the axis"));
+  BurinDim share;
+  if (sizes.n)
+    share = burin_dim_unknown();
+  else if (burin_setting(c, "num_outputs"))
+    share = burin_dim_ceil_div(whole, burin_dim(n));
+  else
+    share = burin_divide_exactly(c, whole, burin_dim(n), N_("the axis"));
   for (int i = 0; i < n; i++) {
-    dims[i][axis] = sizes.n                                         ? sizes.at[i]
-                    : i + 1 < n || !burin_setting(c, "num_outputs") ? share
-                                                                    : burin_dim_sub(whole, total);
+    if (sizes.n)
+      dims[i][axis] = sizes.at[i];
+    else if (i + 1 < n || !burin_setting(c, "num_outputs"))
+      dims[i][axis] = share;
+    else
+      dims[i][axis] = burin_dim_sub(whole, total);
     total = burin_dim_add(total, dims[i][axis]);
   }
   burin_require(c, !c->running || burin_dim_is_constant(total), _("the parts are too large"));

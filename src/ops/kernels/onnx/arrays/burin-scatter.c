@@ -53,9 +53,10 @@ scatter(BurinCall *c, gint64 count, const gint64 *offsets, gint64 length)
                 reduction == REPLACE || (dtype != BURIN_DTYPE_STRING &&
                                          (reduction != MEAN || dtype != BURIN_DTYPE_BOOL)),
                 _("%s has no such reduction"), burin_dtype_name(dtype));
-  dtype = reduction == REPLACE                               ? dtype
-          : reduction == MEAN && burin_dtype_is_float(dtype) ? BURIN_DTYPE_FLOAT64
-                                                             : burin_working_type(dtype);
+  if (reduction == MEAN && burin_dtype_is_float(dtype))
+    dtype = BURIN_DTYPE_FLOAT64;
+  else if (reduction != REPLACE)
+    dtype = burin_working_type(dtype);
   BurinTensor *y = burin_write(c, 0, dtype);
   burin_copy_broadcast(y, burin_converted(c, burin_tensor(c, 0), dtype));
   gint64 size = burin_dtype_size(dtype);

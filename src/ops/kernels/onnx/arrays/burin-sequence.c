@@ -37,9 +37,11 @@ static BurinDType
 item_dtype(const BurinContainer *container)
 {
   BurinTensor *first = container->n_items ? burin_datum_as_tensor(container->items[0]) : NULL;
-  return first                  ? first->dtype
-         : container->item_type ? container->item_type->dtype
-                                : BURIN_DTYPE_UNDEFINED;
+  if (first)
+    return first->dtype;
+  if (container->item_type)
+    return container->item_type->dtype;
+  return BURIN_DTYPE_UNDEFINED;
 }
 
 static void
@@ -158,9 +160,13 @@ split_rule(BurinCall *c)
   const BurinOperand *x = burin_shaped(c, 0);
   int axis = burin_axis(c, burin_setting_int(c, "axis"), x->rank);
   BurinTensor *sizes = burin_tensor(c, 1);
-  BurinDim part = !burin_has_input(c, 1)  ? burin_dim(1)
-                  : sizes && sizes->count ? burin_dim(burin_tensor_get_int(sizes, 0))
-                                          : burin_dim_unknown();
+  BurinDim part;
+  if (!burin_has_input(c, 1))
+    part = burin_dim(1);
+  else if (sizes && sizes->count)
+    part = burin_dim(burin_tensor_get_int(sizes, 0));
+  else
+    part = burin_dim_unknown();
   for (gint64 i = 1; sizes && i < sizes->count; i++)
     part = burin_dim_is(part, burin_tensor_get_int(sizes, i)) ? part : burin_dim_unknown();
   if (sizes && sizes->rank == 0 && !burin_dim_is(burin_dim_mod(x->dims[axis], part), 0))

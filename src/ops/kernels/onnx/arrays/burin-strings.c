@@ -46,7 +46,13 @@ split_one(BurinCall *c, const BurinString *text, BurinTensor *y, gint64 first)
   for (gboolean more = end > at; more; count++) {
     while (width == 0 && g_ascii_isspace(*at))
       at++;
-    const char *stop = count == limit ? end : width ? memmem(at, end - at, delimiter, width) : at;
+    const char *stop;
+    if (count == limit)
+      stop = end;
+    else if (width)
+      stop = memmem(at, end - at, delimiter, width);
+    else
+      stop = at;
     stop = stop ? stop : end;
     while (width == 0 && stop < end && !g_ascii_isspace(*stop))
       stop++;

@@ -102,7 +102,7 @@ run_head(const LinearAttentionJob *job, gint64 unit)
       rows->affine(
           state + i * width, state + i * width, width, 0,
           expf(job->inputs[DECAY][job->n_decays == heads.values ? slot : slot * height + i]), 0);
-    rows->take(update, job->inputs[VALUE] + slot * width, 1, width);
+    rows->copy(update, job->inputs[VALUE] + slot * width, 1, width);
     for (gint64 i = 0; job->inputs[BETA] && i < height; i++)
       rows->add(update, state + i * width, 1, width, -key[i]);
     double rate = job->inputs[BETA] ? job->inputs[BETA][job->n_betas == 1 ? token : slot] : 1;
@@ -115,7 +115,7 @@ run_head(const LinearAttentionJob *job, gint64 unit)
                   job->scale * query[i]);
     }
     if (job->history)
-      rows->take(burin_element(job->history, slot * height * width), state, 1, height * width);
+      rows->copy(burin_element(job->history, slot * height * width), state, 1, height * width);
   }
 }
 

@@ -98,7 +98,7 @@ softmax(BurinCall *c)
 static void
 lp_row(const NormalizationJob *job, gint64 row, void *y, const void *x)
 {
-  double norm = job->variant == 2 ? sqrt(job->rows->spread(x, job->length, 0)) : 0;
+  double norm = job->variant == 2 ? sqrt(job->rows->sum_squares(x, job->length, 0)) : 0;
   for (gint64 i = 0; job->variant == 1 && i < job->length; i++)
     norm += fabs(job->rows->get(x, i));
   job->rows->affine(y, x, job->length, 0, norm == 0 ? 0 : 1 / norm, 0);
@@ -119,7 +119,7 @@ static double
 measure_row(const NormalizationJob *job, const void *x, double *mean)
 {
   *mean = job->variant == CENTERED ? job->rows->sum(x, job->length) / (double)job->length : 0;
-  return job->rows->spread(x, job->length, *mean) / (double)job->length;
+  return job->rows->sum_squares(x, job->length, *mean) / (double)job->length;
 }
 
 static void
@@ -168,7 +168,7 @@ layer_row(const NormalizationJob *job, gint64 row, void *y, const void *x)
   double mean;
   double scale = 1 / sqrt(measure_row(job, x, &mean) + job->epsilon);
   if (job->gains)
-    job->rows->weigh(y, x, job->length, mean, scale, job->gains, job->shifts);
+    job->rows->affine_each(y, x, job->length, mean, scale, job->gains, job->shifts);
   else
     job->rows->affine(y, x, job->length, mean, scale, 0);
   if (job->found_means)

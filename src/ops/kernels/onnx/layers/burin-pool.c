@@ -41,7 +41,7 @@ pool_planes(gint64 first, gint64 last, gpointer data)
         BurinRun run = w->runs[tap * w->n_rows + r];
         char *target = y + (r * w->width + run.first) * rows->size;
         if (job->kind == LARGEST)
-          rows->raise(target, x + run.offset * rows->size, w->step, run.count);
+          rows->keep_larger(target, x + run.offset * rows->size, w->step, run.count);
         else
           rows->add(target, x + run.offset * rows->size, w->step, run.count, 1);
       }

@@ -73,9 +73,13 @@ read_activations(BurinCall *c, int direction, BurinActivation *activations)
   burin_require(c, !names || burin_attribute_get_count(names) >= (guint)(n * (direction + 1)),
                 _("attribute “%s” has too few entries"), "activations");
   for (int i = 0; i < n * (direction + 1); i++) {
-    const char *name = names                 ? burin_attribute_get_string(names, i)->text
-                       : n > 1 && i % n == 0 ? "Sigmoid"
-                                             : "Tanh";
+    const char *name;
+    if (names)
+      name = burin_attribute_get_string(names, i)->text;
+    else if (n > 1 && i % n == 0)
+      name = "Sigmoid";
+    else
+      name = "Tanh";
     BurinActivation *activation = &activations[i % n];
     *activation = burin_find_activation(c, name, burin_working_type(c->in[0].dtype));
     /* Only the functions that take parameters use up entries of these lists. */
@@ -175,7 +179,7 @@ step_gru(const Layer *layer, gboolean linear_first)
     for (int gate = UPDATE; gate <= RESET; gate++)
       activate(layer, 0, part(layer, gates, gate), part(layer, gates, gate), TRUE);
     if (linear_first)
-      layer->rows->take(spare, part(layer, layer->recurrent_bias, CANDIDATE), 1, layer->hidden);
+      layer->rows->copy(spare, part(layer, layer->recurrent_bias, CANDIDATE), 1, layer->hidden);
     else
       combine(layer, BURIN_MULTIPLY, spare, part(layer, gates, RESET), part(layer, layer->h, b));
   }
@@ -250,7 +254,7 @@ project(BurinCall *c, Layer *layer, int direction, gint64 n_rows)
   layer->peepholes = peepholes ? part(layer, peepholes, 3 * direction) : NULL;
   char *sums = zero_rows(c, layer, burin_checked_product(c, n_rows, n_gates));
   for (gint64 i = 0; i < n_rows; i++) {
-    layer->rows->take(part(layer, sums, i * n_gates), bias, 1, width);
+    layer->rows->copy(part(layer, sums, i * n_gates), bias, 1, width);
     layer->rows->add(part(layer, sums, i * n_gates), layer->recurrent_bias, 1,
                      burin_setting_int(c, "linear_before_reset") ? 2 * layer->hidden : width, 1);
   }

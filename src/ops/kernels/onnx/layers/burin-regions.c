@@ -92,8 +92,14 @@ pool_bin(const Alignment *job, const char *const *planes, const Sample *down, co
       }
     }
   double count = (double)job->n_down * (double)job->n_across;
-  for (int k = 0; k < CHANNELS; k++)
-    results[k] = count == 0 ? 0 : largest ? totals[k] : totals[k] / count;
+  for (int k = 0; k < CHANNELS; k++) {
+    if (count == 0)
+      results[k] = 0;
+    else if (largest)
+      results[k] = totals[k];
+    else
+      results[k] = totals[k] / count;
+  }
 }
 
 BURIN_VECTORIZED static void

@@ -159,21 +159,28 @@ pick_nearest(BurinCall *c, BurinTensor *x, int index, const Axis *axis)
 {
   enum { PREFER_FLOOR, PREFER_CEIL, FLOOR, CEIL };
   int transformation = get_transformation(c);
-  int rounding = c->version >= 11
-                     ? burin_setting_choice(c, "nearest_mode",
-                                            "round_prefer_floor round_prefer_ceil floor ceil")
-                 : axis->scale < 1 ? CEIL
-                                   : FLOOR;
+  int rounding;
+  if (c->version >= 11)
+    rounding =
+        burin_setting_choice(c, "nearest_mode", "round_prefer_floor round_prefer_ceil floor ceil");
+  else if (axis->scale < 1)
+    rounding = CEIL;
+  else
+    rounding = FLOOR;
   gint64 *positions = burin_new(c, gint64, axis->to);
   for (gint64 i = 0; i < axis->to; i++) {
     /* Rounding must not move a position that is meant to be exactly on or between two pixels. */
     double at = source_position(axis, transformation, i);
     double half = round(2 * at) / 2;
     at = fabs(at - half) < 1e-7 * (fabs(at) + 1) ? half : at;
-    at = rounding == PREFER_FLOOR  ? ceil(at - 0.5)
-         : rounding == PREFER_CEIL ? floor(at + 0.5)
-         : rounding == FLOOR       ? floor(at)
-                                   : ceil(at);
+    if (rounding == PREFER_FLOOR)
+      at = ceil(at - 0.5);
+    else if (rounding == PREFER_CEIL)
+      at = floor(at + 0.5);
+    else if (rounding == FLOOR)
+      at = floor(at);
+    else
+      at = ceil(at);
     positions[i] = (gint64)fmin(fmax(at, 0), (double)axis->from - 1);
   }
   return burin_gathered(c, x, index, axis->to, positions);
@@ -183,7 +190,11 @@ double
 burin_cubic_weight(double distance, double a)
 {
   double x = fabs(distance);
-  return x <= 1 ? ((a + 2) * x - (a + 3)) * x * x + 1 : x < 2 ? a * (((x - 5) * x + 8) * x - 4) : 0;
+  if (x <= 1)
+    return ((a + 2) * x - (a + 3)) * x * x + 1;
+  if (x < 2)
+    return a * (((x - 5) * x + 8) * x - 4);
+  return 0;
 }
 
 typedef struct {

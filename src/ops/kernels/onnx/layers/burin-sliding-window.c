@@ -32,10 +32,14 @@ read_window(BurinCall *c, int rank, const BurinDim *kernel, BurinDim *extents)
   gboolean stated = burin_setting_ints(c, "kernel_shape").n > 0;
   burin_require(c, kernel || stated, _("attribute “%s” is missing"), "kernel_shape");
   for (int i = 0; i < rank; i++) {
-    BurinDim size = !kernel  ? burin_dim(w->kernel[i])
-                    : stated ? burin_match_sizes(c, kernel[i], burin_dim(w->kernel[i]),
-                                                 N_("the sizes of the weights and of kernel_shape"))
-                             : kernel[i];
+    BurinDim size;
+    if (!kernel)
+      size = burin_dim(w->kernel[i]);
+    else if (stated)
+      size = burin_match_sizes(c, kernel[i], burin_dim(w->kernel[i]),
+                               N_("the sizes of the weights and of kernel_shape"));
+    else
+      size = kernel[i];
     burin_require(c, !burin_dim_is_constant(size) || (size.value > 0 && size.value <= G_MAXINT),
                   _("the window has size %" PRId64), size.value);
     w->kernel[i] = size.value;
@@ -212,7 +216,8 @@ burin_sliding_window_add_back(const BurinSlidingWindow *w, const BurinRowLoops *
 {
   for (gint64 r = 0; r < w->n_rows; r++) {
     BurinRun run = w->runs[tap * w->n_rows + r];
-    rows->spray((char *)image + run.offset * rows->size,
-                (const char *)values + (r * w->width + run.first) * rows->size, w->step, run.count);
+    rows->scatter_add((char *)image + run.offset * rows->size,
+                      (const char *)values + (r * w->width + run.first) * rows->size, w->step,
+                      run.count);
   }
 }

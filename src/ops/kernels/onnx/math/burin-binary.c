@@ -84,7 +84,11 @@ static double
 floored_remainder(double a, double b)
 {
   double rest = fmod(a, b);
-  return rest == 0 ? copysign(0.0, b) : (rest < 0) != (b < 0) ? rest + b : rest;
+  if (rest == 0)
+    return copysign(0.0, b);
+  if ((rest < 0) != (b < 0))
+    return rest + b;
+  return rest;
 }
 
 static gint64
@@ -129,12 +133,17 @@ BITWISE(differ, a ^ b);
 static BurinWalkFunc
 loop_for(const BinaryFormula *formula, BurinDType dtype)
 {
-  return dtype == BURIN_DTYPE_FLOAT32   ? formula->f32
-         : dtype == BURIN_DTYPE_FLOAT64 ? formula->f64
-         : dtype == BURIN_DTYPE_INT64   ? formula->signed64
-         : dtype == BURIN_DTYPE_UINT64  ? formula->unsigned64
-         : dtype == BURIN_DTYPE_BOOL    ? formula->boolean
-                                        : formula->string;
+  if (dtype == BURIN_DTYPE_FLOAT32)
+    return formula->f32;
+  if (dtype == BURIN_DTYPE_FLOAT64)
+    return formula->f64;
+  if (dtype == BURIN_DTYPE_INT64)
+    return formula->signed64;
+  if (dtype == BURIN_DTYPE_UINT64)
+    return formula->unsigned64;
+  if (dtype == BURIN_DTYPE_BOOL)
+    return formula->boolean;
+  return formula->string;
 }
 
 static void
@@ -189,10 +198,13 @@ legacy_padding(BurinCall *c)
   int spare = c->in[0].rank - c->in[1].rank;
   gboolean per_channel =
       c->operation->operator->data == & prelu_formula && c->in[1].rank == 1 && spare> 0;
-  gint64 axis = per_channel ? 1
-                : burin_setting_int(c, "broadcast") && burin_setting(c, "axis")
-                    ? burin_axis(c, burin_setting_int(c, "axis"), MAX(c->in[0].rank, 1))
-                    : spare;
+  gint64 axis;
+  if (per_channel)
+    axis = 1;
+  else if (burin_setting_int(c, "broadcast") && burin_setting(c, "axis"))
+    axis = burin_axis(c, burin_setting_int(c, "axis"), MAX(c->in[0].rank, 1));
+  else
+    axis = spare;
   burin_require(c, axis <= spare,
                 _("the second input does not fit into the first from axis %" PRId64 " on"), axis);
   return spare - axis;
@@ -390,9 +402,11 @@ compare_sizes(BurinCall *c, const BurinDim *x)
 static BurinDim
 select_size(BurinCall *c, const BurinDim *x)
 {
-  return burin_dim_is_constant(x[0])  ? x[x[0].value ? 1 : 2]
-         : burin_dim_same(x[1], x[2]) ? x[1]
-                                      : burin_dim_unknown();
+  if (burin_dim_is_constant(x[0]))
+    return x[x[0].value ? 1 : 2];
+  if (burin_dim_same(x[1], x[2]))
+    return x[1];
+  return burin_dim_unknown();
 }
 
 const BurinOperator burin_binary_operators[] = {

@@ -161,11 +161,15 @@ contract(BurinCall *c, const Factor *a, const Factor *b, int position)
       int label = i < a->term.n ? a->term.labels[i] : b->term.labels[i - a->term.n];
       int in_a = find_label(&a->term, label);
       int in_b = find_label(&b->term, label);
-      if (i != (in_a >= 0 ? in_a : a->term.n + in_b) ||
-          role != (equation->last_use[label] <= position ? INNER
-                   : in_a < 0                            ? COLUMNS
-                   : in_b < 0                            ? ROWS
-                                                         : BATCH))
+      int first_place = in_a >= 0 ? in_a : a->term.n + in_b;
+      int own_role = BATCH;
+      if (equation->last_use[label] <= position)
+        own_role = INNER;
+      else if (in_a < 0)
+        own_role = COLUMNS;
+      else if (in_b < 0)
+        own_role = ROWS;
+      if (i != first_place || own_role != role)
         continue;
       counts[role] = burin_checked_product(c, counts[role], equation->sizes[label].value);
       if (role != COLUMNS)
@@ -202,9 +206,12 @@ einsum(BurinCall *c)
     for (int axis = 0; axis < next.term.n; axis++)
       sums_alone |= equation->last_use[next.term.labels[axis]] == 0;
     burin_check_cancelled(c);
-    so_far = i > 0        ? contract(c, &so_far, &next, i)
-             : sums_alone ? contract(c, &next, &one, 0)
-                          : next;
+    if (i > 0)
+      so_far = contract(c, &so_far, &next, i);
+    else if (sums_alone)
+      so_far = contract(c, &next, &one, 0);
+    else
+      so_far = next;
   }
   burin_output_datum(
       c, 0,

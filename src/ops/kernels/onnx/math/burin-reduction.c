@@ -28,7 +28,13 @@ add_logarithms(double a, double b)
 static double
 reduce_reals(int kind, const BurinRowLoops *rows, const void *x, gint64 n)
 {
-  double total = kind == PRODUCT ? 1 : kind == LOG_SUM_EXP ? -INFINITY : 0;
+  double total;
+  if (kind == PRODUCT)
+    total = 1;
+  else if (kind == LOG_SUM_EXP)
+    total = -INFINITY;
+  else
+    total = 0;
   switch (kind) {
   case SUM:
     return rows->sum(x, n);
@@ -37,15 +43,18 @@ reduce_reals(int kind, const BurinRowLoops *rows, const void *x, gint64 n)
   case LOG_SUM:
     return log(rows->sum(x, n));
   case SUM_SQUARE:
-    return rows->spread(x, n, 0);
+    return rows->sum_squares(x, n, 0);
   case L2:
-    return sqrt(rows->spread(x, n, 0));
+    return sqrt(rows->sum_squares(x, n, 0));
   default:
     for (gint64 i = 0; i < n; i++) {
       double value = rows->get(x, i);
-      total = kind == PRODUCT ? total * value
-              : kind == L1    ? total + fabs(value)
-                              : add_logarithms(total, value);
+      if (kind == PRODUCT)
+        total *= value;
+      else if (kind == L1)
+        total += fabs(value);
+      else
+        total = add_logarithms(total, value);
     }
     return total;
   }
@@ -60,7 +69,11 @@ reduce_integers(int kind, gboolean is_signed, const guint64 *x, gint64 n)
                             : total + (kind == SUM_SQUARE                            ? x[i] * x[i]
                                        : kind == L1 && is_signed && (gint64)x[i] < 0 ? 0 - x[i]
                                                                                      : x[i]);
-  return kind != MEAN || n == 0 ? total : is_signed ? (guint64)((gint64)total / n) : total / n;
+  if (kind != MEAN || n == 0)
+    return total;
+  if (is_signed)
+    return (guint64)((gint64)total / n);
+  return total / n;
 }
 
 typedef struct {

@@ -180,10 +180,15 @@ map_input(BurinCall *c, const UnaryFormula *formula, double p, double q)
   BurinDType dtype = burin_working_type(c->in[0].dtype);
   if (!burin_dtype_is_float(dtype) && formula->signed64 == NULL)
     dtype = BURIN_DTYPE_FLOAT64;
-  BurinWalkFunc loop = dtype == BURIN_DTYPE_FLOAT32   ? formula->f32
-                       : dtype == BURIN_DTYPE_FLOAT64 ? formula->f64
-                       : dtype == BURIN_DTYPE_INT64   ? formula->signed64
-                                                      : formula->unsigned64;
+  BurinWalkFunc loop;
+  if (dtype == BURIN_DTYPE_FLOAT32)
+    loop = formula->f32;
+  else if (dtype == BURIN_DTYPE_FLOAT64)
+    loop = formula->f64;
+  else if (dtype == BURIN_DTYPE_INT64)
+    loop = formula->signed64;
+  else
+    loop = formula->unsigned64;
   apply(loop, burin_write(c, 0, c->out[0].dtype == BURIN_DTYPE_BOOL ? BURIN_DTYPE_BOOL : dtype),
         burin_converted(c, burin_tensor(c, 0), dtype), p, q);
 }
