@@ -9,25 +9,25 @@
 static void
 clear_result(gpointer data)
 {
-  BurinTrialResult *result = data;
+  BurinPreviewResult *result = data;
   g_free(result->name);
   g_clear_pointer(&result->type, burin_type_unref);
   g_clear_pointer(&result->datum, burin_datum_unref);
 }
 
 static void
-add_result(BurinTrial *self, BurinBuilder *builder, BurinValue *value, gboolean named)
+add_result(BurinExpressionPreview *self, BurinBuilder *builder, BurinValue *value, gboolean named)
 {
   if (!value)
     return;
-  BurinTrialResult result = {named ? g_strdup(burin_value_get_name(value)) : NULL,
-                             burin_type_ref(burin_builder_get_type(builder, value)), NULL,
-                             burin_object_get_id(value)};
+  BurinPreviewResult result = {named ? g_strdup(burin_value_get_name(value)) : NULL,
+                               burin_type_ref(burin_builder_get_type(builder, value)), NULL,
+                               burin_object_get_id(value)};
   g_array_append_val(self->results, result);
 }
 
 static void
-build(BurinTrial *self, BurinBuilder *builder, const BurinStatementSyntax *statement)
+build(BurinExpressionPreview *self, BurinBuilder *builder, const BurinStatementSyntax *statement)
 {
   gboolean named = statement->targets->len > 0;
   guint first_new_id = burin_model_get_n_ids(self->copy);
@@ -45,8 +45,8 @@ build(BurinTrial *self, BurinBuilder *builder, const BurinStatementSyntax *state
   }
 }
 
-BurinTrial *
-burin_trial_new(BurinModel *snapshot, guint graph_id, const char *text, GError **error)
+BurinExpressionPreview *
+burin_expression_preview_new(BurinModel *snapshot, guint graph_id, const char *text, GError **error)
 {
   g_auto(BurinScanner) scanner = {NULL};
   burin_scanner_init(&scanner, text, NULL, NULL);
@@ -54,9 +54,9 @@ burin_trial_new(BurinModel *snapshot, guint graph_id, const char *text, GError *
   if (!burin_scanner_finish(&scanner, error))
     return NULL;
 
-  g_autoptr(BurinTrial) self = g_new(BurinTrial, 1);
-  *self = (BurinTrial){g_array_new(FALSE, FALSE, sizeof(BurinTrialResult)), g_object_ref(snapshot),
-                       burin_model_copy(snapshot), graph_id};
+  g_autoptr(BurinExpressionPreview) self = g_new(BurinExpressionPreview, 1);
+  *self = (BurinExpressionPreview){g_array_new(FALSE, FALSE, sizeof(BurinPreviewResult)),
+                                   g_object_ref(snapshot), burin_model_copy(snapshot), graph_id};
   g_array_set_clear_func(self->results, clear_result);
 
   g_auto(BurinBuilder) builder = {NULL};
@@ -74,7 +74,7 @@ burin_trial_new(BurinModel *snapshot, guint graph_id, const char *text, GError *
 }
 
 void
-burin_trial_free(BurinTrial *self)
+burin_expression_preview_free(BurinExpressionPreview *self)
 {
   g_array_unref(self->results);
   g_object_unref(self->snapshot);
@@ -83,7 +83,7 @@ burin_trial_free(BurinTrial *self)
 }
 
 void
-burin_trial_sources_clear(BurinTrialSources *self)
+burin_preview_sources_clear(BurinPreviewSources *self)
 {
   g_clear_pointer(&self->view, burin_session_view_unref);
   g_clear_pointer(&self->inputs, burin_inputs_unref);
@@ -92,24 +92,24 @@ burin_trial_sources_clear(BurinTrialSources *self)
 }
 
 void
-burin_trial_sources_set(BurinTrialSources *self, BurinSessionView *view, BurinInputs *inputs)
+burin_preview_sources_set(BurinPreviewSources *self, BurinSessionView *view, BurinInputs *inputs)
 {
   if (view == self->view && inputs == self->inputs)
     return;
-  burin_trial_sources_clear(self);
+  burin_preview_sources_clear(self);
   self->view = view ? burin_session_view_ref(view) : NULL;
   self->inputs = inputs ? burin_inputs_ref(inputs) : NULL;
 }
 
 static gboolean
-has_trait(BurinTrialSources *sources, gpointer object, BurinTrait trait)
+has_trait(BurinPreviewSources *sources, gpointer object, BurinTrait trait)
 {
   return sources->view && burin_session_view_has(sources->view, burin_object_get_id(object), trait);
 }
 
 /* Inside a loop, the latest record may be that of the iteration before. */
 static BurinDatum *
-dup_recorded(BurinTrialSources *sources, BurinValue *value)
+dup_recorded(BurinPreviewSources *sources, BurinValue *value)
 {
   BurinNode *producer = burin_value_get_producer(value);
   BurinRecord *record =
@@ -122,7 +122,7 @@ dup_recorded(BurinTrialSources *sources, BurinValue *value)
 }
 
 static void
-prepare_runner(BurinTrialSources *sources, BurinModel *snapshot)
+prepare_runner(BurinPreviewSources *sources, BurinModel *snapshot)
 {
   if (sources->runner && burin_runner_get_model(sources->runner) == snapshot)
     return;
@@ -147,7 +147,7 @@ prepare_runner(BurinTrialSources *sources, BurinModel *snapshot)
 }
 
 static BurinDatum *
-compute(BurinTrialSources *sources, BurinValue *value, GCancellable *cancellable, GError **error)
+compute(BurinPreviewSources *sources, BurinValue *value, GCancellable *cancellable, GError **error)
 {
   guint id = burin_object_get_id(value);
   if (!burin_inputs_check(sources->inputs, error))
@@ -171,8 +171,8 @@ compute(BurinTrialSources *sources, BurinValue *value, GCancellable *cancellable
 
 /* A value that is a constant, or was there before the statement. */
 static BurinDatum *
-fetch(BurinTrial *self, BurinTrialSources *sources, guint id, GCancellable *cancellable,
-      GError **error)
+fetch(BurinExpressionPreview *self, BurinPreviewSources *sources, guint id,
+      GCancellable *cancellable, GError **error)
 {
   BurinValue *value = burin_model_lookup(self->snapshot, id);
   BurinDatum *recorded = value ? dup_recorded(sources, value) : NULL;
@@ -198,7 +198,7 @@ fetch(BurinTrial *self, BurinTrialSources *sources, guint id, GCancellable *canc
 
 /* The new nodes run as a model of their own, so that a loop around them is not run again. */
 static BurinRunner *
-run_new_nodes(BurinTrial *self, GPtrArray *nodes, BurinTrialSources *sources,
+run_new_nodes(BurinExpressionPreview *self, GPtrArray *nodes, BurinPreviewSources *sources,
               GCancellable *cancellable, GError **error)
 {
   g_auto(BurinExcerpt) part = {NULL};
@@ -230,8 +230,8 @@ run_new_nodes(BurinTrial *self, GPtrArray *nodes, BurinTrialSources *sources,
 }
 
 gboolean
-burin_trial_evaluate(BurinTrial *self, BurinTrialSources *sources, GCancellable *cancellable,
-                     GError **error)
+burin_expression_preview_evaluate(BurinExpressionPreview *self, BurinPreviewSources *sources,
+                                  GCancellable *cancellable, GError **error)
 {
   BurinGraph *graph = burin_model_lookup(self->copy, self->graph_id);
   g_autoptr(GPtrArray) nodes = g_ptr_array_new();
@@ -244,7 +244,7 @@ burin_trial_evaluate(BurinTrial *self, BurinTrialSources *sources, GCancellable 
   if (nodes->len > 0 && !runner)
     return FALSE;
   for (guint i = 0; i < self->results->len; i++) {
-    BurinTrialResult *result = &g_array_index(self->results, BurinTrialResult, i);
+    BurinPreviewResult *result = &g_array_index(self->results, BurinPreviewResult, i);
     BurinDatum *datum = runner ? burin_runner_get_value(runner, result->id) : NULL;
     if (datum)
       result->datum = burin_datum_ref(datum);

@@ -9,24 +9,24 @@ G_BEGIN_DECLS
 typedef struct {
   char *name; /* NULL unless the statement chose it */
   BurinType *type;
-  BurinDatum *datum; /* after burin_trial_evaluate() */
+  BurinDatum *datum; /* after burin_expression_preview_evaluate() */
   guint id;
-} BurinTrialResult;
+} BurinPreviewResult;
 
 typedef struct {
-  GArray *results; /* BurinTrialResult, of the last statement */
+  GArray *results; /* BurinPreviewResult, of the last statement */
 
   /*< private >*/
   BurinModel *snapshot, *copy;
   guint graph_id;
-} BurinTrial;
+} BurinExpressionPreview;
 
-BurinTrial *burin_trial_new(BurinModel *snapshot, guint graph_id, const char *statement,
-                            GError **error);
-void burin_trial_free(BurinTrial *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(BurinTrial, burin_trial_free)
+BurinExpressionPreview *burin_expression_preview_new(BurinModel *snapshot, guint graph_id,
+                                                     const char *statement, GError **error);
+void burin_expression_preview_free(BurinExpressionPreview *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(BurinExpressionPreview, burin_expression_preview_free)
 
-/* Where the values that a statement reads come from. Keep it from one trial to the next. */
+/* Where the values that a statement reads come from. Keep it from one preview to the next. */
 typedef struct {
   BurinSessionView *view; /* may be NULL */
   BurinInputs *inputs;    /* may be NULL */
@@ -34,16 +34,18 @@ typedef struct {
   /*< private >*/
   BurinRunner *runner;
   GHashTable *computed;
-} BurinTrialSources;
+} BurinPreviewSources;
 
 /* Forgets what it computed for other ones. */
-void burin_trial_sources_set(BurinTrialSources *self, BurinSessionView *view, BurinInputs *inputs);
-void burin_trial_sources_clear(BurinTrialSources *self);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BurinTrialSources, burin_trial_sources_clear)
+void burin_preview_sources_set(BurinPreviewSources *self, BurinSessionView *view,
+                               BurinInputs *inputs);
+void burin_preview_sources_clear(BurinPreviewSources *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BurinPreviewSources, burin_preview_sources_clear)
 
 /* Call it once. It reads what the session holds, and computes the main graph's other values from
  * the inputs. BURIN_ERROR_NOT_FOUND means that a value is not to be had yet. */
-gboolean burin_trial_evaluate(BurinTrial *self, BurinTrialSources *sources,
-                              GCancellable *cancellable, GError **error);
+gboolean burin_expression_preview_evaluate(BurinExpressionPreview *self,
+                                           BurinPreviewSources *sources, GCancellable *cancellable,
+                                           GError **error);
 
 G_END_DECLS

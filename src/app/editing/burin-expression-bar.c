@@ -22,7 +22,7 @@ struct _BurinExpressionBar {
   gboolean is_outdated;
   gboolean shows_refusal; /* which a preview that is still under way must not cover */
   guint graph_id;
-  BurinTrialSources sources;
+  BurinPreviewSources sources;
 };
 
 G_DEFINE_FINAL_TYPE(BurinExpressionBar, burin_expression_bar, BURIN_TYPE_PANEL)
@@ -33,8 +33,8 @@ typedef struct {
   BurinModel *snapshot;
   guint graph_id;
   char *text;
-  BurinTrialSources *sources;
-  BurinTrial *trial;
+  BurinPreviewSources *sources;
+  BurinExpressionPreview *trial;
   char *summary;
   GError *error;
 } PreviewWork;
@@ -45,18 +45,18 @@ free_work(PreviewWork *work)
   g_object_unref(work->bar);
   g_object_unref(work->snapshot);
   g_free(work->text);
-  g_clear_pointer(&work->trial, burin_trial_free);
+  g_clear_pointer(&work->trial, burin_expression_preview_free);
   g_free(work->summary);
   g_clear_error(&work->error);
   g_free(work);
 }
 
 static char *
-dup_summary(BurinTrial *trial)
+dup_summary(BurinExpressionPreview *trial)
 {
   GString *out = g_string_new(NULL);
   for (guint i = 0; i < trial->results->len; i++) {
-    const BurinTrialResult *result = &g_array_index(trial->results, BurinTrialResult, i);
+    const BurinPreviewResult *result = &g_array_index(trial->results, BurinPreviewResult, i);
     g_string_append(out, i > 0 ? "\n" : "");
     if (result->name)
       g_string_append_printf(out, "%s: ", result->name);
@@ -82,9 +82,10 @@ work_in_thread(GTask *task, gpointer source, gpointer data, GCancellable *cancel
 {
   PreviewWork *work = data;
   if (!work->trial)
-    work->trial = burin_trial_new(work->snapshot, work->graph_id, work->text, &work->error);
+    work->trial =
+        burin_expression_preview_new(work->snapshot, work->graph_id, work->text, &work->error);
   else
-    burin_trial_evaluate(work->trial, work->sources, cancellable, &work->error);
+    burin_expression_preview_evaluate(work->trial, work->sources, cancellable, &work->error);
   g_free(work->summary);
   work->summary = work->trial ? dup_summary(work->trial) : NULL;
   g_task_return_boolean(task, TRUE);
@@ -146,8 +147,8 @@ on_worked(GObject *source, GAsyncResult *result, gpointer data)
     if (!work->error && !work->sources) {
       BurinDocumentRun *run = burin_document_get_run(burin_panel_get_document(self));
       work->sources = &self->sources;
-      burin_trial_sources_set(work->sources, burin_document_run_get_view(run),
-                              burin_debugger_get_inputs(burin_document_run_get_debugger(run)));
+      burin_preview_sources_set(work->sources, burin_document_run_get_view(run),
+                                burin_debugger_get_inputs(burin_document_run_get_debugger(run)));
       start(self, work);
       return;
     }
@@ -186,7 +187,7 @@ refresh(BurinExpressionBar *self)
   if (self->is_outdated)
     return;
   if (!*text) {
-    burin_trial_sources_clear(&self->sources);
+    burin_preview_sources_clear(&self->sources);
     return;
   }
 
@@ -312,7 +313,7 @@ burin_expression_bar_unroot(GtkWidget *widget)
 static void
 burin_expression_bar_finalize(GObject *object)
 {
-  burin_trial_sources_clear(&BURIN_EXPRESSION_BAR(object)->sources);
+  burin_preview_sources_clear(&BURIN_EXPRESSION_BAR(object)->sources);
   G_OBJECT_CLASS(burin_expression_bar_parent_class)->finalize(object);
 }
 

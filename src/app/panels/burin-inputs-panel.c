@@ -231,9 +231,7 @@ make_rows(BurinInputsPanel *self, const BurinInputs *inputs)
     const BurinInput *input = inputs->inputs->pdata[i];
     if (input->datum != NULL || input->error != NULL || n_defaults++ < MOST_DEFAULTS_SHOWN)
       add_row(self, input, i);
-    for (BurinType *type = input->type; type != NULL; type = type->item)
-      for (int axis = 0; axis < type->rank; axis++)
-        burin_dim_collect_symbols(type->dims[axis], symbols);
+    burin_type_collect_size_names(input->type, symbols);
   }
   for (guint i = 0; i < symbols->len; i++)
     add_size(self, symbols->pdata[i]);

@@ -163,12 +163,9 @@ run_range(gint64 begin, gint64 end, gpointer data)
 void
 burin_walk_run(BurinWalk *self, gint64 cost, BurinWalkFunc func, gpointer data)
 {
-  burin_parallel_for(simplify(self), cost, run_range,
-                     &(WalkJob){
-                         .walk = self,
-                         .func = func,
-                         .data = data,
-                     });
+  gint64 count = simplify(self);
+  WalkJob job = {.walk = self, .func = func, .data = data};
+  burin_parallel_for(count, cost, run_range, &job);
 }
 
 BURIN_INLINE void
