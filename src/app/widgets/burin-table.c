@@ -299,8 +299,13 @@ align_titles(BurinTable *self, GtkColumnView *view)
   GtkWidget *title = gtk_widget_get_first_child(header);
 
   for (guint i = 0; i < self->columns->len && title != NULL; i++) {
-    if (BURIN_TABLE_COLUMN(self->columns->pdata[i])->numeric)
-      gtk_widget_set_halign(gtk_widget_get_first_child(title), GTK_ALIGN_END);
+    GtkWidget *box = gtk_widget_get_first_child(title);
+
+    if (BURIN_TABLE_COLUMN(self->columns->pdata[i])->numeric && GTK_IS_BOX(box)) {
+      gtk_widget_set_halign(box, GTK_ALIGN_END);
+      /* The arrow goes before the title, which then ends where the numbers do. */
+      gtk_box_reorder_child_after(GTK_BOX(box), gtk_widget_get_last_child(box), NULL);
+    }
     title = gtk_widget_get_next_sibling(title);
   }
 }
