@@ -1,42 +1,11 @@
-/* Puts the parts that edit into a page: the editor's actions and their menus, the inspector, the
- * expression bar, and the Problems, History and Initializers panels. */
+/* Puts the parts that edit into a page: the editor's actions and their menus, the inspector and the
+ * expression bar. */
 #include "app/shell/burin-page-private.h"
 
 #include "app/inspector/burin-inspector.h"
-#include "app/panels/burin-history-panel.h"
-#include "app/panels/burin-initializers-panel.h"
-#include "app/panels/burin-problems-panel.h"
-#include "app/shell/burin-page-tabs.h"
 #include "app/shell/burin-window.h"
 
 #include <glib/gi18n-lib.h>
-
-static const BurinTabInfo panels[] = {
-    {
-        .name = "problems",
-        .title = N_("Problems"),
-        .get_type = burin_problems_panel_get_type,
-        .command = N_("Problems"),
-        .keys = "<Control><Shift>m",
-        .group = N_("Panels"),
-    },
-    {
-        .name = "history",
-        .title = N_("History"),
-        .get_type = burin_history_panel_get_type,
-        .command = N_("History"),
-        .keys = "<Control>h",
-        .group = N_("Panels"),
-    },
-    {
-        .name = "initializers",
-        .title = N_("Initializers"),
-        .get_type = burin_initializers_panel_get_type,
-        .command = N_("Initializers"),
-        .keys = "<Control><Shift>w",
-        .group = N_("Panels"),
-    },
-};
 
 static void
 add_menus(BurinPage *self)
@@ -115,24 +84,6 @@ add_editor(BurinPage *self)
   BURIN_FOLLOW(self->canvas, "wire-dropped", add_node_on_wire, self);
 }
 
-static void
-update_problems_title(BurinPage *self)
-{
-  BurinAnalysis *analysis = burin_document_get_analysis(self->document);
-  g_autofree char *title = burin_problems_panel_dup_title(analysis);
-
-  burin_page_set_panel_title(self, "problems", title, burin_analysis_get_n_errors(analysis) > 0);
-}
-
-static void
-add_panels(BurinPage *self)
-{
-  for (gsize i = 0; i < G_N_ELEMENTS(panels); i++)
-    burin_page_add_panel_tab(self, &panels[i]);
-  BURIN_FOLLOW(self->document, "analysed", update_problems_title, self);
-  update_problems_title(self);
-}
-
 void
 burin_page_init_editing(BurinPage *self)
 {
@@ -144,5 +95,4 @@ burin_page_init_editing(BurinPage *self)
                          burin_inspector_new(self->document, self->canvas));
   add_editor(self);
   add_menus(self);
-  add_panels(self);
 }

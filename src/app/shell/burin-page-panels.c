@@ -2,8 +2,11 @@
 #include "app/shell/burin-page-panels.h"
 
 #include "app/panels/burin-compare-panel.h"
+#include "app/panels/burin-history-panel.h"
+#include "app/panels/burin-initializers-panel.h"
 #include "app/panels/burin-inputs-panel.h"
 #include "app/panels/burin-outline.h"
+#include "app/panels/burin-problems-panel.h"
 #include "app/panels/burin-profile-panel.h"
 #include "app/panels/burin-run-actions.h"
 #include "app/panels/burin-run-bar.h"
@@ -29,6 +32,30 @@ link_compare_view(BurinPage *page, GtkWidget *view)
 
 /* The tabs of the bottom panel, in their order. */
 static const BurinTabInfo panels[] = {
+    {
+        .name = "problems",
+        .title = N_("Problems"),
+        .get_type = burin_problems_panel_get_type,
+        .command = N_("Problems"),
+        .keys = "<Control><Shift>m",
+        .group = N_("Panels"),
+    },
+    {
+        .name = "history",
+        .title = N_("History"),
+        .get_type = burin_history_panel_get_type,
+        .command = N_("History"),
+        .keys = "<Control>h",
+        .group = N_("Panels"),
+    },
+    {
+        .name = "initializers",
+        .title = N_("Initializers"),
+        .get_type = burin_initializers_panel_get_type,
+        .command = N_("Initializers"),
+        .keys = "<Control><Shift>w",
+        .group = N_("Panels"),
+    },
     {
         .name = "inputs",
         .title = N_("Inputs"),
@@ -200,6 +227,15 @@ add_outline(BurinPage *page)
   adw_bin_set_child(page->outline_bin, outline);
 }
 
+static void
+update_problems_title(BurinPage *page)
+{
+  BurinAnalysis *analysis = burin_document_get_analysis(page->document);
+  g_autofree char *title = burin_problems_panel_dup_title(analysis);
+
+  burin_page_set_panel_title(page, "problems", title, burin_analysis_get_n_errors(analysis) > 0);
+}
+
 void
 burin_page_init_panels(BurinPage *page)
 {
@@ -209,4 +245,6 @@ burin_page_init_panels(BurinPage *page)
     burin_page_add_panel_tab(page, &panels[i]);
   for (gsize i = 0; i < G_N_ELEMENTS(views); i++)
     burin_page_add_view_tab(page, &views[i]);
+  BURIN_FOLLOW(page->document, "analysed", update_problems_title, page);
+  update_problems_title(page);
 }
