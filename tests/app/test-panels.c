@@ -2,8 +2,11 @@
 #include "burin-debug-testing.h"
 
 #include "app/panels/burin-compare-panel.h"
+#include "app/panels/burin-history-panel.h"
+#include "app/panels/burin-initializers-panel.h"
 #include "app/panels/burin-inputs-panel.h"
 #include "app/panels/burin-outline.h"
+#include "app/panels/burin-problems-panel.h"
 #include "app/panels/burin-profile-panel.h"
 #include "app/panels/burin-run-actions.h"
 #include "app/panels/burin-run-bar.h"
@@ -11,6 +14,7 @@
 #include "app/panels/burin-run-panel.h"
 #include "app/panels/burin-tensor-panel.h"
 #include "app/panels/burin-text-view.h"
+#include "edit/commands/burin-edit.h"
 
 typedef struct {
   BurinDocument *document;
@@ -56,10 +60,54 @@ close_panel(LonePanel *lone)
 }
 
 static void
+edit(LonePanel *lone, const char *script)
+{
+  g_autoptr(GError) error = NULL;
+
+  burin_edit_apply(burin_document_get_model(lone->document), script, &error);
+  g_assert_no_error(error);
+}
+
+static void
 advance(LonePanel *lone, BurinStepKind kind)
 {
   burin_debugger_advance(burin_document_run_follow(lone->run), kind);
   BURIN_WAIT_FOR(!burin_document_run_is_following(lone->run));
+}
+
+static void
+test_problems(BurinFixture *f)
+{
+  LonePanel lone = show_panel(f, BURIN_TYPE_PROBLEMS_PANEL);
+  BurinTable *problems = burin_test_find("problems");
+
+  g_assert_cmpuint(burin_table_get_count(problems), ==, 0);
+  edit(&lone, "add-node Relu --name stray --inputs x --outputs unused");
+  BURIN_WAIT_FOR(burin_table_get_count(problems) > 0);
+  burin_test_assert_row("problems", 0, "stray");
+  close_panel(&lone);
+}
+
+static void
+test_history(BurinFixture *f)
+{
+  LonePanel lone = show_panel(f, BURIN_TYPE_HISTORY_PANEL);
+
+  edit(&lone, "bypass leaky");
+  burin_test_assert_row("history", 1, "bypass leaky");
+  close_panel(&lone);
+}
+
+static void
+test_initializers(BurinFixture *f)
+{
+  LonePanel lone = show_panel(f, BURIN_TYPE_INITIALIZERS_PANEL);
+
+  edit(&lone, "add-initializer bias float32[2] [1,2]");
+  burin_test_assert_row("initializers", 0, "w,");
+  burin_test_click_header(f, "initializers", 0);
+  burin_test_assert_row("initializers", 0, "bias,");
+  close_panel(&lone);
 }
 
 static void
@@ -181,6 +229,9 @@ int
 main(int argc, char **argv)
 {
   burin_test_init(&argc, &argv);
+  burin_test_add("/panels/problems", test_problems);
+  burin_test_add("/panels/history", test_history);
+  burin_test_add("/panels/initializers", test_initializers);
   burin_test_add("/panels/inputs", test_inputs);
   burin_test_add("/panels/run", test_run);
   burin_test_add("/panels/tensor", test_tensor);

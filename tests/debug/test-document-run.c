@@ -1,10 +1,11 @@
 /* The run that a document keeps: its marks, its profile, and what edits, reloads and closing do to
  * it. There is no display. */
+#include "../burin-test-home.h"
+
 #include "document/burin-document-run.h"
 #include "edit/commands/burin-edit.h"
 #include "edit/files/burin-text-form.h"
 
-#include <glib/gstdio.h>
 #include <math.h>
 
 #define WAIT_FOR(condition)                                                                        \
@@ -94,8 +95,7 @@ static void
 tear_down(RunFixture *f, gconstpointer data)
 {
   drop_document(f);
-  g_remove(f->path);
-  g_rmdir(f->folder);
+  burin_test_remove_tree(f->folder);
   g_free(f->path);
   g_free(f->folder);
   g_free(f->failure);
@@ -255,7 +255,7 @@ add_test(const char *path, void (*test)(RunFixture *f, gconstpointer data))
 int
 main(int argc, char **argv)
 {
-  g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  burin_test_init_home(&argc, &argv);
   add_test("/document-run/breakpoints", test_breakpoints);
   add_test("/document-run/unfollowed-move", test_unfollowed_move);
   add_test("/document-run/colouring", test_colouring);
@@ -264,5 +264,5 @@ main(int argc, char **argv)
   add_test("/document-run/failed-import", test_failed_import);
   add_test("/document-run/reload", test_reload);
   add_test("/document-run/close", test_close);
-  return g_test_run();
+  return burin_test_run_in_home();
 }
