@@ -60,7 +60,8 @@ graphene_point_t
 burin_canvas_locate_port(BurinCanvas *self, int item, int slot, gboolean is_input)
 {
   graphene_rect_t box = burin_canvas_from_scene(self, burin_scene_rect(self->scene, item));
-  float across = (slot + 0.5f) / MAX(1, count_ports(self, item, is_input)), along = !is_input;
+  float across = (slot + 0.5f) / MAX(1, count_ports(self, item, is_input));
+  float along = !is_input;
   gboolean down = self->scene->view->direction == BURIN_DIRECTION_DOWN;
 
   return GRAPHENE_POINT_INIT(box.origin.x + box.size.width * (down ? across : along),
@@ -360,7 +361,8 @@ append_label(BurinCanvas *self, GtkSnapshot *snapshot, graphene_point_t centre, 
   g_autofree char *shown = burin_text_for_display(text, MAX_LABEL_CHARS);
   g_autoptr(PangoLayout) layout = gtk_widget_create_pango_layout(GTK_WIDGET(self), shown);
   GdkRGBA ink = burin_colour_to_rgba(burin_canvas_get_theme(self)->background, 1);
-  int width, height;
+  int width;
+  int height;
 
   pango_layout_get_pixel_size(layout, &width, &height);
   gtk_snapshot_save(snapshot);
@@ -372,16 +374,22 @@ append_label(BurinCanvas *self, GtkSnapshot *snapshot, graphene_point_t centre, 
   gtk_snapshot_restore(snapshot);
 }
 
+static const BurinParam *
+find_param(gpointer object, BurinCanvasPort port)
+{
+  const BurinSignature *signature = BURIN_IS_NODE(object) ? signature_of(object) : NULL;
+
+  if (signature == NULL)
+    return NULL;
+  return port.is_input ? burin_signature_get_input(signature, port.slot) : burin_signature_get_output(signature, port.slot);
+}
+
 static void
 append_named_port(BurinCanvas *self, GtkSnapshot *snapshot, BurinCanvasPort port, gboolean sound)
 {
   const BurinTheme *theme = burin_canvas_get_theme(self);
   gpointer object = object_of(self, port.item);
-  const BurinSignature *signature = BURIN_IS_NODE(object) ? signature_of(object) : NULL;
-  const BurinParam *param =
-      signature == NULL ? NULL
-                        : (port.is_input ? burin_signature_get_input
-                                         : burin_signature_get_output)(signature, port.slot);
+  const BurinParam *param = find_param(object, port);
   g_autofree char *name = param != NULL ? g_strdup(param->name) : g_strdup_printf("#%d", port.slot);
   g_autofree char *text = sound ? g_strdup(name) : g_strdup_printf(_("%s: does not fit"), name);
   graphene_point_t at = locate(self, port);

@@ -251,9 +251,12 @@ on_motion(BurinCanvas *self, double x, double y)
   if (hit.item != self->hover.item)
     gtk_widget_queue_draw(GTK_WIDGET(self));
   self->hover = hit;
-  gtk_widget_set_cursor_from_name(GTK_WIDGET(self), burin_canvas_track_ports(self)    ? "crosshair"
-                                                    : hit.on_expander || hit.net >= 0 ? "pointer"
-                                                                                      : NULL);
+  
+  const char *cursor = NULL;
+
+ if (burin_canvas_track_ports(self)) cursor = "crosshair";
+ else if (hit.on_expander || hit.net >= 0) cursor = "pointer";
+ gtk_widget_set_cursor_from_name(GTK_WIDGET(self), cursor);
 }
 
 static gboolean
@@ -279,7 +282,8 @@ on_pinch_begin(GtkGesture *gesture, GdkEventSequence *sequence, BurinCanvas *sel
 static void
 on_pinch(GtkGesture *gesture, double scale, BurinCanvas *self)
 {
-  double x = self->pointer_x, y = self->pointer_y;
+  double x = self->pointer_x;
+  double y = self->pointer_y;
 
   gtk_gesture_get_bounding_box_center(gesture, &x, &y);
   burin_canvas_zoom_at(self, self->pinch_zoom * scale, x, y);

@@ -100,7 +100,8 @@ static void
 on_arrow(BurinCanvas *self, int dx, int dy, GdkModifierType state)
 {
   gboolean down = self->scene->view->direction == BURIN_DIRECTION_DOWN;
-  int from = burin_canvas_get_selected_item(self), step = down ? dy : dx;
+  int from = burin_canvas_get_selected_item(self);
+  int step = down ? dy : dx;
 
   if (state & GDK_CONTROL_MASK)
     burin_canvas_pan(self, dx * PAN_STEP, dy * PAN_STEP);

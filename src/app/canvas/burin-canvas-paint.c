@@ -11,8 +11,10 @@ typedef struct {
   BurinMarks *marks;
   const BurinTheme *theme;
   BurinPainting painting;
-  int width, height, scale;
-} Order;
+  int width;
+  int height;
+  int scale;
+} PaintOrder;
 
 GdkRGBA
 burin_colour_to_rgba(BurinColour colour, float alpha)
@@ -24,7 +26,7 @@ burin_colour_to_rgba(BurinColour colour, float alpha)
 static void
 free_order(gpointer data)
 {
-  Order *order = data;
+  PaintOrder *order = data;
 
   burin_scene_unref(order->scene);
   burin_marks_unref(order->marks);
@@ -34,8 +36,9 @@ free_order(gpointer data)
 static void
 paint_in_thread(GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
-  Order *order = data;
-  int width = order->width * order->scale, height = order->height * order->scale;
+  PaintOrder *order = data;
+  int width = order->width * order->scale;
+  int height = order->height * order->scale;
   gsize size = (gsize)width * height * 4;
   guchar *pixels = g_malloc(size);
   cairo_surface_t *surface =
@@ -57,7 +60,7 @@ on_painted(GObject *source, GAsyncResult *result, gpointer data)
 {
   g_autoptr(BurinCanvas) self = data;
   g_autoptr(GBytes) pixels = g_task_propagate_pointer(G_TASK(result), NULL);
-  const Order *order = g_task_get_task_data(G_TASK(result));
+  const PaintOrder *order = g_task_get_task_data(G_TASK(result));
   int width = order->width * order->scale;
 
   self->painting_runs = FALSE;
@@ -120,11 +123,9 @@ start_painting(gpointer data)
 
   g_autoptr(GTask) task = g_task_new(NULL, NULL, on_painted, g_object_ref(self));
   BurinRect area = get_wanted_area(self, MARGIN);
-  Order *order = g_new(Order, 1);
+  PaintOrder *order = g_new(PaintOrder, 1);
 
-  *order = (Order){burin_scene_ref(self->scene),
-                   burin_document_dup_marks(self->document),
-                   burin_canvas_get_theme(self),
+  *order = (PaintOrder){.scene = burin_scene_ref(self->scene), .marks = burin_document_dup_marks(self->document), .theme = burin_canvas_get_theme(self),
                    .width = ceil(area.width * self->zoom) + 1,
                    .height = ceil(area.height * self->zoom) + 1,
                    .scale = gtk_widget_get_scale_factor(GTK_WIDGET(self))};

@@ -41,27 +41,36 @@ struct _BurinCanvas {
   gboolean wants_selection;
 
   /* The widget's corner is at (x, y) in the scene scaled by zoom. */
-  double x, y, zoom;
-  int width, height;
+  double x;
+  double y;
+  double zoom;
+  int width;
+  int height;
   GtkAdjustment *adjustments[2];
   gboolean adjusting;
 
   BurinPainting painting;
-  gboolean painting_runs, painting_stale, frame_due;
+  gboolean painting_runs;
+  gboolean painting_stale;
+  gboolean frame_due;
   BurinPoint drift; /* how far scenes have moved under the painting in progress */
   guint paint_source;
   guint n_waiting; /* calls that wait for it to settle */
 
-  double pointer_x, pointer_y;
+  double pointer_x;
+  double pointer_y;
   BurinHit hover;
   BurinDrag drag;
   gboolean drag_moved;
-  graphene_point_t drag_start, drag_last;
+  graphene_point_t drag_start;
+  graphene_point_t drag_last;
   double pinch_zoom;
 
   /* Editing */
   gboolean read_only;
-  BurinCanvasPort hover_port, drag_port, drop_port;
+  BurinCanvasPort hover_port;
+  BurinCanvasPort drag_port;
+  BurinCanvasPort drop_port;
   BurinHit drop_hit;
   BurinMarks *dependents; /* what the dragged wire would close a cycle with */
 };

@@ -10,7 +10,7 @@ typedef struct {
   BurinModel *model;
   BurinAnalysis *analysis;
   BurinView *view;
-} Request;
+} LayoutRequest;
 
 BurinPlacer *
 burin_canvas_get_placer(void)
@@ -25,7 +25,7 @@ burin_canvas_get_placer(void)
 static void
 free_request(gpointer data)
 {
-  Request *request = data;
+  LayoutRequest *request = data;
 
   g_object_unref(request->model);
   burin_analysis_unref(request->analysis);
@@ -36,7 +36,7 @@ free_request(gpointer data)
 static void
 lay_out_in_thread(GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
-  Request *request = data;
+  LayoutRequest *request = data;
   g_autoptr(BurinScene) scene = burin_scene_new(request->model, request->analysis, request->view);
   GError *error = NULL;
 
@@ -83,10 +83,10 @@ burin_canvas_update(BurinCanvas *self)
   self->laying_out = g_cancellable_new();
 
   g_autoptr(GTask) task = g_task_new(NULL, self->laying_out, on_laid_out, g_object_ref(self));
-  Request *request = g_new(Request, 1);
+  LayoutRequest *request = g_new(LayoutRequest, 1);
 
   *request =
-      (Request){g_object_ref(model), burin_analysis_ref(analysis), burin_view_copy(self->view)};
+      (LayoutRequest){.model = g_object_ref(model), .analysis = burin_analysis_ref(analysis), .view = burin_view_copy(self->view),};
   g_task_set_task_data(task, request, free_request);
   g_task_run_in_thread(task, lay_out_in_thread);
   g_signal_emit_by_name(self, "view-changed");
@@ -149,7 +149,8 @@ choose_anchor(BurinCanvas *self, const BurinScene *next)
 {
   BurinRect area = burin_canvas_get_visible_area(self);
   BurinPoint middle = burin_rect_centre(&area);
-  int selected = burin_canvas_get_selected_item(self), best = -1;
+  int selected = burin_canvas_get_selected_item(self);
+  int best = -1;
   gpointer object = burin_document_get_selected(self->document, 0);
   double nearest = G_MAXDOUBLE;
 
@@ -270,8 +271,10 @@ burin_canvas_take_scene(BurinCanvas *self, BurinScene *scene)
   self->drag = BURIN_DRAG_NONE;
   burin_canvas_clear_hover(self);
   if (after >= 0) {
-    BurinPoint from = entry_of(old, before), to = entry_of(scene, after);
-    float dx = to.x - from.x, dy = to.y - from.y;
+    BurinPoint from = entry_of(old, before);
+    BurinPoint to = entry_of(scene, after);
+    float dx = to.x - from.x;
+    float dy = to.y - from.y;
 
     /* The old painting moves along, and so stays in place until the new one is ready. */
     self->painting.area.x += dx;
@@ -473,9 +476,13 @@ bring_into_sight(BurinCanvas *self, gpointer object, gboolean as_selection)
   if (host == NULL)
     host = find_host(self, object);
 
-  BurinGraph *graph = host != NULL             ? burin_node_get_graph(host)
-                      : BURIN_IS_VALUE(object) ? burin_value_get_graph(object)
-                                               : NULL;
+  BurinGraph *graph = NULL;
+
+  if (host != NULL)
+ graph = burin_node_get_graph(host);
+ else if (BURIN_IS_VALUE(object))
+ graph = burin_value_get_graph(object);
+
   gboolean shown = item >= 0 && self->laying_out == NULL &&
                    burin_scene_item(self->scene, item)->id == burin_object_get_id(object) &&
                    burin_scene_item(self->scene, item)->kind != BURIN_ITEM_OUTER;

@@ -20,7 +20,8 @@ clamp_axis(BurinCanvas *self, GtkOrientation axis, double position)
   double page = gtk_widget_get_size(GTK_WIDGET(self), axis);
   double extent = (axis == GTK_ORIENTATION_HORIZONTAL ? bounds.width : bounds.height) * self->zoom;
   double kept = MIN(LEAST_IN_SIGHT, MIN(page, extent));
-  double lower = kept - page, upper = extent - kept;
+  double lower = kept - page;
+  double upper = extent - kept;
 
   position = CLAMP(position, lower, upper);
   if (self->adjustments[axis] != NULL) {

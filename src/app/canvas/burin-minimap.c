@@ -25,7 +25,7 @@ typedef struct {
   BurinScene *scene;
   const BurinTheme *theme;
   int scale;
-} Order;
+} MinimapOrder;
 
 static double
 zoom_for(const BurinRect *bounds)
@@ -37,14 +37,14 @@ zoom_for(const BurinRect *bounds)
 static void
 free_order(gpointer order)
 {
-  burin_scene_unref(((Order *)order)->scene);
+  burin_scene_unref(((MinimapOrder *)order)->scene);
   g_free(order);
 }
 
 static void
 paint_in_thread(GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
-  const Order *order = data;
+  const MinimapOrder *order = data;
   BurinRect bounds = burin_scene_get_bounds(order->scene);
   double zoom = zoom_for(&bounds);
   cairo_surface_t *surface =
@@ -65,7 +65,7 @@ on_painted(GObject *source, GAsyncResult *result, gpointer data)
 {
   g_autoptr(BurinMinimap) self = data;
   cairo_surface_t *picture = g_task_propagate_pointer(G_TASK(result), NULL);
-  const Order *order = g_task_get_task_data(G_TASK(result));
+  const MinimapOrder *order = g_task_get_task_data(G_TASK(result));
 
   if (picture == NULL)
     return;
@@ -96,10 +96,9 @@ start_painting(gpointer data)
   self->cancellable = g_cancellable_new();
 
   g_autoptr(GTask) task = g_task_new(NULL, self->cancellable, on_painted, g_object_ref(self));
-  Order *order = g_new(Order, 1);
+  MinimapOrder *order = g_new(MinimapOrder, 1);
 
-  *order = (Order){burin_scene_ref(scene), burin_canvas_get_theme(self->canvas),
-                   MIN(2, gtk_widget_get_scale_factor(GTK_WIDGET(self)))};
+  *order = (MinimapOrder){.scene = burin_scene_ref(scene), .theme = burin_canvas_get_theme(self->canvas), .scale = MIN(2, gtk_widget_get_scale_factor(GTK_WIDGET(self)))};
   g_task_set_task_data(task, order, free_order);
   g_task_run_in_thread(task, paint_in_thread);
   return G_SOURCE_REMOVE;
@@ -129,8 +128,10 @@ burin_minimap_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
     return;
 
   const BurinTheme *theme = burin_canvas_get_theme(self->canvas);
-  BurinRect view = burin_canvas_get_visible_area(self->canvas), all = self->bounds;
-  int width = gtk_widget_get_width(widget), height = gtk_widget_get_height(widget);
+  BurinRect view = burin_canvas_get_visible_area(self->canvas);
+  BurinRect all = self->bounds;
+  int width = gtk_widget_get_width(widget);
+  int height = gtk_widget_get_height(widget);
   BurinRect frame = {0, 0, width, height};
   double zoom = zoom_for(&all);
   double x = slide(all.width * zoom, width, view.x / MAX(1, all.width - view.width));
@@ -171,7 +172,9 @@ position_at(double pointer, double extent, double zoom, double widget)
 static void
 on_drag(GtkGestureDrag *gesture, double unused_x, double unused_y, BurinMinimap *self)
 {
-  double x, y, zoom = zoom_for(&self->bounds);
+  double x;
+  double y;
+  double zoom = zoom_for(&self->bounds);
 
   if (self->picture == NULL || !gtk_gesture_get_point(GTK_GESTURE(gesture), NULL, &x, &y))
     return;

@@ -3,7 +3,7 @@
 
 #include "app/editing/burin-prompt.h"
 #include "app/inspector/burin-command-menu.h"
-#include "app/inspector/burin-field.h"
+#include "app/inspector/burin-form-field.h"
 #include "app/widgets/burin-widgets.h"
 
 G_BEGIN_DECLS

@@ -40,9 +40,9 @@ static GtkWidget *
 new_long_editor(BurinForm *form, const char *id, BurinAttribute *attribute, BurinCommand *command)
 {
   g_autofree char *start = burin_attribute_to_string(attribute, 6);
-  GtkWidget *field = burin_field_new(form->document, id, "", command);
+  GtkWidget *field = burin_form_field_new(form->document, id, "", command);
 
-  burin_field_set_empty(field, start, NULL);
+  burin_form_field_set_empty(field, start, NULL);
   return field;
 }
 
@@ -82,15 +82,15 @@ new_editor(BurinForm *form, BurinNode *node, const char *name, const BurinSignat
     editor =
         burin_form_choice_new(form, id, (const char *const *)choices, word ? word : "", command);
   } else if (attribute != NULL) {
-    editor = burin_field_new(form->document, id, word != NULL ? word : "", command);
-    burin_field_set_empty(
+    editor = burin_form_field_new(form->document, id, word != NULL ? word : "", command);
+    burin_form_field_set_empty(
         editor, NULL,
         burin_command_new(BURIN_VERB_REMOVE_ATTR, BURIN_ARG_OBJECT(node), BURIN_ARG_WORD(name)));
   } else {
     const char *kind = spec != NULL ? burin_attribute_kind_name(spec->kind) : NULL;
 
-    editor = burin_field_new(form->document, id, "", command);
-    burin_field_set_empty(editor, word != NULL ? word : kind, NULL);
+    editor = burin_form_field_new(form->document, id, "", command);
+    burin_form_field_set_empty(editor, word != NULL ? word : kind, NULL);
     return editor;
   }
   if (attribute == NULL)

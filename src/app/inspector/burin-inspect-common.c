@@ -87,7 +87,7 @@ add_metadata_row(BurinForm *form, BurinNode *node, guint index, const BurinEntry
   if (strlen(entry->text) > MAX_EDITED_BYTES)
     text = burin_label_new(entry->text, NULL);
   else
-    text = burin_field_new(
+    text = burin_form_field_new(
         form->document, name, entry->text,
         aim_at(node, burin_command_new(BURIN_VERB_SET_METADATA, BURIN_ARG_WORD(entry->key),
                                        BURIN_ARG_BLANK)));

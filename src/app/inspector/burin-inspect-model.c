@@ -70,7 +70,7 @@ static void
 add_graph_name(BurinForm *form, BurinGraph *graph)
 {
   burin_form_add(form, _("Graph name"),
-                 burin_field_new(form->document, "graph-name", burin_graph_get_name(graph),
+                 burin_form_field_new(form->document, "graph-name", burin_graph_get_name(graph),
                                  burin_command_new(BURIN_VERB_RENAME_GRAPH, BURIN_ARG_OBJECT(graph),
                                                    BURIN_ARG_BLANK)),
                  NULL);
@@ -128,9 +128,9 @@ add_sizes(BurinForm *form, BurinModel *model)
     g_autofree char *text =
         size != NULL ? g_strdup_printf("%" G_GINT64_FORMAT, *size) : g_strdup("");
     g_autofree char *word = g_strconcat(name, "=", text, NULL);
-    GtkWidget *field = burin_field_new_setting(form->document, id, text, try_size, name);
+    GtkWidget *field = burin_form_field_new_setting(form->document, id, text, try_size, name);
 
-    burin_field_set_empty(field, _("any"), NULL);
+    burin_form_field_set_empty(field, _("any"), NULL);
     burin_form_add(
         form, name, field,
         size == NULL
@@ -155,7 +155,7 @@ add_opsets(BurinForm *form, BurinModel *model)
     g_autofree char *version = g_strdup_printf("%" G_GINT64_FORMAT, opsets->at[i].number);
     g_autofree char *name = g_strconcat("opset-", domain, NULL);
     g_autofree char *more = g_strconcat(name, "-menu", NULL);
-    GtkWidget *field = burin_field_new(
+    GtkWidget *field = burin_form_field_new(
         form->document, name, version,
         burin_command_new(BURIN_VERB_SET_OPSET, BURIN_ARG_WORD(domain), BURIN_ARG_BLANK));
     BurinCommandMenu *menu = burin_command_menu_new(form->document);
@@ -196,7 +196,7 @@ add_properties(BurinForm *form, BurinModel *model)
   for (guint i = 0; i < G_N_ELEMENTS(fields); i++)
     burin_form_add(
         form, fields[i].label,
-        burin_field_new(form->document, fields[i].key, fields[i].text,
+        burin_form_field_new(form->document, fields[i].key, fields[i].text,
                         burin_command_new(BURIN_VERB_SET_MODEL, BURIN_ARG_WORD(fields[i].key),
                                           BURIN_ARG_BLANK)),
         NULL);

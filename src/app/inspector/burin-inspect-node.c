@@ -183,7 +183,7 @@ add_outputs(BurinForm *form, BurinNode *node, const BurinSignature *signature)
                        signature ? signature->outputs : NULL, i);
     g_autofree char *name = g_strdup_printf("output-%u", i);
     GtkWidget *field =
-        burin_field_new(form->document, name, value != NULL ? burin_value_get_name(value) : "",
+        burin_form_field_new(form->document, name, value != NULL ? burin_value_get_name(value) : "",
                         value != NULL ? burin_command_new(BURIN_VERB_RENAME,
                                                           BURIN_ARG_OBJECT(value), BURIN_ARG_BLANK)
                                       : new_outputs_command(node, i, TRUE));
@@ -192,7 +192,7 @@ add_outputs(BurinForm *form, BurinNode *node, const BurinSignature *signature)
                             : NULL;
 
     if (value == NULL || burin_value_get_n_uses(value) == 0)
-      burin_field_set_empty(field, _("unused"), new_outputs_command(node, i, FALSE));
+      burin_form_field_set_empty(field, _("unused"), new_outputs_command(node, i, FALSE));
     burin_form_add(form, label, field, button);
     if (value == NULL)
       continue;
@@ -241,7 +241,7 @@ add_operator(BurinForm *form, BurinNode *node, const BurinSignature *signature)
 
   burin_form_add_section(form, NULL, NULL);
   burin_form_add(form, _("Name"),
-                 burin_field_new(form->document, "name", burin_node_get_name(node),
+                 burin_form_field_new(form->document, "name", burin_node_get_name(node),
                                  burin_command_new(BURIN_VERB_RENAME_NODE, BURIN_ARG_OBJECT(node),
                                                    BURIN_ARG_BLANK)),
                  NULL);
@@ -269,7 +269,7 @@ burin_inspect_node(BurinForm *form, BurinNode *node)
   burin_inspect_cost(form, cost);
   burin_inspect_metadata(form, node);
   burin_form_add(form, _("Description"),
-                 burin_field_new(form->document, "doc", burin_object_get_text(node, BURIN_TEXT_DOC),
+                 burin_form_field_new(form->document, "doc", burin_object_get_text(node, BURIN_TEXT_DOC),
                                  burin_command_new(BURIN_VERB_SET_DOC, BURIN_ARG_OBJECT(node),
                                                    BURIN_ARG_BLANK)),
                  NULL);

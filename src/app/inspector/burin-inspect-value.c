@@ -18,7 +18,7 @@ burin_form_content_new(BurinForm *form, const char *name, BurinValue *value, Bur
 
   if (text == NULL)
     return NULL;
-  return burin_field_new(form->document, name, text,
+  return burin_form_field_new(form->document, name, text,
                          burin_command_new(BURIN_VERB_SET_WEIGHT,
                                            BURIN_ARG_WEIGHT(use.value, use.node, use.slot),
                                            BURIN_ARG_BLANK));
@@ -69,7 +69,7 @@ add_weight(BurinForm *form, BurinValue *value, BurinWeightUse use, const BurinFa
                                              BURIN_ARG_BLANK)),
       NULL);
   burin_form_add(form, _("Shape"),
-                 burin_field_new(form->document, "shape", shape,
+                 burin_form_field_new(form->document, "shape", shape,
                                  burin_command_new(BURIN_VERB_RESHAPE_WEIGHT,
                                                    BURIN_ARG_WEIGHT(use.value, use.node, use.slot),
                                                    BURIN_ARG_BLANK)),
@@ -91,7 +91,7 @@ add_declared_type(BurinForm *form, BurinValue *value)
   g_autofree char *text = type != NULL ? burin_type_to_string(type) : g_strdup("");
 
   burin_form_add(form, _("Declared as"),
-                 burin_field_new(form->document, "type", text,
+                 burin_form_field_new(form->document, "type", text,
                                  burin_command_new(BURIN_VERB_SET_TYPE, BURIN_ARG_OBJECT(value),
                                                    BURIN_ARG_BLANK)),
                  NULL);
@@ -102,7 +102,7 @@ add_declared_type(BurinForm *form, BurinValue *value)
     g_autofree char *size = symbol != NULL ? g_strdup(symbol) : burin_dim_to_string(type->dims[i]);
 
     burin_form_add(form, label,
-                   burin_field_new(form->document, name, size,
+                   burin_form_field_new(form->document, name, size,
                                    burin_command_new(BURIN_VERB_SET_DIM, BURIN_ARG_OBJECT(value),
                                                      BURIN_ARG_NUMBER(i), BURIN_ARG_BLANK)),
                    NULL);
@@ -176,7 +176,7 @@ burin_inspect_value(BurinForm *form, BurinValue *value)
   burin_form_add_title(form, get_role(value), NULL);
   burin_inspect_problems(form, value);
   burin_form_add(form, _("Name"),
-                 burin_field_new(form->document, "name", burin_value_get_name(value),
+                 burin_form_field_new(form->document, "name", burin_value_get_name(value),
                                  burin_command_new(BURIN_VERB_RENAME, BURIN_ARG_OBJECT(value),
                                                    BURIN_ARG_BLANK)),
                  NULL);

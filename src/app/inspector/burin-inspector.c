@@ -89,7 +89,7 @@ remove_form(BurinInspector *self, GtkWidget *form, GtkWidget *heir)
   GtkWidget *next_focus =
       focus != NULL && heir != NULL ? burin_find_widget(heir, gtk_widget_get_name(focus)) : NULL;
 
-  burin_fields_retire(form, heir);
+  burin_form_fields_retire(form, heir);
   if (next_focus != NULL)
     restore_focus(focus, next_focus);
   else if (focus != NULL && self->canvas != NULL)

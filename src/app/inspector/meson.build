@@ -1,6 +1,6 @@
 app_sources += files(
   'burin-command-menu.c',
-  'burin-field.c',
+  'burin-form-field.c',
   'burin-form.c',
   'burin-inspect-attributes.c',
   'burin-inspect-common.c',

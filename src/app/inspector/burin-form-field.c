@@ -1,44 +1,44 @@
 /* An entry of the inspector, from the typing of its text to the document's answer. */
-#include "app/inspector/burin-field.h"
+#include "app/inspector/burin-form-field.h"
 
 #include "app/editing/burin-submit.h"
 #include "app/widgets/burin-widgets.h"
 
-struct _BurinField {
+struct _BurinFormField {
   GtkBox parent_instance;
 
   BurinDocument *document;
   BurinCommand *command;
   BurinCommand *empty_command; /* may be NULL */
-  BurinFieldFunc set;          /* in place of the commands */
+  BurinFormFieldFunc set;          /* in place of the commands */
   char *key;
 
   char *stored;         /* the text that the model has */
   char *sent;           /* the text whose answer is due, or NULL */
   gboolean sends_again; /* another was entered meanwhile */
   gboolean is_retired;
-  BurinField *heir; /* gets the answer in place of a retired field */
+  BurinFormField *heir; /* gets the answer in place of a retired field */
 
   GtkEditable *entry;
   GtkWidget *refusal; /* NULL if there is none */
 };
 
-G_DEFINE_FINAL_TYPE(BurinField, burin_field, GTK_TYPE_BOX)
+G_DEFINE_FINAL_TYPE(BurinFormField, burin_form_field, GTK_TYPE_BOX)
 
 static const char *
-get_applied_text(BurinField *self)
+get_applied_text(BurinFormField *self)
 {
   return self->sent != NULL ? self->sent : self->stored;
 }
 
 static gboolean
-is_dirty(BurinField *self)
+is_dirty(BurinFormField *self)
 {
   return !g_str_equal(get_applied_text(self), gtk_editable_get_text(self->entry));
 }
 
 static void
-show_refusal(BurinField *self, const char *message)
+show_refusal(BurinFormField *self, const char *message)
 {
   if (self->refusal != NULL)
     gtk_box_remove(GTK_BOX(self), g_steal_pointer(&self->refusal));
@@ -53,12 +53,12 @@ show_refusal(BurinField *self, const char *message)
   gtk_box_append(GTK_BOX(self), self->refusal);
 }
 
-static void send_text(BurinField *self);
+static void send_text(BurinFormField *self);
 
 static gboolean
 on_answer(gpointer field, const GError *error)
 {
-  BurinField *self = field;
+  BurinFormField *self = field;
 
   while (self->heir != NULL)
     self = self->heir;
@@ -83,7 +83,7 @@ on_answer(gpointer field, const GError *error)
 }
 
 static void
-send_text(BurinField *self)
+send_text(BurinFormField *self)
 {
   const char *texts[] = {gtk_editable_get_text(self->entry), NULL};
   g_autoptr(BurinCommand) command = texts[0][0] == '\0' && self->empty_command != NULL
@@ -97,7 +97,7 @@ send_text(BurinField *self)
 }
 
 static void
-apply_setting(BurinField *self)
+apply_setting(BurinFormField *self)
 {
   const char *text = gtk_editable_get_text(self->entry);
   g_autoptr(GError) error = NULL;
@@ -110,7 +110,7 @@ apply_setting(BurinField *self)
 }
 
 static void
-commit(BurinField *self)
+commit(BurinFormField *self)
 {
   if (self->is_retired || !gtk_widget_get_mapped(GTK_WIDGET(self->entry)))
     return;
@@ -125,7 +125,7 @@ commit(BurinField *self)
 }
 
 static void
-on_left(BurinField *self)
+on_left(BurinFormField *self)
 {
   GtkRoot *root = gtk_widget_get_root(GTK_WIDGET(self));
 
@@ -135,7 +135,7 @@ on_left(BurinField *self)
 }
 
 static gboolean
-on_key(BurinField *self, guint key, guint code, GdkModifierType state)
+on_key(BurinFormField *self, guint key, guint code, GdkModifierType state)
 {
   gboolean is_history_key =
       (state & GDK_CONTROL_MASK) && (key == GDK_KEY_z || key == GDK_KEY_Z || key == GDK_KEY_y);
@@ -152,7 +152,7 @@ on_key(BurinField *self, guint key, guint code, GdkModifierType state)
 }
 
 static void
-bequeath(BurinField *self, BurinField *heir)
+bequeath(BurinFormField *self, BurinFormField *heir)
 {
   gtk_editable_set_text(heir->entry, gtk_editable_get_text(self->entry));
   if (self->refusal != NULL)
@@ -165,7 +165,7 @@ bequeath(BurinField *self, BurinField *heir)
 }
 
 static void
-retire(BurinField *self, GtkWidget *new_form)
+retire(BurinFormField *self, GtkWidget *new_form)
 {
   self->is_retired = TRUE;
   if (new_form == NULL || (self->sent == NULL && !is_dirty(self)))
@@ -173,27 +173,27 @@ retire(BurinField *self, GtkWidget *new_form)
 
   GtkWidget *entry = burin_find_widget(new_form, gtk_widget_get_name(GTK_WIDGET(self->entry)));
 
-  if (entry != NULL && BURIN_IS_FIELD(gtk_widget_get_parent(entry)))
-    bequeath(self, BURIN_FIELD(gtk_widget_get_parent(entry)));
+  if (entry != NULL && BURIN_IS_FORM_FIELD(gtk_widget_get_parent(entry)))
+    bequeath(self, BURIN_FORM_FIELD(gtk_widget_get_parent(entry)));
 }
 
 void
-burin_fields_retire(GtkWidget *form, GtkWidget *new_form)
+burin_form_fields_retire(GtkWidget *form, GtkWidget *new_form)
 {
   for (GtkWidget *child = gtk_widget_get_first_child(form); child != NULL;
        child = gtk_widget_get_next_sibling(child)) {
-    if (BURIN_IS_FIELD(child))
-      retire(BURIN_FIELD(child), new_form);
+    if (BURIN_IS_FORM_FIELD(child))
+      retire(BURIN_FORM_FIELD(child), new_form);
     else if (GTK_IS_BOX(child))
-      burin_fields_retire(child, new_form);
+      burin_form_fields_retire(child, new_form);
   }
 }
 
 GtkWidget *
-burin_field_new(BurinDocument *document, const char *name, const char *text, BurinCommand *command)
+burin_form_field_new(BurinDocument *document, const char *name, const char *text, BurinCommand *command)
 {
-  BurinField *self =
-      g_object_new(BURIN_TYPE_FIELD, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 2, NULL);
+  BurinFormField *self =
+      g_object_new(BURIN_TYPE_FORM_FIELD, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 2, NULL);
   GtkEventController *focus = gtk_event_controller_focus_new();
   GtkEventController *keys = gtk_event_controller_key_new();
 
@@ -213,10 +213,10 @@ burin_field_new(BurinDocument *document, const char *name, const char *text, Bur
 }
 
 GtkWidget *
-burin_field_new_setting(BurinDocument *document, const char *name, const char *text,
-                        BurinFieldFunc set, const char *key)
+burin_form_field_new_setting(BurinDocument *document, const char *name, const char *text,
+                        BurinFormFieldFunc set, const char *key)
 {
-  BurinField *self = BURIN_FIELD(burin_field_new(document, name, text, NULL));
+  BurinFormField *self = BURIN_FORM_FIELD(burin_form_field_new(document, name, text, NULL));
 
   self->set = set;
   self->key = g_strdup(key);
@@ -224,9 +224,9 @@ burin_field_new_setting(BurinDocument *document, const char *name, const char *t
 }
 
 void
-burin_field_set_empty(GtkWidget *field, const char *placeholder, BurinCommand *command)
+burin_form_field_set_empty(GtkWidget *field, const char *placeholder, BurinCommand *command)
 {
-  BurinField *self = BURIN_FIELD(field);
+  BurinFormField *self = BURIN_FORM_FIELD(field);
 
   gtk_entry_set_placeholder_text(GTK_ENTRY(self->entry), placeholder);
   if (self->stored[0] == '\0')
@@ -235,9 +235,9 @@ burin_field_set_empty(GtkWidget *field, const char *placeholder, BurinCommand *c
 }
 
 static void
-burin_field_finalize(GObject *object)
+burin_form_field_finalize(GObject *object)
 {
-  BurinField *self = BURIN_FIELD(object);
+  BurinFormField *self = BURIN_FORM_FIELD(object);
 
   g_clear_pointer(&self->command, burin_command_unref);
   g_clear_pointer(&self->empty_command, burin_command_unref);
@@ -246,16 +246,16 @@ burin_field_finalize(GObject *object)
   g_free(self->key);
   g_free(self->stored);
   g_free(self->sent);
-  G_OBJECT_CLASS(burin_field_parent_class)->finalize(object);
+  G_OBJECT_CLASS(burin_form_field_parent_class)->finalize(object);
 }
 
 static void
-burin_field_class_init(BurinFieldClass *klass)
+burin_form_field_class_init(BurinFormFieldClass *klass)
 {
-  G_OBJECT_CLASS(klass)->finalize = burin_field_finalize;
+  G_OBJECT_CLASS(klass)->finalize = burin_form_field_finalize;
 }
 
 static void
-burin_field_init(BurinField *self)
+burin_form_field_init(BurinFormField *self)
 {
 }
