@@ -185,6 +185,19 @@ test_passes(BurinFixture *f)
   g_assert_cmpuint(count_nodes(f), ==, 2);
 }
 
+/* A pass that ran again would do so in a job, and be done only later. */
+static void
+test_pass_from_preview(BurinFixture *f)
+{
+  burin_test_open(f, scaled_sum);
+  burin_test_activate(f, "compose.passes");
+  wait_for_text("Nodes: 3 before, 1 after");
+  g_signal_emit_by_name(burin_test_find("confirm"), "clicked");
+  g_assert_null(burin_document_get_job(f->document, NULL));
+  g_assert_cmpuint(count_nodes(f), ==, 1);
+  burin_assert_step(f, "pass simplify");
+}
+
 /* The dialog previews anew, and never applies what it found for the earlier model. */
 static void
 test_pass_after_change(BurinFixture *f)
@@ -214,6 +227,7 @@ main(int argc, char **argv)
   burin_test_add("/compose/insert-model", test_insert_model);
   burin_test_add("/compose/functions", test_functions);
   burin_test_add("/compose/passes", test_passes);
+  burin_test_add("/compose/pass-from-preview", test_pass_from_preview);
   burin_test_add("/compose/pass-after-change", test_pass_after_change);
   return burin_test_run();
 }

@@ -1,6 +1,8 @@
 /* Edits whose answers come later: cancelling them, and what the widgets do while they wait. */
 #include "burin-app-testing.h"
 
+#include "app/widgets/burin-number-grid.h"
+
 #define N_SLOW_LINES 200000
 
 /* Starts an edit that would outlast the test. Others wait behind it, so nothing settles until it
@@ -182,6 +184,29 @@ test_field_gone(BurinFixture *f)
 }
 
 static void
+test_weight_grid(BurinFixture *f)
+{
+  burin_test_open(f, burin_test_chain);
+  select_named(f, "w");
+  burin_test_activate(f, "edit.show-values");
+
+  BurinNumberGrid *grid = burin_test_find("weight-grid");
+
+  burin_test_click(f, grid);
+  burin_test_input(f, "key Home");
+
+  BurinCommand *gate = close_gate(f);
+
+  g_assert_true(
+      g_spawn_command_line_sync("xdotool key 8 Return Down 9 Return Down", NULL, NULL, NULL, NULL));
+  BURIN_WAIT_FOR(burin_number_grid_get_cursor(grid) == 2);
+  open_gate(f, gate);
+  burin_assert_step(f, "set-element w [1] 9");
+  burin_test_activate(f, "page.undo");
+  burin_assert_step(f, "set-element w [0] 8");
+}
+
+static void
 test_closing_the_tab(BurinFixture *f)
 {
   burin_test_open(f, burin_test_chain);
@@ -206,6 +231,7 @@ main(int argc, char **argv)
   burin_test_add("/long-edits/expression", test_expression);
   burin_test_add("/long-edits/field", test_field);
   burin_test_add("/long-edits/field-gone", test_field_gone);
+  burin_test_add("/long-edits/weight-grid", test_weight_grid);
   burin_test_add("/long-edits/closing-the-tab", test_closing_the_tab);
   return burin_test_run();
 }

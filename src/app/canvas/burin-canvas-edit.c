@@ -381,7 +381,8 @@ find_param(gpointer object, BurinCanvasPort port)
 
   if (signature == NULL)
     return NULL;
-  return port.is_input ? burin_signature_get_input(signature, port.slot) : burin_signature_get_output(signature, port.slot);
+  return port.is_input ? burin_signature_get_input(signature, port.slot)
+                       : burin_signature_get_output(signature, port.slot);
 }
 
 static void

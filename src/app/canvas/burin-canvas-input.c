@@ -251,12 +251,14 @@ on_motion(BurinCanvas *self, double x, double y)
   if (hit.item != self->hover.item)
     gtk_widget_queue_draw(GTK_WIDGET(self));
   self->hover = hit;
-  
+
   const char *cursor = NULL;
 
- if (burin_canvas_track_ports(self)) cursor = "crosshair";
- else if (hit.on_expander || hit.net >= 0) cursor = "pointer";
- gtk_widget_set_cursor_from_name(GTK_WIDGET(self), cursor);
+  if (burin_canvas_track_ports(self))
+    cursor = "crosshair";
+  else if (hit.on_expander || hit.net >= 0)
+    cursor = "pointer";
+  gtk_widget_set_cursor_from_name(GTK_WIDGET(self), cursor);
 }
 
 static gboolean

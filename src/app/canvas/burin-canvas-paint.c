@@ -125,10 +125,12 @@ start_painting(gpointer data)
   BurinRect area = get_wanted_area(self, MARGIN);
   PaintOrder *order = g_new(PaintOrder, 1);
 
-  *order = (PaintOrder){.scene = burin_scene_ref(self->scene), .marks = burin_document_dup_marks(self->document), .theme = burin_canvas_get_theme(self),
-                   .width = ceil(area.width * self->zoom) + 1,
-                   .height = ceil(area.height * self->zoom) + 1,
-                   .scale = gtk_widget_get_scale_factor(GTK_WIDGET(self))};
+  *order = (PaintOrder){.scene = burin_scene_ref(self->scene),
+                        .marks = burin_document_dup_marks(self->document),
+                        .theme = burin_canvas_get_theme(self),
+                        .width = ceil(area.width * self->zoom) + 1,
+                        .height = ceil(area.height * self->zoom) + 1,
+                        .scale = gtk_widget_get_scale_factor(GTK_WIDGET(self))};
   /* Paintings start on a grid of pixels, so that one lies exactly over another. */
   order->painting = (BurinPainting){.area = {floor(area.x * self->zoom) / self->zoom,
                                              floor(area.y * self->zoom) / self->zoom,

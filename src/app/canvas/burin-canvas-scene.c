@@ -85,8 +85,11 @@ burin_canvas_update(BurinCanvas *self)
   g_autoptr(GTask) task = g_task_new(NULL, self->laying_out, on_laid_out, g_object_ref(self));
   LayoutRequest *request = g_new(LayoutRequest, 1);
 
-  *request =
-      (LayoutRequest){.model = g_object_ref(model), .analysis = burin_analysis_ref(analysis), .view = burin_view_copy(self->view),};
+  *request = (LayoutRequest){
+      .model = g_object_ref(model),
+      .analysis = burin_analysis_ref(analysis),
+      .view = burin_view_copy(self->view),
+  };
   g_task_set_task_data(task, request, free_request);
   g_task_run_in_thread(task, lay_out_in_thread);
   g_signal_emit_by_name(self, "view-changed");
@@ -479,9 +482,9 @@ bring_into_sight(BurinCanvas *self, gpointer object, gboolean as_selection)
   BurinGraph *graph = NULL;
 
   if (host != NULL)
- graph = burin_node_get_graph(host);
- else if (BURIN_IS_VALUE(object))
- graph = burin_value_get_graph(object);
+    graph = burin_node_get_graph(host);
+  else if (BURIN_IS_VALUE(object))
+    graph = burin_value_get_graph(object);
 
   gboolean shown = item >= 0 && self->laying_out == NULL &&
                    burin_scene_item(self->scene, item)->id == burin_object_get_id(object) &&

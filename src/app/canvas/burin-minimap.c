@@ -98,7 +98,9 @@ start_painting(gpointer data)
   g_autoptr(GTask) task = g_task_new(NULL, self->cancellable, on_painted, g_object_ref(self));
   MinimapOrder *order = g_new(MinimapOrder, 1);
 
-  *order = (MinimapOrder){.scene = burin_scene_ref(scene), .theme = burin_canvas_get_theme(self->canvas), .scale = MIN(2, gtk_widget_get_scale_factor(GTK_WIDGET(self)))};
+  *order = (MinimapOrder){.scene = burin_scene_ref(scene),
+                          .theme = burin_canvas_get_theme(self->canvas),
+                          .scale = MIN(2, gtk_widget_get_scale_factor(GTK_WIDGET(self)))};
   g_task_set_task_data(task, order, free_order);
   g_task_run_in_thread(task, paint_in_thread);
   return G_SOURCE_REMOVE;

@@ -17,7 +17,9 @@ struct _BurinWeightEditor {
   gboolean reading;
   BurinSlice slice; /* owns its tensor */
 
-  char *sent; /* the text of the latest edit */
+  /* Of the edit whose answer is due. */
+  char *sent;
+  gint64 sent_cursor;
 
   GtkWidget *tools;
   GtkEditable *entry;
@@ -161,16 +163,19 @@ on_answer(gpointer widget, const GError *error)
 {
   BurinWeightEditor *self = widget;
 
+  /* Once the user has moved on, a refusal is about another element than the one on show. */
+  if (error == NULL || !gtk_widget_get_mapped(GTK_WIDGET(self->entry)) || is_typing(self) ||
+      burin_number_grid_get_cursor(self->grid) != self->sent_cursor)
+    return FALSE;
   if (burin_error_is_cancellation(error)) {
     show_element(self);
     return TRUE;
   }
-  /* The user may be typing the next number by now. */
-  if (error == NULL && is_typing(self) &&
-      g_str_equal(gtk_editable_get_text(self->entry), self->sent))
-    focus_grid(self);
+  gtk_editable_set_text(self->entry, self->sent);
+  gtk_entry_grab_focus_without_selecting(GTK_ENTRY(self->entry));
+  gtk_editable_set_position(self->entry, -1);
   show_refusal(self, error);
-  return gtk_widget_get_mapped(widget);
+  return TRUE;
 }
 
 static void
@@ -179,10 +184,8 @@ on_entered(BurinWeightEditor *self)
   BurinWeightUse use = burin_weight_use_of_selection(burin_panel_get_document(self));
   gint64 cursor = burin_number_grid_get_cursor(self->grid);
 
-  if (use.value == NULL || cursor < 0 || burin_submit_is_busy(self)) {
-    gtk_widget_error_bell(GTK_WIDGET(self));
+  if (use.value == NULL || cursor < 0)
     return;
-  }
 
   g_autofree char *position = burin_dims_to_string(self->slice.tensor->rank, self->slice.index);
   const char *text = gtk_editable_get_text(self->entry);
@@ -190,8 +193,16 @@ on_entered(BurinWeightEditor *self)
 
   burin_command_append(command, BURIN_ARG_WORD(self->slice.tensor->rank > 0 ? position : "0"),
                        BURIN_ARG_WORD(text));
+  show_refusal(self, NULL);
+  /* At once, so that the keys that follow go to the grid even while a large weight is changed. */
+  focus_grid(self);
+  if (burin_submit_is_busy(self)) {
+    burin_submit(burin_panel_get_document(self), self, command, NULL);
+    return;
+  }
   g_free(self->sent);
-  self->sent = g_strdup(text);
+  self->sent = g_strdup(gtk_editable_get_text(self->entry));
+  self->sent_cursor = cursor;
   burin_submit(burin_panel_get_document(self), self, command, on_answer);
 }
 

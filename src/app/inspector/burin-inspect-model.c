@@ -71,8 +71,8 @@ add_graph_name(BurinForm *form, BurinGraph *graph)
 {
   burin_form_add(form, _("Graph name"),
                  burin_form_field_new(form->document, "graph-name", burin_graph_get_name(graph),
-                                 burin_command_new(BURIN_VERB_RENAME_GRAPH, BURIN_ARG_OBJECT(graph),
-                                                   BURIN_ARG_BLANK)),
+                                      burin_command_new(BURIN_VERB_RENAME_GRAPH,
+                                                        BURIN_ARG_OBJECT(graph), BURIN_ARG_BLANK)),
                  NULL);
 }
 
@@ -197,8 +197,8 @@ add_properties(BurinForm *form, BurinModel *model)
     burin_form_add(
         form, fields[i].label,
         burin_form_field_new(form->document, fields[i].key, fields[i].text,
-                        burin_command_new(BURIN_VERB_SET_MODEL, BURIN_ARG_WORD(fields[i].key),
-                                          BURIN_ARG_BLANK)),
+                             burin_command_new(BURIN_VERB_SET_MODEL, BURIN_ARG_WORD(fields[i].key),
+                                               BURIN_ARG_BLANK)),
         NULL);
   add_graph_name(form, burin_model_get_graph(model));
 }

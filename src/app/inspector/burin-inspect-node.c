@@ -182,11 +182,11 @@ add_outputs(BurinForm *form, BurinNode *node, const BurinSignature *signature)
         dup_slot_label(signature ? burin_signature_get_output(signature, i) : NULL,
                        signature ? signature->outputs : NULL, i);
     g_autofree char *name = g_strdup_printf("output-%u", i);
-    GtkWidget *field =
-        burin_form_field_new(form->document, name, value != NULL ? burin_value_get_name(value) : "",
-                        value != NULL ? burin_command_new(BURIN_VERB_RENAME,
-                                                          BURIN_ARG_OBJECT(value), BURIN_ARG_BLANK)
-                                      : new_outputs_command(node, i, TRUE));
+    GtkWidget *field = burin_form_field_new(
+        form->document, name, value != NULL ? burin_value_get_name(value) : "",
+        value != NULL
+            ? burin_command_new(BURIN_VERB_RENAME, BURIN_ARG_OBJECT(value), BURIN_ARG_BLANK)
+            : new_outputs_command(node, i, TRUE));
     GtkWidget *button = value != NULL
                             ? burin_icon_button_new("go-next-symbolic", _("Select the Value"), NULL)
                             : NULL;
@@ -242,8 +242,8 @@ add_operator(BurinForm *form, BurinNode *node, const BurinSignature *signature)
   burin_form_add_section(form, NULL, NULL);
   burin_form_add(form, _("Name"),
                  burin_form_field_new(form->document, "name", burin_node_get_name(node),
-                                 burin_command_new(BURIN_VERB_RENAME_NODE, BURIN_ARG_OBJECT(node),
-                                                   BURIN_ARG_BLANK)),
+                                      burin_command_new(BURIN_VERB_RENAME_NODE,
+                                                        BURIN_ARG_OBJECT(node), BURIN_ARG_BLANK)),
                  NULL);
   if (domain[0] != '\0')
     burin_form_add_text(form, _("Domain"), domain);
@@ -269,8 +269,9 @@ burin_inspect_node(BurinForm *form, BurinNode *node)
   burin_inspect_cost(form, cost);
   burin_inspect_metadata(form, node);
   burin_form_add(form, _("Description"),
-                 burin_form_field_new(form->document, "doc", burin_object_get_text(node, BURIN_TEXT_DOC),
-                                 burin_command_new(BURIN_VERB_SET_DOC, BURIN_ARG_OBJECT(node),
-                                                   BURIN_ARG_BLANK)),
+                 burin_form_field_new(form->document, "doc",
+                                      burin_object_get_text(node, BURIN_TEXT_DOC),
+                                      burin_command_new(BURIN_VERB_SET_DOC, BURIN_ARG_OBJECT(node),
+                                                        BURIN_ARG_BLANK)),
                  NULL);
 }

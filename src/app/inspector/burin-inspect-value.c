@@ -19,9 +19,9 @@ burin_form_content_new(BurinForm *form, const char *name, BurinValue *value, Bur
   if (text == NULL)
     return NULL;
   return burin_form_field_new(form->document, name, text,
-                         burin_command_new(BURIN_VERB_SET_WEIGHT,
-                                           BURIN_ARG_WEIGHT(use.value, use.node, use.slot),
-                                           BURIN_ARG_BLANK));
+                              burin_command_new(BURIN_VERB_SET_WEIGHT,
+                                                BURIN_ARG_WEIGHT(use.value, use.node, use.slot),
+                                                BURIN_ARG_BLANK));
 }
 
 static GtkWidget *
@@ -68,12 +68,13 @@ add_weight(BurinForm *form, BurinValue *value, BurinWeightUse use, const BurinFa
                                              BURIN_ARG_WEIGHT(use.value, use.node, use.slot),
                                              BURIN_ARG_BLANK)),
       NULL);
-  burin_form_add(form, _("Shape"),
-                 burin_form_field_new(form->document, "shape", shape,
-                                 burin_command_new(BURIN_VERB_RESHAPE_WEIGHT,
-                                                   BURIN_ARG_WEIGHT(use.value, use.node, use.slot),
-                                                   BURIN_ARG_BLANK)),
-                 NULL);
+  burin_form_add(
+      form, _("Shape"),
+      burin_form_field_new(form->document, "shape", shape,
+                           burin_command_new(BURIN_VERB_RESHAPE_WEIGHT,
+                                             BURIN_ARG_WEIGHT(use.value, use.node, use.slot),
+                                             BURIN_ARG_BLANK)),
+      NULL);
   if (content != NULL)
     burin_form_add(form, _("Values"), content, NULL);
   if (fact->weight != NULL)
@@ -92,8 +93,8 @@ add_declared_type(BurinForm *form, BurinValue *value)
 
   burin_form_add(form, _("Declared as"),
                  burin_form_field_new(form->document, "type", text,
-                                 burin_command_new(BURIN_VERB_SET_TYPE, BURIN_ARG_OBJECT(value),
-                                                   BURIN_ARG_BLANK)),
+                                      burin_command_new(BURIN_VERB_SET_TYPE,
+                                                        BURIN_ARG_OBJECT(value), BURIN_ARG_BLANK)),
                  NULL);
   for (int i = 0; burin_value_get_input(value) != NULL && type != NULL && i < type->rank; i++) {
     g_autofree char *label = g_strdup_printf(_("Axis %d"), i);
@@ -101,11 +102,12 @@ add_declared_type(BurinForm *form, BurinValue *value)
     const char *symbol = burin_dim_get_symbol(type->dims[i]);
     g_autofree char *size = symbol != NULL ? g_strdup(symbol) : burin_dim_to_string(type->dims[i]);
 
-    burin_form_add(form, label,
-                   burin_form_field_new(form->document, name, size,
-                                   burin_command_new(BURIN_VERB_SET_DIM, BURIN_ARG_OBJECT(value),
-                                                     BURIN_ARG_NUMBER(i), BURIN_ARG_BLANK)),
-                   NULL);
+    burin_form_add(
+        form, label,
+        burin_form_field_new(form->document, name, size,
+                             burin_command_new(BURIN_VERB_SET_DIM, BURIN_ARG_OBJECT(value),
+                                               BURIN_ARG_NUMBER(i), BURIN_ARG_BLANK)),
+        NULL);
   }
 }
 
@@ -177,8 +179,8 @@ burin_inspect_value(BurinForm *form, BurinValue *value)
   burin_inspect_problems(form, value);
   burin_form_add(form, _("Name"),
                  burin_form_field_new(form->document, "name", burin_value_get_name(value),
-                                 burin_command_new(BURIN_VERB_RENAME, BURIN_ARG_OBJECT(value),
-                                                   BURIN_ARG_BLANK)),
+                                      burin_command_new(BURIN_VERB_RENAME, BURIN_ARG_OBJECT(value),
+                                                        BURIN_ARG_BLANK)),
                  NULL);
   burin_form_add_text(form, _("Type"), type);
   if (declared || opaque)
