@@ -54,20 +54,7 @@ burin_datum_compute_stats(BurinDatum *datum, BurinStats *stats)
     burin_tensor_compute_stats(burin_datum_as_tensor(datum), stats);
     return;
   }
-  *stats = (BurinStats){
-      .minimum = NAN,
-      .maximum = NAN,
-      .mean = NAN,
-      .deviation = NAN,
-      .count = 0,
-      .zeros = 0,
-      .nans = 0,
-      .infinities = 0,
-      .minimum_at = -1,
-      .maximum_at = -1,
-      .nan_at = -1,
-      .infinity_at = -1,
-  };
+  burin_stats_init(stats);
   BurinContainer *container = burin_datum_as_container(datum);
   for (guint i = 0; container != NULL && i < container->n_items; i++) {
     BurinStats part;

@@ -61,22 +61,25 @@ locate(const BurinTensor *self, gint64 start, double value)
 }
 
 void
-burin_tensor_compute_stats(const BurinTensor *self, BurinStats *stats)
+burin_stats_init(BurinStats *stats)
 {
   *stats = (BurinStats){
       .minimum = NAN,
       .maximum = NAN,
       .mean = NAN,
       .deviation = NAN,
-      .count = self->count,
-      .zeros = 0,
-      .nans = 0,
-      .infinities = 0,
       .minimum_at = -1,
       .maximum_at = -1,
       .nan_at = -1,
       .infinity_at = -1,
   };
+}
+
+void
+burin_tensor_compute_stats(const BurinTensor *self, BurinStats *stats)
+{
+  burin_stats_init(stats);
+  stats->count = self->count;
   if (self->dtype == BURIN_DTYPE_STRING) {
     for (gint64 i = 0; i < self->count; i++)
       stats->zeros += burin_tensor_get_string(self, i)->length == 0;

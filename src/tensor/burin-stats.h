@@ -15,6 +15,8 @@ typedef struct {
   gint64 minimum_at, maximum_at, nan_at, infinity_at;
 } BurinStats;
 
+/* The statistics of no elements. */
+void burin_stats_init(BurinStats *stats);
 void burin_tensor_compute_stats(const BurinTensor *self, BurinStats *stats);
 
 G_END_DECLS
