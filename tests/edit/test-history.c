@@ -1,7 +1,8 @@
-/* Undo and replay, over seeded random edits. */
+/* Undo, replay, drafts and patches, over seeded random edits. */
 #include "../burin-test-home.h"
 
-#include "edit/commands/burin-edit.h"
+#include "edit/commands/burin-draft.h"
+#include "edit/files/burin-model-patch.h"
 #include "edit/surgery/burin-surgery.h"
 #include "edit/files/burin-text-form.h"
 
@@ -123,10 +124,30 @@ dup_bytes(BurinModel *model)
   return bytes;
 }
 
+
+static void
+append_text(const char *text, gsize length, gpointer string)
+{
+  g_string_append_len(string, text, length);
+}
+
+static void
+show_model(const char *title, GBytes *bytes)
+{
+  g_autoptr(BurinModel) model = burin_model_load_bytes(bytes, NULL, NULL);
+  g_autoptr(GString) text = g_string_new(NULL);
+  burin_model_print_proto(model, FALSE, append_text, text, NULL);
+  g_printerr("==== %s\n%s", title, text->str);
+}
+
 static void
 assert_bytes(BurinModel *model, GBytes *expected)
 {
   g_autoptr(GBytes) bytes = dup_bytes(model);
+  if (!g_bytes_equal(bytes, expected)) {
+    show_model("Found", bytes);
+    show_model("Expected", expected);
+  }
   g_assert_true(g_bytes_equal(bytes, expected));
 }
 
@@ -197,6 +218,99 @@ test_random_edits(gconstpointer seed)
 }
 
 static void
+make_random_edits(BurinModel *model, GRand *random, guint count)
+{
+  guint goal = burin_model_get_position(model) + count;
+  while (burin_model_get_position(model) < goal) {
+    g_autofree char *command = dup_random_command(model, random);
+    if (burin_edit_apply(model, command, NULL) && g_test_verbose())
+      g_test_message("%.200s", command);
+  }
+}
+
+/* Several commands make one draft, so that an object can move and change more than once in it. */
+static void
+test_random_drafts(gconstpointer seed)
+{
+  g_autoptr(GRand) random = g_rand_new_with_seed(GPOINTER_TO_UINT(seed));
+  g_autoptr(GBytes) original = dup_original();
+  g_autoptr(BurinModel) direct = burin_model_load_bytes(original, NULL, NULL);
+  g_autoptr(BurinModel) adopting = burin_model_load_bytes(original, NULL, NULL);
+  for (guint round = 0; round < 40; round++) {
+    g_autoptr(GBytes) before = dup_bytes(direct);
+    guint first = burin_model_get_position(direct);
+    make_random_edits(direct, random, g_rand_int_range(random, 1, 5));
+    g_autoptr(GBytes) after = dup_bytes(direct);
+    g_autofree char *script = burin_edit_dup_script(direct, first);
+
+    g_autoptr(BurinCommand) command = burin_command_new_script(script);
+    g_autoptr(BurinModel) snapshot = burin_model_snapshot(adopting);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(BurinDraft) draft = burin_draft_new(snapshot, command, NULL, &error);
+    g_assert_no_error(error);
+    assert_bytes(draft->after, after);
+    guint position = burin_model_get_position(adopting);
+    burin_draft_apply(draft, adopting);
+    assert_bytes(adopting, after);
+    assert_fresh_types(adopting);
+    burin_model_jump(adopting, position);
+    assert_bytes(adopting, before);
+    burin_model_redo(adopting);
+    assert_bytes(adopting, after);
+  }
+}
+
+static BurinModel *
+pass_through_a_file(BurinModel *model)
+{
+  g_autoptr(GBytes) bytes = dup_bytes(model);
+  return burin_model_load_bytes(bytes, NULL, NULL);
+}
+
+/* A weight that has been an initializer keeps that name inside a Constant, where it means nothing.
+ */
+static char *
+dup_proto_text(BurinModel *model)
+{
+  g_autoptr(GString) text = g_string_new(NULL);
+  g_assert_true(burin_model_print_proto(model, FALSE, append_text, text, NULL));
+  g_autoptr(GRegex) tensor_name = g_regex_new("( t \\{[^}]*?)\\s*name: .*", 0, 0, NULL);
+  return g_regex_replace(tensor_name, text->str, -1, 0, "\\1", 0, NULL);
+}
+
+static void
+test_random_patches(gconstpointer seed)
+{
+  g_autoptr(GRand) random = g_rand_new_with_seed(GPOINTER_TO_UINT(seed));
+  g_autoptr(GBytes) original = dup_original();
+  g_autoptr(BurinModel) model = burin_model_load_bytes(original, NULL, NULL);
+  for (guint round = 0; round < 30; round++) {
+    g_autoptr(BurinModel) earlier = burin_model_snapshot(model);
+    make_random_edits(model, random, g_rand_int_range(random, 1, 7));
+    g_autoptr(BurinModel) saved = burin_model_snapshot(model);
+    g_autoptr(BurinModel) patch = burin_model_patch_new(saved, earlier);
+    g_autoptr(BurinModel) stored_patch = pass_through_a_file(patch);
+    g_autoptr(GBytes) file = dup_bytes(saved);
+    g_autofree char *expected = dup_proto_text(earlier);
+
+    for (int stored = 0; stored < 2; stored++) {
+      g_autoptr(BurinModel) patched = burin_model_load_bytes(file, NULL, NULL);
+      g_autoptr(GError) error = NULL;
+      burin_model_begin(patched);
+      burin_model_patch_apply(stored ? stored_patch : patch, patched, &error);
+      g_assert_no_error(error);
+      burin_model_commit(patched, "");
+      g_autofree char *text = dup_proto_text(patched);
+      if (!g_str_equal(text, expected))
+        g_printerr("==== Found\n%s==== Expected\n%s", text, expected);
+      g_assert_true(g_str_equal(text, expected));
+      burin_model_undo(patched);
+      assert_bytes(patched, file);
+    }
+  }
+}
+
+static void
 test_recursion_keeps_no_stale_type(void)
 {
   g_autoptr(BurinModel) model = burin_model_new_blank();
@@ -219,6 +333,13 @@ test_weights_are_shared(void)
   g_assert_true(burin_value_get_weight(burin_graph_find_value(graph, "w_1")) == weight);
 }
 
+static void
+add_seeded_test(const char *kind, guint seed, GTestDataFunc test)
+{
+  g_autofree char *name = g_strdup_printf("/history/%s/%u", kind, seed);
+  g_test_add_data_func(name, GUINT_TO_POINTER(seed), test);
+}
+
 int
 main(int argc, char **argv)
 {
@@ -226,8 +347,9 @@ main(int argc, char **argv)
   g_test_add_func("/history/recursion", test_recursion_keeps_no_stale_type);
   g_test_add_func("/history/weights-are-shared", test_weights_are_shared);
   for (guint seed = 1; seed <= (g_test_thorough() ? 300 : 8); seed++) {
-    g_autofree char *name = g_strdup_printf("/history/random-edits/%u", seed);
-    g_test_add_data_func(name, GUINT_TO_POINTER(seed), test_random_edits);
+    add_seeded_test("random-edits", seed, test_random_edits);
+    add_seeded_test("random-drafts", seed, test_random_drafts);
+    add_seeded_test("random-patches", seed, test_random_patches);
   }
   return burin_test_run_in_home();
 }

@@ -83,9 +83,7 @@ add_list(PrintTaker *taker, BurinList *list)
 static void
 add_graph(PrintTaker *taker, BurinGraph *graph)
 {
-  /* A file has no place for the name of a function's body. */
-  if (burin_graph_get_owner(graph) != NULL)
-    add_texts(taker, graph);
+  add_texts(taker, graph);
   add_list(taker, burin_graph_get_inputs(graph));
   add_list(taker, burin_graph_get_initializers(graph));
   add_list(taker, burin_graph_get_nodes(graph));
@@ -133,13 +131,27 @@ add_node(PrintTaker *taker, BurinNode *node)
 }
 
 static void
+add_names(PrintTaker *taker, BurinList *entries)
+{
+  add_number(taker->meaning, burin_list_length(entries));
+  BURIN_FOR_EACH (BurinDeclaration, entry, entries)
+    add_name(taker, burin_declaration_get_value(entry));
+}
+
+static void
 add_function(PrintTaker *taker, BurinFunction *function)
 {
   add_entries(taker->meaning, burin_function_get_opsets(function));
   add_entries(taker->meaning, burin_function_get_parameters(function));
   for (guint i = 0; i < burin_function_get_n_defaults(function); i++)
     add_attribute(taker, burin_function_get_default(function, i));
-  add_graph(taker, burin_function_get_body(function));
+
+  /* A file has no place for the body's own name, nor for the types of its inputs and outputs. */
+  BurinGraph *body = burin_function_get_body(function);
+  add_names(taker, burin_graph_get_inputs(body));
+  add_list(taker, burin_graph_get_nodes(body));
+  add_names(taker, burin_graph_get_outputs(body));
+  add_list(taker, burin_graph_get_value_infos(body));
 }
 
 static void

@@ -122,7 +122,11 @@ burin_imports_dup_weight(BurinImports *self, const char *key)
   if (model == NULL)
     return NULL;
   BurinValue *value = burin_list_at(burin_graph_get_initializers(burin_model_get_graph(model)), 0);
-  return value != NULL ? g_object_ref(burin_value_get_weight(value)) : NULL;
+  if (value == NULL)
+    return NULL;
+  /* Not the stored weight itself, which would bring along the name that it was kept under. */
+  g_autoptr(BurinTensor) tensor = burin_weight_load(burin_value_get_weight(value), NULL);
+  return tensor != NULL ? burin_weight_new(tensor) : g_object_ref(burin_value_get_weight(value));
 }
 
 /* A loaded model holds its files open, so these need no name once it is loaded: nothing can write

@@ -1,0 +1,10 @@
+document_testing = static_library('burin-document-testing', 'burin-document-testing.c',
+  dependencies: document_dep,
+)
+foreach name : ['long-edits', 'lost-work', 'random-life']
+  program = executable('test-' + name, 'test-@0@.c'.format(name),
+    link_with: document_testing,
+    dependencies: [document_dep, threads_test_dep],
+  )
+  test('document-' + name, program, suite: 'threads', kwargs: glib_test)
+endforeach
