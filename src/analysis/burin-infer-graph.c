@@ -97,6 +97,12 @@ infer_graph(Inference *pass, BurinGraph *graph, BurinFact *const *inputs)
   }
   for (guint i = 0; i < nodes->len && !g_cancellable_is_cancelled(pass->cancellable); i++)
     infer_node(pass, nodes->pdata[i]);
+
+  /* An entry may outlast the definition of its value, and must then lose the earlier fact. */
+  BURIN_FOR_EACH (BurinDeclaration, entry, burin_graph_get_outputs(graph))
+    read_value(pass, burin_declaration_get_value(entry));
+  BURIN_FOR_EACH (BurinDeclaration, entry, burin_graph_get_value_infos(graph))
+    read_value(pass, burin_declaration_get_value(entry));
 }
 
 static void

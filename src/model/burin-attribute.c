@@ -1,3 +1,4 @@
+/* Stores an attribute's items, and compares and prints them. */
 #include "model/burin-attribute.h"
 
 #include "model/burin-graph.h"

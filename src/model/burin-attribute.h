@@ -1,3 +1,4 @@
+/* An attribute of a node, or a default of a function. */
 #pragma once
 
 #include "model/burin-weight.h"

@@ -1,3 +1,4 @@
+/* Makes and searches the small tables of metadata, opsets and parameters. */
 #include "model/burin-entries.h"
 
 static BurinEntry

@@ -1,3 +1,4 @@
+/* Small ordered tables: metadata, opset imports and parameter names. */
 #pragma once
 
 #include <glib.h>

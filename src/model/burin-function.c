@@ -1,3 +1,4 @@
+/* A function's fields, and the tie to its body. */
 #include "model/burin-model-private.h"
 
 G_DEFINE_FINAL_TYPE(BurinFunction, burin_function, BURIN_TYPE_OBJECT)

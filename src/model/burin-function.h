@@ -1,3 +1,4 @@
+/* A function that a model defines for its own nodes to call. */
 #pragma once
 
 #include "model/burin-graph.h"

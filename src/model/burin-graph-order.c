@@ -9,7 +9,7 @@ typedef struct {
   GPtrArray *captures;
   guint next;
   gboolean stuck;
-} Visit;
+} NodeVisit;
 
 /* A depth-first walk with its own stack, since a chain of nodes may be very long. */
 typedef struct {
@@ -28,7 +28,7 @@ mark_of(Walk *walk, BurinNode *node)
 static void
 open_node(Walk *walk, BurinNode *node)
 {
-  Visit visit = {node, burin_node_get_subgraph(node, 0) ? g_ptr_array_new() : NULL};
+  NodeVisit visit = {node, burin_node_get_subgraph(node, 0) ? g_ptr_array_new() : NULL};
   if (visit.captures)
     burin_node_collect_captures(node, visit.captures);
   *mark_of(walk, node) = OPEN;
@@ -43,14 +43,14 @@ note_cycle(Walk *walk, BurinNode *start)
   /* The stack runs from consumers to producers, against the flow. */
   walk->cycle = g_ptr_array_new();
   g_ptr_array_add(walk->cycle, start);
-  for (guint i = walk->stack->len - 1; g_array_index(walk->stack, Visit, i).node != start; i--)
-    g_ptr_array_add(walk->cycle, g_array_index(walk->stack, Visit, i).node);
+  for (guint i = walk->stack->len - 1; g_array_index(walk->stack, NodeVisit, i).node != start; i--)
+    g_ptr_array_add(walk->cycle, g_array_index(walk->stack, NodeVisit, i).node);
 }
 
 static void
 advance(Walk *walk)
 {
-  Visit *visit = &g_array_index(walk->stack, Visit, walk->stack->len - 1);
+  NodeVisit *visit = &g_array_index(walk->stack, NodeVisit, walk->stack->len - 1);
   guint n_inputs = burin_node_get_n_inputs(visit->node);
   for (; visit->next < n_inputs + (visit->captures ? visit->captures->len : 0); visit->next++) {
     BurinNode *producer = burin_value_get_producer(
@@ -78,7 +78,7 @@ sort(BurinGraph *graph, guint *n_sorted, GPtrArray **cycle)
 {
   BurinList *nodes = burin_graph_get_nodes(graph);
   g_autofree guint8 *marks = g_new0(guint8, burin_list_length(nodes) + 1);
-  g_autoptr(GArray) stack = g_array_new(FALSE, FALSE, sizeof(Visit));
+  g_autoptr(GArray) stack = g_array_new(FALSE, FALSE, sizeof(NodeVisit));
   Walk walk = {nodes, marks, stack, g_ptr_array_sized_new(burin_list_length(nodes))};
 
   BURIN_FOR_EACH (BurinNode, node, nodes) {

@@ -1,3 +1,4 @@
+/* A graph's lists, and what it sees of the graphs around it. */
 #include "model/burin-model-private.h"
 
 G_DEFINE_FINAL_TYPE(BurinGraph, burin_graph, BURIN_TYPE_OBJECT)

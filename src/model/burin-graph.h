@@ -1,3 +1,4 @@
+/* A graph: nodes, inputs, outputs, initializers and stored types. */
 #pragma once
 
 #include "model/burin-list.h"

@@ -1,3 +1,4 @@
+/* Reversible changes to a list of children, which attach and detach them. */
 #include "model/burin-model-private.h"
 
 #include <string.h>

@@ -1,3 +1,4 @@
+/* The lists in which graphs and models keep their children. */
 #pragma once
 
 #include "model/burin-object.h"

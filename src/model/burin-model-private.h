@@ -1,3 +1,4 @@
+/* The fields of the model layer's objects, and the undo record that changes them. */
 #pragma once
 
 #include "model/burin-model.h"

@@ -1,3 +1,4 @@
+/* The model layer's type names, for headers that refer to each other. */
 #pragma once
 
 #include "tensor/burin-datum.h"

@@ -1,3 +1,4 @@
+/* The model's own fields, and its tables of objects, names and functions. */
 #include "model/burin-model-private.h"
 
 enum { PROP_MODIFIED = BURIN_N_TEXTS + 1, PROP_CAN_UNDO, PROP_CAN_REDO, N_PROPS };

@@ -1,3 +1,4 @@
+/* A whole model, with its history and its snapshots. */
 #pragma once
 
 /* Includes the whole model layer. Start reading at burin-object.h. */

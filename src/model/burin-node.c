@@ -1,3 +1,4 @@
+/* A node's slots and attributes, and the links that they keep to values and subgraphs. */
 #include "model/burin-model-private.h"
 
 G_DEFINE_FINAL_TYPE(BurinNode, burin_node, BURIN_TYPE_OBJECT)

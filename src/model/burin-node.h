@@ -1,3 +1,4 @@
+/* A node: one use of an operator, with its inputs, outputs and attributes. */
 #pragma once
 
 #include "model/burin-attribute.h"

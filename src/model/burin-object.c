@@ -1,3 +1,4 @@
+/* Ids, revisions, and the reversible setters of texts and plain fields. */
 #include "model/burin-model-private.h"
 
 static const char *const text_properties[BURIN_N_TEXTS] = {

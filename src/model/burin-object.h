@@ -1,3 +1,4 @@
+/* What all parts of a model have in common. Start reading here. */
 #pragma once
 
 #include "model/burin-entries.h"

@@ -1,3 +1,4 @@
+/* Values with their uses, and the entries that declare them. */
 #include "model/burin-model-private.h"
 
 G_DEFINE_FINAL_TYPE(BurinValue, burin_value, BURIN_TYPE_OBJECT)

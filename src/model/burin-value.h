@@ -1,3 +1,4 @@
+/* Values, which are the edges of a graph, and their declarations. */
 #pragma once
 
 #include "model/burin-object.h"

@@ -1,3 +1,4 @@
+/* A weight's description, and the cache of small contents. */
 #include "model/burin-weight.h"
 
 /* Shapes, axes and scalars are asked for again and again by inference. */

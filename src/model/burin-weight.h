@@ -1,3 +1,4 @@
+/* A tensor that a model stores, which is read only when it is needed. */
 #pragma once
 
 #include "model/burin-model-types.h"

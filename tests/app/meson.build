@@ -68,3 +68,9 @@ benchmark('debugger', with_display,
   depends: [layout_helper, compiled_schemas],
   timeout: 1800,
 )
+
+test('stored-settings',
+  executable('test-stored-settings', 'test-stored-settings.c', dependencies: app_dep),
+  depends: compiled_schemas,
+  kwargs: glib_test,
+)

@@ -124,7 +124,6 @@ dup_bytes(BurinModel *model)
   return bytes;
 }
 
-
 static void
 append_text(const char *text, gsize length, gpointer string)
 {
@@ -173,6 +172,8 @@ assert_fresh_types(BurinModel *model)
 {
   g_autoptr(BurinAnalysis) fresh = burin_analysis_new_types(model, NULL, NULL, NULL);
   g_autoptr(GPtrArray) values = burin_model_dup_values(model);
+  BURIN_FOR_EACH (BurinDeclaration, output, burin_graph_get_outputs(burin_model_get_graph(model)))
+    g_ptr_array_add(values, burin_declaration_get_value(output));
   for (guint i = 0; i < values->len; i++) {
     g_autofree char *expected =
         burin_type_to_string(burin_analysis_get_value_type(fresh, values->pdata[i]));

@@ -1,3 +1,4 @@
+/* The application: start-up, the style, and opening files in a window. */
 #include "app/shell/burin-application.h"
 
 #include "app/canvas/burin-canvas.h"

@@ -1,3 +1,4 @@
+/* The application object, which the program and the window tests both run. */
 #pragma once
 
 #include <adwaita.h>

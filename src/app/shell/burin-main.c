@@ -1,3 +1,4 @@
+/* The start of the program `burin`. */
 #include "app/shell/burin-application.h"
 #include "base/burin-data-folders.h"
 #include "run/burin-process.h"

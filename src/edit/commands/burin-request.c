@@ -1,3 +1,4 @@
+/* Sorts a command's words by its usage, and turns them into objects, numbers and files. */
 #include "edit/commands/burin-request.h"
 
 #include "edit/files/burin-text-form.h"

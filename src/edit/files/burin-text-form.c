@@ -1,3 +1,4 @@
+/* Reads and writes a model in the form that its extension picks. */
 #include "edit/files/burin-text-form.h"
 
 #include "edit/files/burin-build-inline.h"

@@ -1,3 +1,4 @@
+/* The rules that carry a node across each version of its operator, up and down. */
 #include "edit/opset/burin-opset-rules.h"
 
 #include "edit/surgery/burin-tidy.h"

@@ -1,3 +1,4 @@
+/* Converts a model's nodes to another opset, and lists those that cannot go. */
 #include "edit/opset/burin-opset.h"
 
 #include "analysis/burin-versions.h"

@@ -1,3 +1,4 @@
+/* The sweep that tries rules on each node, and the questions that rules ask. */
 #include "edit/passes/burin-rewrite.h"
 
 #include "analysis/burin-liveness.h"

@@ -1,3 +1,4 @@
+/* Finds the object that a word names, and the word that names an object. */
 #include "edit/surgery/burin-address.h"
 
 #include "edit/surgery/burin-surgery.h"

@@ -1,3 +1,4 @@
+/* Parses and spells the attributes and tensors in commands. */
 #include "edit/surgery/burin-attribute-text.h"
 
 #include "edit/surgery/burin-address.h"

@@ -1,3 +1,4 @@
+/* Copies nodes, graphs and functions, and puts a function's body in place of its call. */
 #include "edit/surgery/burin-clone.h"
 
 #include <glib/gi18n-lib.h>

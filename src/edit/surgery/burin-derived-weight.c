@@ -1,3 +1,4 @@
+/* A weight that casts, reshapes or amends another only when it is read. */
 #include "edit/surgery/burin-derived-weight.h"
 
 #include <string.h>

@@ -1,3 +1,4 @@
+/* Finds the border of a part of a graph, and cuts a model down to that part. */
 #include "edit/surgery/burin-excerpt.h"
 
 #include "edit/surgery/burin-tidy.h"

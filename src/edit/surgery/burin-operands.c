@@ -1,3 +1,4 @@
+/* Moves operands between attributes and inputs, as the version of the operator wants. */
 #include "edit/surgery/burin-operands.h"
 
 #include "edit/surgery/burin-attribute-text.h"

@@ -1,3 +1,4 @@
+/* The small changes to graphs from which commands and passes are made. */
 #include "edit/surgery/burin-surgery.h"
 
 #include "analysis/burin-liveness.h"

@@ -1,3 +1,4 @@
+/* Puts names, order and stored types right after an edit. */
 #include "edit/surgery/burin-tidy.h"
 
 #include "edit/surgery/burin-surgery.h"

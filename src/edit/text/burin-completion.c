@@ -1,3 +1,4 @@
+/* Finds the values, operators and attributes that fit at the cursor of a statement. */
 #include "edit/text/burin-completion.h"
 
 #include "edit/surgery/burin-surgery.h"
@@ -12,7 +13,7 @@ typedef struct {
   BurinGraph *graph;
   const char *word;
   gboolean anywhere; /* the second round, for names that hold the word further in */
-} Search;
+} CandidateSearch;
 
 /* Returns the start of the word that @text ends in, and gives the innermost call that is open. */
 static const char *
@@ -38,7 +39,7 @@ scan(const char *text, char **callee)
 }
 
 static gboolean
-matches(const Search *search, const char *name)
+matches(const CandidateSearch *search, const char *name)
 {
   const char *found = strcasestr(name, search->word);
   return found && (found > name) == search->anywhere &&
@@ -46,14 +47,14 @@ matches(const Search *search, const char *name)
 }
 
 static void
-take_candidate(const Search *search, char *text, char *note)
+take_candidate(const CandidateSearch *search, char *text, char *note)
 {
   BurinCandidate candidate = {text, note};
   g_array_append_val(search->completion->candidates, candidate);
 }
 
 static void
-add_attributes(const Search *search, const BurinSignature *signature)
+add_attributes(const CandidateSearch *search, const BurinSignature *signature)
 {
   for (int i = 0; signature && i < signature->n_attributes; i++) {
     const BurinAttributeSpec *spec = &signature->attributes[i];
@@ -65,7 +66,7 @@ add_attributes(const Search *search, const BurinSignature *signature)
 
 /* The latest first, since work goes on at the end of a graph. */
 static void
-add_values(const Search *search, BurinAnalysis *types)
+add_values(const CandidateSearch *search, BurinAnalysis *types)
 {
   g_autoptr(GPtrArray) values = burin_graph_dup_visible_values(search->graph);
   for (guint i = values->len; i-- > 0;) {
@@ -86,7 +87,7 @@ get_opset(BurinGraph *graph, const char *domain)
 }
 
 static void
-add_operators(const Search *search, const char *domain)
+add_operators(const CandidateSearch *search, const char *domain)
 {
   g_autoptr(GPtrArray) signatures =
       burin_signatures_dup_for_opset(domain, get_opset(search->graph, domain));
@@ -99,7 +100,7 @@ add_operators(const Search *search, const char *domain)
 }
 
 static void
-add_functions(const Search *search)
+add_functions(const CandidateSearch *search)
 {
   BurinModel *model = burin_object_get_model(search->graph);
   BURIN_FOR_EACH (BurinFunction, function, burin_model_get_functions(model))
@@ -183,7 +184,7 @@ burin_completion_new(BurinGraph *graph, BurinAnalysis *types, const char *text)
 
   gboolean quoted = *word == '"' || *word == '\'';
   for (int round = 0; *word && round < 2; round++) {
-    Search search = {self, graph, word + quoted, round == 1};
+    CandidateSearch search = {self, graph, word + quoted, round == 1};
     add_attributes(&search, quoted ? NULL : signature);
     if (quoted || !g_ascii_isupper(*word))
       add_values(&search, types);

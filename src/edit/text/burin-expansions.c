@@ -1,3 +1,4 @@
+/* Spells out, in the text form, the operators that an older opset lacks. */
 #include "edit/text/burin-expansions.h"
 
 #include "edit/surgery/burin-attribute-text.h"

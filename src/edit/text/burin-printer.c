@@ -1,3 +1,4 @@
+/* Prints a model in the text form. */
 #include "edit/text/burin-printer.h"
 
 #include "edit/text/burin-data-keywords.h"
@@ -16,12 +17,12 @@ typedef struct {
   int depth;
   gboolean drops_notes, drops_sparsity;
   GError *error;
-} Printer;
+} TextFormPrinter;
 
-static void print_graph(Printer *self, BurinGraph *graph, BurinFunction *function);
+static void print_graph(TextFormPrinter *self, BurinGraph *graph, BurinFunction *function);
 
 static void
-flush(Printer *self, gsize least)
+flush(TextFormPrinter *self, gsize least)
 {
   if (self->out->len < least)
     return;
@@ -33,13 +34,13 @@ flush(Printer *self, gsize least)
 }
 
 static void
-put(Printer *self, const char *text)
+put(TextFormPrinter *self, const char *text)
 {
   g_string_append(self->out, text);
 }
 
 static void
-new_line(Printer *self)
+new_line(TextFormPrinter *self)
 {
   flush(self, FLUSH_BYTES);
   g_string_append_printf(self->out, "\n%*s", 2 * self->depth, "");
@@ -80,19 +81,19 @@ burin_append_text_name(GString *out, const char *name)
 }
 
 static void
-print_value(Printer *self, BurinValue *value)
+print_value(TextFormPrinter *self, BurinValue *value)
 {
   burin_append_text_name(self->out, value ? burin_value_get_name(value) : "");
 }
 
 static void
-print_dtype(Printer *self, BurinDType dtype)
+print_dtype(TextFormPrinter *self, BurinDType dtype)
 {
   put(self, burin_dtype_class(dtype) ? burin_dtype_onnx_name(dtype) : "undefined");
 }
 
 static void
-print_type(Printer *self, const BurinType *type)
+print_type(TextFormPrinter *self, const BurinType *type)
 {
   BurinKind kind = type ? type->kind : BURIN_KIND_TENSOR;
   if (kind != BURIN_KIND_TENSOR)
@@ -119,7 +120,7 @@ print_type(Printer *self, const BurinType *type)
 }
 
 static void
-print_word(Printer *self, const BurinTensor *tensor, BurinDataWords words, gint64 index)
+print_word(TextFormPrinter *self, const BurinTensor *tensor, BurinDataWords words, gint64 index)
 {
   guint bits = 8 / words.elements, byte = 0;
   BurinTensor word = {.dtype = words.dtype, .count = index + 1, .data = tensor->data};
@@ -139,7 +140,7 @@ print_word(Printer *self, const BurinTensor *tensor, BurinDataWords words, gint6
 }
 
 static void
-print_data(Printer *self, BurinWeight *weight)
+print_data(TextFormPrinter *self, BurinWeight *weight)
 {
   g_autoptr(BurinTensor) tensor = self->error ? NULL : burin_weight_load(weight, &self->error);
   if (!tensor)
@@ -162,7 +163,7 @@ print_data(Printer *self, BurinWeight *weight)
 }
 
 static void
-print_item(Printer *self, BurinAttribute *attribute, guint index)
+print_item(TextFormPrinter *self, BurinAttribute *attribute, guint index)
 {
   const BurinString *string = burin_attribute_get_string(attribute, index);
   BurinWeight *weight = burin_attribute_get_weight(attribute, index);
@@ -188,7 +189,7 @@ print_item(Printer *self, BurinAttribute *attribute, guint index)
 }
 
 static void
-print_attribute(Printer *self, BurinAttribute *attribute)
+print_attribute(TextFormPrinter *self, BurinAttribute *attribute)
 {
   BurinAttributeKind kind = burin_attribute_get_kind(attribute);
   const char *name = burin_attribute_get_name(attribute);
@@ -218,14 +219,14 @@ print_attribute(Printer *self, BurinAttribute *attribute)
 }
 
 static void
-note_extras(Printer *self, gpointer object)
+note_extras(TextFormPrinter *self, gpointer object)
 {
   self->drops_notes |= *burin_object_get_text(object, BURIN_TEXT_DOC) ||
                        burin_entries_length(burin_object_get_metadata(object));
 }
 
 static void
-print_operator(Printer *self, BurinNode *node)
+print_operator(TextFormPrinter *self, BurinNode *node)
 {
   g_auto(GStrv) parts = g_strsplit(burin_object_get_text(node, BURIN_TEXT_DOMAIN), ".", -1);
   const char *overload = burin_object_get_text(node, BURIN_TEXT_OVERLOAD);
@@ -244,7 +245,7 @@ print_operator(Printer *self, BurinNode *node)
 }
 
 static void
-print_node(Printer *self, BurinNode *node)
+print_node(TextFormPrinter *self, BurinNode *node)
 {
   new_line(self);
   note_extras(self, node);
@@ -273,7 +274,7 @@ print_node(Printer *self, BurinNode *node)
 }
 
 static void
-print_typed_name(Printer *self, BurinType *type, BurinValue *value)
+print_typed_name(TextFormPrinter *self, BurinType *type, BurinValue *value)
 {
   if (type) {
     print_type(self, type);
@@ -283,7 +284,7 @@ print_typed_name(Printer *self, BurinType *type, BurinValue *value)
 }
 
 static void
-print_entries(Printer *self, BurinList *entries, gboolean with_types)
+print_entries(TextFormPrinter *self, BurinList *entries, gboolean with_types)
 {
   put(self, "(");
   BURIN_FOR_EACH (BurinDeclaration, entry, entries) {
@@ -296,7 +297,7 @@ print_entries(Printer *self, BurinList *entries, gboolean with_types)
 }
 
 static void
-begin_extra(Printer *self, gboolean *is_first)
+begin_extra(TextFormPrinter *self, gboolean *is_first)
 {
   put(self, *is_first ? " <" : ",");
   new_line(self);
@@ -304,7 +305,7 @@ begin_extra(Printer *self, gboolean *is_first)
 }
 
 static void
-print_extras(Printer *self, BurinGraph *graph)
+print_extras(TextFormPrinter *self, BurinGraph *graph)
 {
   gboolean is_first = TRUE;
   self->depth++;
@@ -327,7 +328,7 @@ print_extras(Printer *self, BurinGraph *graph)
 }
 
 static void
-print_parameters(Printer *self, BurinFunction *function)
+print_parameters(TextFormPrinter *self, BurinFunction *function)
 {
   BurinEntries *names = burin_function_get_parameters(function);
   guint n_names = burin_entries_length(names),
@@ -343,7 +344,7 @@ print_parameters(Printer *self, BurinFunction *function)
 }
 
 static void
-print_graph(Printer *self, BurinGraph *graph, BurinFunction *function)
+print_graph(TextFormPrinter *self, BurinGraph *graph, BurinFunction *function)
 {
   note_extras(self, graph);
   burin_append_text_name(self->out, function ? burin_function_get_name(function)
@@ -365,7 +366,7 @@ print_graph(Printer *self, BurinGraph *graph, BurinFunction *function)
 }
 
 static void
-print_table(Printer *self, const char *field, BurinEntries *entries, gboolean numbers)
+print_table(TextFormPrinter *self, const char *field, BurinEntries *entries, gboolean numbers)
 {
   g_string_append_printf(self->out, "  %s: [", field);
   for (guint i = 0; i < burin_entries_length(entries); i++) {
@@ -381,7 +382,7 @@ print_table(Printer *self, const char *field, BurinEntries *entries, gboolean nu
 }
 
 static void
-print_header(Printer *self, gpointer object, BurinEntries *opsets)
+print_header(TextFormPrinter *self, gpointer object, BurinEntries *opsets)
 {
   put(self, "<\n");
   if (BURIN_IS_MODEL(object))
@@ -412,7 +413,7 @@ burin_model_print_text(BurinModel *model, BurinTextSinkFunc sink, gpointer data,
                        GError **error)
 {
   g_autoptr(GString) out = g_string_new(NULL);
-  Printer printer = {out, sink, data};
+  TextFormPrinter printer = {out, sink, data};
   print_header(&printer, model, burin_model_get_opsets(model));
   print_graph(&printer, burin_model_get_graph(model), NULL);
   BURIN_FOR_EACH (BurinFunction, function, burin_model_get_functions(model)) {

@@ -1,3 +1,4 @@
+/* Reads the tokens of the text form, and words errors with their place. */
 #include "edit/text/burin-scanner.h"
 
 #include "tensor/burin-format.h"
@@ -10,19 +11,21 @@
 typedef struct {
   gpointer pointer;
   GDestroyNotify destroy;
-} Kept;
+} KeptPointer;
 
 void
 burin_scanner_init(BurinScanner *self, const char *text, const char *name, const char *folder)
 {
-  *self = (BurinScanner){text, text, name, folder, .kept = g_array_new(FALSE, FALSE, sizeof(Kept))};
+  *self = (BurinScanner){text, text, name, folder,
+                         .kept = g_array_new(FALSE, FALSE, sizeof(KeptPointer))};
 }
 
 void
 burin_scanner_clear(BurinScanner *self)
 {
   for (guint i = 0; self->kept && i < self->kept->len; i++)
-    g_array_index(self->kept, Kept, i).destroy(g_array_index(self->kept, Kept, i).pointer);
+    g_array_index(self->kept, KeptPointer, i)
+        .destroy(g_array_index(self->kept, KeptPointer, i).pointer);
   g_clear_pointer(&self->kept, g_array_unref);
   g_clear_error(&self->error);
 }
@@ -31,7 +34,7 @@ gpointer
 burin_scanner_keep(BurinScanner *self, gpointer pointer, GDestroyNotify destroy)
 {
   if (pointer)
-    g_array_append_vals(self->kept, &(Kept){pointer, destroy}, 1);
+    g_array_append_vals(self->kept, &(KeptPointer){pointer, destroy}, 1);
   return pointer;
 }
 

@@ -15,42 +15,42 @@ typedef struct {
   GString *text; /* scratch */
   GCancellable *cancellable;
   GError **error;
-} Reader;
+} ModelReader;
 
 /* What names mean in one graph. Each table maps a name to its BurinValue. */
-typedef struct _Scope Scope;
-struct _Scope {
-  Scope *outer;
+typedef struct _NameScope NameScope;
+struct _NameScope {
+  NameScope *outer;
   GHashTable *defined; /* up to the node that is being read */
   GHashTable *ahead;   /* by any node; in the outermost scope, also the names defined nowhere */
 };
 
 static void
-scope_clear(Scope *scope)
+scope_clear(NameScope *scope)
 {
   g_hash_table_unref(scope->defined);
   g_hash_table_unref(scope->ahead);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Scope, scope_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(NameScope, scope_clear)
 
-static Scope
-scope_new(Scope *outer)
+static NameScope
+scope_new(NameScope *outer)
 {
-  return (Scope){outer, g_hash_table_new(g_str_hash, g_str_equal),
-                 g_hash_table_new(g_str_hash, g_str_equal)};
+  return (NameScope){outer, g_hash_table_new(g_str_hash, g_str_equal),
+                     g_hash_table_new(g_str_hash, g_str_equal)};
 }
 
 /* Good until the next call. */
 static const char *
-to_text(Reader *reader, BurinSpan span)
+to_text(ModelReader *reader, BurinSpan span)
 {
   burin_span_to_string(span, reader->text);
   return reader->text->str;
 }
 
 static const char *
-get_text(Reader *reader, BurinSpan message, guint32 number)
+get_text(ModelReader *reader, BurinSpan message, guint32 number)
 {
   return to_text(reader, burin_wire_get_span(message, number));
 }
@@ -64,13 +64,13 @@ enter(GHashTable *table, BurinValue *value)
 /* A definition that comes before the use wins, as it does when the graph runs in order. Looking
  * ahead as well connects unsorted graphs and cycles. */
 static BurinValue *
-resolve(Reader *reader, Scope *scope, const char *name)
+resolve(ModelReader *reader, NameScope *scope, const char *name)
 {
   BurinValue *value = NULL;
-  Scope *outermost = scope;
-  for (Scope *s = scope; s != NULL && value == NULL; s = s->outer)
+  NameScope *outermost = scope;
+  for (NameScope *s = scope; s != NULL && value == NULL; s = s->outer)
     value = g_hash_table_lookup(s->defined, name);
-  for (Scope *s = scope; s != NULL && value == NULL; s = s->outer) {
+  for (NameScope *s = scope; s != NULL && value == NULL; s = s->outer) {
     value = g_hash_table_lookup(s->ahead, name);
     outermost = s;
   }
@@ -94,7 +94,8 @@ set_origin(gpointer object, BurinSpan span)
 }
 
 static void
-read_common(Reader *reader, gpointer object, BurinSpan message, const BurinObjectFields *fields)
+read_common(ModelReader *reader, gpointer object, BurinSpan message,
+            const BurinObjectFields *fields)
 {
   BurinField field;
   gboolean has_metadata = FALSE;
@@ -112,11 +113,12 @@ read_common(Reader *reader, gpointer object, BurinSpan message, const BurinObjec
   set_origin(object, message);
 }
 
-static gboolean read_graph(Reader *reader, BurinGraph *graph, BurinSpan message, Scope *outer);
+static gboolean read_graph(ModelReader *reader, BurinGraph *graph, BurinSpan message,
+                           NameScope *outer);
 
 static gboolean
-read_attribute_item(Reader *reader, BurinAttributeKind item_kind, BurinSpan span, Scope *scope,
-                    gpointer *item)
+read_attribute_item(ModelReader *reader, BurinAttributeKind item_kind, BurinSpan span,
+                    NameScope *scope, gpointer *item)
 {
   switch (item_kind) {
   case BURIN_ATTRIBUTE_STRING:
@@ -142,8 +144,8 @@ free_type(gpointer type)
 }
 
 static BurinAttribute *
-read_object_attribute(Reader *reader, const char *name, BurinAttributeKind kind, BurinSpan message,
-                      Scope *scope)
+read_object_attribute(ModelReader *reader, const char *name, BurinAttributeKind kind,
+                      BurinSpan message, NameScope *scope)
 {
   BurinAttributeKind item_kind = burin_attribute_kind_item(kind);
   g_autoptr(GPtrArray) items = g_ptr_array_new_with_free_func(
@@ -182,7 +184,7 @@ read_number_attribute(const char *name, BurinAttributeKind kind, BurinSpan messa
 }
 
 static BurinAttribute *
-read_attribute(Reader *reader, BurinSpan message, Scope *scope)
+read_attribute(ModelReader *reader, BurinSpan message, NameScope *scope)
 {
   g_autofree char *name = burin_span_dup_string(burin_wire_get_span(message, ATTRIBUTE_NAME));
   BurinAttributeKind kind = burin_attribute_kind_of(message);
@@ -203,7 +205,7 @@ read_attribute(Reader *reader, BurinSpan message, Scope *scope)
 }
 
 static GPtrArray *
-read_attributes(Reader *reader, BurinSpan message, guint32 number, Scope *scope)
+read_attributes(ModelReader *reader, BurinSpan message, guint32 number, NameScope *scope)
 {
   g_autoptr(GPtrArray) attributes = g_ptr_array_new_with_free_func(g_object_unref);
   BurinField field;
@@ -217,7 +219,7 @@ read_attributes(Reader *reader, BurinSpan message, guint32 number, Scope *scope)
 }
 
 static BurinNode *
-read_node_head(Reader *reader, BurinSpan message, Scope *scope, GPtrArray *values)
+read_node_head(ModelReader *reader, BurinSpan message, NameScope *scope, GPtrArray *values)
 {
   BurinNode *node = burin_node_new(reader->model, "", "");
   read_common(reader, node, message, &burin_node_fields);
@@ -235,7 +237,7 @@ read_node_head(Reader *reader, BurinSpan message, Scope *scope, GPtrArray *value
 }
 
 static gboolean
-connect_node(Reader *reader, BurinNode *node, Scope *scope, GPtrArray *values)
+connect_node(ModelReader *reader, BurinNode *node, NameScope *scope, GPtrArray *values)
 {
   BurinSpan message = burin_span_from_origin(burin_object_get_origin(node));
   BurinField field;
@@ -258,7 +260,8 @@ connect_node(Reader *reader, BurinNode *node, Scope *scope, GPtrArray *values)
 }
 
 static gboolean
-read_nodes(Reader *reader, BurinGraph *graph, BurinSpan message, guint32 number, Scope *scope)
+read_nodes(ModelReader *reader, BurinGraph *graph, BurinSpan message, guint32 number,
+           NameScope *scope)
 {
   g_autoptr(GPtrArray) nodes = g_ptr_array_new();
   g_autoptr(GPtrArray) values = g_ptr_array_new();
@@ -279,8 +282,8 @@ typedef enum {
 } DeclarationFlags;
 
 static gboolean
-read_declarations(Reader *reader, BurinList *list, BurinSpan message, guint32 number, Scope *scope,
-                  DeclarationFlags flags)
+read_declarations(ModelReader *reader, BurinList *list, BurinSpan message, guint32 number,
+                  NameScope *scope, DeclarationFlags flags)
 {
   BurinField field;
   while (burin_wire_next_of(&message, number, &field)) {
@@ -304,7 +307,7 @@ read_declarations(Reader *reader, BurinList *list, BurinSpan message, guint32 nu
 }
 
 static gboolean
-read_initializers(Reader *reader, BurinGraph *graph, BurinSpan message, Scope *scope)
+read_initializers(ModelReader *reader, BurinGraph *graph, BurinSpan message, NameScope *scope)
 {
   BurinField field;
   while (burin_wire_next(&message, &field)) {
@@ -331,9 +334,9 @@ read_initializers(Reader *reader, BurinGraph *graph, BurinSpan message, Scope *s
 }
 
 static gboolean
-read_graph(Reader *reader, BurinGraph *graph, BurinSpan message, Scope *outer)
+read_graph(ModelReader *reader, BurinGraph *graph, BurinSpan message, NameScope *outer)
 {
-  g_auto(Scope) scope = scope_new(outer);
+  g_auto(NameScope) scope = scope_new(outer);
   read_common(reader, graph, message, &burin_graph_fields);
   return read_declarations(reader, burin_graph_get_inputs(graph), message, GRAPH_INPUT, &scope,
                            DEFINES) &&
@@ -346,7 +349,7 @@ read_graph(Reader *reader, BurinGraph *graph, BurinSpan message, Scope *outer)
 }
 
 static gboolean
-read_function(Reader *reader, BurinSpan message)
+read_function(ModelReader *reader, BurinSpan message)
 {
   BurinFunction *function = burin_function_new(reader->model, "", "");
   read_common(reader, function, message, &burin_function_fields);
@@ -362,7 +365,7 @@ read_function(Reader *reader, BurinSpan message)
   burin_function_set_defaults(function, defaults->len, (BurinAttribute **)defaults->pdata);
 
   BurinGraph *body = burin_function_get_body(function);
-  g_auto(Scope) scope = scope_new(NULL);
+  g_auto(NameScope) scope = scope_new(NULL);
   if (!read_declarations(reader, burin_graph_get_inputs(body), message, FUNCTION_INPUT, &scope,
                          DEFINES | NAMES_ONLY) ||
       !read_nodes(reader, body, message, FUNCTION_NODE, &scope) ||
@@ -380,7 +383,7 @@ read_model(BurinSource *source, GCancellable *cancellable, GError **error)
 {
   g_autoptr(BurinModel) model = burin_model_new();
   g_autoptr(GString) text = g_string_new(NULL);
-  Reader reader = {model, text, cancellable, error};
+  ModelReader reader = {model, text, cancellable, error};
   BurinSpan message = burin_source_get_span(source);
 
   read_common(&reader, model, message, &burin_model_fields);
