@@ -84,8 +84,8 @@ struct _BurinFunction {
 
 /* The one primitive: something held here is exchanged with its counterpart in an object. Doing so
  * again takes it back, so the same record serves for undo and redo. */
-typedef struct _BurinChange BurinUndoEntry;
-struct _BurinChange {
+typedef struct _BurinUndoEntry BurinUndoEntry;
+struct _BurinUndoEntry {
   void (*swap)(BurinUndoEntry *change);
   gpointer object;
   guint index;

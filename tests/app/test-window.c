@@ -188,6 +188,79 @@ test_changed_on_disk(BurinFixture *f)
   g_assert_cmpfloat(burin_canvas_get_zoom(f->canvas), ==, 2);
 }
 
+static gboolean
+file_has_output(const char *path, const char *name)
+{
+  g_autoptr(BurinModel) model = burin_model_load(path, NULL, NULL);
+
+  return burin_value_get_output(burin_graph_find_value(burin_model_get_graph(model), name)) != NULL;
+}
+
+static void
+test_overwriting_takes_a_yes(BurinFixture *f)
+{
+  g_autofree char *longer = g_strconcat(burin_test_chain, "add-output scaled", NULL);
+
+  burin_test_open(f, burin_test_chain);
+  edit(f);
+  burin_test_write_model(f, "model.onnx", longer);
+  burin_test_find("disk-notice");
+  burin_test_activate(f, "page.keep");
+  burin_test_activate(f, "page.save");
+  burin_test_respond(f, "cancel");
+  g_assert_true(file_has_output(f->path, "scaled"));
+  burin_test_activate(f, "page.save");
+  burin_test_respond(f, "overwrite");
+  g_assert_false(file_has_output(f->path, "scaled"));
+  g_assert_false(burin_document_is_modified(f->document));
+}
+
+static void
+test_edit_while_saving_to_close(BurinFixture *f)
+{
+  g_autoptr(BurinCommand) late = burin_command_new_script("rename active late");
+
+  burin_test_open(f, burin_test_chain);
+  edit(f);
+  burin_test_activate(f, "win.close-tab");
+
+  GtkWindow *dialog = burin_test_find_window(ADW_TYPE_MESSAGE_DIALOG);
+
+  adw_message_dialog_response(ADW_MESSAGE_DIALOG(dialog), "save");
+  burin_document_edit(f->document, late);
+  gtk_window_destroy(dialog);
+  burin_test_settle(f);
+  burin_test_respond(f, "cancel");
+  g_assert_true(burin_window_get_page(f->window) == f->page);
+  g_assert_nonnull(burin_test_lookup(f, "late"));
+}
+
+static void
+test_recovering_a_moved_model(BurinFixture *f)
+{
+  g_autofree char *folder = g_build_filename(g_get_user_state_dir(), "burin", "journals", NULL);
+  g_autofree char *aside = g_strconcat(folder, "-aside", NULL);
+  const char *moved = burin_test_path(f, "moved.onnx");
+
+  burin_test_open(f, burin_test_chain);
+  edit(f);
+  g_assert_true(burin_document_flush_journal(f->document));
+  g_assert_cmpint(g_rename(folder, aside), ==, 0);
+  burin_test_activate(f, "win.close-tab");
+  burin_test_respond(f, "discard");
+  g_assert_cmpint(g_rename(aside, folder), ==, 0);
+  g_assert_cmpint(g_rename(f->path, moved), ==, 0);
+
+  burin_window_offer_recovery(f->window);
+  BURIN_WAIT_FOR(burin_test_find_text("moved or deleted") != NULL);
+  burin_test_respond(f, "locate");
+  burin_test_choose_file(f, moved);
+  burin_test_respond(f, "recover");
+  BURIN_WAIT_FOR(burin_window_get_page(f->window) != NULL);
+  burin_test_open_file(f, moved);
+  g_assert_cmpfloat(burin_node_get_float(burin_test_lookup(f, "leaky"), "alpha", -1), ==, 0.5);
+}
+
 static void
 test_dialogs(BurinFixture *f)
 {
@@ -222,6 +295,9 @@ main(int argc, char **argv)
   burin_test_add("/window/close", test_close);
   burin_test_add("/window/export", test_export);
   burin_test_add("/window/changed-on-disk", test_changed_on_disk);
+  burin_test_add("/window/overwriting", test_overwriting_takes_a_yes);
+  burin_test_add("/window/edit-while-closing", test_edit_while_saving_to_close);
+  burin_test_add("/window/moved-model", test_recovering_a_moved_model);
   burin_test_add("/window/dialogs", test_dialogs);
   return burin_test_run();
 }

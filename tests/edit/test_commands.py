@@ -1,3 +1,5 @@
+"""Each edit command, judged by the ONNX checker and ONNX Runtime."""
+
 import base64
 
 import numpy as np

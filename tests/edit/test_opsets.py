@@ -1,3 +1,5 @@
+"""Converting between opsets keeps what a model computes."""
+
 import numpy as np
 import onnx
 import pytest

@@ -1,3 +1,5 @@
+"""Each pass fires where it should, holds back where it must, and keeps the results."""
+
 import re
 
 import numpy as np

@@ -1,3 +1,5 @@
+"""The text form and expressions, judged by ONNX's own parser and ONNX Runtime."""
+
 import backend_suite
 import numpy as np
 import onnx
