@@ -36,17 +36,28 @@ read_mime_database(void)
   __lsan_enable();
 }
 
+static void on_widget_gone(gpointer data, GObject *widget);
+
 static void
 end_choosing(const char *path)
 {
   Choosing ended = choosing;
 
-  g_clear_weak_pointer(&choosing.widget);
+  if (ended.widget != NULL)
+    g_object_weak_unref(G_OBJECT(ended.widget), on_widget_gone, NULL);
   choosing = (Choosing){0};
   if (path != NULL && ended.widget != NULL)
     ended.chosen(ended.widget, path, ended.data);
   if (ended.free_data != NULL)
     ended.free_data(ended.data);
+}
+
+/* Nobody can answer any more, and the caller's data may hold a document. */
+static void
+on_widget_gone(gpointer data, GObject *widget)
+{
+  choosing.widget = NULL;
+  end_choosing(NULL);
 }
 
 /* GTK's file chooser leaks on several threads, so the linker puts this in its place. */
@@ -60,8 +71,9 @@ burin_test_stand_in_chooser(GtkWidget *widget, const char *title, const char *pa
                             GDestroyNotify free_data)
 {
   end_choosing(NULL);
-  choosing = (Choosing){NULL, chosen, user_data, free_data};
-  g_set_weak_pointer(&choosing.widget, widget);
+  choosing =
+      (Choosing){.widget = widget, .chosen = chosen, .data = user_data, .free_data = free_data};
+  g_object_weak_ref(G_OBJECT(widget), on_widget_gone, NULL);
 }
 
 void
