@@ -172,13 +172,19 @@ on_fragment_made(GObject *clipping, GAsyncResult *result, gpointer data)
 }
 
 static void
+tell_nothing_to_paste(BurinDocument *document)
+{
+  burin_document_toast(document, "%s", _("The clipboard holds no nodes."));
+}
+
+static void
 on_clipboard_read(GObject *clipboard, GAsyncResult *result, gpointer data)
 {
   const GValue *value = gdk_clipboard_read_value_finish(GDK_CLIPBOARD(clipboard), result, NULL);
   Pasting *pasting = data;
 
   if (value == NULL) {
-    burin_document_toast(pasting->document, "%s", _("The clipboard holds no nodes."));
+    tell_nothing_to_paste(pasting->document);
     free_pasting(pasting);
     return;
   }
@@ -189,6 +195,14 @@ static void
 on_paste(GSimpleAction *action, GVariant *parameter, gpointer editor)
 {
   BurinEditor *self = editor;
+  GdkClipboard *clipboard = gtk_widget_get_clipboard(self->widget);
+
+  /* GTK 4.8 leaks its task when it is asked to read such a clipboard. */
+  if (gdk_clipboard_is_local(clipboard) && gdk_clipboard_get_content(clipboard) == NULL) {
+    tell_nothing_to_paste(self->document);
+    return;
+  }
+
   Pasting *pasting = g_new(Pasting, 1);
 
   *pasting = (Pasting){
@@ -196,8 +210,8 @@ on_paste(GSimpleAction *action, GVariant *parameter, gpointer editor)
       .model = g_object_ref(burin_document_get_model(self->document)),
       .graph = burin_document_get_target_graph(self->document),
   };
-  gdk_clipboard_read_value_async(gtk_widget_get_clipboard(self->widget), BURIN_TYPE_CLIPPING,
-                                 G_PRIORITY_DEFAULT, NULL, on_clipboard_read, pasting);
+  gdk_clipboard_read_value_async(clipboard, BURIN_TYPE_CLIPPING, G_PRIORITY_DEFAULT, NULL,
+                                 on_clipboard_read, pasting);
 }
 
 static void
