@@ -197,8 +197,8 @@ on_paste(GSimpleAction *action, GVariant *parameter, gpointer editor)
   BurinEditor *self = editor;
   GdkClipboard *clipboard = gtk_widget_get_clipboard(self->widget);
 
-  /* GTK 4.8 leaks its task when it is asked to read such a clipboard. */
-  if (gdk_clipboard_is_local(clipboard) && gdk_clipboard_get_content(clipboard) == NULL) {
+  /* GTK 4.8 leaks its task when a read fails. */
+  if (!gdk_content_formats_contain_mime_type(gdk_clipboard_get_formats(clipboard), MIME_TYPE)) {
     tell_nothing_to_paste(self->document);
     return;
   }
