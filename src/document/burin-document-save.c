@@ -72,6 +72,7 @@ prepare_save(BurinDocument *self, gpointer data)
     save->own_stamp = burin_file_stamp_ref(self->stamp);
   save->snapshot = burin_model_snapshot(self->model);
   save->state = burin_model_get_state(self->model);
+  self->state_being_saved = save->state;
   g_set_object(&save->journal, self->journal);
   /* The weights in memory still say how the first file stored them, so a choice has to last. */
   if (save->storage == BURIN_STORAGE_KEEP && !burin_path_is_text_form(save->path))

@@ -159,6 +159,10 @@ burin_document_get_model(BurinDocument *self)
 gboolean
 burin_document_is_modified(BurinDocument *self)
 {
+  /* An undo during a save may lead back to what the file has, but soon will not have. */
+  if (burin_document_is_running(self, BURIN_JOB_SAVE) &&
+      burin_model_get_state(self->model) != self->state_being_saved)
+    return TRUE;
   return burin_model_is_modified(self->model) ||
          burin_document_find_job(self, BURIN_JOB_EDIT) != NULL;
 }

@@ -18,12 +18,12 @@
 #pragma once
 
 #include "analysis/burin-analysis.h"
+#include "analysis/burin-scopes.h"
 #include "document/burin-recovery.h"
 #include "edit/commands/burin-draft.h"
 #include "edit/surgery/burin-surgery.h"
 #include "io/onnx/burin-model-file.h"
 #include "render/burin-marks.h"
-#include "analysis/burin-scopes.h"
 
 G_BEGIN_DECLS
 
@@ -36,7 +36,8 @@ typedef enum { BURIN_DOCUMENT_ERROR_CHANGED_ON_DISK } BurinDocumentError;
 
 /* What File > New starts from. */
 BurinDocument *burin_document_new_blank(void);
-/* For a model that has no file yet, and so counts as modified. Adds its own reference. */
+/* For a model that has no file yet, and so counts as modified. Adds its own reference. A thread
+ * may call this, and hand the document to the main one. */
 BurinDocument *burin_document_new(BurinModel *model);
 void burin_document_load_async(const char *path, GCancellable *cancellable,
                                GAsyncReadyCallback callback, gpointer user_data);
@@ -53,6 +54,8 @@ BurinDocument *burin_document_recover_finish(GAsyncResult *result, GError **shor
 BurinModel *burin_document_get_model(BurinDocument *self);
 /* NULL until it is saved. */
 const char *burin_document_get_path(BurinDocument *self);
+/* The model's path with another ending, such as "-part.onnx", to offer when saving. */
+char *burin_document_dup_suggested_path(BurinDocument *self, const char *ending);
 /* Valid UTF-8. */
 const char *burin_document_get_title(BurinDocument *self);
 /* An edit that is still under way counts. */
@@ -74,39 +77,6 @@ BurinScopes *burin_document_get_scopes(BurinDocument *self, BurinGraph *graph);
 
 void burin_document_toast(BurinDocument *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* The selection is nodes and values by id, or else one scope. With neither, it is the model. */
-guint burin_document_get_n_selected(BurinDocument *self);
-/* Of the live model; NULL past the end. */
-gpointer burin_document_get_selected(BurinDocument *self, guint index);
-gboolean burin_document_is_selected(BurinDocument *self, guint id);
-/* The selected scope, good until the next change; or NULL. */
-BurinScope *burin_document_get_selected_scope(BurinDocument *self);
-/* The selected nodes, or those of the selected scope. */
-GPtrArray *burin_document_dup_selected_nodes(BurinDocument *self);
-/* The one selected value, or the first output of the one selected node; or NULL. */
-BurinValue *burin_document_get_selected_value(BurinDocument *self);
-/* When a value was selected by one of its edges, the node and slot at that edge's end; or NULL. */
-BurinNode *burin_document_get_selected_use(BurinDocument *self, guint *slot);
-
-/* 0 selects nothing. Ids are the same in snapshots, so theirs do too. */
-void burin_document_select(BurinDocument *self, guint id);
-void burin_document_select_many(BurinDocument *self, const guint *ids, guint count);
-void burin_document_select_use(BurinDocument *self, guint value, guint node, guint slot);
-void burin_document_select_scope(BurinDocument *self, const char *key);
-void burin_document_toggle_selected(BurinDocument *self, guint id);
-void burin_document_reveal_selection(BurinDocument *self);
-/* Selects it and brings it into sight, opening whatever hides it. */
-void burin_document_reveal(BurinDocument *self, guint id);
-/* Walks the earlier selections: -1 is back and 1 is forward. */
-gboolean burin_document_can_go(BurinDocument *self, int step);
-void burin_document_go(BurinDocument *self, int step);
-
-/* Sets one named layer of what is painted over the canvas, such as "run"; NULL removes it. Adds its
- * own reference. Reloading removes all. */
-void burin_document_set_marks(BurinDocument *self, const char *layer, BurinMarks *marks);
-/* All the layers, with the selection and the problems. */
-BurinMarks *burin_document_dup_marks(BurinDocument *self);
-
 /* Slow work on a thread, one job at a time. After 300 ms the page shows @label, the progress and a
  * Cancel button. @done runs on the main thread, with the error if @work failed. Edits, saves and
  * reloads have a lane of their own, so the model may change while @work runs. */
@@ -121,31 +91,6 @@ void burin_job_set_progress(BurinJob *job, double fraction);
 /* The running job's label, or NULL. @fraction is negative when it cannot tell. */
 const char *burin_document_get_job(BurinDocument *self, double *fraction);
 void burin_document_cancel_job(BurinDocument *self);
-
-/* Saves once the edits that are under way are made. @path is one that the user has chosen, and has
- * agreed to replace as it is now; NULL is the document's own file. If another program has changed
- * it since, @done gets BURIN_DOCUMENT_ERROR_CHANGED_ON_DISK and nothing is written. */
-void burin_document_save(BurinDocument *self, const char *path, BurinStorage storage,
-                         BurinJobDoneFunc done, gpointer data);
-/* Whether another program has changed the file since it was read, saved or last ignored. */
-gboolean burin_document_has_changed_on_disk(BurinDocument *self);
-/* It only silences the above: a save still asks. */
-void burin_document_ignore_change_on_disk(BurinDocument *self);
-/* With @replay the unsaved edits are made again on the new model. Edits that come during the reload
- * always are. If one no longer applies, nothing changes and "refused" says why. */
-void burin_document_reload(BurinDocument *self, gboolean replay);
-/* FALSE for a model that did not come from its file, as one recovered from a whole copy. */
-gboolean burin_document_can_replay(BurinDocument *self);
-/* Saving has to ask for another file, as for a sample. */
-void burin_document_set_read_only(BurinDocument *self);
-gboolean burin_document_is_read_only(BurinDocument *self);
-/* From now on, unsaved edits are also kept on disk. */
-void burin_document_keep_journal(BurinDocument *self);
-/* Waits until they are. Returns whether that worked. */
-gboolean burin_document_flush_journal(BurinDocument *self);
-/* Its tab is closing: the edits have been saved or given up. Jobs other than saving are cancelled.
- */
-void burin_document_close(BurinDocument *self);
 
 /* Edits are made in the order in which they are asked for, each as one undo step or not at all. A
  * short one is made before this returns. A long one, and any that follow it meanwhile, run as jobs
@@ -183,12 +128,68 @@ void burin_document_jump(BurinDocument *self, guint position);
 void burin_document_save_script(BurinDocument *self, const char *path, BurinJobDoneFunc done,
                                 gpointer data);
 
-/* The model's path with another ending, such as "-part.onnx", to offer when saving. */
-char *burin_document_dup_suggested_path(BurinDocument *self, const char *ending);
+/* The selection is nodes and values by id, or else one scope. With neither, it is the model. */
+guint burin_document_get_n_selected(BurinDocument *self);
+/* Of the live model; NULL past the end. */
+gpointer burin_document_get_selected(BurinDocument *self, guint index);
+gboolean burin_document_is_selected(BurinDocument *self, guint id);
+/* The selected scope, good until the next change; or NULL. */
+BurinScope *burin_document_get_selected_scope(BurinDocument *self);
+/* The selected nodes, or those of the selected scope. */
+GPtrArray *burin_document_dup_selected_nodes(BurinDocument *self);
+/* The one selected value, or the first output of the one selected node; or NULL. */
+BurinValue *burin_document_get_selected_value(BurinDocument *self);
+/* When a value was selected by one of its edges, the node and slot at that edge's end; or NULL. */
+BurinNode *burin_document_get_selected_use(BurinDocument *self, guint *slot);
+
+/* 0 selects nothing. Ids are the same in snapshots, so theirs do too. */
+void burin_document_select(BurinDocument *self, guint id);
+void burin_document_select_many(BurinDocument *self, const guint *ids, guint count);
+void burin_document_select_use(BurinDocument *self, guint value, guint node, guint slot);
+void burin_document_select_scope(BurinDocument *self, const char *key);
+void burin_document_toggle_selected(BurinDocument *self, guint id);
+void burin_document_reveal_selection(BurinDocument *self);
+/* Selects it and brings it into sight, opening whatever hides it. */
+void burin_document_reveal(BurinDocument *self, guint id);
+/* Walks the earlier selections: -1 is back and 1 is forward. */
+gboolean burin_document_can_go(BurinDocument *self, int step);
+void burin_document_go(BurinDocument *self, int step);
+
 /* The graph that the user is looking at; 0 is the main one. */
 void burin_document_set_graph_on_view(BurinDocument *self, guint id);
 BurinGraph *burin_document_get_graph_on_view(BurinDocument *self);
 /* Where new things go: the graph of the selection, or else the one on view. */
 BurinGraph *burin_document_get_target_graph(BurinDocument *self);
+
+/* Sets one named layer of what is painted over the canvas, such as "run"; NULL removes it. Adds its
+ * own reference. Reloading removes all. */
+void burin_document_set_marks(BurinDocument *self, const char *layer, BurinMarks *marks);
+/* All the layers, with the selection and the problems. */
+BurinMarks *burin_document_dup_marks(BurinDocument *self);
+
+/* Saves once the edits that are under way are made. @path is one that the user has chosen, and has
+ * agreed to replace as it is now; NULL is the document's own file. If another program has changed
+ * it since, @done gets BURIN_DOCUMENT_ERROR_CHANGED_ON_DISK and nothing is written. */
+void burin_document_save(BurinDocument *self, const char *path, BurinStorage storage,
+                         BurinJobDoneFunc done, gpointer data);
+/* Whether another program has changed the file since it was read, saved or last ignored. */
+gboolean burin_document_has_changed_on_disk(BurinDocument *self);
+/* It only silences the above: a save still asks. */
+void burin_document_ignore_change_on_disk(BurinDocument *self);
+/* With @replay the unsaved edits are made again on the new model. Edits that come during the reload
+ * always are. If one no longer applies, nothing changes and "refused" says why. */
+void burin_document_reload(BurinDocument *self, gboolean replay);
+/* FALSE for a model that did not come from its file, as one recovered from a whole copy. */
+gboolean burin_document_can_replay(BurinDocument *self);
+/* Saving has to ask for another file, as for a sample. */
+void burin_document_set_read_only(BurinDocument *self);
+gboolean burin_document_is_read_only(BurinDocument *self);
+/* From now on, unsaved edits are also kept on disk. */
+void burin_document_keep_journal(BurinDocument *self);
+/* Waits until they are. Returns whether that worked. */
+gboolean burin_document_flush_journal(BurinDocument *self);
+/* Its tab is closing: the edits have been saved or given up. Jobs other than saving are cancelled.
+ */
+void burin_document_close(BurinDocument *self);
 
 G_END_DECLS

@@ -8,3 +8,11 @@ foreach name : ['edit-jobs', 'lost-work', 'random-life', 'stored-formats']
   )
   test('document-' + name, program, suite: 'threads', kwargs: glib_test)
 endforeach
+
+benchmark('long-edits',
+  executable('bench-long-edits', 'bench-long-edits.c',
+    link_with: document_testing,
+    dependencies: document_dep,
+  ),
+  timeout: 600,
+)

@@ -133,6 +133,18 @@ test_pending_edit_counts_as_unsaved(BurinDocumentFixture *f, gconstpointer data)
 }
 
 static void
+test_undo_during_a_save_counts_as_unsaved(BurinDocumentFixture *f, gconstpointer data)
+{
+  open_chain(f);
+  burin_test_edit(f, "rename t other");
+  burin_test_start_save(f, NULL, NULL);
+  burin_document_undo(f->document);
+  g_assert_true(burin_document_is_modified(f->document));
+  burin_test_settle(f);
+  g_assert_true(burin_document_is_modified(f->document));
+}
+
+static void
 keep_draft(GObject *document, GAsyncResult *result, gpointer place)
 {
   *(BurinDraft **)place = burin_document_draft_finish(BURIN_DOCUMENT(document), result, NULL);
@@ -246,6 +258,7 @@ main(int argc, char **argv)
   burin_test_add("/jobs/script-stops", test_work_stops_when_cancelled,
                  "rename t a\nrename a b\nrename b c");
   burin_test_add("/jobs/unsaved", test_pending_edit_counts_as_unsaved, NULL);
+  burin_test_add("/jobs/undo-during-a-save", test_undo_during_a_save_counts_as_unsaved, NULL);
   burin_test_add("/drafts/current", test_draft_is_adopted, NULL);
   burin_test_add("/drafts/outdated", test_draft_is_adopted, "add-node Neg --on t");
   return burin_test_run();

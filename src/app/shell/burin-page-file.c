@@ -25,18 +25,6 @@ static const BurinActionInfo infos[] = {
     {"page.redo", N_("Redo"), "<Control><Shift>z|<Control>y"},
 };
 
-char *
-burin_page_dup_suggested_path(BurinPage *self, const char *ending)
-{
-  const char *path = burin_document_get_path(self->document);
-  g_autofree char *stem = g_strdup(path != NULL ? path : burin_document_get_title(self->document));
-  char *dot = strrchr(stem, '.');
-
-  if (dot != NULL && strchr(dot, G_DIR_SEPARATOR) == NULL)
-    *dot = '\0';
-  return g_strconcat(stem, ending, NULL);
-}
-
 static void on_saved(BurinDocument *document, gpointer data, const GError *error);
 
 static void
@@ -130,7 +118,7 @@ burin_page_save(BurinPage *self, gboolean ask, BurinStorage storage, void (*save
 
   finish_typing(self);
   if (ask || path == NULL || burin_document_is_read_only(self->document)) {
-    g_autofree char *name = burin_page_dup_suggested_path(self, ".onnx");
+    g_autofree char *name = burin_document_dup_suggested_path(self->document, ".onnx");
     g_autofree char *base = g_path_get_basename(name);
 
     burin_choose_file(GTK_WIDGET(self), _("Save Model"), "*.onnx;*.onnxtxt",

@@ -27,8 +27,6 @@ GHashTable *burin_page_get_actions(BurinPage *self);
 /* Whether no job, analysis, layout or painting is outstanding. */
 gboolean burin_page_is_settled(BurinPage *self);
 
-/* The model's path with another ending, such as "-part.onnx", to offer when saving. */
-char *burin_page_dup_suggested_path(BurinPage *self, const char *ending);
 /* Asks where if @ask or if the model has no file. @saved, if given, follows a success. */
 void burin_page_save(BurinPage *self, gboolean ask, BurinStorage storage,
                      void (*saved)(BurinPage *page));

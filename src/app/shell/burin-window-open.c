@@ -33,6 +33,28 @@ show_progress(gpointer data)
   return G_SOURCE_REMOVE;
 }
 
+char *
+burin_window_begin_loading(BurinWindow *self, const char *name)
+{
+  char *entry = g_strdup(name);
+
+  g_ptr_array_add(self->loading, entry);
+  if (self->loading_source == 0)
+    self->loading_source = g_timeout_add(PROGRESS_DELAY_MS, show_progress, self);
+  return entry;
+}
+
+void
+burin_window_end_loading(BurinWindow *self, char *entry)
+{
+  g_ptr_array_remove(self->loading, entry);
+  if (self->loading->len == 0) {
+    g_clear_handle_id(&self->loading_source, g_source_remove);
+    gtk_widget_set_visible(self->loading_bar, FALSE);
+  }
+  burin_window_update(self);
+}
+
 /* Files are read side by side, but their tabs stand in the order in which they were asked for. */
 static void
 add_in_turn(BurinWindow *self, BurinDocument *document, guint turn)
@@ -68,12 +90,7 @@ on_loaded(GObject *source, GAsyncResult *result, gpointer data)
     add_in_turn(self, document, opening->turn);
   else if (!g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     burin_show_error(GTK_WIDGET(self), _("The Model Cannot Be Opened"), error->message);
-  g_ptr_array_remove(self->loading, opening->path);
-  if (self->loading->len == 0) {
-    g_clear_handle_id(&self->loading_source, g_source_remove);
-    gtk_widget_set_visible(self->loading_bar, FALSE);
-  }
-  burin_window_update(self);
+  burin_window_end_loading(self, opening->path);
 }
 
 static AdwTabPage *
@@ -125,11 +142,10 @@ burin_window_open_file(BurinWindow *self, GFile *file)
 
   Opening *opening = g_new(Opening, 1);
 
-  *opening = (Opening){g_object_ref(self), g_strdup(path), ++self->n_openings};
-  g_ptr_array_add(self->loading, opening->path);
+  *opening = (Opening){.window = g_object_ref(self),
+                       .path = burin_window_begin_loading(self, path),
+                       .turn = ++self->n_openings};
   burin_document_load_async(path, self->cancellable, on_loaded, opening);
-  if (self->loading_source == 0)
-    self->loading_source = g_timeout_add(PROGRESS_DELAY_MS, show_progress, self);
 }
 
 static gboolean

@@ -40,7 +40,10 @@ on_recovered(GObject *source, GAsyncResult *result, gpointer data)
       burin_document_set_read_only(document);
     burin_window_add_document(self, document);
   }
+  burin_window_end_loading(self, g_steal_pointer(&self->recovering));
   go_on(self);
+  if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    return;
   if (document == NULL || shortfall != NULL)
     burin_show_error(GTK_WIDGET(self), _("Not All Edits Were Recovered"),
                      document == NULL ? error->message : shortfall->message);
@@ -49,7 +52,10 @@ on_recovered(GObject *source, GAsyncResult *result, gpointer data)
 static void
 recover(BurinWindow *self)
 {
-  /* The window cancels this as it closes, which leaves the journal for the next start. */
+  const char *path = burin_recovery_get_path(get_recovery(self));
+
+  self->recovering = burin_window_begin_loading(self, path != NULL ? path : _("Untitled"));
+  /* Cancelling this, or closing the window, leaves the journal for the next start. */
   burin_document_recover_async(get_recovery(self), self->cancellable, on_recovered,
                                g_object_ref(self));
 }
