@@ -1,5 +1,5 @@
-/* What release 0.1 stored opens whole. That release wrote the files in release-0.1, for a model that
- * it had at OLD_PATH, and they are never to be renewed. */
+/* What release 0.1 stored opens whole. That release wrote the files in release-0.1, for a model
+ * that it had at OLD_PATH, and they are never to be renewed. */
 #include "burin-document-testing.h"
 
 #include "inputs/burin-inputs.h"

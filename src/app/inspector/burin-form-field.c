@@ -10,7 +10,7 @@ struct _BurinFormField {
   BurinDocument *document;
   BurinCommand *command;
   BurinCommand *empty_command; /* may be NULL */
-  BurinFormFieldFunc set;          /* in place of the commands */
+  BurinFormFieldFunc set;      /* in place of the commands */
   char *key;
 
   char *stored;         /* the text that the model has */
@@ -190,10 +190,11 @@ burin_form_fields_retire(GtkWidget *form, GtkWidget *new_form)
 }
 
 GtkWidget *
-burin_form_field_new(BurinDocument *document, const char *name, const char *text, BurinCommand *command)
+burin_form_field_new(BurinDocument *document, const char *name, const char *text,
+                     BurinCommand *command)
 {
-  BurinFormField *self =
-      g_object_new(BURIN_TYPE_FORM_FIELD, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 2, NULL);
+  BurinFormField *self = g_object_new(BURIN_TYPE_FORM_FIELD, "orientation",
+                                      GTK_ORIENTATION_VERTICAL, "spacing", 2, NULL);
   GtkEventController *focus = gtk_event_controller_focus_new();
   GtkEventController *keys = gtk_event_controller_key_new();
 
@@ -214,7 +215,7 @@ burin_form_field_new(BurinDocument *document, const char *name, const char *text
 
 GtkWidget *
 burin_form_field_new_setting(BurinDocument *document, const char *name, const char *text,
-                        BurinFormFieldFunc set, const char *key)
+                             BurinFormFieldFunc set, const char *key)
 {
   BurinFormField *self = BURIN_FORM_FIELD(burin_form_field_new(document, name, text, NULL));
 

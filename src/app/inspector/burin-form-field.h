@@ -12,12 +12,12 @@ G_DECLARE_FINAL_TYPE(BurinFormField, burin_form_field, BURIN, FORM_FIELD, GtkBox
 
 /* Takes @command, whose blank the text fills. The entry is named @name. */
 GtkWidget *burin_form_field_new(BurinDocument *document, const char *name, const char *text,
-                           BurinCommand *command);
+                                BurinCommand *command);
 /* For what is not a change to the model: @set gets @key and the text. */
 typedef gboolean (*BurinFormFieldFunc)(BurinDocument *document, const char *key, const char *text,
-                                   GError **error);
+                                       GError **error);
 GtkWidget *burin_form_field_new_setting(BurinDocument *document, const char *name, const char *text,
-                                   BurinFormFieldFunc set, const char *key);
+                                        BurinFormFieldFunc set, const char *key);
 /* What an empty field shows, and what emptying it does. Each may be NULL. Takes @command. */
 void burin_form_field_set_empty(GtkWidget *field, const char *placeholder, BurinCommand *command);
 
