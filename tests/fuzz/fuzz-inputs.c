@@ -11,7 +11,7 @@ int LLVMFuzzerTestOneInput(const guint8 *data, size_t size);
 static void
 answer(int format, GBytes *bytes, BurinType *type, guint n_requests)
 {
-  BurinRequest requests[] = {{"x", type}, {"y", type}};
+  BurinWantedInput requests[] = {{"x", type}, {"y", type}};
   g_autoptr(GPtrArray) notices = g_ptr_array_new_with_free_func(g_free);
   g_autoptr(GError) error = NULL;
   gboolean answered = (format == TABLE ? burin_bundle_answer_table : burin_bundle_answer_json)(
