@@ -52,7 +52,8 @@ follow_report(BurinDocument *self, const BurinEditReport *report)
 static void
 edit_at_once(BurinDocument *self, BurinCommand *command, GTask *task)
 {
-  BurinScriptOptions options = {NULL};
+  g_autoptr(BurinImports) imports = burin_imports_new();
+  BurinScriptOptions options = {.imports = imports};
   g_autoptr(BurinEditReport) report = burin_edit_report_new(&options);
   guint64 state = burin_model_get_state(self->model);
   GError *error = NULL;
@@ -319,6 +320,7 @@ typedef struct {
   char *path;
   char *script;
   BurinImports *held; /* what the script names and no file has */
+  char *outdated;     /* the first file that is no longer as an edit read it, or NULL */
   BurinJobDoneFunc done;
   gpointer data;
 } ScriptExport;
@@ -329,6 +331,7 @@ free_script_export(gpointer data)
   ScriptExport *export = data;
 
   burin_imports_unref(export->held);
+  g_free(export->outdated);
   g_free(export->script);
   g_free(export->path);
   g_free(export);
@@ -356,6 +359,10 @@ on_script_written(BurinDocument *self, gpointer data, const GError *error)
 {
   const ScriptExport *export = data;
 
+  if (error == NULL && export->outdated != NULL)
+    burin_document_toast(
+        self, _("The script reads “%s” again, and may not find there what the edit found."),
+        export->outdated);
   export->done(self, export->data, error);
 }
 
@@ -373,10 +380,14 @@ burin_document_save_script(BurinDocument *self, const char *path, BurinJobDoneFu
   for (guint step = 0; step < burin_model_get_position(self->model); step++) {
     BurinImports *imports = burin_model_get_step_imports(self->model, step);
 
-    for (guint i = 0; imports != NULL && i < burin_imports_get_count(imports); i++)
-      if (burin_imports_is_held_key(burin_imports_get_key(imports, i)))
-        burin_imports_add(export->held, burin_imports_get_key(imports, i),
-                          burin_imports_get_model(imports, i));
+    for (guint i = 0; imports != NULL && i < burin_imports_get_count(imports); i++) {
+      const char *key = burin_imports_get_key(imports, i);
+
+      if (burin_imports_is_held_key(key))
+        burin_imports_add(export->held, key, burin_imports_get_model(imports, i), NULL);
+      else if (export->outdated == NULL && !burin_imports_is_as_read(imports, i))
+        export->outdated = g_strdup(key);
+    }
   }
   burin_document_run_job(self, _("Saving"), write_script, on_script_written, export,
                          free_script_export);

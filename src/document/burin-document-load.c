@@ -71,8 +71,13 @@ load(ModelLoading *self, const BurinScriptOptions *options, GError **error)
 {
   if (!read_model(self, options->cancellable, error))
     return FALSE;
+
+  /* A kept start is the very model that the steps were made on. */
+  gboolean is_from_file = self->stamp != NULL && self->start_snapshot == NULL;
+  g_autofree char *stamp = is_from_file ? burin_file_stamp_to_string(self->stamp) : NULL;
+
   if (self->unsaved != NULL)
-    burin_unsaved_replay(self->unsaved, self->model, options, &self->n_replayed,
+    burin_unsaved_replay(self->unsaved, self->model, stamp, options, &self->n_replayed,
                          &self->replay_error);
   self->snapshot = burin_model_snapshot(self->model);
   self->analysis = burin_analysis_new(self->snapshot, NULL, NULL, options->cancellable);
@@ -217,12 +222,17 @@ burin_document_recover_finish(GAsyncResult *result, GError **shortfall, GError *
   BurinDocument *self = new_document(loading);
 
   burin_document_keep_journal(self);
-  if (loading->replay_error != NULL)
+  if (loading->replay_error == NULL) {
+    burin_journal_supersede(self->journal, opening->recovery);
+  } else {
     g_propagate_prefixed_error(shortfall, g_steal_pointer(&loading->replay_error),
                                _("Edit %d of %u: "), (int)loading->n_replayed + 1,
                                loading->unsaved->steps->len);
-  else
-    burin_journal_supersede(self->journal, opening->recovery);
+    /* Each step is to stand in one journal: never in two, and never in none. */
+    burin_journal_flush(self->journal);
+    burin_recovery_set_taken(opening->recovery, loading->n_replayed);
+    self->partly_recovered = burin_recovery_ref(opening->recovery);
+  }
   free_opening(opening);
   return self;
 }
@@ -250,11 +260,13 @@ prepare_reload(BurinDocument *self, gpointer data)
   g_free(reload->loading.path);
   reload->loading.path = g_strdup(self->path);
   reload->state = burin_model_get_state(self->model);
-  if (reload->replays)
+  if (reload->replays) {
     reload->loading.unsaved = burin_baseline_dup_unsaved(&self->baseline, self->model);
-  else
+    reload->loading.unsaved->stamp = burin_file_stamp_to_string(self->stamp);
+  } else {
     reload->loading.unsaved =
         burin_baseline_dup_steps_after(&self->baseline, self->model, reload->last_discarded);
+  }
 }
 
 static gboolean

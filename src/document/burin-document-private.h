@@ -30,7 +30,8 @@ struct _BurinDocument {
   BurinFileStamp *stamp;         /* as it was last read or saved; NULL without a path */
   BurinFileStamp *ignored_stamp; /* a later state, that the user does not want to hear of */
   BurinJournal *journal;
-  guint64 state_being_saved; /* while a save runs */
+  BurinRecovery *partly_recovered; /* which gets its steps back unless they are saved */
+  guint64 state_being_saved;       /* while a save runs */
 
   /* The analysis, and the snapshots that its two stages are of */
   BurinAnalysis *analysis;

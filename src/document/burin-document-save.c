@@ -160,6 +160,7 @@ on_saved(BurinDocument *self, gpointer data, const GError *error)
     g_clear_pointer(&self->ignored_stamp, burin_file_stamp_unref);
     self->stamp = g_steal_pointer(&save->new_stamp);
     self->storage = save->storage;
+    g_clear_pointer(&self->partly_recovered, burin_recovery_unref);
     burin_model_mark_saved(self->model, save->state);
     burin_baseline_set(&self->baseline, self->model, save->state, save->snapshot, TRUE);
     burin_document_update_journal(self);

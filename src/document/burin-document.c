@@ -73,6 +73,9 @@ burin_document_close(BurinDocument *self)
   if (self->closed)
     return;
   self->closed = TRUE;
+  if (self->partly_recovered != NULL && burin_document_find_job(self, BURIN_JOB_SAVE) == NULL)
+    burin_recovery_set_taken(self->partly_recovered, 0);
+  g_clear_pointer(&self->partly_recovered, burin_recovery_unref);
   if (self->journal != NULL)
     burin_journal_close(self->journal);
   g_clear_object(&self->journal);

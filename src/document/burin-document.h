@@ -46,7 +46,7 @@ BurinDocument *burin_document_load_finish(GAsyncResult *result, GError **error);
 void burin_document_recover_async(BurinRecovery *recovery, GCancellable *cancellable,
                                   GAsyncReadyCallback callback, gpointer user_data);
 /* If an edit no longer applies, the document has those before it, @shortfall says why, and the old
- * journal stays. */
+ * journal keeps the rest. */
 BurinDocument *burin_document_recover_finish(GAsyncResult *result, GError **shortfall,
                                              GError **error);
 

@@ -34,6 +34,12 @@ burin_journal_dup_save_note(const char *file)
   return g_strconcat(file, ".saved", NULL);
 }
 
+char *
+burin_journal_dup_taken_note(const char *file)
+{
+  return g_strconcat(file, ".taken", NULL);
+}
+
 int
 burin_journal_take_lock(const char *file)
 {

@@ -72,23 +72,25 @@ write_private_file(const char *path, const GString *text, GError **error)
   return burin_output_file_commit(output, error);
 }
 
+/* The words end at the first NULL. */
+G_GNUC_NULL_TERMINATED
 static void
-append_line(GString *text, const char *key, const char *word, const guint64 *number)
+append_line(GString *text, const char *key, ...)
 {
-  burin_words_append(text, key);
-  if (word != NULL)
+  va_list words;
+
+  va_start(words, key);
+  for (const char *word = key; word != NULL; word = va_arg(words, const char *))
     burin_words_append(text, word);
-  if (number != NULL)
-    g_string_append_printf(text, " %" G_GUINT64_FORMAT, *number);
+  va_end(words);
   g_string_append_c(text, '\n');
 }
 
-/* Writes @model beside the journal unless it is there, and adds a line that refers to it. */
-static gboolean
-append_kept(BurinJournal *self, GString *text, const char *key, const char *word, BurinModel *model,
-            GHashTable *needed, GError **error)
+/* Writes @model beside the journal unless it is there, and gives its number as a word. */
+static char *
+keep_model(BurinJournal *self, BurinModel *model, GHashTable *needed, GError **error)
 {
-  guint64 number = GPOINTER_TO_UINT(g_hash_table_lookup(self->kept, model));
+  guint number = GPOINTER_TO_UINT(g_hash_table_lookup(self->kept, model));
 
   if (number == 0) {
     number = ++self->last_number;
@@ -99,13 +101,12 @@ append_kept(BurinJournal *self, GString *text, const char *key, const char *word
 
     if (!make_private_folder(folder, error) || !burin_model_save(model, path, &options, error)) {
       burin_remove_tree(folder);
-      return FALSE;
+      return NULL;
     }
     g_hash_table_insert(self->kept, g_object_ref(model), GUINT_TO_POINTER(number));
   }
   g_hash_table_add(needed, model);
-  append_line(text, key, word, &number);
-  return TRUE;
+  return g_strdup_printf("%u", number);
 }
 
 static void
@@ -159,12 +160,18 @@ append_steps(BurinJournal *self, GString *text, BurinUnsaved *unsaved, GHashTabl
 {
   for (guint i = 0; i < unsaved->steps->len; i++) {
     const BurinUnsavedStep *step = &g_array_index(unsaved->steps, BurinUnsavedStep, i);
+    g_autofree char *state = g_strdup_printf("%" G_GUINT64_FORMAT, step->state);
 
-    append_line(text, "step", step->script, &step->state);
-    for (guint j = 0; step->imports != NULL && j < burin_imports_get_count(step->imports); j++)
-      if (!append_kept(self, text, "import", burin_imports_get_key(step->imports, j),
-                       burin_imports_get_model(step->imports, j), needed, error))
+    append_line(text, "step", step->script, state, step->targets, NULL);
+    for (guint j = 0; step->imports != NULL && j < burin_imports_get_count(step->imports); j++) {
+      g_autofree char *number =
+          keep_model(self, burin_imports_get_model(step->imports, j), needed, error);
+
+      if (number == NULL)
         return FALSE;
+      append_line(text, "import", burin_imports_get_key(step->imports, j), number,
+                  burin_imports_get_mark(step->imports, j), NULL);
+    }
   }
   return TRUE;
 }
@@ -199,9 +206,14 @@ write_record(BurinJournal *self, JournalRecord *record, GError **error)
   if (record->path != NULL)
     append_line(text, "path", record->path, NULL);
   append_line(text, "stamp", record->stamp, NULL);
-  if (unsaved->start != NULL &&
-      !append_kept(self, text, "start", NULL, unsaved->start, needed, error))
-    return FALSE;
+  if (unsaved->start != NULL) {
+    g_autofree char *number = keep_model(self, unsaved->start, needed, error);
+
+    if (number == NULL)
+      return FALSE;
+    append_line(text, "start", number, NULL);
+  }
+  burin_unsaved_sum_targets(unsaved);
   spell_way_back(self, unsaved);
   if (!append_steps(self, text, unsaved, needed, error) ||
       !write_private_file(self->file, text, error))
@@ -336,17 +348,15 @@ burin_journal_note_save(BurinJournal *self, const char *path, const char *const 
                         guint64 state)
 {
   g_autofree char *note = burin_journal_dup_save_note(self->file);
+  g_autofree char *state_word = g_strdup_printf("%" G_GUINT64_FORMAT, state);
   g_autoptr(GString) text = g_string_new(NULL);
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->mutex);
 
   wait_for_writer(self);
   if (self->written_stamp == NULL || g_cancellable_is_cancelled(self->closing))
     return;
-  for (; *marks != NULL; marks++) {
-    burin_words_append(text, "saved");
-    burin_words_append(text, self->written_stamp);
-    append_line(text, path, *marks, &state);
-  }
+  for (; *marks != NULL; marks++)
+    append_line(text, "saved", self->written_stamp, path, *marks, state_word, NULL);
   /* A full disk here is no reason to keep the user from saving elsewhere. */
   write_private_file(note, text, NULL);
 }

@@ -21,6 +21,7 @@ struct _BurinRecovery {
   char *start;       /* the kept model that the steps start from; NULL for the file at @path */
   gboolean is_saved; /* the file has the steps up to @saved_state already */
   guint64 saved_state;
+  guint n_taken; /* of the first steps, by earlier recoveries */
 };
 
 static void
@@ -167,6 +168,12 @@ read_head(BurinRecovery *self)
     self->start = g_build_filename(folder, name, NULL);
   }
   read_save_note(self);
+
+  g_autofree char *taken_note = burin_journal_dup_taken_note(self->file);
+  g_autofree char *taken = NULL;
+
+  g_file_get_contents(taken_note, &taken, NULL, NULL);
+  self->n_taken = read_number(taken);
   return TRUE;
 }
 
@@ -294,7 +301,10 @@ burin_recovery_read(BurinRecovery *self, GCancellable *cancellable, GError **err
 {
   g_autoptr(BurinUnsaved) unsaved = burin_unsaved_new();
   g_autoptr(BurinImports) imports = NULL; /* of the latest step, unless that is left out */
+  guint n_steps = 0;
 
+  if (self->n_taken == 0)
+    unsaved->stamp = g_strdup(self->stamp);
   if (self->start != NULL &&
       (unsaved->start = burin_model_load(self->start, cancellable, error)) == NULL)
     return NULL;
@@ -303,19 +313,33 @@ burin_recovery_read(BurinRecovery *self, GCancellable *cancellable, GError **err
 
     if (is_line(words, "step", 1))
       g_clear_pointer(&imports, burin_imports_unref);
-    if (is_unsaved_step(self, words)) {
-      imports = burin_imports_new();
-      burin_unsaved_add_step(unsaved, words[1], imports, read_number(words[2]));
+    if (is_unsaved_step(self, words) && n_steps++ >= self->n_taken) {
+      BurinUnsavedStep step = {.script = words[1], .state = read_number(words[2])};
+
+      step.imports = imports = burin_imports_new();
+      /* Once some steps are in the file, it is known to fit the rest. */
+      if (is_line(words, "step", 3) && !self->is_saved)
+        step.targets = words[3];
+      burin_unsaved_add_step(unsaved, step);
     } else if (is_line(words, "import", 2) && imports != NULL) {
       g_autofree char *path = burin_journal_dup_kept_model(self->file, read_number(words[2]));
       g_autoptr(BurinModel) model = burin_model_load(path, cancellable, error);
 
       if (model == NULL)
         return NULL;
-      burin_imports_add(imports, words[1], model);
+      burin_imports_add(imports, words[1], model, words[3]);
     }
   }
   return g_steal_pointer(&unsaved);
+}
+
+void
+burin_recovery_set_taken(BurinRecovery *self, guint n_steps)
+{
+  g_autofree char *note = burin_journal_dup_taken_note(self->file);
+  g_autofree char *text = g_strdup_printf("%u\n", self->n_taken + n_steps);
+
+  g_file_set_contents_full(note, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL);
 }
 
 void

@@ -30,6 +30,9 @@ void burin_recovery_set_path(BurinRecovery *self, const char *path);
 BurinRecoveryFileState burin_recovery_check_file(BurinRecovery *self);
 /* Reads the steps and the models that they need, on any thread. */
 BurinUnsaved *burin_recovery_read(BurinRecovery *self, GCancellable *cancellable, GError **error);
+/* The first @n_steps of those that were read belong to a document now, and are not to be offered a
+ * second time. 0 gives them back. */
+void burin_recovery_set_taken(BurinRecovery *self, guint n_steps);
 void burin_recovery_discard(BurinRecovery *self);
 
 G_END_DECLS

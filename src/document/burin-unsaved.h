@@ -10,6 +10,8 @@ typedef struct {
   char *script;
   BurinImports *imports; /* may be NULL */
   guint64 state;         /* that it leads to; 0 for the step that takes back saved ones */
+  guint first_id;        /* of what it made in the live model; 0 if it is not from there */
+  char *targets;         /* a checksum of what its names stood for; NULL if that is not known */
 } BurinUnsavedStep;
 
 typedef struct {
@@ -20,19 +22,24 @@ typedef struct {
   BurinModel *saved;
   BurinModel *fork;
   GArray *steps; /* BurinUnsavedStep */
+  char *stamp;   /* of the file that the steps were made on, as a string; may be NULL */
 } BurinUnsaved;
 
 BurinUnsaved *burin_unsaved_new(void);
 void burin_unsaved_free(BurinUnsaved *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(BurinUnsaved, burin_unsaved_free)
 
-void burin_unsaved_add_step(BurinUnsaved *self, const char *script, BurinImports *imports,
-                            guint64 state);
+/* Copies @step. */
+void burin_unsaved_add_step(BurinUnsaved *self, BurinUnsavedStep step);
+/* Works out the targets of the steps that come from the live model. */
+void burin_unsaved_sum_targets(BurinUnsaved *self);
 /* Turns the way back, if there is one, into a first step with this burin_model_patch_new(). */
 void burin_unsaved_add_revert(BurinUnsaved *self, BurinModel *patch);
 /* Makes each step on @model, as a step of its history. At one that fails, those before it stay, and
- * @n_done, which may be NULL, counts them. @options give the cancellable and the progress. */
-gboolean burin_unsaved_replay(BurinUnsaved *self, BurinModel *model,
+ * @n_done counts them. Unless the file that @model is from has the same @stamp, a step
+ * also fails if a name in it now stands for another object. @options give the cancellable and the
+ * progress. */
+gboolean burin_unsaved_replay(BurinUnsaved *self, BurinModel *model, const char *stamp,
                               const BurinScriptOptions *options, guint *n_done, GError **error);
 
 /* Follows a live model's history from the last state that was read or saved. */

@@ -6,11 +6,13 @@ typedef struct {
   GArray *changes;
   char *script;
   guint64 state;
+  guint first_id;
   BurinStepAttachment attachment;
 } HistoryStep;
 
 typedef struct {
   guint first_change;
+  guint first_id;
   GString *script; /* of the transactions committed inside it */
 } Transaction;
 
@@ -96,7 +98,9 @@ take_back(GArray *changes, guint first)
 void
 burin_model_begin(BurinModel *self)
 {
-  Transaction transaction = {self->history.changes->len, g_string_new(NULL)};
+  Transaction transaction = {.first_change = self->history.changes->len,
+                             .first_id = self->objects->len,
+                             .script = g_string_new(NULL)};
   if (self->history.open->len == 0)
     clear_attachment(&self->history.attachment);
   self->history.started = TRUE;
@@ -132,6 +136,7 @@ burin_model_commit(BurinModel *self, const char *script)
   HistoryStep step = {.changes = history->changes,
                       .script = g_strdup(script),
                       .state = ++history->last_state,
+                      .first_id = transaction.first_id,
                       .attachment = history->attachment};
   history->attachment.data = NULL;
   history->changes = array_new(sizeof(BurinUndoEntry), clear_change);
@@ -172,6 +177,12 @@ const char *
 burin_model_get_step(BurinModel *self, guint index)
 {
   return index < burin_model_get_n_steps(self) ? step_at(self, index)->script : NULL;
+}
+
+guint
+burin_model_get_step_first_id(BurinModel *self, guint index)
+{
+  return step_at(self, index)->first_id;
 }
 
 gpointer

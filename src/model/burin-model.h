@@ -67,6 +67,8 @@ void burin_model_rollback(BurinModel *self);
 /* The history, undone steps included. The position counts the steps that are in force. */
 guint burin_model_get_n_steps(BurinModel *self);
 const char *burin_model_get_step(BurinModel *self, guint index);
+/* What the step has made has this id or a later one. */
+guint burin_model_get_step_first_id(BurinModel *self, guint index);
 gpointer burin_model_get_step_attachment(BurinModel *self, guint index);
 guint burin_model_get_position(BurinModel *self);
 void burin_model_jump(BurinModel *self, guint position);

@@ -135,10 +135,18 @@ test_expression(BurinFixture *f)
   GtkEditable *entry = enter("expression", "Neg(x)");
 
   press_enter(entry);
-  gtk_editable_set_text(entry, "Neg(x)Abs(");
+  g_assert_cmpstr(gtk_editable_get_text(entry), ==, "");
+  enter("expression", "Exp(x)");
+  gtk_editable_set_text(entry, "Abs(");
   open_gate(f, gate);
-  g_assert_cmpuint(count_steps(f), ==, 1);
+  g_assert_cmpuint(count_steps(f), ==, 2);
   g_assert_cmpstr(gtk_editable_get_text(entry), ==, "Abs(");
+
+  gate = close_gate(f);
+  enter("expression", "Neg(missing)");
+  open_gate(f, gate);
+  g_assert_cmpuint(count_steps(f), ==, 2);
+  g_assert_cmpstr(gtk_editable_get_text(entry), ==, "Neg(missing)");
 }
 
 /* The form is made anew while the answer is due. */

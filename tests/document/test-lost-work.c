@@ -106,6 +106,67 @@ test_replay_refuses_a_conflict(BurinDocumentFixture *f, gconstpointer outside_ed
   assert_save_asks(f);
 }
 
+typedef struct {
+  const char *mine[3];
+  const char *theirs;
+} Clash;
+
+static void
+make_edits(BurinDocumentFixture *f, const Clash *clash)
+{
+  open_chain(f);
+  for (guint i = 0; i < G_N_ELEMENTS(clash->mine) && clash->mine[i] != NULL; i++)
+    burin_test_edit(f, clash->mine[i]);
+}
+
+static void
+assert_neither_replays_nor_recovers(BurinDocumentFixture *f, const char *outside_edit)
+{
+  g_autoptr(GBytes) before = burin_test_dup_bytes(burin_test_model(f));
+  g_autoptr(GError) shortfall = NULL;
+
+  burin_test_change_file(f->path, outside_edit);
+  reload(f, TRUE);
+  g_assert_nonnull(strstr(f->messages->str, "was not reloaded"));
+  burin_test_assert_bytes(burin_test_model(f), before);
+  burin_test_crash(f);
+
+  g_autoptr(BurinRecovery) recovery = burin_test_find_recovery();
+
+  burin_test_recover(f, recovery, &shortfall);
+  g_assert_nonnull(shortfall);
+}
+
+static void
+test_name_stands_for_another(BurinDocumentFixture *f, gconstpointer clash)
+{
+  make_edits(f, clash);
+  assert_neither_replays_nor_recovers(f, ((const Clash *)clash)->theirs);
+  g_assert_nonnull(strstr(f->messages->str, "stands for another"));
+}
+
+static void
+test_names_that_still_fit(BurinDocumentFixture *f, gconstpointer clash)
+{
+  make_edits(f, clash);
+  burin_test_change_file(f->path, ((const Clash *)clash)->theirs);
+  reload(f, TRUE);
+  g_assert_cmpstr(f->messages->str, ==, "");
+  burin_test_change_file(f->path, "set-metadata theirs again");
+  crash_and_recover(f);
+  g_assert_cmpuint(burin_test_count_op(burin_test_model(f), "Sigmoid"), ==, 1);
+  g_assert_cmpuint(burin_test_count_op(burin_test_model(f), "Exp"), ==, 1);
+}
+
+static void
+test_undo_over_their_change(BurinDocumentFixture *f, gconstpointer clash)
+{
+  make_edits(f, clash);
+  burin_test_save(f);
+  burin_document_undo(f->document);
+  assert_neither_replays_nor_recovers(f, ((const Clash *)clash)->theirs);
+}
+
 static void
 test_replayed_history_saves_as_a_script(BurinDocumentFixture *f, gconstpointer data)
 {
@@ -227,7 +288,37 @@ test_recovery_that_falls_short_is_kept(BurinDocumentFixture *f, gconstpointer da
 
   g_autoptr(BurinRecovery) again = burin_test_find_recovery();
 
-  g_assert_nonnull(again);
+  burin_test_change_file(f->path, "rename-node other last");
+  burin_test_recover(f, again, NULL);
+  g_assert_cmpuint(burin_test_count_op(burin_test_model(f), "Neg"), ==, 1);
+  g_assert_cmpuint(burin_test_count_op(burin_test_model(f), "Sub"), ==, 1);
+}
+
+static void
+test_recovered_edit_is_not_offered_again(BurinDocumentFixture *f, gconstpointer crashes)
+{
+  open_chain(f);
+  burin_test_edit(f, "add-node Neg --on t");
+  burin_test_edit(f, "set-op last Sub");
+  burin_test_crash(f);
+  burin_test_change_file(f->path, "rename-node last other");
+
+  g_autoptr(GError) shortfall = NULL;
+  BurinRecovery *recovery = burin_test_find_recovery();
+
+  burin_test_recover(f, recovery, &shortfall);
+  burin_recovery_unref(recovery);
+  burin_test_save(f);
+  if (crashes != NULL)
+    burin_test_crash(f);
+  burin_test_close(f);
+  burin_test_change_file(f->path, "rename-node other last");
+
+  g_autoptr(BurinRecovery) rest = burin_test_find_recovery();
+
+  burin_test_recover(f, rest, NULL);
+  g_assert_cmpuint(burin_test_count_op(burin_test_model(f), "Neg"), ==, 1);
+  g_assert_cmpuint(burin_test_count_op(burin_test_model(f), "Sub"), ==, 1);
 }
 
 static void
@@ -271,6 +362,22 @@ overwrite_in_place(const char *path)
   fclose(file);
 }
 
+static void
+assert_script_replays_elsewhere(BurinDocumentFixture *f, GBytes *expected)
+{
+  const char *script = burin_test_path(f, "elsewhere/edits.txt");
+  g_autoptr(BurinModel) model = burin_model_load(f->path, NULL, NULL);
+  g_autoptr(GError) error = NULL;
+
+  g_mkdir(burin_test_path(f, "elsewhere"), 0700);
+  burin_document_save_script(f->document, script, burin_test_keep_error, &error);
+  burin_test_settle(f);
+  g_assert_cmpstr(f->messages->str, ==, "");
+  burin_edit_apply_file(model, script, &(BurinScriptOptions){NULL}, &error);
+  g_assert_no_error(error);
+  burin_test_assert_bytes(model, expected);
+}
+
 /* Each command is run from a script file, so its path is relative to a folder that is not ours. */
 static void
 test_files_that_an_edit_read(BurinDocumentFixture *f, gconstpointer command)
@@ -294,6 +401,9 @@ test_files_that_an_edit_read(BurinDocumentFixture *f, gconstpointer command)
 
   g_autoptr(GBytes) edited = burin_test_dup_bytes(burin_test_model(f));
 
+  /* The text form allows no whole path to the data of a tensor. */
+  if (strstr(command, "raw.bin") == NULL)
+    assert_script_replays_elsewhere(f, edited);
   for (guint i = 0; i < G_N_ELEMENTS(files); i++)
     overwrite_in_place(burin_test_path(f, files[i]));
   burin_test_assert_bytes(burin_test_model(f), edited);
@@ -307,6 +417,10 @@ test_files_that_an_edit_read(BurinDocumentFixture *f, gconstpointer command)
     crash_and_recover(f);
     burin_test_assert_bytes(burin_test_model(f), edited);
   }
+  burin_document_save_script(f->document, burin_test_path(f, "again.txt"), burin_test_keep_error,
+                             NULL);
+  burin_test_settle(f);
+  g_assert_nonnull(strstr(f->messages->str, "may not find there"));
 }
 
 static void
@@ -530,6 +644,29 @@ main(int argc, char **argv)
   burin_test_add("/replay/conflict/node", test_replay_refuses_a_conflict, "set-op abs Exp");
   burin_test_add("/replay/conflict/note", test_replay_refuses_a_conflict, "set-doc abs Theirs");
   burin_test_add("/replay/conflict/reader", test_replay_refuses_a_conflict, "q = Exp(abs)");
+  burin_test_add("/replay/conflict/weight", test_undo_over_their_change,
+                 &(Clash){{"set-element w 0 5"}, "set-weight w 9"});
+  burin_test_add("/replay/conflict/field", test_undo_over_their_change,
+                 &(Clash){{"set-model doc mine"}, "set-model doc theirs"});
+  burin_test_add("/replay/conflict/metadata", test_undo_over_their_change,
+                 &(Clash){{"set-metadata by me"}, "set-metadata by them"});
+  burin_test_add("/replay/conflict/opset", test_undo_over_their_change,
+                 &(Clash){{"set-opset 22"}, "q = Exp(x)"});
+  burin_test_add("/replay/names/made-up", test_name_stands_for_another,
+                 &(Clash){{"add-node Abs --on t", "set-op abs Sigmoid"}, "add-node Abs --on x"});
+  burin_test_add("/replay/names/in-a-statement", test_name_stands_for_another,
+                 &(Clash){{"add-node Abs --on t", "z = -abs"}, "add-node Abs --on x"});
+  burin_test_add("/replay/names/shifted", test_name_stands_for_another,
+                 &(Clash){{"add-node Abs --on t\nadd-node Abs --on w", "set-op abs_1 Sigmoid"},
+                          "add-node Abs --on x"});
+  burin_test_add("/replay/names/by-place", test_name_stands_for_another,
+                 &(Clash){{"set-op '#1' Div"}, "add-node Sin --on x"});
+  burin_test_add("/replay/names/still-fit", test_names_that_still_fit,
+                 &(Clash){{"add-node Abs --on t", "set-op abs Sigmoid", "set-op last Sub"},
+                          "add-node Exp --on x"});
+  burin_test_add("/recovery/partial-and-saved", test_recovered_edit_is_not_offered_again, NULL);
+  burin_test_add("/recovery/partial-saved-and-crashed", test_recovered_edit_is_not_offered_again,
+                 "");
   burin_test_add("/replay/as-a-script", test_replayed_history_saves_as_a_script, NULL);
   burin_test_add("/overwrite/during-a-job", test_change_during_a_job, NULL);
   burin_test_add("/overwrite/while-waiting", test_change_while_a_save_waits, NULL);

@@ -87,9 +87,10 @@ end_submission(Submission *self, const GError *error)
 {
   gboolean is_shown = FALSE;
 
-  if (error == NULL && self->entry != NULL &&
-      g_str_has_prefix(gtk_editable_get_text(self->entry), self->typed))
-    gtk_editable_delete_text(self->entry, 0, g_utf8_strlen(self->typed, -1));
+  if (error != NULL && self->entry != NULL && *gtk_editable_get_text(self->entry) == '\0') {
+    gtk_editable_set_text(self->entry, self->typed);
+    gtk_editable_set_position(self->entry, -1);
+  }
   if (self->widget != NULL) {
     g_object_set_data(G_OBJECT(self->widget), SUBMISSION_KEY, NULL);
     is_shown = self->on_answer(self->widget, error);
@@ -264,13 +265,12 @@ void
 burin_submit_typed(BurinDocument *document, gpointer widget, GtkEditable *entry,
                    BurinCommand *command, BurinAnswerFunc on_answer)
 {
-  Submission *self = begin_submission(document, widget, command, on_answer);
+  Submission *self = begin_submission(document, NULL, command, NULL);
 
-  if (self == NULL) {
-    gtk_widget_error_bell(widget);
-    return;
-  }
+  self->widget = g_object_ref(widget);
+  self->on_answer = on_answer;
   self->entry = g_object_ref(entry);
   self->typed = g_strdup(gtk_editable_get_text(entry));
+  gtk_editable_set_text(entry, "");
   hand_over(self);
 }

@@ -18,8 +18,8 @@ void burin_submit(BurinDocument *document, gpointer widget, BurinCommand *comman
 /* The same for a command that has been previewed. */
 void burin_submit_draft(BurinDocument *document, gpointer widget, BurinDraft *draft,
                         BurinAnswerFunc on_answer);
-/* The same for a command that was typed in @entry. The text stays there until the edit is made, and
- * then leaves whatever has been typed after it. */
+/* The same for a command that was typed in @entry. That is emptied for the next one at once, and
+ * is never busy. If the edit is not made, its text comes back, unless more has been typed. */
 void burin_submit_typed(BurinDocument *document, gpointer widget, GtkEditable *entry,
                         BurinCommand *command, BurinAnswerFunc on_answer);
 /* Whether @widget waits for an answer. Submitting more from it then does nothing, so that a second

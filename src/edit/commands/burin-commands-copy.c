@@ -63,7 +63,7 @@ find_source(BurinRequest *request, BurinGraph *graph, BurinDeclaration *entry, B
     return NULL;
   if (present && !(owner && burin_value_depends_on(present, owner)) &&
       burin_type_unify(type, burin_analysis_get_value_type(types, present), &both))
-    return present;
+    return burin_imports_note_target(request->script->imports, present);
   if (graph != burin_model_get_graph(request->model))
     return NULL;
   BurinValue *input = burin_value_new_unique(request->model, burin_value_get_name(wanted));

@@ -63,7 +63,9 @@ set_model(BurinRequest *request)
 static gboolean
 rename_graph(BurinRequest *request)
 {
-  BurinGraph *graph = burin_address_find_graph(request->model, request->words[0], request->error);
+  BurinGraph *graph = burin_imports_note_target(
+      request->script->imports,
+      burin_address_find_graph(request->model, request->words[0], request->error));
   if (graph &&
       (!*request->words[1] || (!burin_graph_get_owner(graph) && burin_graph_get_function(graph))))
     return burin_fail(request->error, _("that graph cannot be named “%s”"), request->words[1]);

@@ -114,14 +114,15 @@ run_command(BurinModel *model, const char *line, const BurinScriptOptions *optio
   if (!words || !words[0])
     return words != NULL;
   const BurinVerbSpec *spec = burin_verb_find_spec(words[0], error);
-  g_auto(BurinRequest) request = {.model = model, .script = options, .error = error};
+  g_auto(BurinRequest) request = {.model = model, .script = options, .error = error, .line = words};
   if (!spec || !burin_request_init(&request, spec, words + 1))
     return FALSE;
   OpenEdit edit = begin_edit(model);
   if (burin_request_option(&request, "--bare"))
     edit.version_need = G_MAXINT;
   gboolean done = spec->run(&request);
-  end_edit(model, &edit, done ? line : NULL, spec->traits, options);
+  const char *recorded = request.recorded_line ? request.recorded_line : line;
+  end_edit(model, &edit, done ? recorded : NULL, spec->traits, options);
   return done;
 }
 
@@ -136,10 +137,11 @@ run_statements(BurinModel *model, BurinScanner *scanner, const BurinScriptOption
     g_ptr_array_add(statements, burin_parse_statement(scanner, FALSE));
     burin_parse_line_end(scanner);
   } while (is_statement(burin_scanner_next(scanner)));
-  g_autofree char *text = g_strndup(start, scanner->at - start);
+  const char *end = scanner->at;
   OpenEdit edit = begin_edit(model);
   gboolean done = burin_graph_add_statements(burin_model_get_graph(model), scanner, statements,
                                              burin_build_inline, error);
+  g_autofree char *text = burin_scanner_dup_respelt(scanner, start, end);
   end_edit(model, &edit, done ? text : NULL, BURIN_VERB_SELECTS_RESULT, options);
   return done;
 }

@@ -76,6 +76,7 @@ void
 burin_request_clear(BurinRequest *self)
 {
   g_free(self->words);
+  g_free(self->recorded_line);
   g_clear_pointer(&self->options, g_hash_table_unref);
 }
 
@@ -99,21 +100,27 @@ burin_request_dup_rest(BurinRequest *self, guint first)
   return first < self->n_words ? g_strjoinv(" ", self->words + first) : NULL;
 }
 
+/* The history gets the line with the path in place of @word. */
 static char *
 dup_path(BurinRequest *self, const char *word)
 {
-  if (!self->script->folder || g_path_is_absolute(word))
-    return g_strdup(word);
-  return g_build_filename(self->script->folder, word, NULL);
+  char *path = burin_imports_dup_path(self->script->imports, self->script->folder, word);
+  if (self->script->imports && !g_str_equal(path, word)) {
+    GString *line = g_string_new(NULL);
+    for (char **each = self->line; *each; each++)
+      burin_words_append(line, *each == word ? path : *each);
+    self->recorded_line = g_string_free(line, FALSE);
+  }
+  return path;
 }
 
 static BurinWeight *
 read_weight(BurinRequest *self, const char *word)
 {
-  BurinWeight *kept = burin_imports_dup_weight(self->script->imports, word);
+  g_autofree char *path = dup_path(self, word);
+  BurinWeight *kept = burin_imports_dup_weight(self->script->imports, path);
   if (kept)
     return kept;
-  g_autofree char *path = dup_path(self, word);
   g_autoptr(BurinTensor) tensor =
       burin_path_has_extension(path, ".pb")
           ? burin_datum_as_tensor(burin_pb_load(path, NULL, NULL, self->error))
@@ -124,7 +131,7 @@ read_weight(BurinRequest *self, const char *word)
     return NULL;
   }
   g_autoptr(BurinWeight) weight = burin_weight_new(tensor);
-  return burin_imports_keep_weight(self->script->imports, word, weight, self->error);
+  return burin_imports_keep_weight(self->script->imports, path, weight, self->error);
 }
 
 BurinTensor *
@@ -138,26 +145,32 @@ BurinModel *
 burin_request_read_model(BurinRequest *self, const char *word)
 {
   const BurinScriptOptions *script = self->script;
-  BurinModel *kept = burin_imports_dup_model(script->imports, word);
+  g_autofree char *path = dup_path(self, word);
+  BurinModel *kept = burin_imports_dup_model(script->imports, path);
   if (kept)
     return kept;
-  g_autofree char *path = dup_path(self, word);
   g_autoptr(BurinModel) model = burin_model_open(path, script->cancellable, self->error);
   if (!model)
     return NULL;
-  return burin_imports_keep_model(script->imports, word, model, script->cancellable, self->error);
+  return burin_imports_keep_model(script->imports, path, model, script->cancellable, self->error);
 }
 
 BurinNode *
 burin_request_node(BurinRequest *self, const char *word)
 {
-  return *self->error ? NULL : burin_address_find_node(self->model, word, self->error);
+  if (*self->error)
+    return NULL;
+  return burin_imports_note_target(self->script->imports,
+                                   burin_address_find_node(self->model, word, self->error));
 }
 
 BurinValue *
 burin_request_value(BurinRequest *self, const char *word)
 {
-  return *self->error ? NULL : burin_address_find_value(self->model, word, self->error);
+  if (*self->error)
+    return NULL;
+  return burin_imports_note_target(self->script->imports,
+                                   burin_address_find_value(self->model, word, self->error));
 }
 
 GPtrArray *
@@ -189,7 +202,8 @@ burin_request_graph(BurinRequest *self, BurinGraph *fallback)
   if (*self->error)
     return NULL;
   if (word)
-    return burin_address_find_graph(self->model, word, self->error);
+    return burin_imports_note_target(self->script->imports,
+                                     burin_address_find_graph(self->model, word, self->error));
   return fallback ? fallback : burin_model_get_graph(self->model);
 }
 

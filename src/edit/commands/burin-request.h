@@ -18,6 +18,8 @@ typedef struct {
   guint n_words;
   GHashTable *options; /* from "--name" to a NULL-terminated GPtrArray of its words */
   GError **error;      /* never NULL */
+  char **line;         /* all of the words, from the verb on */
+  char *recorded_line; /* for the history, if that is not to get the line as it was written */
 } BurinRequest;
 
 typedef enum {

@@ -90,20 +90,20 @@ dup_prefix(const char *path)
 }
 
 static BurinModel *
-read_source(BurinBuilder *self, const char *word, GError **error)
+read_source(BurinBuilder *self, const BurinSyntax *call, const char *word, GError **error)
 {
   BurinScanner *scanner = self->scanner;
-  BurinModel *kept = burin_imports_dup_model(scanner->imports, word);
+  g_autofree char *path = burin_imports_dup_path(scanner->imports, scanner->folder, word);
+  if (scanner->imports && !g_str_equal(path, word))
+    burin_scanner_respell(scanner, ((const BurinSyntax *)call->items->pdata[0])->at, path);
+  BurinModel *kept = burin_imports_dup_model(scanner->imports, path);
   if (kept)
     return kept;
-  g_autofree char *path = g_path_is_absolute(word) || !scanner->folder
-                              ? g_strdup(word)
-                              : g_build_filename(scanner->folder, word, NULL);
   g_autoptr(BurinModel) source =
       burin_model_open_within(path, self->sources, TRUE, scanner->cancellable, error);
   if (!source)
     return NULL;
-  return burin_imports_keep_model(scanner->imports, word, source, scanner->cancellable, error);
+  return burin_imports_keep_model(scanner->imports, path, source, scanner->cancellable, error);
 }
 
 BurinOutcome
@@ -118,7 +118,7 @@ burin_build_inline(BurinBuilder *self, const BurinSyntax *call,
                        _("inline takes a file name in quotes, then the inputs"));
     return none;
   }
-  g_autoptr(BurinModel) source = read_source(self, word, &error);
+  g_autoptr(BurinModel) source = read_source(self, call, word, &error);
   if (!source) {
     burin_scanner_fail_from(self->scanner, call->at, error);
     return none;

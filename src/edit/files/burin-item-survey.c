@@ -191,6 +191,23 @@ burin_item_print_clear(BurinItemPrint *self)
   g_free(self->notes);
 }
 
+char *
+burin_weight_dup_sum(BurinWeight *weight)
+{
+  g_autoptr(BurinTensor) tensor = burin_weight_load(weight, NULL);
+  if (tensor == NULL)
+    return g_strdup("");
+  if (tensor->dtype != BURIN_DTYPE_STRING)
+    return g_compute_checksum_for_data(G_CHECKSUM_MD5, tensor->data,
+                                       burin_tensor_get_bytes(tensor));
+  g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_MD5);
+  for (gint64 i = 0; i < tensor->count; i++) {
+    const BurinString *string = burin_tensor_get_string(tensor, i);
+    add_bytes(sum, string->text, string->length);
+  }
+  return g_strdup(g_checksum_get_string(sum));
+}
+
 /* One walk serves both to collect and to replace, so that the two orders cannot differ. */
 typedef struct {
   GPtrArray *weights;

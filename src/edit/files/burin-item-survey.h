@@ -18,6 +18,9 @@ BurinItemPrint burin_item_print_take(gpointer item, GHashTable *new_names);
 void burin_item_print_clear(BurinItemPrint *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BurinItemPrint, burin_item_print_clear)
 
+/* A checksum of the content; "" if that cannot be read. */
+char *burin_weight_dup_sum(BurinWeight *weight);
+
 /* Adds its dense weights to @weights, borrowed, in an order that saving does not change. */
 void burin_item_collect_weights(gpointer item, GPtrArray *weights);
 /* Gives it other ones in that order, from @next on. Returns the place after the last one taken. */

@@ -208,6 +208,35 @@ put_back_known_weights(Patcher *self, GVariant *sources)
 }
 
 static gboolean
+check_lost_weights(Patcher *self, GVariant *sums)
+{
+  if (g_variant_n_children(sums) != self->removed_weights->len)
+    return fail_as_damaged(self->error);
+  for (guint i = 0; i < self->removed_weights->len; i++) {
+    const char *expected;
+    const char *label;
+    g_variant_get_child(sums, i, "(&s^&ay)", &expected, &label);
+    if (*expected == '\0')
+      continue;
+    g_autofree char *sum = burin_weight_dup_sum(self->removed_weights->pdata[i]);
+    if (!g_str_equal(sum, expected))
+      return fail_as_conflict(self, label);
+  }
+  return TRUE;
+}
+
+static gboolean
+check_nodes(Patcher *self, const char *expected)
+{
+  if (*expected == '\0')
+    return TRUE;
+  g_autofree char *sum = burin_model_dup_nodes_sum(self->model);
+  return g_str_equal(sum, expected) ||
+         burin_fail(self->error,
+                    _("a change of opset was saved and undone, but the nodes have changed since"));
+}
+
+static gboolean
 patch_lists(Patcher *self, GVariant *lists)
 {
   if (g_variant_n_children(lists) != BURIN_PATCH_N_LISTS)
@@ -237,12 +266,16 @@ patch_texts(Patcher *self, GVariant *texts)
   GVariantIter iter;
   gboolean of_graph;
   guint field;
+  const char *old_text;
   const char *text;
   g_variant_iter_init(&iter, texts);
-  while (g_variant_iter_next(&iter, "(bu^&ay)", &of_graph, &field, &text)) {
+  while (g_variant_iter_next(&iter, "(bu^&ay^&ay)", &of_graph, &field, &old_text, &text)) {
     if (field >= BURIN_N_TEXTS)
       return fail_as_damaged(self->error);
     gpointer object = of_graph ? (gpointer)burin_model_get_graph(self->model) : self->model;
+    const char *present = burin_object_get_text(object, field);
+    if (*present != '\0' && !g_str_equal(present, old_text) && !g_str_equal(present, text))
+      return fail_as_conflict(self, old_text);
     burin_object_set_text(object, field, text);
   }
   return TRUE;
@@ -255,7 +288,7 @@ dup_patched_table(BurinEntries *present, GVariant *table)
 {
   g_autoptr(GVariant) entries = NULL;
   g_autofree const char **changed_keys = NULL;
-  g_variant_get(table, "(@a(ayayx)^a&ay)", &entries, &changed_keys);
+  g_variant_get(table, "(@a(ayayx)^a&ay*)", &entries, &changed_keys, NULL);
   if (changed_keys[0] == NULL && g_variant_n_children(entries) == 0)
     return burin_entries_ref(present);
 
@@ -281,12 +314,42 @@ dup_patched_table(BurinEntries *present, GVariant *table)
 }
 
 static gboolean
+has_entry(GVariant *entries, const BurinEntry *wanted)
+{
+  GVariantIter iter;
+  BurinEntry entry;
+  g_variant_iter_init(&iter, entries);
+  while (g_variant_iter_next(&iter, "(^&ay^&ayx)", &entry.key, &entry.text, &entry.number))
+    if (g_str_equal(entry.key, wanted->key) && burin_patch_entries_agree(&entry, wanted))
+      return TRUE;
+  return FALSE;
+}
+
+/* An entry that the patch changes must still be the old one, or else the new one already. */
+static gboolean
+check_table(Patcher *self, BurinEntries *present, GVariant *table)
+{
+  g_autoptr(GVariant) entries = NULL;
+  g_autoptr(GVariant) old_entries = NULL;
+  g_autofree const char **changed_keys = NULL;
+  g_variant_get(table, "(*^a&ay*)", &entries, &changed_keys, &old_entries);
+  for (const char **key = changed_keys; *key != NULL; key++) {
+    const BurinEntry *entry = burin_entries_find(present, *key);
+    if (entry != NULL && !has_entry(old_entries, entry) && !has_entry(entries, entry))
+      return fail_as_conflict(self, **key != '\0' ? *key : "ai.onnx");
+  }
+  return TRUE;
+}
+
+static gboolean
 patch_tables(Patcher *self, GVariant *tables)
 {
   if (g_variant_n_children(tables) != BURIN_PATCH_N_TABLES)
     return fail_as_damaged(self->error);
   for (BurinPatchTable which = 0; which < BURIN_PATCH_N_TABLES; which++) {
     g_autoptr(GVariant) table = g_variant_get_child_value(tables, which);
+    if (!check_table(self, burin_model_get_patched_table(self->model, which), table))
+      return FALSE;
     g_autoptr(BurinEntries) entries =
         dup_patched_table(burin_model_get_patched_table(self->model, which), table);
     if (which == BURIN_PATCH_OPSETS)
@@ -340,10 +403,13 @@ burin_model_patch_apply(BurinModel *patch, BurinModel *model, GError **error)
   g_autoptr(GVariant) renames = NULL;
   g_autoptr(GVariant) lists = NULL;
   g_autoptr(GVariant) weights = NULL;
+  g_autoptr(GVariant) lost_weights = NULL;
   g_autoptr(GVariant) texts = NULL;
   g_autoptr(GVariant) tables = NULL;
   g_autoptr(GVariant) rest = NULL;
-  g_variant_get(instructions, "(******)", &renames, &lists, &weights, &texts, &tables, &rest);
+  const char *nodes_sum;
+  g_variant_get(instructions, "(******&s*)", &renames, &lists, &weights, &lost_weights, &texts,
+                &tables, &nodes_sum, &rest);
 
   g_autoptr(GHashTable) values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr(GPtrArray) removed_weights = g_ptr_array_new();
@@ -355,7 +421,8 @@ burin_model_patch_apply(BurinModel *patch, BurinModel *model, GError **error)
                   .added_items = added_items,
                   .error = error};
   int n_faults_before = burin_model_count_naming_faults(model);
-  return rename_values(&self, renames) && patch_lists(&self, lists) &&
+  return check_nodes(&self, nodes_sum) && rename_values(&self, renames) &&
+         patch_lists(&self, lists) && check_lost_weights(&self, lost_weights) &&
          put_back_known_weights(&self, weights) && patch_texts(&self, texts) &&
          patch_tables(&self, tables) && patch_rest(&self, rest, n_faults_before);
 }

@@ -17,16 +17,21 @@ G_BEGIN_DECLS
 #define BURIN_PATCH_LISTS "a(a(ssuay)au)"
 /* For each weight of the added items: which weight of the removed ones it stands for, or -1. */
 #define BURIN_PATCH_WEIGHTS "ai"
-/* Changed texts of the model, or of its main graph if the flag is set: flag, BurinText, text. */
-#define BURIN_PATCH_TEXTS "a(buay)"
-/* For each table: all its new entries, and the keys that have changed. */
-#define BURIN_PATCH_TABLES "a(a(ayayx)aay)"
+/* For each weight of the removed items: its checksum, or "" if it lives on; and a label. */
+#define BURIN_PATCH_LOST_WEIGHTS "a(say)"
+/* Changed texts of the model, or of its main graph if the flag is set: flag, BurinText, old, new.
+ */
+#define BURIN_PATCH_TEXTS "a(buayay)"
+/* For each table: all its new entries, the keys that have changed, and their old entries. */
+#define BURIN_PATCH_TABLES "a(a(ayayx)aaya(ayayx))"
+/* If the version of an opset changes, a checksum of all the nodes, which it bears on; or "". */
+#define BURIN_PATCH_NODES_SUM "s"
 /* The new IR version and model version, where they have changed. Then how many faults of naming the
  * patch is meant to add, and whether the nodes are meant to be in a valid order. */
 #define BURIN_PATCH_REST "(mxmxib)"
 #define BURIN_PATCH_INSTRUCTIONS                                                                   \
-  "(" BURIN_PATCH_RENAMES BURIN_PATCH_LISTS BURIN_PATCH_WEIGHTS BURIN_PATCH_TEXTS                  \
-      BURIN_PATCH_TABLES BURIN_PATCH_REST ")"
+  "(" BURIN_PATCH_RENAMES BURIN_PATCH_LISTS BURIN_PATCH_WEIGHTS BURIN_PATCH_LOST_WEIGHTS           \
+      BURIN_PATCH_TEXTS BURIN_PATCH_TABLES BURIN_PATCH_NODES_SUM BURIN_PATCH_REST ")"
 
 typedef enum {
   BURIN_PATCH_INPUTS,
@@ -54,6 +59,7 @@ gboolean burin_patch_entries_agree(const BurinEntry *a, const BurinEntry *b);
 GPtrArray *burin_model_dup_outer_values(BurinModel *model);
 /* How many of those are read but not defined, or are defined under a name that is taken. */
 int burin_model_count_naming_faults(BurinModel *model);
+char *burin_model_dup_nodes_sum(BurinModel *model);
 /* A copy for @cloner's target of an item of any list. */
 gpointer burin_patch_copy_item(BurinCloner *cloner, gpointer item);
 

@@ -86,6 +86,17 @@ burin_model_count_naming_faults(BurinModel *model)
   return count;
 }
 
+char *
+burin_model_dup_nodes_sum(BurinModel *model)
+{
+  g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_MD5);
+  BURIN_FOR_EACH (BurinNode, node, burin_model_get_patched_list(model, BURIN_PATCH_NODES)) {
+    g_auto(BurinItemPrint) print = burin_item_print_take(node, NULL);
+    g_checksum_update(sum, (const guchar *)print.meaning, -1);
+  }
+  return g_strdup(g_checksum_get_string(sum));
+}
+
 gpointer
 burin_patch_copy_item(BurinCloner *cloner, gpointer item)
 {
@@ -106,6 +117,8 @@ typedef struct {
   GHashTable *new_names; /* from values of @from to their names in @to */
   BurinCloner cloner;    /* into the patch */
   GPtrArray *removed_weights;
+  GPtrArray *weight_labels; /* of the items that those were in */
+  GHashTable *reused_weights;
   GPtrArray *added_items; /* the patch's own */
 } PatchMaker;
 
@@ -242,6 +255,8 @@ find_removals(PatchMaker *maker, BurinPatchList which, gboolean *is_kept)
     g_variant_builder_add(&removals, "(ssu^ay)", print->meaning, print->notes, n_before,
                           get_label(burin_list_at(list, i)));
     burin_item_collect_weights(burin_list_at(list, i), maker->removed_weights);
+    while (maker->weight_labels->len < maker->removed_weights->len)
+      g_ptr_array_add(maker->weight_labels, (gpointer)get_label(burin_list_at(list, i)));
   }
   return g_variant_builder_end(&removals);
 }
@@ -306,12 +321,28 @@ leave_out_known_weights(PatchMaker *maker)
     for (guint j = 0; j < weights->len; j++) {
       int source = (int)GPOINTER_TO_UINT(g_hash_table_lookup(known, weights->pdata[j])) - 1;
       g_variant_builder_add(&sources, "i", source);
-      if (source >= 0)
-        weights->pdata[j] = stand_in;
+      if (source < 0)
+        continue;
+      g_hash_table_add(maker->reused_weights, GINT_TO_POINTER(source));
+      weights->pdata[j] = stand_in;
     }
     burin_item_replace_weights(maker->added_items->pdata[i], weights, 0);
   }
   return g_variant_builder_end(&sources);
+}
+
+static GVariant *
+sum_lost_weights(PatchMaker *maker)
+{
+  GVariantBuilder sums;
+  g_variant_builder_init(&sums, G_VARIANT_TYPE(BURIN_PATCH_LOST_WEIGHTS));
+  for (guint i = 0; i < maker->removed_weights->len; i++) {
+    g_autofree char *sum = g_hash_table_contains(maker->reused_weights, GUINT_TO_POINTER(i))
+                               ? g_strdup("")
+                               : burin_weight_dup_sum(maker->removed_weights->pdata[i]);
+    g_variant_builder_add(&sums, "(s^ay)", sum, maker->weight_labels->pdata[i]);
+  }
+  return g_variant_builder_end(&sums);
 }
 
 static void
@@ -320,7 +351,8 @@ add_changed_texts(GVariantBuilder *texts, gpointer from, gpointer to)
   for (BurinText field = 0; field < BURIN_N_TEXTS; field++) {
     const char *text = burin_object_get_text(to, field);
     if (!g_str_equal(burin_object_get_text(from, field), text))
-      g_variant_builder_add(texts, "(bu^ay)", BURIN_IS_GRAPH(to), field, text);
+      g_variant_builder_add(texts, "(bu^ay^ay)", BURIN_IS_GRAPH(to), field,
+                            burin_object_get_text(from, field), text);
   }
 }
 
@@ -334,23 +366,50 @@ compare_texts(BurinModel *from, BurinModel *to)
   return g_variant_builder_end(&texts);
 }
 
+static void
+add_entry(GVariantBuilder *entries, const BurinEntry *entry)
+{
+  g_variant_builder_add(entries, "(^ay^ayx)", entry->key, entry->text, entry->number);
+}
+
 static GVariant *
 compare_table(const BurinEntries *from, const BurinEntries *to)
 {
   GVariantBuilder entries;
   GVariantBuilder changed_keys;
+  GVariantBuilder old_entries;
   g_variant_builder_init(&entries, G_VARIANT_TYPE("a(ayayx)"));
   g_variant_builder_init(&changed_keys, G_VARIANT_TYPE("aay"));
-  for (guint i = 0; i < burin_entries_length(from); i++)
-    if (burin_entries_find(to, from->at[i].key) == NULL)
-      g_variant_builder_add(&changed_keys, "^ay", from->at[i].key);
-  for (guint i = 0; !burin_entries_equal(from, to) && i < burin_entries_length(to); i++) {
+  g_variant_builder_init(&old_entries, G_VARIANT_TYPE("a(ayayx)"));
+  gboolean differs = !burin_entries_equal(from, to);
+  for (guint i = 0; differs && i < burin_entries_length(from); i++) {
+    const BurinEntry *entry = &from->at[i];
+    const BurinEntry *later = burin_entries_find(to, entry->key);
+    if (later == NULL)
+      g_variant_builder_add(&changed_keys, "^ay", entry->key);
+    if (entry == burin_entries_find(from, entry->key) && !burin_patch_entries_agree(entry, later))
+      add_entry(&old_entries, entry);
+  }
+  for (guint i = 0; differs && i < burin_entries_length(to); i++) {
     const BurinEntry *entry = &to->at[i];
-    g_variant_builder_add(&entries, "(^ay^ayx)", entry->key, entry->text, entry->number);
+    add_entry(&entries, entry);
     if (!burin_patch_entries_agree(burin_entries_find(from, entry->key), entry))
       g_variant_builder_add(&changed_keys, "^ay", entry->key);
   }
-  return g_variant_new("(a(ayayx)aay)", &entries, &changed_keys);
+  return g_variant_new("(a(ayayx)aaya(ayayx))", &entries, &changed_keys, &old_entries);
+}
+
+/* Another version may give a node that the patch knows nothing of another meaning. */
+static GVariant *
+sum_nodes_if_opsets_change(BurinModel *from, BurinModel *to)
+{
+  BurinEntries *opsets = burin_model_get_opsets(from);
+  for (guint i = 0; i < burin_entries_length(opsets); i++) {
+    const BurinEntry *later = burin_opsets_find(burin_model_get_opsets(to), opsets->at[i].key);
+    if (later != NULL && later->number != opsets->at[i].number)
+      return g_variant_new_take_string(burin_model_dup_nodes_sum(from));
+  }
+  return g_variant_new_string("");
 }
 
 static GVariant *
@@ -392,21 +451,27 @@ burin_model_patch_new(BurinModel *from, BurinModel *to)
   g_autoptr(GHashTable) new_names = g_hash_table_new(NULL, NULL);
   g_autoptr(GPtrArray) removed_weights = g_ptr_array_new();
   g_autoptr(GPtrArray) added_items = g_ptr_array_new();
+  g_autoptr(GPtrArray) weight_labels = g_ptr_array_new();
+  g_autoptr(GHashTable) reused_weights = g_hash_table_new(NULL, NULL);
   PatchMaker maker = {.from = from,
                       .to = to,
                       .new_names = new_names,
                       .removed_weights = removed_weights,
+                      .weight_labels = weight_labels,
+                      .reused_weights = reused_weights,
                       .added_items = added_items};
   burin_cloner_init(&maker.cloner, patch);
   maker.cloner.keeps_names = TRUE;
 
-  GVariant *parts[6];
+  GVariant *parts[8];
   parts[0] = find_renames(&maker);
   parts[1] = compare_lists(&maker);
   parts[2] = leave_out_known_weights(&maker);
-  parts[3] = compare_texts(from, to);
-  parts[4] = compare_tables(from, to);
-  parts[5] = compare_rest(from, to);
+  parts[3] = sum_lost_weights(&maker);
+  parts[4] = compare_texts(from, to);
+  parts[5] = compare_tables(from, to);
+  parts[6] = sum_nodes_if_opsets_change(from, to);
+  parts[7] = compare_rest(from, to);
   burin_cloner_clear(&maker.cloner);
 
   g_autoptr(GVariant) instructions =

@@ -52,6 +52,7 @@ burin_builder_look_up(BurinBuilder *self, const char *name, BurinOutcome *operan
   for (BurinNamespace *scope = self->scope; scope; scope = scope->outer) {
     BurinOutcome *bound = scope->names ? g_hash_table_lookup(scope->names, name) : NULL;
     BurinValue *value = scope->names ? NULL : burin_graph_find_value(scope->graph, name);
+    burin_imports_note_target(self->scanner->imports, value);
     if (bound || value) {
       *operand = bound ? *bound : (BurinOutcome){value};
       return TRUE;

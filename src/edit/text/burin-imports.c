@@ -2,6 +2,7 @@
 #include "edit/text/burin-imports.h"
 
 #include "edit/surgery/burin-surgery.h"
+#include "io/burin-disk-file.h"
 #include "io/burin-output-file.h"
 #include "io/onnx/burin-model-file.h"
 
@@ -11,6 +12,8 @@
 struct _BurinImports {
   GPtrArray *keys;
   GPtrArray *models;
+  GPtrArray *marks;
+  GArray *targets;
 };
 
 BurinImports *
@@ -19,6 +22,8 @@ burin_imports_new(void)
   BurinImports *self = g_atomic_rc_box_new(BurinImports);
   self->keys = g_ptr_array_new_with_free_func(g_free);
   self->models = g_ptr_array_new_with_free_func(g_object_unref);
+  self->marks = g_ptr_array_new_with_free_func(g_free);
+  self->targets = g_array_new(FALSE, FALSE, sizeof(BurinEditTarget));
   return self;
 }
 
@@ -34,6 +39,8 @@ clear_imports(gpointer data)
   BurinImports *self = data;
   g_ptr_array_unref(self->keys);
   g_ptr_array_unref(self->models);
+  g_ptr_array_unref(self->marks);
+  g_array_unref(self->targets);
 }
 
 void
@@ -47,7 +54,7 @@ burin_imports_copy(BurinImports *self)
 {
   BurinImports *copy = burin_imports_new();
   for (guint i = 0; i < self->keys->len; i++)
-    burin_imports_add(copy, self->keys->pdata[i], self->models->pdata[i]);
+    burin_imports_add(copy, self->keys->pdata[i], self->models->pdata[i], self->marks->pdata[i]);
   return copy;
 }
 
@@ -69,17 +76,79 @@ burin_imports_get_model(BurinImports *self, guint index)
   return self->models->pdata[index];
 }
 
+const char *
+burin_imports_get_mark(BurinImports *self, guint index)
+{
+  return self->marks->pdata[index];
+}
+
 void
-burin_imports_add(BurinImports *self, const char *key, BurinModel *model)
+burin_imports_add(BurinImports *self, const char *key, BurinModel *model, const char *mark)
 {
   g_ptr_array_add(self->keys, g_strdup(key));
   g_ptr_array_add(self->models, burin_model_snapshot(model));
+  g_ptr_array_add(self->marks, g_strdup(mark));
+}
+
+static char *
+dup_present_mark(const char *key)
+{
+  struct stat status;
+  return g_path_is_absolute(key) && stat(key, &status) == 0 ? burin_status_dup_mark(&status) : NULL;
+}
+
+static void
+add_from_file(BurinImports *self, const char *key, BurinModel *model)
+{
+  g_autofree char *mark = dup_present_mark(key);
+  burin_imports_add(self, key, model, mark);
+}
+
+gboolean
+burin_imports_is_as_read(BurinImports *self, guint index)
+{
+  g_autofree char *mark = dup_present_mark(self->keys->pdata[index]);
+  return mark != NULL && g_strcmp0(mark, self->marks->pdata[index]) == 0;
+}
+
+const GArray *
+burin_imports_get_targets(BurinImports *self)
+{
+  return self->targets;
+}
+
+gpointer
+burin_imports_note_target(BurinImports *self, gpointer object)
+{
+  if (self == NULL || object == NULL)
+    return object;
+  /* A node may have been named by its place, or by its output. */
+  BurinEditTarget target = {.id = burin_object_get_id(object)};
+  if (BURIN_IS_NODE(object))
+    target.label_hash = g_str_hash(burin_node_get_label(object));
+  else if (BURIN_IS_GRAPH(object) && burin_graph_get_owner(object) != NULL)
+    target.label_hash = g_str_hash(burin_node_get_label(burin_graph_get_owner(object)));
+  g_array_append_val(self->targets, target);
+  return object;
+}
+
+char *
+burin_imports_dup_path(BurinImports *self, const char *folder, const char *word)
+{
+  if (g_path_is_absolute(word) ||
+      (self != NULL && g_ptr_array_find_with_equal_func(self->keys, word, g_str_equal, NULL)))
+    return g_strdup(word);
+  g_autofree char *path = folder != NULL ? g_build_filename(folder, word, NULL) : g_strdup(word);
+  if (self == NULL || g_path_is_absolute(path))
+    return g_steal_pointer(&path);
+  g_autofree char *current = g_get_current_dir();
+  return g_build_filename(current, path, NULL);
 }
 
 void
 burin_imports_attach_to_step(BurinImports *self, BurinModel *model)
 {
-  if (self != NULL && self->keys->len > 0)
+  if (self != NULL && self->keys->len + self->targets->len > 0)
     burin_model_attach_to_step(model, burin_imports_ref(self), (GDestroyNotify)burin_imports_unref);
 }
 
@@ -154,7 +223,7 @@ burin_imports_keep_model(BurinImports *self, const char *key, BurinModel *model,
     return g_object_ref(model);
   BurinModel *kept = move_to_nameless_files(model, cancellable, error);
   if (kept != NULL)
-    burin_imports_add(self, key, kept);
+    add_from_file(self, key, kept);
   return kept;
 }
 
@@ -171,6 +240,6 @@ burin_imports_keep_weight(BurinImports *self, const char *key, BurinWeight *weig
   BurinValue *value = burin_value_new(holder, "import");
   burin_value_set_weight(value, kept);
   burin_list_append(burin_graph_get_initializers(burin_model_get_graph(holder)), value);
-  burin_imports_add(self, key, holder);
+  add_from_file(self, key, holder);
   return kept;
 }

@@ -1,6 +1,8 @@
-/* What one edit has read from files, kept so that it can be made again with the same values after
- * those files have changed or gone. Each import is a model, under the word by which the script
- * names its file. A tensor is kept as a model with that one weight.
+/* What one edit has taken from outside its own text, kept so that it can be made again alike.
+ *
+ * First, the content of the files that it read, which may change or go. Each is a model, under the
+ * file's path; a tensor is kept as a model with that one weight. Second, the objects that its names
+ * stood for, as in a changed model the same names may stand for others.
  *
  * One thread fills it while the edit runs. After that it does not change, and any may read it. */
 #pragma once
@@ -15,14 +17,26 @@ BurinImports *burin_imports_new(void);
 BurinImports *burin_imports_ref(BurinImports *self);
 void burin_imports_unref(BurinImports *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(BurinImports, burin_imports_unref)
-/* With the same content, for an edit that may add to it. */
+/* With the same files and no targets, for making the edit again. */
 BurinImports *burin_imports_copy(BurinImports *self);
 
 guint burin_imports_get_count(BurinImports *self);
 const char *burin_imports_get_key(BurinImports *self, guint index);
 /* A snapshot. */
 BurinModel *burin_imports_get_model(BurinImports *self, guint index);
-void burin_imports_add(BurinImports *self, const char *key, BurinModel *model);
+/* The burin_status_dup_mark() of the file when it was read, or NULL. */
+const char *burin_imports_get_mark(BurinImports *self, guint index);
+void burin_imports_add(BurinImports *self, const char *key, BurinModel *model, const char *mark);
+/* Whether a script that names this file would still read the same from it. */
+gboolean burin_imports_is_as_read(BurinImports *self, guint index);
+
+typedef struct {
+  guint id;
+  guint label_hash;
+} BurinEditTarget;
+
+/* Of BurinEditTarget, in the order in which the edit named them. */
+const GArray *burin_imports_get_targets(BurinImports *self);
 
 /* A step of the history carries what it read. @self may be NULL, and so may the result. */
 void burin_imports_attach_to_step(BurinImports *self, BurinModel *model);
@@ -35,6 +49,11 @@ gboolean burin_imports_is_held_key(const char *key);
 
 /* The rest is for commands. It takes NULL for @self, which keeps nothing, and gives new references.
  * A command first asks for what is kept, and only then reads the file and has that kept. */
+/* Returns @object, which may be NULL. */
+gpointer burin_imports_note_target(BurinImports *self, gpointer object);
+/* The path to read for a word of a script in @folder, which may be NULL. If files are being kept
+ * it is also their key, and absolute, so that the history means the same file wherever it goes. */
+char *burin_imports_dup_path(BurinImports *self, const char *folder, const char *word);
 BurinModel *burin_imports_dup_model(BurinImports *self, const char *key);
 BurinWeight *burin_imports_dup_weight(BurinImports *self, const char *key);
 /* Each gives what the command should go on with: the same content, but with no tie to the file that

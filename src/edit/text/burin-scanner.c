@@ -1,6 +1,7 @@
 /* Reads the tokens of the text form, and words errors with their place. */
 #include "edit/text/burin-scanner.h"
 
+#include "base/burin-quoting.h"
 #include "tensor/burin-format.h"
 
 #include <string.h>
@@ -48,6 +49,34 @@ static gboolean
 starts_character(char byte)
 {
   return (byte & 0xc0) != 0x80;
+}
+
+void
+burin_scanner_respell(BurinScanner *self, const char *quote, const char *content)
+{
+  if (!self->respellings)
+    self->respellings = burin_scanner_keep(self, g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                                           (GDestroyNotify)g_hash_table_unref);
+  g_hash_table_insert(self->respellings, (gpointer)quote, g_strdup(content));
+}
+
+char *
+burin_scanner_dup_respelt(BurinScanner *self, const char *start, const char *end)
+{
+  if (!self->respellings)
+    return g_strndup(start, end - start);
+  GString *text = g_string_new(NULL);
+  for (const char *at = start; at < end;) {
+    const char *content = *at == '"' ? g_hash_table_lookup(self->respellings, at) : NULL;
+    if (!content) {
+      g_string_append_c(text, *at++);
+      continue;
+    }
+    g_autoptr(GString) old_content = g_string_new(NULL);
+    at = burin_read_quoted(at, old_content);
+    burin_append_quoted(text, content, -1);
+  }
+  return g_string_free(text, FALSE);
 }
 
 guint

@@ -19,6 +19,7 @@ typedef struct {
   gboolean is_extended;
   GError *error;
   GArray *kept;
+  GHashTable *respellings;   /* from the places of quoted strings to their new content; or NULL */
   BurinImports *imports;     /* may be NULL */
   GCancellable *cancellable; /* may be NULL */
 } BurinScanner;
@@ -31,6 +32,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BurinScanner, burin_scanner_clear)
 gpointer burin_scanner_keep(BurinScanner *self, gpointer pointer, GDestroyNotify destroy);
 #define burin_scanner_new0(self, Type) ((Type *)burin_scanner_keep(self, g_new0(Type, 1), g_free))
 GPtrArray *burin_scanner_new_array(BurinScanner *self);
+
+/* The text between two places, with other content for the quoted strings that were respelt. */
+void burin_scanner_respell(BurinScanner *self, const char *quote, const char *content);
+char *burin_scanner_dup_respelt(BurinScanner *self, const char *start, const char *end);
 
 guint burin_scanner_get_line(BurinScanner *self, const char *at);
 /* Gives the message a line, a column and a caret. Returns FALSE. */
