@@ -3,9 +3,9 @@
 
 #include "run/burin-process.h"
 
+#include "ops/loops/burin-blas-threads.h"
 #include "run/burin-runner.h"
 
-#include <cblas.h>
 #include <malloc.h>
 #include <signal.h>
 #include <sys/resource.h>
@@ -47,9 +47,7 @@ burin_tune_process(void)
 {
   keep_memory_between_runs();
   allow_many_open_files();
-  /* Burin shares products out among its own threads, and those of OpenBLAS would spin against them.
-   */
-  openblas_set_num_threads(1);
+  burin_blas_use_one_thread();
   /* A limit on file sizes is then a failed write, like a full disk. */
   signal(SIGXFSZ, SIG_IGN);
 }

@@ -4,6 +4,6 @@ run_lib = static_library('burin-run',
   'burin-runner.c',
   'burin-store.c',
   'burin-unknown-operators.c',
-  dependencies: [analysis_dep, blas_dep],
+  dependencies: analysis_dep,
 )
 run_dep = declare_dependency(link_with: run_lib, dependencies: analysis_dep)
