@@ -30,6 +30,7 @@ typedef struct {
   GCancellable *cancellable;
   BurinEditProgressFunc progress;
   gpointer progress_data;
+  gboolean force; /* as if each verb that has the option --force were given it */
 } BurinScriptOptions;
 
 /* Applies the commands of @script, one a line, as one step of the history, or else none of them.
