@@ -48,6 +48,6 @@ edit_lib = static_library('burin-edit',
   'commands/burin-edit.c',
   'commands/burin-request.c',
   'commands/burin-verb.c',
-  dependencies: [analysis_dep, io_dep],
+  dependencies: [inputs_dep],
 )
-edit_dep = declare_dependency(link_with: edit_lib, dependencies: [analysis_dep, io_dep])
+edit_dep = declare_dependency(link_with: edit_lib, dependencies: [inputs_dep])

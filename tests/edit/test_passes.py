@@ -18,9 +18,11 @@ from edit_testing import (
 )
 from suite_exceptions import EXCEPTIONS, UNSOUND
 
-PASSES = [
+LISTED = [
     line.split()[0] for line in cli("rewrite", "--list").stdout.splitlines() if line[0] != " "
 ]
+# Those that change element types are in test_precision.py.
+PASSES = [name for name in LISTED if name not in ("float16", "bfloat16", "float32")]
 
 
 def numbers(*shape):
@@ -31,7 +33,7 @@ def source(inputs, body, outputs="y", opset=20):
     return f'<opset_import: ["": {opset}]> g ({inputs}) => ({outputs}) {{\n{body}\n}}'
 
 
-@pytest.mark.parametrize("name", sorted(set(PASSES) - {"float16"}))
+@pytest.mark.parametrize("name", PASSES)
 def test_backend_suite_keeps_its_results(editor, name):
     wrong = []
     firsts = [99, 1, 0] if name in ("simplify", "fold-constants") else [1]
@@ -50,18 +52,6 @@ def test_backend_suite_keeps_its_results(editor, name):
             except Exception as error:
                 wrong.append(f"{case.name} from {first}: {str(error)[:300]}")
     assert not wrong, "\n".join(wrong)
-
-
-def test_backend_suite_stays_valid_in_float16(editor):
-    converted = 0
-    for case, original, full_feed, _ in runnable_cases():
-        model, _ = with_constant_inputs(original, full_feed, 1)
-        edited = editor.valid(model, "pass float16")
-        converted += editor.changed
-        assert [info.type for info in edited.graph.output] == [
-            info.type for info in model.graph.output
-        ], case.name
-    assert converted > 500
 
 
 IMAGE = "float[N,2,5,5] x"
@@ -231,8 +221,7 @@ def test_passes_reach_into_subgraphs_and_functions(editor, name):
     edited = editor.valid(model, f"pass {name}")
     for flag in True, False:
         feed = random_feed(model) | {"c": np.array(flag)}
-        tolerance = 1e-2 if name == "float16" else 1e-5
-        assert_close(run(edited, feed), run(model, feed), tolerance, tolerance)
+        assert_close(run(edited, feed), run(model, feed), 1e-5, 1e-5)
     text = onnx.printer.to_text(edited)
     assert ("Gemm" in text) == (name in ("simplify", "fuse-gemm"))
     assert ("Exp" in text) == (name not in ("simplify", "fold-constants"))
@@ -263,33 +252,6 @@ def test_equal_initializers_merge(editor):
     assert [
         tensor.name for tensor in editor.valid(text, "pass merge-initializers").graph.initializer
     ] == ["a", "c"]
-
-
-def test_float16_reports_overflow_and_spares_sizes(editor, tmp_path):
-    body = f"""scaled = x @ {numbers(40, 40)} * 1e5
-        masked = Where(x > 0, x, -3e38)
-        size = Cast(Cast(Size(x), to=float) * 1001 + 1, to=int64)"""
-    path, out = tmp_path / "in.onnx", tmp_path / "out.onnx"
-    editor.ask(source("float[N,40] x", body, "scaled, masked, size"), path, "")
-    report = cli("rewrite", path, "-o", out, "--pass", "float16").stderr
-    assert "stay float32" in report and "clamped" in report
-    model, edited = onnx.load(path), onnx.load(out)
-    onnx.checker.check_model(edited, full_check=True)
-    assert [tensor.data_type for tensor in edited.graph.initializer if tensor.dims == [40, 40]] == [
-        10
-    ]
-    feed = random_feed(model)
-    scaled, masked, size = run(edited, feed)
-    assert_close(scaled / 1e5, run(model, feed)[0] / 1e5, 1e-2, 1e-2)
-    assert (masked.min(), size) == (-65504, 120121)
-
-
-def test_float16_can_take_the_inputs_and_outputs_along(editor):
-    edited = editor.valid(
-        source("float[N] x", "y = Relu(x) + 1"), "pass float16:keep-io-types=false"
-    )
-    assert operators(edited) == ["Relu", "Add"]
-    assert_close(run(edited, {"x": np.float16([-1, 2])}), [np.float16([1, 3])])
 
 
 @pytest.mark.parametrize("word", ["simplfy", "simplify:depth=1", "fold-constants:max-growth=x"])

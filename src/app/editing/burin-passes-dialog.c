@@ -79,14 +79,14 @@ show_outcome(BurinPassesDialog *self, const char *outcome, BurinDraft *draft)
   g_clear_pointer(&self->draft, burin_draft_unref);
   self->draft = draft != NULL ? burin_draft_ref(draft) : NULL;
   burin_label_set_plain(self->outcome, outcome);
-  gtk_widget_set_sensitive(self->confirm, changes != NULL && changes->len > 0);
+  gtk_widget_set_sensitive(self->confirm, changes != NULL && burin_pass_changes_count(changes) > 0);
 }
 
 static void
 show_draft(BurinPassesDialog *self, BurinDraft *draft)
 {
   const GPtrArray *notices = draft->report->notices;
-  guint count = draft->report->changes->len;
+  guint count = burin_pass_changes_count(draft->report->changes);
   g_autoptr(GString) outcome = g_string_new(NULL);
 
   if (count > 0)

@@ -167,7 +167,8 @@ run_pass(BurinRequest *request)
                               .notices = script->notices,
                               .cancellable = script->cancellable,
                               .progress = script->progress,
-                              .progress_data = script->progress_data};
+                              .progress_data = script->progress_data,
+                              .samples = script->samples};
   return nodes && burin_model_rewrite(request->model, request->words[0], chosen ? nodes : NULL,
                                       &watcher, request->error);
 }

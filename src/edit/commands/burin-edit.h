@@ -27,6 +27,7 @@ typedef struct {
   GPtrArray *changes; /* receives what passes did, from burin_pass_changes_new() */
   BurinEditSelection *selection;
   BurinImports *imports; /* stands in for the files that it has, and keeps the others once read */
+  const BurinInputSetup *samples; /* inputs on which a pass may measure the model */
   GCancellable *cancellable;
   BurinEditProgressFunc progress;
   gpointer progress_data;

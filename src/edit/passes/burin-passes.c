@@ -142,7 +142,7 @@ static const PassDefinition passes[] = {
     {{"fuse-gelu", N_("Find Gelu where it is spelt out; needs opset 20")},
      RULES(burin_rule_fuse_gelu)},
     {{"float16", N_("Compute in float16 wherever float32 is not needed"),
-      OPTIONS(&keep_io_types, &keep)},
+      OPTIONS(&keep_io_types, &keep), .uses_samples = TRUE},
      NULL,
      burin_rewrite_to_float16},
 };
@@ -164,6 +164,15 @@ GPtrArray *
 burin_pass_changes_new(void)
 {
   return g_ptr_array_new_with_free_func(free_change);
+}
+
+guint
+burin_pass_changes_count(const GPtrArray *changes)
+{
+  guint count = 0;
+  for (guint i = 0; i < changes->len; i++)
+    count += !((const BurinPassChange *)changes->pdata[i])->is_kept;
+  return count;
 }
 
 static const PassDefinition *

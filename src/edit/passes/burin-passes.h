@@ -1,7 +1,7 @@
 /* Rewrites of a model that keep what it computes. The command `pass` applies one as an edit. */
 #pragma once
 
-#include "model/burin-model.h"
+#include "inputs/burin-inputs.h"
 
 G_BEGIN_DECLS
 
@@ -18,6 +18,7 @@ typedef struct {
   const char *name;
   const char *summary;                   /* for gettext() */
   const BurinPassOption *const *options; /* ends in NULL; may be NULL */
+  gboolean uses_samples;                 /* it decides better with sample inputs */
 } BurinPassInfo;
 
 /* NULL past the last. */
@@ -25,10 +26,13 @@ const BurinPassInfo *burin_pass_info_at(guint index);
 
 typedef struct {
   guint node_id;
-  char *text; /* "conv1 (Conv): takes in the BatchNormalization after it" */
+  char *text;       /* "conv1 (Conv): takes in the BatchNormalization after it" */
+  gboolean is_kept; /* the node is left as it was, and the text says why */
 } BurinPassChange;
 
 GPtrArray *burin_pass_changes_new(void);
+/* Without the nodes that are only kept. */
+guint burin_pass_changes_count(const GPtrArray *changes);
 
 typedef void (*BurinEditProgressFunc)(double fraction, gpointer user_data);
 
@@ -39,6 +43,10 @@ typedef struct {
   GCancellable *cancellable;
   BurinEditProgressFunc progress;
   gpointer progress_data;
+  /* For the passes that use samples. @kept_values holds the BurinValues to leave in their type, and
+   * receives those that a run on @samples adds, so that the pass can be repeated without them. */
+  const BurinInputSetup *samples;
+  GPtrArray *kept_values;
 } BurinPassWatcher;
 
 /* Runs "NAME" or "NAME:KEY=VALUE,..." on @nodes and what is inside them, or with NULL on the whole

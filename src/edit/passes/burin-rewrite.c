@@ -127,6 +127,16 @@ burin_rewrite_note(BurinRewrite *self, BurinNode *node, const char *what)
   return TRUE;
 }
 
+void
+burin_rewrite_note_kept(BurinRewrite *self, BurinNode *node, const char *why)
+{
+  if (!self->watcher.changes)
+    return;
+  BurinPassChange change = {
+      .node_id = burin_object_get_id(node), .text = dup_about(node, why), .is_kept = TRUE};
+  g_ptr_array_add(self->watcher.changes, g_memdup2(&change, sizeof change));
+}
+
 gboolean
 burin_rewrite_decline(BurinRewrite *self, BurinNode *node, const char *why)
 {

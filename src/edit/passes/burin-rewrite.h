@@ -34,6 +34,8 @@ gboolean burin_rewrite_is_chosen(BurinRewrite *self, BurinNode *node);
 gint64 burin_rewrite_get_number(BurinRewrite *self, const char *option);
 /* Counts a change, and returns TRUE. @what is translated. */
 gboolean burin_rewrite_note(BurinRewrite *self, BurinNode *node, const char *what);
+/* Lists a node that is left as it was, which counts as no change. */
+void burin_rewrite_note_kept(BurinRewrite *self, BurinNode *node, const char *why);
 /* Returns FALSE. */
 gboolean burin_rewrite_decline(BurinRewrite *self, BurinNode *node, const char *why);
 void burin_rewrite_notice(BurinRewrite *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
