@@ -18,6 +18,7 @@ struct _BurinAnalysis {
   GArray *records; /* by id */
   guint64 tick, revision;
   GHashTable *sizes;
+  BurinAssumptions *assumptions; /* NULL unless it is a proof */
   GArray *problems;
   guint n_errors;
 };

@@ -17,6 +17,7 @@ clear_analysis(gpointer data)
   g_array_unref(self->records);
   g_array_unref(self->problems);
   g_hash_table_unref(self->sizes);
+  burin_assumptions_free(self->assumptions);
 }
 
 static GHashTable *
@@ -40,12 +41,15 @@ size_differs(gpointer name, gpointer size, gpointer others)
   return !other || *other != *(const gint64 *)size;
 }
 
-/* Opsets, functions and trial sizes may bear on any node. */
+/* Opsets, functions, trial sizes and assumptions may bear on any node. */
 static gboolean
 can_continue(BurinAnalysis *self, BurinModel *model, BurinAnalysis *previous)
 {
   if (!previous || previous->revision > burin_model_get_revision(model) ||
       burin_object_get_revision(model) > previous->revision)
+    return FALSE;
+  if (!self->assumptions != !previous->assumptions ||
+      !burin_assumptions_equal(self->assumptions, previous->assumptions))
     return FALSE;
   BURIN_FOR_EACH (BurinFunction, function, burin_model_get_functions(model))
     if (burin_object_get_deep_revision(function) > previous->revision)
@@ -66,11 +70,13 @@ copy_records(BurinAnalysis *self, BurinAnalysis *previous)
   }
 }
 
-BurinAnalysis *
-burin_analysis_new_types(BurinModel *model, BurinAnalysis *previous, GHashTable *sizes,
-                         GCancellable *cancellable)
+/* Takes @assumptions. */
+static BurinAnalysis *
+infer(BurinModel *model, BurinAnalysis *previous, GHashTable *sizes, BurinAssumptions *assumptions,
+      GCancellable *cancellable)
 {
   g_autoptr(BurinAnalysis) self = g_atomic_rc_box_new0(BurinAnalysis);
+  self->assumptions = assumptions;
   self->records =
       g_array_sized_new(FALSE, TRUE, sizeof(BurinInference), burin_model_get_n_ids(model));
   g_array_set_clear_func(self->records, clear_record);
@@ -82,6 +88,20 @@ burin_analysis_new_types(BurinModel *model, BurinAnalysis *previous, GHashTable 
   if (can_continue(self, model, previous))
     copy_records(self, previous);
   return burin_analysis_infer(self, model, cancellable) ? g_steal_pointer(&self) : NULL;
+}
+
+BurinAnalysis *
+burin_analysis_new_types(BurinModel *model, BurinAnalysis *previous, GHashTable *sizes,
+                         GCancellable *cancellable)
+{
+  return infer(model, previous, sizes, NULL, cancellable);
+}
+
+BurinAnalysis *
+burin_analysis_new_proven(BurinModel *model, BurinAnalysis *previous,
+                          const BurinAssumptions *assumptions, GCancellable *cancellable)
+{
+  return infer(model, previous, NULL, burin_assumptions_copy(assumptions), cancellable);
 }
 
 BurinAnalysis *

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "analysis/burin-assumptions.h"
 #include "ops/burin-operator.h"
 
 G_BEGIN_DECLS
@@ -10,7 +11,11 @@ G_BEGIN_DECLS
  * take an object of either. Reference counts are atomic, and any number of threads may read. */
 typedef struct _BurinAnalysis BurinAnalysis;
 
-/* Infers and checks. With @previous, of this same model at an earlier revision, only what the
+/* There are two kinds. The first two functions make the one for people to read, which takes good
+ * guesses for facts: it believes a stored type where it has nothing better, reads `past + 1` as a
+ * sum, and takes a named size to be at least 1. A rewrite may only use the third.
+ *
+ * Infers and checks. With @previous, of this same model at an earlier revision, only what the
  * changes since then affect is inferred again. @sizes (name -> gint64 *) are tried in place of
  * named sizes. All but @model may be NULL. Returns NULL only when cancelled. */
 BurinAnalysis *burin_analysis_new(BurinModel *model, BurinAnalysis *previous, GHashTable *sizes,
@@ -18,6 +23,11 @@ BurinAnalysis *burin_analysis_new(BurinModel *model, BurinAnalysis *previous, GH
 /* The same without the search for problems. */
 BurinAnalysis *burin_analysis_new_types(BurinModel *model, BurinAnalysis *previous,
                                         GHashTable *sizes, GCancellable *cancellable);
+/* Only what holds on every run that succeeds, given the declared inputs and @assumptions. No other
+ * stored type counts. A size may be 0, and its name is a mere label. */
+BurinAnalysis *burin_analysis_new_proven(BurinModel *model, BurinAnalysis *previous,
+                                         const BurinAssumptions *assumptions,
+                                         GCancellable *cancellable);
 BurinAnalysis *burin_analysis_ref(BurinAnalysis *self);
 void burin_analysis_unref(BurinAnalysis *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(BurinAnalysis, burin_analysis_unref)

@@ -37,10 +37,18 @@ take_fact(Inference *pass, BurinValue *value, BurinFact *fact)
   record->tick = ++pass->analysis->tick;
 }
 
+/* The one place where a stored type becomes a fact. A proof believes only the model's inputs, which
+ * whoever runs it has to obey. */
 static BurinFact *
-dup_stored_fact(Inference *pass, BurinType *stored)
+dup_stored_fact(Inference *pass, BurinValue *value)
 {
-  g_autoptr(BurinType) type = burin_type_interpret(stored, pass->analysis->sizes);
+  BurinAnalysis *analysis = pass->analysis;
+  g_autoptr(BurinType) type = NULL;
+  if (!analysis->assumptions)
+    type = burin_type_interpret(burin_value_get_stored_type(value), analysis->sizes);
+  else if (burin_value_get_input(value) &&
+           burin_value_get_graph(value) == burin_model_get_graph(burin_object_get_model(value)))
+    type = burin_input_dup_proven_type(value, analysis->assumptions);
   return burin_fact_new(type);
 }
 
@@ -69,9 +77,7 @@ infer_source(Inference *pass, BurinValue *value, BurinFact *given)
     if (!known || known->weight != weight)
       take_fact(pass, value, burin_fact_new_weight(weight));
   } else {
-    take_fact(pass, value,
-              given ? burin_fact_ref(given)
-                    : dup_stored_fact(pass, burin_value_get_stored_type(value)));
+    take_fact(pass, value, given ? burin_fact_ref(given) : dup_stored_fact(pass, value));
   }
 }
 
@@ -242,6 +248,7 @@ infer_node(Inference *pass, BurinNode *node)
                          .bindings = pass->bindings,
                          .infer_graph = infer_subgraph,
                          .data = pass,
+                         .proves = pass->analysis->assumptions != NULL,
                      },
                      inputs, outputs, &failure);
 
@@ -254,7 +261,7 @@ infer_node(Inference *pass, BurinNode *node)
   for (guint i = 0; i < n_outputs; i++) {
     BurinValue *output = burin_node_get_output(node, i);
     if (output && !outputs[i] && failure && !is_fault(failure))
-      outputs[i] = dup_stored_fact(pass, burin_value_get_stored_type(output));
+      outputs[i] = dup_stored_fact(pass, output);
     take_fact(pass, output, outputs[i]);
   }
 

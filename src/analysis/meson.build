@@ -1,5 +1,6 @@
 analysis_lib = static_library('burin-analysis',
   'burin-analysis.c',
+  'burin-assumptions.c',
   'burin-check-graph.c',
   'burin-check-model.c',
   'burin-checker.c',

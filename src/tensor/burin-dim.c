@@ -232,7 +232,8 @@ substitute_atom(const BurinAtom *atom, GHashTable *sizes)
 {
   if (atom->kind == BURIN_ATOM_SYMBOL) {
     const gint64 *size = g_hash_table_lookup(sizes, atom->text);
-    return size ? burin_dim(*size) : burin_dim_symbol(atom->text);
+    BurinTerm itself = {.coefficient = 1, .n_factors = 1, .factors = {atom}};
+    return size ? burin_dim(*size) : burin_dim_from_term(&itself);
   }
   BurinDim a = burin_dim_substitute(atom->a, sizes);
   BurinDim b = burin_dim_substitute(atom->b, sizes);

@@ -9,8 +9,8 @@ G_BEGIN_DECLS
 /* An integer that is a constant, an expression in named sizes, or unknown. Pass it by value:
  * expressions are interned and never freed, and all of this is thread-safe.
  *
- * Expressions are kept in one normal form, so equal sizes compare equal and read the same. A named
- * size is taken to be at least 1 and below 2^31, which is what lets `min(seq, INT64_MAX)` be `seq`.
+ * Expressions are kept in one normal form, so equal sizes compare equal and read the same. Each
+ * named size carries its bounds, which are what lets `min(seq, INT64_MAX)` be `seq`.
  * Whatever overflows, divides by zero or grows past a fixed size becomes unknown, and unknown
  * spreads through all arithmetic. */
 typedef struct _BurinExpr BurinExpr;
@@ -60,8 +60,13 @@ burin_dim_same(BurinDim a, BurinDim b)
   return a.expr == b.expr && a.value == b.value;
 }
 
-/* A named size. The name is any text, and is not parsed. */
+/* The largest size that a name stands for. */
+#define BURIN_MAX_NAMED_SIZE G_MAXINT32
+
+/* A named size, guessed to be at least 1. The name is any text, and is not parsed. */
 BurinDim burin_dim_symbol(const char *name);
+/* One of which only the bounds are known. It is another size if any argument differs. */
+BurinDim burin_dim_bounded_symbol(const char *name, guint owner, gint64 low, gint64 high);
 /* The name if @dim is a bare named size, else NULL. */
 const char *burin_dim_get_symbol(BurinDim dim);
 

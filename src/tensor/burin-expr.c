@@ -244,6 +244,7 @@ equal_atoms(gconstpointer first, gconstpointer second)
   const BurinAtom *x = first;
   const BurinAtom *y = second;
   return x->kind == y->kind && burin_dim_same(x->a, y->a) && burin_dim_same(x->b, y->b) &&
+         x->range.low == y->range.low && x->range.high == y->range.high &&
          g_str_equal(x->text, y->text);
 }
 
@@ -264,21 +265,33 @@ intern_atom(const BurinAtom *key)
 }
 
 BurinDim
-burin_dim_symbol(const char *name)
+burin_dim_bounded_symbol(const char *name, guint owner, gint64 low, gint64 high)
 {
+  if (low == high)
+    return burin_dim(low);
   return intern_atom(&(BurinAtom){
       .kind = BURIN_ATOM_SYMBOL,
       .text = name,
-      .range = {1, G_MAXINT32},
+      .a = burin_dim(owner),
+      .range = {low, high},
       .size = 1,
   });
+}
+
+BurinDim
+burin_dim_symbol(const char *name)
+{
+  return burin_dim_bounded_symbol(name, 0, 1, BURIN_MAX_NAMED_SIZE);
 }
 
 static BurinRange
 quotient_range(BurinRange a, BurinRange b)
 {
-  if (b.low < 1)
+  if (b.low < 0)
     return burin_expr_unknown.range;
+  /* A division by zero has no result to bound. */
+  b.low = MAX(b.low, 1);
+  b.high = MAX(b.high, 1);
   return (BurinRange){
       .low = unbounded(a.low) ? G_MININT64 : burin_floor_div(a.low, a.low < 0 ? b.low : b.high),
       .high = unbounded(a.high) ? G_MAXINT64 : burin_floor_div(a.high, a.high < 0 ? b.high : b.low),

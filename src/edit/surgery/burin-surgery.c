@@ -7,22 +7,42 @@
 /* Runtimes lag behind the standard, and a new model should run in those that people have. */
 #define BLANK_OPSET 21
 
+static gboolean
+is_current(BurinAnalysis *types, BurinModel *model)
+{
+  return types && burin_analysis_get_revision(types) == burin_model_get_revision(model);
+}
+
+static BurinAnalysis *
+remember(BurinModel *model, const char *key, BurinAnalysis *types)
+{
+  g_object_set_data_full(G_OBJECT(model), key, types, (GDestroyNotify)burin_analysis_unref);
+  return types;
+}
+
 BurinAnalysis *
 burin_model_get_types(BurinModel *model)
 {
   BurinAnalysis *types = g_object_get_data(G_OBJECT(model), "burin-types");
-  if (!types || burin_analysis_get_revision(types) != burin_model_get_revision(model)) {
-    types = burin_analysis_new_types(model, types, NULL, NULL);
-    g_object_set_data_full(G_OBJECT(model), "burin-types", types,
-                           (GDestroyNotify)burin_analysis_unref);
-  }
-  return types;
+  if (is_current(types, model))
+    return types;
+  return remember(model, "burin-types", burin_analysis_new_types(model, types, NULL, NULL));
+}
+
+BurinAnalysis *
+burin_model_get_proven_types(BurinModel *model)
+{
+  BurinAnalysis *types = g_object_get_data(G_OBJECT(model), "burin-proof");
+  if (is_current(types, model))
+    return types;
+  return remember(model, "burin-proof", burin_analysis_new_proven(model, types, NULL, NULL));
 }
 
 void
 burin_model_forget_types(BurinModel *model)
 {
-  g_object_set_data(G_OBJECT(model), "burin-types", NULL);
+  remember(model, "burin-types", NULL);
+  remember(model, "burin-proof", NULL);
 }
 
 void

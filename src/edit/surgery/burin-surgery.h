@@ -14,6 +14,8 @@ BurinModel *burin_model_new_blank(void);
 
 /* The model's types as they are now, borrowed until the next call that finds it changed. */
 BurinAnalysis *burin_model_get_types(BurinModel *model);
+/* The same without guesses, for rewrites: see burin_analysis_new_proven(). */
+BurinAnalysis *burin_model_get_proven_types(BurinModel *model);
 /* For when the operators have changed, and not the model. */
 void burin_model_forget_types(BurinModel *model);
 /* Every defined value: of each graph its inputs, its initializers and its nodes' outputs. */

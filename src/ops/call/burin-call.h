@@ -112,6 +112,13 @@ BurinAttribute *burin_setting_attribute(BurinCall *c, const char *name);
 BurinTensor *burin_setting_tensor(BurinCall *c, const char *name);
 BurinDType burin_setting_dtype_or(BurinCall *c, const char *name, BurinDType fallback);
 
+/* Whether a rule must leave out what is only usually true. */
+static inline gboolean
+burin_is_proving(BurinCall *c)
+{
+  return c->context && c->context->proves;
+}
+
 /* Inputs. */
 static inline gboolean
 burin_has_input(BurinCall *c, int input)

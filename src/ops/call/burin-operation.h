@@ -25,6 +25,8 @@ typedef struct {
   void (*infer_graph)(BurinGraph *graph, BurinFact *const *inputs, BurinFact **outputs,
                       gpointer data);
   gpointer data;
+  /* The result is for a rewrite, and must hold on every run, not only on the usual ones. */
+  gboolean proves;
 } BurinInferContext;
 
 /* An operator of one's own, or a replacement for a standard one. Both functions store new
