@@ -153,28 +153,6 @@ burin_pass_info_at(guint index)
   return index < G_N_ELEMENTS(passes) ? &passes[index].info : NULL;
 }
 
-static void
-free_change(gpointer change)
-{
-  g_free(((BurinPassChange *)change)->text);
-  g_free(change);
-}
-
-GPtrArray *
-burin_pass_changes_new(void)
-{
-  return g_ptr_array_new_with_free_func(free_change);
-}
-
-guint
-burin_pass_changes_count(const GPtrArray *changes)
-{
-  guint count = 0;
-  for (guint i = 0; i < changes->len; i++)
-    count += !((const BurinPassChange *)changes->pdata[i])->is_kept;
-  return count;
-}
-
 static const PassDefinition *
 find_pass(const char *name, GError **error)
 {

@@ -1,0 +1,33 @@
+/* How the caller of a long rewrite follows it, and learns what it did. */
+#pragma once
+
+#include "inputs/burin-inputs.h"
+
+G_BEGIN_DECLS
+
+typedef struct {
+  guint node_id;
+  char *text;       /* "conv1 (Conv): takes in the BatchNormalization after it" */
+  gboolean is_kept; /* the node is left as it was, and the text says why */
+} BurinPassChange;
+
+GPtrArray *burin_pass_changes_new(void);
+/* Without the nodes that are only kept. */
+guint burin_pass_changes_count(const GPtrArray *changes);
+
+typedef void (*BurinEditProgressFunc)(double fraction, gpointer user_data);
+
+/* How the caller follows a pass. Any of these may be left out. */
+typedef struct {
+  GPtrArray *changes;
+  GPtrArray *notices;
+  GCancellable *cancellable;
+  BurinEditProgressFunc progress;
+  gpointer progress_data;
+  /* For the passes that use samples. @kept_values holds the BurinValues to leave in their type, and
+   * receives those that a run on @samples adds, so that the pass can be repeated without them. */
+  const BurinInputSetup *samples;
+  GPtrArray *kept_values;
+} BurinPassWatcher;
+
+G_END_DECLS
