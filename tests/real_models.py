@@ -78,3 +78,17 @@ def open_session(model, optimized=False, threads=1):
     options.intra_op_num_threads = threads
     options.log_severity_level = 3
     return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+
+
+def error_between(actual, expected):
+    if isinstance(expected, (list, tuple)):
+        return max([error_between(*pair) for pair in zip(actual, expected, strict=True)] or [0])
+    if isinstance(expected, dict):
+        return error_between(
+            np.array([actual[key] for key in expected]), np.array([*expected.values()])
+        )
+    if actual.shape != expected.shape or actual.dtype != expected.dtype:
+        return np.inf
+    if expected.dtype.kind != "f" or not expected.size:
+        return 0 if np.array_equal(actual, expected) else np.inf
+    return np.abs(actual - expected).max() / max(np.abs(expected).max(), 1e-30)

@@ -11,13 +11,14 @@ import numpy as np
 import onnx
 from backend_suite import fed_inputs
 from burin_testing import cli
-from real_models import Sizes, find_models, make_inputs, open_session
+from real_models import Sizes, error_between, find_models, make_inputs, open_session
 
 SIZES = [Sizes(1, 32), Sizes(2, 45)]
 PASSES = [
     line.split()[0] for line in cli("rewrite", "--list").stdout.splitlines() if line[0] != " "
 ]
-SCRIPTS = [f"pass {name}" for name in PASSES] + [
+# ONNX Runtime has no bfloat16 arithmetic to judge with.
+SCRIPTS = [f"pass {name}" for name in PASSES if name != "bfloat16"] + [
     "set-opset 13",
     "set-opset 21",
     "set-opset 21\npass simplify\npass fuse-gelu\npass split-gemm",
@@ -25,20 +26,6 @@ SCRIPTS = [f"pass {name}" for name in PASSES] + [
 ]
 # Of the largest value. float16 keeps three digits, and errors add up over the layers.
 TOLERANCE, HALF_TOLERANCE = 1e-4, 3e-2
-
-
-def error_between(actual, expected):
-    if isinstance(expected, (list, tuple)):
-        return max([error_between(*pair) for pair in zip(actual, expected, strict=True)] or [0])
-    if isinstance(expected, dict):
-        return error_between(
-            np.array([actual[key] for key in expected]), np.array([*expected.values()])
-        )
-    if actual.shape != expected.shape or actual.dtype != expected.dtype:
-        return np.inf
-    if expected.dtype.kind != "f" or not expected.size:
-        return 0 if np.array_equal(actual, expected) else np.inf
-    return np.abs(actual - expected).max() / max(np.abs(expected).max(), 1e-30)
 
 
 class Trial:

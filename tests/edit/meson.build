@@ -11,6 +11,11 @@ foreach name : ['commands', 'opsets', 'passes', 'precision', 'text_form']
   )
 endforeach
 
-foreach name, file : {'passes': 'bench-passes.py', 'real-edits': 'check-real-edits.py'}
+benchmarks = {
+  'passes': 'bench-passes.py',
+  'precision': 'check-precision.py',
+  'real-edits': 'check-real-edits.py',
+}
+foreach name, file : benchmarks
   benchmark(name, oracle_python, args: files(file), depends: burin_cli, env: test_env, timeout: 3600)
 endforeach

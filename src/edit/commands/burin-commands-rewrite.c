@@ -2,7 +2,8 @@
 #include "edit/passes/burin-batch.h"
 #include "edit/commands/burin-request.h"
 #include "edit/files/burin-model-patch.h"
-#include "edit/passes/burin-passes.h"
+#include "edit/passes/burin-pass-precision.h"
+#include "edit/precision/burin-precision.h"
 #include "edit/surgery/burin-tidy.h"
 
 #include <string.h>
@@ -157,20 +158,56 @@ unique_names(BurinRequest *request)
   return TRUE;
 }
 
+/* The values of --keep, and those that a run on the samples adds. The history gets these in its
+ * line, so that it replays without the samples. */
+static GPtrArray *
+dup_kept_values(BurinRequest *request)
+{
+  const BurinScriptOptions *script = request->script;
+  char **named = burin_request_option(request, "--keep");
+  BurinDType target = burin_pass_get_target_type(request->words[0]);
+  g_autoptr(GPtrArray) kept = burin_request_dup_values(request, named, FALSE);
+  if (kept && named && !target) {
+    burin_fail(request->error, _("--keep is for float16, bfloat16 and float32"));
+    return NULL;
+  }
+  if (!kept || !target || !script->samples)
+    return g_steal_pointer(&kept);
+  g_autoptr(GPtrArray) measured =
+      burin_model_dup_measured_misfits(request->model, target, script->samples, script->notices,
+                                       script->cancellable, request->error);
+  if (!measured)
+    return NULL;
+
+  GString *line = g_string_new(NULL);
+  for (char **word = request->line; *word; word++)
+    burin_words_append(line, *word);
+  if (measured->len > 0)
+    burin_words_append(line, "--keep");
+  for (guint i = 0; i < measured->len; i++) {
+    g_autofree char *address = burin_address_dup(measured->pdata[i]);
+    burin_words_append(line, address);
+    g_ptr_array_add(kept, burin_imports_note_target(script->imports, measured->pdata[i]));
+  }
+  request->recorded_line = g_string_free(line, FALSE);
+  return g_steal_pointer(&kept);
+}
+
 static gboolean
 run_pass(BurinRequest *request)
 {
   char **chosen = burin_request_option(request, "--nodes");
   g_autoptr(GPtrArray) nodes = burin_request_dup_nodes(request, chosen);
+  g_autoptr(GPtrArray) kept = dup_kept_values(request);
   const BurinScriptOptions *script = request->script;
   BurinPassWatcher watcher = {.changes = script->changes,
                               .notices = script->notices,
                               .cancellable = script->cancellable,
                               .progress = script->progress,
                               .progress_data = script->progress_data,
-                              .samples = script->samples};
-  return nodes && burin_model_rewrite(request->model, request->words[0], chosen ? nodes : NULL,
-                                      &watcher, request->error);
+                              .kept_values = kept};
+  return kept && burin_model_rewrite(request->model, request->words[0], chosen ? nodes : NULL,
+                                     &watcher, request->error);
 }
 
 static gboolean
@@ -181,7 +218,7 @@ revert(BurinRequest *request)
 }
 
 const BurinVerbSpec burin_rewrite_verbs[] = {
-    {"pass", "NAME [--nodes NODE...]", run_pass, BURIN_VERB_PASS},
+    {"pass", "NAME [--nodes NODE...] [--keep VALUE...]", run_pass, BURIN_VERB_PASS},
     {"dynamic-batch", "NAME", dynamic_batch, BURIN_VERB_DYNAMIC_BATCH},
     {"pin-dim", "NAME=SIZE...", pin_dim, BURIN_VERB_PIN_DIM},
     {"extract", "[--from VALUE...] [--to VALUE...] [--nodes NODE...]", extract, BURIN_VERB_EXTRACT},

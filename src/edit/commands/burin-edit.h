@@ -9,6 +9,7 @@
 #include "edit/surgery/burin-attribute-text.h"
 #include "edit/surgery/burin-excerpt.h"
 #include "edit/text/burin-imports.h"
+#include "inputs/burin-inputs.h"
 
 G_BEGIN_DECLS
 

@@ -2,6 +2,7 @@
 #include "analysis/burin-liveness.h"
 #include "edit/surgery/burin-address.h"
 #include "edit/surgery/burin-clone.h"
+#include "edit/passes/burin-pass-precision.h"
 #include "edit/passes/burin-rewrite.h"
 #include "tensor/burin-format.h"
 
@@ -100,9 +101,9 @@ static const BurinPassOption max_growth = {
     N_("The most bytes by which folding one node may enlarge the model")};
 static const BurinPassOption keep_io_types = {
     "keep-io-types", BURIN_OPTION_SWITCH, "true",
-    N_("Leave the model’s inputs and outputs in float32")};
+    N_("Leave the model’s inputs and outputs in their types")};
 static const BurinPassOption keep = {"keep", BURIN_OPTION_TEXT, "",
-                                     N_("More operators to leave in float32, joined by +")};
+                                     N_("More operators to leave in their types, joined by +")};
 
 static const PassDefinition passes[] = {
     {{"simplify", N_("Run the clean-ups, folding and safe fusions until nothing changes"),
@@ -145,6 +146,14 @@ static const PassDefinition passes[] = {
       OPTIONS(&keep_io_types, &keep), .uses_samples = TRUE},
      NULL,
      burin_rewrite_to_float16},
+    {{"bfloat16", N_("Compute in bfloat16 wherever float32 is not needed"),
+      OPTIONS(&keep_io_types, &keep), .uses_samples = TRUE},
+     NULL,
+     burin_rewrite_to_bfloat16},
+    {{"float32", N_("Compute in float32 in place of float16, bfloat16 or float64"),
+      OPTIONS(&keep_io_types, &keep), .uses_samples = TRUE},
+     NULL,
+     burin_rewrite_to_float32},
 };
 
 const BurinPassInfo *
@@ -258,9 +267,13 @@ burin_model_rewrite(BurinModel *model, const char *word, GPtrArray *nodes,
     pass->run(&rewrite);
   else
     burin_rewrite_sweep(&rewrite, pass->rules, TRUE);
-  if (rewrite.n_changes == 0)
+  if (rewrite.n_changes == 0 && !rewrite.refusal)
     explain_no_change(&rewrite, pass);
   g_clear_pointer(&rewrite.types, burin_analysis_unref);
   g_free(rewrite.obstacle);
+  if (rewrite.refusal) {
+    g_propagate_error(error, rewrite.refusal);
+    return FALSE;
+  }
   return !g_cancellable_set_error_if_cancelled(watcher->cancellable, error);
 }

@@ -16,8 +16,9 @@ typedef struct {
   GHashTable *chosen;   /* the set of nodes; NULL for all */
   guint first_new_id, n_changes;
   BurinPassWatcher watcher;
-  int sweep;      /* how many are done */
-  char *obstacle; /* the first reason why a rule that came close did not fire */
+  int sweep;       /* how many are done */
+  char *obstacle;  /* the first reason why a rule that came close did not fire */
+  GError *refusal; /* set by a pass that cannot take this model at all */
   /* What this sweep has seen, for the rules that reuse values. */
   GHashTable *expressions, *constants, *sizes;
   gint64 max_shared_bytes;
@@ -81,7 +82,6 @@ gboolean burin_rule_split_gemm(BurinRewrite *self, BurinNode *node);
 gboolean burin_rule_fuse_conv(BurinRewrite *self, BurinNode *node);
 gboolean burin_rule_fuse_layer_norm(BurinRewrite *self, BurinNode *node);
 gboolean burin_rule_fuse_gelu(BurinRewrite *self, BurinNode *node);
-void burin_rewrite_to_float16(BurinRewrite *self);
 
 /* A constant Reshape target that takes @from to @to, if there is one. */
 gboolean burin_find_reshape_target(const BurinType *from, const BurinType *to, gint64 *target);

@@ -1,7 +1,7 @@
 /* How the caller of a long rewrite follows it, and learns what it did. */
 #pragma once
 
-#include "inputs/burin-inputs.h"
+#include "model/burin-model.h"
 
 G_BEGIN_DECLS
 
@@ -24,10 +24,7 @@ typedef struct {
   GCancellable *cancellable;
   BurinEditProgressFunc progress;
   gpointer progress_data;
-  /* For the passes that use samples. @kept_values holds the BurinValues to leave in their type, and
-   * receives those that a run on @samples adds, so that the pass can be repeated without them. */
-  const BurinInputSetup *samples;
-  GPtrArray *kept_values;
+  GPtrArray *kept_values; /* the BurinValues that a pass of precision is to leave in their type */
 } BurinPassWatcher;
 
 G_END_DECLS

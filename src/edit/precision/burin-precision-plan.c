@@ -1,0 +1,309 @@
+/* Divides a model into the units that convert as one, and settles a verdict for each. */
+#include "edit/precision/burin-precision-private.h"
+
+/* The unit of all that keeps its type in any case. No node or value has this id. */
+#define FIXED_UNIT 0
+
+static guint *
+new_partition(guint n_ids)
+{
+  guint *parents = g_new(guint, n_ids);
+  for (guint id = 0; id < n_ids; id++)
+    parents[id] = id;
+  return parents;
+}
+
+static guint
+find_root(guint *parents, guint id)
+{
+  while (parents[id] != id) {
+    parents[id] = parents[parents[id]];
+    id = parents[id];
+  }
+  return id;
+}
+
+static guint
+get_unit_of_value(BurinPrecisionPlan *self, BurinValue *value)
+{
+  BurinNode *producer = burin_value_get_producer(value);
+  if (!producer || burin_node_is_holder(producer))
+    return find_root(self->merged_into, burin_object_get_id(value));
+  guint slot = burin_node_get_n_inputs(producer) + burin_value_get_producer_index(value);
+  if (!burin_precision_plan_slot_follows(self, producer, slot))
+    return FIXED_UNIT;
+  return find_root(self->merged_into, burin_object_get_id(producer));
+}
+
+static guint
+get_unit_of_use(BurinPrecisionPlan *self, const BurinUse *use)
+{
+  if (!use->node)
+    return find_root(self->merged_into, self->unit_of_output[burin_object_get_id(use->output)]);
+  if (!burin_node_is_holder(use->node))
+    return burin_precision_plan_slot_follows(self, use->node, use->index)
+               ? find_root(self->merged_into, burin_object_get_id(use->node))
+               : FIXED_UNIT;
+  const BurinLink *link;
+  for (guint i = 0; (link = burin_flow_get_link(self->flow, use->node, i)); i++)
+    if (link->use.node && link->use.index == use->index)
+      return get_unit_of_value(self, link->to);
+  return FIXED_UNIT;
+}
+
+const BurinVerdict *
+burin_precision_plan_get_value_verdict(BurinPrecisionPlan *self, BurinValue *value)
+{
+  return &self->verdicts[get_unit_of_value(self, value)];
+}
+
+const BurinVerdict *
+burin_precision_plan_get_use_verdict(BurinPrecisionPlan *self, const BurinUse *use)
+{
+  return &self->verdicts[get_unit_of_use(self, use)];
+}
+
+/* A holder converts if any of its links does. */
+const BurinVerdict *
+burin_precision_plan_get_node_verdict(BurinPrecisionPlan *self, BurinNode *node)
+{
+  if (!burin_node_is_holder(node))
+    return &self->verdicts[find_root(self->merged_into, burin_object_get_id(node))];
+  const BurinVerdict *verdict = &self->verdicts[FIXED_UNIT];
+  const BurinLink *link;
+  for (guint i = 0; verdict->cause && (link = burin_flow_get_link(self->flow, node, i)); i++)
+    if (burin_precision_plan_takes(self, link->to))
+      verdict = burin_precision_plan_get_value_verdict(self, link->to);
+  return verdict;
+}
+
+gboolean
+burin_precision_plan_converts(BurinPrecisionPlan *self, BurinNode *node)
+{
+  return !burin_precision_plan_get_node_verdict(self, node)->cause;
+}
+
+/* The first reason against a unit stands. */
+static void
+object_to(BurinPrecisionPlan *self, guint unit, BurinVerdict verdict)
+{
+  BurinVerdict *known = &self->verdicts[find_root(self->merged_into, unit)];
+  if (!known->cause)
+    *known = verdict;
+}
+
+static void
+merge(BurinPrecisionPlan *self, guint a, guint b)
+{
+  a = find_root(self->merged_into, a);
+  b = find_root(self->merged_into, b);
+  guint root = MIN(a, b);
+  guint other = MAX(a, b);
+  if (root == FIXED_UNIT) {
+    object_to(self, other, (BurinVerdict){BURIN_CAUSE_UNCONCERNED});
+  } else {
+    object_to(self, root, self->verdicts[other]);
+    self->merged_into[other] = root;
+  }
+}
+
+static gboolean
+holder_allows_target(BurinPrecisionPlan *self, const BurinLink *link)
+{
+  if (burin_node_get_callee(link->holder))
+    return burin_graph_get_opset(burin_function_get_body(burin_node_get_callee(link->holder)),
+                                 "") >= burin_precision_first_opset(self->format.dtype);
+  const BurinSignature *signature = burin_node_get_signature(link->holder);
+  BurinValue *outer = link->kind == BURIN_LINK_ENTERS ? link->from : link->to;
+  g_autoptr(BurinType) type = burin_type_dup_with_elements(
+      burin_flow_get_value_type(self->flow, outer), self->format.dtype);
+  return signature && burin_type_set_allows(signature->outputs[0].types, type);
+}
+
+static void
+judge_links(BurinPrecisionPlan *self, BurinNode *holder)
+{
+  BurinVerdict of_holder = self->verdicts[burin_object_get_id(holder)];
+  const BurinLink *link;
+  for (guint i = 0; (link = burin_flow_get_link(self->flow, holder, i)); i++) {
+    guint unit = burin_object_get_id(link->to);
+    if (link->use.output) {
+      guint *known = &self->unit_of_output[burin_object_get_id(link->use.output)];
+      *known = *known ? *known : unit;
+      merge(self, *known, unit);
+    }
+    object_to(self, unit, of_holder);
+    if (burin_flow_get_dtype(self->flow, link->from) != burin_flow_get_dtype(self->flow, link->to))
+      object_to(self, unit, (BurinVerdict){BURIN_CAUSE_UNKNOWN});
+    else if (!holder_allows_target(self, link))
+      object_to(self, unit, (BurinVerdict){BURIN_CAUSE_NO_FORM});
+    object_to(self, unit, burin_precision_plan_judge_value(self, link->to));
+  }
+}
+
+/* For a value that no plain node defines. */
+static BurinVerdict
+judge_source(BurinPrecisionPlan *self, BurinValue *value)
+{
+  g_autoptr(BurinWeight) constant = burin_value_dup_constant(value);
+  if (constant || !burin_precision_plan_takes(self, value))
+    return (BurinVerdict){BURIN_CAUSE_UNCONCERNED};
+  if (burin_value_get_input(value) &&
+      burin_value_get_graph(value) == burin_model_get_graph(self->flow->model))
+    return burin_precision_plan_judge_end(self, value);
+  gboolean is_linked = burin_flow_get_link(self->flow, value, 0) != NULL;
+  return (BurinVerdict){is_linked ? BURIN_CAUSE_NONE : BURIN_CAUSE_UNCONCERNED};
+}
+
+static void
+judge_outputs(BurinPrecisionPlan *self)
+{
+  BurinGraph *graph = burin_model_get_graph(self->flow->model);
+  BURIN_FOR_EACH (BurinDeclaration, output, burin_graph_get_outputs(graph)) {
+    BurinValue *value = burin_declaration_get_value(output);
+    guint unit = burin_object_get_id(output);
+    self->unit_of_output[unit] = unit;
+    self->verdicts[unit] = burin_precision_plan_judge_end(self, value);
+    /* One name has one type. */
+    if (burin_value_get_input(value))
+      merge(self, unit, burin_object_get_id(value));
+  }
+}
+
+static void
+merge_around_containers(BurinPrecisionPlan *self)
+{
+  for (guint i = 0; i < self->flow->values->len; i++) {
+    BurinValue *value = self->flow->values->pdata[i];
+    if (!burin_precision_plan_takes(self, value) ||
+        burin_type_is_tensor(burin_flow_get_value_type(self->flow, value)))
+      continue;
+    for (guint j = 0; j < burin_value_get_n_uses(value); j++)
+      merge(self, get_unit_of_value(self, value),
+            get_unit_of_use(self, &burin_value_get_uses(value)[j]));
+  }
+}
+
+static gboolean
+only_moves(BurinNode *node)
+{
+  BurinOperatorRole role = burin_node_get_role(node);
+  return role == BURIN_ROLE_MOVE || role == BURIN_ROLE_CAST || role == BURIN_ROLE_FILL ||
+         burin_node_is(node, "SequenceEmpty") || burin_node_is(node, "SequenceLength") ||
+         burin_node_is(node, "OptionalHasElement") || burin_node_is_holder(node);
+}
+
+/* Joins in @regions the converting units that @value connects, and marks them if it gains. */
+static void
+connect_region(BurinPrecisionPlan *self, BurinValue *value, guint *regions, guint8 *gains)
+{
+  guint source = get_unit_of_value(self, value);
+  gboolean is_storable = burin_precision_plan_is_storable(self, value);
+
+  for (guint i = 0; i < burin_value_get_n_uses(value); i++) {
+    const BurinUse *use = &burin_value_get_uses(value)[i];
+    guint user = get_unit_of_use(self, use);
+    gains[user] |= is_storable;
+    if (!self->verdicts[source].cause && !self->verdicts[user].cause)
+      regions[find_root(regions, user)] = find_root(regions, source);
+  }
+}
+
+/* A region that computes nothing and holds no weight would only round, between two Casts. */
+static void
+drop_idle_regions(BurinPrecisionPlan *self)
+{
+  const BurinFlow *flow = self->flow;
+  g_autofree guint *regions = new_partition(flow->n_ids);
+  g_autofree guint8 *gains = g_new0(guint8, flow->n_ids);
+  for (guint i = 0; i < flow->values->len; i++)
+    if (burin_precision_plan_takes(self, flow->values->pdata[i]))
+      connect_region(self, flow->values->pdata[i], regions, gains);
+  for (guint id = 1; id < flow->n_ids; id++) {
+    gpointer object = burin_model_lookup(flow->model, id);
+    gboolean is_end = self->unit_of_output[id] == id ||
+                      (BURIN_IS_VALUE(object) && burin_value_get_input(object) &&
+                       burin_value_get_graph(object) == burin_model_get_graph(flow->model));
+    if (is_end || (BURIN_IS_NODE(object) && !only_moves(object)))
+      gains[find_root(self->merged_into, id)] = TRUE;
+  }
+  for (guint id = 0; id < flow->n_ids; id++)
+    gains[find_root(regions, id)] |= gains[id];
+  for (guint id = 0; id < flow->n_ids; id++)
+    if (self->merged_into[id] == id && !gains[find_root(regions, id)])
+      object_to(self, id, (BurinVerdict){BURIN_CAUSE_NO_GAIN});
+}
+
+/* A Cast whose readers all keep their type is already the Cast that they need. */
+static void
+keep_needed_casts(BurinPrecisionPlan *self)
+{
+  for (guint i = self->flow->nodes->len; i-- > 0;) {
+    BurinNode *node = self->flow->nodes->pdata[i];
+    BurinValue *result = burin_node_is(node, "Cast") ? burin_node_get_output(node, 0) : NULL;
+    gboolean is_wanted = !result;
+    for (guint j = 0; !is_wanted && j < burin_value_get_n_uses(result); j++)
+      is_wanted =
+          !burin_precision_plan_get_use_verdict(self, &burin_value_get_uses(result)[j])->cause;
+    if (!is_wanted)
+      object_to(self, burin_object_get_id(node), (BurinVerdict){BURIN_CAUSE_NO_GAIN});
+  }
+}
+
+static void
+settle_verdicts(BurinPrecisionPlan *self)
+{
+  const BurinFlow *flow = self->flow;
+  self->verdicts[FIXED_UNIT].cause = BURIN_CAUSE_UNCONCERNED;
+  for (guint i = 0; i < flow->nodes->len; i++)
+    self->verdicts[burin_object_get_id(flow->nodes->pdata[i])] =
+        burin_precision_plan_judge_node(self, flow->nodes->pdata[i]);
+  for (guint i = 0; i < flow->values->len; i++) {
+    BurinValue *value = flow->values->pdata[i];
+    if (get_unit_of_value(self, value) == burin_object_get_id(value))
+      self->verdicts[burin_object_get_id(value)] = judge_source(self, value);
+  }
+  for (guint i = 0; i < flow->nodes->len; i++)
+    judge_links(self, flow->nodes->pdata[i]);
+  judge_outputs(self);
+  merge_around_containers(self);
+  keep_needed_casts(self);
+  if (!self->format.is_roomy)
+    drop_idle_regions(self);
+}
+
+BurinPrecisionPlan *
+burin_precision_plan_new(BurinModel *model, BurinAnalysis *types, const BurinPrecisionGoal *goal,
+                         GError **error)
+{
+  g_autoptr(BurinPrecisionPlan) self = g_new0(BurinPrecisionPlan, 1);
+  self->goal = *goal;
+  self->format = burin_float_format(goal->target);
+  self->flow = burin_flow_new(model, types);
+  self->ranges = burin_flow_dup_ranges(self->flow, &self->format, goal->cancellable, error);
+  if (!self->ranges)
+    return NULL;
+  guint n_ids = self->flow->n_ids;
+  self->demands = burin_flow_dup_demands(self->flow, &self->format, self->ranges);
+  self->is_kept = g_new0(guint8, n_ids);
+  self->merged_into = new_partition(n_ids);
+  self->unit_of_output = g_new0(guint, n_ids);
+  self->verdicts = g_new0(BurinVerdict, n_ids);
+  for (guint i = 0; goal->kept_values && i < goal->kept_values->len; i++)
+    self->is_kept[burin_object_get_id(goal->kept_values->pdata[i])] = TRUE;
+  settle_verdicts(self);
+  return g_steal_pointer(&self);
+}
+
+void
+burin_precision_plan_free(BurinPrecisionPlan *self)
+{
+  burin_flow_free(self->flow);
+  g_free(self->ranges);
+  g_free(self->demands);
+  g_free(self->is_kept);
+  g_free(self->merged_into);
+  g_free(self->unit_of_output);
+  g_free(self->verdicts);
+  g_free(self);
+}
