@@ -87,8 +87,15 @@ def error_between(actual, expected):
         return error_between(
             np.array([actual[key] for key in expected]), np.array([*expected.values()])
         )
+    if expected is None:
+        return 0 if actual is None else np.inf
     if actual.shape != expected.shape or actual.dtype != expected.dtype:
         return np.inf
     if expected.dtype.kind != "f" or not expected.size:
         return 0 if np.array_equal(actual, expected) else np.inf
-    return np.abs(actual - expected).max() / max(np.abs(expected).max(), 1e-30)
+    finite = np.isfinite(expected)
+    if not np.array_equal(actual[~finite], expected[~finite], equal_nan=True):
+        return np.inf
+    actual, expected = actual[finite].astype(float), expected[finite].astype(float)
+    error = np.abs(actual - expected).max(initial=0) / np.abs(expected).max(initial=1e-30)
+    return np.inf if np.isnan(error) else error

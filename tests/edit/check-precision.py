@@ -8,7 +8,6 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
 import onnx
 from burin_testing import cli
 from real_models import Sizes, error_between, find_models, make_inputs, open_session
@@ -31,8 +30,8 @@ def find_error(source: Path, out: Path, model: onnx.ModelProto) -> float:
     for name, value in feed.items():
         if "mask" in name:
             value[1:] = 0
-    error = error_between(open_session(out).run(None, feed), open_session(source).run(None, feed))
-    return float(np.nan_to_num(error, nan=np.inf, posinf=np.inf))
+    actual, expected = (open_session(path).run(None, feed) for path in (out, source))
+    return float(error_between(actual, expected))
 
 
 def check(source: Path, out: Path) -> bool:
@@ -50,7 +49,9 @@ def check(source: Path, out: Path) -> bool:
     )
     share = out.stat().st_size / source.stat().st_size
     error = find_error(source, out, model)
-    print(f"| `{source.stem}` | {share:.1%} | {n_narrow} of {n_products} | {error:.1e} |", flush=True)
+    print(
+        f"| `{source.stem}` | {share:.1%} | {n_narrow} of {n_products} | {error:.1e} |", flush=True
+    )
     # With random weights, scores are nearly tied, and any rounding changes what TopK picks.
     return share <= MAX_SIZE_SHARE and (error <= TOLERANCE or "TopK" in operators)
 

@@ -124,6 +124,22 @@ is_extreme_factor(const DemandWalk *self, BurinValue *value)
          (range->finest > 0 && range->finest < 1 / RESCALING_FACTOR);
 }
 
+/* Whether an input of the model may bring a mask, of any size, into this node's Softmax. */
+static gboolean
+may_get_mask(const DemandWalk *self, BurinNode *node)
+{
+  BurinValue *scores = burin_node_get_input(node, 0);
+  if (burin_node_is(node, "Attention")) {
+    BurinRangeTraits traits = get_traits(self, burin_node_get_input(node, 3));
+    return traits & BURIN_RANGE_RAW && !(traits & BURIN_RANGE_WHOLE);
+  }
+  if (!scores || !(burin_node_is(node, "Softmax") || burin_node_is(node, "LogSoftmax")))
+    return FALSE;
+  BurinRangeTraits traits = get_traits(self, scores);
+  return traits & BURIN_RANGE_MASKED ||
+         (traits & BURIN_RANGE_RAW && !burin_value_get_producer(scores));
+}
+
 static BurinPurpose
 find_purpose_of_cast(const DemandWalk *self, BurinNode *node)
 {
@@ -175,12 +191,10 @@ find_purpose(const DemandWalk *self, BurinNode *node, guint *first_slot)
   default:
     break;
   }
-  if ((traits->role == BURIN_ROLE_SOFTMAX || burin_node_is(node, "LogSoftmax")) &&
-      get_traits(self, first) & BURIN_RANGE_MASKED)
+  if (may_get_mask(self, node))
     return BURIN_PURPOSE_MASK;
-  BurinValue *mask = burin_node_is(node, "Attention") ? burin_node_get_input(node, 3) : NULL;
-  if (get_traits(self, mask) & BURIN_RANGE_RAW && !(get_traits(self, mask) & BURIN_RANGE_WHOLE))
-    return BURIN_PURPOSE_MASK;
+  if (burin_node_is(node, "MaxPool") && burin_node_get_output(node, 1))
+    return BURIN_PURPOSE_RANKING;
   return traits->is_delicate ? BURIN_PURPOSE_WIDE_NODE : BURIN_PURPOSE_NONE;
 }
 
@@ -225,7 +239,7 @@ pass_reach(const DemandWalk *self, BurinNode *node, BurinReach reach)
 {
   BurinOperatorRole role = burin_node_get_role(node);
   gboolean divides_by_norm = role == BURIN_ROLE_DIVIDE &&
-   get_traits(self, burin_node_get_input(node, 1)) & BURIN_RANGE_REDUCED;
+                             get_traits(self, burin_node_get_input(node, 1)) & BURIN_RANGE_REDUCED;
   if (role == BURIN_ROLE_NORMALIZE || (divides_by_norm && reach < BURIN_REACH_DIGITS))
     return BURIN_REACH_RAW;
   if (reach != BURIN_REACH_SMALL)

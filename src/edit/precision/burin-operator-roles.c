@@ -214,21 +214,17 @@ is_among(BurinNode *node, const char *const *op_types)
 gboolean
 burin_node_fails_in_16_bits(BurinNode *node)
 {
-  static const char *const failing[] = {"Bernoulli",
-                                        "BlackmanWindow",
-                                        "HammingWindow",
-                                        "HannWindow",
-                                        "MeanVarianceNormalization",
-                                        "MelWeightMatrix",
-                                        "RandomNormal",
-                                        "RandomNormalLike",
-                                        "RandomUniform",
-                                        "RandomUniformLike",
-                                        "EyeLike",
-                                        NULL};
+  static const char *const failing[] = {
+      "Bernoulli",       "BlackmanWindow",    "EyeLike",
+      "HammingWindow",   "HannWindow",        "MeanVarianceNormalization",
+      "MelWeightMatrix", "RandomNormal",      "RandomNormalLike",
+      "RandomUniform",   "RandomUniformLike", NULL};
   static const char *const scatters[] = {"ScatterElements", "ScatterND", NULL};
   if (is_among(node, scatters) && burin_node_find_attribute(node, "reduction"))
     return !g_str_equal(burin_node_get_string(node, "reduction", ""), "none");
+  /* ONNX Runtime shows a masked score as the lowest number of the type. */
+  if (burin_node_is(node, "Attention"))
+    return burin_node_get_output(node, 3) != NULL;
   return is_among(node, failing);
 }
 
