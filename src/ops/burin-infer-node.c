@@ -133,6 +133,16 @@ broadcast_index(const BurinOperand *output, const BurinOperand *input, gint64 in
   return result;
 }
 
+/* Symbolic sizes are only taken to fit the wide signed types. */
+static gboolean
+may_wrap(BurinDim size, BurinDType dtype)
+{
+  if (!burin_dim_is_constant(size))
+    return dtype != BURIN_DTYPE_INT64 && dtype != BURIN_DTYPE_INT32;
+  return dtype != BURIN_DTYPE_BOOL && ((double)size.value < burin_dtype_lowest(dtype) ||
+                                       (double)size.value > burin_dtype_highest(dtype));
+}
+
 static void
 combine_content(BurinCall *c)
 {
@@ -152,9 +162,7 @@ combine_content(BurinCall *c)
       elements[i] = c->in[i].present ? inputs[i].at[broadcast_index(output, &c->in[i], j)]
                                      : burin_dim_unknown();
     content[j] = c->operation->operator->symbolic(c, elements);
-    /* Sizes are only known not to wrap around in the wide signed types. */
-    if (!burin_dim_is_constant(content[j]) && output->dtype != BURIN_DTYPE_INT64 &&
-        output->dtype != BURIN_DTYPE_INT32)
+    if (may_wrap(content[j], output->dtype))
       content[j] = burin_dim_unknown();
   }
   burin_set_content(c, 0, content);

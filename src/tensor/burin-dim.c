@@ -150,12 +150,31 @@ divide_by_constant(BurinDim a, gint64 divisor)
                        left.expr ? divide_remainder(left, divisor) : burin_dim(0));
 }
 
+/* The largest number that divides each term. */
+static gint64
+content_of(const BurinExpr *expr)
+{
+  gint64 content = 0;
+  for (guint i = 0; i < expr->n_terms; i++)
+    content = greatest_common_divisor(content, expr->terms[i].coefficient);
+  return content;
+}
+
+gboolean
+burin_dim_zero_implies(BurinDim dim, BurinDim other)
+{
+  if (burin_dim_equal(dim, burin_dim(0)) == BURIN_NO || burin_dim_is(other, 0))
+    return TRUE;
+  if (!dim.expr || !burin_dim_is_known(dim) || !burin_dim_is_known(other))
+    return FALSE;
+  BurinDim factor = divide_exactly(dim, burin_dim(content_of(dim.expr)));
+  return burin_dim_is_known(divide_exactly(other, factor));
+}
+
 static BurinDim
 divide_by_expression(BurinDim a, BurinDim b)
 {
-  gint64 content = 0;
-  for (guint i = 0; i < b.expr->n_terms; i++)
-    content = greatest_common_divisor(content, b.expr->terms[i].coefficient);
+  gint64 content = content_of(b.expr);
   BurinDim quotient = divide_exactly(a, divide_exactly(b, burin_dim(content)));
   if (burin_dim_is_known(quotient))
     return burin_dim_floor_div(quotient, burin_dim(content));

@@ -87,6 +87,9 @@ BurinTruth burin_dim_equal(BurinDim a, BurinDim b);
 BurinTruth burin_dim_less(BurinDim a, BurinDim b);
 BurinTruth burin_dim_less_equal(BurinDim a, BurinDim b);
 
+/* Whether @other is proven to be 0 whenever @dim is, as `batch*seq` is for `2*batch`. */
+gboolean burin_dim_zero_implies(BurinDim dim, BurinDim other);
+
 /* The result of broadcasting two sizes, given that the model runs. FALSE if it never can. */
 gboolean burin_dim_broadcast(BurinDim a, BurinDim b, BurinDim *result);
 /* The better description of two sizes that have to be equal. FALSE if they never are. */

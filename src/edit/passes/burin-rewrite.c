@@ -85,7 +85,7 @@ burin_rewrite_sweep(BurinRewrite *self, const BurinRule *rules, gboolean repeat)
   for (int sweep = 0; sweep < (repeat ? MAX_SWEEPS : 1); sweep++) {
     guint n_changes = self->n_changes;
     g_autoptr(BurinAnalysis) previous = self->types;
-    self->types = burin_analysis_new_proven(self->model, previous, NULL, NULL);
+    self->types = burin_analysis_new_proven(self->model, previous, self->assumptions, NULL);
     g_hash_table_remove_all(self->expressions);
     g_hash_table_remove_all(self->constants);
     g_hash_table_remove_all(self->sizes);

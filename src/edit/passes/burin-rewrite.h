@@ -11,9 +11,11 @@ G_BEGIN_DECLS
 
 typedef struct {
   BurinModel *model;
-  BurinAnalysis *types; /* of all that lies before the node being visited, and of that node */
-  GHashTable *options;  /* all of the pass's, with their defaults filled in */
-  GHashTable *chosen;   /* the set of nodes; NULL for all */
+  /* What is proven of all that lies before the node being visited, and of that node. */
+  BurinAnalysis *types;
+  const BurinAssumptions *assumptions;
+  GHashTable *options; /* all of the pass's, with their defaults filled in */
+  GHashTable *chosen;  /* the set of nodes; NULL for all */
   guint first_new_id, n_changes;
   BurinPassWatcher watcher;
   int sweep;       /* how many are done */
@@ -83,7 +85,8 @@ gboolean burin_rule_fuse_conv(BurinRewrite *self, BurinNode *node);
 gboolean burin_rule_fuse_layer_norm(BurinRewrite *self, BurinNode *node);
 gboolean burin_rule_fuse_gelu(BurinRewrite *self, BurinNode *node);
 
-/* A constant Reshape target that takes @from to @to, if there is one. */
-gboolean burin_find_reshape_target(const BurinType *from, const BurinType *to, gint64 *target);
+/* A constant target with which a Reshape of @source always gives the shape of the node's result. */
+gboolean burin_rewrite_find_reshape_target(BurinRewrite *self, BurinNode *node, BurinValue *source,
+                                           gint64 *target);
 
 G_END_DECLS

@@ -159,7 +159,7 @@ join_reshapes(BurinRewrite *self, BurinNode *node)
   for (gint64 i = 0; stands_alone && i < burin_type_count(given->type).value; i++)
     stands_alone = burin_dim_equal(given->content[i], burin_dim(0)) == BURIN_NO;
 
-  if (burin_find_reshape_target(burin_rewrite_type(self, source), to, target))
+  if (burin_rewrite_find_reshape_target(self, node, source, target))
     burin_node_become(
         node, "Reshape", 2,
         (BurinValue *[]){source, burin_rewrite_ints(self, node, "shape", to->rank, target)});

@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#define SMALLEST_NORMAL_FLOAT16 0x1p-14
+
 static BurinTensor *
 dup_constant(BurinValue *value)
 {
@@ -51,25 +53,57 @@ read_affine(BurinNode *node, guint slot, int rank, gint64 channels, double *scal
   return TRUE;
 }
 
+/* Whether weights of this magnitude neither overflow nor sink to where they lose their digits. The
+ * wider types do that only far below anything that could count in a result. */
+static gboolean
+fits_type(BurinDType dtype, double magnitude)
+{
+  if (dtype == BURIN_DTYPE_FLOAT16 && magnitude != 0 && magnitude < SMALLEST_NORMAL_FLOAT16)
+    return FALSE;
+  g_autoptr(BurinTensor) rounded = burin_tensor_new_scalar(dtype, magnitude);
+  return isfinite(burin_tensor_get_double(rounded, 0));
+}
+
+/* NULL also if the element type cannot hold the result. */
 static BurinTensor *
 dup_scaled(BurinValue *value, const double *scale)
 {
   g_autoptr(BurinTensor) kernel = dup_constant(value);
-  BurinTensor *scaled =
+  g_autoptr(BurinTensor) scaled =
       kernel ? burin_tensor_new(kernel->dtype, kernel->rank, kernel->dims, NULL) : NULL;
   if (!scaled)
     return NULL;
-  gsize length = kernel->count / kernel->dims[0], stride = length * burin_dtype_size(kernel->dtype);
+  gsize length = kernel->count / kernel->dims[0];
+  gsize stride = length * burin_dtype_size(kernel->dtype);
   g_autofree double *row = g_new(double, length + 1);
   for (gint64 c = 0; c < kernel->dims[0]; c++) {
+    double largest = 0;
     burin_dtype_convert(kernel->dtype, (char *)kernel->data + c * stride, BURIN_DTYPE_FLOAT64, row,
                         length);
-    for (gsize i = 0; i < length; i++)
+    for (gsize i = 0; i < length; i++) {
       row[i] *= scale[c];
+      largest = MAX(largest, fabs(row[i]));
+    }
+    if (!fits_type(kernel->dtype, largest))
+      return NULL;
     burin_dtype_convert(BURIN_DTYPE_FLOAT64, row, kernel->dtype, (char *)scaled->data + c * stride,
                         length);
   }
-  return scaled;
+  return g_steal_pointer(&scaled);
+}
+
+static BurinTensor *
+dup_shifted(BurinDType dtype, gint64 channels, const BurinTensor *bias, const double *scale,
+            const double *shift)
+{
+  g_autoptr(BurinTensor) shifted = burin_tensor_new(dtype, 1, &channels, NULL);
+  for (gint64 c = 0; shifted && c < channels; c++) {
+    double number = (bias ? burin_tensor_get_double(bias, c) * scale[c] : 0) + shift[c];
+    burin_tensor_set_double(shifted, c, number);
+    if (!isfinite(burin_tensor_get_double(shifted, c)))
+      return NULL;
+  }
+  return g_steal_pointer(&shifted);
 }
 
 /* A constant that only this Conv reads keeps its name. */
@@ -105,18 +139,12 @@ fuse_affine(BurinRewrite *self, BurinNode *node, guint slot)
   if (!read_affine(node, slot, type->rank, channels, scale, shift) ||
       (bias && bias->count != channels))
     return burin_rewrite_decline(self, node, _("it is not one constant for each channel"));
-  for (gint64 c = 0; c < channels; c++)
-    if (!isfinite(scale[c]))
-      return FALSE;
 
-  g_autoptr(BurinTensor) kernel =
-      burin_node_is(node, "Add") ? NULL : dup_scaled(burin_node_get_input(conv, 1), scale);
-  g_autoptr(BurinTensor) shifted = burin_tensor_new(type->dtype, 1, &channels, NULL);
-  if (!shifted || (!kernel && !burin_node_is(node, "Add")))
-    return FALSE;
-  for (gint64 c = 0; c < channels; c++)
-    burin_tensor_set_double(shifted, c,
-                            (bias ? burin_tensor_get_double(bias, c) * scale[c] : 0) + shift[c]);
+  gboolean scales = !burin_node_is(node, "Add");
+  g_autoptr(BurinTensor) kernel = scales ? dup_scaled(burin_node_get_input(conv, 1), scale) : NULL;
+  g_autoptr(BurinTensor) shifted = dup_shifted(type->dtype, channels, bias, scale, shift);
+  if (!shifted || (scales && !kernel))
+    return burin_rewrite_decline(self, node, _("the fused weights would not fit their type"));
   if (kernel)
     set_operand(self, conv, 1, kernel);
   if (bias || !burin_node_is(node, "Mul"))

@@ -157,26 +157,57 @@ burin_rule_fold(BurinRewrite *self, BurinNode *node)
   return TRUE;
 }
 
-gboolean
-burin_find_reshape_target(const BurinType *from, const BurinType *to, gint64 *target)
+static gboolean
+is_copy_of(BurinDim size, const BurinType *from, int axis)
 {
-  int n_open = 0;
+  return from && axis < from->rank && burin_dim_is_known(size) &&
+         burin_dim_same(size, from->dims[axis]);
+}
+
+/* The entries of a Reshape's target, as far as they are known. Returns how many, or -1. */
+static int
+read_target(BurinRewrite *self, BurinNode *node, BurinDim *entries)
+{
+  BurinFact *given = burin_analysis_get_fact(self->types, burin_node_get_input(node, 1));
+  g_autoptr(BurinTensor) tensor = burin_fact_dup_tensor(given, BURIN_MAX_RANK);
+  if (!burin_node_is(node, "Reshape") || !given || (!tensor && !given->content))
+    return -1;
+  gint64 count = burin_type_count(given->type).value;
+  for (int i = 0; i < MIN(count, BURIN_MAX_RANK); i++)
+    entries[i] = tensor ? burin_dim(burin_tensor_get_int(tensor, i)) : given->content[i];
+  return count <= BURIN_MAX_RANK ? count : -1;
+}
+
+gboolean
+burin_rewrite_find_reshape_target(BurinRewrite *self, BurinNode *node, BurinValue *source,
+                                  gint64 *target)
+{
+  const BurinType *from = burin_rewrite_type(self, source);
+  const BurinType *to = burin_rewrite_type(self, burin_node_get_output(node, 0));
+  BurinDim entries[BURIN_MAX_RANK];
+  int wildcard = read_target(self, node, entries) - 1;
+  while (wildcard >= 0 && !burin_dim_is(entries[wildcard], -1))
+    wildcard--;
   if (!to || to->rank < 0)
     return FALSE;
+
+  int n_open = 0;
+  gboolean others_may_be_empty = FALSE;
   for (int i = 0; i < to->rank; i++) {
     BurinDim size = to->dims[i];
-    if (burin_dim_is(size, 0))
-      return FALSE;
-    if (burin_dim_is_constant(size))
-      target[i] = size.value;
-    else if (from && i < from->rank && burin_dim_is_known(size) &&
-             burin_dim_same(size, from->dims[i]))
+    if (is_copy_of(size, from, i) && !burin_dim_is_constant(size))
       target[i] = 0;
+    else if (burin_dim_is_constant(size) && size.value > 0)
+      target[i] = size.value;
     else
       target[i] = -1;
     n_open += target[i] < 0;
+    /* A -1 fails beside a size of 0. The node's own -1 thus rules out such sizes already. */
+    gboolean is_ruled_out = wildcard >= 0 && i != wildcard;
+    if (target[i] == 0 && !is_ruled_out && burin_dim_equal(size, burin_dim(0)) != BURIN_NO)
+      others_may_be_empty = TRUE;
   }
-  return n_open <= 1;
+  return n_open == 0 || (n_open == 1 && !others_may_be_empty);
 }
 
 /* Sizes that the data has already need not be asked for. */
@@ -187,8 +218,7 @@ find_expand_target(const BurinType *from, const BurinType *to, gint64 *target)
     return FALSE;
   for (int i = 0; i < to->rank; i++) {
     int axis = i + from->rank - to->rank;
-    gboolean has_it = axis >= 0 && burin_dim_is_known(to->dims[i]) &&
-                      burin_dim_same(to->dims[i], from->dims[axis]);
+    gboolean has_it = axis >= 0 && is_copy_of(to->dims[i], from, axis);
     if (!has_it && !burin_dim_is_constant(to->dims[i]))
       return FALSE;
     target[i] = has_it ? 1 : to->dims[i].value;
@@ -208,8 +238,10 @@ burin_rule_fold_shapes(BurinRewrite *self, BurinNode *node)
     return FALSE;
   g_autoptr(BurinWeight) constant = burin_value_dup_constant(burin_node_get_input(node, 1));
   BurinFact *given = burin_analysis_get_fact(self->types, burin_node_get_input(node, 1));
-  if (constant || !given || !given->content ||
-      !(is_reshape ? burin_find_reshape_target : find_expand_target)(from, to, target))
+  if (constant || !given || !given->content)
+    return FALSE;
+  if (is_reshape ? !burin_rewrite_find_reshape_target(self, node, data, target)
+                 : !find_expand_target(from, to, target))
     return FALSE;
   burin_node_become(
       node, is_reshape ? "Reshape" : "Expand", 2,

@@ -95,6 +95,8 @@ burin_rule_fuse_centring(BurinRewrite *self, BurinNode *node)
   if (!matrix || !type || type->rank != 2)
     return burin_rewrite_decline(self, centring,
                                  _("what it subtracts, or the matrix, is not constant"));
+  if (burin_dtype_bits(type->dtype) < 32)
+    return burin_rewrite_decline(self, centring, _("in 16 bits the steps could overflow"));
   gint64 depth = matrix->dims[transposed], width = matrix->dims[!transposed];
   if (!is_row(mean, depth) || (mean->count > 1 && !burin_dim_is(type->dims[1], depth)) ||
       (burin_node_get_input(node, 2) && !is_row(bias, width)))
@@ -145,6 +147,9 @@ burin_rule_split_gemm(BurinRewrite *self, BurinNode *node)
   BurinType *type = burin_rewrite_type(self, burin_node_get_input(node, 0));
   if (!burin_node_is(node, "Gemm") || !type || !burin_dtype_is_float(type->dtype))
     return FALSE;
+  if (burin_dtype_bits(type->dtype) < 32 &&
+      (burin_node_get_float(node, "alpha", 1) != 1 || burin_node_get_float(node, "beta", 1) != 1))
+    return burin_rewrite_decline(self, node, _("in 16 bits the steps could overflow"));
   BurinValue *factors[2],
       *bias = burin_node_get_float(node, "beta", 1) != 0 ? burin_node_get_input(node, 2) : NULL;
   for (guint slot = 0; slot < 2; slot++) {

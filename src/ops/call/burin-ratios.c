@@ -2,6 +2,8 @@
 
 #include "ops/call/burin-ratios.h"
 
+#include <float.h>
+
 /* Constants count only if they are multiples of one over this, and not large. */
 #define DENOMINATOR 256
 #define MAX_CONSTANT 65536
@@ -70,6 +72,15 @@ combine(const char *op, BurinRatio a, BurinRatio b)
   };
 }
 
+/* Past these, whole numbers are rounded. */
+static gboolean
+is_exact_in(BurinDType dtype, BurinDim number)
+{
+  gint64 limit = (gint64)1 << (dtype == BURIN_DTYPE_FLOAT32 ? FLT_MANT_DIG : DBL_MANT_DIG);
+  return burin_dim_less_equal(number, burin_dim(limit)) == BURIN_YES &&
+         burin_dim_less_equal(burin_dim(-limit), number) == BURIN_YES;
+}
+
 gboolean
 burin_follow_ratios(BurinCall *c)
 {
@@ -100,6 +111,8 @@ burin_follow_ratios(BurinCall *c)
       ratios[i] = combine(op, read_exact(c, 0, i), read_exact(c, 1, i));
     else
       return FALSE;
+    if (!to_integer && burin_is_proving(c) && !is_exact_in(y->dtype, ratios[i].top))
+      ratios[i] = whole(burin_dim_unknown());
   }
   if (to_integer)
     burin_set_content(c, 0, content);

@@ -110,7 +110,9 @@ set_stacked_type(BurinCall *c, int output, const BurinType *slice, gint64 given_
   if (!burin_type_is_tensor(slice))
     return;
   c->out[output].dtype = slice->dtype;
-  if (slice->rank < 0 || burin_dim_is(count, 0))
+  /* Without a single pass, each runtime makes up a shape of its own. */
+  BurinTruth is_empty = burin_dim_equal(count, burin_dim(0));
+  if (slice->rank < 0 || is_empty == BURIN_YES || (is_empty == BURIN_MAYBE && burin_is_proving(c)))
     return;
   int axis = burin_axis(c, given_axis, slice->rank + 1);
   BurinDim *dims = burin_set_shape(c, output, slice->rank + 1, NULL);

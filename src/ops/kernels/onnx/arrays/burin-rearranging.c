@@ -94,6 +94,16 @@ tile(BurinCall *c)
   burin_copy_strided(y->data, NULL, x->data, strides, 2 * x->rank, dims, size_of(x));
 }
 
+/* ONNX Runtime passes over an empty part whatever its sizes, as empty caches often rely on. So a
+ * proof cannot take the word of either of two sizes that it does not know to be equal. */
+static BurinDim
+match_off_axis(BurinCall *c, BurinDim a, BurinDim b)
+{
+  BurinDim size = burin_match_sizes(c, a, b, N_("the sizes of the inputs off the axis"));
+  gboolean is_certain = burin_dim_is_constant(size) || burin_dim_same(a, b);
+  return is_certain || !burin_is_proving(c) ? size : burin_dim_unknown();
+}
+
 static void
 concat_rule(BurinCall *c)
 {
@@ -107,9 +117,7 @@ concat_rule(BurinCall *c)
   for (int i = 1; i < c->n_inputs; i++) {
     const BurinDim *part = burin_dims(c, i, rank);
     for (int j = 0; j < rank; j++)
-      dims[j] = j == axis ? burin_dim_add(dims[j], part[j])
-                          : burin_match_sizes(c, dims[j], part[j],
-                                              N_("the sizes of the inputs off the axis"));
+      dims[j] = j == axis ? burin_dim_add(dims[j], part[j]) : match_off_axis(c, dims[j], part[j]);
   }
 }
 

@@ -67,6 +67,17 @@ is_size(const BurinOperand *x, BurinDim entry)
   return burin_dim_less(entry, burin_dim(0)) == BURIN_NO;
 }
 
+/* A symbolic entry that turns out to be 0 copies the input's size, which may be another. */
+static gboolean
+may_copy_other_size(BurinCall *c, int axis, BurinDim entry)
+{
+  const BurinOperand *x = &c->in[0];
+  if (!burin_is_proving(c) || burin_setting_int(c, "allowzero") ||
+      (x->rank >= 0 && axis >= x->rank))
+    return FALSE;
+  return !burin_dim_zero_implies(entry, x->rank < 0 ? burin_dim_unknown() : x->dims[axis]);
+}
+
 static void
 reshape_rule(BurinCall *c)
 {
@@ -90,7 +101,8 @@ reshape_rule(BurinCall *c)
       else
         copied |= (guint64)1 << i;
     } else if (burin_dim_is_constant(entry) ? entry.value >= 0
-                                            : burin_dim_is_known(entry) && is_size(x, entry)) {
+                                            : burin_dim_is_known(entry) && is_size(x, entry) &&
+                                                  !may_copy_other_size(c, i, entry)) {
       rest = burin_dim_mul(rest, entry);
     } else {
       burin_require(c, !burin_dim_is_constant(entry) || entry.value == -1,
@@ -112,9 +124,13 @@ reshape_rule(BurinCall *c)
     rest = n_open ? rest : burin_product(target.n, dims);
     burin_require(c, burin_dim_is_constant(rest), _("the shape has too many elements"));
   }
+  /* Beside a size of 0 the count says nothing of the open one. With -1 such a run fails. */
+  gboolean count_decides = burin_is_proving(c)
+                               ? !copied && burin_dim_equal(rest, burin_dim(0)) == BURIN_NO
+                               : !burin_dim_is(rest, 0);
   if (n_open == 0 && !copied)
     burin_match_sizes(c, total, rest, N_("the element counts of the input and of the new shape"));
-  else if (n_open == 1 && (n_wildcards || !burin_dim_is(rest, 0)))
+  else if (n_open == 1 && (n_wildcards || count_decides))
     dims[open] = burin_divide_exactly(c, total, rest, N_("the elements"));
 }
 
