@@ -101,7 +101,9 @@ BurinAnalysis *
 burin_analysis_new_proven(BurinModel *model, BurinAnalysis *previous,
                           const BurinAssumptions *assumptions, GCancellable *cancellable)
 {
-  return infer(model, previous, NULL, burin_assumptions_copy(assumptions), cancellable);
+  BurinAssumptions *own = burin_assumptions_new();
+  burin_assumptions_merge(own, assumptions);
+  return infer(model, previous, NULL, own, cancellable);
 }
 
 BurinAnalysis *
@@ -178,6 +180,26 @@ burin_analysis_get_problem(BurinAnalysis *self, guint index)
   if (index >= burin_analysis_get_n_problems(self))
     return NULL;
   return &g_array_index(self->problems, BurinProblem, index);
+}
+
+static char *
+dup_error_key(const BurinProblem *problem)
+{
+  return g_strdup_printf("%u %s", problem->object_id, problem->code);
+}
+
+const BurinProblem *
+burin_analysis_find_new_error(BurinAnalysis *self, BurinAnalysis *earlier)
+{
+  g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  for (guint i = 0; i < earlier->n_errors; i++)
+    g_hash_table_add(known, dup_error_key(burin_analysis_get_problem(earlier, i)));
+  for (guint i = 0; i < self->n_errors; i++) {
+    g_autofree char *key = dup_error_key(burin_analysis_get_problem(self, i));
+    if (!g_hash_table_contains(known, key))
+      return burin_analysis_get_problem(self, i);
+  }
+  return NULL;
 }
 
 GPtrArray *

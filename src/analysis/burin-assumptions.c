@@ -88,19 +88,21 @@ burin_assumptions_new(void)
 }
 
 static void
-set_bounds(gpointer label, gpointer bounds, gpointer assumptions)
+narrow_bounds(gpointer label, gpointer data, gpointer assumptions)
 {
   BurinAssumptions *self = assumptions;
-  g_hash_table_insert(self->bounds, label, g_memdup2(bounds, sizeof(BurinSizeBounds)));
+  const BurinSizeBounds *added = data;
+  BurinSizeBounds bounds = burin_assumptions_get_bounds(self, label);
+  bounds.low = MAX(bounds.low, added->low);
+  bounds.high = MIN(bounds.high, added->high);
+  g_hash_table_insert(self->bounds, label, g_memdup2(&bounds, sizeof bounds));
 }
 
-BurinAssumptions *
-burin_assumptions_copy(const BurinAssumptions *self)
+void
+burin_assumptions_merge(BurinAssumptions *self, const BurinAssumptions *others)
 {
-  BurinAssumptions *copy = burin_assumptions_new();
-  if (self)
-    g_hash_table_foreach(self->bounds, set_bounds, copy);
-  return copy;
+  if (others)
+    g_hash_table_foreach(others->bounds, narrow_bounds, self);
 }
 
 void
@@ -176,7 +178,7 @@ add_fact(BurinAssumptions *self, BurinModel *model, const char *fact, GError **e
     bounds.high = MIN(bounds.high, number - strict);
   if (bounds.low > bounds.high)
     return burin_fail(error, _("“%s” leaves no size possible"), fact);
-  set_bounds((gpointer)label, &bounds, self);
+  narrow_bounds((gpointer)label, &bounds, self);
   return TRUE;
 }
 

@@ -20,17 +20,17 @@ typedef struct {
   gint64 high;
 } BurinSizeBounds;
 
-/* Bounds by label. NULL stands for none, and every function here accepts it. */
+/* Bounds by label. Where they are only read, NULL stands for none. */
 typedef struct _BurinAssumptions BurinAssumptions;
 
 BurinAssumptions *burin_assumptions_new(void);
-BurinAssumptions *burin_assumptions_copy(const BurinAssumptions *self);
 void burin_assumptions_free(BurinAssumptions *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(BurinAssumptions, burin_assumptions_free)
 
 /* Adds facts about the sizes of @model, such as "batch >= 1; image[2] <= 4096". */
 gboolean burin_assumptions_add(BurinAssumptions *self, BurinModel *model, const char *facts,
                                GError **error);
+void burin_assumptions_merge(BurinAssumptions *self, const BurinAssumptions *others);
 gboolean burin_assumptions_equal(const BurinAssumptions *a, const BurinAssumptions *b);
 BurinSizeBounds burin_assumptions_get_bounds(const BurinAssumptions *self, const char *label);
 

@@ -1,4 +1,4 @@
-/* The INPUTS options, which `run`, `profile` and `compare` share. */
+/* The INPUTS options, which every command that runs a model shares. */
 #pragma once
 
 #include "cli/burin-cli.h"

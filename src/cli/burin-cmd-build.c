@@ -8,9 +8,12 @@ run(BurinCli *cli, GError **error)
 {
   if (!burin_cli_parse(cli, NULL, BURIN_CLI_NEEDS_OUTPUT | BURIN_CLI_STORAGE, 1, error))
     return FALSE;
-  g_autoptr(GPtrArray) notices = g_ptr_array_new();
   g_autoptr(BurinModel) model = burin_model_build_file(cli->arguments[0], error);
-  return model && burin_cli_save_edited(cli, model, notices, error);
+  if (!model)
+    return FALSE;
+  g_autoptr(BurinAnalysis) analysis = burin_analysis_new(model, NULL, NULL, NULL);
+  burin_cli_warn_of_errors(analysis);
+  return burin_cli_save_model(cli, model, error);
 }
 
 const BurinSubcommand burin_cmd_build = {

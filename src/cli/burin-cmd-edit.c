@@ -26,15 +26,14 @@ add_source(const char *option, const char *text, gpointer data, GError **error)
 }
 
 static gboolean
-apply_sources(BurinModel *model, GPtrArray *notices, GError **error)
+apply_sources(BurinModel *model, const BurinScriptOptions *options, GError **error)
 {
-  BurinScriptOptions options = {.notices = notices};
   for (guint i = 0; i < sources->len; i++) {
     const ScriptSource *source = &g_array_index(sources, ScriptSource, i);
     if (source->is_file) {
-      if (!burin_edit_apply_file(model, source->text, &options, error))
+      if (!burin_edit_apply_file(model, source->text, options, error))
         return FALSE;
-    } else if (!burin_edit_apply_with(model, source->text, &options, error)) {
+    } else if (!burin_edit_apply_with(model, source->text, options, error)) {
       g_prefix_error(error, "%.60s: ", source->text);
       return FALSE;
     }
@@ -52,19 +51,19 @@ run(BurinCli *cli, GError **error)
                                   {NULL}};
   g_autoptr(GArray) given = sources = g_array_new(FALSE, FALSE, sizeof(ScriptSource));
   g_array_set_clear_func(given, clear_source);
-  if (!burin_cli_parse(cli, entries, BURIN_CLI_NEEDS_OUTPUT | BURIN_CLI_STORAGE, 1, error))
+  g_auto(BurinCliEdit) edit = {0};
+  burin_cli_edit_add_options(&edit, cli);
+  if (!burin_cli_parse(cli, entries, BURIN_CLI_NEEDS_OUTPUT | BURIN_CLI_STORAGE, -1, error))
     return FALSE;
   if (given->len == 0)
     return burin_fail_with(error, BURIN_ERROR_USAGE, _("give -e COMMAND or --script FILE"));
-
-  g_autoptr(GPtrArray) notices = g_ptr_array_new_with_free_func(g_free);
-  g_autoptr(BurinModel) model = burin_cli_load_model(cli->arguments[0], error);
-  return model && apply_sources(model, notices, error) &&
-         burin_cli_save_edited(cli, model, notices, error);
+  return burin_cli_edit_begin(&edit, cli, error) &&
+         apply_sources(edit.model, &edit.options, error) &&
+         burin_cli_edit_finish(&edit, cli, error);
 }
 
 const BurinSubcommand burin_cmd_edit = {
-    .usage = N_("MODEL -o OUT (-e COMMAND | --script FILE)..."),
+    .usage = N_("MODEL -o OUT (-e COMMAND | --script FILE)... [--force] [--verify [INPUTS]]"),
     .summary = N_("Apply edit commands: all of them, or none"),
     .examples = "  burin-cli edit model.onnx -o new.onnx -e 'dynamic-batch N' -e 'set-opset 18'\n"
                 "  burin-cli edit model.onnx -o new.onnx --script history.txt\n",

@@ -1,6 +1,6 @@
 /* burin-cli rewrite: lists, previews and applies passes. */
 #include "cli/burin-cli-edits.h"
-#include "edit/commands/burin-draft.h"
+#include "edit/commands/burin-command.h"
 #include "edit/passes/burin-passes.h"
 #include "edit/surgery/burin-surgery.h"
 
@@ -21,30 +21,27 @@ list_passes(void)
 static gboolean
 check_spelling(char **passes, GError **error)
 {
-  g_autoptr(BurinModel) empty = burin_model_new();
   for (; *passes; passes++)
-    if (!burin_model_rewrite(empty, *passes, NULL, &(BurinPassWatcher){NULL}, error))
+    if (!burin_pass_check_spelling(*passes, error))
       return FALSE;
   return TRUE;
 }
 
 static gboolean
-apply_pass(BurinModel *model, const char *pass, gboolean previews, GError **error)
+apply_pass(BurinCliEdit *edit, const char *pass, gboolean previews, GError **error)
 {
+  BurinModel *model = edit->model;
   g_autoptr(BurinCommand) command = burin_command_new(BURIN_VERB_PASS, BURIN_ARG_WORD(pass));
-  BurinScriptOptions options = {NULL};
-  g_autoptr(BurinEditReport) report = burin_edit_report_new(&options);
+  g_autoptr(GPtrArray) changes = burin_pass_changes_new();
+  BurinScriptOptions options = edit->options;
+  options.changes = previews ? changes : NULL;
   guint n_before = burin_model_count_nodes(model);
   guint position = burin_model_get_position(model);
-  if (!previews)
-    options.changes = NULL;
   if (!burin_command_apply(command, model, &options, error))
     return FALSE;
-  for (guint i = 0; i < report->changes->len; i++) {
-    g_autofree char *text = burin_printable(((BurinPassChange *)report->changes->pdata[i])->text);
-    burin_cli_print("%s\n", text);
-  }
-  burin_cli_notices(report->notices);
+  for (guint i = 0; i < changes->len; i++)
+    burin_cli_print_line("%s", ((BurinPassChange *)changes->pdata[i])->text);
+  burin_cli_notices(options.notices);
   if (burin_model_get_position(model) > position)
     burin_cli_notice(_("%s: from %u nodes to %u"), pass, n_before, burin_model_count_nodes(model));
   return TRUE;
@@ -62,27 +59,28 @@ run(BurinCli *cli, GError **error)
       {"preview", 0, 0, G_OPTION_ARG_NONE, &previews,
        N_("Print each change; -o may then be left out"), NULL},
       {NULL}};
+  g_auto(BurinCliEdit) edit = {0};
+  burin_cli_edit_add_options(&edit, cli);
   if (!burin_cli_parse(cli, entries, BURIN_CLI_OUTPUT | BURIN_CLI_STORAGE, -1, error))
     return FALSE;
   if (lists) {
     list_passes();
     return TRUE;
   }
-  if (cli->n_arguments != 1 || !passes || (!cli->output && !previews))
+  if (!passes || (!cli->output && !previews && !edit.verifies))
     return burin_fail_with(error, BURIN_ERROR_USAGE, _("give one model, -o OUT and --pass NAME"));
-  g_autoptr(GPtrArray) notices = g_ptr_array_new_with_free_func(g_free);
-  g_autoptr(BurinModel) model =
-      check_spelling(passes, error) ? burin_cli_load_model(cli->arguments[0], error) : NULL;
-  for (char **pass = passes; model && *pass; pass++)
-    if (!apply_pass(model, *pass, previews, error))
+  if (!check_spelling(passes, error) || !burin_cli_edit_begin(&edit, cli, error))
+    return FALSE;
+  for (char **pass = passes; *pass; pass++)
+    if (!apply_pass(&edit, *pass, previews, error))
       return FALSE;
-  return model && (!cli->output || burin_cli_save_edited(cli, model, notices, error));
+  return burin_cli_edit_finish(&edit, cli, error);
 }
 
 const BurinSubcommand burin_cmd_rewrite = {
-    .usage = N_("MODEL -o OUT (--pass NAME[:KEY=VALUE,...])..."),
+    .usage = N_("MODEL -o OUT (--pass NAME[:KEY=VALUE,...])... [--verify] [INPUTS]"),
     .summary = N_("Apply passes; --list names them"),
-    .examples = "  burin-cli rewrite model.onnx -o small.onnx --pass simplify\n"
+    .examples = "  burin-cli rewrite model.onnx -o small.onnx --pass simplify --verify\n"
                 "  burin-cli rewrite model.onnx -o half.onnx --pass float16:keep-io-types=false\n",
     .run = run,
 };

@@ -4,6 +4,8 @@
 #include "io/burin-output-file.h"
 #include "io/data/burin-tensor-file.h"
 
+#include <glib/gi18n-lib.h>
+
 BurinCompareJob *
 burin_compare_job_new(BurinModel *second)
 {
@@ -75,7 +77,13 @@ burin_compare_job_evaluate(BurinCompareJob *self, const BurinCompareOptions *opt
     /* The arrays may be large, and a window keeps its job for long. */
     g_clear_pointer(&self->reference, g_ptr_array_unref);
   } else if (burin_inputs_check(self->inputs[!self->lender], error)) {
-    self->values = burin_compare_values(self->alignment, self->inputs, options, error);
+    int failed_side;
+    self->values =
+        burin_compare_values(self->alignment, self->inputs, options, &failed_side, error);
+    if (self->values == NULL)
+      g_prefix_error(error, "%s",
+                     failed_side == BURIN_FIRST ? _("The first model fails: ")
+                                                : _("The second model fails: "));
   }
   return self->values != NULL;
 }

@@ -9,112 +9,6 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#define BLOCK 1024
-
-typedef struct {
-  BurinTolerance tolerance;
-  double absolute;
-  double relative;
-  double magnitude;
-  double product;
-  double squares[2];
-  gboolean is_far;
-} Sums;
-
-static void
-add_numbers(Sums *sums, double a, double b)
-{
-  if (!isfinite(a) || !isfinite(b)) {
-    if (a != b && !(isnan(a) && isnan(b))) {
-      sums->absolute = sums->relative = INFINITY;
-      sums->is_far = TRUE;
-    }
-    return;
-  }
-
-  double gap = fabs(a - b);
-
-  sums->absolute = MAX(sums->absolute, gap);
-  sums->magnitude = MAX(sums->magnitude, fabs(a));
-  if (a != 0 && gap > sums->relative * fabs(a))
-    sums->relative = gap / fabs(a);
-  sums->is_far |= gap > sums->tolerance.absolute + sums->tolerance.relative * fabs(a);
-  sums->product += a * b;
-  sums->squares[0] += a * a;
-  sums->squares[1] += b * b;
-}
-
-static void
-add_strings(Sums *sums, BurinTensor *a, BurinTensor *b)
-{
-  gboolean are_equal = burin_tensor_equal(a, b);
-
-  add_numbers(sums, 1, are_equal);
-  sums->is_far |= !are_equal;
-}
-
-static gboolean
-is_whole(BurinDType dtype)
-{
-  return burin_dtype_is_integer(dtype) || dtype == BURIN_DTYPE_BOOL;
-}
-
-static void
-add_tensors(Sums *sums, BurinTensor *const *tensors)
-{
-  gboolean are_whole = is_whole(tensors[0]->dtype) && is_whole(tensors[1]->dtype);
-  gboolean are_complex = burin_dtype_class(tensors[0]->dtype) == BURIN_CLASS_COMPLEX ||
-                         burin_dtype_class(tensors[1]->dtype) == BURIN_CLASS_COMPLEX;
-
-  double numbers[2][2 * BLOCK];
-  gint64 integers[2][BLOCK];
-  for (gint64 start = 0; start < tensors[0]->count; start += BLOCK) {
-    gsize count = MIN(BLOCK, tensors[0]->count - start);
-    for (int side = 0; side < 2; side++) {
-      BurinDType dtype = tensors[side]->dtype;
-      const char *source = (const char *)tensors[side]->data + start * burin_dtype_size(dtype);
-      burin_dtype_convert(dtype, source, are_complex ? BURIN_DTYPE_COMPLEX128 : BURIN_DTYPE_FLOAT64,
-                          numbers[side], count);
-      if (are_whole)
-        burin_dtype_convert(dtype, source, BURIN_DTYPE_INT64, integers[side], count);
-    }
-    for (gsize i = 0; i < count << are_complex; i++)
-      add_numbers(sums, numbers[0][i], numbers[1][i]);
-    sums->is_far |= are_whole && memcmp(integers[0], integers[1], count * sizeof(gint64)) != 0;
-  }
-}
-
-/* FALSE if the two are not of one shape. */
-static gboolean
-add_data(Sums *sums, BurinDatum *a, BurinDatum *b)
-{
-  if (a->kind != b->kind)
-    return FALSE;
-
-  BurinContainer *first = burin_datum_as_container(a);
-  BurinContainer *second = burin_datum_as_container(b);
-
-  if (first != NULL) {
-    for (guint i = 0; first->n_items == second->n_items && i < first->n_items; i++)
-      if (!add_data(sums, first->items[i], second->items[i]))
-        return FALSE;
-    return first->n_items == second->n_items;
-  }
-
-  BurinTensor *tensors[] = {burin_datum_as_tensor(a), burin_datum_as_tensor(b)};
-  gboolean is_text = tensors[0]->dtype == BURIN_DTYPE_STRING;
-
-  if (tensors[0]->rank != tensors[1]->rank ||
-      is_text != (tensors[1]->dtype == BURIN_DTYPE_STRING) ||
-      memcmp(tensors[0]->dims, tensors[1]->dims, tensors[0]->rank * sizeof(gint64)) != 0)
-    return FALSE;
-  if (is_text)
-    add_strings(sums, tensors[0], tensors[1]);
-  else
-    add_tensors(sums, tensors);
-  return TRUE;
-}
-
 static void
 deviation_free(gpointer data)
 {
@@ -130,20 +24,24 @@ burin_value_comparison_free(BurinValueComparison *self)
   g_free(self);
 }
 
+static BurinDeviation
+no_figures(gboolean is_alone)
+{
+  return (BurinDeviation){
+      .is_alone = is_alone, .absolute = NAN, .relative = NAN, .scaled = NAN, .cosine = NAN};
+}
+
 static BurinDeviation *
-add_deviation(BurinValueComparison *self, const char *name, BurinValue *value, gboolean is_output)
+add_deviation(BurinValueComparison *self, BurinDeviation figures, const char *name,
+              BurinValue *value, gboolean is_output)
 {
   BurinNode *producer = value != NULL ? burin_value_get_producer(value) : NULL;
-  BurinDeviation *deviation = g_new(BurinDeviation, 1);
+  BurinDeviation *deviation = g_memdup2(&figures, sizeof figures);
 
-  *deviation = (BurinDeviation){g_strdup(name),
-                                value != NULL ? burin_object_get_id(value) : 0,
-                                producer != NULL ? burin_object_get_id(producer) : 0,
-                                is_output,
-                                .absolute = NAN,
-                                .relative = NAN,
-                                .scaled = NAN,
-                                .cosine = NAN};
+  deviation->name = g_strdup(name);
+  deviation->value_id = value != NULL ? burin_object_get_id(value) : 0;
+  deviation->node_id = producer != NULL ? burin_object_get_id(producer) : 0;
+  deviation->is_output = is_output;
   g_ptr_array_add(self->deviations, deviation);
   return deviation;
 }
@@ -166,30 +64,18 @@ check_value(Checker *self, BurinValue *value, BurinDatum *datum)
     return;
 
   gboolean is_output = burin_value_get_output(value) != NULL;
-  Sums sums = {self->tolerance};
-  gboolean fits = add_data(&sums, expected, datum);
+  BurinDeviation figures = no_figures(FALSE);
+  gboolean fits = burin_deviation_measure(&figures, expected, datum, self->tolerance);
 
   /* Inner values of two shapes were paired by mistake, or are two ways to the same end. */
   if (!fits && !is_output)
     return;
+  if (!fits)
+    figures.mismatch = burin_dup_shape_mismatch(expected, datum);
 
   BurinDeviation *deviation =
-      add_deviation(self->result, burin_value_get_name(value), value, is_output);
+      add_deviation(self->result, figures, burin_value_get_name(value), value, is_output);
 
-  if (fits) {
-    double norms = sqrt(sums.squares[0]) * sqrt(sums.squares[1]);
-    deviation->is_close = !sums.is_far;
-    deviation->absolute = sums.absolute;
-    deviation->relative = sums.relative;
-    deviation->scaled = sums.magnitude > 0 ? sums.absolute / sums.magnitude : sums.absolute;
-    deviation->cosine = norms > 0 ? CLAMP(sums.product / norms, -1, 1) : sums.absolute == 0;
-  } else {
-    g_autoptr(BurinType) first = burin_datum_dup_type(expected);
-    g_autoptr(BurinType) second = burin_datum_dup_type(datum);
-    g_autofree char *before = burin_type_to_string(first);
-    g_autofree char *after = burin_type_to_string(second);
-    deviation->mismatch = g_strdup_printf(_("the shapes differ: %s and %s"), before, after);
-  }
   self->result->outputs_agree &= deviation->is_close || !is_output;
   if (!deviation->is_close && self->result->first_divergent == NULL)
     self->result->first_divergent = deviation;
@@ -204,16 +90,17 @@ check_node(BurinRunner *runner, const BurinNodeEvent *event, gpointer checker)
   return FALSE;
 }
 
-static BurinRunner *
-run(BurinModel *model, BurinInputs *inputs, const BurinRunObserver *observer, gpointer data,
-    const BurinCompareOptions *options, GError **error)
+BurinRunner *
+burin_compare_run(BurinModel *model, BurinInputs *inputs, const BurinRunObserver *observer,
+                  gpointer data, gboolean keeps_all, const BurinCompareOptions *options,
+                  GError **error)
 {
   g_autoptr(BurinRunner) runner = burin_runner_new(model);
 
   burin_runner_set_threads(runner, options->n_threads);
   burin_runner_set_inputs(runner, inputs);
   burin_runner_set_observer(runner, observer, data);
-  burin_runner_set_keep_all(runner, observer == NULL);
+  burin_runner_set_keep_all(runner, keeps_all);
   if (burin_runner_run(runner, options->cancellable, error))
     return g_steal_pointer(&runner);
   burin_runner_explain_failure(runner, error);
@@ -274,8 +161,8 @@ check_model(GHashTable *expected, BurinModel *model, BurinInputs *inputs,
   }
 
   Checker checker = {expected, options->tolerance, result};
-  g_autoptr(BurinRunner) runner =
-      run(model, inputs, &(BurinRunObserver){.after = check_node}, &checker, options, error);
+  g_autoptr(BurinRunner) runner = burin_compare_run(
+      model, inputs, &(BurinRunObserver){.after = check_node}, &checker, FALSE, options, error);
 
   if (runner == NULL)
     return NULL;
@@ -285,8 +172,9 @@ check_model(GHashTable *expected, BurinModel *model, BurinInputs *inputs,
   }
   find_cause(result, model);
   for (guint i = 0; i < lone->len; i++)
-    add_deviation(result, burin_value_get_name(lone->pdata[i]), lone->pdata[i], TRUE)->mismatch =
-        g_strdup(_("there is nothing to compare it with"));
+    add_deviation(result, no_figures(TRUE), burin_value_get_name(lone->pdata[i]), lone->pdata[i],
+                  TRUE)
+        ->mismatch = g_strdup(_("there is nothing to compare it with"));
   return g_steal_pointer(&result);
 }
 
@@ -312,15 +200,15 @@ get_result(BurinRunner *runner, BurinValue *value)
 
 BurinValueComparison *
 burin_compare_values(const BurinAlignment *alignment, BurinInputs *const *inputs,
-                     const BurinCompareOptions *options, GError **error)
+                     const BurinCompareOptions *options, int *failed_side, GError **error)
 {
   BurinGraph *first = burin_model_get_graph(alignment->models[BURIN_FIRST]),
              *second = burin_model_get_graph(alignment->models[BURIN_SECOND]);
-  g_autoptr(BurinRunner) runner =
-      run(alignment->models[BURIN_FIRST], inputs[BURIN_FIRST], NULL, NULL, options, error);
+  g_autoptr(BurinRunner) runner = burin_compare_run(
+      alignment->models[BURIN_FIRST], inputs[BURIN_FIRST], NULL, NULL, TRUE, options, error);
 
   if (runner == NULL) {
-    g_prefix_error(error, _("The first model fails: "));
+    *failed_side = BURIN_FIRST;
     return NULL;
   }
 
@@ -349,14 +237,14 @@ burin_compare_values(const BurinAlignment *alignment, BurinInputs *const *inputs
       check_model(expected, alignment->models[BURIN_SECOND], inputs[BURIN_SECOND], options, error);
 
   if (result == NULL) {
-    g_prefix_error(error, _("The second model fails: "));
+    *failed_side = BURIN_SECOND;
     return NULL;
   }
   BURIN_FOR_EACH (BurinDeclaration, output, burin_graph_get_outputs(first)) {
     BurinValue *value = burin_declaration_get_value(output);
     if (g_hash_table_contains(matched, value))
       continue;
-    add_deviation(result, burin_value_get_name(value), NULL, TRUE)->mismatch =
+    add_deviation(result, no_figures(TRUE), burin_value_get_name(value), NULL, TRUE)->mismatch =
         g_strdup(_("only the first model has this output"));
     result->outputs_agree = FALSE;
   }

@@ -3,27 +3,11 @@
 #pragma once
 
 #include "compare/burin-alignment.h"
+#include "compare/burin-deviation.h"
 #include "profile/burin-profile.h"
+#include "run/burin-runner.h"
 
 G_BEGIN_DECLS
-
-/* As in numpy.allclose(second, first). Integers and strings must be equal, and NaN equals NaN. */
-typedef struct {
-  double relative, absolute;
-} BurinTolerance;
-
-#define BURIN_DEFAULT_TOLERANCE ((BurinTolerance){1e-3, 1e-5})
-
-typedef struct {
-  char *name;
-  guint value_id, node_id; /* in the second model, or 0 */
-  gboolean is_output;
-  gboolean is_close;
-  char *mismatch; /* why the figures are NaN: other shapes, or a side without it; else NULL */
-  double absolute, relative; /* the largest differences; the latter where the first is not 0 */
-  double scaled;             /* the largest difference over the first's largest magnitude */
-  double cosine;
-} BurinDeviation;
 
 typedef struct {
   GPtrArray *deviations; /* BurinDeviation, in the order in which the second model computes them */
@@ -47,9 +31,15 @@ typedef struct {
   GCancellable *cancellable;
 } BurinCompareOptions;
 
+/* The runner at its end. @observer may be NULL. */
+BurinRunner *burin_compare_run(BurinModel *model, BurinInputs *inputs,
+                               const BurinRunObserver *observer, gpointer data, gboolean keeps_all,
+                               const BurinCompareOptions *options, GError **error);
+/* With an error, @failed_side tells which model it is from. */
 BurinValueComparison *burin_compare_values(const BurinAlignment *alignment,
                                            BurinInputs *const *inputs,
-                                           const BurinCompareOptions *options, GError **error);
+                                           const BurinCompareOptions *options, int *failed_side,
+                                           GError **error);
 /* The first side is @reference, of BurinNamedDatum, as another runtime computed it. */
 BurinValueComparison *burin_compare_with_reference(GPtrArray *reference, BurinModel *snapshot,
                                                    BurinInputs *inputs,

@@ -19,6 +19,8 @@ BurinDatum *burin_datum_fit(BurinDatum *datum, BurinType *type, gboolean reshape
 /* For a tree that was parsed with its numbers as text. */
 BurinDatum *burin_datum_from_json(JsonNode *node, BurinType *type, GError **error);
 
+/* In any case of letters; @word is in lower case. */
+gboolean burin_name_mentions(const char *name, const char *word);
 /* Gives the symbolic sizes of @type that @sizes lacks their default. */
 void burin_choose_default_sizes(BurinType *type, GHashTable *sizes);
 BurinDatum *burin_generate(BurinValue *input, BurinType *type, const BurinInputSpec *spec,

@@ -29,6 +29,46 @@ inputs_clear(gpointer data)
   g_clear_error(&self->error);
 }
 
+static BurinInputs *
+inputs_new(GHashTable *sizes)
+{
+  BurinInputs *self = g_atomic_rc_box_new0(BurinInputs);
+  self->inputs = g_ptr_array_new_with_free_func(input_free);
+  self->notices = g_ptr_array_new_with_free_func(g_free);
+  self->sizes = burin_sizes_copy(sizes);
+  return self;
+}
+
+BurinInputs *
+burin_inputs_copy(const BurinInputs *self)
+{
+  BurinInputs *copy = inputs_new(self->sizes);
+  for (guint i = 0; i < self->inputs->len; i++) {
+    const BurinInput *input = self->inputs->pdata[i];
+    BurinInput twin = {
+        .value_id = input->value_id,
+        .name = g_strdup(input->name),
+        .type = burin_type_ref(input->type),
+        .datum = input->datum != NULL ? burin_datum_ref(input->datum) : NULL,
+        .source = g_strdup(input->source),
+        .is_left_out = input->is_left_out,
+    };
+    g_ptr_array_add(copy->inputs, g_memdup2(&twin, sizeof twin));
+  }
+  return copy;
+}
+
+gboolean
+burin_inputs_has_given(const BurinInputs *self)
+{
+  for (guint i = 0; i < self->inputs->len; i++) {
+    const BurinInput *input = self->inputs->pdata[i];
+    if (input->datum != NULL && !input->is_left_out)
+      return TRUE;
+  }
+  return FALSE;
+}
+
 BurinInputs *
 burin_inputs_ref(BurinInputs *self)
 {
@@ -143,10 +183,7 @@ bind_sizes(BurinInputs *self, const BurinInput *input)
 BurinInputs *
 burin_inputs_resolve(const BurinInputSetup *setup, BurinModel *model)
 {
-  BurinInputs *self = g_atomic_rc_box_new0(BurinInputs);
-  self->inputs = g_ptr_array_new_with_free_func(input_free);
-  self->notices = g_ptr_array_new_with_free_func(g_free);
-  self->sizes = burin_sizes_copy(setup->sizes);
+  BurinInputs *self = inputs_new(setup->sizes);
   BURIN_FOR_EACH (BurinDeclaration, entry, burin_graph_get_inputs(burin_model_get_graph(model))) {
     BurinValue *value = burin_declaration_get_value(entry);
     BurinInput *input = g_new0(BurinInput, 1);

@@ -71,6 +71,10 @@ typedef struct {
  * and the shape alone. */
 BurinInputs *burin_inputs_resolve(const BurinInputSetup *setup, BurinModel *model);
 gboolean burin_inputs_check(const BurinInputs *self, GError **error);
+/* Whether any of them was chosen, and not left to be generated. */
+gboolean burin_inputs_has_given(const BurinInputs *self);
+/* It shares the values, and has no notices and no errors. */
+BurinInputs *burin_inputs_copy(const BurinInputs *self);
 BurinInputs *burin_inputs_ref(BurinInputs *self);
 void burin_inputs_unref(BurinInputs *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(BurinInputs, burin_inputs_unref)

@@ -22,8 +22,8 @@ typedef struct {
   BurinAttribute *words;
 } Recipe;
 
-static gboolean
-mentions(const char *name, const char *word)
+gboolean
+burin_name_mentions(const char *name, const char *word)
 {
   g_autofree char *lower = g_ascii_strdown(name, -1);
   return strstr(lower, word) != NULL;
@@ -32,13 +32,13 @@ mentions(const char *name, const char *word)
 static gint64
 default_size(BurinType *type, int axis, const char *symbol)
 {
-  if (mentions(symbol, "batch"))
+  if (burin_name_mentions(symbol, "batch"))
     return 1;
-  if (mentions(symbol, "channel"))
+  if (burin_name_mentions(symbol, "channel"))
     return 3;
-  if (mentions(symbol, "height") || mentions(symbol, "width"))
+  if (burin_name_mentions(symbol, "height") || burin_name_mentions(symbol, "width"))
     return DEFAULT_PICTURE_SIDE;
-  if (mentions(symbol, "seq") || mentions(symbol, "len"))
+  if (burin_name_mentions(symbol, "seq") || burin_name_mentions(symbol, "len"))
     return DEFAULT_LENGTH;
   /* The two sizes beside an axis of 1 or 3 colours are those of a picture. */
   int rank = type->rank;
@@ -127,19 +127,19 @@ valid_recipe(BurinValue *input, BurinType *type, GHashTable *sizes)
   study_uses(input, 0, &table_size, &recipe.words);
   if (type->dtype == BURIN_DTYPE_STRING || recipe.words != NULL)
     return recipe;
-  if (mentions(name, "mask"))
-    return (Recipe){.kind = BURIN_INPUT_CONSTANT, .first = !mentions(name, "padding")};
+  if (burin_name_mentions(name, "mask"))
+    return (Recipe){.kind = BURIN_INPUT_CONSTANT, .first = !burin_name_mentions(name, "padding")};
   if (type->dtype == BURIN_DTYPE_BOOL && type->rank <= 0)
     return (Recipe){.kind = BURIN_INPUT_CONSTANT, .first = 1};
   if (!burin_dtype_is_integer(type->dtype))
     return recipe;
-  if (mentions(name, "type_id") || mentions(name, "segment"))
+  if (burin_name_mentions(name, "type_id") || burin_name_mentions(name, "segment"))
     return (Recipe){.kind = BURIN_INPUT_CONSTANT, .first = 0};
-  if (mentions(name, "position"))
+  if (burin_name_mentions(name, "position"))
     return (Recipe){.kind = BURIN_INPUT_RANGE, .first = 0, .second = 1, .per_row = TRUE};
   if (table_size < G_MAXINT64)
     recipe.second = MIN((double)table_size, burin_dtype_highest(type->dtype) + 1);
-  else if (mentions(name, "len") && type->rank <= 1)
+  else if (burin_name_mentions(name, "len") && type->rank <= 1)
     return (Recipe){
         .kind = BURIN_INPUT_CONSTANT,
         .first = (double)sequence_length(input, sizes),

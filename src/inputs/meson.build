@@ -1,4 +1,6 @@
 inputs_lib = static_library('burin-inputs',
+  'burin-awkward-inputs.c',
+  'burin-awkward-sizes.c',
   'burin-bundle.c',
   'burin-fit.c',
   'burin-input-setup.c',

@@ -202,6 +202,7 @@ run_pass(BurinRequest *request)
   const BurinScriptOptions *script = request->script;
   BurinPassWatcher watcher = {.changes = script->changes,
                               .notices = script->notices,
+                              .assumed = script->assumed,
                               .cancellable = script->cancellable,
                               .progress = script->progress,
                               .progress_data = script->progress_data,

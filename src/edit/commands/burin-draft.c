@@ -10,6 +10,8 @@ burin_edit_report_new(BurinScriptOptions *options)
   self->notices = g_ptr_array_new_with_free_func(g_free);
   self->changes = burin_pass_changes_new();
   self->selection.ids = g_array_new(FALSE, FALSE, sizeof(guint));
+  self->assumed = burin_assumptions_new();
+  options->assumed = self->assumed;
   options->notices = self->notices;
   options->changes = self->changes;
   options->selection = &self->selection;
@@ -21,6 +23,7 @@ burin_edit_report_free(BurinEditReport *self)
 {
   g_ptr_array_unref(self->notices);
   g_ptr_array_unref(self->changes);
+  burin_assumptions_free(self->assumed);
   g_array_unref(self->selection.ids);
   g_free(self);
 }

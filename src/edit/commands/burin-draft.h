@@ -10,6 +10,7 @@ G_BEGIN_DECLS
 typedef struct {
   GPtrArray *notices; /* sentences for the user */
   GPtrArray *changes; /* BurinPassChange: what passes did, node by node */
+  BurinAssumptions *assumed;
   BurinEditSelection selection;
 } BurinEditReport;
 

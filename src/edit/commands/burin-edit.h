@@ -22,10 +22,11 @@ typedef struct {
 
 /* Any of these may be left out. */
 typedef struct {
-  const char *name;   /* errors start with "NAME:LINE: " */
-  const char *folder; /* what the paths in the script are relative to */
-  GPtrArray *notices; /* receives sentences for the user, to be freed with g_free() */
-  GPtrArray *changes; /* receives what passes did, from burin_pass_changes_new() */
+  const char *name;          /* errors start with "NAME:LINE: " */
+  const char *folder;        /* what the paths in the script are relative to */
+  GPtrArray *notices;        /* receives sentences for the user, to be freed with g_free() */
+  GPtrArray *changes;        /* receives what passes did, from burin_pass_changes_new() */
+  BurinAssumptions *assumed; /* receives the facts that passes were told to assume */
   BurinEditSelection *selection;
   BurinImports *imports; /* stands in for the files that it has, and keeps the others once read */
   const BurinInputSetup *samples; /* inputs on which a pass may measure the model */

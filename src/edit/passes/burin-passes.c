@@ -2,6 +2,7 @@
 #include "analysis/burin-liveness.h"
 #include "edit/surgery/burin-address.h"
 #include "edit/surgery/burin-clone.h"
+#include "edit/passes/burin-helpful-facts.h"
 #include "edit/passes/burin-pass-precision.h"
 #include "edit/passes/burin-rewrite.h"
 #include "tensor/burin-format.h"
@@ -99,6 +100,8 @@ simplify(BurinRewrite *self)
 static const BurinPassOption max_growth = {
     "max-growth", BURIN_OPTION_NUMBER, "1048576",
     N_("The most bytes by which folding one node may enlarge the model")};
+static const BurinPassOption assume = {"assume", BURIN_OPTION_TEXT, "",
+                                       N_("Facts about the sizes, such as N >= 1, joined by ;")};
 static const BurinPassOption keep_io_types = {
     "keep-io-types", BURIN_OPTION_SWITCH, "true",
     N_("Leave the model’s inputs and outputs in their types")};
@@ -107,12 +110,12 @@ static const BurinPassOption keep = {"keep", BURIN_OPTION_TEXT, "",
 
 static const PassDefinition passes[] = {
     {{"simplify", N_("Run the clean-ups, folding and safe fusions until nothing changes"),
-      OPTIONS(&max_growth)},
+      OPTIONS(&max_growth, &assume)},
      NULL,
      simplify},
     {{"fold-constants",
       N_("Work out what does not depend on the inputs, shape arithmetic included"),
-      OPTIONS(&max_growth)},
+      OPTIONS(&max_growth, &assume)},
      /* A branch that is never taken may not fit the shapes that folding brings to light. */
      RULES(burin_rule_constant_if, burin_rule_fold, burin_rule_fold_shapes,
            burin_rule_common_sizes)},
@@ -121,14 +124,18 @@ static const PassDefinition passes[] = {
      remove_unused},
     {{"remove-identity", N_("Remove Identity, and Dropout outside training")},
      RULES(burin_rule_identity)},
-    {{"remove-no-ops", N_("Remove Reshape, Transpose, Cast and arithmetic that change nothing")},
+    {{"remove-no-ops", N_("Remove Reshape, Transpose, Cast and arithmetic that change nothing"),
+      OPTIONS(&assume)},
      RULES(burin_rule_no_op)},
-    {{"merge-back-to-back", N_("Join a Reshape, Transpose, Cast or Slice with the one before it")},
+    {{"merge-back-to-back", N_("Join a Reshape, Transpose, Cast or Slice with the one before it"),
+      OPTIONS(&assume)},
      RULES(burin_rule_back_to_back, burin_rule_no_op)},
     {{"merge-initializers", N_("Store equal constants once")}, NULL, share_initializers},
-    {{"merge-subexpressions", N_("Compute once what several nodes compute alike")},
+    {{"merge-subexpressions", N_("Compute once what several nodes compute alike"),
+      OPTIONS(&assume)},
      RULES(burin_rule_share_constants, burin_rule_common_expression, burin_rule_common_sizes)},
-    {{"resolve-if", N_("Replace an If whose condition is constant by its branch")},
+    {{"resolve-if", N_("Replace an If whose condition is constant by its branch"),
+      OPTIONS(&assume)},
      RULES(burin_rule_constant_if)},
     {{"inline-functions", N_("Replace the calls of the model’s functions by their bodies")},
      NULL,
@@ -228,23 +235,61 @@ explain_no_change(BurinRewrite *self, const PassDefinition *pass)
                          pass->info.name);
 }
 
-gboolean
-burin_model_rewrite(BurinModel *model, const char *word, GPtrArray *nodes,
-                    const BurinPassWatcher *watcher, GError **error)
+/* Fills @options with all of the pass's own, by name. */
+static const PassDefinition *
+read_word(const char *word, GHashTable **options, GError **error)
 {
   g_auto(GStrv) parts = g_strsplit(word, ":", 2);
   const PassDefinition *pass = find_pass(parts[0] ? parts[0] : "", error);
   if (!pass)
-    return FALSE;
-  g_autoptr(GHashTable) options = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    return NULL;
+  *options = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
   g_auto(GStrv) settings = g_strsplit(parts[1] ? parts[1] : "", ",", -1);
   for (const BurinPassOption *const *option = pass->info.options; option && *option; option++)
-    g_hash_table_insert(options, (gpointer)(*option)->name, g_strdup((*option)->fallback));
+    g_hash_table_insert(*options, (gpointer)(*option)->name, g_strdup((*option)->fallback));
   for (char **setting = settings; *setting; setting++)
-    if (!set_option(options, &pass->info, *setting, error))
-      return FALSE;
-  if (!check_acyclic(model, error))
+    if (!set_option(*options, &pass->info, *setting, error))
+      return NULL;
+  return pass;
+}
+
+gboolean
+burin_pass_check_spelling(const char *word, GError **error)
+{
+  g_autoptr(GHashTable) options = NULL;
+  return read_word(word, &options, error) != NULL;
+}
+
+static void
+offer_facts(BurinRewrite *self, const char *word, const char *stated)
+{
+  g_autofree char *start =
+      g_strconcat(word, strchr(word, ':') ? "," : ":", "assume=", stated, NULL);
+  guint n_saved;
+  g_autofree char *facts =
+      burin_find_helpful_facts(self->model, start, self->watcher.cancellable, &n_saved);
+  if (facts)
+    burin_rewrite_notice(self,
+                         ngettext("%u more node would go if you stated, with “assume”: %s",
+                                  "%u more nodes would go if you stated, with “assume”: %s",
+                                  n_saved),
+                         n_saved, facts);
+}
+
+gboolean
+burin_model_rewrite(BurinModel *model, const char *word, GPtrArray *nodes,
+                    const BurinPassWatcher *watcher, GError **error)
+{
+  g_autoptr(GHashTable) options = NULL;
+  const PassDefinition *pass = read_word(word, &options, error);
+  if (!pass || !check_acyclic(model, error))
     return FALSE;
+  const char *facts = g_hash_table_lookup(options, assume.name);
+  g_autoptr(BurinAssumptions) assumptions = burin_assumptions_new();
+  if (facts && !burin_assumptions_add(assumptions, model, facts, error))
+    return FALSE;
+  if (watcher->assumed)
+    burin_assumptions_merge(watcher->assumed, assumptions);
 
   g_autoptr(GHashTable) chosen = nodes ? g_hash_table_new(NULL, NULL) : NULL;
   g_autoptr(GHashTable) expressions =
@@ -255,6 +300,7 @@ burin_model_rewrite(BurinModel *model, const char *word, GPtrArray *nodes,
   for (guint i = 0; nodes && i < nodes->len; i++)
     g_hash_table_add(chosen, nodes->pdata[i]);
   BurinRewrite rewrite = {.model = model,
+                          .assumptions = assumptions,
                           .options = options,
                           .chosen = chosen,
                           .first_new_id = burin_model_get_n_ids(model),
@@ -269,6 +315,11 @@ burin_model_rewrite(BurinModel *model, const char *word, GPtrArray *nodes,
     burin_rewrite_sweep(&rewrite, pass->rules, TRUE);
   if (rewrite.n_changes == 0 && !rewrite.refusal)
     explain_no_change(&rewrite, pass);
+  else if (facts && *facts)
+    burin_rewrite_notice(&rewrite, _("The result is right only where %s."), facts);
+  /* This takes several more runs of the pass, so it is for previews only. */
+  if (facts && watcher->changes && !nodes)
+    offer_facts(&rewrite, word, facts);
   g_clear_pointer(&rewrite.types, burin_analysis_unref);
   g_free(rewrite.obstacle);
   if (rewrite.refusal) {

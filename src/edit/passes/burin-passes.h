@@ -24,6 +24,8 @@ typedef struct {
 /* NULL past the last. */
 const BurinPassInfo *burin_pass_info_at(guint index);
 
+/* Checks the names and the kinds of values in such a word as the next function takes. */
+gboolean burin_pass_check_spelling(const char *word, GError **error);
 /* Runs "NAME" or "NAME:KEY=VALUE,..." on @nodes and what is inside them, or with NULL on the whole
  * model. If nothing changes, a notice says why. A cancelled pass leaves its work half done, for the
  * caller to roll back. */

@@ -1,7 +1,7 @@
 /* How the caller of a long rewrite follows it, and learns what it did. */
 #pragma once
 
-#include "model/burin-model.h"
+#include "analysis/burin-assumptions.h"
 
 G_BEGIN_DECLS
 
@@ -24,6 +24,7 @@ typedef struct {
   GCancellable *cancellable;
   BurinEditProgressFunc progress;
   gpointer progress_data;
+  BurinAssumptions *assumed; /* receives the facts that the user stated */
   GPtrArray *kept_values; /* the BurinValues that a pass of precision is to leave in their type */
 } BurinPassWatcher;
 

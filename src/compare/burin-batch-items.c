@@ -1,0 +1,104 @@
+/* Finds the axis along which a tensor holds several items, and cuts one of them out. */
+#include "compare/burin-batch-items.h"
+
+#include "inputs/burin-input-private.h"
+
+#include <glib/gi18n-lib.h>
+
+/* The one axis on which @tensor is a larger multiple of @wanted, while it fits on the others; or
+ * -1.
+ */
+static int
+find_item_axis(const BurinTensor *tensor, const BurinType *wanted)
+{
+  int found = -1;
+  if (!tensor || !wanted || tensor->rank != wanted->rank)
+    return -1;
+  for (int axis = 0; axis < tensor->rank; axis++) {
+    BurinDim size = wanted->dims[axis];
+    if (!burin_dim_is_constant(size) || size.value == tensor->dims[axis])
+      continue;
+    if (found >= 0 || size.value <= 0 || tensor->dims[axis] < size.value ||
+        tensor->dims[axis] % size.value != 0)
+      return -1;
+    found = axis;
+  }
+  /* [1,4] that grows to [1,12] has lost its batch axis, and does not hold three items. */
+  if (found > 0 && burin_dim_is(wanted->dims[0], 1) && !burin_dim_is(wanted->dims[found], 1))
+    return -1;
+  return found;
+}
+
+BurinDatum *
+burin_datum_dup_item(BurinDatum *whole, const BurinType *wanted, gint64 item, gint64 n_items)
+{
+  const BurinTensor *tensor = burin_datum_as_tensor(whole);
+  int axis = find_item_axis(tensor, wanted);
+  if (axis < 0 || tensor->dims[axis] / wanted->dims[axis].value != n_items)
+    return burin_datum_ref(whole);
+
+  gint64 dims[BURIN_MAX_RANK];
+  gint64 n_runs = 1;
+  for (int i = 0; i < tensor->rank; i++) {
+    dims[i] = i == axis ? wanted->dims[axis].value : tensor->dims[i];
+    n_runs *= i < axis && tensor->count > 0 ? dims[i] : 1;
+  }
+  BurinTensor *part = burin_tensor_new(tensor->dtype, tensor->rank, dims, NULL);
+  if (!part)
+    return burin_datum_ref(whole);
+  gsize run_bytes = part->count / n_runs * burin_dtype_size(part->dtype);
+  for (gint64 run = 0; run < n_runs; run++)
+    memcpy((char *)part->data + run * run_bytes,
+           (const char *)tensor->data + (run * n_items + item) * run_bytes, run_bytes);
+  burin_tensor_own_strings(part);
+  return BURIN_DATUM(part);
+}
+
+/* How the first model declares its partner of @input; NULL if it has none. */
+static BurinType *
+dup_wanted(const BurinAlignment *alignment, const BurinInput *input)
+{
+  BurinValue *value = burin_model_lookup(alignment->models[BURIN_SECOND], input->value_id);
+  BurinValue *partner = burin_alignment_get_partner(alignment, BURIN_SECOND, value);
+  if (!partner || !burin_value_get_input(partner) || !input->datum)
+    return NULL;
+  return burin_type_interpret(burin_value_get_stored_type(partner), NULL);
+}
+
+gint64
+burin_inputs_count_items(const BurinAlignment *alignment, const BurinInputs *inputs, GError **error)
+{
+  gint64 n_items = 1;
+  for (guint i = 0; i < inputs->inputs->len; i++) {
+    const BurinInput *input = inputs->inputs->pdata[i];
+    g_autoptr(BurinType) wanted = dup_wanted(alignment, input);
+    if (!wanted)
+      continue;
+    const BurinTensor *tensor = burin_datum_as_tensor(input->datum);
+    int axis = find_item_axis(tensor, wanted);
+    if (axis >= 0 && n_items == 1)
+      n_items = tensor->dims[axis] / wanted->dims[axis].value;
+    g_autoptr(BurinDatum) item = burin_datum_dup_item(input->datum, wanted, 0, n_items);
+    g_autoptr(BurinDatum) fitted = burin_datum_fit(item, wanted, FALSE, input->name, NULL, error);
+    if (!fitted) {
+      g_prefix_error(error, _("Input “%s”: "), input->name);
+      return 0;
+    }
+  }
+  return n_items;
+}
+
+BurinInputs *
+burin_inputs_dup_item(const BurinAlignment *alignment, const BurinInputs *inputs, gint64 item,
+                      gint64 n_items)
+{
+  BurinInputs *part = burin_inputs_copy(inputs);
+  for (guint i = 0; i < part->inputs->len; i++) {
+    BurinInput *input = part->inputs->pdata[i];
+    g_autoptr(BurinType) wanted = dup_wanted(alignment, input);
+    g_autoptr(BurinDatum) whole = wanted ? input->datum : NULL;
+    if (whole)
+      input->datum = burin_datum_dup_item(whole, wanted, item, n_items);
+  }
+  return part;
+}

@@ -1,0 +1,20 @@
+/* Takes a batch apart, for holding it against a model whose batch size is fixed. */
+#pragma once
+
+#include "compare/burin-alignment.h"
+#include "inputs/burin-inputs.h"
+
+G_BEGIN_DECLS
+
+/* In how many equal parts the first model can take the second's @inputs: 1 if it takes them whole,
+ * and 0, with an error, if it cannot take them at all. */
+gint64 burin_inputs_count_items(const BurinAlignment *alignment, const BurinInputs *inputs,
+                                GError **error);
+/* One of those parts, still as inputs of the second model. */
+BurinInputs *burin_inputs_dup_item(const BurinAlignment *alignment, const BurinInputs *inputs,
+                                   gint64 item, gint64 n_items);
+/* The part of @whole that has the shape @wanted, or else all of it. */
+BurinDatum *burin_datum_dup_item(BurinDatum *whole, const BurinType *wanted, gint64 item,
+                                 gint64 n_items);
+
+G_END_DECLS

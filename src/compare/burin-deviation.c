@@ -1,0 +1,166 @@
+/* Measures how far one value is from another. */
+#include "compare/burin-deviation.h"
+
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+#define BLOCK 1024
+#define MAX_SAMPLED 4099
+/* Numbers from here on may fill most of a tensor without being what it is about. */
+#define MASK_MAGNITUDE 9000
+
+typedef struct {
+  BurinTolerance tolerance;
+  double allowed; /* for the present tensor, beside the relative part */
+  double absolute;
+  double relative;
+  double magnitude;
+  double product;
+  double squares[2];
+  gboolean is_far;
+} Sums;
+
+static void
+add_numbers(Sums *sums, double a, double b)
+{
+  if (!isfinite(a) || !isfinite(b)) {
+    if (a != b && !(isnan(a) && isnan(b))) {
+      sums->absolute = sums->relative = INFINITY;
+      sums->is_far = TRUE;
+    }
+    return;
+  }
+
+  double gap = fabs(a - b);
+
+  sums->absolute = MAX(sums->absolute, gap);
+  sums->magnitude = MAX(sums->magnitude, fabs(a));
+  if (a != 0 && gap > sums->relative * fabs(a))
+    sums->relative = gap / fabs(a);
+  sums->is_far |= gap > sums->allowed + sums->tolerance.relative * fabs(a);
+  sums->product += a * b;
+  sums->squares[0] += a * a;
+  sums->squares[1] += b * b;
+}
+
+static void
+add_strings(Sums *sums, BurinTensor *a, BurinTensor *b)
+{
+  gboolean are_equal = burin_tensor_equal(a, b);
+
+  add_numbers(sums, 1, are_equal);
+  sums->is_far |= !are_equal;
+}
+
+static gboolean
+is_whole(BurinDType dtype)
+{
+  return burin_dtype_is_integer(dtype) || dtype == BURIN_DTYPE_BOOL;
+}
+
+static int
+compare_doubles(gconstpointer a, gconstpointer b)
+{
+  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* The median of those that are not 0, since a mask or an outlier would swamp a mean. */
+static double
+find_typical_magnitude(const BurinTensor *tensor)
+{
+  g_autoptr(GArray) sizes = g_array_new(FALSE, FALSE, sizeof(double));
+  gint64 n_sampled = MIN(tensor->count, MAX_SAMPLED);
+  for (gint64 i = 0; i < n_sampled; i++) {
+    double size = fabs(burin_tensor_get_double(tensor, i * tensor->count / n_sampled));
+    if (size > 0 && size < MASK_MAGNITUDE)
+      g_array_append_val(sizes, size);
+  }
+  g_array_sort(sizes, compare_doubles);
+  return sizes->len > 0 ? g_array_index(sizes, double, (sizes->len - 1) / 2) : 0;
+}
+
+static void
+add_tensors(Sums *sums, BurinTensor *const *tensors)
+{
+  gboolean are_whole = is_whole(tensors[0]->dtype) && is_whole(tensors[1]->dtype);
+  gboolean are_complex = burin_dtype_class(tensors[0]->dtype) == BURIN_CLASS_COMPLEX ||
+                         burin_dtype_class(tensors[1]->dtype) == BURIN_CLASS_COMPLEX;
+
+  sums->allowed = sums->tolerance.absolute;
+  if (sums->tolerance.of_typical > 0)
+    sums->allowed += sums->tolerance.of_typical * find_typical_magnitude(tensors[0]);
+
+  double numbers[2][2 * BLOCK];
+  gint64 integers[2][BLOCK];
+  for (gint64 start = 0; start < tensors[0]->count; start += BLOCK) {
+    gsize count = MIN(BLOCK, tensors[0]->count - start);
+    for (int side = 0; side < 2; side++) {
+      BurinDType dtype = tensors[side]->dtype;
+      const char *source = (const char *)tensors[side]->data + start * burin_dtype_size(dtype);
+      burin_dtype_convert(dtype, source, are_complex ? BURIN_DTYPE_COMPLEX128 : BURIN_DTYPE_FLOAT64,
+                          numbers[side], count);
+      if (are_whole)
+        burin_dtype_convert(dtype, source, BURIN_DTYPE_INT64, integers[side], count);
+    }
+    for (gsize i = 0; i < count << are_complex; i++)
+      add_numbers(sums, numbers[0][i], numbers[1][i]);
+    sums->is_far |= are_whole && memcmp(integers[0], integers[1], count * sizeof(gint64)) != 0;
+  }
+}
+
+/* FALSE if the two are not of one shape. */
+static gboolean
+add_data(Sums *sums, BurinDatum *a, BurinDatum *b)
+{
+  if (a->kind != b->kind)
+    return FALSE;
+
+  BurinContainer *first = burin_datum_as_container(a);
+  BurinContainer *second = burin_datum_as_container(b);
+
+  if (first != NULL) {
+    for (guint i = 0; first->n_items == second->n_items && i < first->n_items; i++)
+      if (!add_data(sums, first->items[i], second->items[i]))
+        return FALSE;
+    return first->n_items == second->n_items;
+  }
+
+  BurinTensor *tensors[] = {burin_datum_as_tensor(a), burin_datum_as_tensor(b)};
+  gboolean is_text = tensors[0]->dtype == BURIN_DTYPE_STRING;
+
+  if (tensors[0]->rank != tensors[1]->rank ||
+      is_text != (tensors[1]->dtype == BURIN_DTYPE_STRING) ||
+      memcmp(tensors[0]->dims, tensors[1]->dims, tensors[0]->rank * sizeof(gint64)) != 0)
+    return FALSE;
+  if (is_text)
+    add_strings(sums, tensors[0], tensors[1]);
+  else
+    add_tensors(sums, tensors);
+  return TRUE;
+}
+
+gboolean
+burin_deviation_measure(BurinDeviation *self, BurinDatum *first, BurinDatum *second,
+                        BurinTolerance tolerance)
+{
+  Sums sums = {.tolerance = tolerance};
+  if (!add_data(&sums, first, second))
+    return FALSE;
+  double norms = sqrt(sums.squares[0]) * sqrt(sums.squares[1]);
+  self->is_close = !sums.is_far;
+  self->absolute = sums.absolute;
+  self->relative = sums.relative;
+  self->scaled = sums.magnitude > 0 ? sums.absolute / sums.magnitude : sums.absolute;
+  self->cosine = norms > 0 ? CLAMP(sums.product / norms, -1, 1) : sums.absolute == 0;
+  return TRUE;
+}
+
+char *
+burin_dup_shape_mismatch(BurinDatum *first, BurinDatum *second)
+{
+  g_autoptr(BurinType) first_type = burin_datum_dup_type(first);
+  g_autoptr(BurinType) second_type = burin_datum_dup_type(second);
+  g_autofree char *before = burin_type_to_string(first_type);
+  g_autofree char *after = burin_type_to_string(second_type);
+  return g_strdup_printf(_("the shapes differ: %s and %s"), before, after);
+}

@@ -1,0 +1,33 @@
+/* How far one value is from another, and how far is close enough. */
+#pragma once
+
+#include "tensor/burin-datum.h"
+
+G_BEGIN_DECLS
+
+/* As in numpy.allclose(second, first). Integers and strings must be equal, and NaN equals NaN. */
+typedef struct {
+  double relative, absolute;
+  double of_typical; /* a share of the first tensor's typical magnitude, which is allowed too */
+} BurinTolerance;
+
+#define BURIN_DEFAULT_TOLERANCE ((BurinTolerance){1e-3, 1e-5})
+
+typedef struct {
+  char *name;
+  guint value_id, node_id; /* in the second model, or 0 */
+  gboolean is_output;
+  gboolean is_close;
+  gboolean is_alone; /* an output that only one side has */
+  char *mismatch;    /* why the figures are NaN: other shapes, or a side without it; else NULL */
+  double absolute, relative; /* the largest differences; the latter where the first is not 0 */
+  double scaled;             /* the largest difference over the first's largest magnitude */
+  double cosine;
+} BurinDeviation;
+
+/* Sets the figures and `is_close`. FALSE if the two are not of one shape. */
+gboolean burin_deviation_measure(BurinDeviation *self, BurinDatum *first, BurinDatum *second,
+                                 BurinTolerance tolerance);
+char *burin_dup_shape_mismatch(BurinDatum *first, BurinDatum *second);
+
+G_END_DECLS
