@@ -57,12 +57,11 @@ burin_cli_edit_begin(BurinCliEdit *self, BurinCli *cli, GError **error)
   self->setup = self->model ? burin_cli_inputs_make_setup(&self->given, self->model, error) : NULL;
   if (!self->setup)
     return FALSE;
-  gboolean has_samples = self->setup->bundles->len > 0 || g_hash_table_size(self->setup->specs) > 0;
   self->before = burin_model_snapshot(self->model);
   self->options = (BurinScriptOptions){
       .notices = g_ptr_array_new_with_free_func(g_free),
       .assumed = burin_assumptions_new(),
-      .samples = has_samples ? self->setup : NULL,
+      .samples = burin_input_setup_has_choices(self->setup) ? self->setup : NULL,
       .force = self->forces,
   };
   return TRUE;

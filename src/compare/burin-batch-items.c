@@ -37,7 +37,7 @@ burin_datum_dup_item(BurinDatum *whole, const BurinType *wanted, gint64 item, gi
   if (axis < 0 || tensor->dims[axis] / wanted->dims[axis].value != n_items)
     return burin_datum_ref(whole);
 
-  gint64 dims[BURIN_MAX_RANK];
+  gint64 dims[BURIN_MAX_RANK] = {0};
   gint64 n_runs = 1;
   for (int i = 0; i < tensor->rank; i++) {
     dims[i] = i == axis ? wanted->dims[axis].value : tensor->dims[i];

@@ -92,6 +92,12 @@ burin_input_setup_set(BurinInputSetup *self, const char *name, BurinInputKind ki
   g_hash_table_insert(self->specs, g_strdup(name), g_memdup2(&spec, sizeof spec));
 }
 
+gboolean
+burin_input_setup_has_choices(const BurinInputSetup *self)
+{
+  return self->bundles->len > 0 || g_hash_table_size(self->specs) > 0;
+}
+
 void
 burin_input_setup_set_size(BurinInputSetup *self, const char *name, gint64 size)
 {

@@ -41,6 +41,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(BurinInputSetup, burin_input_setup_free)
 const BurinInputSpec *burin_input_setup_get(const BurinInputSetup *self, const char *name);
 void burin_input_setup_set(BurinInputSetup *self, const char *name, BurinInputKind kind,
                            const char *text);
+/* Whether any input is more than automatic. */
+gboolean burin_input_setup_has_choices(const BurinInputSetup *self);
 /* A negative size unsets it. */
 void burin_input_setup_set_size(BurinInputSetup *self, const char *name, gint64 size);
 

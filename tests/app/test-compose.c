@@ -216,6 +216,51 @@ test_pass_after_change(BurinFixture *f)
   g_assert_cmpuint(count_nodes(f), ==, 5);
 }
 
+static void
+test_verify(BurinFixture *f)
+{
+  burin_test_open(f,
+                  "add-input x float32[N,4]\ny = Unsqueeze(Unsqueeze(x, [1]), [3])\nadd-output y");
+  burin_test_activate(f, "compose.passes");
+  wait_for_text("would go if you stated, with “assume”: N >= 1");
+  g_assert_false(gtk_widget_get_sensitive(burin_test_find("verify")));
+  gtk_editable_set_text(burin_test_find("assume"), "N >= 1");
+  wait_for_text("Nodes: 2 before, 1 after");
+  burin_test_click(f, burin_test_find("verify"));
+  wait_for_text("Verified: the results agree");
+  g_assert_cmpuint(burin_table_get_count(burin_test_find("verify-trials")), >, 2);
+
+  /* A verdict goes with its preview. */
+  gtk_editable_set_text(burin_test_find("assume"), "N >= 2");
+  g_assert_null(burin_test_find_text("Verified"));
+  wait_for_text("right only where N >= 2");
+  burin_test_click(f, burin_test_find("confirm"));
+  burin_assert_step(f, "pass 'simplify:assume=N >= 2'");
+}
+
+static void
+test_verify_a_difference(BurinFixture *f)
+{
+  burin_test_open(f, "add-input x float32[1,4]\nmixed = Softmax(x, axis=0)\nadd-output mixed");
+  burin_test_activate(f, "edit.dynamic-batch");
+  wait_for_text("(Softmax)");
+  g_assert_false(gtk_widget_get_sensitive(burin_test_find("confirm")));
+  burin_test_click(f, burin_test_find("force"));
+  BURIN_WAIT_FOR(gtk_widget_get_sensitive(burin_test_find("verify")));
+  burin_test_click(f, burin_test_find("verify"));
+  wait_for_text("does not give what it gives alone");
+  g_assert_cmpstr(gtk_button_get_label(burin_test_find("confirm")), ==, "_Apply Anyway");
+  g_assert_false(burin_document_is_modified(f->document));
+
+  burin_test_click(f, burin_test_find("set-opset"));
+  gtk_editable_set_text(burin_test_find("opset-version"), "11");
+  BURIN_WAIT_FOR(gtk_widget_get_sensitive(burin_test_find("verify")));
+  burin_test_click(f, burin_test_find("verify"));
+  wait_for_text("Verified: the results agree");
+  burin_test_click(f, burin_test_find("confirm"));
+  burin_assert_step(f, "set-opset 11");
+}
+
 int
 main(int argc, char **argv)
 {
@@ -227,6 +272,8 @@ main(int argc, char **argv)
   burin_test_add("/compose/insert-model", test_insert_model);
   burin_test_add("/compose/functions", test_functions);
   burin_test_add("/compose/passes", test_passes);
+  burin_test_add("/compose/verify", test_verify);
+  burin_test_add("/compose/verify-a-difference", test_verify_a_difference);
   burin_test_add("/compose/pass-from-preview", test_pass_from_preview);
   burin_test_add("/compose/pass-after-change", test_pass_after_change);
   return burin_test_run();

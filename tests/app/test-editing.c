@@ -309,7 +309,9 @@ test_model(BurinFixture *f)
   burin_test_click(f, burin_test_find("pin-N"));
   burin_assert_step(f, "pin-dim N=8");
   burin_test_activate(f, "edit.dynamic-batch");
-  burin_test_enter(f, "answer-0", "rows");
+  gtk_editable_set_text(burin_test_find("batch-name"), "rows");
+  BURIN_WAIT_FOR(gtk_widget_get_sensitive(burin_test_find("confirm")));
+  burin_test_click(f, burin_test_find("confirm"));
   g_assert_nonnull(burin_test_find_text("float32[rows,4]"));
 
   burin_test_enter(f, "opset-ai.onnx", "11");

@@ -87,12 +87,12 @@ test_cancel_button(BurinFixture *f)
 static void
 test_closing_dialogs(BurinFixture *f)
 {
-  burin_test_open(f, "add-input x float32[2,3]\ny = Neg(x * 1)\nadd-output y");
-  burin_test_activate(f, "edit.dynamic-batch");
+  burin_test_open(f, "add-input x float32[N,3]\ny = Neg(x * 1)\nadd-output y");
+  burin_test_activate(f, "edit.pin-dims");
 
   BurinCommand *gate = close_gate(f);
 
-  close_dialog_of(enter("answer-0", "rows"));
+  close_dialog_of(enter("answer-0", "N=2"));
   open_gate(f, gate);
   g_assert_cmpuint(count_steps(f), ==, 0);
 

@@ -1,4 +1,5 @@
 ui_files += [
+  'editing/edit-preview.ui',
   'editing/expression-bar.ui',
   'editing/insert-dialog.ui',
   'editing/passes-dialog.ui',

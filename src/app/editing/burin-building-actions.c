@@ -34,7 +34,7 @@ on_passes(GSimpleAction *action, GVariant *parameter, gpointer editor)
 {
   BurinEditor *self = editor;
 
-  burin_passes_dialog_show(self->document, self->widget);
+  burin_passes_dialog_show(self->document, self->widget, NULL);
 }
 
 static void

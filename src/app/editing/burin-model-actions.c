@@ -1,10 +1,13 @@
 /* The actions that edit the whole model, and those that save and replay its edits as a script. */
 #include "app/editing/burin-editor-private.h"
 
+#include "app/editing/burin-passes-dialog.h"
+
 #include <glib/gi18n-lib.h>
 
 static const BurinActionInfo infos[] = {
     {"edit.dynamic-batch", N_("Make the Batch Dynamic…")},
+    {"edit.set-opset", N_("Convert to Another Opset…")},
     {"edit.pin-dims", N_("Pin Dimensions…")},
     {"edit.prune", N_("Prune What No Output Needs")},
     {"edit.sort", N_("Sort the Nodes")},
@@ -15,11 +18,11 @@ static const BurinActionInfo infos[] = {
 };
 
 static void
-on_dynamic_batch(GSimpleAction *action, GVariant *parameter, gpointer self)
+on_conversion(GSimpleAction *action, GVariant *parameter, gpointer editor)
 {
-  burin_editor_ask(self, _("Make the Batch Dynamic…"),
-                   burin_command_new(BURIN_VERB_DYNAMIC_BATCH, BURIN_ARG_BLANK),
-                   BURIN_FIELDS(_("Name of the batch dimension"), "batch"));
+  BurinEditor *self = editor;
+
+  burin_passes_dialog_show(self->document, self->widget, g_action_get_name(G_ACTION(action)));
 }
 
 static void
@@ -152,7 +155,8 @@ void
 burin_editor_add_model_actions(BurinEditor *self)
 {
   static const GActionEntry entries[] = {
-      {"dynamic-batch", on_dynamic_batch},
+      {"dynamic-batch", on_conversion},
+      {"set-opset", on_conversion},
       {"pin-dims", on_pin_dims},
       {"prune", on_prune},
       {"sort", on_sort},

@@ -1,9 +1,10 @@
-/* Chooses a pass and its options, previews it on a copy of the model, and applies it. */
+/* Chooses a pass or a conversion and its options, has it previewed, and applies it. */
 #include "app/editing/burin-passes-dialog.h"
 
+#include "app/editing/burin-edit-preview.h"
 #include "app/editing/burin-submit.h"
-#include "app/widgets/burin-table.h"
 #include "app/widgets/burin-widgets.h"
+#include "document/burin-document-run.h"
 #include "edit/passes/burin-passes.h"
 
 #include <glib/gi18n-lib.h>
@@ -16,21 +17,57 @@ struct _BurinPassesDialog {
   BurinDocument *document;
   const BurinPassInfo *pass;
   GPtrArray *fields; /* one widget for each of its options */
-  BurinDraft *draft; /* the preview on show, or NULL */
-  /* One preview is made at a time, as each holds a copy of the model. NULL when none is. */
-  GCancellable *previewing;
 
   GtkListBox *passes;
   GtkLabel *summary;
-  GtkLabel *outcome;
   GtkBox *options;
   GtkCheckButton *only_selected;
-  BurinTable *changes;
+  GtkCheckButton *measures;
+  BurinEditPreview *preview;
   GtkWidget *content;
   GtkWidget *confirm;
 };
 
 G_DEFINE_FINAL_TYPE(BurinPassesDialog, burin_passes_dialog, GTK_TYPE_WINDOW)
+
+/* Two commands that are listed like passes. Their first option is the command's argument. */
+static const BurinPassOption batch_name = {"batch-name", BURIN_OPTION_TEXT, "batch",
+                                           N_("Name of the batch dimension")};
+static const BurinPassOption batch_force = {"force", BURIN_OPTION_SWITCH, "false",
+                                            N_("Go on past nodes that may mix the items")};
+static const BurinPassOption opset_version = {"opset-version", BURIN_OPTION_NUMBER, "17",
+                                              N_("Version of the standard operators")};
+static const BurinPassInfo dynamic_batch = {
+    .name = "dynamic-batch",
+    .summary = N_("Let the model take any number of items at once"),
+    .options = (const BurinPassOption *const[]){&batch_name, &batch_force, NULL},
+};
+static const BurinPassInfo set_opset = {
+    .name = "set-opset",
+    .summary = N_("Convert the nodes to an older or a newer opset"),
+    .options = (const BurinPassOption *const[]){&opset_version, NULL},
+};
+
+/* NULL past the last. */
+static const BurinPassInfo *
+get_listed(guint row)
+{
+  guint n_passes = 0;
+
+  while (burin_pass_info_at(n_passes) != NULL)
+    n_passes++;
+  if (row == n_passes)
+    return &dynamic_batch;
+  return row == n_passes + 1 ? &set_opset : burin_pass_info_at(row);
+}
+
+static const BurinInputSetup *
+get_inputs(BurinPassesDialog *self)
+{
+  BurinDocumentRun *run = burin_document_get_run(self->document);
+
+  return burin_debugger_get_setup(burin_document_run_get_debugger(run));
+}
 
 static const char *
 get_option_text(gpointer field)
@@ -56,7 +93,7 @@ dup_pass_word(BurinPassesDialog *self)
 }
 
 static BurinCommand *
-new_command(BurinPassesDialog *self)
+new_pass_command(BurinPassesDialog *self)
 {
   g_autofree char *word = dup_pass_word(self);
   BurinCommand *command = burin_command_new(BURIN_VERB_PASS, BURIN_ARG_WORD(word));
@@ -66,55 +103,24 @@ new_command(BurinPassesDialog *self)
 
     burin_command_append(command, BURIN_ARG_WORD("--nodes"), BURIN_ARG_OBJECTS(nodes));
   }
+  if (self->pass->uses_samples && gtk_check_button_get_active(self->measures))
+    burin_command_set_samples(command, get_inputs(self));
   return command;
 }
 
-/* @draft may be NULL. */
-static void
-show_outcome(BurinPassesDialog *self, const char *outcome, BurinDraft *draft)
+static BurinCommand *
+new_command(BurinPassesDialog *self)
 {
-  GPtrArray *changes = draft != NULL ? draft->report->changes : NULL;
+  if (self->pass != &dynamic_batch && self->pass != &set_opset)
+    return new_pass_command(self);
 
-  burin_table_set_records(self->changes, changes);
-  g_clear_pointer(&self->draft, burin_draft_unref);
-  self->draft = draft != NULL ? burin_draft_ref(draft) : NULL;
-  burin_label_set_plain(self->outcome, outcome);
-  gtk_widget_set_sensitive(self->confirm, changes != NULL && burin_pass_changes_count(changes) > 0);
-}
+  BurinVerb verb = self->pass == &set_opset ? BURIN_VERB_SET_OPSET : BURIN_VERB_DYNAMIC_BATCH;
+  BurinCommand *command =
+      burin_command_new(verb, BURIN_ARG_WORD(get_option_text(self->fields->pdata[0])));
 
-static void
-show_draft(BurinPassesDialog *self, BurinDraft *draft)
-{
-  const GPtrArray *notices = draft->report->notices;
-  guint count = burin_pass_changes_count(draft->report->changes);
-  g_autoptr(GString) outcome = g_string_new(NULL);
-
-  if (count > 0)
-    g_string_printf(outcome,
-                    ngettext("%u change. Nodes: %u before, %u after.",
-                             "%u changes. Nodes: %u before, %u after.", count),
-                    count, draft->n_nodes_before, draft->n_nodes_after);
-  for (guint i = 0; i < notices->len; i++)
-    g_string_append_printf(outcome, "%s%s", outcome->len ? "\n" : "", (char *)notices->pdata[i]);
-  show_outcome(self, outcome->str, draft);
-}
-
-static void refresh(BurinPassesDialog *self);
-
-static void
-on_previewed(GObject *document, GAsyncResult *result, gpointer data)
-{
-  g_autoptr(BurinPassesDialog) self = data;
-  g_autoptr(GCancellable) previewing = g_steal_pointer(&self->previewing);
-  g_autoptr(GError) error = NULL;
-  g_autoptr(BurinDraft) draft = burin_document_draft_finish(self->document, result, &error);
-
-  if (g_cancellable_is_cancelled(previewing))
-    refresh(self);
-  else if (draft != NULL)
-    show_draft(self, draft);
-  else
-    show_outcome(self, error->message, NULL);
+  if (self->pass == &dynamic_batch && gtk_check_button_get_active(self->fields->pdata[1]))
+    burin_command_append(command, BURIN_ARG_WORD("--force"));
+  return command;
 }
 
 static void
@@ -122,17 +128,22 @@ refresh(BurinPassesDialog *self)
 {
   if (!gtk_widget_get_visible(GTK_WIDGET(self)) || burin_submit_is_busy(self))
     return;
-  show_outcome(self, _("Finding what would change…"), NULL);
-  if (self->previewing != NULL) {
-    g_cancellable_cancel(self->previewing);
-    return;
-  }
 
   g_autoptr(BurinCommand) command = new_command(self);
 
-  self->previewing = g_cancellable_new();
-  burin_document_draft_async(self->document, command, self->previewing, on_previewed,
-                             g_object_ref(self));
+  burin_edit_preview_start(self->preview, self->document, command);
+}
+
+static void
+on_preview_changed(BurinPassesDialog *self)
+{
+  gboolean differs = burin_edit_preview_differs(self->preview);
+
+  gtk_widget_set_sensitive(self->confirm, !burin_submit_is_busy(self) &&
+                                              burin_edit_preview_get_draft(self->preview) != NULL);
+  gtk_button_set_label(GTK_BUTTON(self->confirm), differs ? _("_Apply Anyway") : _("_Apply"));
+  gtk_widget_remove_css_class(self->confirm, differs ? "suggested-action" : "destructive-action");
+  gtk_widget_add_css_class(self->confirm, differs ? "destructive-action" : "suggested-action");
 }
 
 static void
@@ -146,8 +157,8 @@ add_option(BurinPassesDialog *self, const BurinPassOption *option)
   } else {
     GtkWidget *row = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 12);
     GtkWidget *label = burin_label_new(_(option->summary), NULL);
-    field = g_object_new(GTK_TYPE_ENTRY, "text", option->fallback, "width-chars", 14, "valign",
-                         GTK_ALIGN_CENTER, NULL);
+    field = g_object_new(GTK_TYPE_ENTRY, "text", option->fallback, "width-chars", 24,
+                         "activates-default", TRUE, "valign", GTK_ALIGN_CENTER, NULL);
     burin_set_accessible_name(field, _(option->summary));
     gtk_widget_set_hexpand(label, TRUE);
     gtk_box_append(GTK_BOX(row), label);
@@ -164,7 +175,10 @@ on_pass_chosen(BurinPassesDialog *self, GtkListBoxRow *row)
 {
   if (!row)
     return;
-  self->pass = burin_pass_info_at(gtk_list_box_row_get_index(row));
+  self->pass = get_listed(gtk_list_box_row_get_index(row));
+  gtk_widget_set_visible(GTK_WIDGET(self->only_selected),
+                         self->pass != &dynamic_batch && self->pass != &set_opset);
+  gtk_widget_set_visible(GTK_WIDGET(self->measures), self->pass->uses_samples);
   gtk_label_set_text(self->summary, _(self->pass->summary));
   g_ptr_array_set_size(self->fields, 0);
   burin_box_clear(self->options);
@@ -187,34 +201,20 @@ on_answer(gpointer widget, const GError *error)
   else if (burin_error_is_cancellation(error))
     refresh(self);
   else
-    show_outcome(self, error->message, NULL);
+    burin_edit_preview_show_refusal(self->preview, error->message);
   return TRUE;
 }
 
 static void
 on_confirmed(BurinPassesDialog *self)
 {
-  if (self->draft == NULL)
+  BurinDraft *draft = burin_edit_preview_get_draft(self->preview);
+
+  if (draft == NULL)
     return;
   gtk_widget_set_sensitive(self->content, FALSE);
   gtk_widget_set_sensitive(self->confirm, FALSE);
-  burin_submit_draft(self->document, self, self->draft, on_answer);
-}
-
-static void
-describe_change(gpointer record, BurinRowContent *content, gpointer data)
-{
-  const BurinPassChange *change = record;
-
-  content->cells[0] = g_strdup(change->text);
-  content->tooltip = g_strdup(change->text);
-}
-
-static void
-burin_passes_dialog_unmap(GtkWidget *widget)
-{
-  g_cancellable_cancel(BURIN_PASSES_DIALOG(widget)->previewing);
-  GTK_WIDGET_CLASS(burin_passes_dialog_parent_class)->unmap(widget);
+  burin_submit_draft(self->document, self, draft, on_answer);
 }
 
 static void
@@ -223,7 +223,6 @@ burin_passes_dialog_finalize(GObject *object)
   BurinPassesDialog *self = BURIN_PASSES_DIALOG(object);
 
   g_ptr_array_unref(self->fields);
-  g_clear_pointer(&self->draft, burin_draft_unref);
   g_object_unref(self->document);
   G_OBJECT_CLASS(burin_passes_dialog_parent_class)->finalize(object);
 }
@@ -232,19 +231,19 @@ static void
 burin_passes_dialog_class_init(BurinPassesDialogClass *klass)
 {
   G_OBJECT_CLASS(klass)->finalize = burin_passes_dialog_finalize;
-  GTK_WIDGET_CLASS(klass)->unmap = burin_passes_dialog_unmap;
-  g_type_ensure(BURIN_TYPE_TABLE);
+  g_type_ensure(BURIN_TYPE_EDIT_PREVIEW);
   BURIN_SET_TEMPLATE(klass, "editing/passes-dialog.ui");
   BURIN_BIND(klass, BurinPassesDialog, passes);
   BURIN_BIND(klass, BurinPassesDialog, summary);
-  BURIN_BIND(klass, BurinPassesDialog, outcome);
+  BURIN_BIND(klass, BurinPassesDialog, measures);
   BURIN_BIND(klass, BurinPassesDialog, options);
   BURIN_BIND(klass, BurinPassesDialog, only_selected);
-  BURIN_BIND(klass, BurinPassesDialog, changes);
+  BURIN_BIND(klass, BurinPassesDialog, preview);
   BURIN_BIND(klass, BurinPassesDialog, content);
   BURIN_BIND(klass, BurinPassesDialog, confirm);
   BURIN_BIND_CALLBACK(klass, on_pass_chosen);
   BURIN_BIND_CALLBACK(klass, on_confirmed);
+  BURIN_BIND_CALLBACK(klass, on_preview_changed);
   BURIN_BIND_CALLBACK(klass, refresh);
   gtk_widget_class_add_binding_action(GTK_WIDGET_CLASS(klass), GDK_KEY_Escape, 0, "window.close",
                                       NULL);
@@ -255,17 +254,17 @@ burin_passes_dialog_init(BurinPassesDialog *self)
 {
   gtk_widget_init_template(GTK_WIDGET(self));
   self->fields = g_ptr_array_new();
-  burin_table_bind(self->changes, describe_change, NULL, NULL);
+  gtk_window_set_default_widget(GTK_WINDOW(self), self->confirm);
   burin_submit_cancel_on_close(GTK_WINDOW(self));
-  for (guint i = 0; burin_pass_info_at(i); i++) {
-    const char *name = burin_pass_info_at(i)->name;
+  for (guint i = 0; get_listed(i); i++) {
+    const char *name = get_listed(i)->name;
     gtk_list_box_append(self->passes, g_object_new(GTK_TYPE_LABEL, "label", name, "name", name,
                                                    "xalign", 0.0, NULL));
   }
 }
 
 void
-burin_passes_dialog_show(BurinDocument *document, GtkWidget *parent)
+burin_passes_dialog_show(BurinDocument *document, GtkWidget *parent, const char *name)
 {
   BurinPassesDialog *self =
       g_object_new(BURIN_TYPE_PASSES_DIALOG, "transient-for", gtk_widget_get_root(parent), NULL);
@@ -274,9 +273,15 @@ burin_passes_dialog_show(BurinDocument *document, GtkWidget *parent)
   g_object_set(self->only_selected, "sensitive", selected->len > 0, "active", selected->len > 1,
                NULL);
 
-  GtkListBoxRow *first = gtk_list_box_get_row_at_index(self->passes, 0);
-  gtk_list_box_select_row(self->passes, first);
-  gtk_widget_grab_focus(GTK_WIDGET(first));
+  const BurinInputSetup *inputs = get_inputs(self);
+  gtk_check_button_set_active(self->measures, burin_input_setup_has_choices(inputs));
+
+  guint position = 0;
+  while (name != NULL && !g_str_equal(get_listed(position)->name, name))
+    position++;
+  GtkListBoxRow *row = gtk_list_box_get_row_at_index(self->passes, position);
+  gtk_list_box_select_row(self->passes, row);
+  gtk_widget_grab_focus(name != NULL ? self->fields->pdata[0] : GTK_WIDGET(row));
   gtk_window_present(GTK_WINDOW(self));
   BURIN_FOLLOW(document, "changed", refresh, self);
   refresh(self);

@@ -7,6 +7,7 @@
 
 G_BEGIN_DECLS
 
-void burin_passes_dialog_show(BurinDocument *document, GtkWidget *parent);
+/* Opens at "dynamic-batch" or "set-opset", or with NULL for @name at the first pass. */
+void burin_passes_dialog_show(BurinDocument *document, GtkWidget *parent, const char *name);
 
 G_END_DECLS

@@ -3,6 +3,7 @@ app_sources += files(
   'burin-clipboard.c',
   'burin-clipping.c',
   'burin-completer.c',
+  'burin-edit-preview.c',
   'burin-editor.c',
   'burin-expression-bar.c',
   'burin-extract-actions.c',

@@ -26,7 +26,7 @@ add_menus(BurinPage *self)
   g_autoptr(GMenu) submenus = g_menu_new();
   g_autoptr(GMenu) model = burin_menu_new(
       "edit.add-node edit.add-input edit.add-initializer edit.choose-output | edit.dynamic-batch "
-      "edit.pin-dims edit.extract edit.prune edit.store-types edit.drop-types | "
+      "edit.set-opset edit.pin-dims edit.extract edit.prune edit.store-types edit.drop-types | "
       "edit.replay-script edit.save-script | compose.expression compose.insert-model compose.passes",
       FALSE);
 

@@ -33,6 +33,7 @@ typedef struct {
 struct _BurinCommand {
   GArray *lines;
   BurinModel *model;
+  BurinInputSetup *samples;
   gboolean keeps_selection;
   guint selected_user_id; /* if not 0, this node's input is selected afterwards */
   guint selected_slot;
@@ -61,6 +62,7 @@ clear_command(gpointer data)
   BurinCommand *self = data;
   g_array_unref(self->lines);
   g_clear_object(&self->model);
+  g_clear_pointer(&self->samples, burin_input_setup_free);
 }
 
 BurinCommand *
@@ -312,6 +314,13 @@ burin_command_keep_selection(BurinCommand *self)
   self->keeps_selection = TRUE;
 }
 
+void
+burin_command_set_samples(BurinCommand *self, const BurinInputSetup *samples)
+{
+  g_clear_pointer(&self->samples, burin_input_setup_free);
+  self->samples = burin_input_setup_copy(samples);
+}
+
 gboolean
 burin_command_is_short(BurinCommand *self)
 {
@@ -473,6 +482,8 @@ burin_command_apply(BurinCommand *self, BurinModel *model, const BurinScriptOpti
   BurinScriptOptions own_options = *options;
   if (self->keeps_selection)
     own_options.selection = NULL;
+  if (self->samples != NULL)
+    own_options.samples = self->samples;
 
   burin_model_begin(model);
   for (guint i = 0; i < self->lines->len; i++) {

@@ -105,6 +105,8 @@ BurinCommand *burin_command_new_for_one_user(BurinCommand *self, BurinNode *user
 
 /* Verbs that make something select it. This keeps the selection as it is instead. */
 void burin_command_keep_selection(BurinCommand *self);
+/* For a pass that measures the model. It keeps a copy. */
+void burin_command_set_samples(BurinCommand *self, const BurinInputSetup *samples);
 
 /* Whether it is quick enough for the main thread. */
 gboolean burin_command_is_short(BurinCommand *self);
