@@ -207,6 +207,26 @@ def test_float32_leaves_nothing_of_float16(editor):
     assert_close(run(full, feed), run(editor.valid(NESTED), feed), 1e-2, 1e-2)
 
 
+def test_float32_widens_stored_weights_and_casts_in_a_row(editor):
+    model = editor.valid(source("float[2,48] x", f"y = (x * x) @ {WIDE}"), "pass float16")
+    assert operators(editor.valid(model, "pass float32")) == ["Mul", "MatMul"]
+    rounded = source("float[2] x", "y = Abs(Cast(Cast(x, to=float16), to=float))")
+    assert operators(editor.valid(rounded, "pass float32")) == ["Abs"]
+
+
+@pytest.mark.parametrize("ir_version", [3, 8])
+@pytest.mark.parametrize("keeps", ["true", "false"])
+def test_initializers_that_are_inputs(editor, ir_version, keeps):
+    model = onnx.parser.parse_model(f"""<ir_version: {ir_version}, opset_import: ["": 8]>
+        g (float[2,8] x, float[8,8] w, float[1] k) => (float[2,8] y)
+        <float[8,8] w = {{{weight(64)[1:-1]}}}, float[1] k = {{3}}>
+        {{ h = MatMul(x, w) a = Mul(h, k) y = Pow(a, k) }}""")
+    edited = editor.valid(model, f"pass float16:keep-io-types={keeps}")
+    assert result_types(edited, "MatMul") == [TensorProto.FLOAT16]
+    feed = {"x": X if keeps == "true" else np.float16(X)}
+    assert error_between(np.float32(run(edited, feed)[0]), run(model, {"x": X})[0]) < 5e-3
+
+
 @pytest.mark.parametrize("name", ["float16", "bfloat16", "float32"])
 def test_a_second_time_changes_nothing(editor, name):
     start = editor.valid(TRANSFORMER, "pass float16:keep-io-types=false" * (name == "float32"))

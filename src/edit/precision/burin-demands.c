@@ -140,6 +140,14 @@ may_get_mask(const DemandWalk *self, BurinNode *node)
          (traits & BURIN_RANGE_RAW && !burin_value_get_producer(scores));
 }
 
+static gboolean
+has_misfit_result(const DemandWalk *self, BurinNode *node)
+{
+  BurinValue *result = burin_node_get_output(node, 0);
+  return burin_float_format_narrows(self->format, burin_flow_get_dtype(self->flow, result)) &&
+         burin_value_range_find_misfit(&self->ranges[burin_object_get_id(result)], self->format);
+}
+
 static BurinPurpose
 find_purpose_of_cast(const DemandWalk *self, BurinNode *node)
 {
@@ -183,11 +191,6 @@ find_purpose(const DemandWalk *self, BurinNode *node, guint *first_slot)
         (is_extreme_factor(self, first) || is_extreme_factor(self, second)))
       return BURIN_PURPOSE_RESCALING;
     break;
-  case BURIN_ROLE_ADD:
-  case BURIN_ROLE_SUBTRACT:
-    if (get_traits(self, result) & BURIN_RANGE_OFFSET)
-      return BURIN_PURPOSE_WIDE_NODE;
-    break;
   default:
     break;
   }
@@ -195,7 +198,8 @@ find_purpose(const DemandWalk *self, BurinNode *node, guint *first_slot)
     return BURIN_PURPOSE_MASK;
   if (burin_node_is(node, "MaxPool") && burin_node_get_output(node, 1))
     return BURIN_PURPOSE_RANKING;
-  return traits->is_delicate ? BURIN_PURPOSE_WIDE_NODE : BURIN_PURPOSE_NONE;
+  return traits->is_delicate || has_misfit_result(self, node) ? BURIN_PURPOSE_WIDE_NODE
+                                                              : BURIN_PURPOSE_NONE;
 }
 
 static gboolean

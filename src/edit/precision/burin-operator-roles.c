@@ -70,7 +70,7 @@ static const BurinOperatorTraits operators[] = {
     {"Greater", BURIN_ROLE_OTHER, .purpose = BURIN_PURPOSE_COMPARISON},
     {"GreaterOrEqual", BURIN_ROLE_OTHER, .purpose = BURIN_PURPOSE_COMPARISON},
     {"GridSample", BURIN_ROLE_FOLLOW, .purpose = BURIN_PURPOSE_COORDINATE, .first_slot = 1},
-    {"GroupNormalization", BURIN_ROLE_NORMALIZE},
+    {"GroupNormalization", BURIN_ROLE_NORMALIZE, .is_delicate = TRUE},
     {"GroupedMatMul", BURIN_ROLE_PRODUCT},
     {"HardSigmoid", BURIN_ROLE_UNIT},
     {"HardSwish", BURIN_ROLE_FOLLOW},

@@ -63,6 +63,13 @@ burin_precision_plan_get_use_verdict(BurinPrecisionPlan *self, const BurinUse *u
   return &self->verdicts[get_unit_of_use(self, use)];
 }
 
+gboolean
+burin_precision_plan_use_takes_target(BurinPrecisionPlan *self, const BurinUse *use)
+{
+  return !burin_precision_plan_get_use_verdict(self, use)->cause ||
+         burin_precision_plan_use_welcomes_target(self, use);
+}
+
 /* A holder converts if any of its links does. */
 const BurinVerdict *
 burin_precision_plan_get_node_verdict(BurinPrecisionPlan *self, BurinNode *node)
@@ -243,8 +250,7 @@ keep_needed_casts(BurinPrecisionPlan *self)
     BurinValue *result = burin_node_is(node, "Cast") ? burin_node_get_output(node, 0) : NULL;
     gboolean is_wanted = !result;
     for (guint j = 0; !is_wanted && j < burin_value_get_n_uses(result); j++)
-      is_wanted =
-          !burin_precision_plan_get_use_verdict(self, &burin_value_get_uses(result)[j])->cause;
+      is_wanted = burin_precision_plan_use_takes_target(self, &burin_value_get_uses(result)[j]);
     if (!is_wanted)
       object_to(self, burin_object_get_id(node), (BurinVerdict){BURIN_CAUSE_NO_GAIN});
   }

@@ -67,6 +67,12 @@ BurinVerdict burin_precision_plan_judge_end(const BurinPrecisionPlan *self, Buri
 /* Whether a slot of a standard node gets the target type when the node converts. */
 gboolean burin_precision_plan_slot_follows(const BurinPrecisionPlan *self, BurinNode *node,
                                            guint slot);
+/* Whether this reader takes either type, so that it needs no Cast; and whether, beyond that, the
+ * target type costs it no digits. */
+gboolean burin_precision_plan_use_is_indifferent(const BurinPrecisionPlan *self,
+                                                 const BurinUse *use);
+gboolean burin_precision_plan_use_welcomes_target(const BurinPrecisionPlan *self,
+                                                  const BurinUse *use);
 /* Whether it is a constant for whose size it is worth a Cast, and may be stored narrow. */
 gboolean burin_precision_plan_is_storable(const BurinPrecisionPlan *self, BurinValue *value);
 
@@ -77,8 +83,7 @@ const BurinVerdict *burin_precision_plan_get_value_verdict(BurinPrecisionPlan *s
                                                            BurinValue *value);
 const BurinVerdict *burin_precision_plan_get_use_verdict(BurinPrecisionPlan *self,
                                                          const BurinUse *use);
-/* Whether this reader does as well with either type, so that it needs no Cast. */
-gboolean burin_precision_plan_use_is_indifferent(const BurinPrecisionPlan *self,
-                                                 const BurinUse *use);
+/* Whether a reader converts, or loses nothing if it gets the target type all the same. */
+gboolean burin_precision_plan_use_takes_target(BurinPrecisionPlan *self, const BurinUse *use);
 
 G_END_DECLS

@@ -10,8 +10,8 @@
 #define USUAL_EXPONENT 30
 /* Up to this gain, a layer is taken to keep its results at the usual size. */
 #define USUAL_GAIN 16
-/* A factor down to this may be there to bring 16-bit samples to the usual size. */
-#define SAMPLE_SCALE 0x1p-16
+/* A factor up to this, or its inverse, may be there to convert 16-bit samples. */
+#define SAMPLE_SCALE 0x1p16
 
 static gboolean
 has(const BurinValueRange *range, BurinRangeTraits traits)
@@ -143,6 +143,14 @@ rescales(const BurinValueRange *factor, const BurinValueRange *other)
   return has(other, BURIN_RANGE_UNSCALED) && !has(factor, BURIN_RANGE_FIXED);
 }
 
+static gboolean
+is_drastic(const BurinValueRange *factor)
+{
+  double magnitude = burin_value_range_magnitude(factor);
+  return has(factor, BURIN_RANGE_FIXED) &&
+         (magnitude > SAMPLE_SCALE || magnitude < 1 / SAMPLE_SCALE);
+}
+
 BurinValueRange
 burin_value_range_multiply(BurinValueRange a, BurinValueRange b)
 {
@@ -157,9 +165,11 @@ burin_value_range_multiply(BurinValueRange a, BurinValueRange b)
     magnitude /= USUAL;
     product = with_magnitude(product, magnitude);
   }
-  gboolean shrinks = magnitude < 1 && magnitude >= USUAL * SAMPLE_SCALE;
-  gboolean both_vary = !((a.traits | b.traits) & BURIN_RANGE_FIXED);
-  return shrinks || (both_vary && magnitude < 1) ? feared(product) : product;
+  if (has(&product, BURIN_RANGE_ESTIMATED) && (is_drastic(&a) || is_drastic(&b))) {
+    product.belief = BURIN_BELIEF_FIRM;
+    return product;
+  }
+  return magnitude < 1 ? feared(product) : product;
 }
 
 static gboolean
@@ -194,8 +204,10 @@ burin_value_range_divide(BurinValueRange a, BurinValueRange b)
   if (b.traits & (BURIN_RANGE_REDUCED | BURIN_RANGE_WHOLE))
     return quotient;
   quotient.traits |= (a.traits | b.traits) & BURIN_RANGE_RAW;
-  if (b.low >= 1)
-    return with_magnitude(quotient, fmax(USUAL, burin_value_range_magnitude(&a) / b.high));
+  if (b.low >= 1) {
+    BurinValueRange factor = {.high = 1 / b.low, .traits = b.traits & BURIN_RANGE_RAW};
+    return multiply_bounds(&a, &factor);
+  }
   quotient.belief = BURIN_BELIEF_FAINT;
   return with_magnitude(quotient, QUOTIENT_MAGNITUDE);
 }

@@ -29,12 +29,12 @@ constant_converts(BurinPrecisionPlan *self, BurinValue *value, BurinWeight *weig
   for (guint i = 0; i < burin_value_get_n_uses(value); i++) {
     const BurinUse *use = &burin_value_get_uses(value)[i];
     BurinCause cause = burin_precision_plan_get_use_verdict(self, use)->cause;
-    if (cause == BURIN_CAUSE_UNCONCERNED && burin_precision_plan_use_is_indifferent(self, use) &&
-        burin_node_get_role(use->node) != BURIN_ROLE_CAST)
-      continue;
-    if (cause && !(is_storable && cause >= BURIN_CAUSE_MEASURED))
+    if (burin_precision_plan_use_takes_target(self, use) ||
+        (is_storable && cause >= BURIN_CAUSE_MEASURED))
+      is_wanted = TRUE;
+    else if (!use->node || burin_node_get_role(use->node) != BURIN_ROLE_SIZE ||
+             !burin_precision_plan_use_is_indifferent(self, use))
       return FALSE;
-    is_wanted = TRUE;
   }
   return is_wanted;
 }

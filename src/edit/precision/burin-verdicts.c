@@ -3,11 +3,19 @@
 
 /* A constant with more elements is a layer's weight. */
 #define LARGE_WEIGHT_ELEMENTS 1024
+/* Among more, most shares are too small to keep their digits in float16. */
+#define MAX_SOFTMAX_CLASSES 4096
 
 static const BurinValueRange *
 range_of(const BurinPrecisionPlan *self, BurinValue *value)
 {
   return &self->ranges[burin_object_get_id(value)];
+}
+
+static gboolean
+is_asked_to_stay(const BurinPrecisionPlan *self, BurinNode *node)
+{
+  return g_strv_contains(self->goal.kept_operators, burin_node_get_op_type(node));
 }
 
 static gboolean
@@ -41,6 +49,17 @@ burin_precision_plan_use_is_indifferent(const BurinPrecisionPlan *self, const Bu
   return use->node && burin_node_is_standard(use->node) &&
          burin_node_takes_any_type(use->node, use->index) &&
          signature_allows_target(self, use->node, use->index);
+}
+
+gboolean
+burin_precision_plan_use_welcomes_target(const BurinPrecisionPlan *self, const BurinUse *use)
+{
+  if (!burin_precision_plan_use_is_indifferent(self, use) ||
+      !self->goal.is_chosen(use->node, self->goal.chosen_data) || is_asked_to_stay(self, use->node))
+    return FALSE;
+  return !burin_precision_plan_narrows(self, burin_node_get_input(use->node, use->index)) ||
+         burin_flow_get_dtype(self->flow, burin_node_get_output(use->node, 0)) ==
+             self->format.dtype;
 }
 
 static gboolean
@@ -112,16 +131,22 @@ reads_dequantized(const BurinPrecisionPlan *self, BurinNode *node)
   return FALSE;
 }
 
-/* The shares of a Softmax over so many classes are mostly too small to keep their digits. */
+/* The operators that are delicate only in some forms, or only in bfloat16. */
 static gboolean
-is_broad_softmax(const BurinPrecisionPlan *self, BurinNode *node)
+sums_too_many(const BurinPrecisionPlan *self, BurinNode *node)
 {
+  gboolean is_softmax = burin_node_is(node, "Softmax") || burin_node_is(node, "LogSoftmax");
+  if (burin_node_is(node, "BatchNormalization"))
+    return burin_node_get_output(node, 1) != NULL;
+  /* A sum in bfloat16 stops growing at 256 equal terms. */
+  if (self->format.dtype == BURIN_DTYPE_BFLOAT16)
+    return is_softmax || burin_node_is(node, "AveragePool") ||
+           burin_node_is(node, "GlobalAveragePool");
   const BurinType *type = burin_flow_get_value_type(self->flow, burin_node_get_input(node, 0));
-  if (!(burin_node_is(node, "Softmax") || burin_node_is(node, "LogSoftmax")) ||
-      !burin_type_is_tensor(type) || type->rank < 1)
+  if (!is_softmax || !burin_type_is_tensor(type) || type->rank < 1)
     return FALSE;
   BurinDim size = type->dims[type->rank - 1];
-  return burin_dim_is_constant(size) && (double)size.value * self->format.smallest > 0.25;
+  return burin_dim_is_constant(size) && size.value > MAX_SOFTMAX_CLASSES;
 }
 
 /* What is wrong with a value in this slot. It may be nothing, although the value is a misfit. */
@@ -199,7 +224,7 @@ judge_operator(const BurinPrecisionPlan *self, BurinNode *node)
     return BURIN_CAUSE_ATTRIBUTE;
   if (reads_dequantized(self, node))
     return BURIN_CAUSE_QUANTIZED;
-  return is_broad_softmax(self, node) ? BURIN_CAUSE_DELICATE : BURIN_CAUSE_NONE;
+  return sums_too_many(self, node) ? BURIN_CAUSE_DELICATE : BURIN_CAUSE_NONE;
 }
 
 BurinVerdict
@@ -216,7 +241,7 @@ burin_precision_plan_judge_node(const BurinPrecisionPlan *self, BurinNode *node)
   if (!is_concerned || burin_node_is(node, "Constant") ||
       !self->goal.is_chosen(node, self->goal.chosen_data))
     return (BurinVerdict){BURIN_CAUSE_UNCONCERNED};
-  if (g_strv_contains(self->goal.kept_operators, burin_node_get_op_type(node)))
+  if (is_asked_to_stay(self, node))
     return (BurinVerdict){BURIN_CAUSE_ASKED};
   if (burin_node_is_holder(node))
     return (BurinVerdict){BURIN_CAUSE_NONE};
