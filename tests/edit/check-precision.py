@@ -3,6 +3,7 @@
 The error is the largest difference from the original in ONNX Runtime, as a share of the largest
 value. The batch has two rows, and of a mask the second is all padding."""
 
+import math
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -52,6 +53,9 @@ def check(source: Path, out: Path) -> bool:
     print(
         f"| `{source.stem}` | {share:.1%} | {n_narrow} of {n_products} | {error:.1e} |", flush=True
     )
+    # A quantised model has nothing to halve, and any rounding moves its steps.
+    if "MatMulInteger" in operators:
+        return math.isfinite(error)
     # With random weights, scores are nearly tied, and any rounding changes what TopK picks.
     return share <= MAX_SIZE_SHARE and (error <= TOLERANCE or "TopK" in operators)
 

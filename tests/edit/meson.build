@@ -2,6 +2,11 @@ test('edit-history', executable('test-history', 'test-history.c', dependencies: 
   kwargs: glib_test,
 )
 
+test('edit-measured-precision',
+  executable('test-measured-precision', 'test-measured-precision.c', dependencies: edit_dep),
+  kwargs: glib_test,
+)
+
 edit_server = executable('edit-server', 'edit-server.c', dependencies: [edit_dep, run_dep])
 foreach name : ['commands', 'opsets', 'passes', 'precision', 'proofs', 'rewrite_properties', 'text_form', 'verify']
   test('edit-' + name.replace('_', '-'), oracle_python,
