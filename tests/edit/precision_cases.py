@@ -149,6 +149,12 @@ CASES = {
     "ids-cast": Case(f"y = Gather({TABLE}, Cast(Relu(v) + 0, to=int64))", IDS),
     "ids-in-table": Case("y = Cast(Gather([4099.0, 2049.0], v), to=int32)", {"v": np.array(1)}),
     "ids-in-sequence": Case("y = Cast(SequenceAt(SequenceConstruct(v, v), 1), to=int64)", IDS),
+    "ids-passed-on": Case(
+        "y = Concat(Reshape(h, [16]), Identity(v), axis=0)", {"v": floats(70001)}
+    ),
+    "ids-selected": Case(
+        f"y = Cast(v @ {np.eye(8).tolist()}, to=int64)", {"v": floats(range(4091, 4099))}
+    ),
     "ids-compared": Case("y = Equal(Abs(v), 2048.0)", IDS),
     "ids-one-hot": Case("y = ArgMax(OneHot(Abs(v), 4100.0, [0.0, 1.0]), axis=1)", IDS),
     "threshold": Case("y = Abs(v) > 0.5", {"v": floats(0.5001, 0.4999)}),

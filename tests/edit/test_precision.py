@@ -18,7 +18,7 @@ from edit_testing import (
 )
 from onnx import TensorProto, inliner
 from onnx.reference import ReferenceEvaluator
-from precision_cases import CASES, KEEP, LOWEST, W, X, Case, floats, weight
+from precision_cases import CASES, KEEP, LOWEST, Case, W, X, floats, weight
 from real_models import error_between, open_session
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -318,3 +318,25 @@ def test_the_preview_lists_what_stays_and_why(saved):
     assert lines[1].startswith("k (Mul): stays float32") and "may overflow" in lines[1]
     assert lines[0] == "j (Relu): stays float32, as its numbers become integers or indices at i"
     assert lines[3:] == ["h (MatMul): works in float16"]
+
+
+@pytest.mark.parametrize("scale", [3e3, 1e5, 1e-7])
+def test_samples_show_what_the_graph_does_not(saved, tmp_path, scale):
+    body = f"h = Relu(x @ {weight(8, 8, scale=8)})\ny = (h / ReduceMax(h)) @ {W}"
+    path, out = saved(source("float[2,8] x", body)), tmp_path / "out.onnx"
+    feed = {"x": X * np.float32(scale)}
+    np.savez(tmp_path / "in.npz", **feed)
+    expected = run(path, feed)
+    cli("rewrite", path, "-o", out, "-p", "float16")
+    assert error_between(reference(onnx.load(out), feed), expected) > 1e-2
+    cli("rewrite", path, "-o", out, "-p", "float16", "--inputs", tmp_path / "in.npz")
+    assert error_between(reference(onnx.load(out), feed), expected) < 2e-3
+    assert result_types(onnx.load(out), "MatMul") == [TensorProto.FLOAT, TensorProto.FLOAT16]
+
+
+def test_a_model_of_other_domains_gets_a_cast_that_runs(editor):
+    text = """<ir_version: 8, opset_import: ["ai.onnx.ml": 1]> g (float[2] x) => (float[2] y) {
+        y = ai.onnx.ml.Binarizer <threshold = 1.0> (x)
+    }"""
+    edited = editor.valid(onnx.parser.parse_model(text), "pass float16:keep-io-types=false")
+    assert_close(run(edited, {"x": np.float16([0, 2])}), [np.float16([0, 1])])

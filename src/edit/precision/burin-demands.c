@@ -35,9 +35,24 @@ is_outer_product(const char *equation)
   return arrow != NULL;
 }
 
-gboolean
-burin_node_is_layer(BurinNode *node, const BurinFlow *flow)
+/* A product of inputs and whole numbers alone counts or selects. */
+static gboolean
+has_learnt_operand(BurinNode *node, const BurinValueRange *ranges)
 {
+  for (guint i = 0; i < 2; i++) {
+    BurinValue *operand = burin_node_get_input(node, i);
+    if (operand &&
+        !(ranges[burin_object_get_id(operand)].traits & (BURIN_RANGE_RAW | BURIN_RANGE_WHOLE)))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+gboolean
+burin_node_is_layer(BurinNode *node, const BurinFlow *flow, const BurinValueRange *ranges)
+{
+  if (burin_node_get_role(node) == BURIN_ROLE_PRODUCT && !has_learnt_operand(node, ranges))
+    return FALSE;
   const BurinType *left = burin_flow_get_value_type(flow, burin_node_get_input(node, 0));
   const BurinType *right = burin_flow_get_value_type(flow, burin_node_get_input(node, 1));
   if (burin_node_is(node, "Einsum"))
@@ -266,7 +281,8 @@ follow_back(DemandWalk *self, BurinValue *value)
   for (guint i = 0; (link = burin_flow_get_link(self->flow, value, i)); i++)
     demand_of(self, link->from, demand);
   BurinNode *producer = burin_value_get_producer(value);
-  if (!producer || !burin_node_is_standard(producer) || burin_node_is_layer(producer, self->flow))
+  if (!producer || !burin_node_is_standard(producer) ||
+      burin_node_is_layer(producer, self->flow, self->ranges))
     return;
   demand.reach = pass_reach(self, producer, demand.reach);
   for (guint i = 0; i < burin_node_get_n_inputs(producer); i++)

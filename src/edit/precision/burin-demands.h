@@ -27,6 +27,6 @@ BurinDemand *burin_flow_dup_demands(const BurinFlow *flow, const BurinFloatForma
 
 /* Whether it is a product that demands do not pass, unlike that of positions and frequencies, or
  * of points and a transform. */
-gboolean burin_node_is_layer(BurinNode *node, const BurinFlow *flow);
+gboolean burin_node_is_layer(BurinNode *node, const BurinFlow *flow, const BurinValueRange *ranges);
 
 G_END_DECLS

@@ -241,17 +241,36 @@ drop_idle_regions(BurinPrecisionPlan *self)
       object_to(self, id, (BurinVerdict){BURIN_CAUSE_NO_GAIN});
 }
 
-/* A Cast whose readers all keep their type is already the Cast that they need. */
+static gboolean
+is_result_wanted(BurinPrecisionPlan *self, BurinNode *node)
+{
+  for (guint i = 0; i < burin_node_get_n_outputs(node); i++) {
+    BurinValue *result = burin_node_get_output(node, i);
+    for (guint j = 0; result && j < burin_value_get_n_uses(result); j++)
+      if (burin_precision_plan_use_takes_target(self, &burin_value_get_uses(result)[j]))
+        return TRUE;
+  }
+  return FALSE;
+}
+
+static gboolean
+moves_an_input(BurinPrecisionPlan *self, BurinNode *node)
+{
+  BurinValue *result = burin_node_get_output(node, 0);
+  return burin_node_get_role(node) == BURIN_ROLE_MOVE && !self->format.is_roomy && result &&
+         self->goal.keeps_ends &&
+         self->ranges[burin_object_get_id(result)].traits & BURIN_RANGE_RAW;
+}
+
+/* Where all readers keep their type, a Cast is already the one that they need, and an input that is
+ * only passed on, such as a column of ids, would be rounded for nothing. */
 static void
-keep_needed_casts(BurinPrecisionPlan *self)
+keep_unwanted_moves(BurinPrecisionPlan *self)
 {
   for (guint i = self->flow->nodes->len; i-- > 0;) {
     BurinNode *node = self->flow->nodes->pdata[i];
-    BurinValue *result = burin_node_is(node, "Cast") ? burin_node_get_output(node, 0) : NULL;
-    gboolean is_wanted = !result;
-    for (guint j = 0; !is_wanted && j < burin_value_get_n_uses(result); j++)
-      is_wanted = burin_precision_plan_use_takes_target(self, &burin_value_get_uses(result)[j]);
-    if (!is_wanted)
+    if ((burin_node_is(node, "Cast") || moves_an_input(self, node)) &&
+        !is_result_wanted(self, node))
       object_to(self, burin_object_get_id(node), (BurinVerdict){BURIN_CAUSE_NO_GAIN});
   }
 }
@@ -273,7 +292,7 @@ settle_verdicts(BurinPrecisionPlan *self)
     judge_links(self, flow->nodes->pdata[i]);
   judge_outputs(self);
   merge_around_containers(self);
-  keep_needed_casts(self);
+  keep_unwanted_moves(self);
   if (!self->format.is_roomy)
     drop_idle_regions(self);
 }

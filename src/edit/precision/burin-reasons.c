@@ -36,7 +36,7 @@ static const char *const cause_texts[] = {
     [BURIN_CAUSE_DELICATE] = N_("stays %s, as it sums many elements or magnifies their rounding"),
     [BURIN_CAUSE_QUANTIZED] = N_("stays %s, as runtimes fuse it with its DequantizeLinear"),
     [BURIN_CAUSE_ATTRIBUTE] = N_("stays %s, as one of its attributes does not fit %s"),
-    [BURIN_CAUSE_NO_GAIN] = N_("stays %s, as it only moves numbers between others that do"),
+    [BURIN_CAUSE_NO_GAIN] = N_("stays %s, as it only moves numbers for others that do"),
 };
 
 static char *

@@ -3,6 +3,9 @@
 #include "edit/precision/burin-precision-private.h"
 #include "edit/surgery/burin-derived-weight.h"
 
+/* For a model of other domains alone. Cast knows each target by then, and so do runtimes. */
+#define CAST_OPSET 13
+
 /* The change to one value. All are worked out before the first is made, as that alters the graph
  * which the plan describes. */
 typedef struct {
@@ -155,8 +158,9 @@ add_twin(const Retyping *retyping, BurinDType dtype)
     burin_graph_define_constant(graph, twin, weight);
     return twin;
   }
-  BurinNode *cast =
-      burin_graph_add_node(graph, find_first_user(graph, retyping->others), "Cast", 1, &value);
+  if (!burin_graph_get_function(graph))
+    burin_graph_import_domain(graph, "", CAST_OPSET);
+  BurinNode *cast = burin_graph_add_node(graph, find_first_user(graph, retyping->others), "Cast", 1, &value);
   set_result_type(cast, dtype);
   burin_node_set_output(cast, 0, twin);
   return twin;

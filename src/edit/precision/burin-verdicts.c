@@ -205,7 +205,7 @@ judge_demands(const BurinPrecisionPlan *self, BurinNode *node)
   BurinDemand demand = self->demands[burin_object_get_id(node)];
   if (demand.purpose == BURIN_PURPOSE_WIDE_NODE)
     return (BurinVerdict){.cause = BURIN_CAUSE_DELICATE};
-  gboolean is_layer = burin_node_is_layer(node, self->flow);
+  gboolean is_layer = burin_node_is_layer(node, self->flow, self->ranges);
   for (guint i = 0; i < burin_node_get_n_outputs(node) && !demand.reach && !is_layer; i++)
     if (burin_node_get_output(node, i))
       demand = self->demands[burin_object_get_id(burin_node_get_output(node, i))];
