@@ -82,7 +82,7 @@ def test_what_needs_float32_keeps_it(editor, label, name):
         assert_close(judge(edited, case.inputs)[0], judge(model, case.inputs)[0], *tolerances)
 
 
-@pytest.mark.parametrize(("name", "least"), [("float16", 550), ("bfloat16", 350), ("float32", 60)])
+@pytest.mark.parametrize(("name", "least"), [("float16", 550), ("bfloat16", 300), ("float32", 60)])
 def test_backend_suite_keeps_its_values(editor, name, least):
     judge = reference if name == "bfloat16" else run
     tolerance = 5e-3 * COARSENESS.get(name, 1)

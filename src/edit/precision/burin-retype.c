@@ -160,7 +160,8 @@ add_twin(const Retyping *retyping, BurinDType dtype)
   }
   if (!burin_graph_get_function(graph))
     burin_graph_import_domain(graph, "", CAST_OPSET);
-  BurinNode *cast = burin_graph_add_node(graph, find_first_user(graph, retyping->others), "Cast", 1, &value);
+  BurinNode *cast =
+      burin_graph_add_node(graph, find_first_user(graph, retyping->others), "Cast", 1, &value);
   set_result_type(cast, dtype);
   burin_node_set_output(cast, 0, twin);
   return twin;
