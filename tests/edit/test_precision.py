@@ -315,9 +315,11 @@ def test_older_opsets_convert(editor, opset):
 def test_the_preview_lists_what_stays_and_why(saved):
     case = Case("j = Relu(v)\ni = Cast(j, to=int64)\nk = h * 1e6\ny = Gather(k, i)", {"v": X})
     lines = cli("rewrite", saved(case.text), "-p", "float16", "--preview").stdout.splitlines()
-    assert lines[1].startswith("k (Mul): stays float32") and "may overflow" in lines[1]
-    assert lines[0] == "j (Relu): stays float32, as its numbers become integers or indices at i"
-    assert lines[3:] == ["h (MatMul): works in float16"]
+    reasons = dict(line.split(": ", 1) for line in lines)
+    assert reasons["k (Mul)"].startswith("stays float32") and "overflow" in reasons["k (Mul)"]
+    for node in "j (Relu)", "i (Cast)":
+        assert reasons[node] == "stays float32, as its numbers become integers or indices at i"
+    assert lines[-1] == "h (MatMul): works in float16"
 
 
 @pytest.mark.parametrize("scale", [3e3, 1e5, 1e-7])
@@ -340,3 +342,10 @@ def test_a_model_of_other_domains_gets_a_cast_that_runs(editor):
     }"""
     edited = editor.valid(onnx.parser.parse_model(text), "pass float16:keep-io-types=false")
     assert_close(run(edited, {"x": np.float16([0, 2])}), [np.float16([0, 1])])
+
+
+def test_samples_that_only_die_away_keep_nothing(saved, tmp_path):
+    path = saved(source("float[2,8] x", f"y = Relu(x @ {W}) @ {W} + 1"))
+    np.savez(tmp_path / "in.npz", x=X * np.float32(1e-7))
+    done = cli("rewrite", path, "-p", "float16", "--preview", "--inputs", tmp_path / "in.npz")
+    assert "works in" in done.stdout and "stays" not in done.stdout

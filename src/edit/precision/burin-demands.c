@@ -236,9 +236,9 @@ find_demands_of(DemandWalk *self, BurinNode *node)
     return;
   }
   BurinDemand of_state = {.reach = BURIN_REACH_RAW, .purpose = BURIN_PURPOSE_STATE, .sink = node};
-  const BurinLink *link;
+  const BurinFlowLink *link;
   for (guint i = 0; (link = burin_flow_get_link(self->flow, node, i)); i++)
-    if (link->kind == BURIN_LINK_RETURNS && is_heeded(self, of_state.purpose))
+    if (link->kind == BURIN_FLOW_RETURNS && is_heeded(self, of_state.purpose))
       demand_of(self, link->to, of_state);
 }
 
@@ -277,7 +277,7 @@ static void
 follow_back(DemandWalk *self, BurinValue *value)
 {
   BurinDemand demand = self->demands[burin_object_get_id(value)];
-  const BurinLink *link;
+  const BurinFlowLink *link;
   for (guint i = 0; (link = burin_flow_get_link(self->flow, value, i)); i++)
     demand_of(self, link->from, demand);
   BurinNode *producer = burin_value_get_producer(value);

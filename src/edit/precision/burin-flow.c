@@ -64,28 +64,28 @@ burin_flow_get_dtype(const BurinFlow *self, BurinValue *value)
   return burin_type_is_tensor(type) ? type->dtype : BURIN_DTYPE_UNDEFINED;
 }
 
-const BurinLink *
+const BurinFlowLink *
 burin_flow_get_link(const BurinFlow *self, gpointer object, guint index)
 {
   GArray *links = self->links[burin_object_get_id(object)];
-  return links && index < links->len ? &g_array_index(links, BurinLink, index) : NULL;
+  return links && index < links->len ? &g_array_index(links, BurinFlowLink, index) : NULL;
 }
 
 static void
-file_link(BurinFlow *self, gpointer object, const BurinLink *link)
+file_link(BurinFlow *self, gpointer object, const BurinFlowLink *link)
 {
   GArray **links = &self->links[burin_object_get_id(object)];
   if (!*links)
-    *links = g_array_new(FALSE, FALSE, sizeof(BurinLink));
+    *links = g_array_new(FALSE, FALSE, sizeof(BurinFlowLink));
   g_array_append_vals(*links, link, 1);
 }
 
 static void
-add_link(BurinFlow *self, BurinLinkKind kind, BurinNode *holder, BurinUse use, BurinValue *to)
+add_link(BurinFlow *self, BurinFlowLinkKind kind, BurinNode *holder, BurinUse use, BurinValue *to)
 {
   BurinValue *from = use.node ? burin_node_get_input(use.node, use.index)
                               : burin_declaration_get_value(use.output);
-  BurinLink link = {.kind = kind, .holder = holder, .from = from, .use = use, .to = to};
+  BurinFlowLink link = {.kind = kind, .holder = holder, .from = from, .use = use, .to = to};
   if (from && to) {
     file_link(self, holder, &link);
     file_link(self, to, &link);
@@ -107,15 +107,15 @@ link_body(BurinFlow *self, BurinNode *holder, BurinGraph *body)
                   MAX(burin_node_get_int(holder, "num_scan_inputs", 1), 0);
 
   for (guint i = first_slot; i < burin_node_get_n_inputs(holder); i++)
-    add_link(self, BURIN_LINK_ENTERS, holder, (BurinUse){.node = holder, .index = i},
+    add_link(self, BURIN_FLOW_ENTERS, holder, (BurinUse){.node = holder, .index = i},
              burin_graph_get_input(body, i - first_slot));
   BurinList *outputs = burin_graph_get_outputs(body);
   for (guint i = n_extra_outputs; i < burin_list_length(outputs); i++) {
     BurinUse use = {.output = burin_list_at(outputs, i)};
-    add_link(self, BURIN_LINK_LEAVES, holder, use,
+    add_link(self, BURIN_FLOW_LEAVES, holder, use,
              burin_node_get_output(holder, i - n_extra_outputs));
     if (i < n_returning)
-      add_link(self, BURIN_LINK_RETURNS, holder, use,
+      add_link(self, BURIN_FLOW_RETURNS, holder, use,
                burin_graph_get_input(body, i + n_extra_outputs));
   }
 }

@@ -7,18 +7,18 @@
 G_BEGIN_DECLS
 
 typedef enum {
-  BURIN_LINK_ENTERS,  /* from an input of the holder to one of the body */
-  BURIN_LINK_LEAVES,  /* from an output of the body to one of the holder */
-  BURIN_LINK_RETURNS, /* from an output of the body to its input in the next iteration */
-} BurinLinkKind;
+  BURIN_FLOW_ENTERS,  /* from an input of the holder to one of the body */
+  BURIN_FLOW_LEAVES,  /* from an output of the body to one of the holder */
+  BURIN_FLOW_RETURNS, /* from an output of the body to its input in the next iteration */
+} BurinFlowLinkKind;
 
 typedef struct {
-  BurinLinkKind kind;
+  BurinFlowLinkKind kind;
   BurinNode *holder; /* an If, a Loop, a Scan, a SequenceMap or a call */
   BurinValue *from;
   BurinUse use; /* of @from */
   BurinValue *to;
-} BurinLink;
+} BurinFlowLink;
 
 typedef struct {
   BurinModel *model;
@@ -28,7 +28,7 @@ typedef struct {
   GPtrArray *values; /* all that are defined */
   /* The rest are by id. */
   GPtrArray **sorted_nodes; /* of a graph */
-  GArray **links;           /* BurinLink: those of a holder, or those that end in a value */
+  GArray **links;           /* BurinFlowLink: those of a holder, or those that end in a value */
   BurinType **types;
 } BurinFlow;
 
@@ -42,7 +42,7 @@ BurinType *burin_flow_get_value_type(const BurinFlow *self, BurinValue *value);
 /* Of a tensor, or of the tensors in a sequence or an optional. */
 BurinDType burin_flow_get_dtype(const BurinFlow *self, BurinValue *value);
 /* Those of a holder, or those that end in a value. NULL past the last. */
-const BurinLink *burin_flow_get_link(const BurinFlow *self, gpointer object, guint index);
+const BurinFlowLink *burin_flow_get_link(const BurinFlow *self, gpointer object, guint index);
 
 /* Whether links tell all that it does. */
 gboolean burin_node_is_holder(BurinNode *node);

@@ -1,4 +1,5 @@
 /* Runs a model on sample inputs, to find the values that a narrower type would not hold. */
+#include "edit/precision/burin-operator-roles.h"
 #include "edit/precision/burin-precision.h"
 #include "edit/precision/burin-value-range.h"
 #include "edit/surgery/burin-surgery.h"
@@ -8,26 +9,29 @@
 
 /* Other inputs will go further than the samples, in both directions. */
 #define HEADROOM 4
+/* A term counts for nothing in a result that is this many times larger. */
+#define NEGLIGIBLE 16
 
 typedef struct {
   BurinFloatFormat format;
-  guint8 *is_misfit; /* by id */
+  /* By id. */
+  guint8 *is_misfit;
+  double *magnitudes; /* the largest seen */
 } Measuring;
 
-static gboolean
-tensor_misfits(const BurinTensor *tensor, const BurinFloatFormat *format)
+static void
+measure_tensor(Measuring *self, guint id, const BurinTensor *tensor)
 {
-  if (!burin_float_format_narrows(format, tensor->dtype))
-    return FALSE;
+  const BurinFloatFormat *format = &self->format;
   BurinValueRange range = burin_value_range_of_tensor(tensor);
   double magnitude = burin_value_range_magnitude(&range);
-  if (burin_value_range_find_misfit(&range, format) || magnitude * HEADROOM > format->highest ||
-      (magnitude > 0 && magnitude < format->smallest * HEADROOM))
-    return TRUE;
-  /* All of it lies far from zero, and what tells its elements apart is in the last digits. */
   double spread = range.high - range.low;
-  return spread > 0 && burin_value_range_swamps(&range, format) &&
-         spread * sqrt(format->highest_whole) < magnitude;
+  /* All of it lies far from zero, and what tells its elements apart is in the last digits. */
+  gboolean is_offset = spread > 0 && burin_value_range_swamps(&range, format) &&
+                       spread * sqrt(format->highest_whole) < magnitude;
+  self->magnitudes[id] = fmax(self->magnitudes[id], magnitude);
+  self->is_misfit[id] |= is_offset || magnitude * HEADROOM > format->highest ||
+                         burin_value_range_find_misfit(&range, format) == BURIN_MISFIT_WHOLE;
 }
 
 static void
@@ -35,12 +39,69 @@ measure(Measuring *self, BurinValue *value, BurinDatum *datum)
 {
   BurinTensor *tensor = burin_datum_as_tensor(datum);
   BurinContainer *container = burin_datum_as_container(datum);
-  if (!value || self->is_misfit[burin_object_get_id(value)])
-    return;
-  if (tensor)
-    self->is_misfit[burin_object_get_id(value)] = tensor_misfits(tensor, &self->format);
+  if (value && tensor && burin_float_format_narrows(&self->format, tensor->dtype))
+    measure_tensor(self, burin_object_get_id(value), tensor);
   for (guint i = 0; container && i < container->n_items; i++)
     measure(self, value, container->items[i]);
+}
+
+static gboolean
+is_tiny(const Measuring *self, BurinValue *value)
+{
+  double magnitude = self->magnitudes[burin_object_get_id(value)];
+  return magnitude > 0 && magnitude < self->format.smallest * HEADROOM;
+}
+
+/* About how much the node magnifies this input, if all of its result is then a sum with that in it;
+ * else infinity. */
+static double
+get_gain_into_sum(const BurinUse *use)
+{
+  BurinOperatorRole role = burin_node_get_role(use->node);
+  if (role == BURIN_ROLE_ADD || role == BURIN_ROLE_SUBTRACT || role == BURIN_ROLE_UNIT ||
+      role == BURIN_ROLE_SOFTMAX)
+    return 1;
+  if (role != BURIN_ROLE_PRODUCT || use->index > 0)
+    return INFINITY;
+  g_autoptr(BurinWeight) weight = burin_value_dup_constant(burin_node_get_input(use->node, 1));
+  BurinValueRange range;
+  if (!weight || !burin_value_range_of_weight(weight, &range))
+    return INFINITY;
+  return fmax(range.gain, burin_value_range_magnitude(&range));
+}
+
+/* A tiny value does no harm if it only dies away, until something far larger is added to it.
+ * @is_harmless tells that of the values behind it. */
+static gboolean
+dies_away(const Measuring *self, BurinValue *value, const guint8 *is_harmless)
+{
+  double magnitude = self->magnitudes[burin_object_get_id(value)];
+  for (guint i = 0; i < burin_value_get_n_uses(value); i++) {
+    const BurinUse *use = &burin_value_get_uses(value)[i];
+    if (!use->node || burin_node_get_n_outputs(use->node) != 1 || burin_node_runs_graphs(use->node))
+      return FALSE;
+    BurinValue *result = burin_node_get_output(use->node, 0);
+    if (!result || is_harmless[burin_object_get_id(result)] ||
+        burin_node_get_role(use->node) == BURIN_ROLE_SIZE)
+      continue;
+    if (is_tiny(self, result) || magnitude * get_gain_into_sum(use) * NEGLIGIBLE >
+                                     self->magnitudes[burin_object_get_id(result)])
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static void
+mark_harmful_underflows(Measuring *self, GPtrArray *values, guint n_ids)
+{
+  g_autofree guint8 *is_harmless = g_new0(guint8, n_ids);
+  for (guint i = values->len; i-- > 0;) {
+    guint id = burin_object_get_id(values->pdata[i]);
+    if (is_tiny(self, values->pdata[i])) {
+      is_harmless[id] = dies_away(self, values->pdata[i], is_harmless);
+      self->is_misfit[id] |= !is_harmless[id];
+    }
+  }
 }
 
 static gboolean
@@ -79,7 +140,9 @@ burin_model_dup_measured_misfits(BurinModel *model, BurinDType target,
     return NULL;
   guint n_ids = burin_model_get_n_ids(snapshot);
   g_autofree guint8 *is_misfit = g_new0(guint8, n_ids);
-  Measuring self = {.format = burin_float_format(target), .is_misfit = is_misfit};
+  g_autofree double *magnitudes = g_new0(double, n_ids);
+  Measuring self = {
+      .format = burin_float_format(target), .is_misfit = is_misfit, .magnitudes = magnitudes};
   g_autoptr(GError) failure = NULL;
   if (!run_and_measure(&self, snapshot, inputs, cancellable, &failure)) {
     if (g_cancellable_set_error_if_cancelled(cancellable, error))
@@ -91,6 +154,7 @@ burin_model_dup_measured_misfits(BurinModel *model, BurinDType target,
 
   /* In the order of the file, which unlike the ids does not depend on earlier edits. */
   g_autoptr(GPtrArray) values = burin_model_dup_values(model);
+  mark_harmful_underflows(&self, values, n_ids);
   GPtrArray *misfits = g_ptr_array_new();
   for (guint i = 0; i < values->len; i++)
     if (is_misfit[burin_object_get_id(values->pdata[i])])

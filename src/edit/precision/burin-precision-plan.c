@@ -44,20 +44,20 @@ get_unit_of_use(BurinPrecisionPlan *self, const BurinUse *use)
     return burin_precision_plan_slot_follows(self, use->node, use->index)
                ? find_root(self->merged_into, burin_object_get_id(use->node))
                : FIXED_UNIT;
-  const BurinLink *link;
+  const BurinFlowLink *link;
   for (guint i = 0; (link = burin_flow_get_link(self->flow, use->node, i)); i++)
     if (link->use.node && link->use.index == use->index)
       return get_unit_of_value(self, link->to);
   return FIXED_UNIT;
 }
 
-const BurinVerdict *
+const BurinTypeVerdict *
 burin_precision_plan_get_value_verdict(BurinPrecisionPlan *self, BurinValue *value)
 {
   return &self->verdicts[get_unit_of_value(self, value)];
 }
 
-const BurinVerdict *
+const BurinTypeVerdict *
 burin_precision_plan_get_use_verdict(BurinPrecisionPlan *self, const BurinUse *use)
 {
   return &self->verdicts[get_unit_of_use(self, use)];
@@ -71,13 +71,13 @@ burin_precision_plan_use_takes_target(BurinPrecisionPlan *self, const BurinUse *
 }
 
 /* A holder converts if any of its links does. */
-const BurinVerdict *
+const BurinTypeVerdict *
 burin_precision_plan_get_node_verdict(BurinPrecisionPlan *self, BurinNode *node)
 {
   if (!burin_node_is_holder(node))
     return &self->verdicts[find_root(self->merged_into, burin_object_get_id(node))];
-  const BurinVerdict *verdict = &self->verdicts[FIXED_UNIT];
-  const BurinLink *link;
+  const BurinTypeVerdict *verdict = &self->verdicts[FIXED_UNIT];
+  const BurinFlowLink *link;
   for (guint i = 0; verdict->cause && (link = burin_flow_get_link(self->flow, node, i)); i++)
     if (burin_precision_plan_takes(self, link->to))
       verdict = burin_precision_plan_get_value_verdict(self, link->to);
@@ -92,9 +92,9 @@ burin_precision_plan_converts(BurinPrecisionPlan *self, BurinNode *node)
 
 /* The first reason against a unit stands. */
 static void
-object_to(BurinPrecisionPlan *self, guint unit, BurinVerdict verdict)
+object_to(BurinPrecisionPlan *self, guint unit, BurinTypeVerdict verdict)
 {
-  BurinVerdict *known = &self->verdicts[find_root(self->merged_into, unit)];
+  BurinTypeVerdict *known = &self->verdicts[find_root(self->merged_into, unit)];
   if (!known->cause)
     *known = verdict;
 }
@@ -107,7 +107,7 @@ merge(BurinPrecisionPlan *self, guint a, guint b)
   guint root = MIN(a, b);
   guint other = MAX(a, b);
   if (root == FIXED_UNIT) {
-    object_to(self, other, (BurinVerdict){BURIN_CAUSE_UNCONCERNED});
+    object_to(self, other, (BurinTypeVerdict){BURIN_CAUSE_UNCONCERNED});
   } else {
     object_to(self, root, self->verdicts[other]);
     self->merged_into[other] = root;
@@ -115,13 +115,13 @@ merge(BurinPrecisionPlan *self, guint a, guint b)
 }
 
 static gboolean
-holder_allows_target(BurinPrecisionPlan *self, const BurinLink *link)
+holder_allows_target(BurinPrecisionPlan *self, const BurinFlowLink *link)
 {
   if (burin_node_get_callee(link->holder))
     return burin_graph_get_opset(burin_function_get_body(burin_node_get_callee(link->holder)),
                                  "") >= burin_precision_first_opset(self->format.dtype);
   const BurinSignature *signature = burin_node_get_signature(link->holder);
-  BurinValue *outer = link->kind == BURIN_LINK_ENTERS ? link->from : link->to;
+  BurinValue *outer = link->kind == BURIN_FLOW_ENTERS ? link->from : link->to;
   g_autoptr(BurinType) type = burin_type_dup_with_elements(
       burin_flow_get_value_type(self->flow, outer), self->format.dtype);
   return signature && burin_type_set_allows(signature->outputs[0].types, type);
@@ -130,8 +130,8 @@ holder_allows_target(BurinPrecisionPlan *self, const BurinLink *link)
 static void
 judge_links(BurinPrecisionPlan *self, BurinNode *holder)
 {
-  BurinVerdict of_holder = self->verdicts[burin_object_get_id(holder)];
-  const BurinLink *link;
+  BurinTypeVerdict of_holder = self->verdicts[burin_object_get_id(holder)];
+  const BurinFlowLink *link;
   for (guint i = 0; (link = burin_flow_get_link(self->flow, holder, i)); i++) {
     guint unit = burin_object_get_id(link->to);
     if (link->use.output) {
@@ -141,25 +141,25 @@ judge_links(BurinPrecisionPlan *self, BurinNode *holder)
     }
     object_to(self, unit, of_holder);
     if (burin_flow_get_dtype(self->flow, link->from) != burin_flow_get_dtype(self->flow, link->to))
-      object_to(self, unit, (BurinVerdict){BURIN_CAUSE_UNKNOWN});
+      object_to(self, unit, (BurinTypeVerdict){BURIN_CAUSE_UNKNOWN});
     else if (!holder_allows_target(self, link))
-      object_to(self, unit, (BurinVerdict){BURIN_CAUSE_NO_FORM});
+      object_to(self, unit, (BurinTypeVerdict){BURIN_CAUSE_NO_FORM});
     object_to(self, unit, burin_precision_plan_judge_value(self, link->to));
   }
 }
 
 /* For a value that no plain node defines. */
-static BurinVerdict
+static BurinTypeVerdict
 judge_source(BurinPrecisionPlan *self, BurinValue *value)
 {
   g_autoptr(BurinWeight) constant = burin_value_dup_constant(value);
   if (constant || !burin_precision_plan_takes(self, value))
-    return (BurinVerdict){BURIN_CAUSE_UNCONCERNED};
+    return (BurinTypeVerdict){BURIN_CAUSE_UNCONCERNED};
   if (burin_value_get_input(value) &&
       burin_value_get_graph(value) == burin_model_get_graph(self->flow->model))
     return burin_precision_plan_judge_end(self, value);
   gboolean is_linked = burin_flow_get_link(self->flow, value, 0) != NULL;
-  return (BurinVerdict){is_linked ? BURIN_CAUSE_NONE : BURIN_CAUSE_UNCONCERNED};
+  return (BurinTypeVerdict){is_linked ? BURIN_CAUSE_NONE : BURIN_CAUSE_UNCONCERNED};
 }
 
 static void
@@ -238,7 +238,7 @@ drop_idle_regions(BurinPrecisionPlan *self)
     gains[find_root(regions, id)] |= gains[id];
   for (guint id = 0; id < flow->n_ids; id++)
     if (self->merged_into[id] == id && !gains[find_root(regions, id)])
-      object_to(self, id, (BurinVerdict){BURIN_CAUSE_NO_GAIN});
+      object_to(self, id, (BurinTypeVerdict){BURIN_CAUSE_NO_GAIN});
 }
 
 static gboolean
@@ -271,7 +271,7 @@ keep_unwanted_moves(BurinPrecisionPlan *self)
     BurinNode *node = self->flow->nodes->pdata[i];
     if ((burin_node_is(node, "Cast") || moves_an_input(self, node)) &&
         !is_result_wanted(self, node))
-      object_to(self, burin_object_get_id(node), (BurinVerdict){BURIN_CAUSE_NO_GAIN});
+      object_to(self, burin_object_get_id(node), (BurinTypeVerdict){BURIN_CAUSE_NO_GAIN});
   }
 }
 
@@ -313,7 +313,7 @@ burin_precision_plan_new(BurinModel *model, BurinAnalysis *types, const BurinPre
   self->is_kept = g_new0(guint8, n_ids);
   self->merged_into = new_partition(n_ids);
   self->unit_of_output = g_new0(guint, n_ids);
-  self->verdicts = g_new0(BurinVerdict, n_ids);
+  self->verdicts = g_new0(BurinTypeVerdict, n_ids);
   for (guint i = 0; goal->kept_values && i < goal->kept_values->len; i++)
     self->is_kept[burin_object_get_id(goal->kept_values->pdata[i])] = TRUE;
   settle_verdicts(self);

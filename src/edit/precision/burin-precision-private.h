@@ -30,7 +30,7 @@ typedef struct {
   BurinValue *value;
   BurinMisfit misfit;
   BurinDemand demand;
-} BurinVerdict;
+} BurinTypeVerdict;
 
 /* A unit is what converts as one: a plain node with its results, or else a value that a graph or a
  * holder defines, with the uses that are linked to it. It goes by the id of that node or value.
@@ -42,10 +42,10 @@ struct _BurinPrecisionPlan {
   /* The rest are by id. */
   BurinValueRange *ranges;
   BurinDemand *demands;
-  guint8 *is_kept;        /* of a value among the goal's kept ones */
-  guint *merged_into;     /* of a unit */
-  guint *unit_of_output;  /* of an entry among a graph's outputs; 0 if it keeps its type */
-  BurinVerdict *verdicts; /* of a unit */
+  guint8 *is_kept;            /* of a value among the goal's kept ones */
+  guint *merged_into;         /* of a unit */
+  guint *unit_of_output;      /* of an entry among a graph's outputs; 0 if it keeps its type */
+  BurinTypeVerdict *verdicts; /* of a unit */
 };
 
 static inline gboolean
@@ -61,9 +61,10 @@ burin_precision_plan_narrows(const BurinPrecisionPlan *self, BurinValue *value)
 }
 
 /* burin-verdicts.c: each is about the one node or value, whatever its neighbours do. */
-BurinVerdict burin_precision_plan_judge_node(const BurinPrecisionPlan *self, BurinNode *node);
-BurinVerdict burin_precision_plan_judge_value(const BurinPrecisionPlan *self, BurinValue *value);
-BurinVerdict burin_precision_plan_judge_end(const BurinPrecisionPlan *self, BurinValue *value);
+BurinTypeVerdict burin_precision_plan_judge_node(const BurinPrecisionPlan *self, BurinNode *node);
+BurinTypeVerdict burin_precision_plan_judge_value(const BurinPrecisionPlan *self,
+                                                  BurinValue *value);
+BurinTypeVerdict burin_precision_plan_judge_end(const BurinPrecisionPlan *self, BurinValue *value);
 /* Whether a slot of a standard node gets the target type when the node converts. */
 gboolean burin_precision_plan_slot_follows(const BurinPrecisionPlan *self, BurinNode *node,
                                            guint slot);
@@ -77,12 +78,12 @@ gboolean burin_precision_plan_use_welcomes_target(const BurinPrecisionPlan *self
 gboolean burin_precision_plan_is_storable(const BurinPrecisionPlan *self, BurinValue *value);
 
 /* burin-precision-plan.c: the verdicts of the units, once they agree. */
-const BurinVerdict *burin_precision_plan_get_node_verdict(BurinPrecisionPlan *self,
-                                                          BurinNode *node);
-const BurinVerdict *burin_precision_plan_get_value_verdict(BurinPrecisionPlan *self,
-                                                           BurinValue *value);
-const BurinVerdict *burin_precision_plan_get_use_verdict(BurinPrecisionPlan *self,
-                                                         const BurinUse *use);
+const BurinTypeVerdict *burin_precision_plan_get_node_verdict(BurinPrecisionPlan *self,
+                                                              BurinNode *node);
+const BurinTypeVerdict *burin_precision_plan_get_value_verdict(BurinPrecisionPlan *self,
+                                                               BurinValue *value);
+const BurinTypeVerdict *burin_precision_plan_get_use_verdict(BurinPrecisionPlan *self,
+                                                             const BurinUse *use);
 /* Whether a reader converts, or loses nothing if it gets the target type all the same. */
 gboolean burin_precision_plan_use_takes_target(BurinPrecisionPlan *self, const BurinUse *use);
 

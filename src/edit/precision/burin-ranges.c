@@ -108,9 +108,9 @@ static gboolean
 enter(RangeWalk *self, BurinNode *holder)
 {
   gboolean is_news = FALSE;
-  const BurinLink *link;
+  const BurinFlowLink *link;
   for (guint i = 0; (link = burin_flow_get_link(self->flow, holder, i)); i++) {
-    if (link->kind != BURIN_LINK_ENTERS)
+    if (link->kind != BURIN_FLOW_ENTERS)
       continue;
     gboolean is_count = burin_node_is(holder, "Loop") && link->use.index < 2;
     is_news |= set_range(
@@ -124,9 +124,9 @@ static gboolean
 carry_state(RangeWalk *self, BurinNode *holder, gboolean is_last)
 {
   gboolean is_news = FALSE;
-  const BurinLink *link;
+  const BurinFlowLink *link;
   for (guint i = 0; (link = burin_flow_get_link(self->flow, holder, i)); i++) {
-    if (link->kind != BURIN_LINK_RETURNS)
+    if (link->kind != BURIN_FLOW_RETURNS)
       continue;
     const BurinValueRange *before = current_of(self, link->to);
     BurinValueRange state = burin_value_range_join(before, current_of(self, link->from));
@@ -152,7 +152,7 @@ leave(RangeWalk *self, BurinNode *holder)
     if (!output)
       continue;
     BurinValueRange range = get_usual_range(self, output);
-    const BurinLink *link;
+    const BurinFlowLink *link;
     for (guint j = 0; (link = burin_flow_get_link(self->flow, output, j)); j++) {
       const BurinValueRange *given = current_of(self, link->from);
       range = j == 0 ? *given : burin_value_range_join(&range, given);

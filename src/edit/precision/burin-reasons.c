@@ -40,7 +40,7 @@ static const char *const cause_texts[] = {
 };
 
 static char *
-dup_reason(const BurinPrecisionPlan *self, const BurinVerdict *verdict, BurinValue *example)
+dup_reason(const BurinPrecisionPlan *self, const BurinTypeVerdict *verdict, BurinValue *example)
 {
   const char *type = burin_dtype_name(burin_flow_get_dtype(self->flow, example));
   switch (verdict->cause) {
@@ -79,7 +79,7 @@ burin_precision_plan_dup_end_reason(BurinPrecisionPlan *self, BurinDeclaration *
   BurinValue *value = burin_declaration_get_value(end);
   if (self->goal.keeps_ends || !burin_precision_plan_takes(self, value))
     return NULL;
-  const BurinVerdict *verdict =
+  const BurinTypeVerdict *verdict =
       end == burin_value_get_input(value)
           ? burin_precision_plan_get_value_verdict(self, value)
           : burin_precision_plan_get_use_verdict(self, &(BurinUse){.output = end});

@@ -180,37 +180,37 @@ find_slot_misfit(const BurinPrecisionPlan *self, BurinNode *node, guint slot)
   return BURIN_MISFIT_NONE;
 }
 
-static BurinVerdict
+static BurinTypeVerdict
 judge_slots(const BurinPrecisionPlan *self, BurinNode *node)
 {
-  BurinVerdict verdict = {BURIN_CAUSE_NONE};
+  BurinTypeVerdict verdict = {BURIN_CAUSE_NONE};
   for (guint slot = 0; slot < burin_node_get_n_slots(node); slot++) {
     BurinValue *value = burin_node_get_slot_value(node, slot);
     if (!slot_is_concerned(self, node, slot))
       continue;
     if (self->is_kept[burin_object_get_id(value)])
-      return (BurinVerdict){.cause = BURIN_CAUSE_MEASURED, .value = value};
+      return (BurinTypeVerdict){.cause = BURIN_CAUSE_MEASURED, .value = value};
     BurinMisfit misfit = BURIN_MISFIT_NONE;
     if (!verdict.cause && burin_precision_plan_narrows(self, value))
       misfit = find_slot_misfit(self, node, slot);
     if (misfit)
-      verdict = (BurinVerdict){.cause = BURIN_CAUSE_MISFIT, .value = value, .misfit = misfit};
+      verdict = (BurinTypeVerdict){.cause = BURIN_CAUSE_MISFIT, .value = value, .misfit = misfit};
   }
   return verdict;
 }
 
-static BurinVerdict
+static BurinTypeVerdict
 judge_demands(const BurinPrecisionPlan *self, BurinNode *node)
 {
   BurinDemand demand = self->demands[burin_object_get_id(node)];
   if (demand.purpose == BURIN_PURPOSE_WIDE_NODE)
-    return (BurinVerdict){.cause = BURIN_CAUSE_DELICATE};
+    return (BurinTypeVerdict){.cause = BURIN_CAUSE_DELICATE};
   gboolean is_layer = burin_node_is_layer(node, self->flow, self->ranges);
   for (guint i = 0; i < burin_node_get_n_outputs(node) && !demand.reach && !is_layer; i++)
     if (burin_node_get_output(node, i))
       demand = self->demands[burin_object_get_id(burin_node_get_output(node, i))];
-  return (BurinVerdict){.cause = demand.reach ? BURIN_CAUSE_DEMAND : BURIN_CAUSE_NONE,
-                        .demand = demand};
+  return (BurinTypeVerdict){.cause = demand.reach ? BURIN_CAUSE_DEMAND : BURIN_CAUSE_NONE,
+                            .demand = demand};
 }
 
 static BurinCause
@@ -227,7 +227,7 @@ judge_operator(const BurinPrecisionPlan *self, BurinNode *node)
   return sums_too_many(self, node) ? BURIN_CAUSE_DELICATE : BURIN_CAUSE_NONE;
 }
 
-BurinVerdict
+BurinTypeVerdict
 burin_precision_plan_judge_node(const BurinPrecisionPlan *self, BurinNode *node)
 {
   gboolean is_concerned = FALSE;
@@ -238,46 +238,53 @@ burin_precision_plan_judge_node(const BurinPrecisionPlan *self, BurinNode *node)
       narrows |= burin_precision_plan_narrows(self, burin_node_get_slot_value(node, slot));
     }
   }
-  if (!is_concerned || burin_node_is(node, "Constant") ||
-      !self->goal.is_chosen(node, self->goal.chosen_data))
-    return (BurinVerdict){BURIN_CAUSE_UNCONCERNED};
+  if (burin_node_is(node, "Constant") || !self->goal.is_chosen(node, self->goal.chosen_data))
+    return (BurinTypeVerdict){BURIN_CAUSE_UNCONCERNED};
+  /* A Cast to an integer has nothing to convert, but the preview is to show why its input stays. */
+  BurinDemand demand = self->demands[burin_object_get_id(node)];
+  if (!is_concerned && demand.reach &&
+      burin_precision_plan_narrows(self, burin_node_get_input(node, 0)))
+    return (BurinTypeVerdict){.cause = BURIN_CAUSE_DEMAND, .demand = demand};
+  if (!is_concerned)
+    return (BurinTypeVerdict){BURIN_CAUSE_UNCONCERNED};
   if (is_asked_to_stay(self, node))
-    return (BurinVerdict){BURIN_CAUSE_ASKED};
+    return (BurinTypeVerdict){BURIN_CAUSE_ASKED};
   if (burin_node_is_holder(node))
-    return (BurinVerdict){BURIN_CAUSE_NONE};
+    return (BurinTypeVerdict){BURIN_CAUSE_NONE};
   if (!burin_node_is_standard(node) || has_unknown_types(self, node))
-    return (BurinVerdict){BURIN_CAUSE_UNKNOWN};
+    return (BurinTypeVerdict){BURIN_CAUSE_UNKNOWN};
   if (!has_form(self, node))
-    return (BurinVerdict){BURIN_CAUSE_NO_FORM};
+    return (BurinTypeVerdict){BURIN_CAUSE_NO_FORM};
 
-  BurinVerdict verdict = judge_slots(self, node);
+  BurinTypeVerdict verdict = judge_slots(self, node);
   if (!verdict.cause && narrows)
     verdict.cause = judge_operator(self, node);
   return !verdict.cause && narrows ? judge_demands(self, node) : verdict;
 }
 
-BurinVerdict
+BurinTypeVerdict
 burin_precision_plan_judge_value(const BurinPrecisionPlan *self, BurinValue *value)
 {
   guint id = burin_object_get_id(value);
   if (self->is_kept[id])
-    return (BurinVerdict){.cause = BURIN_CAUSE_MEASURED, .value = value};
+    return (BurinTypeVerdict){.cause = BURIN_CAUSE_MEASURED, .value = value};
   if (!burin_precision_plan_narrows(self, value))
-    return (BurinVerdict){BURIN_CAUSE_NONE};
+    return (BurinTypeVerdict){BURIN_CAUSE_NONE};
   BurinMisfit misfit = burin_value_range_find_misfit(&self->ranges[id], &self->format);
   if (misfit)
-    return (BurinVerdict){.cause = BURIN_CAUSE_MISFIT, .value = value, .misfit = misfit};
-  return (BurinVerdict){.cause = self->demands[id].reach ? BURIN_CAUSE_DEMAND : BURIN_CAUSE_NONE,
-                        .demand = self->demands[id]};
+    return (BurinTypeVerdict){.cause = BURIN_CAUSE_MISFIT, .value = value, .misfit = misfit};
+  return (BurinTypeVerdict){.cause =
+                                self->demands[id].reach ? BURIN_CAUSE_DEMAND : BURIN_CAUSE_NONE,
+                            .demand = self->demands[id]};
 }
 
 /* The user has asked for the ends to change, so a mere precaution does not hold one back. */
-BurinVerdict
+BurinTypeVerdict
 burin_precision_plan_judge_end(const BurinPrecisionPlan *self, BurinValue *value)
 {
   if (self->goal.keeps_ends || !burin_precision_plan_takes(self, value))
-    return (BurinVerdict){BURIN_CAUSE_UNCONCERNED};
-  BurinVerdict verdict = burin_precision_plan_judge_value(self, value);
+    return (BurinTypeVerdict){BURIN_CAUSE_UNCONCERNED};
+  BurinTypeVerdict verdict = burin_precision_plan_judge_value(self, value);
   gboolean is_precaution = FALSE;
   if (verdict.cause == BURIN_CAUSE_MISFIT)
     is_precaution = verdict.misfit == BURIN_MISFIT_OFFSET ||
@@ -288,7 +295,7 @@ burin_precision_plan_judge_end(const BurinPrecisionPlan *self, BurinValue *value
         burin_value_get_producer(value) || (verdict.demand.purpose != BURIN_PURPOSE_INTEGER &&
                                             verdict.demand.purpose != BURIN_PURPOSE_COORDINATE &&
                                             verdict.demand.purpose != BURIN_PURPOSE_QUANTIZATION);
-  return is_precaution ? (BurinVerdict){BURIN_CAUSE_NONE} : verdict;
+  return is_precaution ? (BurinTypeVerdict){BURIN_CAUSE_NONE} : verdict;
 }
 
 gboolean
@@ -300,7 +307,7 @@ burin_precision_plan_is_storable(const BurinPrecisionPlan *self, BurinValue *val
       burin_graph_get_opset(burin_value_get_graph(value), "") <
           burin_precision_first_opset(self->format.dtype))
     return FALSE;
-  BurinVerdict verdict = burin_precision_plan_judge_value(self, value);
+  BurinTypeVerdict verdict = burin_precision_plan_judge_value(self, value);
   if (verdict.cause != BURIN_CAUSE_DEMAND)
     return verdict.cause == BURIN_CAUSE_NONE;
   return verdict.demand.reach < BURIN_REACH_SMALL ||
