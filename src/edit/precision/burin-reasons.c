@@ -48,8 +48,8 @@ dup_reason(const BurinPrecisionPlan *self, const BurinTypeVerdict *verdict, Buri
   case BURIN_CAUSE_UNCONCERNED:
     return NULL;
   case BURIN_CAUSE_MEASURED:
-    return g_strdup_printf(_("stays %s, as the samples or --keep ask that for “%s”"), type,
-                           burin_value_get_name(verdict->value));
+    return g_strdup_printf(_("stays %s, as “%s” did not fit on the samples, or --keep names it"),
+                           type, burin_value_get_name(verdict->value));
   case BURIN_CAUSE_MISFIT:
     return g_strdup_printf(_(misfit_texts[verdict->misfit]), type,
                            burin_value_get_name(verdict->value));
