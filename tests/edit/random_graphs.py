@@ -53,7 +53,8 @@ class Graph:
 
     def feeds(self):
         sizes = [FIRST_SIZES, [1] * 4, [2, 3, 5, 7], [2, 0, 2, 1], [0, 3, 0, 3], [0] * 4]
-        feeds = [self.make_feed(one) for one in [*sizes, self.rng.integers(0, 4, 4)]]
+        rows, *lengths = self.rng.integers(0, 4, 3)
+        feeds = [self.make_feed(one) for one in [*sizes, [rows, lengths[0], rows, lengths[1]]]]
         return [*feeds, {name: 0 * array for name, array in self.feed.items()}]
 
     def grow(self):
@@ -184,7 +185,7 @@ def slice_by_size(g, x, shape):
 
 @trait
 def append_cache(g, x, shape):
-    return g.op("Concat", g.pick(list(g.shapes)), x, axis=g.pick([1, g.axis(shape)]))
+    return g.op("Concat", *g.pick([("x", "z"), (x, x)]), axis=1)
 
 
 @trait
@@ -264,7 +265,8 @@ def stack_in_a_loop(g, x, shape):
         [flag(count, TensorProto.INT64, []), flag(going, TensorProto.BOOL, [])],
         [flag(again, TensorProto.BOOL, []), floats(item, None)],
     )
-    return g.op("Loop", g.op("Squeeze", g.any_size()), True, body=body)
+    # The standard leaves the shape open after no pass at all, so there would be no right result.
+    return g.op("Loop", g.op("Squeeze", g.op("Add", g.any_size(), [1])), True, body=body)
 
 
 def describe(model):

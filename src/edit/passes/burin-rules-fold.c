@@ -185,7 +185,7 @@ burin_rewrite_find_reshape_target(BurinRewrite *self, BurinNode *node, BurinValu
   const BurinType *from = burin_rewrite_type(self, source);
   const BurinType *to = burin_rewrite_type(self, burin_node_get_output(node, 0));
   BurinDim entries[BURIN_MAX_RANK];
-  int wildcard = read_target(self, node, entries) - 1;
+  int wildcard = burin_node_get_int(node, "allowzero", 0) ? -1 : read_target(self, node, entries) - 1;
   while (wildcard >= 0 && !burin_dim_is(entries[wildcard], -1))
     wildcard--;
   if (!to || to->rank < 0)
@@ -202,7 +202,7 @@ burin_rewrite_find_reshape_target(BurinRewrite *self, BurinNode *node, BurinValu
     else
       target[i] = -1;
     n_open += target[i] < 0;
-    /* A -1 fails beside a size of 0. The node's own -1 thus rules out such sizes already. */
+    /* Without allowzero, a -1 fails beside a size of 0. So the node's own rules those out. */
     gboolean is_ruled_out = wildcard >= 0 && i != wildcard;
     if (target[i] == 0 && !is_ruled_out && burin_dim_equal(size, burin_dim(0)) != BURIN_NO)
       others_may_be_empty = TRUE;

@@ -78,6 +78,24 @@ may_copy_other_size(BurinCall *c, int axis, BurinDim entry)
   return !burin_dim_zero_implies(entry, x->rank < 0 ? burin_dim_unknown() : x->dims[axis]);
 }
 
+/* Whether the count of elements settles the one open size to @share, in a proof. Beside a size of 0
+ * it says nothing. A -1 then fails, except with allowzero, where ONNX Runtime divides as if the
+ * zeros on both sides were ones. */
+static gboolean
+count_proves(BurinCall *c, const BurinDim *dims, BurinDim rest, gboolean is_wildcard, BurinDim share)
+{
+  if (burin_dim_equal(rest, burin_dim(0)) == BURIN_NO)
+    return TRUE;
+  if (!is_wildcard || !burin_setting_int(c, "allowzero"))
+    return is_wildcard;
+  for (int i = 0; i < c->out[0].rank; i++) {
+    gboolean stays = i < c->in[0].rank && burin_dim_same(dims[i], c->in[0].dims[i]);
+    if (burin_dim_is_known(dims[i]) && !burin_dim_is_constant(dims[i]) && !stays)
+      return FALSE;
+  }
+  return burin_dim_is_constant(share);
+}
+
 static void
 reshape_rule(BurinCall *c)
 {
@@ -124,14 +142,14 @@ reshape_rule(BurinCall *c)
     rest = n_open ? rest : burin_product(target.n, dims);
     burin_require(c, burin_dim_is_constant(rest), _("the shape has too many elements"));
   }
-  /* Beside a size of 0 the count says nothing of the open one. With -1 such a run fails. */
-  gboolean count_decides = burin_is_proving(c)
-                               ? !copied && burin_dim_equal(rest, burin_dim(0)) == BURIN_NO
-                               : !burin_dim_is(rest, 0);
   if (n_open == 0 && !copied)
     burin_match_sizes(c, total, rest, N_("the element counts of the input and of the new shape"));
-  else if (n_open == 1 && (n_wildcards || count_decides))
-    dims[open] = burin_divide_exactly(c, total, rest, N_("the elements"));
+  if (n_open != 1 || (!n_wildcards && burin_dim_is(rest, 0)))
+    return;
+  BurinDim share = burin_divide_exactly(c, total, rest, N_("the elements"));
+  if (!burin_is_proving(c) ||
+      count_proves(c, dims, copied ? burin_dim_unknown() : rest, n_wildcards > 0, share))
+    dims[open] = share;
 }
 
 static void
