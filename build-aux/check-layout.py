@@ -19,6 +19,15 @@ ORDER = """
     listing document api cli app/widgets app/canvas app/editing app/inspector app/panels app/shell
 """.split()  # noqa: SIM905
 MAX_C_FILES_IN_FOLDER = 22
+# Rewrites may use only what is proven, and these functions give guesses.
+REWRITES = ("edit/opset", "edit/batch", "edit/precision", "edit/passes")
+GUESSES = {
+    "burin_analysis_new",
+    "burin_analysis_new_types",
+    "burin_dim_parse",
+    "burin_model_get_types",
+    "burin_type_interpret",
+}
 
 C_SUFFIXES = (".c", ".h", ".inc")
 INCLUDE = re.compile(r'^\s*#\s*include\s*[<"]([^>"]+)[>"]', re.MULTILINE)
@@ -154,6 +163,13 @@ def check_gtk(sources: dict[Path, str], symbols: dict[Path, Symbols]) -> Iterato
             yield f"src/{path} uses GTK ({found[0]}), which only app may"
 
 
+def check_guesses(symbols: dict[Path, Symbols]) -> Iterator[str]:
+    for path, of_source in symbols.items():
+        if any(map(path.is_relative_to, REWRITES)):
+            for name in sorted(of_source.needed & GUESSES):
+                yield f"src/{path} is a rewrite, but {name} gives guesses"
+
+
 def check_built(sources: dict[Path, str], symbols: dict[Path, Symbols]) -> Iterator[str]:
     for path in sources:
         if path.suffix == ".c" and path not in symbols:
@@ -230,6 +246,7 @@ def check(build: Path, root: Path) -> Iterator[str]:
     yield from check_order(sources, uses)
     yield from check_circles(uses)
     yield from check_gtk(sources, symbols)
+    yield from check_guesses(symbols)
     yield from check_folder_sizes(sources)
     yield from check_jobs(files)
     yield from check_file_names(files)

@@ -85,6 +85,8 @@ def run(model, feed):
     options = ort.SessionOptions()
     options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.intra_op_num_threads = 1
+    # It would take two sizes that are both named None for equal, and fail on reusing a buffer.
+    options.enable_mem_reuse = False
     source = str(model) if isinstance(model, Path) else model.SerializeToString()
     return ort.InferenceSession(source, options).run(None, feed)
 

@@ -1,7 +1,5 @@
 """Each pass fires where it should, holds back where it must, and keeps the results."""
 
-import re
-
 import numpy as np
 import onnx
 import pytest
@@ -16,7 +14,6 @@ from edit_testing import (
     runnable_cases,
     with_constant_inputs,
 )
-from suite_exceptions import EXCEPTIONS, UNSOUND
 
 LISTED = [
     line.split()[0] for line in cli("rewrite", "--list").stdout.splitlines() if line[0] != " "
@@ -36,13 +33,10 @@ def source(inputs, body, outputs="y", opset=20):
 @pytest.mark.parametrize("name", PASSES)
 def test_backend_suite_keeps_its_results(editor, name):
     wrong = []
-    firsts = [99, 1, 0] if name in ("simplify", "fold-constants") else [1]
+    # With all inputs constant, it is test_folding.py's.
+    firsts = [99, 1] if name in ("simplify", "fold-constants") else [1]
     for case, original, full_feed, expected in runnable_cases():
         for first in firsts:
-            if first == 0 and any(
-                re.fullmatch(pattern, case.name) for pattern in UNSOUND | EXCEPTIONS
-            ):
-                continue  # All of it folds, to the result for which the case is listed there.
             model, feed = with_constant_inputs(original, full_feed, first)
             try:
                 edited = editor.edit(model, f"pass {name}")
