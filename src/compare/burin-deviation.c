@@ -6,7 +6,7 @@
 
 #define BLOCK 1024
 #define MAX_SAMPLED 4099
-/* Numbers from here on may fill most of a tensor without being what it is about. */
+/* Masks are -10000 or less. */
 #define MASK_MAGNITUDE 9000
 
 typedef struct {
@@ -58,25 +58,21 @@ is_whole(BurinDType dtype)
   return burin_dtype_is_integer(dtype) || dtype == BURIN_DTYPE_BOOL;
 }
 
-static int
-compare_doubles(gconstpointer a, gconstpointer b)
-{
-  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-/* The median of those that are not 0, since a mask or an outlier would swamp a mean. */
+/* The root mean square of a sample, without the masks that would swamp it. */
 static double
 find_typical_magnitude(const BurinTensor *tensor)
 {
-  g_autoptr(GArray) sizes = g_array_new(FALSE, FALSE, sizeof(double));
   gint64 n_sampled = MIN(tensor->count, MAX_SAMPLED);
+  gint64 n_counted = 0;
+  double squares = 0;
   for (gint64 i = 0; i < n_sampled; i++) {
     double size = fabs(burin_tensor_get_double(tensor, i * tensor->count / n_sampled));
-    if (size > 0 && size < MASK_MAGNITUDE)
-      g_array_append_val(sizes, size);
+    if (size < MASK_MAGNITUDE) {
+      squares += size * size;
+      n_counted++;
+    }
   }
-  g_array_sort(sizes, compare_doubles);
-  return sizes->len > 0 ? g_array_index(sizes, double, (sizes->len - 1) / 2) : 0;
+  return n_counted > 0 ? sqrt(squares / (double)n_counted) : 0;
 }
 
 static void

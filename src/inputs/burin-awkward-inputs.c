@@ -22,6 +22,8 @@ applies_to(BurinFilling filling, const BurinInput *input)
     return FALSE;
   if (filling == BURIN_FILL_PADDED)
     return is_mask(input, tensor);
+  if (filling == BURIN_FILL_FLIPPED)
+    return tensor->dtype == BURIN_DTYPE_BOOL && tensor->count == 1;
   if (filling == BURIN_FILL_ZEROS)
     return TRUE;
   return filling != BURIN_FILL_AS_USUAL && burin_dtype_is_float(tensor->dtype) &&
@@ -84,6 +86,8 @@ fill_input(BurinCasePlanner *self, BurinInput *input, const BurinInput *usual,
     spec.kind = BURIN_INPUT_AUTOMATIC;
   else if (filling == BURIN_FILL_BOTH_SIGNS)
     spec = (BurinInputSpec){.kind = BURIN_INPUT_RANDOM, .text = (char *)"-2,2"};
+  else if (filling == BURIN_FILL_FLIPPED && !burin_tensor_get_int(burin_datum_as_tensor(usual->datum), 0))
+    spec.text = (char *)"true";
   g_clear_pointer(&input->datum, burin_datum_unref);
   input->datum = burin_generate(value, shape, &spec, sizes, seed, &input->source, &input->error);
   if (input->datum && filling == BURIN_FILL_PADDED)
@@ -113,6 +117,7 @@ burin_case_planner_describe(BurinCasePlanner *self, const BurinInputCase *chosen
       [BURIN_FILL_AS_USUAL] = N_("generated inputs"),
       [BURIN_FILL_BOTH_SIGNS] = N_("numbers of both signs"),
       [BURIN_FILL_PADDED] = N_("padded masks"),
+      [BURIN_FILL_FLIPPED] = N_("switches the other way"),
       [BURIN_FILL_FLOAT_ZEROS] = N_("floats that are all 0"),
       [BURIN_FILL_ZEROS] = N_("inputs that are all 0"),
   };

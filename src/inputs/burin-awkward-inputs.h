@@ -10,6 +10,7 @@ typedef enum {
   BURIN_FILL_AS_USUAL,
   BURIN_FILL_BOTH_SIGNS,  /* floats of either sign, as the usual ones are positive */
   BURIN_FILL_PADDED,      /* masks end early in each row, and the last row is all padding */
+  BURIN_FILL_FLIPPED, /* each single truth value is the opposite, for the other branch */
   BURIN_FILL_FLOAT_ZEROS, /* all floats are 0 */
   BURIN_FILL_ZEROS,       /* integers and truth values too */
 } BurinFilling;

@@ -218,6 +218,12 @@ add_variations(BurinCasePlanner *self, gboolean primes_run)
   for (BurinFilling filling = BURIN_FILL_BOTH_SIGNS; filling <= BURIN_FILL_ZEROS; filling++)
     if (burin_filling_changes(filling, self->usual))
       add_case_by_knobs(self, base, filling);
+  /* A merged decoder's branch without a cache runs only if the cache is empty. */
+  const char *past = find_knob(self, TRUE);
+  if (past && burin_filling_changes(BURIN_FILL_FLIPPED, self->usual)) {
+    burin_sizes_set(base, past, 0);
+    add_case_by_knobs(self, base, BURIN_FILL_FLIPPED);
+  }
 }
 
 BurinCasePlanner *

@@ -129,7 +129,7 @@ valid_recipe(BurinValue *input, BurinType *type, GHashTable *sizes)
     return recipe;
   if (burin_name_mentions(name, "mask"))
     return (Recipe){.kind = BURIN_INPUT_CONSTANT, .first = !burin_name_mentions(name, "padding")};
-  if (type->dtype == BURIN_DTYPE_BOOL && type->rank <= 0)
+  if (type->dtype == BURIN_DTYPE_BOOL && (type->rank <= 0 || burin_dim_is(burin_type_count(type), 1)))
     return (Recipe){.kind = BURIN_INPUT_CONSTANT, .first = 1};
   if (!burin_dtype_is_integer(type->dtype))
     return recipe;

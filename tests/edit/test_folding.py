@@ -9,7 +9,7 @@ from collections import Counter
 import backend_suite
 import numpy as np
 import pytest
-from edit_testing import RANDOM, assert_close, run
+from edit_testing import RANDOM, assert_close, operators, run
 from onnx import TensorProto, helper, numpy_helper
 from onnx.reference import ReferenceEvaluator
 from suite_exceptions import EXCEPTIONS, UNSOUND
@@ -43,7 +43,7 @@ def reason_to_pass_over(case, model):
     if model is None:
         return CONTAINER_INPUT
     trains = "training_dropout" in case.name
-    if trains or any(node.op_type in RANDOM for node in model.graph.node):
+    if trains or RANDOM & set(operators(model)):
         return DRAWS
     return None
 
@@ -69,8 +69,9 @@ def reasons_for_leaving(folded):
 
 
 def evaluate(folded):
-    """The reference has the narrow types, but gets loops and optionals wrong."""
-    if not any(node.op_type in ("Loop", "Scan", "Optional") for node in folded.graph.node):
+    """The reference knows the newest opset, but gets Loop, Optional and the first Scan wrong."""
+    left = set(operators(folded))
+    if not left & {"Loop", "Optional"} and not ("Scan" in left and folded.opset_import[0].version < 9):
         return ReferenceEvaluator(folded).run(None, {})
     output = folded.graph.output[0]
     if output.type.tensor_type.elem_type != TensorProto.BFLOAT16:

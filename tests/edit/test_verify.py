@@ -66,6 +66,13 @@ def test_a_mask_grows_with_the_cache_and_the_cache_may_be_empty(edit):
     assert "(seq=2, past_length=0, total_length=2): The outputs agree" in said
 
 
+def test_both_branches_of_a_switch_are_tried(edit):
+    body = """a = Abs(x)
+        y = If(on, then_branch=() => (t) { t = Neg(x) }, else_branch=() => (e) { e = Neg(a) })"""
+    said = edit("float[N] x, bool[1] on", body, *replacing("a", "x * 2"), status=1)
+    assert "switches the other way" in said
+
+
 def test_the_users_inputs_are_tried(edit, tmp_path):
     np.savez(tmp_path / "x.npz", x=np.float32([1, 50]))
     model = "float[N] x", "a = Relu(x)\ny = Neg(a)", *replacing("a", "Clip(x, 0, 6)")

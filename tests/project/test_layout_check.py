@@ -43,6 +43,7 @@ BREACHES = {
     ),
     "GTK by include": ({"src/document/a.h": JOB + "#include <adwaita.h>\n"}, "uses GTK"),
     "GTK by symbol": ({"src/document/a.c": CALLER.format("gtk_init")}, "uses GTK"),
+    "guess": ({"src/edit/passes/a.c": CALLER.format("burin_model_get_types")}, "gives guesses"),
     "large folder": ({f"src/run/{i}.c": JOB + f"int v{i};" for i in range(23)}, "has 23 C files"),
     "no job in C": ({"tests/a.h": "#pragma once\n" + JOB}, "states its job"),
     "empty job": ({"src/run/a.inc": "/* a.inc */\n"}, "states its job"),
