@@ -222,7 +222,7 @@ test_verify(BurinFixture *f)
   burin_test_open(f,
                   "add-input x float32[N,4]\ny = Unsqueeze(Unsqueeze(x, [1]), [3])\nadd-output y");
   burin_test_activate(f, "compose.passes");
-  wait_for_text("would go if you stated, with “assume”: N >= 1");
+  wait_for_text("would go with the option assume=N >= 1");
   g_assert_false(gtk_widget_get_sensitive(burin_test_find("verify")));
   gtk_editable_set_text(burin_test_find("assume"), "N >= 1");
   wait_for_text("Nodes: 2 before, 1 after");

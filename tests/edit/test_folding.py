@@ -71,12 +71,16 @@ def reasons_for_leaving(folded):
 def evaluate(folded):
     """The reference knows the newest opset, but gets Loop, Optional and the first Scan wrong."""
     left = set(operators(folded))
-    if not left & {"Loop", "Optional"} and not ("Scan" in left and folded.opset_import[0].version < 9):
+    if not left & {"Loop", "Optional"} and not (
+        "Scan" in left and folded.opset_import[0].version < 9
+    ):
         return ReferenceEvaluator(folded).run(None, {})
     output = folded.graph.output[0]
     if output.type.tensor_type.elem_type != TensorProto.BFLOAT16:
         return run(folded, {})
-    folded.graph.node.append(helper.make_node("Cast", [output.name], ["wide"], to=TensorProto.FLOAT))
+    folded.graph.node.append(
+        helper.make_node("Cast", [output.name], ["wide"], to=TensorProto.FLOAT)
+    )
     output.name, output.type.tensor_type.elem_type = "wide", TensorProto.FLOAT
     return [run(folded, {})[0].astype(helper.tensor_dtype_to_np_dtype(TensorProto.BFLOAT16))]
 

@@ -105,7 +105,8 @@ def test_sizes_in_floats_are_exact_only_while_they_are_small(editor):
 
 
 def test_a_constant_beside_a_size_wraps_as_it_does_in_a_run(editor):
-    body = f"y = Cast(Gather(Cast(Concat(Shape(x), [{2**63 - 1}], axis=0), to=int32), 1), to=int64) < 0"
+    body = f"""narrow = Cast(Concat(Shape(x), [{2**63 - 1}], axis=0), to=int32)
+        y = Cast(Gather(narrow, 1), to=int64) < 0"""
     simplified_agrees(editor, editor.valid(source("float[N] x", body)), x=2)
 
 
@@ -136,7 +137,7 @@ def test_the_preview_offers_just_the_facts_that_help(editor, tmp_path, name, off
     model = editor.valid(IF_CACHE.replace("float[2] x", "float[N,S] x"))
     onnx.save(name_sizes(model, "N", "S", name), tmp_path / "in.onnx")
     said = cli("rewrite", tmp_path / "in.onnx", "--pass", "simplify", "--preview").stderr
-    assert f"“assume”: {offered} >= 1\n" in said
+    assert f"assume={offered} >= 1\n" in said
     word = f"simplify:assume={offered} >= 1"
     said = cli("rewrite", tmp_path / "in.onnx", "--pass", word, "--preview").stderr
     assert "right only where" in said and "would go" not in said

@@ -1,6 +1,7 @@
 """On random graphs, each rewrite keeps what the oracles compute, or refuses."""
 
 import os
+from contextlib import contextmanager
 from functools import cache
 
 import numpy as np
@@ -49,9 +50,10 @@ def rewritten(editor, script, takes=lambda model: True):
             yield seed, model, edited, results
 
 
-def check(seed, model, feed, compare):
+@contextmanager
+def blaming(seed, model, feed):
     try:
-        compare()
+        yield
     except Exception as error:
         shapes = [array.shape for array in feed.values()]
         raise AssertionError(f"seed {seed} with {shapes}:\n{describe(model)}") from error
@@ -77,7 +79,8 @@ def test_an_exact_rewrite_keeps_the_results(editor, script, least_share):
     for seed, model, edited, results in rewritten(editor, script):
         changed += 1
         for feed, expected in results:
-            check(seed, model, feed, lambda: assert_close(run(edited, feed), expected, 1e-5, 1e-5))  # noqa: B023
+            with blaming(seed, model, feed):
+                assert_close(run(edited, feed), expected, 1e-5, 1e-5)
     assert changed >= least_share * len(SEEDS)
 
 
@@ -92,7 +95,8 @@ def test_stated_facts_keep_the_results_where_they_hold(editor):
         changed += 1
         for feed, expected in results:
             if feed["x"].shape[1] and feed["z"].shape[1]:
-                check(seed, model, feed, lambda: assert_close(run(edited, feed), expected, 1e-5, 1e-5))  # noqa: B023
+                with blaming(seed, model, feed):
+                    assert_close(run(edited, feed), expected, 1e-5, 1e-5)
     assert changed >= 0.2 * len(SEEDS)
 
 
@@ -115,7 +119,8 @@ def test_another_precision_keeps_the_results_near(editor, script, oracles, share
         for oracle in oracles:
             for feed, expected in results_in(oracle, model, [feed for feed, _ in results]):
                 compared += 1
-                check(seed, model, feed, lambda: assert_near(oracle(edited, feed), expected, share))  # noqa: B023
+                with blaming(seed, model, feed):
+                    assert_near(oracle(edited, feed), expected, share)
     assert compared >= len(SEEDS)
 
 
@@ -137,5 +142,6 @@ def test_each_item_of_a_dynamic_batch_gives_what_it_gives_alone(editor):
         changed += 1
         for feed, _ in results:
             items = [{name: array * k for name, array in feed.items()} for k in (1, -1, 0)]
-            check(seed, model, feed, lambda: assert_items_alone(edited, model, items))  # noqa: B023
+            with blaming(seed, model, feed):
+                assert_items_alone(edited, model, items)
     assert changed >= 0.05 * len(SEEDS)

@@ -52,7 +52,12 @@ MASK = "Cast(attention_mask, to=float)"
         ("float[N] x", "Relu(x)", "Abs(x)", "both signs"),
         ("float[N] x", "x / Max(x * x, 1e-12)", "x / (x * x)", "all 0"),
         ("int64[N,S] attention_mask", MASK, f"{MASK} * 0 + 1", "padded masks"),
-        ("int64[2,3] attention_mask", f"Max(ReduceSum({MASK}, [1]), 1)", f"ReduceSum({MASK}, [1])", "padded"),
+        (
+            "int64[2,3] attention_mask",
+            f"Max(ReduceSum({MASK}, [1]), 1)",
+            f"ReduceSum({MASK}, [1])",
+            "padded",
+        ),
     ],
 )
 def test_awkward_inputs_show_what_usual_ones_hide(edit, inputs, right, wrong, shown_by):
@@ -90,7 +95,9 @@ def test_a_small_result_beside_a_mask_is_still_judged(edit):
 
 def test_an_input_on_which_the_original_fails_proves_nothing(edit):
     body = "a = Gather(x, 1)\ny = Neg(a)"
-    said = edit("float[N] x", body, *replacing("a", "Gather(x, -1 + 2)"), "--set", "x=[1]", status=0)
+    said = edit(
+        "float[N] x", body, *replacing("a", "Gather(x, -1 + 2)"), "--set", "x=[1]", status=0
+    )
     assert "The original fails" in said and "Your own inputs prove nothing" in said
     said = edit("float[N] x", "y = Gather(x, 500)", "-e", "sort", "--verify", status=1)
     assert "could not run" in said and "Verified" not in said
@@ -98,7 +105,9 @@ def test_an_input_on_which_the_original_fails_proves_nothing(edit):
 
 def test_a_result_that_fails_is_a_difference(edit):
     wrong = "ReduceSum(x, keepdims=0) + 0 * Gather(x, 0)"
-    said = edit("float[N] x", "a = ReduceSum(x, keepdims=0)\ny = Neg(a)", *replacing("a", wrong), status=1)
+    said = edit(
+        "float[N] x", "a = ReduceSum(x, keepdims=0)\ny = Neg(a)", *replacing("a", wrong), status=1
+    )
     assert "N=0" in said and "the result fails" in said
 
 
@@ -135,7 +144,9 @@ def test_a_batch_is_held_against_its_items(edit):
 def test_the_interface_may_change_where_the_results_do_not(edit):
     model = "float[N] x", "a = Relu(x)\ny = Neg(a)"
     for command in "rename x image", "add-output a", "pin-dim N=2":
-        assert "your inputs" in edit(*model, "-e", command, "--verify", "--set", "x=[1,-2]", status=0)
+        assert "your inputs" in edit(
+            *model, "-e", command, "--verify", "--set", "x=[1,-2]", status=0
+        )
     said = edit(*model, "-e", "remove-output a", "--verify", status=1, outputs="y, a")
     assert "only the first model" in said
 

@@ -63,7 +63,7 @@ show_verification(BurinEditPreview *self, const BurinVerification *result)
   self->differs = result != NULL && result->verdict == BURIN_VERDICT_DIFFERENT;
   burin_label_set_plain(self->verdict, result != NULL ? result->summary : text);
   burin_table_set_records(self->trials, result != NULL ? result->trials : NULL);
-  gtk_widget_set_visible(GTK_WIDGET(self->trials), result != NULL && result->trials->len > 0);
+  gtk_widget_set_visible(GTK_WIDGET(self->trials), result != NULL && result->trials->len > 1);
   gtk_widget_set_visible(GTK_WIDGET(self->verdict_icon), result != NULL);
   if (result != NULL) {
     gtk_image_set_from_icon_name(self->verdict_icon, verdict_looks[result->verdict].icon);
@@ -232,8 +232,9 @@ describe_trial(gpointer record, BurinRowContent *content, gpointer data)
 
   content->icon = verdict_looks[trial->verdict].icon;
   content->icon_class = verdict_looks[trial->verdict].style;
-  content->cells[0] = g_strdup_printf(_("With %s: %s"), trial->inputs, trial->finding);
-  content->tooltip = g_strdup(content->cells[0]);
+  content->cells[0] = g_strdup(trial->inputs);
+  content->cells[1] = g_strdup(trial->finding);
+  content->tooltip = g_strdup_printf(_("With %s: %s"), trial->inputs, trial->finding);
 }
 
 static void

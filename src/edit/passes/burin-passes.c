@@ -101,7 +101,7 @@ static const BurinPassOption max_growth = {
     "max-growth", BURIN_OPTION_NUMBER, "1048576",
     N_("The most bytes by which folding one node may enlarge the model")};
 static const BurinPassOption assume = {"assume", BURIN_OPTION_TEXT, "",
-                                       N_("Facts about the sizes, such as N >= 1, joined by ;")};
+                                       N_("Assume these facts, such as “N >= 1; S <= 512”")};
 static const BurinPassOption keep_io_types = {
     "keep-io-types", BURIN_OPTION_SWITCH, "true",
     N_("Leave the model’s inputs and outputs in their types")};
@@ -270,8 +270,8 @@ offer_facts(BurinRewrite *self, const char *word, const char *stated)
       burin_find_helpful_facts(self->model, start, self->watcher.cancellable, &n_saved);
   if (facts)
     burin_rewrite_notice(self,
-                         ngettext("%u more node would go if you stated, with “assume”: %s",
-                                  "%u more nodes would go if you stated, with “assume”: %s",
+                         ngettext("%u more node would go with the option assume=%s",
+                                  "%u more nodes would go with the option assume=%s",
                                   n_saved),
                          n_saved, facts);
 }
