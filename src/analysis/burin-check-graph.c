@@ -1,6 +1,7 @@
 /* Problems inside one graph: names, order, nodes, weights and stored types. */
 
 #include "analysis/burin-checker.h"
+#include "ops/burin-operator.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -121,12 +122,28 @@ check_attributes(GraphCheck *scope, BurinNode *node)
 }
 
 static void
+check_runtime_operator(GraphCheck *scope, BurinNode *node, const BurinSignature *signature)
+{
+  BurinAttribute *attribute;
+  for (guint i = 0; (attribute = burin_node_get_attribute(node, i)); i++) {
+    const char *name = burin_attribute_get_name(attribute);
+    if (!burin_signature_find_attribute(signature, name) && !g_str_has_prefix(name, "__"))
+      burin_checker_warn(scope->checker, node, "unknown-attribute",
+                         _("Burin does not know the attribute “%s” of %s"), name, signature->name);
+  }
+  if (!burin_operator_is_supported(signature->domain, signature->name, signature->since))
+    burin_checker_warn(scope->checker, node, "no-kernel",
+                       _("%s is an operator of ONNX Runtime that Burin cannot run"),
+                       signature->name);
+}
+
+static void
 check_operator(GraphCheck *scope, BurinNode *node)
 {
   const char *domain = burin_node_get_domain(node);
   const char *op_type = burin_node_get_op_type(node);
   int opset = burin_node_get_opset(node);
-  const BurinSignature *signature = burin_signature_lookup(domain, op_type, opset);
+  const BurinSignature *signature = burin_node_get_any_signature(node);
   const GError *failure = burin_analysis_get_failure(scope->checker->analysis, node);
   int newest = burin_domain_get_newest_opset(domain);
 
@@ -140,6 +157,8 @@ check_operator(GraphCheck *scope, BurinNode *node)
   } else if (failure && failure->code != BURIN_ERROR_UNSUPPORTED) {
     if (!scope->is_dead)
       burin_checker_error(scope->checker, node, "mismatch", "%s", failure->message);
+  } else if (signature && signature->is_runtime) {
+    check_runtime_operator(scope, node, signature);
   } else if (!failure || signature || burin_node_get_callee(node) || opset == 0) {
     return;
   } else if (opset <= newest) {

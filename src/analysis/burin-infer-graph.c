@@ -52,6 +52,22 @@ dup_stored_fact(Inference *pass, BurinValue *value)
   return burin_fact_new(type);
 }
 
+/* Adds what the file says to the little that is known, and takes over the reference to that. */
+static BurinFact *
+complete_with_stored(Inference *pass, BurinValue *value, BurinFact *known)
+{
+  BurinFact *stored = dup_stored_fact(pass, value);
+  if (!known)
+    return stored;
+  g_autoptr(BurinType) both = NULL;
+  gboolean agree = burin_type_unify(burin_fact_get_type(known), burin_fact_get_type(stored), &both);
+  burin_fact_unref(stored);
+  if (!agree)
+    return known;
+  burin_fact_unref(known);
+  return burin_fact_new(both);
+}
+
 static BurinInference *
 read_value(Inference *pass, BurinValue *value)
 {
@@ -260,8 +276,8 @@ infer_node(Inference *pass, BurinNode *node)
 
   for (guint i = 0; i < n_outputs; i++) {
     BurinValue *output = burin_node_get_output(node, i);
-    if (output && !outputs[i] && failure && !is_fault(failure))
-      outputs[i] = dup_stored_fact(pass, output);
+    if (output && failure && !is_fault(failure))
+      outputs[i] = complete_with_stored(pass, output, outputs[i]);
     take_fact(pass, output, outputs[i]);
   }
 

@@ -172,6 +172,7 @@ static void
 find_content(BurinCall *c)
 {
   const BurinOperator *operator= c->operation->operator;
+  burin_call_check_attributes(c);
   if (c->out[0].fact || (operator->flags & BURIN_RUNS_GRAPHS) ||
       burin_node_is_random(c->operation->node) || c->operation->custom.compute || fold(c) ||
       burin_follow_ratios(c))
@@ -224,6 +225,11 @@ burin_infer_node(BurinNode *node, const BurinInferContext *context, BurinFact *c
       outputs[i] = burin_fact_new(type);
     }
   }
+  /* What the rule finds wrong may be just what the unknown attribute allows. */
+  if (!sound && operation->unknown_attribute && c->error->code == BURIN_ERROR_INVALID) {
+    g_clear_error(&c->error);
+    burin_call_protect(c, burin_call_check_attributes);
+  }
   if (!sound)
     g_propagate_error(error, g_steal_pointer(&c->error));
   return sound;
@@ -233,7 +239,7 @@ BurinDim
 burin_count_multiply_adds(BurinNode *node, GPtrArray *bindings, BurinFact *const *inputs)
 {
   g_autoptr(BurinOperation) operation = burin_operation_new(node, bindings, NULL);
-  if (operation == NULL || operation->operator== NULL)
+  if (operation == NULL || operation->operator== NULL || !* operation->operator->name)
     return burin_dim_unknown();
   if (!(operation->operator->flags & BURIN_MULTIPLIES))
     return burin_dim(0);

@@ -3,71 +3,48 @@
 
 #include "ops/burin-operator.h"
 
-#include <glib/gi18n-lib.h>
+#include "ops/call/burin-call.h"
 
-/* Each file of kernels has one group, which ends with an entry that has no name. */
-extern const BurinOperator burin_attention_operators[], burin_binary_operators[],
-    burin_cast_operators[], burin_control_operators[], burin_convolution_operators[],
-    burin_einsum_operators[], burin_feature_operators[], burin_gather_operators[],
-    burin_generator_operators[], burin_gguf_operators[], burin_image_operators[],
-    burin_layout_operators[], burin_linear_attention_operators[], burin_linear_model_operators[],
-    burin_matrix_operators[], burin_normalization_operators[], burin_order_operators[],
-    burin_packing_operators[], burin_pool_operators[], burin_quantization_operators[],
-    burin_recurrent_operators[], burin_reduction_operators[], burin_region_operators[],
-    burin_resize_operators[], burin_scatter_operators[], burin_sequence_operators[],
-    burin_shape_operators[], burin_signal_operators[], burin_text_operators[],
-    burin_training_operators[], burin_tree_operators[], burin_unary_operators[];
+#define STANDARD(table) extern const BurinOperator table[];
+#define RUNTIME(domain, table) STANDARD(table)
+#include "ops/kernels/burin-tables.inc"
+#undef STANDARD
+#undef RUNTIME
 
 G_LOCK_DEFINE_STATIC(customs);
 static GHashTable *customs;
 
-static const BurinOperator *
-find_operator(const char *op_type)
+/* @runtime_domain is NULL for a table of the standard's operators. */
+static void
+index_table(GHashTable *by_signature, const BurinOperator *table, const char *runtime_domain)
 {
-  static const BurinOperator *const groups[] = {
-      burin_attention_operators,
-      burin_binary_operators,
-      burin_cast_operators,
-      burin_control_operators,
-      burin_convolution_operators,
-      burin_einsum_operators,
-      burin_feature_operators,
-      burin_gather_operators,
-      burin_generator_operators,
-      burin_gguf_operators,
-      burin_image_operators,
-      burin_layout_operators,
-      burin_linear_attention_operators,
-      burin_linear_model_operators,
-      burin_matrix_operators,
-      burin_normalization_operators,
-      burin_order_operators,
-      burin_packing_operators,
-      burin_pool_operators,
-      burin_quantization_operators,
-      burin_recurrent_operators,
-      burin_reduction_operators,
-      burin_region_operators,
-      burin_resize_operators,
-      burin_scatter_operators,
-      burin_sequence_operators,
-      burin_shape_operators,
-      burin_signal_operators,
-      burin_text_operators,
-      burin_training_operators,
-      burin_tree_operators,
-      burin_unary_operators,
-  };
-  static GHashTable *by_name;
-  if (g_once_init_enter(&by_name)) {
-    GHashTable *table = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < G_N_ELEMENTS(groups); i++)
-      for (const BurinOperator *entry = groups[i]; entry->name; entry++)
-        g_hash_table_insert(table, (gpointer)entry->name, (gpointer)entry);
-    g_once_init_leave(&by_name, table);
-  }
-  return g_hash_table_lookup(by_name, op_type);
+  guint count;
+  const BurinSignature *all =
+      runtime_domain ? burin_signatures_get_runtime(&count) : burin_signatures_get_all(&count);
+  for (const BurinOperator *entry = table; entry->name; entry++)
+    for (const BurinSignature *signature = all; signature < all + count; signature++)
+      if (g_str_equal(signature->name, entry->name) &&
+          (runtime_domain == NULL || g_str_equal(signature->domain, runtime_domain)))
+        g_hash_table_insert(by_signature, (gpointer)signature, (gpointer)entry);
 }
+
+/* NULL for NULL. */
+static const BurinOperator *
+find_operator(const BurinSignature *signature)
+{
+  static GHashTable *by_signature;
+  if (g_once_init_enter(&by_signature)) {
+    GHashTable *index = g_hash_table_new(NULL, NULL);
+#define STANDARD(table) index_table(index, table, NULL);
+#define RUNTIME(domain, table) index_table(index, table, domain);
+#include "ops/kernels/burin-tables.inc"
+    g_once_init_leave(&by_signature, index);
+  }
+  return g_hash_table_lookup(by_signature, signature);
+}
+
+/* Stands in for an operator of which only the signature is known, and so the element types. */
+static const BurinOperator signature_only = {.name = "", .rule = burin_fail_without_kernel};
 
 static char *
 custom_key(const char *domain, const char *op_type)
@@ -107,8 +84,16 @@ find_custom(const char *domain, const char *op_type)
 gboolean
 burin_operator_is_supported(const char *domain, const char *op_type, int opset)
 {
-  return (burin_signature_lookup(domain, op_type, opset) && find_operator(op_type)) ||
-         find_custom(domain, op_type).compute;
+  const BurinOperator *found = find_operator(burin_signature_lookup_any(domain, op_type, opset));
+  return (found && found->kernel) || find_custom(domain, op_type).compute;
+}
+
+const BurinSignature *
+burin_node_get_any_signature(BurinNode *node)
+{
+  const BurinSignature *signature = burin_signature_lookup_any(
+      burin_node_get_domain(node), burin_node_get_op_type(node), burin_node_get_opset(node));
+  return signature && signature->is_runtime && burin_node_get_callee(node) ? NULL : signature;
 }
 
 gboolean
@@ -117,8 +102,13 @@ burin_node_is_random(BurinNode *node)
   if (burin_node_is(node, "Dropout"))
     return burin_node_get_opset(node) < 7 ? !burin_node_get_int(node, "is_test", 0)
                                           : burin_node_get_input(node, 2) != NULL;
-  const BurinOperator *found =
-      *burin_node_get_domain(node) ? NULL : find_operator(burin_node_get_op_type(node));
+  static const char *const without_kernel[] = {"BiasDropout", "BitmaskBiasDropout",
+                                               "BitmaskDropout", "Sampling", NULL};
+  const char *domain = burin_node_get_domain(node);
+  const char *op_type = burin_node_get_op_type(node);
+  if (g_str_equal(domain, "com.microsoft") && g_strv_contains(without_kernel, op_type))
+    return TRUE;
+  const BurinOperator *found = find_operator(burin_signature_lookup_any(domain, op_type, G_MAXINT));
   return found && (found->flags & BURIN_RANDOM);
 }
 
@@ -128,10 +118,13 @@ burin_operation_new(BurinNode *node, GPtrArray *bindings, GError **error)
   const char *domain = burin_node_get_domain(node);
   const char *op_type = burin_node_get_op_type(node);
   int opset = burin_node_get_opset(node);
-  const BurinSignature *signature = burin_signature_lookup(domain, op_type, opset);
-  const BurinOperator *found = signature ? find_operator(op_type) : NULL;
+  const BurinSignature *signature = burin_signature_lookup_any(domain, op_type, opset);
+  const BurinOperator *found = find_operator(signature);
   BurinCustomOperator custom = find_custom(domain, op_type);
-  if (!found && !custom.compute && !custom.infer) {
+  gboolean is_custom = custom.compute || custom.infer;
+  if (signature && !found && !is_custom)
+    found = &signature_only;
+  if (!found && !is_custom) {
     burin_fail_with(error, BURIN_ERROR_UNSUPPORTED,
                     _("unknown operator %s in version %d of domain %s"), op_type, opset,
                     *domain ? domain : "ai.onnx");

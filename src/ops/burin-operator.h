@@ -9,6 +9,8 @@ G_BEGIN_DECLS
 
 /* Whether the operator has a kernel at this opset. Model functions are the caller's business. */
 gboolean burin_operator_is_supported(const char *domain, const char *op_type, int opset);
+/* The standard's signature or ONNX Runtime's: for showing, checking and running, not rewriting. */
+const BurinSignature *burin_node_get_any_signature(BurinNode *node);
 /* Whether two runs of the node on the same inputs may differ. Subgraphs are not looked into. */
 gboolean burin_node_is_random(BurinNode *node);
 
@@ -17,9 +19,9 @@ gboolean burin_node_is_random(BurinNode *node);
 BurinOperation *burin_operation_new(BurinNode *node, GPtrArray *bindings, GError **error);
 
 /* Stores a new reference, or NULL, in each of @outputs, also on failure. It fails only on what is
- * certain: with BURIN_ERROR_UNSUPPORTED for an unknown operator, BURIN_ERROR_USAGE for the first
- * breach of the signature (counts, attributes, element types), and BURIN_ERROR_INVALID for shapes
- * and values that do not fit. @context may be NULL. */
+ * certain: with BURIN_ERROR_UNSUPPORTED for an operator or a form that Burin does not know,
+ * BURIN_ERROR_USAGE for the first breach of the signature (counts, attributes, element types), and
+ * BURIN_ERROR_INVALID for shapes and values that do not fit. @context may be NULL. */
 gboolean burin_infer_node(BurinNode *node, const BurinInferContext *context,
                           BurinFact *const *inputs, BurinFact **outputs, GError **error);
 

@@ -1,5 +1,7 @@
 blas_dep = dependency('openblas')
 
+subdir('kernels/microsoft')
+
 ops_lib = static_library('burin-ops',
   'burin-infer-node.c',
   'burin-operator.c',
@@ -56,6 +58,7 @@ ops_lib = static_library('burin-ops',
   'kernels/ml/burin-linear-models.c',
   'kernels/ml/burin-scores.c',
   'kernels/ml/burin-trees.c',
+  microsoft_sources,
   # Nothing reads errno or floating-point flags after arithmetic, and caring would stop the
   # compiler from vectorizing.
   c_args: cc.get_supported_arguments('-fno-math-errno', '-fno-trapping-math', '-fopenmp-simd'),

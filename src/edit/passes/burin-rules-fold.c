@@ -5,7 +5,9 @@ static gboolean
 widens_quantised(BurinRewrite *self, BurinNode *node)
 {
   BurinType *type = burin_rewrite_type(self, burin_node_get_input(node, 0));
-  return burin_node_is(node, "DequantizeLinear") || burin_node_is(node, "QuantizeLinear") ||
+  /* The standard's, and ONNX Runtime's of the same names. */
+  const char *op_type = burin_node_get_op_type(node);
+  return g_str_equal(op_type, "DequantizeLinear") || g_str_equal(op_type, "QuantizeLinear") ||
          (burin_node_is(node, "Cast") && type && type->dtype != BURIN_DTYPE_BOOL &&
           burin_dtype_bits(type->dtype) <= 8 && type->rank > 0 &&
           burin_dtype_is_float(burin_node_get_int(node, "to", 0)));

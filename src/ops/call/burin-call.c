@@ -117,6 +117,34 @@ burin_refuse(BurinCall *c, const char *format, ...)
 }
 
 void
+burin_decline(BurinCall *c, const char *format, ...)
+{
+  va_list arguments;
+  va_start(arguments, format);
+  const char *form = burin_own(c, g_strdup_vprintf(format, arguments), g_free);
+  va_end(arguments);
+  /* Translators: an operator, and then one of its inputs or an attribute with its value. */
+  burin_raise(c, g_error_new(BURIN_ERROR, BURIN_ERROR_UNSUPPORTED, _("Burin cannot run %s with %s"),
+                             c->operation->signature->name, form));
+}
+
+void
+burin_fail_without_kernel(BurinCall *c)
+{
+  burin_raise(c, g_error_new_literal(BURIN_ERROR, BURIN_ERROR_UNSUPPORTED,
+                                     _("the operator has no kernel")));
+}
+
+void
+burin_call_check_attributes(BurinCall *c)
+{
+  if (c->operation->unknown_attribute)
+    burin_raise(c, g_error_new(BURIN_ERROR, BURIN_ERROR_UNSUPPORTED,
+                               _("Burin does not know the attribute “%s” of %s"),
+                               c->operation->unknown_attribute, c->operation->signature->name));
+}
+
+void
 burin_check_cancelled(BurinCall *c)
 {
   GError *error = NULL;
@@ -267,6 +295,11 @@ burin_call_apply_rule(BurinCall *c)
 {
   const BurinOperator *operator= c->operation->operator;
   check_types(c);
+  /* An unknown attribute seldom changes the shapes, which is enough for a guess. */
+  if (c->running || burin_is_proving(c))
+    burin_call_check_attributes(c);
+  if (c->running && operator->kernel == NULL)
+    burin_fail_without_kernel(c);
   if (!c->running || !(operator->flags &(BURIN_OWN_OUTPUTS | BURIN_RUNS_GRAPHS)))
     operator->rule(c);
   for (int i = 0; i < c->n_outputs; i++)

@@ -67,6 +67,12 @@ G_NORETURN void burin_raise(BurinCall *c, GError *error);
 G_NORETURN void burin_give_up(BurinCall *c);
 #define burin_require(c, condition, ...)                                                           \
   (G_LIKELY(condition) ? (void)0 : burin_refuse(c, __VA_ARGS__))
+/* Refuses a form that may be right but that Burin does not do, which is no error of the model's.
+ * The text names the form as the model spells it, and is not translated: "qk_output=%d". */
+G_NORETURN void burin_decline(BurinCall *c, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* The same in a run, while during inference the rule goes on to give the shapes. */
+#define burin_require_supported(c, condition, ...)                                                 \
+  (G_LIKELY(condition) || !(c)->running ? (void)0 : burin_decline(c, __VA_ARGS__))
 void burin_check_cancelled(BurinCall *c);
 
 /* Memory. */
@@ -230,6 +236,9 @@ void burin_call_bind_type(BurinOperand *operand, BurinType *type);
 /* Runs @body and says whether it ended without an error, which is otherwise in `c->error`. */
 gboolean burin_call_protect(BurinCall *c, void (*body)(BurinCall *c));
 void burin_call_apply_rule(BurinCall *c);
+G_NORETURN void burin_fail_without_kernel(BurinCall *c);
+/* Fails if the node has an attribute whose meaning is not known. */
+void burin_call_check_attributes(BurinCall *c);
 void burin_call_reset(BurinCall *c);
 
 G_END_DECLS

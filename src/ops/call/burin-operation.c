@@ -72,6 +72,10 @@ bind_attributes(BurinOperation *self, GPtrArray *bindings, GError **error)
     }
     if (meant == NULL || (spec == NULL && g_str_has_prefix(name, "__")))
       continue;
+    if (spec == NULL && signature->is_runtime) {
+      self->unknown_attribute = name;
+      continue;
+    }
     if (spec == NULL)
       return burin_fail_with(error, BURIN_ERROR_USAGE, _("version %d of %s has no attribute “%s”"),
                              signature->since, signature->name, name);

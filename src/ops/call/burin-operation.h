@@ -57,7 +57,7 @@ typedef enum {
 typedef struct {
   const char *name;
   void (*rule)(BurinCall *c);
-  void (*kernel)(BurinCall *c);
+  void (*kernel)(BurinCall *c); /* NULL if only the shapes are known */
   BurinOperatorFlags flags;
   int variant; /* tells apart the operators that share functions */
   gconstpointer data;
@@ -77,11 +77,12 @@ typedef struct {
 
 typedef struct {
   BurinNode *node;
-  const BurinSignature *signature; /* NULL for an operator that is not standard */
+  const BurinSignature *signature; /* NULL for an operator that only `custom` knows */
   const BurinOperator *operator;
   BurinCustomOperator custom;
   int n_inputs, n_outputs;
   guint64 unnamed_outputs; /* one bit each for the first 64, to spare each run a look at the node */
+  const char *unknown_attribute; /* one that a newer ONNX Runtime may have, or NULL */
   /* Whatever the kernel keeps from run to run. */
   gpointer cache;
   GDestroyNotify free_cache;

@@ -1,7 +1,7 @@
 /* What every file of kernels is written with: the call, the loops, and the work on axes.
  *
  * A folder of kernels shares more through a header of its own, with those after it in this order:
- * onnx/math, onnx/arrays, onnx/layers, ml. */
+ * onnx/math, onnx/arrays, onnx/layers, ml, microsoft. */
 
 #pragma once
 

@@ -33,6 +33,8 @@ burin_type_set_allows(const BurinTypeSet *set, const BurinType *type)
   switch (type->kind) {
   case BURIN_KIND_TENSOR:
     return mask_allows(set->tensors, type);
+  case BURIN_KIND_SPARSE_TENSOR:
+    return set->sparse_tensors != 0;
   case BURIN_KIND_MAP:
     return maps_allow(set->maps, type);
   case BURIN_KIND_SEQUENCE:
@@ -64,6 +66,7 @@ burin_type_set_to_string(const BurinTypeSet *set)
       {set->maps[1], "map(string,%s)"},
       {set->map_sequences[0], "seq(map(int64,%s))"},
       {set->map_sequences[1], "seq(map(string,%s))"},
+      {set->sparse_tensors, "sparse(%s)"},
   };
   GString *text = g_string_new(NULL);
   for (guint i = 0; i < G_N_ELEMENTS(forms); i++)
@@ -102,23 +105,47 @@ compare_operator(const BurinSignature *signature, const char *domain, const char
   return order ? order : strcmp(signature->name, op_type);
 }
 
-const BurinSignature *
-burin_signature_lookup(const char *domain, const char *op_type, int opset)
+static const BurinSignature *
+search(const BurinSignature *table, guint count, const char *domain, const char *op_type, int opset)
 {
   domain = burin_domain_normalize(domain);
   guint low = 0;
-  guint high = G_N_ELEMENTS(signatures);
+  guint high = count;
   while (low < high) {
     guint middle = (low + high) / 2;
-    int order = compare_operator(&signatures[middle], domain, op_type);
-    if (order < 0 || (order == 0 && signatures[middle].since <= opset))
+    int order = compare_operator(&table[middle], domain, op_type);
+    if (order < 0 || (order == 0 && table[middle].since <= opset))
       low = middle + 1;
     else
       high = middle;
   }
-  return low > 0 && compare_operator(&signatures[low - 1], domain, op_type) == 0
-             ? &signatures[low - 1]
-             : NULL;
+  return low > 0 && compare_operator(&table[low - 1], domain, op_type) == 0 ? &table[low - 1]
+                                                                            : NULL;
+}
+
+const BurinSignature *
+burin_signature_lookup(const char *domain, const char *op_type, int opset)
+{
+  return search(signatures, G_N_ELEMENTS(signatures), domain, op_type, opset);
+}
+
+const BurinSignature *
+burin_signature_lookup_any(const char *domain, const char *op_type, int opset)
+{
+  const BurinSignature *standard = burin_signature_lookup(domain, op_type, opset);
+  if (standard)
+    return standard;
+  /* ONNX Runtime takes its own domains as imported. */
+  if (opset == 0 && *burin_domain_normalize(domain))
+    opset = G_MAXINT;
+  return search(runtime_signatures, G_N_ELEMENTS(runtime_signatures), domain, op_type, opset);
+}
+
+const BurinSignature *
+burin_signatures_get_runtime(guint *count)
+{
+  *count = G_N_ELEMENTS(runtime_signatures);
+  return runtime_signatures;
 }
 
 const BurinSignature *
@@ -128,14 +155,22 @@ burin_signatures_get_all(guint *count)
   return signatures;
 }
 
+static void
+add_usable(GPtrArray *found, const BurinSignature *table, guint count, const char *domain,
+           int opset)
+{
+  for (guint i = 0; i < count; i++)
+    if (!table[i].deprecated &&
+        burin_signature_lookup_any(domain, table[i].name, opset) == &table[i])
+      g_ptr_array_add(found, (gpointer)&table[i]);
+}
+
 GPtrArray *
 burin_signatures_dup_for_opset(const char *domain, int opset)
 {
   GPtrArray *found = g_ptr_array_new();
-  for (guint i = 0; i < G_N_ELEMENTS(signatures); i++)
-    if (!signatures[i].deprecated &&
-        burin_signature_lookup(domain, signatures[i].name, opset) == &signatures[i])
-      g_ptr_array_add(found, (gpointer)&signatures[i]);
+  add_usable(found, signatures, G_N_ELEMENTS(signatures), domain, opset);
+  add_usable(found, runtime_signatures, G_N_ELEMENTS(runtime_signatures), domain, opset);
   return found;
 }
 

@@ -1,4 +1,5 @@
-/* What the ONNX standard says about each version of each operator. All of it is static data. */
+/* What the ONNX standard says about each version of each operator, and what ONNX Runtime says about
+ * its own. All of it is static data. */
 
 #pragma once
 
@@ -10,6 +11,7 @@ G_BEGIN_DECLS
 typedef struct {
   guint32 tensors, sequences, optional_tensors, optional_sequences;
   guint32 maps[2], map_sequences[2]; /* by value type, for int64 keys and for string keys */
+  guint32 sparse_tensors;
 } BurinTypeSet;
 
 /* FALSE only if @type is certainly outside the set. */
@@ -60,13 +62,19 @@ typedef struct {
   const BurinAttributeSpec *attributes;
   int n_attributes;
   int min_inputs, max_inputs, min_outputs, max_outputs; /* G_MAXINT for no limit */
+  gboolean is_runtime; /* ONNX Runtime's own, which gains attributes without a new version */
 } BurinSignature;
 
-/* The version in force at @opset, deprecated or not, or NULL. G_MAXINT gives the newest. */
+/* The standard's version in force at @opset, deprecated or not, or NULL. G_MAXINT gives the newest.
+ * Rewrites go by this, so that they never make an operator that only one runtime has. */
 const BurinSignature *burin_signature_lookup(const char *domain, const char *op_type, int opset);
-/* The whole table, ordered by domain, name and version. */
+/* The same, or else ONNX Runtime's, which also has some in the default domain. */
+const BurinSignature *burin_signature_lookup_any(const char *domain, const char *op_type,
+                                                 int opset);
+/* The standard's table and ONNX Runtime's, each ordered by domain, name and version. */
 const BurinSignature *burin_signatures_get_all(guint *count);
-/* The operators that a model importing @opset may use, by name. */
+const BurinSignature *burin_signatures_get_runtime(guint *count);
+/* The operators that a model importing @opset may use: the standard's and then ONNX Runtime's. */
 GPtrArray *burin_signatures_dup_for_opset(const char *domain, int opset);
 /* The newest version of @domain that Burin knows; 0 if it is not a standard domain. */
 int burin_domain_get_newest_opset(const char *domain);

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 from onnx import defs
+from onnxruntime.capi import onnxruntime_pybind11_state as runtime
 from ops_testing import single_node
 
 DRAWS = {}
@@ -15,6 +16,12 @@ SCHEMAS = {}
 for _schema in defs.get_all_schemas_with_history():
     if not _schema.deprecated:
         SCHEMAS.setdefault(_schema.name, {})[_schema.since_version] = _schema
+# ONNX Runtime's own, as "com.microsoft:Gelu", or ":Affine" in the default domain.
+RUNTIME_SCHEMAS = {
+    f"{schema.domain}:{schema.name}": schema
+    for schema in runtime.get_all_operator_schema()
+    if schema.since_version == 1
+}
 
 
 @dataclass
@@ -103,7 +110,7 @@ class Draw:
     def model(self, inputs, opset=None):
         inputs = inputs[: self.schema.max_input]
         return single_node(
-            self.op,
+            self.schema.name,
             opset or self.version,
             inputs,
             self.attributes,
@@ -115,6 +122,7 @@ class Draw:
 def draws(names):
     def register(function):
         DRAWS.update(dict.fromkeys(names.split(), function))
+        SCHEMAS.update({name: {1: RUNTIME_SCHEMAS[name]} for name in names.split() if ":" in name})
         return function
 
     return register

@@ -25,6 +25,7 @@ typedef struct {
 
 /* By the names that recurrent layers use, with the default parameters. */
 BurinActivation burin_find_activation(BurinCall *c, const char *name, BurinDType dtype);
+BurinActivation burin_gelu_activation(BurinDType dtype, gboolean by_tanh);
 BurinActivation burin_clipping(BurinDType dtype, double low, double high);
 void burin_activate(BurinActivation activation, void *y, const void *x, gint64 count);
 

@@ -159,6 +159,13 @@ burin_find_activation(BurinCall *c, const char *name, BurinDType dtype)
 }
 
 BurinActivation
+burin_gelu_activation(BurinDType dtype, gboolean by_tanh)
+{
+  const UnaryFormula *formula = by_tanh ? &gelu_tanh_formula : &gelu_formula;
+  return (BurinActivation){.loop = dtype == BURIN_DTYPE_FLOAT32 ? formula->f32 : formula->f64};
+}
+
+BurinActivation
 burin_clipping(BurinDType dtype, double low, double high)
 {
   return (BurinActivation){
