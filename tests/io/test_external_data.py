@@ -6,6 +6,7 @@ import shutil
 
 import numpy as np
 import onnx
+import onnxruntime
 import pytest
 from burin_testing import cli
 from odd_models import info, make, node, weight
@@ -157,3 +158,59 @@ def test_writes_through_a_link(tmp_path):
     cli("convert", path, "-o", tmp_path / "link.onnx", "--embed-data")
     assert os.readlink(tmp_path / "link.onnx") == "model.onnx"
     assert path.stat().st_size > 4800
+
+
+PARTS = ", ".join(f"part{i}" for i in range(128))
+SIZES = "int64[128] {name} = {{" + ", ".join(["2"] * 128) + "}}"
+SPLIT = f"{PARTS} = Split(all, sizes) y = Identity(part1)"
+SIZES_FUNCTIONS = f"""
+<domain: "local", opset_import: ["": 18]> Cut (all, sizes) => (y) {{ {SPLIT} }}
+<domain: "local", opset_import: ["": 18, "local": 1]> Pass (a, s) => (y) {{ y = local.Cut(a, s) }}
+<domain: "local", opset_import: ["": 18]> Own (all) => (y) {{
+  sizes = Constant<value = {SIZES.format(name="c")}>() {SPLIT} }}
+<domain: "local", opset_import: ["": 18]> Given <cuts> (all) => (y) {{
+  sizes = Constant<value: tensor = @cuts>() {SPLIT} }}
+"""
+BRANCH = f"b () => (float[2] z) {{ {PARTS} = Split(all, given) z = Identity(part1) }}"
+
+
+@pytest.mark.parametrize("was_external", [False, True])
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"{PARTS} = Split(all, given) y = Identity(part1)",
+        f"sizes = Constant<value = {SIZES.format(name='c')}>() {SPLIT}",
+        f"same = Identity(given) sizes = Cast<to = 7>(same) {SPLIT}",
+        "parts = SplitToSequence(all, given) y = SequenceAt(parts, one)",
+        f"c = Cast<to = 9>(one) y = If(c) <then_branch = {BRANCH}, else_branch = {BRANCH}>",
+        "y = local.Pass(all, given)",
+        "y = local.Own(all)",
+        f"y = local.Given<cuts = {SIZES.format(name='c')}>(all)",
+        "y = Slice(all, two, four)",
+    ],
+    ids=range(9),
+)
+def test_what_decides_shapes_stays_in_the_model_file(body, was_external, tmp_path):
+    model = onnx.parser.parse_model(
+        f"""<ir_version: 9, opset_import: ["": 18, "local": 1]>
+        g (float[256] x) => (float[2] y)
+        <{SIZES.format(name="given")}, int64 one = {{1}}, int64[1] two = {{2}},
+         int64[1] four = {{4}}>
+        {{ all = Add(x, w) {body} }} {SIZES_FUNCTIONS}"""
+    )
+    model.graph.initializer.append(weight("w", WEIGHTS["u"][:256]))
+    for tensor in model.graph.initializer:
+        tensor.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(tensor), tensor.name))
+    source, saved = tmp_path / "source.onnx", tmp_path / "saved.onnx"
+    onnx.save(model, source, save_as_external_data=was_external, size_threshold=0)
+    cli("convert", source, "-o", saved, "--external-data")
+
+    assert (tmp_path / "saved.onnx.data").stat().st_size in (1024, 2048)
+    stored = onnx.load(saved, load_external_data=False).graph.initializer
+    assert stored[-1].data_location == onnx.TensorProto.EXTERNAL
+    onnx.checker.check_model(saved, full_check=True)
+    onnx.shape_inference.infer_shapes_path(
+        saved, tmp_path / "inferred.onnx", strict_mode=True, data_prop=True
+    )
+    (y,) = onnxruntime.InferenceSession(saved).run(None, {"x": np.ones(256, np.float32)})
+    np.testing.assert_array_equal(y, WEIGHTS["u"][2:4] + 1)

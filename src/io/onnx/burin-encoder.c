@@ -3,6 +3,7 @@
 #include "io/onnx/burin-encoder.h"
 
 #include "io/onnx/burin-field-table.h"
+#include "io/onnx/burin-shape-weights.h"
 #include "io/onnx/burin-type-proto.h"
 #include "onnx.pb-c.h"
 
@@ -330,6 +331,8 @@ burin_encoder_run(BurinEncoder *self, BurinModel *model, GError **error)
   self->owned = g_ptr_array_new_with_free_func(g_object_unref);
   self->pack_offsets =
       g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, g_free);
+  if (self->placement >= BURIN_PLACE_REPACKED)
+    self->shape_weights = burin_model_find_shape_weights(model);
 
   BurinGraph *graph = burin_model_get_graph(model);
   BurinPatch patch = patch_object(model, &burin_model_fields);
@@ -357,6 +360,7 @@ burin_encoder_clear(BurinEncoder *self)
   g_clear_pointer(&self->external, g_ptr_array_unref);
   g_clear_pointer(&self->owned, g_ptr_array_unref);
   g_clear_pointer(&self->pack_offsets, g_hash_table_unref);
+  g_clear_pointer(&self->shape_weights, g_hash_table_unref);
   g_clear_error(&self->error);
   self->has_large_new_weight = FALSE;
 }

@@ -7,7 +7,7 @@
 
 G_BEGIN_DECLS
 
-/* Smaller tensors stay in the model file, where other tools' shape inference can read them. */
+/* Smaller tensors stay in the model file, where other tools can read them. */
 #define BURIN_SMALLEST_EXTERNAL 1024
 
 typedef enum {
@@ -31,6 +31,7 @@ typedef struct {
   GError *error;
 
   GHashTable *pack_offsets;
+  GHashTable *shape_weights; /* which never go to the pack; NULL when nothing does */
   GPtrArray *owned;
 } BurinEncoder;
 

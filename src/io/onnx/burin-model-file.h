@@ -17,7 +17,7 @@ BurinModel *burin_model_load_stream(GInputStream *stream, const char *folder,
 typedef enum {
   BURIN_STORAGE_KEEP,     /* each weight stays inline or external, as it is */
   BURIN_STORAGE_EMBED,    /* all inline, unless that passes protobuf's 2 GB */
-  BURIN_STORAGE_EXTERNAL, /* those of 1 KB or more go to one data file beside the model */
+  BURIN_STORAGE_EXTERNAL, /* those of 1 KB or more that decide no shape go to one data file */
 } BurinStorage;
 
 typedef void (*BurinBytesProgressFunc)(guint64 done, guint64 total, gpointer user_data);

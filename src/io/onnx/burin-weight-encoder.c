@@ -92,6 +92,26 @@ move_reference(BurinPatch *patch, const char *location)
   }
 }
 
+static gboolean
+is_large(BurinWeight *weight)
+{
+  return burin_weight_get_bytes(weight) >= BURIN_SMALLEST_EXTERNAL;
+}
+
+static gboolean
+decides_shapes(BurinEncoder *self, BurinWeight *weight)
+{
+  return self->shape_weights != NULL && g_hash_table_contains(self->shape_weights, weight);
+}
+
+/* For a weight that another program has made external, by a threshold of its own. */
+static gboolean
+belongs_inline(BurinEncoder *self, BurinWeight *weight)
+{
+  return self->placement == BURIN_PLACE_INLINE || decides_shapes(self, weight) ||
+         (self->placement == BURIN_PLACE_PACKED && !is_large(weight));
+}
+
 static void
 place_external(BurinEncoder *self, BurinPatch *patch, BurinStoredWeight *weight)
 {
@@ -106,17 +126,11 @@ place_external(BurinEncoder *self, BurinPatch *patch, BurinStoredWeight *weight)
         self->moved != NULL ? g_hash_table_lookup(self->moved, weight->data_file) : NULL;
     if (location != NULL)
       move_reference(patch, location);
-  } else if (self->placement == BURIN_PLACE_INLINE || payload.size == 0) {
+  } else if (belongs_inline(self, BURIN_WEIGHT(weight)) || payload.size == 0) {
     place_inline(patch, payload);
   } else {
     place_in_pack(self, patch, payload);
   }
-}
-
-static gboolean
-is_large(BurinWeight *weight)
-{
-  return burin_weight_get_bytes(weight) >= BURIN_SMALLEST_EXTERNAL;
 }
 
 static void
@@ -177,6 +191,7 @@ burin_encode_weight(BurinEncoder *self, BurinWeight *weight, const char *name, B
   }
   if (name != NULL)
     burin_patch_set_string(&patch, TENSOR_NAME, name);
+  movable = movable && !decides_shapes(self, weight);
   if (stored != NULL)
     place_stored(self, &patch, stored, movable);
   else
