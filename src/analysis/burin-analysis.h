@@ -44,6 +44,8 @@ const GError *burin_analysis_get_failure(BurinAnalysis *self, BurinNode *node);
  * node, input or initializer without a pass over the model. */
 void burin_analysis_add_node(BurinAnalysis *self, BurinNode *node);
 void burin_analysis_add_source(BurinAnalysis *self, BurinValue *value);
+/* For that owner, who knows more of a value than inference: replaces its fact by this type. */
+void burin_analysis_set_value_type(BurinAnalysis *self, BurinValue *value, BurinType *type);
 
 typedef enum { BURIN_SEVERITY_WARNING, BURIN_SEVERITY_ERROR } BurinSeverity;
 

@@ -396,3 +396,12 @@ burin_analysis_add_source(BurinAnalysis *self, BurinValue *value)
   infer_source(&pass, value, NULL);
   g_ptr_array_unref(pass.calls);
 }
+
+void
+burin_analysis_set_value_type(BurinAnalysis *self, BurinValue *value, BurinType *type)
+{
+  Inference pass;
+  begin_pass(&pass, self, burin_object_get_model(value));
+  take_fact(&pass, value, burin_fact_new(type));
+  g_ptr_array_unref(pass.calls);
+}
