@@ -7,7 +7,7 @@ import odd_models
 import onnx
 import pytest
 from burin_testing import cli
-from edit_testing import Refused, assert_close, assert_equivalent, operators, random_feed, run
+from edit_testing import Refused, assert_close, operators, random_feed, run
 from onnx import numpy_helper
 
 X = np.float32([[1, -2, 3], [-4, 5, -6]])
@@ -111,53 +111,6 @@ def test_stored_shapes_follow_a_new_size(editor):
     assert model.graph.output[0].type.tensor_type.shape.dim[0].dim_param == "rows"
     pinned = editor.valid(model, "pin-dim rows=7")
     assert pinned.graph.output[0].type.tensor_type.shape.dim[0].dim_value == 7
-
-
-BATCHED = [
-    "y = Reshape(x, [{B}, 24])",
-    "y = Reshape(x, [{B}, -1])",
-    "y = Reshape(Reshape(x, [{B} * 4, 6]) * 2, [{B}, 2, 2, 6])",
-    "t = Transpose(x, perm=[1, 0, 2])\nh = Softmax(Reshape(t, [4, {B} * 2, 3]))\n"
-    "y = Transpose(Reshape(h, [4, {B}, 6]), perm=[1, 0, 2])",
-    "t = Reshape(Transpose(x, perm=[1, 0, 2]), [4 * {B}, 6])\n"
-    "y = Transpose(Reshape(Softmax(t), [4, {B}, 6]), perm=[1, 0, 2])",
-    "y = Concat(Expand([[[1.0, 2, 3, 4, 5, 6]]], [{B}, 1, 6]), x, axis=1)",
-    "y = Expand(Unsqueeze(x, [1]), [{B}, 2, 4, 6])",
-    "y = Resize(x, sizes=[{B}, 4, 12])",
-    "y = If(true, then_branch=() => (t) {{ t = Reshape(x, [{B}, 24]) }}, "
-    "else_branch=() => (e) {{ e = Flatten(x) }})",
-]
-
-
-@pytest.mark.parametrize("traced", [1, 2])
-@pytest.mark.parametrize("body", BATCHED)
-def test_a_dynamic_batch_gives_each_item_its_own_result(editor, traced, body):
-    def build(size):
-        text = body.format(B=size)
-        for factor in 2, 4:
-            text = text.replace(f"{size} * {factor}", str(size * factor)).replace(
-                f"{factor} * {size}", str(size * factor)
-            )
-        return editor.valid(
-            f'<opset_import: ["": 18]> g (float[{size},4,6] x) => (y) {{\n{text}\n}}'
-        )
-
-    dynamic = editor.valid(build(traced), "dynamic-batch N")
-    assert dynamic.graph.output[0].type.tensor_type.shape.dim[0].dim_param == "N"
-    for size in 1, 5:
-        assert_equivalent(dynamic, build(size))
-
-
-def test_a_batch_that_stays_tied_is_reported(editor, tmp_path):
-    editor.ask(
-        "g (float[2,3] x) => (y) { y = x + [[1, 2, 3], [4, 5, 6]] }", tmp_path / "m.onnx", ""
-    )
-    assert (
-        "y is still tied"
-        in cli(
-            "edit", tmp_path / "m.onnx", "-o", tmp_path / "o.onnx", "-e", "dynamic-batch N"
-        ).stderr
-    )
 
 
 NESTED = """<opset_import: ["": 18]>

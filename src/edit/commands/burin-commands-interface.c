@@ -123,8 +123,11 @@ connect_output(BurinRequest *request)
   BurinDeclaration *output = find_entry(request, request->words[1], TRUE);
   if (!output || !check_visible(request, value, burin_declaration_get_graph(output)))
     return FALSE;
-  burin_output_store_type(
-      output, burin_analysis_get_value_type(burin_model_get_types(request->model), value));
+  BurinAnalysis *types = burin_model_get_types(request->model);
+  BurinType *type = burin_analysis_get_value_type(types, value);
+  BurinType *former = burin_analysis_get_value_type(types, burin_declaration_get_value(output));
+  if (!burin_type_is_resolved(type) || !burin_type_equal(type, former))
+    burin_output_store_type(output, type);
   burin_output_feed(output, value);
   return TRUE;
 }

@@ -93,7 +93,8 @@ change_metadata(BurinRequest *request)
 }
 
 const BurinVerbSpec burin_model_verbs[] = {
-    {"set-opset", "[DOMAIN] VERSION [--bare]", set_opset, BURIN_VERB_SET_OPSET},
+    {"set-opset", "[DOMAIN] VERSION [--bare]", set_opset, BURIN_VERB_SET_OPSET,
+     BURIN_VERB_KEEPS_MEANING},
     {"remove-opset", "DOMAIN", remove_opset, BURIN_VERB_REMOVE_OPSET, BURIN_VERB_IS_SHORT},
     {"set-model", "FIELD VALUE", set_model, BURIN_VERB_SET_MODEL, BURIN_VERB_IS_SHORT},
     {"rename-graph", "GRAPH NAME", rename_graph, BURIN_VERB_RENAME_GRAPH, BURIN_VERB_IS_SHORT},

@@ -1,5 +1,5 @@
 /* Commands that rewrite much of a model in one step. */
-#include "edit/passes/burin-batch.h"
+#include "edit/batch/burin-batch.h"
 #include "edit/commands/burin-request.h"
 #include "edit/files/burin-model-patch.h"
 #include "edit/passes/burin-pass-precision.h"
@@ -12,14 +12,24 @@ static gboolean
 dynamic_batch(BurinRequest *request)
 {
   const char *name = request->words[0];
-  if (name[strspn(name, "0123456789+-?")] == '\0')
+  if (name[strspn(name, "0123456789+-?")] == '\0' || burin_size_name_is_blank(name))
     return burin_fail(request->error, _("give the batch a name, such as N, and not “%s”"), name);
-  g_autofree char *warning = NULL;
-  if (!burin_model_free_batch(request->model, name, &warning, request->error))
-    return FALSE;
-  if (warning)
-    burin_request_notice(request, "%s", warning);
-  return TRUE;
+  const BurinScriptOptions *script = request->script;
+  gboolean is_forced = burin_request_option(request, "--force") != NULL;
+  BurinBatchOptions options = {.name = name,
+                               .inputs = burin_request_option(request, "--inputs"),
+                               .force = is_forced || script->force};
+  BurinPassWatcher watcher = {
+      .changes = script->changes, .notices = script->notices, .cancellable = script->cancellable};
+  /* The history has to replay without the script's options. */
+  if (options.force && !is_forced) {
+    GString *line = g_string_new(NULL);
+    for (char **word = request->line; *word; word++)
+      burin_words_append(line, *word);
+    burin_words_append(line, "--force");
+    request->recorded_line = g_string_free(line, FALSE);
+  }
+  return burin_model_free_batch(request->model, &options, &watcher, request->error);
 }
 
 static BurinType *
@@ -46,6 +56,24 @@ pin_entries(BurinList *entries, GHashTable *sizes)
   }
 }
 
+/* An output may have a name of its own for a size that is now fixed. */
+static void
+pin_outputs(BurinModel *model)
+{
+  BurinAnalysis *types = burin_model_get_types(model);
+  BURIN_FOR_EACH (BurinDeclaration, output, burin_graph_get_outputs(burin_model_get_graph(model))) {
+    BurinType *stored = burin_declaration_get_stored_type(output);
+    BurinType *inferred = burin_analysis_get_value_type(types, burin_declaration_get_value(output));
+    if (!burin_type_is_tensor(stored) || !inferred || inferred->rank != stored->rank)
+      continue;
+    g_autoptr(BurinType) pinned = burin_type_new_tensor(stored->dtype, stored->rank, stored->dims);
+    for (int i = 0; i < stored->rank; i++)
+      if (burin_dim_is_constant(inferred->dims[i]))
+        pinned->dims[i] = inferred->dims[i];
+    burin_declaration_set_stored_type(output, pinned);
+  }
+}
+
 static gboolean
 pin_dim(BurinRequest *request)
 {
@@ -69,6 +97,7 @@ pin_dim(BurinRequest *request)
     pin_entries(burin_graph_get_outputs(graphs->pdata[i]), sizes);
     pin_entries(burin_graph_get_value_infos(graphs->pdata[i]), sizes);
   }
+  pin_outputs(request->model);
   return TRUE;
 }
 
@@ -219,8 +248,10 @@ revert(BurinRequest *request)
 }
 
 const BurinVerbSpec burin_rewrite_verbs[] = {
-    {"pass", "NAME [--nodes NODE...] [--keep VALUE...]", run_pass, BURIN_VERB_PASS},
-    {"dynamic-batch", "NAME", dynamic_batch, BURIN_VERB_DYNAMIC_BATCH},
+    {"pass", "NAME [--nodes NODE...] [--keep VALUE...]", run_pass, BURIN_VERB_PASS,
+     BURIN_VERB_KEEPS_MEANING},
+    {"dynamic-batch", "NAME [--inputs INPUT...] [--force]", dynamic_batch, BURIN_VERB_DYNAMIC_BATCH,
+     BURIN_VERB_KEEPS_MEANING},
     {"pin-dim", "NAME=SIZE...", pin_dim, BURIN_VERB_PIN_DIM},
     {"extract", "[--from VALUE...] [--to VALUE...] [--nodes NODE...]", extract, BURIN_VERB_EXTRACT},
     {"prune", "", prune, BURIN_VERB_PRUNE},

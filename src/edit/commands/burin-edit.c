@@ -51,11 +51,12 @@ begin_edit(BurinModel *model)
 }
 
 static void
-tidy_after(BurinModel *model, const OpenEdit *edit)
+tidy_after(BurinModel *model, const OpenEdit *edit, BurinVerbTraits traits)
 {
   if (burin_model_get_revision(model) == burin_analysis_get_revision(edit->before))
     return;
-  burin_model_tidy(model, edit->before, edit->first_new_id);
+  burin_model_tidy(model, edit->before, edit->first_new_id,
+                   (traits & BURIN_VERB_KEEPS_MEANING) != 0);
   int need = find_version_need(model);
   if (need > edit->version_need && edit->ir_version == burin_model_get_ir_version(model))
     burin_model_raise_ir_version(model, need);
@@ -97,7 +98,7 @@ end_edit(BurinModel *model, OpenEdit *edit, const char *script, BurinVerbTraits 
 {
   if (script) {
     if (!(traits & BURIN_VERB_IS_EXACT))
-      tidy_after(model, edit);
+      tidy_after(model, edit, traits);
     if (options->selection)
       select_after(model, edit, traits, options->selection->ids);
     burin_model_commit(model, script);

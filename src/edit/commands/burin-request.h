@@ -30,6 +30,9 @@ typedef enum {
   BURIN_VERB_SELECTS_RESULT = 1 << 2,
   /* It leaves the model just as it should be, so nothing is tidied after it. */
   BURIN_VERB_IS_EXACT = 1 << 3,
+  /* The outputs are what they were, so their declared sizes stay even where nothing confirms them.
+   */
+  BURIN_VERB_KEEPS_MEANING = 1 << 4,
 } BurinVerbTraits;
 
 typedef struct {

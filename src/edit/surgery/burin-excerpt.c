@@ -228,6 +228,6 @@ burin_fragment_new(GPtrArray *nodes, GError **error)
   g_autoptr(BurinAnalysis) before = burin_analysis_ref(burin_model_get_types(copy));
   guint first_new_id = burin_model_get_n_ids(copy);
   burin_excerpt_extract(&part);
-  burin_model_tidy(copy, before, first_new_id);
+  burin_model_tidy(copy, before, first_new_id, TRUE);
   return g_steal_pointer(&copy);
 }

@@ -3,13 +3,6 @@
 
 #include "edit/surgery/burin-surgery.h"
 
-typedef struct {
-  BurinModel *model;
-  BurinAnalysis *before, *after;
-  guint64 revision, edited_revision; /* of the model before and after the edit */
-  guint8 *suspect; /* by id: the values whose stored type the edit may have outdated */
-} Tidy;
-
 void
 burin_graph_sort(BurinGraph *graph)
 {
@@ -81,7 +74,7 @@ reconcile_names(BurinGraph *graph)
 
 /* A body's node may reuse the name of an outer value only while that is defined after the body. */
 static void
-rename_hiding_values(Tidy *tidy, BurinGraph *graph)
+rename_hiding_values(BurinGraph *graph, guint64 revision)
 {
   BurinGraph *outer = burin_graph_get_outer(graph);
   if (!outer)
@@ -91,7 +84,7 @@ rename_hiding_values(Tidy *tidy, BurinGraph *graph)
       BurinValue *value = burin_node_get_output(node, i);
       BurinValue *hidden =
           value ? burin_graph_find_value(outer, burin_value_get_name(value)) : NULL;
-      if (!hidden || burin_object_get_revision(burin_value_get_graph(hidden)) <= tidy->revision)
+      if (!hidden || burin_object_get_revision(burin_value_get_graph(hidden)) <= revision)
         continue;
       BurinGraph *home = burin_value_get_graph(hidden);
       BurinList *nodes = burin_graph_get_nodes(home);
@@ -102,178 +95,21 @@ rename_hiding_values(Tidy *tidy, BurinGraph *graph)
   }
 }
 
-static gboolean
-is_suspect(Tidy *tidy, BurinValue *value)
-{
-  return value && tidy->suspect[burin_object_get_id(value)];
-}
-
-static gboolean
-has_suspect_input(Tidy *tidy, BurinNode *node)
-{
-  for (guint i = 0; i < burin_node_get_n_inputs(node); i++)
-    if (is_suspect(tidy, burin_node_get_input(node, i)))
-      return TRUE;
-  return FALSE;
-}
-
-/* Learning more about a value outdates nothing. */
-static gboolean
-has_changed(Tidy *tidy, BurinValue *value)
-{
-  BurinType *before = burin_analysis_get_value_type(tidy->before, value);
-  BurinType *after = burin_analysis_get_value_type(tidy->after, value);
-  if (burin_type_equal(before, after))
-    return FALSE;
-  g_autoptr(BurinType) common = burin_type_either(before, after);
-  if (!burin_type_equal(common, before))
-    return TRUE;
-  g_autoptr(BurinType) stored = burin_type_interpret(burin_value_get_stored_type(value), NULL);
-  g_autoptr(BurinType) both = NULL;
-  return !burin_type_unify(stored, after, &both);
-}
-
-static void
-find_suspects(Tidy *tidy, BurinGraph *graph)
-{
-  BURIN_FOR_EACH (BurinDeclaration, input, burin_graph_get_inputs(graph)) {
-    BurinValue *value = burin_declaration_get_value(input);
-    tidy->suspect[burin_object_get_id(value)] = has_changed(tidy, value);
-  }
-  BURIN_FOR_EACH (BurinValue, value, burin_graph_get_initializers(graph))
-    tidy->suspect[burin_object_get_id(value)] = has_changed(tidy, value);
-
-  BURIN_FOR_EACH (BurinNode, node, burin_graph_get_nodes(graph)) {
-    /* Where inference cannot tell, a change upstream is reason enough for doubt. */
-    gboolean is_opaque = burin_analysis_get_failure(tidy->after, node) != NULL;
-    gboolean doubted = has_suspect_input(tidy, node);
-    for (guint i = 0; i < burin_node_get_n_outputs(node); i++) {
-      BurinValue *value = burin_node_get_output(node, i);
-      if (!value)
-        continue;
-      gboolean proven =
-          !is_opaque && burin_type_is_resolved(burin_analysis_get_value_type(tidy->after, value));
-      tidy->suspect[burin_object_get_id(value)] = has_changed(tidy, value) || (doubted && !proven);
-    }
-  }
-}
-
-static BurinType *
-dup_without_sizes(BurinType *type)
-{
-  if (!type)
-    return NULL;
-  g_autoptr(BurinType) item = dup_without_sizes(type->item);
-  return burin_type_new(type->kind, type->dtype, item, type->rank, NULL);
-}
-
 void
-burin_output_store_type(BurinDeclaration *output, BurinType *inferred)
+burin_model_tidy(BurinModel *model, BurinAnalysis *before, guint first_new_id,
+                 gboolean keeps_meaning)
 {
-  g_autoptr(BurinType) loose = dup_without_sizes(burin_declaration_get_stored_type(output));
-  g_autoptr(BurinType) both = NULL;
-  if (inferred)
-    burin_declaration_set_stored_type(output,
-                                      burin_type_unify(inferred, loose, &both) ? both : inferred);
-}
-
-static gboolean
-is_outdated(Tidy *tidy, BurinDeclaration *declaration)
-{
-  BurinValue *value = burin_declaration_get_value(declaration);
-  guint64 revision = burin_object_get_revision(declaration);
-  if (revision <= tidy->revision || revision > tidy->edited_revision)
-    return is_suspect(tidy, value);
-
-  /* The edit pointed the entry at another value, or stored a type that inference must allow. */
-  BurinType *inferred = burin_analysis_get_value_type(tidy->after, value);
-  g_autoptr(BurinType) stored =
-      burin_type_interpret(burin_declaration_get_stored_type(declaration), NULL);
-  g_autoptr(BurinType) both = NULL;
-  if (!burin_type_unify(stored, inferred, &both))
-    return TRUE;
-  for (int i = 0; stored && inferred && i < MIN(stored->rank, inferred->rank); i++)
-    if (burin_dim_is_constant(stored->dims[i]) && burin_dim_is_known(inferred->dims[i]) &&
-        !burin_dim_is_constant(inferred->dims[i]))
-      return TRUE;
-  return FALSE;
-}
-
-/* An unknown operator's stored type is all that inference has, so only its sizes go. */
-static gboolean
-relax_if_hint(Tidy *tidy, BurinDeclaration *declaration)
-{
-  BurinNode *producer = burin_value_get_producer(burin_declaration_get_value(declaration));
-  const GError *failure = producer ? burin_analysis_get_failure(tidy->after, producer) : NULL;
-  if (!failure || failure->code != BURIN_ERROR_UNSUPPORTED)
-    return FALSE;
-  g_autoptr(BurinType) loose = dup_without_sizes(burin_declaration_get_stored_type(declaration));
-  if (has_suspect_input(tidy, producer))
-    burin_declaration_set_stored_type(declaration, loose);
-  return TRUE;
-}
-
-static void
-refresh_entries(Tidy *tidy, BurinList *entries)
-{
-  BURIN_FOR_EACH (BurinDeclaration, entry, entries) {
-    BurinValue *value = burin_declaration_get_value(entry);
-    BurinGraph *graph = burin_declaration_get_graph(entry);
-    gboolean needs_type = graph == burin_model_get_graph(tidy->model);
-    BurinType *stored = burin_declaration_get_stored_type(entry);
-    if (stored ? is_outdated(tidy, entry) && !relax_if_hint(tidy, entry)
-               : needs_type && !burin_analysis_get_fact(tidy->before, value))
-      burin_output_store_type(entry, burin_analysis_get_value_type(tidy->after, value));
-  }
-}
-
-static void
-refresh_stored_types(Tidy *tidy, BurinGraph *graph)
-{
-  g_autoptr(GPtrArray) kept = g_ptr_array_new();
-  BURIN_FOR_EACH (BurinDeclaration, info, burin_graph_get_value_infos(graph)) {
-    BurinValue *value = burin_declaration_get_value(info);
-    gboolean gone = !burin_value_get_graph(value) && burin_analysis_get_fact(tidy->before, value);
-    if (!gone && (!is_outdated(tidy, info) || relax_if_hint(tidy, info)))
-      g_ptr_array_add(kept, info);
-  }
-  burin_list_assign(burin_graph_get_value_infos(graph), kept);
-  if (burin_graph_get_owner(graph))
-    refresh_entries(tidy, burin_graph_get_inputs(graph));
-  refresh_entries(tidy, burin_graph_get_outputs(graph));
-}
-
-static void
-drop_outdated_types(Tidy *tidy, GPtrArray *graphs)
-{
-  g_autofree guint8 *suspect = tidy->suspect = g_new0(guint8, burin_model_get_n_ids(tidy->model));
-  /* Relaxing a hint changes what is inferred behind it, so go on until nothing does. */
-  for (int round = 0; round < 4; round++) {
-    guint64 revision = burin_model_get_revision(tidy->model);
-    tidy->after = burin_model_get_types(tidy->model);
-    for (guint i = 0; i < graphs->len; i++)
-      find_suspects(tidy, graphs->pdata[i]);
-    for (guint i = 0; i < graphs->len; i++)
-      refresh_stored_types(tidy, graphs->pdata[i]);
-    if (revision == burin_model_get_revision(tidy->model))
-      break;
-  }
-}
-
-void
-burin_model_tidy(BurinModel *model, BurinAnalysis *before, guint first_new_id)
-{
-  Tidy tidy = {model, before, NULL, burin_analysis_get_revision(before),
-               burin_model_get_revision(model)};
+  guint64 revision = burin_analysis_get_revision(before);
+  guint64 edited_revision = burin_model_get_revision(model);
   g_autoptr(GPtrArray) graphs = burin_model_dup_graphs(model);
   for (guint i = 0; i < graphs->len; i++)
     reconcile_names(graphs->pdata[i]);
   for (guint i = 0; i < graphs->len; i++) {
-    if (burin_object_get_deep_revision(graphs->pdata[i]) > tidy.revision) {
+    if (burin_object_get_deep_revision(graphs->pdata[i]) > revision) {
       burin_graph_sort(graphs->pdata[i]);
       burin_graph_number_nodes(graphs->pdata[i], first_new_id);
     }
-    rename_hiding_values(&tidy, graphs->pdata[i]);
+    rename_hiding_values(graphs->pdata[i], revision);
   }
-  drop_outdated_types(&tidy, graphs);
+  burin_model_renew_stored_types(model, before, edited_revision, keeps_meaning);
 }
