@@ -11,8 +11,11 @@ set_opset(BurinRequest *request)
   gint64 version;
   if (!burin_request_int(request, request->words[request->n_words - 1], 1, G_MAXINT, &version))
     return FALSE;
+  BurinPassWatcher watcher = {.changes = request->script->changes,
+                              .notices = request->script->notices,
+                              .cancellable = request->script->cancellable};
   if (!burin_request_option(request, "--bare"))
-    return burin_model_convert_opset(request->model, domain, version, request->error);
+    return burin_model_convert_opset(request->model, domain, version, &watcher, request->error);
   burin_model_set_opset_number(request->model, domain, version);
   return TRUE;
 }

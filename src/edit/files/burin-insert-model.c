@@ -122,7 +122,7 @@ reconcile_opsets(BurinGraph *graph, BurinModel *source, GError **error)
     const char *domain = burin_domain_normalize(opsets->at[i].key);
     int version = burin_graph_get_opset(graph, domain);
     if (version && version != opsets->at[i].number && burin_domain_get_newest_opset(domain) &&
-        !burin_model_convert_opset(source, domain, version, error))
+        !burin_model_convert_opset(source, domain, version, NULL, error))
       return FALSE;
   }
   return TRUE;

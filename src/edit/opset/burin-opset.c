@@ -1,33 +1,15 @@
-/* Converts a model's nodes to another opset, and lists those that cannot go. */
+/* Converts a model to another opset, and reports what changed or what stands in the way. */
 #include "edit/opset/burin-opset.h"
 
+#include "analysis/burin-liveness.h"
 #include "analysis/burin-versions.h"
-#include "edit/opset/burin-opset-rules.h"
-#include "edit/surgery/burin-tidy.h"
-#include "edit/text/burin-expansions.h"
+#include "edit/opset/burin-conversion.h"
+#include "edit/surgery/burin-clone.h"
 
 #include <glib/gi18n-lib.h>
 
-#define OLDEST_TARGET 7
 #define MAX_LISTED 20
-
-static BurinEntries *
-dup_with_version(BurinEntries *opsets, const char *domain, int version)
-{
-  g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(BurinEntry));
-  gboolean found = FALSE;
-  for (guint i = 0; i < burin_entries_length(opsets); i++) {
-    BurinEntry entry = opsets->at[i];
-    gboolean matches = g_str_equal(burin_domain_normalize(entry.key), domain);
-    entry.number = matches ? version : entry.number;
-    if (!matches || !found)
-      g_array_append_val(entries, entry);
-    found = found || matches;
-  }
-  if (!found)
-    g_array_append_vals(entries, &(BurinEntry){domain, NULL, version}, 1);
-  return burin_entries_new(entries->len, (BurinEntry *)(gpointer)entries->data);
-}
+#define MAX_INLINED_OBJECTS (1 << 21)
 
 static gboolean
 uses_domain(BurinFunction *function, const char *domain)
@@ -44,180 +26,197 @@ uses_domain(BurinFunction *function, const char *domain)
 void
 burin_model_set_opset_number(BurinModel *model, const char *domain, int version)
 {
-  g_autoptr(BurinEntries) opsets = dup_with_version(burin_model_get_opsets(model), domain, version);
-  burin_model_set_opsets(model, opsets);
-  BURIN_FOR_EACH (BurinFunction, function, burin_model_get_functions(model)) {
-    g_autoptr(BurinEntries) own =
-        dup_with_version(burin_function_get_opsets(function), domain, version);
+  burin_model_import_version(model, NULL, domain, version);
+  BURIN_FOR_EACH (BurinFunction, function, burin_model_get_functions(model))
     if (uses_domain(function, domain))
-      burin_function_set_opsets(function, own);
+      burin_model_import_version(model, function, domain, version);
+}
+
+int
+burin_model_get_standard_opset(BurinModel *model)
+{
+  int opset = burin_graph_get_opset(burin_model_get_graph(model), "");
+  return opset == 0 && burin_model_get_ir_version(model) < 3 ? 1 : opset;
+}
+
+static void
+notify(const BurinPassWatcher *watcher, char *notice)
+{
+  if (watcher->notices)
+    g_ptr_array_add(watcher->notices, notice);
+  else
+    g_free(notice);
+}
+
+static void
+note_change(const BurinPassWatcher *watcher, guint node_id, char *text)
+{
+  BurinPassChange change = {.node_id = node_id, .text = text};
+  if (watcher->changes)
+    g_ptr_array_add(watcher->changes, g_memdup2(&change, sizeof change));
+  else
+    g_free(text);
+}
+
+static void
+note_fates(const BurinPassWatcher *watcher, GPtrArray *fates, int version)
+{
+  for (guint i = 0; i < fates->len; i++) {
+    const BurinNodeFate *fate = fates->pdata[i];
+    if (fate->is_changed)
+      note_change(watcher, fate->node_id,
+                  g_strdup_printf(fate->is_replaced ? _("%s: spelt out in operators of opset %d")
+                                                    : _("%s: adapted to opset %d"),
+                                  fate->description, version));
   }
 }
 
+/* Returns FALSE if there are any. */
 static gboolean
-has_reference(BurinNode *node)
+list_obstacles(GPtrArray *fates, int version, GError **error)
 {
-  for (guint i = 0; i < burin_node_get_n_attributes(node); i++)
-    if (burin_attribute_get_reference(burin_node_get_attribute(node, i)))
-      return TRUE;
-  return FALSE;
+  g_autoptr(GString) list = g_string_new(NULL);
+  guint count = 0;
+  for (guint i = 0; i < fates->len; i++) {
+    const BurinNodeFate *fate = fates->pdata[i];
+    if (fate->obstacle && count++ < MAX_LISTED)
+      g_string_append_printf(list, "\n  %s: %s", fate->description, fate->obstacle);
+  }
+  return count == 0 || burin_fail(error,
+                                  ngettext("%u node stands in the way of opset %d:%s%s",
+                                           "%u nodes stand in the way of opset %d:%s%s", count),
+                                  count, version, list->str, count > MAX_LISTED ? "\n  …" : "");
 }
 
 static gboolean
-apply_rules(BurinConversion *c)
+inline_calls(BurinModel *model, BurinFunction *function, guint max_id, GCancellable *cancellable)
 {
-  guint count;
-  const BurinOpsetRule *rules = burin_opset_rules_get(&count);
-  gboolean rising = c->to > c->from;
-  for (guint i = 0; i < count && burin_object_is_attached(c->node); i++) {
-    const BurinOpsetRule *rule = &rules[rising ? i : count - 1 - i];
-    gboolean (*step)(BurinConversion *) = rising ? rule->up : rule->down;
-    if (!step || rule->version <= MIN(c->from, c->to) || rule->version > MAX(c->from, c->to) ||
-        !g_pattern_match_simple(rule->op_type, burin_node_get_op_type(c->node)))
+  g_autoptr(GHashTable) calls = burin_model_dup_calls(model);
+  GPtrArray *callers = g_hash_table_lookup(calls, function);
+  for (guint i = 0; callers && i < callers->len; i++)
+    if (burin_model_get_n_ids(model) > max_id || g_cancellable_is_cancelled(cancellable) ||
+        !burin_node_inline_call(callers->pdata[i], NULL))
+      return FALSE;
+  if (callers)
+    burin_list_remove(burin_model_get_functions(model), function);
+  return callers != NULL;
+}
+
+/* In the place of a call, a node has that call's attributes and types, which may be all that its
+ * conversion lacked. Returns whether another attempt is worth it. */
+static gboolean
+inline_obstacles(BurinModel *model, GPtrArray *fates, guint max_id, const BurinPassWatcher *watcher)
+{
+  gboolean has_inlined = FALSE;
+  for (guint i = 0; i < fates->len; i++) {
+    const BurinNodeFate *fate = fates->pdata[i];
+    if (!fate->obstacle || !fate->function || !burin_object_is_attached(fate->function))
       continue;
-    if (*rule->op_type != '*' && has_reference(c->node))
-      return burin_fail(c->error, _("its attributes come from the caller"));
-    if (!step(c))
+    if (!inline_calls(model, fate->function, max_id, watcher->cancellable))
       return FALSE;
+    notify(watcher, g_strdup_printf(_("The function %s is inlined, because of %s: %s."),
+                                    burin_function_get_name(fate->function), fate->description,
+                                    fate->obstacle));
+    has_inlined = TRUE;
   }
-  return TRUE;
+  return has_inlined;
 }
 
 static gboolean
-is_all_ones(BurinAttribute *attribute)
+convert_nodes(BurinModel *model, const BurinOpsetGoal *goal, const BurinPassWatcher *watcher,
+              GError **error)
 {
-  const gint64 *ints = burin_attribute_get_ints(attribute);
-  for (guint i = 0; ints && i < burin_attribute_get_count(attribute); i++)
-    if (ints[i] != 1)
-      return FALSE;
-  return ints != NULL;
-}
-
-/* An attribute that only one version has leaves the meaning alone at its default. One that both
- * have is spelt out where its default changes. */
-static gboolean
-carry_attributes(BurinConversion *c, const BurinSignature *old, const BurinSignature *new)
-{
-  for (int i = 0; i < old->n_attributes; i++) {
-    const char *name = old->attributes[i].name;
-    const BurinAttributeSpec *spec = burin_signature_find_attribute(new, name);
-    BurinAttribute *given = burin_node_find_attribute(c->node, name);
-    g_autoptr(BurinAttribute) old_default = burin_attribute_spec_dup_default(&old->attributes[i]);
-    g_autoptr(BurinAttribute) new_default = spec ? burin_attribute_spec_dup_default(spec) : NULL;
-    if (given && !spec) {
-      if (!burin_attribute_equal(given, old_default) &&
-          !(g_str_equal(name, "dilations") && is_all_ones(given)))
-        return burin_fail(c->error, _("opset %d has no equivalent for its “%s”"), c->to, name);
-      burin_node_remove_attribute(c->node, name);
-    } else if (!given && spec && old_default && !burin_attribute_equal(old_default, new_default) &&
-               !burin_node_is(c->node, "GridSample")) {
-      burin_node_take_attribute(c->node, g_steal_pointer(&old_default));
+  guint max_id = burin_model_get_n_ids(model) + MAX_INLINED_OBJECTS;
+  guint n_notices = watcher->notices ? watcher->notices->len : 0;
+  for (;;) {
+    burin_model_begin(model);
+    g_autoptr(GPtrArray) fates = burin_model_try_conversion(model, goal);
+    gboolean is_cancelled = g_cancellable_set_error_if_cancelled(goal->cancellable, error);
+    if (!is_cancelled && list_obstacles(fates, goal->version, NULL)) {
+      burin_model_commit(model, NULL);
+      note_fates(watcher, fates, goal->version);
+      return TRUE;
     }
+    burin_model_rollback(model);
+    if (!is_cancelled && inline_obstacles(model, fates, max_id, watcher))
+      continue;
+    if (watcher->notices)
+      g_ptr_array_set_size(watcher->notices, (int)n_notices);
+    return !is_cancelled && list_obstacles(fates, goal->version, error);
   }
-  return TRUE;
+}
+
+/* Before IR version 4, an initializer that is an input is a constant, and since then a default. */
+static gboolean
+has_initializers(BurinModel *model)
+{
+  return burin_list_length(burin_graph_get_initializers(burin_model_get_graph(model))) > 0;
+}
+
+/* Old runtimes refuse a model on its IR version alone. Fields that a later version added for
+ * people's eyes, such as the metadata of nodes, stay in the file: readers skip what they do not know. */
+static void
+lower_ir_version(BurinModel *model, const BurinOpsetGoal *goal, const BurinPassWatcher *watcher)
+{
+  gint64 present = burin_model_get_ir_version(model);
+  int usual = MAX(burin_opset_get_ir_version(goal->domain, goal->version),
+                  has_initializers(model) ? 4 : 3);
+  if (present <= usual)
+    return;
+  burin_model_set_ir_version(model, usual);
+  BurinVersionNeed need = burin_model_find_version_need(model);
+  g_autofree char *reason = need.reason;
+  burin_model_set_ir_version(model, CLAMP(need.version, usual, present));
+  if (reason && !*goal->domain && need.version > 4)
+    notify(watcher, g_strdup_printf(_("The IR version is %d, because of %s."),
+                                    (int)burin_model_get_ir_version(model), reason));
 }
 
 static gboolean
-convert_node(BurinConversion *c, BurinBuilder *builder)
+convert(BurinModel *model, const BurinOpsetGoal *goal, const BurinPassWatcher *watcher,
+        GError **error)
 {
-  const char *domain = burin_node_get_domain(c->node);
-  const BurinSignature *old =
-      burin_signature_lookup(domain, burin_node_get_op_type(c->node), c->from);
-  if (!old || old == burin_node_get_signature(c->node) || burin_node_get_callee(c->node))
-    return TRUE;
-  if (!*domain && c->to < OLDEST_TARGET)
-    return burin_fail(c->error, _("nodes convert to opset %d or later"), OLDEST_TARGET);
-  if (!*domain && !apply_rules(c))
+  const char *domain = goal->domain;
+  int newest = burin_domain_get_newest_opset(domain);
+  int present = *domain ? burin_graph_get_opset(burin_model_get_graph(model), domain)
+                        : burin_model_get_standard_opset(model);
+  if (newest && goal->version > newest)
+    return burin_fail(error, _("the newest opset that Burin can convert to is %d"), newest);
+  if (newest && present > newest)
+    return burin_fail(error, _("the newest opset that Burin can convert from is %d"), newest);
+  if (present > 0)
+    burin_model_import_version(model, NULL, domain, present);
+  if (goal->version > present)
+    burin_model_raise_ir_version(model, burin_opset_get_ir_version(domain, goal->version));
+  if (newest && !convert_nodes(model, goal, watcher, error))
     return FALSE;
-  if (!burin_object_is_attached(c->node))
-    return TRUE;
-  const BurinSignature *new = burin_node_get_signature(c->node);
-  if (!new && !*domain && burin_operator_has_expansion(old->name)) {
-    return burin_node_expand(c->node, old, builder, c->error);
-  }
-  if (!new || new->deprecated)
-    return burin_fail(c->error, _("opset %d does not have this operator"), c->to);
-  if (!burin_node_place_operands(c->node, c->types, c->error) || !carry_attributes(c, old, new))
-    return FALSE;
-  for (guint i = 0; i < burin_node_get_n_outputs(c->node); i++) {
-    const BurinParam *output = burin_signature_get_output(new, i);
-    BurinType *type = burin_analysis_get_value_type(c->types, burin_node_get_output(c->node, i));
-    g_autofree char *text =
-        output && !burin_type_set_allows(output->types, type) ? burin_type_to_string(type) : NULL;
-    if (text)
-      return burin_fail(c->error, _("it cannot give %s at opset %d"), text, c->to);
-  }
-  if (burin_node_get_n_inputs(c->node) > (guint) new->max_inputs)
-    burin_node_trim_inputs(c->node);
+  burin_model_set_opset_number(model, domain, goal->version);
+  if (newest && goal->version < present)
+    lower_ir_version(model, goal, watcher);
+  if (goal->version != present)
+    note_change(watcher, 0,
+                g_strdup_printf(_("The model imports %s at version %d, and has IR version %d"),
+                                *domain ? domain : "ai.onnx", goal->version,
+                                (int)burin_model_get_ir_version(model)));
   return TRUE;
-}
-
-typedef struct {
-  GString *list;
-  guint count;
-} Obstacles;
-
-static void
-add_obstacle(Obstacles *obstacles, BurinNode *node, const GError *reason)
-{
-  if (obstacles->count++ < MAX_LISTED)
-    g_string_append_printf(obstacles->list, "\n  %s (%s): %s", burin_node_get_label(node),
-                           burin_node_get_op_type(node), reason->message);
-}
-
-/* Element types and counts that the other version does not allow show up in inference. */
-static void
-add_new_failures(Obstacles *obstacles, BurinModel *model, BurinAnalysis *before)
-{
-  g_autoptr(GPtrArray) nodes = burin_model_dup_nodes(model);
-  BurinAnalysis *after = burin_model_get_types(model);
-  for (guint i = 0; i < nodes->len; i++) {
-    const GError *failure = burin_analysis_get_failure(after, nodes->pdata[i]);
-    if (failure && !burin_analysis_get_failure(before, nodes->pdata[i]) &&
-        !burin_node_get_callee(nodes->pdata[i]) && !has_reference(nodes->pdata[i]))
-      add_obstacle(obstacles, nodes->pdata[i], failure);
-  }
 }
 
 gboolean
-burin_model_convert_opset(BurinModel *model, const char *domain, int version, GError **error)
+burin_model_convert_opset(BurinModel *model, const char *domain, int version,
+                          const BurinPassWatcher *watcher, GError **error)
 {
-  int newest = burin_domain_get_newest_opset(domain);
-  if (newest && version > newest)
-    return burin_fail(error, _("the newest opset that Burin can convert to is %d"), newest);
-  g_autoptr(BurinAnalysis) types = burin_analysis_ref(burin_model_get_types(model));
-  g_autoptr(GPtrArray) nodes = burin_model_dup_nodes(model);
-  g_auto(BurinBuilder) builder = {NULL};
-  burin_builder_init(&builder, NULL, model, TRUE);
-  g_autofree int *versions = g_new(int, nodes->len + 1);
-  for (guint i = 0; i < nodes->len; i++)
-    versions[i] = g_str_equal(burin_node_get_domain(nodes->pdata[i]), domain)
-                      ? burin_node_get_opset(nodes->pdata[i])
-                      : 0;
-  if (version > burin_graph_get_opset(burin_model_get_graph(model), domain))
-    burin_model_raise_ir_version(model, burin_opset_get_ir_version(domain, version));
-  burin_model_set_opset_number(model, domain, version);
+  static const BurinPassWatcher nobody;
+  watcher = watcher ? watcher : &nobody;
+  BurinOpsetGoal goal = {.domain = domain, .version = version, .cancellable = watcher->cancellable};
+  return convert(model, &goal, watcher, error);
+}
 
-  g_autoptr(GString) list = g_string_new(NULL);
-  Obstacles obstacles = {list};
-
-  for (guint i = 0; i < nodes->len; i++) {
-    g_autoptr(GError) reason = NULL;
-    BurinConversion conversion = {nodes->pdata[i], versions[i], version, types, &reason};
-    if (versions[i] && burin_object_is_attached(conversion.node) &&
-        !convert_node(&conversion, &builder))
-      add_obstacle(&obstacles, conversion.node, reason);
-  }
-  g_autoptr(GPtrArray) graphs = burin_model_dup_graphs(model);
-  for (guint i = 0; i < graphs->len; i++)
-    burin_graph_sort(graphs->pdata[i]);
-  if (obstacles.count == 0)
-    add_new_failures(&obstacles, model, types);
-  if (obstacles.count == 0)
-    return TRUE;
-  return burin_fail(error,
-                    ngettext("%u node stands in the way of opset %d:%s%s",
-                             "%u nodes stand in the way of opset %d:%s%s", obstacles.count),
-                    obstacles.count, version, list->str,
-                    obstacles.count > MAX_LISTED ? "\n  …" : "");
+gboolean
+burin_model_leave_early_opsets(BurinModel *model, const BurinPassWatcher *watcher, GError **error)
+{
+  BurinOpsetGoal goal = {.domain = "",
+                         .version = BURIN_OLDEST_USABLE_OPSET,
+                         .keeps_strays = TRUE,
+                         .cancellable = watcher->cancellable};
+  return convert(model, &goal, watcher, error);
 }

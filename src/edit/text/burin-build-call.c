@@ -90,7 +90,7 @@ find_operator(Call *call)
   call->signature = burin_signature_lookup(domain, syntax->name, call->opset);
   if (!builder->types || burin_signature_require(domain, syntax->name, call->opset, &error))
     return;
-  call->needs_expansion = !*domain && burin_operator_has_expansion(syntax->name);
+  call->needs_expansion = !*domain && burin_expansion_find(syntax->name);
   call->signature = burin_signature_lookup(domain, syntax->name, G_MAXINT);
   if (!call->needs_expansion)
     burin_scanner_fail(builder->scanner, syntax->at, "%s", error->message);
@@ -272,7 +272,8 @@ place_literal(Call *call, guint slot)
       (dtype ? dtype != BURIN_DTYPE_STRING : !(param->types->tensors >> BURIN_DTYPE_STRING & 1)))
     burin_scanner_fail(builder->scanner, operand.at, _("there is no value “%s”%s"),
                        burin_tensor_get_string(operand.literal, 0)->text, "");
-  gboolean casts = like && burin_graph_get_opset(builder->scope->graph, "") >= 15;
+  gboolean casts = like && (burin_graph_get_opset(builder->scope->graph, "") >= 15 ||
+                            builder->final_opset >= 15 || builder->has_only_floats);
   if (like && !casts)
     burin_scanner_fail(builder->scanner, operand.at,
                        _("the type of “%s” is not known, so give this one, as in float {1}"),
@@ -414,6 +415,25 @@ finish_node(Call *call, BurinNode *node)
   }
 }
 
+/* The result of a Cast or CastLike for which a lowering needs no node, or NULL. */
+static BurinValue *
+avoid_cast(Call *call)
+{
+  gboolean is_like = g_str_equal(call->syntax->name, "CastLike");
+  gboolean is_cast = g_str_equal(call->syntax->name, "Cast") && call->attributes->len == 1;
+  if (!call->builder->is_lowering || call->builder->scanner->error || !(is_like || is_cast))
+    return NULL;
+  BurinDType dtype = is_like ? dtype_of(call, operand_at(call, 1)->value)
+                             : (BurinDType)*burin_attribute_get_ints(call->attributes->pdata[0]);
+  BurinOutcome source = *operand_at(call, 0);
+  if (!dtype)
+    return NULL;
+  if (is_like && source.literal)
+    return burin_builder_materialize(call->builder, source, dtype);
+  call->needs_expansion = is_like; /* a plain Cast will do */
+  return dtype_of(call, source.value) == dtype ? source.value : NULL;
+}
+
 BurinOutcome
 burin_build_call(BurinBuilder *self, const BurinSyntax *syntax,
                  const BurinStatementSyntax *statement, gint64 index)
@@ -442,7 +462,12 @@ burin_build_call(BurinBuilder *self, const BurinSyntax *syntax,
   find_operator(&call);
   sort_keywords(&call);
   build_attributes(&call);
+  BurinValue *uncast = statement ? NULL : avoid_cast(&call);
+  if (uncast)
+    return (BurinOutcome){.value = uncast};
   BurinNode *node = self->scanner->error ? NULL : add_node(&call, statement);
+  if (node && call.needs_expansion && index > 0 && index < call.signature->max_outputs)
+    burin_node_set_output(node, index, new_further_output(self, node, index));
   if (node && self->types)
     finish_node(&call, node);
   if (self->scanner->error || statement)

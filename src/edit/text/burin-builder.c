@@ -11,14 +11,21 @@
 #define MAX_SHARED_ELEMENTS 4096
 
 void
-burin_builder_init(BurinBuilder *self, BurinScanner *scanner, BurinModel *model, gboolean checked)
+burin_builder_init_with_types(BurinBuilder *self, BurinModel *model, BurinAnalysis *types)
 {
-  *self = (BurinBuilder){scanner, model};
-  self->types =
-      checked ? burin_analysis_new_types(model, burin_model_get_types(model), NULL, NULL) : NULL;
+  *self = (BurinBuilder){.model = model, .types = types};
   self->constants = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
   self->unnamed = g_hash_table_new(NULL, NULL);
   self->undefined = g_hash_table_new(g_str_hash, g_str_equal);
+}
+
+void
+burin_builder_init(BurinBuilder *self, BurinScanner *scanner, BurinModel *model, gboolean checked)
+{
+  BurinAnalysis *types =
+      checked ? burin_analysis_new_types(model, burin_model_get_types(model), NULL, NULL) : NULL;
+  burin_builder_init_with_types(self, model, types);
+  self->scanner = scanner;
 }
 
 void

@@ -37,10 +37,17 @@ struct _BurinBuilder {
   GHashTable *unnamed;   /* the set of values whose names are ours */
   GHashTable *undefined; /* by name: the values that unchecked text reads before it defines them */
   BurinInlineFunc build_inline; /* to be set for any text that comes from a user */
+  gboolean is_lowering;         /* the text is ours, and casts that change nothing are left out */
+  /* For a conversion, which goes on to @final_opset and there deals with each CastLike that gives a
+   * literal its type. It can at any opset if the types that are not known are sure to be floats. */
+  int final_opset;
+  gboolean has_only_floats;
 };
 
 void burin_builder_init(BurinBuilder *self, BurinScanner *scanner, BurinModel *model,
                         gboolean checked);
+/* Checked against @types, of which it becomes the sole owner. */
+void burin_builder_init_with_types(BurinBuilder *self, BurinModel *model, BurinAnalysis *types);
 void burin_builder_clear(BurinBuilder *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BurinBuilder, burin_builder_clear)
 
