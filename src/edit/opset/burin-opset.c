@@ -212,11 +212,11 @@ burin_model_convert_opset(BurinModel *model, const char *domain, int version,
 }
 
 gboolean
-burin_model_leave_early_opsets(BurinModel *model, const BurinPassWatcher *watcher, GError **error)
+burin_model_leave_early_opsets(BurinModel *model, GCancellable *cancellable, GError **error)
 {
   BurinOpsetGoal goal = {.domain = "",
                          .version = BURIN_OLDEST_USABLE_OPSET,
                          .keeps_strays = TRUE,
-                         .cancellable = watcher->cancellable};
-  return convert(model, &goal, watcher, error);
+                         .cancellable = cancellable};
+  return convert(model, &goal, &(BurinPassWatcher){.cancellable = cancellable}, error);
 }

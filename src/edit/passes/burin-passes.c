@@ -4,6 +4,7 @@
 #include "edit/surgery/burin-clone.h"
 #include "edit/passes/burin-helpful-facts.h"
 #include "edit/passes/burin-pass-precision.h"
+#include "edit/opset/burin-opset.h"
 #include "edit/passes/burin-rewrite.h"
 #include "tensor/burin-format.h"
 
@@ -222,17 +223,54 @@ check_acyclic(BurinModel *model, GError **error)
 static void
 explain_no_change(BurinRewrite *self, const PassDefinition *pass)
 {
-  int opset = burin_graph_get_opset(burin_model_get_graph(self->model), "");
-  if (opset > 0 && opset < 7)
-    burin_rewrite_notice(self,
-                         _("%s changes nothing: it needs opset 7 or later, which set-opset gives."),
-                         pass->info.name);
-  else if (self->obstacle && pass->run != simplify)
+  if (self->obstacle && pass->run != simplify)
     burin_rewrite_notice(self, _("%s changes nothing. It came closest at %s."), pass->info.name,
                          self->obstacle);
   else
     burin_rewrite_notice(self, _("%s changes nothing: there is nothing of its kind here."),
                          pass->info.name);
+}
+
+static void
+run(BurinRewrite *self, const PassDefinition *pass)
+{
+  if (pass->run)
+    pass->run(self);
+  else
+    burin_rewrite_sweep(self, pass->rules, TRUE);
+  if (self->n_changes == 0 && !self->refusal)
+    explain_no_change(self, pass);
+}
+
+/* Rules know only how operators have broadcast since opset 7. Two passes never look at operators. */
+static gboolean
+needs_later_opset(BurinModel *model, const PassDefinition *pass)
+{
+  int opset = burin_model_get_standard_opset(model);
+  return opset > 0 && opset < BURIN_OLDEST_USABLE_OPSET && pass->run != remove_unused &&
+         pass->run != inline_functions;
+}
+
+/* The conversion is taken back if the pass has no use for it. */
+static void
+run_at_later_opset(BurinRewrite *self, const PassDefinition *pass)
+{
+  int opset = burin_model_get_standard_opset(self->model);
+  g_autoptr(GError) error = NULL;
+  burin_model_begin(self->model);
+  if (burin_model_leave_early_opsets(self->model, self->watcher.cancellable, &error)) {
+    self->first_new_id = burin_model_get_n_ids(self->model);
+    run(self, pass);
+  } else {
+    burin_rewrite_notice(self, _("%s changes nothing: %s"), pass->info.name, error->message);
+  }
+  if (self->n_changes == 0) {
+    burin_model_rollback(self->model);
+    return;
+  }
+  burin_model_commit(self->model, NULL);
+  burin_rewrite_notice(self, _("The model is converted from opset %d to %d, which %s needs."), opset,
+                       BURIN_OLDEST_USABLE_OPSET, pass->info.name);
 }
 
 /* Fills @options with all of the pass's own, by name. */
@@ -309,13 +347,11 @@ burin_model_rewrite(BurinModel *model, const char *word, GPtrArray *nodes,
                           .constants = constants,
                           .sizes = sizes,
                           .max_shared_bytes = CHEAP_SHARED_BYTES};
-  if (pass->run)
-    pass->run(&rewrite);
+  if (needs_later_opset(model, pass))
+    run_at_later_opset(&rewrite, pass);
   else
-    burin_rewrite_sweep(&rewrite, pass->rules, TRUE);
-  if (rewrite.n_changes == 0 && !rewrite.refusal)
-    explain_no_change(&rewrite, pass);
-  else if (facts && *facts)
+    run(&rewrite, pass);
+  if (rewrite.n_changes > 0 && facts && *facts)
     burin_rewrite_notice(&rewrite, _("The result is right only where %s."), facts);
   /* This takes several more runs of the pass, so it is for previews only. */
   if (facts && watcher->changes && !nodes)

@@ -26,9 +26,7 @@ is_open_to_rules(BurinRewrite *self, BurinNode *node)
   for (guint i = 0; i < burin_node_get_n_attributes(node); i++)
     if (burin_attribute_get_reference(burin_node_get_attribute(node, i)))
       return FALSE;
-  /* Before opset 7 operators broadcast by other rules. */
-  return burin_rewrite_is_chosen(self, node) &&
-         (*burin_node_get_domain(node) || burin_node_get_opset(node) >= 7);
+  return burin_rewrite_is_chosen(self, node);
 }
 
 static gboolean
