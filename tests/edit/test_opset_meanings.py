@@ -1,4 +1,4 @@
-"""Each way of spelling a node at another opset computes what the node did, on awkward inputs too."""
+"""Each spelling of a node at another opset computes what the node did, on awkward inputs too."""
 
 import itertools
 
@@ -26,7 +26,11 @@ def feed_for(model, sizes, **given):
     }
     feed = random_feed(model, **{name: max(size, 1) for name, size in sizes.items()})
     for name, values in feed.items():
-        feed[name] = np.array(given[name], values.dtype) if name in given else np.resize(values, shapes[name])
+        feed[name] = (
+            np.array(given[name], values.dtype)
+            if name in given
+            else np.resize(values, shapes[name])
+        )
     return feed
 
 
@@ -86,8 +90,13 @@ ANY_SIZES = [
     (13, "y = GatherND(x, ArgMax(ReduceSum(x, [3], keepdims=0), axis=2), batch_dims=2)", [11, 9]),
     (13, "y = DequantizeLinear(QuantizeLinear(x, [0.1, 0.2, 0.03, 1]), [1, 2, 3, 4.0])", [12, 9]),
     (17, "y = DFT(Unsqueeze(x, [4]), 6, axis=2)", [20, 16, 9]),
+    (20, "y = DFT(Concat(Unsqueeze(x, [4]), Unsqueeze(Cos(x), [4]), axis=4), inverse=1)", [19, 13]),
     (20, "y = DFT(Unsqueeze(x, [4]), onesided=1)", [19, 13]),
-    (23, "y = Attention(x, Slice(x, [0], [2], [1]), Slice(x, [2], [4], [1]), is_causal=1)", [22, 11]),
+    (
+        23,
+        "y = Attention(x, Slice(x, [0], [2], [1]), Slice(x, [2], [4], [1]), is_causal=1)",
+        [22, 11],
+    ),
     (23, "y = RMSNormalization(x, ReduceMean(x, [0, 1], keepdims=0), axis=2)", [22, 11]),
 ]
 
@@ -115,7 +124,14 @@ def test_axes_come_from_an_input(editor, body, axes):
 
 @pytest.mark.parametrize(
     "equation",
-    ["bhqd,bhkd->bhqk", "...qd,...kd", "abcd,abcd->", "abcd,abce,afce->fd", "abcd,efgh->ha", "bacd"],
+    [
+        "bhqd,bhkd->bhqk",
+        "...qd,...kd",
+        "abcd,abcd->",
+        "abcd,abce,afce->fd",
+        "abcd,efgh->ha",
+        "bacd",
+    ],
 )
 def test_einsum(editor, equation):
     operands = ", ".join(["x", "Tanh(x)", "Cos(x)"][: equation.count(",") + 1])
@@ -141,7 +157,13 @@ def test_grid_sample(editor, mode, padding, aligns):
     check(editor, source(20, body, IMAGE + ", float[N,6,5,2] grid"), [16, 11])
 
 
-TRANSFORMS = ["half_pixel", "half_pixel_symmetric", "pytorch_half_pixel", "align_corners", "asymmetric"]
+TRANSFORMS = [
+    "half_pixel",
+    "half_pixel_symmetric",
+    "pytorch_half_pixel",
+    "align_corners",
+    "asymmetric",
+]
 INTERPOLATIONS = [
     "mode=nearest",
     "mode=nearest, nearest_mode=ceil",
@@ -169,7 +191,9 @@ def test_resize_on_the_way_down(editor, transform, how):
 def test_resize_stays_one_node_where_it_can(editor):
     model = source(19, "y = Resize(x, , , [4, 9], axes=[2, 3], mode=linear)", "float[1,4,5,7] x")
     assert operators(check(editor, model, [13, 11])) == ["Resize"]
-    assert operators(check(editor, source(19, "y = Resize(x, , [1, 1, 2, 2])"), [7])) == ["Upsample"]
+    assert operators(check(editor, source(19, "y = Resize(x, , [1, 1, 2, 2])"), [7])) == [
+        "Upsample"
+    ]
 
 
 def test_resize_crops(editor):
@@ -180,7 +204,9 @@ def test_resize_crops(editor):
     check(editor, source(19, body), [17, 11, 10])
 
 
-@pytest.mark.parametrize("how", ["nearest_mode=floor", "nearest_mode=ceil", "mode=nearest", "mode=linear"])
+@pytest.mark.parametrize(
+    "how", ["nearest_mode=floor", "nearest_mode=ceil", "mode=nearest", "mode=linear"]
+)
 def test_tensorflows_half_pixel_on_the_way_up(editor, how):
     mode = "coordinate_transformation_mode=tf_half_pixel_for_nn"
     body = f"y = Resize(x, float[0] {{}}, [1, 1, 0.7, 2.3], {how}, {mode})"
@@ -222,7 +248,11 @@ def behind_unknown_operator(opset, body, stale="float[2,3,4]"):
         (9, "y = Pad<pads=[0, 0, 1, 1, 0, 0, 1, 1], value=3.0>(h)", [11, 13, 21]),
         (20, "y = Gelu(h)", [19, 13, 9]),
         (17, "s = Constant<value=float[5] {1,2,3,4,5}>()\ny = LayerNormalization(h, s)", [16, 11]),
-        (17, "s = Constant<value=float[5] {1,2,3,4,5}>()\ny = LayerNormalization<axis=2>(h, s)", [13]),
+        (
+            17,
+            "s = Constant<value=float[5] {1,2,3,4,5}>()\ny = LayerNormalization<axis=2>(h, s)",
+            [13],
+        ),
     ],
 )
 def test_a_stored_type_proves_nothing(editor, opset, body, targets):

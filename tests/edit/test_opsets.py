@@ -19,8 +19,9 @@ NEWEST = onnx.defs.onnx_opset_version()
 NEWEST_RUNNABLE = 28
 
 
-# Scan had a batch axis in opset 8, which is not converted.
-BATCHED_SCAN = "test_scan_sum"
+# Where the exact result is 0, these expect the rounding error of one way of computing it.
+# test_opset_meanings.py has the inverse transform.
+EXPECTS_ROUNDING_ERROR = {"test_dft_inverse", "test_dft_inverse_opset19"}
 
 
 def lacks_kernel(error):
@@ -30,14 +31,14 @@ def lacks_kernel(error):
 @pytest.mark.parametrize(
     ("route", "least"),
     [
-        ([7, 18], 500),
-        ([9, 13], 600),
-        ([10, 21], 600),
-        ([11], 700),
-        ([13], 900),
-        ([17], 1000),
-        ([19], 1000),
-        ([NEWEST, NEWEST_RUNNABLE], 1300),
+        ([7, 18], 1440),
+        ([9, 13], 1550),
+        ([10, 21], 1590),
+        ([11], 1630),
+        ([13], 1650),
+        ([17], 1655),
+        ([19], 1655),
+        ([NEWEST, NEWEST_RUNNABLE], 1670),
     ],
 )
 def test_backend_suite_converts_or_is_refused(editor, route, least):
@@ -47,14 +48,11 @@ def test_backend_suite_converts_or_is_refused(editor, route, least):
         try:
             for version in route:
                 model = editor.valid(model, f"set-opset {version}")
-                if version <= NEWEST_RUNNABLE:
+                if version <= NEWEST_RUNNABLE and case.name not in EXPECTS_ROUNDING_ERROR:
                     assert_same_results(case, model, run(model, feed), expected)
             compared += 1
         except Refused as refusal:
-            if (
-                version > max(entry.version for entry in model.opset_import) >= 7
-                and case.name != BATCHED_SCAN
-            ):
+            if version > max(entry.version for entry in model.opset_import):
                 wrong.append(f"{case.name}: going up: {refusal}")
         except Exception as error:
             if not lacks_kernel(error):
@@ -116,9 +114,52 @@ def test_newer_operators_are_spelt_out_on_the_way_down(editor):
 
 
 def test_every_node_in_the_way_is_listed(editor):
-    body = "a = Trilu(x)\ny = Unsqueeze(a, axes)"
-    with pytest.raises(Refused, match=r"(?s)2 nodes.*a \(Trilu\).*y \(Unsqueeze\)"):
-        editor.edit(source(14, body, "float[2,3] x, int64[1] axes"), "set-opset 11")
+    body = "a = StringConcat(x, x)\ny = RegexFullMatch(a, pattern=b)"
+    with pytest.raises(Refused, match=r"(?s)2 nodes.*a \(StringConcat\).*y \(RegexFullMatch\)"):
+        editor.edit(source(20, body, "string[2] x"), "set-opset 11")
+
+
+def test_a_function_is_inlined_where_its_calls_must_be_known(editor):
+    model = editor.valid("""<opset_import: ["": 17]>
+        g (float[2,3,4] x) => (y) { y = Twice(Spread(x, along=1) + Spread(x, along=0)) + Limit(x) }
+        Spread <along> (v) => (w) { w = Softmax(v, axis=@along) }
+        Limit (v, least) => (w) { w = Clip(v, least) }
+        Twice (v) => (w) { w = HardSwish(v) + v }""")
+    converted = editor.valid(model, "set-opset 10")
+    assert [function.name for function in converted.functions] == ["Twice"]
+    assert converted.ir_version == 8
+    assert_equivalent(converted, model)
+
+
+@pytest.mark.parametrize(("opset", "expected"), [(19, 9), (17, 8), (13, 7), (11, 6), (7, 4)])
+def test_the_ir_version_falls_and_loses_nothing(editor, opset, expected):
+    model = editor.valid(
+        source(21, "y = Gelu(x + bias, approximate=tanh)", "float[2] x, float[2] bias")
+    )
+    model.graph.initializer.append(onnx.numpy_helper.from_array(np.ones(2, np.float32), "bias"))
+    for node in model.graph.node:
+        node.metadata_props.add(key="origin", value=node.op_type)
+    converted = editor.valid(model, f"set-opset {opset}")
+    assert converted.ir_version == expected
+    assert [entry.value for node in converted.graph.node for entry in node.metadata_props] == [
+        "Add",
+        "Gelu",
+    ]
+    feed = {"x": np.float32([1, 2]), "bias": np.float32([-3, 0])}
+    assert_close(run(converted, feed), run(model, feed))
+
+
+def test_an_overload_keeps_the_ir_version(editor):
+    model = editor.valid("""<opset_import: ["": 21]>
+        g (float[2] x) => (y) { y = F(x) }
+        F (v) => (w) { w = Relu(v) }""")
+    model.functions[0].overload = model.graph.node[0].overload = "one"
+    assert editor.valid(model, "set-opset 17").ir_version == 10
+
+
+def test_an_opset_that_burin_does_not_know_is_not_converted(editor):
+    with pytest.raises(Refused, match="can convert from"):
+        editor.edit(source(17, "y = Relu(x)"), f"set-opset {NEWEST + 1} --bare\nset-opset 17")
 
 
 def test_the_ir_version_rises_unless_the_number_is_bare(editor):

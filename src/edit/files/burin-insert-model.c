@@ -154,9 +154,13 @@ burin_graph_insert_model(BurinGraph *graph, BurinModel *original, GPtrArray *inp
   for (guint i = 0; i < inputs->len; i++)
     if (inputs->pdata[i] || !burin_value_is_initializer(burin_graph_get_input(body, i)))
       g_hash_table_insert(cloner.twins, burin_graph_get_input(body, i), inputs->pdata[i]);
-  if (!reconcile_opsets(graph, source, error))
+  burin_model_begin(source);
+  gboolean is_reconciled = reconcile_opsets(graph, source, error);
+  if (is_reconciled)
+    bring_functions(cloner.target, source);
+  burin_model_commit(source, NULL);
+  if (!is_reconciled)
     return FALSE;
-  bring_functions(cloner.target, source);
 
   BURIN_FOR_EACH (BurinValue, value, burin_graph_get_initializers(body))
     if (!g_hash_table_contains(cloner.twins, value))

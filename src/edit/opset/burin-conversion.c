@@ -51,7 +51,8 @@ dup_rules(Conversion *self, BurinNode *node)
 {
   static const BurinOpsetRule *const tables[] = {
       burin_early_opset_rules, burin_array_opset_rules,  burin_math_opset_rules,
-      burin_layer_opset_rules, burin_resize_opset_rules, burin_control_opset_rules, burin_pool_opset_rules,
+      burin_layer_opset_rules, burin_resize_opset_rules, burin_control_opset_rules,
+      burin_pool_opset_rules,
   };
   GPtrArray *rules = g_ptr_array_new();
   for (guint i = 0; !*self->goal->domain && i < G_N_ELEMENTS(tables); i++)
@@ -106,7 +107,8 @@ cross_version(Conversion *self, BurinLowering *lowering)
   const BurinSignature *next = burin_node_get_signature(node);
   g_autoptr(GPtrArray) rules = dup_rules(self, node);
   if (!*self->goal->domain && self->goal->version < BURIN_OLDEST_USABLE_OPSET) {
-    burin_lower_refuse(lowering, _("nodes convert to opset %d or later"), BURIN_OLDEST_USABLE_OPSET);
+    burin_lower_refuse(lowering, _("nodes convert to opset %d or later"),
+                       BURIN_OLDEST_USABLE_OPSET);
     return;
   }
   if (next)
@@ -136,7 +138,8 @@ replace_stray(Conversion *self, BurinLowering *lowering)
   const BurinStrayOperator *stray = burin_stray_operator_find(op_type);
   const BurinExpansion *expansion = stray ? &stray->expansion : burin_expansion_find(op_type);
   if (expansion && self->goal->version < BURIN_OLDEST_USABLE_OPSET)
-    burin_lower_refuse(lowering, _("nodes convert to opset %d or later"), BURIN_OLDEST_USABLE_OPSET);
+    burin_lower_refuse(lowering, _("nodes convert to opset %d or later"),
+                       BURIN_OLDEST_USABLE_OPSET);
   if (expansion && !*self->goal->domain && check_independent(self, lowering))
     burin_expansion_apply(expansion, lowering);
   if (burin_object_is_attached(lowering->node))
@@ -169,7 +172,8 @@ find_meaning(Conversion *self, BurinNode *node)
 {
   const char *domain = self->goal->domain;
   const BurinSignature *signature = NULL;
-  for (int opset = self->from; !signature && opset <= burin_domain_get_newest_opset(domain); opset++)
+  for (int opset = self->from; !signature && opset <= burin_domain_get_newest_opset(domain);
+       opset++)
     signature = burin_signature_lookup(domain, burin_node_get_op_type(node), opset);
   return signature;
 }
@@ -270,7 +274,8 @@ step_graph(Conversion *self, BurinGraph *graph)
       continue;
     for (guint j = 0; burin_node_get_subgraph(node, j); j++)
       step_graph(self, burin_node_get_subgraph(node, j));
-    if (g_str_equal(burin_node_get_domain(node), self->goal->domain) && !burin_node_get_callee(node))
+    if (g_str_equal(burin_node_get_domain(node), self->goal->domain) &&
+        !burin_node_get_callee(node))
       convert_node(self, node);
     if (burin_object_is_attached(node) && !burin_node_get_callee(node))
       learn_more(self, node);

@@ -28,7 +28,8 @@ constant_as_tensor(BurinLowering *self)
   if (burin_node_find_attribute(self->node, "value") ||
       (burin_node_find_attribute(self->node, "sparse_value") && self->opset >= 11))
     return;
-  BurinFact *fact = burin_analysis_get_fact(self->builder.types, burin_node_get_output(self->node, 0));
+  BurinFact *fact =
+      burin_analysis_get_fact(self->builder.types, burin_node_get_output(self->node, 0));
   g_autoptr(BurinTensor) tensor = burin_fact_dup_tensor(fact, G_MAXINT64);
   g_autoptr(BurinAttribute) value = tensor ? burin_attribute_new_tensor("value", tensor) : NULL;
   if (value)
@@ -64,12 +65,13 @@ count_axes_from_start(BurinLowering *self)
   gint64 counted[BURIN_MAX_RANK];
   for (int i = 0; i < axes->count; i++)
     counted[i] = burin_tensor_get_int(axes, i) + (burin_tensor_get_int(axes, i) < 0 ? rank : 0);
-  burin_lower_bind_tensor(self, name, burin_tensor_new_copy(BURIN_DTYPE_INT64, axes->rank, axes->dims, counted));
+  burin_lower_bind_tensor(
+      self, name, burin_tensor_new_copy(BURIN_DTYPE_INT64, axes->rank, axes->dims, counted));
   if (is_input)
     burin_lower_input(self, 3, "CastLike(axes, x3)");
   else
-    burin_node_take_attribute(
-        self->node, burin_attribute_new(name, burin_attribute_get_kind(given), axes->count, counted));
+    burin_node_take_attribute(self->node, burin_attribute_new(name, burin_attribute_get_kind(given),
+                                                              axes->count, counted));
 }
 
 /* Indices that are only known in a run stay: where one is negative, runtimes take it or stop. */
@@ -77,7 +79,9 @@ static void
 gather_down(BurinLowering *self)
 {
   if (has_negative(burin_lower_get_tensor(self, "indices")))
-    burin_lower_input(self, 1, "indices + CastLike(indices < 0, indices) * CastLike(Gather(Shape(X), axis), indices)");
+    burin_lower_input(
+        self, 1,
+        "indices + CastLike(indices < 0, indices) * CastLike(Gather(Shape(X), axis), indices)");
 }
 
 /* Version 9 would give no class for a negative index. */
@@ -89,7 +93,8 @@ one_hot_down(BurinLowering *self)
     return;
   burin_lower(self, "class = Cast(indices, to=int64)\n"
                     "count = Squeeze(Reshape(Cast(depth, to=int64), [1]), [0])");
-  burin_lower_input(self, 0, "Where(class < 0, Where(class + count < 0, count, class + count), class)");
+  burin_lower_input(self, 0,
+                    "Where(class < 0, Where(class + count < 0, count, class + count), class)");
 }
 
 static void
@@ -109,25 +114,27 @@ clamp_bound(BurinLowering *self, const char *name, int index, int least, const c
 {
   burin_lower(self,
               "bound = Cast(Gather(%ss, %d), to=int64)\n"
-              "bound = Cast(bound, to=double)\n"
-              "bound = bound + Cast(bound < 0, to=double) * size\n"
-              "%s = Cast(Min(Max(bound, %d), %s), to=int64)",
-              name, index, name, least, most);
+              "bound = bound + Cast(bound < 0, to=int64) * size\n"
+              "bound = Where(bound < %d, %d, bound)\n"
+              "%s = Where(bound > %s, %s, bound)",
+              name, index, least, least, name, most, most);
 }
 
 static void
 slice_by_gathering(BurinLowering *self)
 {
   int count = MIN(burin_lower_require_size(self, "starts", 0), BURIN_MAX_RANK);
-  BurinTensor *axes = burin_lower_has(self, "axes") ? burin_lower_require_tensor(self, "axes") : NULL;
-  BurinTensor *steps = burin_lower_has(self, "steps") ? burin_lower_require_tensor(self, "steps") : NULL;
+  BurinTensor *axes =
+      burin_lower_has(self, "axes") ? burin_lower_require_tensor(self, "axes") : NULL;
+  BurinTensor *steps =
+      burin_lower_has(self, "steps") ? burin_lower_require_tensor(self, "steps") : NULL;
   burin_lower(self, "Y = X");
   for (int i = 0; i < count; i++) {
     gint64 given = axes && i < axes->count ? burin_tensor_get_int(axes, i) : i;
     gint64 step = steps && i < steps->count ? burin_tensor_get_int(steps, i) : 1;
     int axis = burin_lower_require_axis(self, given, burin_lower_get_rank(self, "X"));
     burin_lower_bind_int(self, "step", CLAMP(step, -G_MAXINT, G_MAXINT));
-    burin_lower(self, "size = Cast(Gather(Shape(X), %d), to=double)", axis);
+    burin_lower(self, "size = Gather(Shape(X), %d)", axis);
     clamp_bound(self, "start", i, 0, step < 0 ? "size - 1" : "size");
     clamp_bound(self, "end", i, step < 0 ? -1 : 0, step < 0 ? "size - 1" : "size");
     burin_lower(self, "Y = Gather(Y, Range(start, end, step), axis=%d)", axis);
@@ -317,7 +324,8 @@ static void
 pad_by_gathering(BurinLowering *self)
 {
   int count = MIN(burin_lower_require_size(self, "pads", 0) / 2, BURIN_MAX_RANK);
-  BurinTensor *axes = burin_lower_has(self, "axes") ? burin_lower_require_tensor(self, "axes") : NULL;
+  BurinTensor *axes =
+      burin_lower_has(self, "axes") ? burin_lower_require_tensor(self, "axes") : NULL;
   BurinTensor *pads = burin_lower_get_tensor(self, "pads");
   burin_lower(self, "Y = X");
   if (!burin_lower_has(self, "constant_value") && burin_lower_is_choice(self, "mode", "constant"))

@@ -35,10 +35,11 @@ stop_at_length(BurinLowering *self, BurinValue *length, guint n_states)
   for (guint i = n_states; i < burin_node_get_n_inputs(scan); i++)
     burin_lower_input(&item, i, "Gather(x%u, steps)", i);
   for (guint i = n_states; i < burin_node_get_n_outputs(scan); i++)
-    burin_lower_output(&item, i,
-                       "Concat(Y, Expand(CastLike(0, Y),\n"
-                       "                 Concat(missing, Slice(Shape(Y), [1], [%d]), axis=0)), axis=0)",
-                       BURIN_MAX_RANK);
+    burin_lower_output(
+        &item, i,
+        "Concat(Y, Expand(CastLike(0, Y),\n"
+        "                 Concat(missing, Slice(Shape(Y), [1], [%d]), axis=0)), axis=0)",
+        BURIN_MAX_RANK);
   if (!burin_lowering_end(&item, &error))
     burin_scanner_fail_from(&self->scanner, NULL, error);
 }
@@ -95,7 +96,8 @@ is_all_zeros(BurinLowering *self, const char *name)
 static void
 scan_down_9(BurinLowering *self)
 {
-  static const char *const newer[] = {"scan_input_axes", "scan_output_axes", "scan_output_directions"};
+  static const char *const newer[] = {"scan_input_axes", "scan_output_axes",
+                                      "scan_output_directions"};
   for (guint i = 0; i < G_N_ELEMENTS(newer); i++) {
     if (!is_all_zeros(self, newer[i]))
       burin_lower_refuse_operand(self, newer[i]);
@@ -118,7 +120,8 @@ if_down(BurinLowering *self)
   for (guint i = 0; second && burin_graph_get_output(first, i); i++) {
     g_autoptr(BurinType) both = NULL;
     if (!burin_type_unify(burin_builder_get_type(&self->builder, burin_graph_get_output(first, i)),
-                          burin_builder_get_type(&self->builder, burin_graph_get_output(second, i)), &both))
+                          burin_builder_get_type(&self->builder, burin_graph_get_output(second, i)),
+                          &both))
       burin_lower_refuse(self, _("its branches give different shapes, which needs opset 11"));
   }
 }
@@ -186,8 +189,10 @@ map_by_looping(BurinLowering *self)
     BurinValue *result = burin_declaration_get_value(output);
     BurinValue *so_far = add_body_input(body, "so_far", BURIN_DTYPE_UNDEFINED);
     burin_builder_bind(&self->builder, "result", (BurinOutcome){.value = result});
-    burin_lower_input(self, outputs->len + 1, "SequenceEmpty(dtype=%d)", burin_lower_require_dtype(self, "result"));
-    g_ptr_array_add(outputs, new_body_output(body, "SequenceInsert", 2, (BurinValue *[]){so_far, result}));
+    burin_lower_input(self, outputs->len + 1, "SequenceEmpty(dtype=%d)",
+                      burin_lower_require_dtype(self, "result"));
+    g_ptr_array_add(outputs,
+                    new_body_output(body, "SequenceInsert", 2, (BurinValue *[]){so_far, result}));
   }
   burin_list_assign(burin_graph_get_outputs(body), outputs);
   burin_object_set_text(self->node, BURIN_TEXT_OP_TYPE, "Loop");
@@ -204,7 +209,8 @@ bypass(BurinLowering *self)
     burin_value_replace_in_nodes(output, input, NULL);
     burin_node_remove(self->node);
   } else if (type && type->kind == BURIN_KIND_SEQUENCE && type->item && type->item->dtype) {
-    burin_lower_finally(self, "Y = SequenceErase(SequenceInsert(X, Cast(0, to=%d)))", type->item->dtype);
+    burin_lower_finally(self, "Y = SequenceErase(SequenceInsert(X, Cast(0, to=%d)))",
+                        type->item->dtype);
   }
 }
 

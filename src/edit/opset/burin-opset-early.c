@@ -26,8 +26,10 @@ make_norm_whole(BurinLowering *self)
 static void
 split_up(BurinLowering *self)
 {
-  BurinTensor *given = burin_lower_has(self, "x1") ? burin_lower_require_tensor(self, "split") : NULL;
-  g_autoptr(BurinTensor) sizes = given ? burin_tensor_convert(given, BURIN_DTYPE_INT64, NULL) : NULL;
+  BurinTensor *given =
+      burin_lower_has(self, "x1") ? burin_lower_require_tensor(self, "split") : NULL;
+  g_autoptr(BurinTensor) sizes =
+      given ? burin_tensor_convert(given, BURIN_DTYPE_INT64, NULL) : NULL;
   if (sizes)
     burin_node_set_ints(self->node, "split", (guint)sizes->count, sizes->data);
   burin_node_drop_input(self->node, 1);

@@ -162,10 +162,10 @@ works_alike(BurinNode *node, BurinDType dtype, BurinDType wide)
   /* These wrap around in the same way in any integer type. */
   static const char *const arithmetic[] = {"Add", "CumSum", "Div", "Mul", "Sub", NULL};
   /* These only compare and move elements, or do not compute in the type of an integer. */
-  static const char *const exact[] = {
-      "Abs",     "ArgMax", "ArgMin", "Clip",    "Equal", "Flatten", "GatherND",  "Greater",
-      "Less",    "Max",    "Min",    "MaxPool", "Pad",   "Pow",     "ReduceMax", "ReduceMin",
-      "Relu",    "TopK",   NULL};
+  static const char *const exact[] = {"Abs",       "ArgMax",   "ArgMin",  "Clip", "Equal",
+                                      "Flatten",   "GatherND", "Greater", "Less", "Max",
+                                      "Min",       "MaxPool",  "Pad",     "Pow",  "ReduceMax",
+                                      "ReduceMin", "Relu",     "TopK",    NULL};
   const char *op_type = burin_node_get_op_type(node);
   if (burin_node_get_subgraph(node, 0) || burin_node_is(node, "BitCast"))
     return FALSE;
@@ -246,9 +246,9 @@ refuse_type(BurinLowering *self, BurinValue *value, gboolean is_input, GError **
   BurinDType dtype = get_dtype(self, value);
   g_autofree char *text =
       dtype ? g_strdup(burin_dtype_name(dtype)) : burin_type_to_string(get_type(self, value));
-  return burin_fail(reason,
-                    is_input ? _("it cannot take %s at opset %d") : _("it cannot give %s at opset %d"),
-                    text, self->final_opset);
+  return burin_fail(
+      reason, is_input ? _("it cannot take %s at opset %d") : _("it cannot give %s at opset %d"),
+      text, self->final_opset);
 }
 
 /* Sets @wanted for each input that has to be cast. */

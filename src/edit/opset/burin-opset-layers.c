@@ -14,10 +14,11 @@ batch_normalization_up_9(BurinLowering *self)
     return;
   }
   burin_lower_drop_outputs(self, 1);
-  burin_lower_reshape(self, "Y",
-                      "BatchNormalization(Flatten(X), Reshape(scale, [-1]), Reshape(B, [-1]),\n"
-                      "                   Reshape(mean, [-1]), Reshape(var, [-1]), epsilon=epsilon)",
-                      "Shape(X)");
+  burin_lower_reshape(
+      self, "Y",
+      "BatchNormalization(Flatten(X), Reshape(scale, [-1]), Reshape(B, [-1]),\n"
+      "                   Reshape(mean, [-1]), Reshape(var, [-1]), epsilon=epsilon)",
+      "Shape(X)");
   burin_lower_finally(self, "Y = Y");
 }
 
@@ -41,17 +42,18 @@ train_batch_normalization(BurinLowering *self)
 {
   if (!burin_lower_get_int(self, "training_mode", 0))
     return;
-  burin_lower_reshape(self, "x", "X",
-                      "Concat(Gather(Shape(X), [0, 1]), Gather(Shape(Flatten(X, axis=2)), [1]), axis=0)");
+  burin_lower_reshape(
+      self, "x", "X",
+      "Concat(Gather(Shape(X), [0, 1]), Gather(Shape(Flatten(X, axis=2)), [1]), axis=0)");
   burin_lower_widen(self, "x");
-  burin_lower_finally(
-      self, "mean = ReduceMean(x, [0, 2], keepdims=0)\n"
-            "centred = x - Unsqueeze(mean, [1])\n"
-            "variance = CastLike(ReduceMean(centred * centred, [0, 2], keepdims=0), X)\n"
-            "mean = CastLike(mean, X)\n"
-            "Y1 = input_mean * momentum + mean * (1 - momentum)\n"
-            "Y2 = input_var * momentum + variance * (1 - momentum)\n"
-            "Y = BatchNormalization(X, scale, B, mean, variance, epsilon=epsilon)");
+  burin_lower_finally(self,
+                      "mean = ReduceMean(x, [0, 2], keepdims=0)\n"
+                      "centred = x - Unsqueeze(mean, [1])\n"
+                      "variance = CastLike(ReduceMean(centred * centred, [0, 2], keepdims=0), X)\n"
+                      "mean = CastLike(mean, X)\n"
+                      "Y1 = input_mean * momentum + mean * (1 - momentum)\n"
+                      "Y2 = input_var * momentum + variance * (1 - momentum)\n"
+                      "Y = BatchNormalization(X, scale, B, mean, variance, epsilon=epsilon)");
 }
 
 /* The scale and the bias went from one for each group to one for each channel. */
@@ -151,7 +153,8 @@ static void
 grid_sample_up(BurinLowering *self)
 {
   if (!burin_lower_is_choice(self, "mode", "nearest"))
-    burin_lower_set_string(self, "mode", burin_lower_is_choice(self, "mode", "bicubic") ? "cubic" : "linear");
+    burin_lower_set_string(self, "mode",
+                           burin_lower_is_choice(self, "mode", "bicubic") ? "cubic" : "linear");
 }
 
 static void
@@ -160,7 +163,8 @@ grid_sample_down(BurinLowering *self)
   if (MAX(burin_lower_get_rank(self, "X"), burin_lower_get_rank(self, "grid")) != 4)
     burin_expansion_apply(burin_expansion_find("GridSample"), self);
   else if (!burin_lower_is_choice(self, "mode", "nearest"))
-    burin_lower_set_string(self, "mode", burin_lower_is_choice(self, "mode", "cubic") ? "bicubic" : "bilinear");
+    burin_lower_set_string(self, "mode",
+                           burin_lower_is_choice(self, "mode", "cubic") ? "bicubic" : "bilinear");
 }
 
 /* With `layout`, the batch comes first in the input, the states and the results. */
@@ -184,7 +188,8 @@ const BurinOpsetRule burin_layer_opset_rules[] = {
     {"Dropout", 12, .up = drop_mask, .down = dropout_down_12},
     {"DequantizeLinear", 13, .down = quantize_down_13},
     {"QuantizeLinear", 13, .down = quantize_down_13},
-    {"BatchNormalization", 14, .up = batch_normalization_up_14, .instead = train_batch_normalization},
+    {"BatchNormalization", 14, .up = batch_normalization_up_14,
+     .instead = train_batch_normalization},
     {"GRU", 14, .down = put_time_first},
     {"LSTM", 14, .down = put_time_first},
     {"RNN", 14, .down = put_time_first},

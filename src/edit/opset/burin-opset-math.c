@@ -11,7 +11,8 @@ has_one_shape(BurinLowering *self)
   BurinType *first = burin_lower_get_type(self, "X");
   for (guint i = 1; i < burin_node_get_n_inputs(self->node); i++)
     if (!burin_type_is_resolved(first) ||
-        !burin_type_equal(first, burin_builder_get_type(&self->builder, burin_node_get_input(self->node, i))))
+        !burin_type_equal(
+            first, burin_builder_get_type(&self->builder, burin_node_get_input(self->node, i))))
       return FALSE;
   return TRUE;
 }
@@ -38,7 +39,8 @@ extreme_by_choosing(BurinLowering *self)
   const char *carrier = burin_lower_get_dtype(self, "X") == BURIN_DTYPE_INT32 ? "int32" : "int64";
   burin_lower(self, "Y = X");
   for (guint i = 1; i < burin_node_get_n_inputs(self->node); i++)
-    burin_lower(self, "Y = CastLike(Where(x%u %s Y, Cast(x%u, to=%s), Cast(Y, to=%s)), X)", i, burin_node_is(self->node, "Max") ? ">" : "<", i, carrier, carrier);
+    burin_lower(self, "Y = CastLike(Where(x%u %s Y, Cast(x%u, to=%s), Cast(Y, to=%s)), X)", i,
+                burin_node_is(self->node, "Max") ? ">" : "<", i, carrier, carrier);
   burin_lower_finally(self, "Y = Y");
 }
 
@@ -163,14 +165,16 @@ power_down(BurinLowering *self)
   if (!burin_object_is_attached(self->node))
     return;
   if (base == BURIN_DTYPE_INT64 && !burin_dtype_is_float(exponent))
-    burin_lower_refuse(self, _("it cannot take %s at opset %d"), burin_dtype_name(base), self->final_opset);
+    burin_lower_refuse(self, _("it cannot take %s at opset %d"), burin_dtype_name(base),
+                       self->final_opset);
   burin_lower_finally(self, "Y = CastLike(Cast(x0, to=double) ** Cast(x1, to=double), X)");
 }
 
 static void
 modulo_down(BurinLowering *self)
 {
-  if (!burin_lower_get_int(self, "fmod", 0) && !burin_dtype_is_integer(burin_lower_get_dtype(self, "X")) &&
+  if (!burin_lower_get_int(self, "fmod", 0) &&
+      !burin_dtype_is_integer(burin_lower_get_dtype(self, "X")) &&
       burin_lower_require_dtype(self, "X"))
     burin_expansion_apply(burin_expansion_find("Mod"), self);
 }
@@ -187,7 +191,8 @@ last_extreme_by_flipping(BurinLowering *self)
 static void
 smallest_by_negating(BurinLowering *self)
 {
-  if (burin_lower_get_int(self, "largest", 1) || !burin_dtype_is_float(burin_lower_get_dtype(self, "X")))
+  if (burin_lower_get_int(self, "largest", 1) ||
+      !burin_dtype_is_float(burin_lower_get_dtype(self, "X")))
     return;
   burin_lower_finally(self, "top = TopK(-X, K, axis=axis)\n Y1 = top[1]\n Y = -top");
 }
@@ -224,8 +229,9 @@ softmax_by_formula(BurinLowering *self)
   else if (burin_node_is(self->node, "LogSoftmax"))
     burin_lower_finally(self, "Y = shifted - Log(ReduceSum(Exp(shifted), axis))");
   else
-    burin_lower_finally(self, "place = CumSum(Expand(1, Shape(X)), axis) - 1\n"
-                              "Y = CastLike(place == ArgMax(X, axis=axis), X)");
+    burin_lower_finally(self,
+                        "place = CumSum(Expand(1, Shape(X)), axis) - 1\n"
+                        "Y = Where(place == ArgMax(X, axis=axis), CastLike(1, X), CastLike(0, X))");
 }
 
 static void

@@ -69,7 +69,8 @@ round_windows_down(BurinLowering *self)
     burin_node_remove_attribute(self->node, "count_include_pad");
   }
   for (int i = 0; i < 2 * window.rank; i++)
-    window.pads[i] = (counts_pads ? 0 : window.pads[i]) + (i < window.rank ? 0 : window.extra[i - window.rank]);
+    window.pads[i] =
+        (counts_pads ? 0 : window.pads[i]) + (i < window.rank ? 0 : window.extra[i - window.rank]);
   burin_node_remove_attribute(self->node, "auto_pad");
   burin_node_set_ints(self->node, "pads", 2 * window.rank, window.pads);
 }
@@ -121,9 +122,10 @@ pool_by_convolving(BurinLowering *self)
   if (burin_lower_get_int(self, "count_include_pad", 0))
     burin_lower(self, "area = area + before + after\n"
                       "all_pads = Concat([0, 0], extra * 0, [0, 0], extra, axis=0)");
-  burin_lower_finally(self, "counted = Pad(Expand(one, Concat([1, 1], area, axis=0)), all_pads)\n"
-                            "Y = sums / Conv(counted, Expand(one, Concat([1, 1], kernel_shape, axis=0)),\n"
-                            "                strides=strides, dilations=dilations)");
+  burin_lower_finally(
+      self, "counted = Pad(Expand(one, Concat([1, 1], area, axis=0)), all_pads)\n"
+            "Y = sums / Conv(counted, Expand(one, Concat([1, 1], kernel_shape, axis=0)),\n"
+            "                strides=strides, dilations=dilations)");
 }
 
 static void

@@ -50,12 +50,14 @@ static void
 resize_up_11(BurinLowering *self)
 {
   burin_lower(self, "no_region = float[0] {}");
-  if (burin_lower_is_choice(self, "mode", "nearest") && !burin_lower_is_choice(self, "nearest_mode", "floor")) {
+  if (burin_lower_is_choice(self, "mode", "nearest") &&
+      !burin_lower_is_choice(self, "nearest_mode", "floor")) {
     gboolean only_shrinks = has_scales(self, 0, 1, FALSE) && !has_scales(self, 1, 1, FALSE);
     burin_lower_set_string(self, "nearest_mode", only_shrinks ? "ceil" : "floor");
     if (!only_shrinks && !has_scales(self, 1, INFINITY, FALSE)) {
       burin_lower_input(self, 0,
-                        "Resize(X, no_region, Min(scales, 1), nearest_mode=ceil, " TRANSFORM "=asymmetric)");
+                        "Resize(X, no_region, Min(scales, 1), nearest_mode=ceil, " TRANSFORM
+                        "=asymmetric)");
       burin_lower(self, "scales = Max(scales, 1)");
     }
   }
@@ -69,10 +71,12 @@ static void
 turn_sizes_into_scales(BurinLowering *self)
 {
   BurinTensor *sizes = burin_lower_get_tensor(self, "sizes");
-  BurinFact *fact = burin_analysis_get_fact(self->builder.types, burin_lower_get_value(self, "sizes"));
+  BurinFact *fact =
+      burin_analysis_get_fact(self->builder.types, burin_lower_get_value(self, "sizes"));
   int rank = burin_lower_get_rank(self, "X");
   float scales[BURIN_MAX_RANK];
-  if (!(sizes || (fact && fact->content)) || !burin_dim_is(burin_lower_get_size(self, "sizes", 0), rank))
+  if (!(sizes || (fact && fact->content)) ||
+      !burin_dim_is(burin_lower_get_size(self, "sizes", 0), rank))
     return;
   for (int i = 0; i < rank; i++) {
     BurinDim size = sizes ? burin_dim(burin_tensor_get_int(sizes, i)) : fact->content[i];
@@ -86,7 +90,8 @@ turn_sizes_into_scales(BurinLowering *self)
     if ((double)scales[i] * (double)old.value != (double)size.value)
       return;
   }
-  burin_lower_bind_tensor(self, "scales", burin_tensor_new_vector(BURIN_DTYPE_FLOAT32, rank, scales));
+  burin_lower_bind_tensor(self, "scales",
+                          burin_tensor_new_vector(BURIN_DTYPE_FLOAT32, rank, scales));
   burin_lower_bind_range(self, "sizes", 0, 0);
 }
 
@@ -124,7 +129,8 @@ static void
 resize_up_13(BurinLowering *self)
 {
   if (burin_lower_is_choice(self, TRANSFORM, "tf_half_pixel_for_nn")) {
-    if (!burin_lower_is_choice(self, "mode", "nearest") || !burin_lower_is_choice(self, "nearest_mode", "floor")) {
+    if (!burin_lower_is_choice(self, "mode", "nearest") ||
+        !burin_lower_is_choice(self, "nearest_mode", "floor")) {
       burin_lower_resize_by_gathering(self);
       return;
     }
@@ -134,7 +140,8 @@ resize_up_13(BurinLowering *self)
   if (!is_given(self, "roi") || !burin_lower_is_choice(self, TRANSFORM, "tf_crop_and_resize"))
     burin_node_drop_input(self->node, 1);
   /* Beside sizes, the scales have to be empty. */
-  if (!is_given(self, "scales") || burin_dim_equal(burin_lower_get_size(self, "sizes", 0), burin_dim(0)) == BURIN_NO)
+  if (!is_given(self, "scales") ||
+      burin_dim_equal(burin_lower_get_size(self, "sizes", 0), burin_dim(0)) == BURIN_NO)
     burin_node_drop_input(self->node, 2);
   else if (!is_given(self, "sizes"))
     burin_node_drop_input(self->node, 3);
@@ -189,7 +196,8 @@ resize_down_18(BurinLowering *self)
   gboolean smooths = burin_lower_get_int(self, "antialias", 0) &&
                      !burin_lower_is_choice(self, "mode", "nearest") && !never_shrinks(self);
   /* The sizes that keep the ratio are rounded, but the coordinates follow the exact scale. */
-  if (smooths || (is_given(self, "sizes") && !burin_lower_is_choice(self, "keep_aspect_ratio_policy", "stretch"))) {
+  if (smooths || (is_given(self, "sizes") &&
+                  !burin_lower_is_choice(self, "keep_aspect_ratio_policy", "stretch"))) {
     burin_lower_resize_by_gathering(self);
     return;
   }
@@ -204,7 +212,8 @@ resize_down_18(BurinLowering *self)
 static void
 resize_down_19(BurinLowering *self)
 {
-  gboolean stretches = is_given(self, "sizes") && burin_lower_is_choice(self, "keep_aspect_ratio_policy", "stretch");
+  gboolean stretches =
+      is_given(self, "sizes") && burin_lower_is_choice(self, "keep_aspect_ratio_policy", "stretch");
   if (!burin_lower_is_choice(self, TRANSFORM, "half_pixel_symmetric"))
     return;
   if (stretches || has_scales(self, 1, INFINITY, TRUE))

@@ -38,7 +38,8 @@ image_scaler(BurinLowering *self)
   }
 }
 
-/* The border is left, top, right and bottom. A height and a width take the place of the last two. */
+/* The border is left, top, right and bottom. A height and a width take the place of the last two.
+ */
 static void
 crop(BurinLowering *self)
 {
@@ -135,12 +136,10 @@ simplified_layer_normalization(BurinLowering *self)
 static void
 upsample(BurinLowering *self)
 {
-  burin_lower_finally(self, "Y = Resize(X, %s, mode=%s%s)",
-                      self->opset < 11 ? "scales" : "float[0] {}, scales",
-                      burin_lower_is_choice(self, "mode", "nearest") ? "nearest" : "linear",
-                      self->opset < 11
-                          ? ""
-                          : ", coordinate_transformation_mode=asymmetric, nearest_mode=floor");
+  burin_lower_finally(
+      self, "Y = Resize(X, %s, mode=%s%s)", self->opset < 11 ? "scales" : "float[0] {}, scales",
+      burin_lower_is_choice(self, "mode", "nearest") ? "nearest" : "linear",
+      self->opset < 11 ? "" : ", coordinate_transformation_mode=asymmetric, nearest_mode=floor");
 }
 
 static const BurinStrayOperator strays[] = {

@@ -154,13 +154,14 @@ has_initializers(BurinModel *model)
 }
 
 /* Old runtimes refuse a model on its IR version alone. Fields that a later version added for
- * people's eyes, such as the metadata of nodes, stay in the file: readers skip what they do not know. */
+ * people's eyes, such as the metadata of nodes, stay in the file: readers skip what they do not
+ * know. */
 static void
 lower_ir_version(BurinModel *model, const BurinOpsetGoal *goal, const BurinPassWatcher *watcher)
 {
   gint64 present = burin_model_get_ir_version(model);
-  int usual = MAX(burin_opset_get_ir_version(goal->domain, goal->version),
-                  has_initializers(model) ? 4 : 3);
+  int usual =
+      MAX(burin_opset_get_ir_version(goal->domain, goal->version), has_initializers(model) ? 4 : 3);
   if (present <= usual)
     return;
   burin_model_set_ir_version(model, usual);

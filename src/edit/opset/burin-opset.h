@@ -14,7 +14,8 @@ G_BEGIN_DECLS
 gboolean burin_model_convert_opset(BurinModel *model, const char *domain, int version,
                                    const BurinPassWatcher *watcher, GError **error);
 /* The same for BURIN_OLDEST_USABLE_OPSET, but operators that the standard lacks stay. */
-gboolean burin_model_leave_early_opsets(BurinModel *model, GCancellable *cancellable, GError **error);
+gboolean burin_model_leave_early_opsets(BurinModel *model, GCancellable *cancellable,
+                                        GError **error);
 /* The version of the default domain. Before IR version 3 a model had no imports, and meant 1. */
 int burin_model_get_standard_opset(BurinModel *model);
 /* Imports that version in the model and in the functions that use the domain, and no more. */

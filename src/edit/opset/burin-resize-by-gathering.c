@@ -1,5 +1,6 @@
 /* Resize without Resize: along each axis, the pixels are picked with Gather and then weighed. The
- * coordinates are worked out in float32, as runtimes do, and become constants where sizes are fixed. */
+ * coordinates are worked out in float32, as runtimes do, and become constants where sizes are
+ * fixed. */
 #include "edit/opset/burin-opset-rules.h"
 
 #define TRANSFORM "coordinate_transformation_mode"
@@ -23,9 +24,10 @@ static const struct {
     {"half_pixel_symmetric",
      "size / 2 * (1 - length / (scale * size)) + (place + 0.5) / scale - 0.5"},
     {"pytorch_half_pixel", "Where(length > 1, (place + 0.5) / scale - 0.5, 0)"},
-    {"tf_crop_and_resize", "Where(length > 1,\n"
-                           "      start * (size - 1) + place * (end - start) * (size - 1) / (length - 1),\n"
-                           "      (start + end) * 0.5 * (size - 1))"},
+    {"tf_crop_and_resize",
+     "Where(length > 1,\n"
+     "      start * (size - 1) + place * (end - start) * (size - 1) / (length - 1),\n"
+     "      (start + end) * 0.5 * (size - 1))"},
     {"tf_half_pixel_for_nn", "Where(scale < 1 or scale > 1, (place + 0.5) / scale, place)"},
 };
 
@@ -47,8 +49,10 @@ find_rounding(BurinLowering *self)
     return "Floor(at)";
   if (burin_lower_is_choice(self, "nearest_mode", "ceil"))
     return "Ceil(at)";
-  return burin_lower_is_choice(self, "nearest_mode", "round_prefer_ceil") ? "Floor(at + 0.5)"
-                                                                          : "Ceil(at - 0.5)";
+  /* What is meant to lie halfway between two pixels may be a rounding error off. */
+  if (burin_lower_is_choice(self, "nearest_mode", "round_prefer_ceil"))
+    return "Floor(at) + Cast(at - Floor(at) > 0.499999, to=float)";
+  return "Floor(at) + Cast(at - Floor(at) > 0.500001, to=float)";
 }
 
 static gboolean
@@ -62,12 +66,14 @@ static gboolean
 stays_as_it_is(const Resizing *resizing, int index, int axis)
 {
   BurinLowering *self = resizing->lowering;
-  if (resizing->crops && !(has_item(self, "roi", index, 0) && has_item(self, "roi", resizing->count + index, 1)))
+  if (resizing->crops &&
+      !(has_item(self, "roi", index, 0) && has_item(self, "roi", resizing->count + index, 1)))
     return FALSE;
   if (!resizing->has_sizes)
     return has_item(self, "scales", index, 1);
   BurinDim size = burin_lower_get_size(self, "X", axis);
-  BurinFact *sizes = burin_analysis_get_fact(self->builder.types, burin_lower_get_value(self, "sizes"));
+  BurinFact *sizes =
+      burin_analysis_get_fact(self->builder.types, burin_lower_get_value(self, "sizes"));
   if (!resizing->stretches)
     return FALSE;
   if (sizes && sizes->content)
@@ -161,8 +167,10 @@ burin_lower_resize_by_gathering(BurinLowering *self)
   Resizing resizing = {
       .lowering = self,
       .rank = burin_lower_get_rank(self, "X"),
-      .has_sizes = burin_lower_has(self, "sizes") && !burin_dim_is(burin_lower_get_size(self, "sizes", 0), 0),
-      .stretches = self->signature->since < 18 || burin_lower_is_choice(self, "keep_aspect_ratio_policy", "stretch"),
+      .has_sizes = burin_lower_has(self, "sizes") &&
+                   !burin_dim_is(burin_lower_get_size(self, "sizes", 0), 0),
+      .stretches = self->signature->since < 18 ||
+                   burin_lower_is_choice(self, "keep_aspect_ratio_policy", "stretch"),
       .crops = burin_lower_is_choice(self, TRANSFORM, "tf_crop_and_resize"),
   };
   gboolean has_axes = burin_lower_has(self, "axes");
@@ -178,7 +186,8 @@ burin_lower_resize_by_gathering(BurinLowering *self)
   if (burin_dim_equal(n_items, burin_dim(resizing.count)) == BURIN_NO)
     burin_lower_refuse_operand(self, resizing.has_sizes ? "sizes" : "scales");
   /* Runtimes disagree on how to round integers that they have blended. */
-  if (!burin_lower_is_choice(self, "mode", "nearest") && burin_dtype_is_integer(burin_lower_get_dtype(self, "X")))
+  if (!burin_lower_is_choice(self, "mode", "nearest") &&
+      burin_dtype_is_integer(burin_lower_get_dtype(self, "X")))
     burin_lower_refuse_operand(self, "mode");
   if (resizing.has_sizes && !resizing.stretches)
     find_common_scale(self);
@@ -188,5 +197,6 @@ burin_lower_resize_by_gathering(BurinLowering *self)
     if (!stays_as_it_is(&resizing, i, axis))
       resize_axis(&resizing, i, axis);
   }
-  burin_lower_finally(self, "Y = %s", resizing.crops ? "Where(is_outside, extrapolation_value, Y)" : "Y");
+  burin_lower_finally(self, "Y = %s",
+                      resizing.crops ? "Where(is_outside, extrapolation_value, Y)" : "Y");
 }

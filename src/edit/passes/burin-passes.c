@@ -242,7 +242,8 @@ run(BurinRewrite *self, const PassDefinition *pass)
     explain_no_change(self, pass);
 }
 
-/* Rules know only how operators have broadcast since opset 7. Two passes never look at operators. */
+/* Rules know only how operators have broadcast since opset 7. Two passes never look at operators.
+ */
 static gboolean
 needs_later_opset(BurinModel *model, const PassDefinition *pass)
 {
@@ -269,8 +270,8 @@ run_at_later_opset(BurinRewrite *self, const PassDefinition *pass)
     return;
   }
   burin_model_commit(self->model, NULL);
-  burin_rewrite_notice(self, _("The model is converted from opset %d to %d, which %s needs."), opset,
-                       BURIN_OLDEST_USABLE_OPSET, pass->info.name);
+  burin_rewrite_notice(self, _("The model is converted from opset %d to %d, which %s needs."),
+                       opset, BURIN_OLDEST_USABLE_OPSET, pass->info.name);
 }
 
 /* Fills @options with all of the pass's own, by name. */
@@ -309,8 +310,7 @@ offer_facts(BurinRewrite *self, const char *word, const char *stated)
   if (facts)
     burin_rewrite_notice(self,
                          ngettext("%u more node would go with the option assume=%s",
-                                  "%u more nodes would go with the option assume=%s",
-                                  n_saved),
+                                  "%u more nodes would go with the option assume=%s", n_saved),
                          n_saved, facts);
 }
 

@@ -50,10 +50,12 @@ count_up(BurinLowering *self)
   if (self->final_opset >= 9)
     burin_lower(self, "steps = Squeeze(NonZero(Expand(true, Unsqueeze(count, [0]))), [0])");
   else
-    burin_lower(self, "steps = Loop(count, true, 0.0, body=(int64 step, bool going, float kept) =>\n"
-                      "                                   (bool on, float same, int64 item) {\n"
-                      "  on = Identity(going)\n same = Identity(kept)\n item = Identity(step)\n"
-                      "})[1]");
+    burin_lower(self,
+                "steps = Loop(count, true, 0.0, body=(int64 step, bool going, float kept) =>\n"
+                "                                   (bool on, float same, int64 item) {\n"
+                "  on = Identity(going)\n same = Identity(kept)\n item = Identity(step)\n"
+                "})[1]\n"
+                "steps = Reshape(steps, [-1])");
 }
 
 static void
@@ -127,7 +129,8 @@ add_to_flat_index(BurinLowering *self, int axis, gboolean may_be_negative)
 {
   burin_lower(self, "size = Gather(Shape(X), %d)", axis);
   if (may_be_negative)
-    burin_lower(self, "place = Cast(place, to=int64)\n place = Where(place < 0, place + size, place)");
+    burin_lower(self,
+                "place = Cast(place, to=int64)\n place = Where(place < 0, place + size, place)");
   burin_lower(self, "index = %s", axis == 0 ? "place" : "index * size + place");
 }
 

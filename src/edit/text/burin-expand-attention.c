@@ -18,8 +18,9 @@ static void
 join_heads(BurinLowering *self, const char *name)
 {
   burin_lower(self, "parted = Transpose(%s, perm=[0, 2, 1, 3])\n sizes = Shape(parted)", name);
-  burin_lower_reshape(self, name, "parted",
-                      "Concat(Gather(sizes, [0, 1]), Gather(sizes, [2]) * Gather(sizes, [3]), axis=0)");
+  burin_lower_reshape(
+      self, name, "parted",
+      "Concat(Gather(sizes, [0, 1]), Gather(sizes, [2]) * Gather(sizes, [3]), axis=0)");
 }
 
 /* Repeats the heads of @name until there are as many as @like has. */
@@ -100,16 +101,18 @@ attention(BurinLowering *self)
   burin_lower(self, "root = CastLike(Sqrt(scale), Q)\n"
                     "stage0 = (Q * root) @ (Transpose(K, perm=[0, 1, 3, 2]) * root)");
   burin_lower(self, "stage1 = %s",
-              burin_node_get_float(self->node, "softcap", 0) > 0 ? "Tanh(stage0 / softcap) * softcap"
-                                                                 : "stage0");
+              burin_node_get_float(self->node, "softcap", 0) > 0
+                  ? "Tanh(stage0 / softcap) * softcap"
+                  : "stage0");
   gboolean has_bias = build_bias(self);
   burin_lower(self, "stage2 = stage1%s", has_bias ? " + bias" : "");
   burin_lower(self, "stage3 = CastLike(Softmax(%s, axis=3), Q)",
               burin_lower_has(self, "softmax_precision") ? "Cast(stage2, to=softmax_precision)"
                                                          : "stage2");
   if (has_bias)
-    burin_lower(self, "stage3 = Where(IsInf(Cast(ReduceMax(bias, [-1]), to=float), detect_positive=0),\n"
-                      "               0, stage3)");
+    burin_lower(self,
+                "stage3 = Where(IsInf(Cast(ReduceMax(bias, [-1]), to=float), detect_positive=0),\n"
+                "               0, stage3)");
   burin_lower(self, "Y3 = stage%d\n Y = CastLike(stage3, V) @ V",
               (int)CLAMP(burin_lower_get_int(self, "qk_matmul_output_mode", 0), 0, 3));
   if (is_joined)
@@ -184,17 +187,18 @@ split_into_columns(BurinLowering *self, const char *name, const char *heads)
 static void
 scan_linear_attention(BurinLowering *self, gboolean is_gated, gboolean corrects)
 {
-  burin_lower(self,
-              "Y1 = Scan(start, key, value, %s, %s, num_scan_inputs=4, scan_input_axes=[2, 2, 2, 2],\n"
-              "          scan_output_axes=[2], body=(before, k, v, g, rate) => (after, state) {\n"
-              "  faded = %s\n"
-              "  after = faded + k * %s\n"
-              "  state = Identity(after)\n"
-              "})\n"
-              "states = Y1[1]",
-              is_gated ? "Exp(decay)" : "key", corrects ? "beta" : "key",
-              is_gated ? "before * g" : "Identity(before)",
-              corrects ? "(rate * (v - Transpose(k, perm=[0, 1, 3, 2]) @ faded))" : "v");
+  burin_lower(
+      self,
+      "Y1 = Scan(start, key, value, %s, %s, num_scan_inputs=4, scan_input_axes=[2, 2, 2, 2],\n"
+      "          scan_output_axes=[2], body=(before, k, v, g, rate) => (after, state) {\n"
+      "  faded = %s\n"
+      "  after = faded + k * %s\n"
+      "  state = Identity(after)\n"
+      "})\n"
+      "states = Y1[1]",
+      is_gated ? "Exp(decay)" : "key", corrects ? "beta" : "key",
+      is_gated ? "before * g" : "Identity(before)",
+      corrects ? "(rate * (v - Transpose(k, perm=[0, 1, 3, 2]) @ faded))" : "v");
 }
 
 static void

@@ -5,9 +5,10 @@ void
 burin_lower_weigh_taps(BurinLowering *self, gboolean is_cubic)
 {
   if (is_cubic)
-    burin_lower(self, "d = Clip(Abs(distance), 0, 2)\n"
-                      "weight = Where(d > 1, (((d - 5) * d + 8) * d - 4) * cubic_coeff_a,\n"
-                      "               (d * (cubic_coeff_a + 2) - (cubic_coeff_a + 3)) * d * d + 1)");
+    burin_lower(self,
+                "d = Clip(Abs(distance), 0, 2)\n"
+                "weight = Where(d > 1, (((d - 5) * d + 8) * d - 4) * cubic_coeff_a,\n"
+                "               (d * (cubic_coeff_a + 2) - (cubic_coeff_a + 3)) * d * d + 1)");
   else
     burin_lower(self, "weight = Relu(1 - Abs(distance))");
 }
@@ -48,8 +49,7 @@ add_grid_axis(BurinLowering *self, int axis, int n_spatial, const char *to_pixel
               "size = CastLike(count, grid)\n"
               "at = Unsqueeze(Gather(grid, %d, axis=%d), tap_axes)\n"
               "at = %s",
-              axis + 2, n_spatial - 1 - axis, n_spatial + 1,
-              to_pixels);
+              axis + 2, n_spatial - 1 - axis, n_spatial + 1, to_pixels);
   if (burin_lower_is_choice(self, "mode", "nearest")) {
     burin_lower(self, "tap = Round(at)");
   } else {
@@ -83,7 +83,8 @@ sample(BurinLowering *self, int rank, const char *to_pixels)
   burin_lower_widen(self, "grid");
   for (int axis = 0; axis < n_spatial; axis++)
     add_grid_axis(self, axis, n_spatial, to_pixels);
-  burin_lower(self, "Y = Gather(Flatten(Transpose(X, perm=second_to_last), axis=%d), index)", rank - 1);
+  burin_lower(self, "Y = Gather(Flatten(Transpose(X, perm=second_to_last), axis=%d), index)",
+              rank - 1);
   int last = 2 * n_spatial + 1;
   if (pads_with_zeros(self))
     burin_lower(self, "Y = Where(Unsqueeze(is_inside, [%d]), Y, 0)", last);
@@ -98,7 +99,8 @@ static void
 grid_sample(BurinLowering *self)
 {
   sample(self, self->signature->since < 20 ? 4 : burin_lower_require_rank(self, "X"),
-         burin_lower_get_int(self, "align_corners", 0) ? "(at + 1) / 2 * (size - 1)" : "((at + 1) * size - 1) / 2");
+         burin_lower_get_int(self, "align_corners", 0) ? "(at + 1) / 2 * (size - 1)"
+                                                       : "((at + 1) * size - 1) / 2");
   burin_lower_finally(self, "Y = Y");
 }
 
@@ -119,7 +121,8 @@ affine_grid(BurinLowering *self)
                 burin_lower_get_int(self, "align_corners", 0) ? "step / Max(count - 1, 1)"
                                                               : "(step + 1) / count");
     burin_lower_append_axes(self, "at", n_spatial - axis);
-    burin_lower(self, "Y = Y + at * Unsqueeze(Gather(X, %d, axis=2), spatial)", n_spatial - 1 - axis);
+    burin_lower(self, "Y = Y + at * Unsqueeze(Gather(X, %d, axis=2), spatial)",
+                n_spatial - 1 - axis);
   }
   burin_lower_finally(self, "Y = Y");
 }
@@ -151,7 +154,8 @@ bind_window_defaults(BurinLowering *self, int n_spatial)
     burin_lower_bind_ints(self, "pads", 2 * n_spatial, zeros);
 }
 
-/* A transposed convolution adds the blocks up, with a kernel that puts each element in its place. */
+/* A transposed convolution adds the blocks up, with a kernel that puts each element in its place.
+ */
 static void
 columns_to_image(BurinLowering *self)
 {
@@ -168,26 +172,29 @@ columns_to_image(BurinLowering *self)
               "kernel = Reshape(CastLike(Unsqueeze(item, [1]) == item, X),\n"
               "                 Concat(area, [1], block_shape, axis=0))",
               n_spatial, n_spatial, 2 * n_spatial);
-  burin_lower_reshape(self, "blocks", "X", "Concat(batch * channels, area, slack / strides + 1, axis=0)");
-  burin_lower(self, "Y = Pad(ConvTranspose(blocks, kernel, strides=strides, dilations=dilations),\n"
-                    "        Concat([0, 0], 0 - before, [0, 0], slack %% strides - after, axis=0))");
+  burin_lower_reshape(self, "blocks", "X",
+                      "Concat(batch * channels, area, slack / strides + 1, axis=0)");
+  burin_lower(self,
+              "Y = Pad(ConvTranspose(blocks, kernel, strides=strides, dilations=dilations),\n"
+              "        Concat([0, 0], 0 - before, [0, 0], slack %% strides - after, axis=0))");
   burin_lower_reshape(self, "Y", "Y", "Concat(batch, channels, image_shape, axis=0)");
   burin_lower_finally(self, "Y = Y");
 }
 
-/* Binds @name to the coordinate to sample on one axis, as [items, kernel height, kernel width, height,
- * width]. */
+/* Binds @name to the coordinate to sample on one axis, as [items, kernel height, kernel width,
+ * height, width]. */
 static void
 locate_deformed(BurinLowering *self, const char *name, int axis)
 {
-  burin_lower(self,
-              "tap = Range(0, Gather(Shape(W), %d), 1) * Gather(dilations, %d)\n"
-              "start = Range(0, Gather(Shape(offset), %d), 1) * Gather(strides, %d) - Gather(pads, %d)",
-              axis + 2, axis, axis + 2, axis, axis);
+  burin_lower(
+      self,
+      "tap = Range(0, Gather(Shape(W), %d), 1) * Gather(dilations, %d)\n"
+      "start = Range(0, Gather(Shape(offset), %d), 1) * Gather(strides, %d) - Gather(pads, %d)",
+      axis + 2, axis, axis + 2, axis, axis);
   burin_lower_append_axes(self, "tap", 3 - axis);
   burin_lower_append_axes(self, "start", 1 - axis);
-  burin_lower(self,
-"%s = Unsqueeze(CastLike(tap + start, X) + Gather(shifts, %d, axis=3), [5])", name, axis);
+  burin_lower(self, "%s = Unsqueeze(CastLike(tap + start, X) + Gather(shifts, %d, axis=3), [5])",
+              name, axis);
 }
 
 /* The samples for each place of the kernel become channels of a pointwise convolution. */
@@ -206,11 +213,14 @@ deformable_convolution(BurinLowering *self)
   burin_lower_reshape(self, "shifts", "offset", "Concat(items, kernel, [2], area, axis=0)");
   locate_deformed(self, "down", 0);
   locate_deformed(self, "across", 1);
-  burin_lower_reshape(self, "grid", "Concat(across, down, axis=5)", "Concat(items, n_taps, ReduceProd(area), [2], axis=0)");
-  burin_lower_reshape(self, "X", "X", "Concat(items, channels / offset_group, Gather(Shape(X), [2, 3]), axis=0)");
+  burin_lower_reshape(self, "grid", "Concat(across, down, axis=5)",
+                      "Concat(items, n_taps, ReduceProd(area), [2], axis=0)");
+  burin_lower_reshape(self, "X", "X",
+                      "Concat(items, channels / offset_group, Gather(Shape(X), [2, 3]), axis=0)");
   sample(self, 4, "at");
   if (burin_lower_has(self, "mask")) {
-    burin_lower_reshape(self, "mask", "mask", "Concat(items, [1], n_taps, ReduceProd(area), axis=0)");
+    burin_lower_reshape(self, "mask", "mask",
+                        "Concat(items, [1], n_taps, ReduceProd(area), axis=0)");
     burin_lower(self, "Y = Y * mask");
   }
   burin_lower_reshape(self, "samples", "Y", "Concat(batch, channels * n_taps, area, axis=0)");
@@ -219,10 +229,7 @@ deformable_convolution(BurinLowering *self)
 }
 
 const BurinExpansion burin_image_expansions[] = {
-    {"AffineGrid", .lower = affine_grid},
-    {"CenterCropPad", .lower = center_crop_pad},
-    {"Col2Im", .lower = columns_to_image},
-    {"DeformConv", .lower = deformable_convolution},
-    {"GridSample", .lower = grid_sample},
-    {NULL},
+    {"AffineGrid", .lower = affine_grid},  {"CenterCropPad", .lower = center_crop_pad},
+    {"Col2Im", .lower = columns_to_image}, {"DeformConv", .lower = deformable_convolution},
+    {"GridSample", .lower = grid_sample},  {NULL},
 };

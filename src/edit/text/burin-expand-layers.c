@@ -4,10 +4,11 @@
 static void
 normalize_over_axes(BurinLowering *self, gboolean centres)
 {
-  burin_lower(self, "mean = ReduceMean(x, axes)\n"
-                    "centred = %s\n"
-                    "deviation = Sqrt(ReduceMean(centred * centred, axes) + epsilon)\n"
-                    "normalized = centred / deviation",
+  burin_lower(self,
+              "mean = ReduceMean(x, axes)\n"
+              "centred = %s\n"
+              "deviation = Sqrt(ReduceMean(centred * centred, axes) + epsilon)\n"
+              "normalized = centred / deviation",
               centres ? "x - mean" : "x");
 }
 
@@ -57,8 +58,9 @@ group_normalization(BurinLowering *self)
                     "area = Gather(Shape(Flatten(X, axis=2)), [1])\n"
                     "axes = [2]");
   burin_lower_widen(self, "x");
-  burin_lower_reshape(self, "x", "x",
-                      "Concat(batch, Unsqueeze(num_groups, [0]), channels / num_groups * area, axis=0)");
+  burin_lower_reshape(
+      self, "x", "x",
+      "Concat(batch, Unsqueeze(num_groups, [0]), channels / num_groups * area, axis=0)");
   normalize_over_axes(self, TRUE);
   if (self->signature->since >= 21)
     burin_lower_reshape(self, "normalized", "normalized", "Concat(batch, channels, area, axis=0)");
@@ -77,10 +79,11 @@ mean_variance_normalization(BurinLowering *self)
     burin_lower_bind_float(self, "epsilon", 1e-9);
   burin_lower(self, "x = X");
   burin_lower_widen(self, "x");
-  burin_lower_finally(self,
-                      "centred = x - ReduceMean(x%s)\n"
-                      "Y = CastLike(centred / (Sqrt(ReduceMean(centred * centred%s)) + epsilon), X)",
-                      over, over);
+  burin_lower_finally(
+      self,
+      "centred = x - ReduceMean(x%s)\n"
+      "Y = CastLike(centred / (Sqrt(ReduceMean(centred * centred%s)) + epsilon), X)",
+      over, over);
 }
 
 /* Of the logarithms in `X`, the classes in `x1` and perhaps their weights in `x2`. */
@@ -90,7 +93,8 @@ negative_log_likelihood(BurinLowering *self)
   gboolean ignores = burin_lower_has(self, "ignore_index");
   burin_lower(self, "classes = Cast(x1, to=int64)");
   if (ignores)
-    burin_lower(self, "is_ignored = classes == ignore_index\n classes = Where(is_ignored, 0, classes)");
+    burin_lower(self,
+                "is_ignored = classes == ignore_index\n classes = Where(is_ignored, 0, classes)");
   burin_lower(self, "loss = -Squeeze(GatherElements(X, Unsqueeze(classes, [1]), axis=1), [1])");
   if (burin_lower_has(self, "x2"))
     burin_lower(self, "share = Gather(x2, classes)\n loss = loss * share");

@@ -36,7 +36,8 @@ static void
 spell_gelu(BurinLowering *self)
 {
   if (burin_lower_is_choice(self, "approximate", "tanh"))
-    burin_lower(self, "gelu = X * (Tanh((X + X * X * X * 0.044715) * 0.7978845608028654) + 1) * 0.5");
+    burin_lower(self,
+                "gelu = X * (Tanh((X + X * X * X * 0.044715) * 0.7978845608028654) + 1) * 0.5");
   else
     burin_lower(self, "gelu = X * (Erf(X / 2 ** 0.5) + 1) * 0.5");
 }
@@ -71,12 +72,12 @@ compare_or_equal(BurinLowering *self)
 static void
 is_inf(BurinLowering *self)
 {
-  burin_lower_bind_float(self, "most", burin_lower_get_int(self, "detect_positive", 1)
-                                           ? G_MAXDOUBLE
-                                           : (double)INFINITY);
-  burin_lower_bind_float(self, "least", burin_lower_get_int(self, "detect_negative", 1)
-                                            ? -G_MAXDOUBLE
-                                            : -(double)INFINITY);
+  burin_lower_bind_float(self, "most",
+                         burin_lower_get_int(self, "detect_positive", 1) ? G_MAXDOUBLE
+                                                                         : (double)INFINITY);
+  burin_lower_bind_float(self, "least",
+                         burin_lower_get_int(self, "detect_negative", 1) ? -G_MAXDOUBLE
+                                                                         : -(double)INFINITY);
   burin_lower_finally(self, "X = Cast(X, to=double)\n Y = X > most or X < least");
 }
 
@@ -167,11 +168,12 @@ bernoulli(BurinLowering *self)
 static void
 where(BurinLowering *self)
 {
-  burin_lower(self, "full = Shape(Cast(condition, to=float) + Cast(X, to=float) + Cast(Y, to=float))\n"
-                    "count = ReduceProd(full, keepdims=0)\n"
-                    "both = Concat(Reshape(Expand(Y, full), [-1]), Reshape(Expand(X, full), [-1]),\n"
-                    "              axis=0)\n"
-                    "chosen = Reshape(Expand(Cast(condition, to=int64), full), [-1])");
+  burin_lower(self,
+              "full = Shape(Cast(condition, to=float) + Cast(X, to=float) + Cast(Y, to=float))\n"
+              "count = ReduceProd(full, keepdims=0)\n"
+              "both = Concat(Reshape(Expand(Y, full), [-1]), Reshape(Expand(X, full), [-1]),\n"
+              "              axis=0)\n"
+              "chosen = Reshape(Expand(Cast(condition, to=int64), full), [-1])");
   burin_lower_reshape(self, "Y", "Gather(both, Range(0, count, 1) + chosen * count)", "full");
   burin_lower_finally(self, "Y = Y");
 }

@@ -43,8 +43,9 @@ build_basis(BurinLowering *self, gboolean is_inverse, gboolean is_from_half)
                     "angle = CastLike(phase, X) * turn / CastLike(length, X)");
   /* In half a spectrum, each row but the first and the middle one stands for its mirror too. */
   burin_lower(self, "gain = %s",
-              is_from_half ? "CastLike(row * 2 <= length, X) + CastLike(row > 0 and row * 2 < length, X)"
-                           : "CastLike(row < length, X)");
+              is_from_half
+                  ? "CastLike(row * 2 <= length, X) + CastLike(row > 0 and row * 2 < length, X)"
+                  : "CastLike(row < length, X)");
   if (is_inverse)
     burin_lower(self, "gain = gain / CastLike(length, X)");
   /* The sine of a rounded half turn is not quite 0. */
@@ -113,10 +114,7 @@ short_time_transform(BurinLowering *self)
 }
 
 const BurinExpansion burin_signal_expansions[] = {
-    {"BlackmanWindow", .lower = blackman_window},
-    {"DFT", .lower = fourier_transform},
-    {"HammingWindow", .lower = hamming_window},
-    {"HannWindow", .lower = hann_window},
-    {"STFT", .lower = short_time_transform},
-    {NULL},
+    {"BlackmanWindow", .lower = blackman_window}, {"DFT", .lower = fourier_transform},
+    {"HammingWindow", .lower = hamming_window},   {"HannWindow", .lower = hann_window},
+    {"STFT", .lower = short_time_transform},      {NULL},
 };

@@ -54,6 +54,22 @@ void
 burin_lower_spread_over_axes(BurinLowering *self, const char *result, const char *items,
                              const char *usual)
 {
+  int rank = burin_lower_get_rank(self, "X");
+  BurinTensor *axes = burin_lower_get_tensor(self, "axes");
+  /* Inference follows sizes through Gather, but not through a scatter. */
+  if (rank > 0 && axes) {
+    gint64 sources[BURIN_MAX_RANK];
+    for (int i = 0; i < rank; i++)
+      sources[i] = i;
+    for (gint64 i = 0; i < axes->count; i++)
+      sources[burin_lower_require_axis(self, burin_tensor_get_int(axes, i), rank)] = rank + i;
+    burin_lower_bind_ints(self, "sources", rank, sources);
+    burin_lower(self, "usual = %s", usual);
+    if (burin_lower_get_rank(self, "usual") != 1)
+      burin_lower(self, "usual = Expand(usual, [%d])", rank);
+    burin_lower(self, "%s = Gather(Concat(usual, %s, axis=0), sources)", result, items);
+    return;
+  }
   burin_lower(self,
               "n_axes = Shape(Shape(X))\n"
               "places = (Cast(axes, to=int64) + n_axes) %% n_axes\n"

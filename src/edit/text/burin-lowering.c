@@ -343,7 +343,7 @@ burin_lower_reshape(BurinLowering *self, const char *result, const char *data, c
   /* An older Reshape reads a 0 as the size that its input has there, so the input gets that 0. */
   if (!is_plain && !allows_zero)
     burin_lower(self, "old_data = Expand(Reshape(old_data, [-1]),\n"
-                      "                  Cast(Cast(new_shape, to=bool), to=int64))");
+                      "                  Cast(new_shape != 0, to=int64))");
   burin_lower(self, "%s = Reshape(old_data, new_shape%s)", result,
               !is_plain && allows_zero ? ", allowzero=1" : "");
 }

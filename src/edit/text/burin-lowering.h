@@ -1,9 +1,9 @@
 /* Rewrites one node with statements of the text form.
  *
  * The statements see the node's inputs and numeric attributes under the names that its signature
- * gives them. The inputs are also `x0`, `x1` and so on, and the first is `X` unless another has that
- * name. A name may be bound anew, and what goes unused is dropped. After the first failure nothing
- * more is built, so a rewrite need not check each step. */
+ * gives them. The inputs are also `x0`, `x1` and so on, and the first is `X` unless another has
+ * that name. A name may be bound anew, and what goes unused is dropped. After the first failure
+ * nothing more is built, so a rewrite need not check each step. */
 #pragma once
 
 #include "edit/text/burin-builder.h"
@@ -42,7 +42,8 @@ void burin_lower_output(BurinLowering *self, guint slot, const char *format, ...
 /* `@result = Reshape(@data, @shape)`, where a 0 in the shape is a size at any opset. */
 void burin_lower_reshape(BurinLowering *self, const char *result, const char *data,
                          const char *shape);
-/* Whether the value @shape has no 0 that an ordinary Reshape of @data would read as another size. */
+/* Whether the value @shape has no 0 that an ordinary Reshape of @data would read as another size.
+ */
 gboolean burin_lower_can_reshape_plainly(BurinLowering *self, const char *data, const char *shape);
 
 /* These return FALSE. */
