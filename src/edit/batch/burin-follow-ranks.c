@@ -24,13 +24,15 @@ burin_follow_flatten(BurinBatch *self, BurinNode *node)
       burin_items_merged(items.axis >= cut, burin_sizes_multiply(&shape, first, end), runs));
 }
 
-/* Whether its readers cannot tell if an axis of size 1 was dropped. */
+/* Whether its readers cannot tell if a further axis was dropped, or declare that none is. */
 static gboolean
-is_only_reshaped(BurinBatch *self, BurinValue *value)
+is_rank_settled(BurinBatch *self, BurinValue *value, int rank)
 {
   for (guint i = 0; i < burin_value_get_n_uses(value); i++) {
     BurinUse use = burin_value_get_uses(value)[i];
-    if (!use.node && burin_declaration_get_graph(use.output) == burin_model_get_graph(self->model))
+    BurinType *declared = use.node ? NULL : burin_declaration_get_stored_type(use.output);
+    if (declared && declared->rank == rank &&
+        burin_declaration_get_graph(use.output) == burin_model_get_graph(self->model))
       continue;
     if (!burin_node_is(use.node, "Reshape") || use.index != 0)
       return FALSE;
@@ -50,15 +52,18 @@ find_unit_axes(BurinBatch *self, BurinNode *node)
   BurinSizes shape = burin_batch_get_shape(self, burin_node_get_input(node, 0));
   BurinItems items = burin_batch_get_operand_items(self, node, 0);
   BurinSizes axes = {.rank = 0};
+  int doubtful = -1;
   for (int axis = 0; axis < shape.rank; axis++) {
     if (items.kind == BURIN_ITEMS_MERGED && items.axis == axis && self->old_count > 1)
       continue;
     BurinTruth is_unit = burin_dim_equal(shape.dims[axis], burin_dim(1));
     if (is_unit == BURIN_YES)
       axes.dims[axes.rank++] = burin_dim(axis);
-    else if (is_unit == BURIN_MAYBE && !is_only_reshaped(self, burin_node_get_output(node, 0)))
-      burin_batch_refuse(self, _("it has no axes, and axis %d may or may not have size 1"), axis);
+    else if (is_unit == BURIN_MAYBE)
+      doubtful = axis;
   }
+  if (doubtful >= 0 && !is_rank_settled(self, burin_node_get_output(node, 0), shape.rank - axes.rank))
+    burin_batch_refuse(self, _("it has no axes, and axis %d may or may not have size 1"), doubtful);
   return axes;
 }
 
