@@ -41,7 +41,7 @@ def assert_items_apart(edited, original, **sizes):
 
 
 def build(editor, inputs, body, opset=18, rest=""):
-    imports = f'<opset_import: ["": {opset}, "local": 1]>'
+    imports = f'<opset_import: ["": {opset}, "local": 1, "com.microsoft": 1]>'
     return editor.valid(f"{imports} g ({inputs}) => (y) {{\n{body}\n}}\n{rest}")
 
 
@@ -118,6 +118,14 @@ MENDED = {
     "scaled": "y = Resize(Gather(Unsqueeze(x, [1]), 0), scales=[1.0, 2, 2])",
     "quantised": "y = DequantizeLinear(QuantizeLinear(Gather(x, 0), [0.1, 0.2, 0.3, 0.4], axis=0), "
     "[0.1, 0.2, 0.3, 0.4], axis=0)",
+    "reversed": "y = ReverseSequence(x, [3], batch_axis=0, time_axis=1)",
+    "spectrum": "y = DFT(Unsqueeze(x, [3]), axis=2)",
+    "compressed": "y = Compress(x, [true, false, true, true], axis=1)",
+    "standardised": "y = MeanVarianceNormalization(x, axes=[0, 2])",
+    "warped": "t = Reshape(Slice(x, [0], [1], [1]), [1, 2, 3])\n"
+    "y = GridSample(Unsqueeze(x, [1]), AffineGrid(t, [1, 1, 3, 3]))",
+    "fused": "t = com.microsoft.FusedMatMul(x, x, transB=1)\n"
+    "y = Reshape(com.microsoft.Gelu(t) + 1.0, [1, 16])",
     "unbound": "y = SequenceAt(SplitToSequence(x, axis=1, keepdims=0), 2)",
     "listed": "y = ConcatFromSequence(SequenceConstruct(x, -x), axis=0)",
     "appended": "s = Loop(3, true, SequenceEmpty(), body=(i, c, s0) => (c, s1) {\n"
@@ -134,7 +142,7 @@ MENDED = {
 @pytest.mark.parametrize("simplified", [False, True])
 @pytest.mark.parametrize("name", MENDED)
 def test_what_fixes_the_batch_is_mended(editor, name, simplified):
-    model = build(editor, "float[1,4,6] x", MENDED[name])
+    model = build(editor, "float[1,4,6] x", MENDED[name], 20 if name == "warped" else 18)
     script = "pass simplify\n" * simplified + "dynamic-batch N"
     assert_items_apart(editor.edit(model, script), model)
 
@@ -159,6 +167,35 @@ def test_initial_states_and_lengths_follow(editor, opset, traced):
 
 FUNCTIONS = """<domain: "local", opset_import: ["": 18]> Twice (a) => (b) { b = a * 2.0 }
 <domain: "local", opset_import: ["": 18]> Row (a) => (b) { b = Softmax(Reshape(a, [1, -1])) }"""
+
+
+def test_calls_that_multiply_are_refused_at_the_limit(editor):
+    head = '<domain: "local", opset_import: ["": 18, "local": 1]>'
+    doubling = [
+        f"{head} F{i + 1} (a) => (b) {{ c = local.F{i}(a) b = local.F{i}(c) }}" for i in range(40)
+    ]
+    model = onnx.parser.parse_model(
+        '<ir_version: 8, opset_import: ["": 18, "local": 1]> '
+        "g (float[1,2] x) => (float[1,2] y) { y = local.F40(x) }"
+        f"{head} F0 (a) => (b) {{ b = Neg(a) }}" + " ".join(doubling)
+    )
+    with pytest.raises(Refused, match="too deep"):
+        editor.edit(model, "dynamic-batch N")
+
+
+def test_a_classifier_gives_a_map_for_each_item(editor):
+    model = onnx.parser.parse_model(
+        """<ir_version: 8, opset_import: ["ai.onnx.ml": 1]>
+        g (float[1,2] x) => (int64[1] label, seq(map(int64, float)) maps) {
+          label, scores = ai.onnx.ml.LinearClassifier<coefficients = [1.0, 2.0, -1.0, 3.0],
+            intercepts = [0.0, 1.0], classlabels_ints = [0, 1]>(x)
+          maps = ai.onnx.ml.ZipMap<classlabels_int64s = [0, 1]>(scores)
+        }"""
+    )
+    edited = editor.valid(model, "dynamic-batch N")
+    assert declared(edited.graph.output[0]) == ["N"]
+    items = np.float32([[[1, 2]], [[3, -4]], [[0, 1]]])
+    assert run(edited, {"x": items[:, 0]})[1] == [run(model, {"x": x})[1][0] for x in items]
 
 
 def test_only_the_calls_that_need_mending_are_inlined(editor):

@@ -127,6 +127,8 @@ def test_another_precision_keeps_the_results_near(editor, script, oracles, share
 def assert_items_alone(edited, model, items):
     together = run(edited, {name: np.concatenate([one[name] for one in items]) for name in "xz"})
     for whole, *parts in zip(together, *(run(model, one) for one in items), strict=True):
+        # An output that had lost the batch axis gets a new first one.
+        parts = [part[None] if part.ndim < whole.ndim else part for part in parts]
         grown = np.flatnonzero(np.array(whole.shape) != parts[0].shape)
         for index, part in enumerate(parts):
             share = np.split(whole, len(parts), grown[0])[index] if len(grown) else whole

@@ -157,6 +157,10 @@ name_if_unknown(BurinDim size, BurinValue *value, int axis)
 void
 burin_batch_describe(BurinBatch *self, BurinValue *value, BurinItems items, const BurinSizes *shape)
 {
+  if (items.axis >= BURIN_MAX_ITEM_RANK) {
+    burin_batch_refuse(self, _("“%s” has no axis for the items"), burin_value_get_name(value));
+    return;
+  }
   items.size = name_if_unknown(items.size, value, items.axis);
   store_items(self, value, items);
   BurinType *known = burin_analysis_get_value_type(self->types, value);

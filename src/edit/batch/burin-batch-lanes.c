@@ -114,7 +114,7 @@ burin_batch_stack_operands(BurinBatch *self, BurinNode *node, BurinFit fit)
 {
   if (!burin_batch_may_separate(self, node))
     return FALSE;
-  if (!burin_node_get_signature(node) && *burin_node_get_domain(node))
+  if (burin_node_is_microsoft(node))
     return burin_batch_refuse(self, _("it mixes the items"));
   int rank = fit == BURIN_FIT_BROADCAST ? burin_batch_find_highest_rank(self, node) : 0;
   for (guint slot = 0; slot < burin_node_get_n_inputs(node); slot++) {
@@ -154,7 +154,9 @@ burin_batch_finish(BurinBatch *self, BurinNode *node, BurinItems items)
     BurinValue *result = burin_node_get_output(node, i);
     if (rule && rule->result_lanes && burin_items_are_held(items))
       items.axis = MAX(burin_node_get_result_lane(node, i), 0);
-    if (result && failure && rule && burin_items_are_held(items))
+    BurinType *type = burin_analysis_get_value_type(self->types, result);
+    gboolean lacks_rule = failure || (burin_node_is_microsoft(node) && (!type || type->rank < 0));
+    if (result && lacks_rule && rule && burin_items_are_held(items))
       describe_unknown_result(self, node, i, items);
     else if (result)
       burin_batch_set_items(self, result, items);

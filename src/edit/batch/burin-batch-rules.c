@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#define MICROSOFT_DOMAIN "com.microsoft"
+
 static const BurinBatchRule standard_rules[] = {
     {"Abs Acos Acosh Asin Asinh Atan Atanh Bernoulli BitwiseNot Cast Ceil Celu Clip Cos Cosh "
      "Dropout Elu Erf Exp Expm1 Floor Gelu HardSigmoid HardSwish Identity IsInf IsNaN LeakyRelu "
@@ -31,7 +33,9 @@ static const BurinBatchRule standard_rules[] = {
     {"Gemm", burin_follow_gemm, "x"},
     {"Einsum", burin_follow_einsum, "x"},
     {"DynamicQuantizeLinear", burin_follow_shared_scale, "a"},
-    {"Compress NonMaxSuppression NonZero Unique", burin_follow_selection, "a"},
+    {"ReverseSequence", burin_follow_reverse_sequence, "x"},
+    {"DFT", burin_follow_fourier, "x-"},
+    {"NonMaxSuppression NonZero Unique", burin_follow_selection, "a"},
 
     {"Concat", burin_follow_along_axis, "x"},
     {"LpNormalization Split TopK", burin_follow_along_axis, "x-"},
@@ -46,6 +50,8 @@ static const BurinBatchRule standard_rules[] = {
     {"ArgMax ArgMin", burin_follow_arg_reduce, "x"},
     {"DequantizeLinear QuantizeLinear", burin_follow_quantize, "x-"},
     {"OneHot", burin_follow_one_hot, "x-"},
+    {"Compress", burin_follow_compress, "x-"},
+    {"MeanVarianceNormalization", burin_follow_standardize, "x"},
     {"Det Trilu", burin_follow_matrices, "x-"},
 
     {"Shape Size", burin_follow_shape, "a"},
@@ -57,6 +63,7 @@ static const BurinBatchRule standard_rules[] = {
     {"Expand", burin_follow_expand, "xs"},
     {"Tile", burin_follow_tile, "x-"},
     {"Slice", burin_follow_slice, "x-s-"},
+    {"AffineGrid", burin_follow_affine_grid, "xs"},
     {"Pad", burin_follow_pad, "x-"},
     {"Resize Upsample", burin_follow_resize, "x--s"},
 
@@ -128,7 +135,7 @@ build_index(gpointer unused)
   GHashTable *index = g_hash_table_new(g_str_hash, g_str_equal);
   index_rules(index, "", standard_rules);
   index_rules(index, "ai.onnx.ml", ml_rules);
-  index_rules(index, "com.microsoft", microsoft_rules);
+  index_rules(index, MICROSOFT_DOMAIN, microsoft_rules);
   return index;
 }
 
@@ -154,6 +161,12 @@ burin_node_get_batch_role(BurinNode *node, guint slot)
 {
   const BurinBatchRule *rule = burin_node_get_batch_rule(node);
   return rule ? burin_letter_for_slot(rule->roles, slot) : BURIN_ROLE_ANY_RANK;
+}
+
+gboolean
+burin_node_is_microsoft(BurinNode *node)
+{
+  return g_str_equal(burin_node_get_domain(node), MICROSOFT_DOMAIN);
 }
 
 gboolean

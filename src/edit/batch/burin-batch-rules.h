@@ -32,6 +32,8 @@ const BurinBatchRule *burin_node_get_batch_rule(BurinNode *node);
 char burin_letter_for_slot(const char *letters, guint slot);
 /* Any rank, for an operator without a rule. */
 char burin_node_get_batch_role(BurinNode *node, guint slot);
+/* Such an operator may have no shape rule, and may take only the ranks that its makers meant. */
+gboolean burin_node_is_microsoft(BurinNode *node);
 gboolean burin_role_takes_items(char role);
 /* For an operator with fixed lanes; -1 for a result that mixes items. */
 int burin_node_get_result_lane(BurinNode *node, guint index);
@@ -41,11 +43,13 @@ BurinFollowFunc burin_follow_shape;
 /* burin-follow-layers.c */
 BurinFollowFunc burin_follow_unary, burin_follow_broadcast, burin_follow_fixed_lanes,
     burin_follow_rows, burin_follow_matmul, burin_follow_gemm, burin_follow_einsum,
-    burin_follow_shared_scale, burin_follow_selection;
+    burin_follow_shared_scale, burin_follow_selection, burin_follow_reverse_sequence,
+    burin_follow_fourier;
 /* burin-follow-axes.c */
 BurinFollowFunc burin_follow_along_axis, burin_follow_softmax, burin_follow_from_axis,
     burin_follow_elements, burin_follow_scan_sum, burin_follow_reduce, burin_follow_arg_reduce,
-    burin_follow_quantize, burin_follow_one_hot, burin_follow_matrices;
+    burin_follow_quantize, burin_follow_one_hot, burin_follow_matrices, burin_follow_compress,
+    burin_follow_standardize;
 /* burin-follow-reshape.c */
 BurinFollowFunc burin_follow_reshape;
 /* burin-follow-ranks.c */
@@ -53,7 +57,7 @@ BurinFollowFunc burin_follow_flatten, burin_follow_squeeze, burin_follow_unsquee
     burin_follow_transpose;
 /* burin-follow-extents.c */
 BurinFollowFunc burin_follow_expand, burin_follow_tile, burin_follow_slice, burin_follow_pad,
-    burin_follow_resize;
+    burin_follow_resize, burin_follow_affine_grid;
 /* burin-follow-indices.c */
 BurinFollowFunc burin_follow_gather, burin_follow_gather_nd, burin_follow_scatter_nd,
     burin_follow_roi_align;

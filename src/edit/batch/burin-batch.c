@@ -143,7 +143,7 @@ follow_model(BurinBatch *self, const char *name)
 static BurinType *
 dup_restated(BurinBatch *self, BurinType *stored, BurinItems items, BurinDim named)
 {
-  if (stored->item) {
+  if (stored->kind == BURIN_KIND_SEQUENCE && stored->item) {
     g_autoptr(BurinType) item = dup_restated(self, stored->item, items, named);
     return burin_type_new(stored->kind, stored->dtype, item, -1, NULL);
   }

@@ -199,3 +199,28 @@ burin_follow_matrices(BurinBatch *self, BurinNode *node)
       burin_batch_stack_operands(self, node, BURIN_FIT_EQUAL))
     burin_batch_finish(self, node, burin_items_stacked());
 }
+
+void
+burin_follow_compress(BurinBatch *self, BurinNode *node)
+{
+  if (burin_node_find_attribute(node, "axis"))
+    burin_follow_along_axis(self, node);
+  else
+    burin_batch_refuse(self, _("it mixes the items"));
+}
+
+void
+burin_follow_standardize(BurinBatch *self, BurinNode *node)
+{
+  BurinItems items = burin_batch_get_operand_items(self, node, 0);
+  BurinSizes axes = burin_batch_read_operand(self, node, "axes");
+  if (axes.rank == 0)
+    axes = (BurinSizes){.rank = 3, .dims = {burin_dim(0), burin_dim(2), burin_dim(3)}};
+  if (items.kind == BURIN_ITEMS_MERGED &&
+      burin_axes_find(&axes, burin_batch_get_rank(self, node, 0), items.axis) < 0) {
+    burin_batch_finish(self, node, items);
+  } else if (burin_batch_stack_operands(self, node, BURIN_FIT_EQUAL)) {
+    burin_batch_shift_axes(self, node, &axes);
+    burin_batch_finish(self, node, burin_items_stacked());
+  }
+}

@@ -285,3 +285,20 @@ burin_follow_resize(BurinBatch *self, BurinNode *node)
   }
   burin_batch_finish(self, node, items);
 }
+
+void
+burin_follow_affine_grid(BurinBatch *self, BurinNode *node)
+{
+  BurinValue *matrices = burin_node_get_input(node, 0);
+  BurinValue *sizes = burin_node_get_input(node, 1);
+  BurinItems items = burin_batch_get_items(self, matrices);
+  BurinDim count = burin_batch_read_vector(self, sizes).dims[0];
+  if ((items.kind == BURIN_ITEMS_STACKED || items.axis > 0) && burin_batch_may_separate(self, node))
+    burin_batch_set_input(self, node, 0, burin_batch_merge(self, matrices, 0));
+  items = burin_batch_get_operand_items(self, node, 0);
+  if (!is_old_size(self, count, items))
+    burin_batch_refuse(self, _("what it does with each axis is known only when it runs"));
+  else if (!is_new_size(self, count, items) || !burin_batch_is_only_at(self, sizes, 0))
+    burin_batch_scale_entry(self, node, 1, 0);
+  burin_batch_finish(self, node, items);
+}

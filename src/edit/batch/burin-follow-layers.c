@@ -9,7 +9,7 @@ burin_follow_unary(BurinBatch *self, BurinNode *node)
   BurinItems items = burin_batch_get_operand_items(self, node, 0);
   BurinSizes shape = burin_batch_get_shape(self, burin_node_get_input(node, 0));
   burin_batch_finish(self, node, items);
-  if (!burin_node_get_signature(node) && !burin_batch_has_failed(self))
+  if (burin_node_is_microsoft(node) && !burin_batch_has_failed(self))
     burin_batch_describe(self, burin_node_get_output(node, 0), items, &shape);
 }
 
@@ -121,6 +121,38 @@ burin_follow_rows(BurinBatch *self, BurinNode *node)
   keep_or_enter_lane(self, node, get_row_lane, BURIN_FIT_EQUAL, 0);
 }
 
+static int
+get_reversal_lane(BurinBatch *self, BurinNode *node, guint slot, int axis)
+{
+  int lane = burin_node_get_int(node, "batch_axis", 1) != 0;
+  return slot == 1 || axis == lane ? lane : -1;
+}
+
+void
+burin_follow_reverse_sequence(BurinBatch *self, BurinNode *node)
+{
+  keep_or_enter_lane(self, node, get_reversal_lane, BURIN_FIT_EQUAL,
+                     get_reversal_lane(self, node, 1, 0));
+}
+
+static int
+get_fourier_lane(BurinBatch *self, BurinNode *node, guint slot, int axis)
+{
+  int rank = burin_batch_get_rank(self, node, 0);
+  BurinSizes axes = burin_batch_read_operand(self, node, "axis");
+  /* The default has changed along with its place. */
+  if (axes.rank == 0)
+    axes = (BurinSizes){.rank = 1, .dims = {burin_dim(burin_node_get_opset(node) < 20 ? 1 : -2)}};
+  gboolean is_lane = burin_dim_is_constant(axes.dims[0]) && burin_axes_find(&axes, rank, axis) < 0;
+  return is_lane && axis < rank - 1 ? axis : -1;
+}
+
+void
+burin_follow_fourier(BurinBatch *self, BurinNode *node)
+{
+  keep_or_enter_lane(self, node, get_fourier_lane, BURIN_FIT_EQUAL, 0);
+}
+
 static guint
 get_right_slot(BurinNode *node)
 {
@@ -193,7 +225,7 @@ multiply_stacked(BurinBatch *self, BurinNode *node)
 void
 burin_follow_matmul(BurinBatch *self, BurinNode *node)
 {
-  if (!burin_node_get_signature(node))
+  if (burin_node_is_microsoft(node))
     keep_or_enter_lane(self, node, get_matmul_lane, BURIN_FIT_BROADCAST, 0);
   else if (!burin_batch_keep_lane(self, node, get_matmul_lane, BURIN_FIT_BROADCAST) &&
            burin_batch_may_separate(self, node))

@@ -62,7 +62,8 @@ find_unit_axes(BurinBatch *self, BurinNode *node)
     else if (is_unit == BURIN_MAYBE)
       doubtful = axis;
   }
-  if (doubtful >= 0 && !is_rank_settled(self, burin_node_get_output(node, 0), shape.rank - axes.rank))
+  if (doubtful >= 0 &&
+      !is_rank_settled(self, burin_node_get_output(node, 0), shape.rank - axes.rank))
     burin_batch_refuse(self, _("it has no axes, and axis %d may or may not have size 1"), doubtful);
   return axes;
 }

@@ -21,7 +21,8 @@ typedef struct {
   guint64 revision; /* of the model before the edit */
   guint64 edited_revision;
   gboolean keeps_meaning;
-  guint8 *doubts; /* by id */
+  guint8 *doubts;   /* by id */
+  GPtrArray *reads; /* scratch */
   BurinInterfaceChange interface;
 } Tidy;
 
@@ -40,8 +41,9 @@ is_suspect(Tidy *tidy, BurinValue *value)
 static Doubts
 get_input_doubts(Tidy *tidy, BurinNode *node)
 {
-  g_autoptr(GPtrArray) reads = burin_node_dup_reads(node);
+  GPtrArray *reads = tidy->reads;
   Doubts doubts = 0;
+  burin_node_list_reads(node, reads);
   for (guint i = 0; i < reads->len; i++)
     doubts |=
         burin_value_get_graph(reads->pdata[i]) ? get_doubts(tidy, reads->pdata[i]) : IS_BROKEN;
@@ -288,6 +290,7 @@ static void
 clear_tidy(Tidy *tidy)
 {
   g_free(tidy->doubts);
+  g_ptr_array_unref(tidy->reads);
   burin_interface_change_clear(&tidy->interface);
 }
 
@@ -304,6 +307,7 @@ burin_model_renew_stored_types(BurinModel *model, BurinAnalysis *before, guint64
       .revision = burin_analysis_get_revision(before),
       .edited_revision = edited_revision,
       .keeps_meaning = keeps_meaning,
+      .reads = g_ptr_array_new(),
       .doubts = g_new0(guint8, burin_model_get_n_ids(model)),
   };
   burin_interface_change_init(&tidy.interface, model, before, burin_model_get_types(model));
