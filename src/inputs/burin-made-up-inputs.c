@@ -66,7 +66,8 @@ burin_choose_default_sizes(BurinType *type, GHashTable *sizes)
 static gboolean
 passes_values_on(BurinNode *node)
 {
-  return g_strv_contains((const char *[]){"Cast", "Reshape", "Unsqueeze", "Squeeze", "Identity",
+  return !*burin_node_get_domain(node) &&
+         g_strv_contains((const char *[]){"Cast", "Reshape", "Unsqueeze", "Squeeze", "Identity",
                                           "Flatten", "Transpose", "Slice", "Expand", NULL},
                          burin_node_get_op_type(node));
 }
@@ -129,7 +130,8 @@ valid_recipe(BurinValue *input, BurinType *type, GHashTable *sizes)
     return recipe;
   if (burin_name_mentions(name, "mask"))
     return (Recipe){.kind = BURIN_INPUT_CONSTANT, .first = !burin_name_mentions(name, "padding")};
-  if (type->dtype == BURIN_DTYPE_BOOL && (type->rank <= 0 || burin_dim_is(burin_type_count(type), 1)))
+  if (type->dtype == BURIN_DTYPE_BOOL &&
+      (type->rank <= 0 || burin_dim_is(burin_type_count(type), 1)))
     return (Recipe){.kind = BURIN_INPUT_CONSTANT, .first = 1};
   if (!burin_dtype_is_integer(type->dtype))
     return recipe;

@@ -60,13 +60,6 @@ describe_constant(BurinScene *scene, BurinValue *value)
   return text != NULL ? text : g_strdup(burin_value_get_name(value));
 }
 
-static const BurinSignature *
-find_signature(BurinNode *node)
-{
-  return burin_signature_lookup(burin_node_get_domain(node), burin_node_get_op_type(node),
-                                burin_node_get_opset(node));
-}
-
 void
 burin_card_add_constant(BurinScene *scene, BurinItem *item, BurinNode *node, guint slot)
 {
@@ -78,7 +71,7 @@ burin_card_add_constant(BurinScene *scene, BurinItem *item, BurinNode *node, gui
   }
 
   BurinValue *value = burin_node_get_input(node, slot);
-  const BurinSignature *signature = find_signature(node);
+  const BurinSignature *signature = burin_node_get_any_signature(node);
   const BurinParam *param = signature != NULL ? burin_signature_get_input(signature, slot) : NULL;
   gboolean named = param != NULL && param->arity <= BURIN_PARAM_OPTIONAL;
   g_autofree char *name = named ? g_strdup(param->name) : g_strdup_printf("#%u", slot);
@@ -171,7 +164,7 @@ add_attributes(BurinScene *scene, BurinItem *item, BurinNode *node)
 {
   guint n = burin_node_get_n_attributes(node);
   guint shown = 0;
-  const BurinSignature *signature = n > 0 ? find_signature(node) : NULL;
+  const BurinSignature *signature = n > 0 ? burin_node_get_any_signature(node) : NULL;
 
   for (guint i = 0; i < n; i++) {
     BurinAttribute *attribute = burin_node_get_attribute(node, i);

@@ -40,8 +40,10 @@ def describe_suite():
 def describe_operators():
     listing = subprocess.check_output([BUILD / "tests" / "ops" / "list-operators"], text=True)
     rows = [line.split("\t") for line in listing.splitlines()]
+    assert all(row[3] != "(null)" for row in rows), "An operator has no summary."
     for domain, members in itertools.groupby(rows, lambda row: row[0] or "ai.onnx"):
-        yield f"\n## Domain `{domain}`\n"
+        title = "ONNX Runtime's in the default domain" if domain == "runtime" else f"Domain `{domain}`"
+        yield f"\n## {title}\n"
         yield "| Operator | Versions | Category | Summary |\n|---|---|---|---|"
         for (name, category, summary), group in itertools.groupby(members, lambda row: row[1:4]):
             versions = ", ".join(SPELLING[state].format(since) for *_, since, state in group)

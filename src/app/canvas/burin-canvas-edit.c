@@ -27,13 +27,6 @@ object_of(BurinCanvas *self, int item)
   return burin_model_lookup(self->scene->model, burin_scene_item(self->scene, item)->id);
 }
 
-static const BurinSignature *
-signature_of(BurinNode *node)
-{
-  return burin_signature_lookup(burin_node_get_domain(node), burin_node_get_op_type(node),
-                                burin_node_get_opset(node));
-}
-
 /* Unset optional inputs have ports, and so has one more of a variadic or unknown list. */
 static int
 count_ports(BurinCanvas *self, int index, gboolean inputs)
@@ -46,7 +39,7 @@ count_ports(BurinCanvas *self, int index, gboolean inputs)
     return inputs == (kind == BURIN_ITEM_OUTPUT);
 
   BurinNode *node = object_of(self, index);
-  const BurinSignature *signature = signature_of(node);
+  const BurinSignature *signature = burin_node_get_any_signature(node);
   int n = inputs ? burin_node_get_n_inputs(node) : burin_node_get_n_outputs(node);
 
   if (inputs && (signature == NULL || signature->max_inputs == G_MAXINT))
@@ -87,7 +80,7 @@ value_at(BurinCanvas *self, BurinCanvasPort port)
 static gboolean
 type_fits(BurinCanvas *self, BurinNode *node, guint slot, const BurinType *type)
 {
-  const BurinSignature *signature = signature_of(node);
+  const BurinSignature *signature = burin_node_get_any_signature(node);
   const BurinParam *param = signature != NULL ? burin_signature_get_input(signature, slot) : NULL;
 
   if (param == NULL || type == NULL)
@@ -377,7 +370,8 @@ append_label(BurinCanvas *self, GtkSnapshot *snapshot, graphene_point_t centre, 
 static const BurinParam *
 find_param(gpointer object, BurinCanvasPort port)
 {
-  const BurinSignature *signature = BURIN_IS_NODE(object) ? signature_of(object) : NULL;
+  const BurinSignature *signature =
+      BURIN_IS_NODE(object) ? burin_node_get_any_signature(object) : NULL;
 
   if (signature == NULL)
     return NULL;

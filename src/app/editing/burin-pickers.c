@@ -83,9 +83,16 @@ add_domain(BurinPicker *picker, BurinGraph *graph, const char *domain)
       domain, opset > 0 ? opset : burin_domain_get_newest_opset(domain));
 
   for (guint i = 0; i < signatures->len; i++) {
-    const char *name = ((const BurinSignature *)signatures->pdata[i])->name;
+    const BurinSignature *signature = signatures->pdata[i];
+    const char *name = signature->name;
+    const char *summary = burin_operator_get_summary(domain, name);
+    /* Some of ONNX Runtime's names are also the standard's. */
+    g_autofree char *note =
+        signature->is_runtime
+            ? g_strdup_printf("%s · %s", *domain ? domain : "ONNX Runtime", summary)
+            : g_strdup(summary);
 
-    add_operator(picker, domain, name, burin_operator_get_summary(domain, name),
+    add_operator(picker, domain, name, note,
                  burin_category_get_label(burin_operator_get_category(domain, name)));
   }
 }
@@ -99,6 +106,7 @@ burin_pick_operator(BurinDocument *document, GtkWidget *parent, BurinGraph *grap
 
   add_domain(picker, graph, "");
   add_domain(picker, graph, "ai.onnx.ml");
+  add_domain(picker, graph, "com.microsoft");
   BURIN_FOR_EACH (BurinFunction, function,
                   burin_model_get_functions(burin_object_get_model(graph))) {
     const char *domain = burin_object_get_text(function, BURIN_TEXT_DOMAIN);

@@ -137,7 +137,7 @@ burin_inspect_attributes(BurinForm *form, BurinNode *node, const BurinSignature 
 
   if (signature != NULL && signature->n_attributes == 0 && n == 0)
     return;
-  if (signature == NULL)
+  if (signature == NULL || signature->is_runtime)
     button = burin_form_plus_button_new(
         form, "add-attribute", _("Add Attribute…"),
         burin_command_new(BURIN_VERB_SET_ATTR, BURIN_ARG_OBJECT(node), BURIN_ARG_BLANK,

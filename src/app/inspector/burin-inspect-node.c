@@ -36,15 +36,27 @@ append_constraints(GString *text, const BurinParam *params, int count, GHashTabl
 }
 
 static void
+add_documentation_link(BurinForm *form, const BurinSignature *signature)
+{
+  g_autofree char *url = burin_signature_dup_docs_url(signature);
+
+  if (url == NULL)
+    return;
+
+  g_autofree char *title = g_strdup_printf(_("Documentation of version %d"), signature->since);
+  g_autofree char *markup = g_markup_printf_escaped("<a href=\"%s\">%s</a>", url, title);
+  GtkWidget *link = burin_label_new("", "caption");
+
+  gtk_label_set_markup(GTK_LABEL(link), markup);
+  burin_form_add(form, NULL, link, NULL);
+}
+
+static void
 add_signature(BurinForm *form, const BurinSignature *signature)
 {
   g_autoptr(GString) text = g_string_new("(");
   g_autoptr(GString) types = g_string_new(NULL);
   g_autoptr(GHashTable) done = g_hash_table_new(g_str_hash, g_str_equal);
-  g_autofree char *url = burin_signature_dup_docs_url(signature);
-  g_autofree char *title = g_strdup_printf(_("Documentation of version %d"), signature->since);
-  g_autofree char *markup = g_markup_printf_escaped("<a href=\"%s\">%s</a>", url, title);
-  GtkWidget *link = burin_label_new("", NULL);
 
   append_params(text, signature->inputs, signature->n_inputs);
   append_params(g_string_append(text, ") → "), signature->outputs, signature->n_outputs);
@@ -55,9 +67,7 @@ add_signature(BurinForm *form, const BurinSignature *signature)
 
   gtk_widget_set_tooltip_text(label, types->str);
   burin_form_add(form, NULL, label, NULL);
-  gtk_label_set_markup(GTK_LABEL(link), markup);
-  gtk_widget_add_css_class(link, "caption");
-  burin_form_add(form, NULL, link, NULL);
+  add_documentation_link(form, signature);
 }
 
 static char *
@@ -255,8 +265,7 @@ add_operator(BurinForm *form, BurinNode *node, const BurinSignature *signature)
 void
 burin_inspect_node(BurinForm *form, BurinNode *node)
 {
-  const BurinSignature *signature = burin_signature_lookup(
-      burin_node_get_domain(node), burin_node_get_op_type(node), burin_node_get_opset(node));
+  const BurinSignature *signature = burin_node_get_any_signature(node);
   BurinCost cost = {0};
 
   add_operator(form, node, signature);

@@ -172,8 +172,9 @@ burin_inspect_value(BurinForm *form, BurinValue *value)
       stored ? NULL : burin_fact_content_to_string(fact, BURIN_MAX_TYPED_ELEMENTS);
   gboolean declared = burin_value_get_input(value) != NULL || burin_value_get_output(value) != NULL;
   gboolean opaque = producer != NULL && burin_node_get_callee(producer) == NULL &&
-                    burin_signature_lookup(burin_node_get_domain(producer),
-                                           burin_node_get_op_type(producer), G_MAXINT) == NULL;
+                    !burin_operator_is_supported(burin_node_get_domain(producer),
+                                                 burin_node_get_op_type(producer),
+                                                 burin_node_get_opset(producer));
 
   burin_form_add_title(form, get_role(value), NULL);
   burin_inspect_problems(form, value);

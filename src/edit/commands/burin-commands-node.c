@@ -44,9 +44,9 @@ static void
 add_missing_outputs(BurinNode *node, const char *name)
 {
   BurinFunction *callee = burin_node_get_callee(node);
-  const BurinSignature *signature =
-      burin_signature_lookup(burin_node_get_domain(node), burin_node_get_op_type(node),
-                             burin_node_get_opset(node) ? burin_node_get_opset(node) : G_MAXINT);
+  const BurinSignature *signature = burin_signature_lookup_any(
+      burin_node_get_domain(node), burin_node_get_op_type(node),
+      burin_node_get_opset(node) ? burin_node_get_opset(node) : G_MAXINT);
   guint count = callee ? burin_list_length(burin_graph_get_outputs(burin_function_get_body(callee)))
                 : signature ? (guint)signature->min_outputs
                             : 1;
@@ -110,7 +110,7 @@ set_op(BurinRequest *request)
   if (!admit_operator(request, node))
     return FALSE;
 
-  const BurinSignature *signature = burin_node_get_signature(node);
+  const BurinSignature *signature = burin_node_get_any_signature(node);
   for (guint i = burin_node_get_n_attributes(node); signature && i-- > 0;) {
     BurinAttribute *attribute = burin_node_get_attribute(node, i);
     if (!attribute)

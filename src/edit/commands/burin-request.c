@@ -223,7 +223,7 @@ burin_request_slot(BurinRequest *self, BurinNode *node, const char *word, guint 
 {
   if (*self->error)
     return FALSE;
-  const BurinSignature *signature = burin_node_get_signature(node);
+  const BurinSignature *signature = burin_node_get_any_signature(node);
   for (*slot = 0; signature && *slot < (guint)signature->n_inputs; ++*slot)
     if (g_str_equal(word, signature->inputs[*slot].name))
       return TRUE;

@@ -26,7 +26,7 @@ burin_signature_require_attribute(const BurinSignature *signature, const char *n
 const BurinSignature *
 burin_signature_require(const char *domain, const char *op_type, int opset, GError **error)
 {
-  const BurinSignature *signature = burin_signature_lookup(domain, op_type, opset);
+  const BurinSignature *signature = burin_signature_lookup_for_new_node(domain, op_type, opset);
   if (signature && !signature->deprecated)
     return signature;
   if (signature) {
@@ -241,7 +241,7 @@ new_first_value(BurinNode *node, const BurinSignature *signature, const BurinAtt
 void
 burin_node_fill_required_attributes(BurinNode *node)
 {
-  const BurinSignature *signature = burin_node_get_signature(node);
+  const BurinSignature *signature = burin_node_get_any_signature(node);
   for (int i = 0; signature && i < signature->n_attributes; i++) {
     const BurinAttributeSpec *spec = &signature->attributes[i];
     /* A Constant needs one of several, so none is marked as required. */
@@ -283,8 +283,11 @@ BurinAttribute *
 burin_attribute_parse(BurinNode *node, const char *name, const char *text, BurinAttributeKind kind,
                       GError **error)
 {
-  const BurinSignature *signature = burin_node_get_signature(node);
+  const BurinSignature *signature = burin_node_get_any_signature(node);
   BurinAttribute *present = burin_node_find_attribute(node, name);
+  /* A newer ONNX Runtime may have the attribute. */
+  if (signature && signature->is_runtime && !burin_signature_find_attribute(signature, name))
+    signature = NULL;
   const BurinAttributeSpec *spec =
       signature ? burin_signature_require_attribute(signature, name, kind || present ? NULL : error)
                 : NULL;

@@ -84,8 +84,15 @@ find_operator(Call *call)
   if (builder->types)
     burin_graph_import_operator(builder->scope->graph, domain, syntax->name);
   call->opset = burin_graph_get_opset(builder->scope->graph, domain);
-  if (burin_model_find_function(builder->model, domain, syntax->name, syntax->overload) ||
-      call->opset > burin_domain_get_newest_opset(domain))
+  if (burin_model_find_function(builder->model, domain, syntax->name, syntax->overload))
+    return;
+  const BurinSignature *known =
+      burin_signature_lookup_for_new_node(domain, syntax->name, call->opset);
+  if (builder->types && known && known->is_runtime && !known->deprecated) {
+    call->signature = known;
+    return;
+  }
+  if (call->opset > burin_domain_get_newest_opset(domain))
     return;
   call->signature = burin_signature_lookup(domain, syntax->name, call->opset);
   if (!builder->types || burin_signature_require(domain, syntax->name, call->opset, &error))
@@ -166,7 +173,8 @@ find_spec(Call *call, const BurinKeywordSyntax *keyword, BurinAttributeSpec *mad
       (g_str_equal(call->syntax->name, "Split") && g_str_equal(keyword->name, "num_outputs")))
     return made;
   const BurinAttributeSpec *spec = burin_signature_require_attribute(
-      call->signature, keyword->name, call->builder->types ? &error : NULL);
+      call->signature, keyword->name,
+      call->builder->types && !call->signature->is_runtime ? &error : NULL);
   if (error)
     burin_scanner_fail_from(call->builder->scanner, keyword->at, error);
   return spec ? spec : made;

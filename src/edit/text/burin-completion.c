@@ -92,9 +92,13 @@ add_operators(const CandidateSearch *search, const char *domain)
   g_autoptr(GPtrArray) signatures =
       burin_signatures_dup_for_opset(domain, get_opset(search->graph, domain));
   for (guint i = 0; i < signatures->len; i++) {
-    const char *name = ((const BurinSignature *)signatures->pdata[i])->name;
-    if (matches(search, name))
-      take_candidate(search, g_strconcat(name, "(", NULL),
+    const BurinSignature *signature = signatures->pdata[i];
+    const char *name = signature->name;
+    /* A bare name never means an operator of ONNX Runtime's domains. */
+    g_autofree char *spelled =
+        signature->is_runtime && *domain ? g_strconcat(domain, ".", name, NULL) : g_strdup(name);
+    if (matches(search, name) || (strchr(search->word, '.') && matches(search, spelled)))
+      take_candidate(search, g_strconcat(spelled, "(", NULL),
                      g_strdup(burin_operator_get_summary(domain, name)));
   }
 }
@@ -170,10 +174,14 @@ burin_completion_new(BurinGraph *graph, BurinAnalysis *types, const char *text)
   BurinModel *model = burin_object_get_model(graph);
   g_autofree char *callee = NULL;
   const char *word = scan(text, &callee);
-  const char *domain = callee ? burin_model_guess_domain(model, callee) : NULL;
+  char *dot = callee ? strrchr(callee, '.') : NULL;
+  const char *name = dot ? dot + 1 : callee;
+  const char *domain = callee && !dot ? burin_model_guess_domain(model, callee) : callee;
+  if (dot)
+    *dot = '\0';
   const BurinSignature *signature =
-      domain ? burin_signature_lookup(domain, callee, get_opset(graph, domain)) : NULL;
-  BurinFunction *function = domain ? burin_model_find_function(model, domain, callee, NULL) : NULL;
+      domain ? burin_signature_lookup_for_new_node(domain, name, get_opset(graph, domain)) : NULL;
+  BurinFunction *function = domain ? burin_model_find_function(model, domain, name, NULL) : NULL;
 
   BurinCompletion *self = g_new(BurinCompletion, 1);
   *self = (BurinCompletion){word - text, g_array_new(FALSE, FALSE, sizeof(BurinCandidate)),
@@ -193,6 +201,7 @@ burin_completion_new(BurinGraph *graph, BurinAnalysis *types, const char *text)
     add_functions(&search);
     add_operators(&search, "");
     add_operators(&search, "ai.onnx.ml");
+    add_operators(&search, "com.microsoft");
     if (g_ascii_isupper(*word))
       add_values(&search, types);
   }

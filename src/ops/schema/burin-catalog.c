@@ -284,6 +284,8 @@ static const CatalogEntry entries[] = {
     {"ZipMap", BURIN_CATEGORY_CLASSICAL, N_("Pairs each row of scores with class labels")},
 };
 
+#include "ops/schema/burin-runtime-catalog.inc"
+
 /* The first row that fits holds; a NULL operator fits any. */
 static const struct {
   const char *op_type;
@@ -348,9 +350,15 @@ compare_entry(const void *name, const void *entry)
 static const CatalogEntry *
 find_entry(const char *domain, const char *op_type)
 {
-  if (burin_signature_lookup(domain, op_type, G_MAXINT) == NULL)
+  const BurinSignature *signature = burin_signature_lookup_any(domain, op_type, G_MAXINT);
+  if (signature == NULL)
     return NULL;
-  return bsearch(op_type, entries, G_N_ELEMENTS(entries), sizeof *entries, compare_entry);
+  const CatalogEntry *own = signature->is_runtime
+                                ? bsearch(op_type, runtime_entries, G_N_ELEMENTS(runtime_entries),
+                                          sizeof *own, compare_entry)
+                                : NULL;
+  return own ? own
+             : bsearch(op_type, entries, G_N_ELEMENTS(entries), sizeof *entries, compare_entry);
 }
 
 BurinCategory
@@ -383,6 +391,12 @@ char *
 burin_signature_dup_docs_url(const BurinSignature *signature)
 {
   g_autoptr(GString) domain = g_string_new(signature->domain);
+  if (signature->is_runtime && !g_str_equal(signature->domain, "com.microsoft"))
+    return NULL;
+  if (signature->is_runtime)
+    return g_strconcat(
+        "https://github.com/microsoft/onnxruntime/blob/main/docs/ContribOperators.md#com.microsoft.",
+        signature->name, NULL);
   g_string_replace(domain, ".", "", 0);
   return g_strdup_printf("https://onnx.ai/onnx/operators/onnx_%s_%s.html", domain->str,
                          signature->name);
@@ -393,6 +407,9 @@ burin_signature_dup_choices(const BurinSignature *signature, const char *attribu
 {
   const BurinAttributeSpec *spec = burin_signature_find_attribute(signature, attribute);
   if (spec == NULL || spec->kind != BURIN_ATTRIBUTE_STRING)
+    return NULL;
+  /* ONNX Runtime uses the same names for other choices, and adds to them without a new version. */
+  if (signature->is_runtime && !g_str_equal(attribute, "auto_pad"))
     return NULL;
   for (guint i = 0; i < G_N_ELEMENTS(choices); i++)
     if ((choices[i].op_type == NULL || g_str_equal(choices[i].op_type, signature->name)) &&

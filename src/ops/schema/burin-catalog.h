@@ -7,7 +7,7 @@
 G_BEGIN_DECLS
 
 typedef enum {
-  BURIN_CATEGORY_CUSTOM, /* Not a standard operator. */
+  BURIN_CATEGORY_CUSTOM, /* Neither the standard's nor ONNX Runtime's. */
   BURIN_CATEGORY_LAYER,
   BURIN_CATEGORY_ACTIVATION,
   BURIN_CATEGORY_NORMALIZATION,
@@ -31,12 +31,12 @@ typedef enum {
 
 BurinCategory burin_operator_get_category(const char *domain, const char *op_type);
 
-/* One translated line, or NULL for an operator that is not standard. */
+/* One translated line, or NULL for a custom operator. */
 const char *burin_operator_get_summary(const char *domain, const char *op_type);
 
 const char *burin_category_get_label(BurinCategory category);
 
-/* The operator's page in the ONNX documentation. */
+/* The operator's page in the documentation of ONNX or ONNX Runtime; NULL if it has none. */
 char *burin_signature_dup_docs_url(const BurinSignature *signature);
 
 /* The values that a string attribute may take, or NULL when it is free text. */

@@ -142,6 +142,14 @@ burin_signature_lookup_any(const char *domain, const char *op_type, int opset)
 }
 
 const BurinSignature *
+burin_signature_lookup_for_new_node(const char *domain, const char *op_type, int opset)
+{
+  return burin_signature_lookup(domain, op_type, G_MAXINT)
+             ? burin_signature_lookup(domain, op_type, opset)
+             : burin_signature_lookup_any(domain, op_type, opset);
+}
+
+const BurinSignature *
 burin_signatures_get_runtime(guint *count)
 {
   *count = G_N_ELEMENTS(runtime_signatures);
@@ -161,7 +169,7 @@ add_usable(GPtrArray *found, const BurinSignature *table, guint count, const cha
 {
   for (guint i = 0; i < count; i++)
     if (!table[i].deprecated &&
-        burin_signature_lookup_any(domain, table[i].name, opset) == &table[i])
+        burin_signature_lookup_for_new_node(domain, table[i].name, opset) == &table[i])
       g_ptr_array_add(found, (gpointer)&table[i]);
 }
 

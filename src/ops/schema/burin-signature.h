@@ -71,6 +71,10 @@ const BurinSignature *burin_signature_lookup(const char *domain, const char *op_
 /* The same, or else ONNX Runtime's, which also has some in the default domain. */
 const BurinSignature *burin_signature_lookup_any(const char *domain, const char *op_type,
                                                  int opset);
+/* The same without ONNX Runtime's early forms of operators that the standard has from some opset
+ * on, such as LayerNormalization: whoever writes that name means the standard's. */
+const BurinSignature *burin_signature_lookup_for_new_node(const char *domain, const char *op_type,
+                                                          int opset);
 /* The standard's table and ONNX Runtime's, each ordered by domain, name and version. */
 const BurinSignature *burin_signatures_get_all(guint *count);
 const BurinSignature *burin_signatures_get_runtime(guint *count);
