@@ -1,7 +1,6 @@
 /* Problems inside one graph: names, order, nodes, weights and stored types. */
 
 #include "analysis/burin-checker.h"
-#include "ops/burin-operator.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -12,8 +11,8 @@ typedef struct {
   BurinGraph *graph;
   GHashTable *value_names, *node_names;
   gboolean is_main;
-  gboolean is_needed;   /* otherwise one warning on its holder says it all */
-  gboolean is_dead;     /* a branch that is never taken, whose shapes need not fit */
+  gboolean is_needed; /* otherwise one warning on its holder says it all */
+  BurinReach reach;
   gboolean order_noted; /* once is enough */
 } GraphCheck;
 
@@ -42,9 +41,9 @@ check_definition(GraphCheck *scope, BurinValue *value)
     burin_checker_error(scope->checker, value, "duplicate-value", _("“%s” is defined twice"), name);
   else if (hidden && comes_before(hidden, burin_graph_get_owner(scope->graph)))
     /* ONNX lets a body's inputs and initializers hide outer names, but not its nodes. */
-    (burin_value_get_producer(value) ? burin_checker_error : burin_checker_warn)(
-        scope->checker, value, "shadowed-value",
-        _("“%s” hides a different value of that name in an outer graph"), name);
+    burin_checker_report(scope->checker, burin_value_get_producer(value) != NULL, value,
+                         "shadowed-value",
+                         _("“%s” hides a different value of that name in an outer graph"), name);
   else
     return;
   burin_checker_offer(scope->checker, _("Make the names unique"), "unique-names");
@@ -95,8 +94,9 @@ check_weight(GraphCheck *scope, gpointer holder, const char *name, BurinWeight *
 {
   g_autoptr(GError) error = NULL;
   if (!burin_weight_check(weight, &error))
-    burin_checker_error(scope->checker, holder, "tensor-data", _("“%s” cannot be read: %s"), name,
-                        error->message);
+    burin_checker_report(scope->checker,
+                         BURIN_IS_NODE(holder) || burin_value_get_n_uses(holder) > 0, holder,
+                         "tensor-data", _("“%s” cannot be read: %s"), name, error->message);
 }
 
 static void
@@ -122,57 +122,6 @@ check_attributes(GraphCheck *scope, BurinNode *node)
 }
 
 static void
-check_runtime_operator(GraphCheck *scope, BurinNode *node, const BurinSignature *signature)
-{
-  BurinAttribute *attribute;
-  for (guint i = 0; (attribute = burin_node_get_attribute(node, i)); i++) {
-    const char *name = burin_attribute_get_name(attribute);
-    if (!burin_signature_find_attribute(signature, name) && !g_str_has_prefix(name, "__"))
-      burin_checker_warn(scope->checker, node, "unknown-attribute",
-                         _("Burin does not know the attribute “%s” of %s"), name, signature->name);
-  }
-  if (!burin_operator_is_supported(signature->domain, signature->name, signature->since))
-    burin_checker_warn(scope->checker, node, "no-kernel",
-                       _("%s is an operator of ONNX Runtime that Burin cannot run"),
-                       signature->name);
-}
-
-static void
-check_operator(GraphCheck *scope, BurinNode *node)
-{
-  const char *domain = burin_node_get_domain(node);
-  const char *op_type = burin_node_get_op_type(node);
-  int opset = burin_node_get_opset(node);
-  const BurinSignature *signature = burin_node_get_any_signature(node);
-  const GError *failure = burin_analysis_get_failure(scope->checker->analysis, node);
-  int newest = burin_domain_get_newest_opset(domain);
-
-  if (!*op_type) {
-    burin_checker_error(scope->checker, node, "unknown-operator", _("it names no operator"));
-  } else if (signature && signature->deprecated) {
-    burin_checker_error(scope->checker, node, "deprecated-operator",
-                        _("%s is deprecated from opset %d on"), op_type, signature->since);
-  } else if (failure && failure->code == BURIN_ERROR_USAGE) {
-    burin_checker_error(scope->checker, node, "signature", "%s", failure->message);
-  } else if (failure && failure->code != BURIN_ERROR_UNSUPPORTED) {
-    if (!scope->is_dead)
-      burin_checker_error(scope->checker, node, "mismatch", "%s", failure->message);
-  } else if (signature && signature->is_runtime) {
-    check_runtime_operator(scope, node, signature);
-  } else if (!failure || signature || burin_node_get_callee(node) || opset == 0) {
-    return;
-  } else if (opset <= newest) {
-    burin_checker_error(scope->checker, node, "unknown-operator",
-                        _("opset %d of %s has no operator %s"), opset, *domain ? domain : "ai.onnx",
-                        op_type);
-  } else {
-    burin_checker_warn(scope->checker, node, "unknown-operator",
-                       _("the operator %s of %s, version %d, is unknown, and so is not checked"),
-                       op_type, *domain ? domain : "ai.onnx", opset);
-  }
-}
-
-static void
 check_unused(GraphCheck *scope, gpointer object, const char *code, const char *message)
 {
   if (!scope->is_needed || scope->checker->needed[burin_object_get_id(object)])
@@ -181,38 +130,31 @@ check_unused(GraphCheck *scope, gpointer object, const char *code, const char *m
   burin_checker_offer(scope->checker, _("Prune"), "prune");
 }
 
-/* What the standard forbids beyond the signature, although a kernel can make sense of it. */
-static const char *
-find_fine_print_breach(GraphCheck *scope, BurinNode *node)
+/* ONNX Runtime turns each Constant into an initializer, and so never sees its name. */
+static void
+check_node_name(GraphCheck *scope, BurinNode *node)
 {
-  int opset = burin_node_get_opset(node);
-  gint64 keeps_axes = *burin_node_get_domain(node) ? 1 : burin_node_get_int(node, "keepdims", 1);
-  if (keeps_axes != 0 && keeps_axes != 1)
-    return _("keepdims must be 0 or 1");
-  if (burin_node_is(node, "Split") && opset >= 18 &&
-      !burin_node_get_input(node, 1) == !burin_node_find_attribute(node, "num_outputs"))
-    return _("it needs either the input “split” or the attribute “num_outputs”");
-  if (burin_node_is(node, "BatchNormalization") && opset >= 14 &&
-      burin_node_get_n_outputs(node) > 1 && !burin_node_find_attribute(node, "training_mode"))
-    return _("it has one output only, unless training_mode is set");
-  for (guint slot = 1; burin_node_is(node, "Dropout") && slot <= 2; slot++) {
-    BurinType *type =
-        burin_analysis_get_value_type(scope->checker->analysis, burin_node_get_input(node, slot));
-    if (type && type->rank > 0)
-      return _("its ratio and its mode must be scalars");
-  }
-  return NULL;
+  const char *name = burin_node_get_name(node);
+  BurinNode *earlier = g_hash_table_lookup(scope->node_names, name);
+  if (!*name)
+    return;
+  if (!earlier || burin_node_is(earlier, "Constant"))
+    g_hash_table_insert(scope->node_names, (gpointer)name, node);
+  if (!earlier)
+    return;
+  if (burin_node_is(earlier, "Constant") || burin_node_is(node, "Constant"))
+    burin_checker_warn(scope->checker, node, "duplicate-node", _("another node is named “%s” too"),
+                       name);
+  else
+    burin_checker_error(scope->checker, node, "duplicate-node",
+                        _("another node is named “%s” too, which ONNX Runtime refuses"), name);
+  burin_checker_offer(scope->checker, _("Make the names unique"), "unique-names");
 }
 
 static void
 check_node(GraphCheck *scope, BurinNode *node)
 {
-  const char *name = burin_node_get_name(node);
-  if (*name && !g_hash_table_add(scope->node_names, (gpointer)name)) {
-    burin_checker_error(scope->checker, node, "duplicate-node",
-                        _("another node is named “%s” too, which ONNX Runtime refuses"), name);
-    burin_checker_offer(scope->checker, _("Make the names unique"), "unique-names");
-  }
+  check_node_name(scope, node);
   if (burin_node_get_n_inputs(node) + burin_node_get_n_outputs(node) == 0)
     burin_checker_error(scope->checker, node, "signature", _("it has no input and no output"));
   for (guint i = 0; i < burin_node_get_n_inputs(node); i++)
@@ -222,10 +164,7 @@ check_node(GraphCheck *scope, BurinNode *node)
     if (burin_node_get_output(node, i))
       check_definition(scope, burin_node_get_output(node, i));
   check_attributes(scope, node);
-  check_operator(scope, node);
-  const char *breach = find_fine_print_breach(scope, node);
-  if (breach && !burin_analysis_get_failure(scope->checker->analysis, node))
-    burin_checker_error(scope->checker, node, "signature", "%s", breach);
+  burin_check_operator(scope->checker, node, scope->reach);
   if (!scope->checker->needed[burin_object_get_id(node)])
     check_unused(scope, node, "unused-node", _("no output needs this node"));
 }
@@ -246,8 +185,10 @@ check_interface(GraphCheck *scope, BurinDeclaration *declaration, gboolean is_ou
   BurinValue *value = burin_declaration_get_value(declaration);
   BurinType *stored = burin_declaration_get_stored_type(declaration);
   if (scope->is_main && !is_complete(stored)) {
-    burin_checker_error(scope->checker, value, "missing-type",
-                        _("the model's inputs and outputs need an element type and a rank"));
+    /* A runtime can do without all but the element type of an input. */
+    gboolean lacks_elements = !stored || (burin_type_is_tensor(stored) && !stored->dtype);
+    burin_checker_report(scope->checker, !is_output && lacks_elements, value, "missing-type",
+                         _("the model's inputs and outputs need an element type and a rank"));
     if (is_output && is_complete(burin_analysis_get_value_type(scope->checker->analysis, value)))
       burin_checker_offer(scope->checker, _("Store the inferred types"), "store-types --outputs");
   }
@@ -256,6 +197,29 @@ check_interface(GraphCheck *scope, BurinDeclaration *declaration, gboolean is_ou
       burin_checker_warn(scope->checker, value, "negative-size",
                          _("the size of axis %d is stored as %d, and counts as unknown"), i,
                          (int)MAX(stored->dims[i].value, G_MININT));
+}
+
+static gboolean
+differ_in_elements(const BurinType *a, const BurinType *b)
+{
+  for (; a && b; a = a->item, b = b->item)
+    if (a->kind != b->kind || (a->dtype && b->dtype && a->dtype != b->dtype))
+      return TRUE;
+  return FALSE;
+}
+
+/* ONNX Runtime passes over a stale shape, and over all that is stored about a weight, unless that
+ * is the default of an input. */
+static gboolean
+is_refused(GraphCheck *scope, BurinDeclaration *declaration, BurinType *actual)
+{
+  BurinValue *value = burin_declaration_get_value(declaration);
+  BurinType *stored = burin_declaration_get_stored_type(declaration);
+  if (burin_value_get_weight(value))
+    return declaration == burin_value_get_input(value);
+  return differ_in_elements(stored, actual) &&
+         differ_in_elements(
+             stored, burin_analysis_get_value_type(burin_checker_get_proof(scope->checker), value));
 }
 
 static void
@@ -267,7 +231,7 @@ check_stored_type(GraphCheck *scope, BurinDeclaration *declaration)
   BurinType *stored = burin_declaration_get_stored_type(declaration);
   BurinType *actual = weight ? burin_weight_get_tensor_type(weight)
                              : burin_analysis_get_value_type(analysis, value);
-  if (!stored || !actual || scope->is_dead || burin_type_equal(stored, actual))
+  if (!stored || !actual || scope->reach == BURIN_REACH_NEVER || burin_type_equal(stored, actual))
     return;
 
   g_autoptr(BurinType) meant = burin_type_interpret(stored, analysis->sizes);
@@ -276,25 +240,50 @@ check_stored_type(GraphCheck *scope, BurinDeclaration *declaration)
     return;
   g_autofree char *stored_text = burin_type_to_string(stored);
   g_autofree char *actual_text = burin_type_to_string(actual);
-  burin_checker_error(scope->checker, value, "stored-type", _("it is stored as %s, but it is %s"),
-                      stored_text, actual_text);
+  burin_checker_report(scope->checker, is_refused(scope, declaration, actual), value, "stored-type",
+                       _("it is stored as %s, but it is %s"), stored_text, actual_text);
   burin_checker_offer(scope->checker, _("Drop the stale types"), "drop-types");
 }
 
-static gboolean
-is_dead_branch(BurinChecker *checker, BurinGraph *graph)
+/* The value of an input that is one known integer or truth value, and else @fallback. */
+static gint64
+get_scalar_input(BurinChecker *checker, BurinNode *node, guint slot, gint64 fallback)
 {
+  g_autoptr(BurinTensor) tensor = burin_fact_dup_tensor(
+      burin_analysis_get_fact(checker->analysis, burin_node_get_input(node, slot)), 1);
+  gboolean is_known = tensor && tensor->count == 1 &&
+                      (tensor->dtype == BURIN_DTYPE_BOOL || tensor->dtype == BURIN_DTYPE_INT64);
+  return is_known ? burin_tensor_get_int(tensor, 0) : fallback;
+}
+
+static BurinReach
+find_reach_from_owner(BurinChecker *checker, BurinGraph *graph, BurinNode *owner)
+{
+  if (burin_node_is(owner, "If")) {
+    gint64 condition = get_scalar_input(checker, owner, 0, -1);
+    gboolean is_then = g_str_equal(burin_graph_get_attribute_name(graph), "then_branch");
+    if (condition < 0)
+      return BURIN_REACH_MAYBE;
+    return is_then == (condition != 0) ? BURIN_REACH_ALWAYS : BURIN_REACH_NEVER;
+  }
+  for (guint slot = 0; burin_node_is(owner, "Loop") && slot < 2; slot++)
+    if (burin_node_get_input(owner, slot) && get_scalar_input(checker, owner, slot, 0) <= 0)
+      return BURIN_REACH_MAYBE;
+  return burin_node_is(owner, "Loop") || burin_node_is(owner, "Scan") ? BURIN_REACH_ALWAYS
+                                                                      : BURIN_REACH_MAYBE;
+}
+
+/* A fault in a function's body is also one of each call, which is judged where it stands. */
+static BurinReach
+find_reach(BurinChecker *checker, BurinGraph *graph)
+{
+  BurinReach reach = burin_graph_get_function(graph) ? BURIN_REACH_MAYBE : BURIN_REACH_ALWAYS;
   for (BurinNode *owner; (owner = burin_graph_get_owner(graph));
        graph = burin_node_get_graph(owner)) {
-    g_autoptr(BurinTensor) condition = burin_fact_dup_tensor(
-        burin_analysis_get_fact(checker->analysis, burin_node_get_input(owner, 0)), 1);
-    if (burin_node_is(owner, "If") && condition && condition->count == 1 &&
-        condition->dtype == BURIN_DTYPE_BOOL &&
-        g_str_equal(burin_graph_get_attribute_name(graph),
-                    burin_tensor_get_int(condition, 0) ? "else_branch" : "then_branch"))
-      return TRUE;
+    BurinReach step = find_reach_from_owner(checker, graph, owner);
+    reach = MIN(reach, step);
   }
-  return FALSE;
+  return reach;
 }
 
 static void
@@ -328,11 +317,11 @@ burin_check_graph(BurinChecker *self, BurinGraph *graph)
       .node_names = node_names,
       .is_main = !holder,
       .is_needed = !holder || self->needed[burin_object_get_id(holder)],
-      .is_dead = is_dead_branch(self, graph),
+      .reach = find_reach(self, graph),
   };
 
   if (!*burin_graph_get_name(graph) && (owner || scope.is_main)) {
-    burin_checker_error(self, graph, "missing-name", _("the graph has no name"));
+    burin_checker_warn(self, graph, "missing-name", _("the graph has no name"));
     burin_checker_offer(self, _("Name it"), "unique-names");
   }
   check_sources(&scope);

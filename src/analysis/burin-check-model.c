@@ -34,9 +34,9 @@ check_ir_version(BurinChecker *self)
   if (!reason)
     return;
   g_autofree char *fix = g_strdup_printf("set-model ir-version %d", need.version);
-  (need.enforced ? burin_checker_error : burin_checker_warn)(
-      self, self->model, "ir-version", _("the IR version is %d, but %s needs %d"),
-      (int)MAX(version, G_MININT), reason, need.version);
+  burin_checker_report(self, version < 1, self->model, "ir-version",
+                       _("the IR version is %d, but %s needs %d"), (int)MAX(version, G_MININT),
+                       reason, need.version);
   burin_checker_offer(self, _("Raise the IR version"), fix);
 }
 
@@ -72,9 +72,9 @@ check_function_opset(BurinChecker *self, BurinNode *node)
   if (outer && own != outer &&
       burin_signature_lookup(domain, op_type, own) !=
           burin_signature_lookup(domain, op_type, outer))
-    burin_checker_error(self, node, "conflicting-imports",
-                        _("%s differs between the function's opset %d and the model's %d"), op_type,
-                        own, outer);
+    burin_checker_warn(self, node, "conflicting-imports",
+                       _("%s differs between the function's opset %d and the model's %d"), op_type,
+                       own, outer);
 }
 
 /* Each missing import is reported once, at the first node that needs it. */
@@ -94,10 +94,13 @@ check_domains(BurinChecker *self, BurinGraph *outermost, const BurinEntries *ops
           (!*domain && burin_model_get_ir_version(self->model) < 3))
         continue;
       int version = burin_node_get_opset(node);
-      burin_checker_error(self, node, "missing-import",
-                          in_function ? _("the function imports no version of %s")
-                                      : _("the model imports no version of %s"),
-                          domain_name(domain));
+      /* ONNX Runtime imports its own domains by itself. */
+      const BurinSignature *signature = burin_node_get_any_signature(node);
+      burin_checker_report(self, in_function || !signature || !signature->is_runtime, node,
+                           "missing-import",
+                           in_function ? _("the function imports no version of %s")
+                                       : _("the model imports no version of %s"),
+                           domain_name(domain));
       offer_import(self, _("Add the import"), domain,
                    version ? version : MAX(burin_domain_get_newest_opset(domain), 1));
     }
@@ -110,7 +113,8 @@ check_keys(BurinChecker *self, gpointer holder, const BurinEntries *entries, con
   g_autoptr(GHashTable) keys = g_hash_table_new(g_str_hash, g_str_equal);
   for (guint i = 0; i < burin_entries_length(entries); i++)
     if (!g_hash_table_add(keys, (gpointer)entries->at[i].key))
-      burin_checker_error(self, holder, "duplicate-key", format, entries->at[i].key);
+      burin_checker_report(self, holder != self->model, holder, "duplicate-key", format,
+                           entries->at[i].key);
 }
 
 static void

@@ -104,6 +104,25 @@ burin_checker_warn(BurinChecker *self, gpointer object, const char *code, const 
 }
 
 void
+burin_checker_report(BurinChecker *self, gboolean is_error, gpointer object, const char *code,
+                     const char *format, ...)
+{
+  va_list arguments;
+  va_start(arguments, format);
+  report(self, is_error ? BURIN_SEVERITY_ERROR : BURIN_SEVERITY_WARNING, object, code,
+         g_strdup_vprintf(format, arguments));
+  va_end(arguments);
+}
+
+BurinAnalysis *
+burin_checker_get_proof(BurinChecker *self)
+{
+  if (!self->proof)
+    self->proof = burin_analysis_new_proven(self->model, NULL, NULL, NULL);
+  return self->proof;
+}
+
+void
 burin_checker_offer(BurinChecker *self, const char *label, const char *script)
 {
   BurinProblem *problem = &g_array_index(self->found, BurinProblem, self->found->len - 1);
@@ -130,6 +149,7 @@ burin_analysis_check(BurinAnalysis *self, BurinModel *model)
   burin_check_model(&checker);
   for (guint i = 0; i < graphs->len; i++)
     burin_check_graph(&checker, graphs->pdata[i]);
+  burin_analysis_unref(checker.proof);
   keep(self, found, BURIN_SEVERITY_ERROR);
   self->n_errors = self->problems->len;
   keep(self, found, BURIN_SEVERITY_WARNING);

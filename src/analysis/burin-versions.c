@@ -22,14 +22,11 @@ typedef struct {
   BurinVersionNeed need;
 } VersionSearch;
 
-G_GNUC_PRINTF(4, 5)
+G_GNUC_PRINTF(3, 4)
 static void
-require(VersionSearch *search, int version, gboolean enforced, const char *format, ...)
+require(VersionSearch *search, int version, const char *format, ...)
 {
-  if (version <= search->present)
-    return;
-  search->need.enforced |= enforced;
-  if (version <= search->need.version)
+  if (version <= search->present || version <= search->need.version)
     return;
   va_list arguments;
   va_start(arguments, format);
@@ -43,10 +40,10 @@ static void
 require_type(VersionSearch *search, const BurinType *type)
 {
   for (; type; type = type->item) {
-    require(search, burin_dtype_ir_version(type->dtype), type->dtype > BURIN_DTYPE_BFLOAT16,
-            _("the element type %s"), burin_dtype_name(type->dtype));
+    require(search, burin_dtype_ir_version(type->dtype), _("the element type %s"),
+            burin_dtype_name(type->dtype));
     if (type->kind == BURIN_KIND_OPTIONAL || type->kind == BURIN_KIND_SPARSE_TENSOR)
-      require(search, 8, FALSE, _("an optional or sparse type"));
+      require(search, 8, _("an optional or sparse type"));
   }
 }
 
@@ -59,9 +56,9 @@ require_graph(VersionSearch *search, BurinGraph *graph)
       continue;
     require_type(search, burin_weight_get_tensor_type(weight));
     if (burin_weight_is_sparse(weight))
-      require(search, 6, FALSE, _("a sparse initializer"));
+      require(search, 6, _("a sparse initializer"));
     else if (!burin_value_get_input(value))
-      require(search, 4, TRUE, _("an initializer that is not an input"));
+      require(search, 4, _("an initializer that is not an input"));
   }
   BURIN_FOR_EACH (BurinDeclaration, input, burin_graph_get_inputs(graph))
     require_type(search, burin_declaration_get_stored_type(input));
@@ -75,18 +72,18 @@ burin_model_find_version_need(BurinModel *model)
   VersionSearch search = {burin_model_get_ir_version(model)};
   const BurinEntries *opsets = burin_model_get_opsets(model);
   if (search.present < 1)
-    require(&search, 3, TRUE, _("any model"));
+    require(&search, 3, _("any model"));
   for (guint i = 0; i < burin_entries_length(opsets); i++) {
-    require(&search, 3, TRUE, _("an opset import"));
-    require(&search, burin_opset_get_ir_version(opsets->at[i].key, opsets->at[i].number), FALSE,
+    require(&search, 3, _("an opset import"));
+    require(&search, burin_opset_get_ir_version(opsets->at[i].key, opsets->at[i].number),
             _("opset %d"), (int)opsets->at[i].number);
   }
   BURIN_FOR_EACH (BurinFunction, function, burin_model_get_functions(model)) {
-    require(&search, 8, FALSE, _("a function"));
+    require(&search, 8, _("a function"));
     if (burin_function_get_n_defaults(function) > 0)
-      require(&search, 9, FALSE, _("a function's default attribute"));
+      require(&search, 9, _("a function's default attribute"));
     if (*burin_object_get_text(function, BURIN_TEXT_OVERLOAD))
-      require(&search, 10, FALSE, _("a function overload"));
+      require(&search, 10, _("a function overload"));
   }
   g_autoptr(GPtrArray) graphs = burin_model_dup_graphs(model);
   for (guint i = 0; i < graphs->len; i++)

@@ -13,8 +13,7 @@ int burin_opset_get_ir_version(const char *domain, gint64 version);
 
 typedef struct {
   int version;
-  char *reason;      /* "the element type int4", or NULL; the caller frees it */
-  gboolean enforced; /* other tools refuse the model for this or a lesser need */
+  char *reason; /* "the element type int4", or NULL; the caller frees it */
 } BurinVersionNeed;
 
 /* The greatest need that the IR version does not meet, or version 0. */

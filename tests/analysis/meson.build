@@ -1,6 +1,6 @@
 
 test('analysis-check', oracle_python,
-  args: [pytest, files('test_check.py')],
+  args: [pytest, files('test_check.py', 'test_severity.py')],
   depends: [burin_cli, edit_server],
   kwargs: oracle_test,
 )

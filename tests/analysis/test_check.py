@@ -83,7 +83,8 @@ def test_it_finds_what_the_checker_finds(editor):
             if is_valid(model):
                 continue
             invalid += 1
-            if not editor.errors(model):
+            answer = editor.ask(model, None, "")
+            if not answer["errors"] and "ir-version" not in answer["codes"]:
                 with pytest.raises(Exception) as complaint:
                     onnx.checker.check_model(model, full_check=True)
                 missed.append(f"{case.name}, {name}: {str(complaint.value)[:240]}")

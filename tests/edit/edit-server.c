@@ -23,9 +23,28 @@ serve(JsonArray *request, JsonBuilder *json, GError **error)
     return;
   }
   g_autoptr(BurinAnalysis) analysis = burin_analysis_new(model, NULL, NULL, NULL);
+  /* The tests hold edits to the standard, which is stricter than a runtime. */
+  static const char *const breaches[] = {"conflicting-imports",
+                                         "duplicate-key",
+                                         "duplicate-node",
+                                         "mismatch",
+                                         "missing-import",
+                                         "missing-name",
+                                         "missing-type",
+                                         "signature",
+                                         "stored-type",
+                                         "tensor-data",
+                                         NULL};
   burin_json_begin_array(json, "errors");
-  for (guint i = 0; i < burin_analysis_get_n_errors(analysis); i++)
-    burin_json_add_text(json, NULL, burin_analysis_get_problem(analysis, i)->message);
+  for (guint i = 0; i < burin_analysis_get_n_problems(analysis); i++) {
+    const BurinProblem *problem = burin_analysis_get_problem(analysis, i);
+    if (problem->severity == BURIN_SEVERITY_ERROR || g_strv_contains(breaches, problem->code))
+      burin_json_add_text(json, NULL, problem->message);
+  }
+  json_builder_end_array(json);
+  burin_json_begin_array(json, "codes");
+  for (guint i = 0; i < burin_analysis_get_n_problems(analysis); i++)
+    burin_json_add_text(json, NULL, burin_analysis_get_problem(analysis, i)->code);
   json_builder_end_array(json);
 }
 

@@ -42,7 +42,9 @@ def describe_operators():
     rows = [line.split("\t") for line in listing.splitlines()]
     assert all(row[3] != "(null)" for row in rows), "An operator has no summary."
     for domain, members in itertools.groupby(rows, lambda row: row[0] or "ai.onnx"):
-        title = "ONNX Runtime's in the default domain" if domain == "runtime" else f"Domain `{domain}`"
+        title = (
+            "ONNX Runtime's in the default domain" if domain == "runtime" else f"Domain `{domain}`"
+        )
         yield f"\n## {title}\n"
         yield "| Operator | Versions | Category | Summary |\n|---|---|---|---|"
         for (name, category, summary), group in itertools.groupby(members, lambda row: row[1:4]):
