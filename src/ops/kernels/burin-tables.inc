@@ -40,6 +40,17 @@ STANDARD(burin_unary_operators)
 /* Decoders and encoders. */
 
 /* Fused graphs and old models. */
+RUNTIME("", burin_borrowed_default_operators)
+RUNTIME("", burin_experimental_operators)
+RUNTIME("", burin_experimental_unary_operators)
+RUNTIME("com.microsoft", burin_borrowed_operators)
+RUNTIME("com.microsoft", burin_converter_operators)
+RUNTIME("com.microsoft", burin_fused_convolution_operators)
+RUNTIME("com.microsoft", burin_fused_product_operators)
 RUNTIME("com.microsoft", burin_gelu_operators)
+RUNTIME("com.microsoft", burin_group_norm_operators)
+RUNTIME("com.microsoft", burin_microsoft_order_operators)
+RUNTIME("com.microsoft", burin_microsoft_unary_operators)
+RUNTIME("com.microsoft.nchwc", burin_blocked_layout_operators)
 
 /* Quantized graphs. */

@@ -3,7 +3,14 @@ microsoft_sources = files(
   # Decoders and encoders.
 
   # Fused graphs and old models.
+  'fused/burin-blocked-layout.c',
+  'fused/burin-borrowed.c',
+  'fused/burin-converter-extras.c',
+  'fused/burin-experimental.c',
+  'fused/burin-fused-convolution.c',
+  'fused/burin-fused-products.c',
   'fused/burin-gelu.c',
+  'fused/burin-group-norm.c',
 
   # Quantized graphs.
 )

@@ -59,7 +59,7 @@ range_rule(BurinCall *c)
   BurinDim *length = burin_set_shape(c, 0, 1, NULL);
   if (burin_dtype_is_integer(c->in[0].dtype)) {
     BurinDim start = burin_scalar_dim(c, 0);
-    BurinDim delta = burin_scalar_dim(c, 2);
+    BurinDim delta = burin_has_input(c, 2) ? burin_scalar_dim(c, 2) : burin_dim(1);
     burin_require(c, !burin_dim_is(delta, 0), _("the step is 0"));
     *length = burin_dim_max(burin_dim_ceil_div(burin_dim_sub(burin_scalar_dim(c, 1), start), delta),
                             burin_dim(0));
@@ -72,7 +72,7 @@ range_rule(BurinCall *c)
     }
     return;
   }
-  if (!c->running)
+  if (!c->running && burin_has_input(c, 2))
     *length = burin_count_float_range(c);
   double steps =
       ceil((burin_scalar_or(c, 1, 0) - burin_scalar_or(c, 0, 0)) / burin_scalar_or(c, 2, 1));

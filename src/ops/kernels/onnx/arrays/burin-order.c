@@ -216,10 +216,13 @@ top_k(BurinCall *c)
   burin_restore_axes(burin_output(c, 1), indices, axes);
 }
 
+/* The variant is the number of Unique's last output: ONNX Runtime's form has no first positions. */
+enum { WITHOUT_FIRSTS = 2, WITH_FIRSTS = 3 };
+
 static void
 unique_rule(BurinCall *c)
 {
-  for (int i = 0; i < 4; i++)
+  for (int i = 0; i <= c->variant; i++)
     burin_set_shape(c, i, 1, NULL);
   gboolean along_axis = burin_setting(c, "axis") != NULL;
   c->out[0].rank = along_axis ? -1 : 1;
@@ -227,7 +230,8 @@ unique_rule(BurinCall *c)
   int axis = along_axis ? burin_axis(c, burin_setting_int(c, "axis"), x->rank) : 0;
   if (along_axis)
     burin_set_shape(c, 0, x->rank, x->dims)[axis] = burin_dim_unknown();
-  burin_set_shape(c, 2, BURIN_DIMS(along_axis ? x->dims[axis] : burin_product(x->rank, x->dims)));
+  burin_set_shape(c, c->variant - 1,
+                  BURIN_DIMS(along_axis ? x->dims[axis] : burin_product(x->rank, x->dims)));
 }
 
 typedef struct {
@@ -280,7 +284,7 @@ unique(BurinCall *c)
   gint64 *order = sorted_indices(c, n, compare_slices, &slices);
   gint64 *first_equal = burin_new(c, gint64, n);
   gint64 *firsts = burin_new(c, gint64, n);
-  gint64 *inverse = burin_output(c, 2)->data;
+  gint64 *inverse = burin_output(c, c->variant - 1)->data;
   for (gint64 i = 0; i < n; i++)
     first_equal[order[i]] = i > 0 && compare_slices(&order[i - 1], &order[i], &slices) == 0
                                 ? first_equal[order[i - 1]]
@@ -293,8 +297,9 @@ unique(BurinCall *c)
     inverse[at] = first_equal[at] == at ? count - 1 : inverse[first_equal[at]];
   }
   burin_output_datum(c, 0, burin_gathered(c, x, axis, count, firsts));
-  memcpy(burin_output_shaped(c, 1, 1, &count)->data, firsts, count * sizeof *firsts);
-  BurinTensor *counts = burin_output_shaped(c, 3, 1, &count);
+  if (c->variant == WITH_FIRSTS)
+    memcpy(burin_output_shaped(c, 1, 1, &count)->data, firsts, count * sizeof *firsts);
+  BurinTensor *counts = burin_output_shaped(c, c->variant, 1, &count);
   burin_fill(counts, NULL);
   for (gint64 i = 0; i < n; i++)
     ((gint64 *)counts->data)[inverse[i]]++;
@@ -307,6 +312,11 @@ const BurinOperator burin_order_operators[] = {
     {"ArgMin", arg_extreme_rule, arg_extreme, 0, SMALLEST},
     {"Hardmax", hardmax_rule, hardmax, 0, LARGEST},
     {"TopK", top_k_rule, top_k},
-    {"Unique", unique_rule, unique},
+    {"Unique", unique_rule, unique, 0, WITH_FIRSTS},
+    {NULL},
+};
+
+const BurinOperator burin_microsoft_order_operators[] = {
+    {"Unique", unique_rule, unique, 0, WITHOUT_FIRSTS},
     {NULL},
 };

@@ -25,9 +25,12 @@ typedef struct {
 
 /* By the names that recurrent layers use, with the default parameters. */
 BurinActivation burin_find_activation(BurinCall *c, const char *name, BurinDType dtype);
-BurinActivation burin_gelu_activation(BurinDType dtype, gboolean by_tanh);
+/* Those, and the ones that fused operators name, such as Gelu. The loop is NULL for any other. */
+BurinActivation burin_lookup_activation(const char *name, BurinDType dtype);
 BurinActivation burin_clipping(BurinDType dtype, double low, double high);
 void burin_activate(BurinActivation activation, void *y, const void *x, gint64 count);
+/* The same on all threads. */
+void burin_activate_tensor(BurinActivation activation, BurinTensor *y, const BurinTensor *x);
 
 /* burin-matrix.c: MatMul's rule and product, for any two inputs and tensors of a working type. */
 void burin_matmul_shape(BurinCall *c, int a, int b);

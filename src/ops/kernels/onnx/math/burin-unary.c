@@ -92,8 +92,10 @@ REAL(sinh, sinh(x));
 REAL(sqrt, sqrt(x));
 REAL(tan, tan(x));
 REAL(tanh, tanh(x));
-REAL(affine, (p)*x + q);
-REAL(scaled_tanh, (p)*tanh(q *x));
+REAL(affine, (p)*x + q, .p = "alpha", .q = "beta");
+REAL(parametric_softplus, (p)*SOFTPLUS((q * x)), .p = "alpha", .q = "beta");
+REAL(scale, (p)*x, .p = "scale");
+REAL(scaled_tanh, (p)*tanh(q *x), .p = "alpha", .q = "beta");
 REAL(binarizer, x > p, .p = "threshold");
 REAL(celu, x > 0 ? x : p * expm1(x / p), .p = "alpha");
 REAL(clip, (x < p ? p : x) > q ? q : x < p ? p : x);
@@ -126,43 +128,67 @@ apply(BurinWalkFunc loop, BurinTensor *y, const BurinTensor *x, double p, double
   burin_walk_run(&walk, 2, loop, (double[]){p, q});
 }
 
-BurinActivation
-burin_find_activation(BurinCall *c, const char *name, BurinDType dtype)
+typedef struct {
+  const char *name;
+  const UnaryFormula *formula;
+  int n_parameters;
+  double p;
+  double q;
+} NamedActivation;
+
+static const NamedActivation recurrent_activations[] = {
+    {"Sigmoid", &sigmoid_formula},
+    {"Tanh", &tanh_formula},
+    {"Relu", &relu_formula},
+    {"Softsign", &softsign_formula},
+    {"Softplus", &softplus_formula},
+    {"Elu", &elu_formula, 1, 1},
+    {"LeakyRelu", &leaky_relu_formula, 1, 0.01},
+    {"ThresholdedRelu", &thresholded_relu_formula, 1, 1},
+    {"Affine", &affine_formula, 2, 1, 0},
+    {"ScaledTanh", &scaled_tanh_formula, 2, 1, 1},
+    {"HardSigmoid", &hard_sigmoid_formula, 2, 0.2, 0.5},
+    {NULL},
+};
+
+static const NamedActivation fused_activations[] = {
+    {"Celu", &celu_formula, 1, 1},
+    {"Clip", &clip_formula, 2, -INFINITY, INFINITY},
+    {"FastGelu", &gelu_tanh_formula},
+    {"Gelu", &gelu_formula},
+    {"HardSwish", &hard_swish_formula},
+    {"ParametricSoftplus", &parametric_softplus_formula, 2, 1, 1},
+    {"Selu", &selu_formula, 2, 1.67326319217681884765625, 1.05070102214813232421875},
+    {"Swish", &swish_formula, 1, 1},
+    {NULL},
+};
+
+static BurinActivation
+search_activations(const NamedActivation *known, const char *name, BurinDType dtype)
 {
-  static const struct {
-    const char *name;
-    const UnaryFormula *formula;
-    int n_parameters;
-    double p;
-    double q;
-  } known[] = {
-      {"Sigmoid", &sigmoid_formula},
-      {"Tanh", &tanh_formula},
-      {"Relu", &relu_formula},
-      {"Softsign", &softsign_formula},
-      {"Softplus", &softplus_formula},
-      {"Elu", &elu_formula, 1, 1},
-      {"LeakyRelu", &leaky_relu_formula, 1, 0.01},
-      {"ThresholdedRelu", &thresholded_relu_formula, 1, 1},
-      {"Affine", &affine_formula, 2, 1, 0},
-      {"ScaledTanh", &scaled_tanh_formula, 2, 1, 1},
-      {"HardSigmoid", &hard_sigmoid_formula, 2, 0.2, 0.5},
-  };
-  for (guint i = 0; i < G_N_ELEMENTS(known); i++)
-    if (g_ascii_strcasecmp(name, known[i].name) == 0)
+  for (; known->name; known++)
+    if (g_ascii_strcasecmp(name, known->name) == 0)
       return (BurinActivation){
-          .loop = dtype == BURIN_DTYPE_FLOAT32 ? known[i].formula->f32 : known[i].formula->f64,
-          .n_parameters = known[i].n_parameters,
-          .parameters = {known[i].p, known[i].q},
+          .loop = dtype == BURIN_DTYPE_FLOAT32 ? known->formula->f32 : known->formula->f64,
+          .n_parameters = known->n_parameters,
+          .parameters = {known->p, known->q},
       };
-  burin_refuse(c, _("“%s” is not an activation function"), name);
+  return (BurinActivation){.loop = NULL};
 }
 
 BurinActivation
-burin_gelu_activation(BurinDType dtype, gboolean by_tanh)
+burin_find_activation(BurinCall *c, const char *name, BurinDType dtype)
 {
-  const UnaryFormula *formula = by_tanh ? &gelu_tanh_formula : &gelu_formula;
-  return (BurinActivation){.loop = dtype == BURIN_DTYPE_FLOAT32 ? formula->f32 : formula->f64};
+  BurinActivation found = search_activations(recurrent_activations, name, dtype);
+  burin_require(c, found.loop, _("“%s” is not an activation function"), name);
+  return found;
+}
+
+BurinActivation
+burin_lookup_activation(const char *name, BurinDType dtype)
+{
+  BurinActivation found = search_activations(recurrent_activations, name, dtype);
+  return found.loop ? found : search_activations(fused_activations, name, dtype);
 }
 
 BurinActivation
@@ -179,6 +205,12 @@ void
 burin_activate(BurinActivation activation, void *y, const void *x, gint64 count)
 {
   activation.loop((char *[]){y, (char *)x}, NULL, count, activation.parameters);
+}
+
+void
+burin_activate_tensor(BurinActivation activation, BurinTensor *y, const BurinTensor *x)
+{
+  apply(activation.loop, y, x, activation.parameters[0], activation.parameters[1]);
 }
 
 static void
@@ -279,6 +311,15 @@ gated(BurinCall *c)
   burin_combine(BURIN_MULTIPLY, y, y, burin_converted(c, burin_tensor(c, 1), y->dtype));
 }
 
+/* For the operators whose two attributes have no defaults. */
+static void
+parametric_rule(BurinCall *c)
+{
+  burin_rule_same(c);
+  burin_require(c, burin_setting(c, "alpha"), _("attribute “%s” is missing"), "alpha");
+  burin_require(c, burin_setting(c, "beta"), _("attribute “%s” is missing"), "beta");
+}
+
 static BurinDim
 neg_size(BurinCall *c, const BurinDim *x)
 {
@@ -364,5 +405,19 @@ const BurinOperator burin_unary_operators[] = {
     {"IsInf", burin_rule_same, is_inf},
     {"Not", burin_rule_same, logical_not, .symbolic = not_size},
     {"SwiGLU", gated_rule, gated, .data = &swish_formula},
+    {NULL},
+};
+
+const BurinOperator burin_experimental_unary_operators[] = {
+    UNARY("Affine", affine),
+    UNARY("Scale", scale),
+    UNARY("ThresholdedRelu", thresholded_relu),
+    {"ParametricSoftplus", parametric_rule, unary, .data = &parametric_softplus_formula},
+    {"ScaledTanh", parametric_rule, unary, .data = &scaled_tanh_formula},
+    {NULL},
+};
+
+const BurinOperator burin_microsoft_unary_operators[] = {
+    UNARY("QuickGelu", swish),
     {NULL},
 };
