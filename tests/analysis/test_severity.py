@@ -181,7 +181,8 @@ CASES = {
     "outer value as an output": (
         "outer-output",
         model(
-            "y = If(c) <then_branch = a () => (float[2,3] x) {}, else_branch = b () => (float[2,3] x) {}>"
+            "y = If(c) <then_branch = a () => (float[2,3] x) {},"
+            " else_branch = b () => (float[2,3] x) {}>"
         ),
     ),
     "node hides an outer value": (
