@@ -288,14 +288,17 @@ class Graph:
         return self.nodes[-1].output[1], [*rest[:place], shape[axis], *rest[place:]]
 
 
-def random_model(seed):
-    """The input has the shape [1, ...]. With an odd seed, its second size has a name."""
+def random_model(seed, count=1):
+    """The input has the shape [count, ...]. With an odd seed, its second size has a name."""
     graph = Graph(seed)
     steps = [getattr(graph, name) for name in dir(graph) if name.startswith("step_")]
     steps += [graph.step_reshape, graph.step_along] * 3
-    shape = [1, *graph.pick([[4], [2, 3], [3, 1, 2], [2, 2, 2], [4, 6]])]
+    if count > 1:
+        # That would give an item another result than it has among two.
+        steps.remove(graph.step_size)
+    shape = [count, *graph.pick([[4], [2, 3], [3, 1, 2], [2, 2, 2], [4, 6]])]
     graph.values.append(("x", shape))
-    while len(graph.values) < 8:
+    while len(graph.values) < (8 if count == 1 else 4):
         n_nodes = len(graph.nodes)
         value = graph.pick(steps)(*graph.pick(graph.values[-2:]))
         if value and math.prod(value[1]) <= MAX_ELEMENTS and len(value[1]) <= MAX_RANK:
@@ -306,7 +309,7 @@ def random_model(seed):
     def declare(name, sizes):
         return helper.make_tensor_value_info(name, TensorProto.FLOAT, sizes)
 
-    inputs = [declare("x", [1, "S", *shape[2:]] if seed % 2 else shape)]
+    inputs = [declare("x", [count, "S", *shape[2:]] if seed % 2 else shape)]
     outputs = [declare(*value) for value in graph.values[-3:]]
     proto = helper.make_graph(graph.nodes, "random", inputs, outputs, graph.weights)
     opsets = [helper.make_opsetid("", graph.opset)]

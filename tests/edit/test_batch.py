@@ -62,6 +62,28 @@ def test_random_graphs_keep_their_items_apart(editor, first):
     assert len(refusals) <= 8, refusals
 
 
+def test_random_graphs_for_two_items_are_kept_or_refused(editor):
+    n_kept = 0
+    for seed in range(300):
+        print("seed", seed)
+        model, size = random_model(seed, count=2)
+        try:
+            edited = editor.valid(model, "dynamic-batch N")
+        except Refused:
+            continue
+        if batch_axis(edited.graph.input[0]) != 0:
+            continue
+        n_kept += 1
+        assert_equivalent(edited, model, S=size)
+        x = random_feed(edited, S=size)["x"]
+        for info, whole, part in zip(
+            edited.graph.output, run(edited, {"x": x}), run(edited, {"x": x[:1]}), strict=True
+        ):
+            if batch_axis(info) is not None and part.shape[batch_axis(info)] == 1:
+                assert_close(whole.take([0], batch_axis(info)), part, 1e-4, 1e-5)
+    assert n_kept >= 50
+
+
 BATCHED = [
     "y = Reshape(x, [{B}, 24])",
     "y = Reshape(x, [{B}, -1])",
@@ -211,6 +233,8 @@ def test_only_the_calls_that_need_mending_are_inlined(editor):
     [
         (1, "[bad] y = Softmax(x, axis=0)", "mixes the items"),
         (2, "[bad] y = ReduceMean(x, [0])", "mixes the items"),
+        (2, "[bad] y = Div(x, Cast(Size(x), to=1))", "number of items"),
+        (2, "[bad] y = Slice(x, [0], Shape(x, end=1), [1])", "number of items"),
         (2, "[bad] y = Gather(x, 0)", "mixes the items"),
         (2, "[bad] y = Reshape(x, [3, 2])", "mixes the items"),
         (2, "[bad] y = Add(x, [[1.0, 2, 3], [4, 5, 6]])", "not the same for each"),

@@ -123,6 +123,17 @@ def test_a_rewrite_keeps_the_sizes_that_nothing_confirms(editor):
     assert sizes(editor.edit(model, "pass simplify").graph.output[0]) == ["N", 2]
 
 
+@pytest.mark.parametrize("mask", ["total", "past + new"])
+@pytest.mark.parametrize("size", [5, "other", "'?'"])
+def test_a_sum_keeps_its_spelling(editor, mask, size):
+    model = onnx.parser.parse_model(
+        f'{HEAD}(float[past] a, float[new] b, float["{mask}"] m) => (float["past + new"] y)'
+        "{ y = Concat<axis = 0>(a, b) }"
+    )
+    there = f"set-dim b 0 {size}\nset-dim m 0 9"
+    assert_there_and_back(editor, model, there, f"set-dim b 0 new\nset-dim m 0 '{mask}'")
+
+
 def test_a_name_goes_when_its_axes_come_to_differ(editor):
     model = onnx.parser.parse_model(
         HEAD + "(float[N] a, float[N] b) => (float[n] y, float[n] z) { y = Neg(a) z = Neg(b) }"

@@ -112,6 +112,16 @@ has_fixed_results(BurinBatch *self, BurinNode *node)
   return !burin_analysis_get_failure(self->types, node);
 }
 
+static void
+switch_to_one(BurinBatch *self, BurinNode *node, guint slot)
+{
+  BurinValue *value = burin_node_get_input(node, slot);
+  if (burin_batch_get_items(self, value).kind != BURIN_ITEMS_COUNTED)
+    return;
+  burin_batch_set_input(self, node, slot, burin_batch_get_for_one(self, value));
+  self->mend = _("reads the sizes of one item");
+}
+
 void
 burin_batch_follow_sizes(BurinBatch *self, BurinNode *node)
 {
@@ -126,7 +136,7 @@ burin_batch_follow_sizes(BurinBatch *self, BurinNode *node)
     return;
   }
   for (guint i = 0; i < burin_node_get_n_inputs(node); i++)
-    burin_batch_use_for_one(self, node, i);
+    switch_to_one(self, node, i);
   burin_batch_finish(self, node, (BurinItems){.kind = BURIN_ITEMS_SHARED});
 }
 
@@ -212,14 +222,29 @@ burin_batch_get_for_one(BurinBatch *self, BurinValue *value)
   return items.for_one;
 }
 
+/* Among several old items, a node that read their number would now give something else. The one
+ * exception is how exporters spell indexing: a Gather from all items, and a Reshape after it. */
 void
 burin_batch_use_for_one(BurinBatch *self, BurinNode *node, guint slot)
 {
-  BurinValue *value = burin_node_get_input(node, slot);
-  if (burin_batch_get_items(self, value).kind != BURIN_ITEMS_COUNTED)
-    return;
-  burin_batch_set_input(self, node, slot, burin_batch_get_for_one(self, value));
-  self->mend = _("reads the sizes of one item");
+  BurinItems items = burin_batch_get_operand_items(self, node, slot);
+  gboolean reads_count =
+      items.kind == BURIN_ITEMS_COUNTED || (items.kind == BURIN_ITEMS_SHARED && items.is_for_one);
+  gboolean indexes = slot == 1 && (burin_node_is(node, "Gather") || burin_node_is(node, "Reshape"));
+  if (self->old_count > 1 && reads_count && !indexes)
+    burin_batch_refuse(self, _("it computes with the number of items"));
+  else
+    switch_to_one(self, node, slot);
+}
+
+/* For a vector whose entry at @place is about to be replaced. */
+static void
+keep_other_entries(BurinBatch *self, BurinNode *node, guint slot, int place)
+{
+  if (burin_batch_is_only_at(self, burin_node_get_input(node, slot), place))
+    switch_to_one(self, node, slot);
+  else
+    burin_batch_use_for_one(self, node, slot);
 }
 
 gboolean
@@ -246,7 +271,7 @@ add_all_but_one(BurinBatch *self, BurinValue *model, gint64 others, int place, g
 void
 burin_batch_set_entry(BurinBatch *self, BurinNode *node, guint slot, int place, gint64 entry)
 {
-  burin_batch_use_for_one(self, node, slot);
+  keep_other_entries(self, node, slot, place);
   BurinValue *vector = burin_node_get_input(node, slot);
   BurinSizes content = burin_batch_read_vector(self, vector);
   content.dims[place] = burin_dim(entry);
@@ -266,7 +291,7 @@ burin_batch_scale_entry(BurinBatch *self, BurinNode *node, guint slot, int place
   BurinSizes content = burin_batch_read_vector(self, burin_node_get_input(node, slot));
   gboolean is_for_old_count = !burin_batch_is_in_size(self, content.dims[place]) &&
                               !burin_batch_get_operand_items(self, node, slot).is_for_one;
-  burin_batch_use_for_one(self, node, slot);
+  keep_other_entries(self, node, slot, place);
   BurinValue *vector = burin_node_get_input(node, slot);
   if (is_for_old_count && self->old_count > 1)
     vector = burin_batch_add(self, "Div", vector,

@@ -58,8 +58,7 @@ operand_fits(BurinBatch *self, BurinNode *node, guint slot, const Lane *lane)
   if (axis < 0)
     return TRUE;
   BurinDim size = burin_batch_get_shape(self, burin_node_get_input(node, slot)).dims[axis];
-  return sizes_fit(lane, size, burin_dim_mul(lane->items.size, burin_dim(self->old_count))) ||
-         (items.is_for_one && sizes_fit(lane, size, lane->items.size));
+  return sizes_fit(lane, size, burin_dim_mul(lane->items.size, burin_dim(self->old_count)));
 }
 
 gboolean

@@ -178,14 +178,6 @@ repeat(BurinBatch *self, BurinValue *value, int rank, int axis)
 }
 
 static gboolean
-is_for_several(BurinBatch *self, BurinValue *value, BurinItems wanted)
-{
-  BurinDim size = burin_batch_get_shape(self, value).dims[wanted.axis];
-  gboolean fits_one = wanted.kind == BURIN_ITEMS_STACKED || burin_sizes_match(size, wanted.size);
-  return self->old_count > 1 && !(burin_batch_get_items(self, value).is_for_one && fits_one);
-}
-
-static gboolean
 check_movable(BurinBatch *self, BurinValue *value, BurinItems wanted)
 {
   int rank = burin_batch_get_shape(self, value).rank;
@@ -203,7 +195,7 @@ burin_batch_arrange(BurinBatch *self, BurinValue *value, BurinItems wanted)
   if (burin_items_lie_alike(items, wanted) || items.is_empty || !check_movable(self, value, wanted))
     return value;
   gboolean is_shared = !burin_items_are_held(items);
-  if (is_shared && is_for_several(self, value, wanted))
+  if (is_shared && self->old_count > 1)
     value = take_one_part(self, value, wanted);
   BurinSizes shape = burin_batch_get_shape(self, value);
   if (burin_batch_has_failed(self))

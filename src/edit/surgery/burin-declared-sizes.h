@@ -11,8 +11,10 @@ typedef struct {
   GPtrArray *former_names; /* of the inputs' sizes */
   GPtrArray *names;
   GPtrArray *split_names; /* that stand on axes of the outputs which now differ */
+  GHashTable *labels;     /* from each input size in Burin's spelling to the input's own */
   gboolean has_changed_inputs;
   gboolean keeps_claims; /* whatever was declared for the former model holds for this one */
+  gboolean keeps_names;  /* the sizes that have a name do */
 } BurinInterfaceChange;
 
 void burin_interface_change_init(BurinInterfaceChange *self, BurinModel *model,
@@ -39,5 +41,7 @@ typedef struct {
 /* The tensor type @declared, with no size that may be false, and each other size as it was. */
 BurinType *burin_type_dup_renewed(BurinType *declared, const BurinTypeChange *change,
                                   const BurinInterfaceChange *interface);
+/* The same, with each size spelt as the inputs spell it. */
+BurinType *burin_type_dup_respelt(BurinType *declared, const BurinInterfaceChange *interface);
 
 G_END_DECLS

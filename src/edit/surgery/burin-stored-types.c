@@ -282,8 +282,14 @@ refresh_stored_types(Tidy *tidy, BurinGraph *graph)
     refresh_inner_entries(tidy, burin_graph_get_outputs(graph));
     return;
   }
-  BURIN_FOR_EACH (BurinDeclaration, output, burin_graph_get_outputs(graph))
+  BURIN_FOR_EACH (BurinDeclaration, output, burin_graph_get_outputs(graph)) {
     refresh_model_output(tidy, output);
+    BurinType *stored = burin_declaration_get_stored_type(output);
+    if (tidy->interface.has_changed_inputs && burin_type_is_tensor(stored)) {
+      g_autoptr(BurinType) respelt = burin_type_dup_respelt(stored, &tidy->interface);
+      burin_declaration_set_stored_type(output, respelt);
+    }
+  }
 }
 
 static void
