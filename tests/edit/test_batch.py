@@ -5,7 +5,15 @@ import onnx
 import pytest
 from batch_graphs import random_model
 from burin_testing import cli
-from edit_testing import Refused, assert_close, assert_equivalent, operators, random_feed, run
+from edit_testing import (
+    Refused,
+    assert_close,
+    assert_equivalent,
+    operators,
+    random_feed,
+    run,
+    runnable_cases,
+)
 
 
 def declared(info):
@@ -82,6 +90,32 @@ def test_random_graphs_for_two_items_are_kept_or_refused(editor):
             if batch_axis(info) is not None and part.shape[batch_axis(info)] == 1:
                 assert_close(whole.take([0], batch_axis(info)), part, 1e-4, 1e-5)
     assert n_kept >= 50
+
+
+def test_the_backend_suite_keeps_its_results_beside_further_items(editor):
+    n_kept = 0
+    for case, model, feed, expected in runnable_cases():
+        if not all(isinstance(value, np.ndarray) for value in [*feed.values(), *expected]):
+            continue
+        print(case.name)
+        try:
+            edited = editor.valid(model, "dynamic-batch N")
+        except Refused:
+            continue
+        n_kept += 1
+        doubled = dict(feed)
+        for info in edited.graph.input:
+            if batch_axis(info) is not None:
+                given = feed[info.name]
+                other = given / 2 if given.dtype.kind == "f" else given
+                doubled[info.name] = np.concatenate([given, other], batch_axis(info))
+        for info, whole, first in zip(
+            edited.graph.output, run(edited, doubled), expected, strict=True
+        ):
+            if batch_axis(info) is not None:
+                part = np.split(whole, 2, batch_axis(info))[0]
+                assert_close(part.ravel(), first.ravel(), case.rtol, max(case.atol, 1e-5))
+    assert n_kept >= 900
 
 
 BATCHED = [

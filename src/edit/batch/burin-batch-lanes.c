@@ -223,3 +223,21 @@ burin_batch_arrange_like(BurinBatch *self, BurinNode *node, BurinValue *value, B
     return burin_batch_arrange(self, value, wanted);
   return value;
 }
+
+void
+burin_batch_keep_or_enter_lane(BurinBatch *self, BurinNode *node, BurinLaneFunc lane_of,
+                               BurinFit fit, int wanted)
+{
+  if (burin_batch_keep_lane(self, node, lane_of, fit) || !burin_batch_may_separate(self, node))
+    return;
+  for (guint slot = 0; slot < burin_node_get_n_inputs(node); slot++) {
+    BurinValue *operand = burin_node_get_input(node, slot);
+    int rank = burin_batch_get_rank(self, node, slot);
+    for (int axis = 0; axis < rank; axis++)
+      if (burin_items_are_held(burin_batch_get_items(self, operand)) &&
+          lane_of(self, node, slot, axis) == wanted)
+        burin_batch_set_input(self, node, slot, burin_batch_merge(self, operand, axis));
+  }
+  if (!burin_batch_keep_lane(self, node, lane_of, fit))
+    burin_batch_refuse(self, _("it mixes the items"));
+}

@@ -82,7 +82,7 @@ typedef struct {
 gboolean burin_batch_choose_inputs(BurinBatch *self, const BurinBatchOptions *options,
                                    GError **error);
 
-/* burin-batch-items.c: what is known of values. */
+/* burin-batch-values.c: what is known of values. */
 
 static inline gboolean
 burin_items_are_held(BurinItems items)
@@ -205,6 +205,9 @@ gboolean burin_batch_stack_operands(BurinBatch *self, BurinNode *node, BurinFit 
 /* Both ways, for an operator whose attribute `axis` has to move on by one for stacked items. */
 void burin_batch_keep_or_shift(BurinBatch *self, BurinNode *node, BurinLaneFunc lane_of,
                                BurinFit fit, int axis);
+/* For an operator that cannot take one more axis: if need be, moves all items to that lane. */
+void burin_batch_keep_or_enter_lane(BurinBatch *self, BurinNode *node, BurinLaneFunc lane_of,
+                                    BurinFit fit, int wanted);
 /* Sets the operand `axes` for stacked items. */
 void burin_batch_shift_axes(BurinBatch *self, BurinNode *node, const BurinSizes *axes);
 /* For values that @node takes as alternatives, or as elements of one sequence. */

@@ -42,9 +42,10 @@ int burin_node_get_result_lane(BurinNode *node, guint index);
 BurinFollowFunc burin_follow_shape;
 /* burin-follow-layers.c */
 BurinFollowFunc burin_follow_unary, burin_follow_broadcast, burin_follow_fixed_lanes,
-    burin_follow_rows, burin_follow_matmul, burin_follow_gemm, burin_follow_einsum,
-    burin_follow_shared_scale, burin_follow_selection, burin_follow_reverse_sequence,
-    burin_follow_fourier;
+    burin_follow_rows, burin_follow_shared_scale, burin_follow_selection,
+    burin_follow_reverse_sequence, burin_follow_fourier;
+/* burin-follow-products.c */
+BurinFollowFunc burin_follow_matmul, burin_follow_gemm, burin_follow_einsum;
 /* burin-follow-axes.c */
 BurinFollowFunc burin_follow_along_axis, burin_follow_softmax, burin_follow_from_axis,
     burin_follow_elements, burin_follow_scan_sum, burin_follow_reduce, burin_follow_arg_reduce,
