@@ -66,6 +66,20 @@ test_typing(BurinFixture *f)
 }
 
 static void
+test_runtime_operators(BurinFixture *f)
+{
+  burin_test_open(f, scaled_sum);
+  try_text("QuickGelu(x)", "but there is in com.microsoft");
+  gtk_editable_set_text(burin_test_find("expression"), "");
+  burin_test_input(f, "key ctrl+e type z=QuickG");
+  burin_test_input(f, "key Tab");
+  g_assert_cmpstr(get_typed(), ==, "z=com.microsoft.QuickGelu(");
+  wait_for_text("QuickGelu(X, alpha=1.702)");
+  burin_test_input(f, "type x,alpha=2)");
+  wait_for_text("z: float32[N,3]");
+}
+
+static void
 test_refusals(BurinFixture *f)
 {
   burin_test_open(f, scaled_sum);
@@ -266,6 +280,7 @@ main(int argc, char **argv)
 {
   burin_test_init(&argc, &argv);
   burin_test_add("/compose/typing", test_typing);
+  burin_test_add("/compose/runtime-operators", test_runtime_operators);
   burin_test_add("/compose/refusals", test_refusals);
   burin_test_add("/compose/values", test_values);
   burin_test_add("/compose/watch", test_watch);

@@ -183,3 +183,14 @@ def test_model_fields(editor):
     assert (model.producer_name, model.doc_string, model.ir_version) == ("Me", "a b", 9)
     assert [(entry.key, entry.value) for entry in model.metadata_props] == [("k", "v")]
     assert_close(run(model, random_feed(model)), run(editor.edit(CHAIN), random_feed(model)))
+
+
+def test_onnxruntimes_operators_are_added_by_their_signatures(editor):
+    script = """add-node QuickGelu --domain com.microsoft --inputs y --outputs q --name quick
+set-attr quick alpha 2
+z = com.microsoft.FastGelu(q, bias=[1, 2, 3])
+add-output z"""
+    model = editor.edit(CHAIN, script)
+    y, z = run(model, {"x": X})
+    shifted = y / (1 + np.exp(-2 * y)) + W
+    assert_close(z, shifted * (1 + np.tanh(0.7978846 * (shifted + 0.044715 * shifted**3))) / 2)

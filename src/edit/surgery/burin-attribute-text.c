@@ -36,6 +36,9 @@ burin_signature_require(const char *domain, const char *op_type, int opset, GErr
     while (!burin_signature_lookup(domain, op_type, first))
       first++;
     burin_fail(error, _("%s needs opset %d, and this is opset %d"), op_type, first, opset);
+  } else if (burin_signature_lookup_any("com.microsoft", op_type, G_MAXINT)) {
+    burin_fail(error, _("there is no operator “%s” in this domain, but there is in com.microsoft"),
+               op_type);
   } else {
     g_autoptr(GPtrArray) names = burin_signatures_dup_for_opset(domain, opset);
     for (guint i = 0; i < names->len; i++)
