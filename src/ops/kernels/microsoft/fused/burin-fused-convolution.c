@@ -52,14 +52,11 @@ convolution_rule(BurinCall *c)
 static void
 activate(BurinCall *c, BurinTensor *y)
 {
-  const char *name = burin_setting_text(c, "activation");
-  if (*name == '\0')
-    return;
-  BurinActivation activation = burin_lookup_activation(name, y->dtype);
+  BurinActivation activation = burin_fused_activation(c, y->dtype);
   const BurinSetting *parameters = burin_setting(c, "activation_params");
   int n_given = parameters ? parameters->count : 0;
   if (!activation.loop)
-    burin_decline(c, "activation=%s", name);
+    return;
   burin_require(c, activation.n_parameters == 0 || n_given == activation.n_parameters,
                 _("attribute “%s” has %d entries, but needs %d"), "activation_params", n_given,
                 activation.n_parameters);

@@ -24,18 +24,26 @@ burin_reorder_input(BurinCall *c, int input, const int *order)
   return own;
 }
 
+BurinActivation
+burin_fused_activation(BurinCall *c, BurinDType dtype)
+{
+  const char *name = burin_setting_text(c, "activation");
+  BurinActivation activation = burin_lookup_activation(name, dtype);
+  if (*name && !activation.loop)
+    burin_decline(c, "activation=%s", name);
+  return activation;
+}
+
 /* Applies the node's activation, if it has one, in place. */
 static void
 activate(BurinCall *c, BurinTensor *y)
 {
-  const char *name = burin_setting_text(c, "activation");
-  if (*name == '\0')
-    return;
-  BurinActivation activation = burin_lookup_activation(name, y->dtype);
-  const char *const parameters[] = {
-      "activation_alpha", g_str_equal(name, "Selu") ? "activation_gamma" : "activation_beta"};
+  BurinActivation activation = burin_fused_activation(c, y->dtype);
+  gboolean is_selu = burin_setting_text_is(c, "activation", "Selu");
+  const char *const parameters[] = {"activation_alpha",
+                                    is_selu ? "activation_gamma" : "activation_beta"};
   if (!activation.loop)
-    burin_decline(c, "activation=%s", name);
+    return;
   for (int i = 0; i < activation.n_parameters; i++) {
     burin_require(c, burin_setting(c, parameters[i]), _("attribute “%s” is missing"),
                   parameters[i]);

@@ -21,6 +21,8 @@ void burin_kernel_borrowed(BurinCall *c);
 
 /* burin-fused-products.c: an input in the working type of the first, or NULL if it is absent. */
 BurinTensor *burin_working_input(BurinCall *c, int input);
+/* What the attribute `activation` names, with no loop if it is absent. */
+BurinActivation burin_fused_activation(BurinCall *c, BurinDType dtype);
 /* For rules: lets an input appear with its axes in another @order, and returns its own sizes, which
  * the caller puts back. */
 const BurinDim *burin_reorder_input(BurinCall *c, int input, const int *order);
