@@ -49,8 +49,8 @@ def reason_to_pass_over(case, model):
 
 
 def reason_for_leaving(node, opset):
-    for reason, operators in LEFT.items():
-        if re.fullmatch(operators, node.op_type):
+    for reason, pattern in LEFT.items():
+        if re.fullmatch(pattern, node.op_type):
             return reason
     assert opset < 9, f"{node.op_type} is left for no stated reason"
     return NO_CONSTANT_NODE
