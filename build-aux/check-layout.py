@@ -23,6 +23,7 @@ MAX_C_FILES_IN_FOLDER = 22
 REWRITES = ("edit/opset", "edit/batch", "edit/precision", "edit/passes")
 GUESSES = {
     "burin_analysis_new",
+    "burin_analysis_new_named",
     "burin_analysis_new_types",
     "burin_dim_parse",
     "burin_model_get_types",

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/burin-analysis.h"
+#include "analysis/burin-given-names.h"
 
 /* What is known of one value or node. A node is inferred again when it has been edited, or when
  * one of its inputs has a later tick than its own. */
@@ -19,6 +20,7 @@ struct _BurinAnalysis {
   guint64 tick, revision;
   GHashTable *sizes;
   BurinAssumptions *assumptions; /* NULL unless it is a proof */
+  BurinGivenNames *given_names;  /* NULL unless it names unknown sizes */
   GArray *problems;
   guint n_errors;
 };

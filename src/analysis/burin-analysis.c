@@ -18,6 +18,7 @@ clear_analysis(gpointer data)
   g_array_unref(self->problems);
   g_hash_table_unref(self->sizes);
   burin_assumptions_free(self->assumptions);
+  g_clear_pointer(&self->given_names, burin_given_names_free);
 }
 
 static GHashTable *
@@ -48,7 +49,8 @@ can_continue(BurinAnalysis *self, BurinModel *model, BurinAnalysis *previous)
   if (!previous || previous->revision > burin_model_get_revision(model) ||
       burin_object_get_revision(model) > previous->revision)
     return FALSE;
-  if (!self->assumptions != !previous->assumptions ||
+  if (!self->given_names != !previous->given_names ||
+      !self->assumptions != !previous->assumptions ||
       !burin_assumptions_equal(self->assumptions, previous->assumptions))
     return FALSE;
   BURIN_FOR_EACH (BurinFunction, function, burin_model_get_functions(model))
@@ -73,7 +75,7 @@ copy_records(BurinAnalysis *self, BurinAnalysis *previous)
 /* Takes @assumptions. */
 static BurinAnalysis *
 infer(BurinModel *model, BurinAnalysis *previous, GHashTable *sizes, BurinAssumptions *assumptions,
-      GCancellable *cancellable)
+      gboolean gives_names, GCancellable *cancellable)
 {
   g_autoptr(BurinAnalysis) self = g_atomic_rc_box_new0(BurinAnalysis);
   self->assumptions = assumptions;
@@ -83,6 +85,8 @@ infer(BurinModel *model, BurinAnalysis *previous, GHashTable *sizes, BurinAssump
   self->problems = g_array_new(FALSE, FALSE, sizeof(BurinProblem));
   g_array_set_clear_func(self->problems, burin_problem_clear);
   self->sizes = copy_sizes(sizes);
+  if (gives_names)
+    self->given_names = burin_given_names_new(model, previous ? previous->given_names : NULL);
   self->revision = burin_model_get_revision(model);
 
   if (can_continue(self, model, previous))
@@ -94,7 +98,7 @@ BurinAnalysis *
 burin_analysis_new_types(BurinModel *model, BurinAnalysis *previous, GHashTable *sizes,
                          GCancellable *cancellable)
 {
-  return infer(model, previous, sizes, NULL, cancellable);
+  return infer(model, previous, sizes, NULL, FALSE, cancellable);
 }
 
 BurinAnalysis *
@@ -103,7 +107,7 @@ burin_analysis_new_proven(BurinModel *model, BurinAnalysis *previous,
 {
   BurinAssumptions *own = burin_assumptions_new();
   burin_assumptions_merge(own, assumptions);
-  return infer(model, previous, NULL, own, cancellable);
+  return infer(model, previous, NULL, own, FALSE, cancellable);
 }
 
 BurinAnalysis *
@@ -112,6 +116,16 @@ burin_analysis_new(BurinModel *model, BurinAnalysis *previous, GHashTable *sizes
 {
   BurinAnalysis *self = burin_analysis_new_types(model, previous, sizes, cancellable);
   if (self)
+    burin_analysis_check(self, model);
+  return self;
+}
+
+BurinAnalysis *
+burin_analysis_new_named(BurinModel *model, BurinAnalysis *previous, GHashTable *sizes,
+                         gboolean checks, GCancellable *cancellable)
+{
+  BurinAnalysis *self = infer(model, previous, sizes, NULL, TRUE, cancellable);
+  if (self && checks)
     burin_analysis_check(self, model);
   return self;
 }

@@ -11,9 +11,9 @@ G_BEGIN_DECLS
  * take an object of either. Reference counts are atomic, and any number of threads may read. */
 typedef struct _BurinAnalysis BurinAnalysis;
 
-/* There are two kinds. The first two functions make the one for people to read, which takes good
+/* There are two kinds. The first three functions make the one for people to read, which takes good
  * guesses for facts: it believes a stored type where it has nothing better, reads `past + 1` as a
- * sum, and takes a named size to be at least 1. A rewrite may only use the third.
+ * sum, and takes a named size to be at least 1. A rewrite may only use the fourth.
  *
  * Infers and checks. With @previous, of this same model at an earlier revision, only what the
  * changes since then affect is inferred again. @sizes (name -> gint64 *) are tried in place of
@@ -23,6 +23,10 @@ BurinAnalysis *burin_analysis_new(BurinModel *model, BurinAnalysis *previous, GH
 /* The same without the search for problems. */
 BurinAnalysis *burin_analysis_new_types(BurinModel *model, BurinAnalysis *previous,
                                         GHashTable *sizes, GCancellable *cancellable);
+/* Either of those, in which each size that would be unknown gets a name: n1, n2 and so on. */
+BurinAnalysis *burin_analysis_new_named(BurinModel *model, BurinAnalysis *previous,
+                                        GHashTable *sizes, gboolean checks,
+                                        GCancellable *cancellable);
 /* Only what holds on every run that succeeds, given the declared inputs and @assumptions. No other
  * stored type counts. A size may be 0, and its name is a mere label. */
 BurinAnalysis *burin_analysis_new_proven(BurinModel *model, BurinAnalysis *previous,
@@ -73,12 +77,15 @@ typedef struct {
 } BurinCost;
 
 /* Adds the node's cost, with its subgraphs and the function it calls. Parameters are the elements
- * of the initializers that it reads and of float arrays in its attributes. @seen, a set made by
- * g_hash_table_new(NULL, NULL), keeps shared weights from counting twice; it may be NULL. */
+ * of the initializers that it reads and of float arrays in its attributes, unpacked, and without
+ * scales and zero points. @seen, a set made by g_hash_table_new(NULL, NULL), keeps shared weights
+ * from counting twice; it may be NULL. */
 void burin_analysis_add_cost(BurinAnalysis *self, BurinNode *node, BurinCost *cost,
                              GHashTable *seen);
 /* Of the whole model, unused weights included. */
 BurinCost burin_analysis_get_cost(BurinAnalysis *self, BurinModel *model);
+/* With the scales and zero points that go with them; NaN without any parameter. */
+double burin_cost_get_bits_per_weight(BurinCost cost);
 /* "25.6 M", "4.09 G × batch", "unknown"; with @bytes, "102.1 MB". */
 char *burin_cost_to_string(BurinDim figure, gboolean bytes);
 

@@ -1,10 +1,12 @@
 /* Adds up the multiply-adds and the memory of nodes, graphs and the whole model. */
 
 #include "analysis/burin-analysis-private.h"
+#include "analysis/burin-quantised-weight.h"
 #include "tensor/burin-format.h"
 #include "ops/kernels/burin-loop-condition.h"
 
 #include <glib/gi18n-lib.h>
+#include <math.h>
 #include <string.h>
 
 static void
@@ -105,15 +107,39 @@ burin_analysis_measure(BurinAnalysis *self, BurinNode *node, GPtrArray *bindings
   record->activation_bytes = cost.activation_bytes;
 }
 
+/* Packed codes count as the numbers that they stand for, and their scales as none. */
+static BurinDim
+count_parameters(BurinValue *value, BurinWeight *weight)
+{
+  g_autoptr(BurinQuantisedWeight) quantised = burin_value_dup_quantised_weight(value);
+  if (quantised)
+    return burin_type_count(quantised->type);
+  return burin_dim(value && burin_value_describes_codes(value) ? 0
+                                                               : burin_weight_get_count(weight));
+}
+
 /* @holder stands for the weight in @seen, since two values may share one and still be saved twice.
- */
+ * @value may be NULL. */
 static void
-add_weight(gpointer holder, BurinWeight *weight, BurinCost *cost, GHashTable *seen)
+add_weight(gpointer holder, BurinValue *value, BurinWeight *weight, BurinCost *cost,
+           GHashTable *seen)
 {
   if (!weight || !g_hash_table_add(seen, holder))
     return;
-  cost->parameters = burin_dim_add(cost->parameters, burin_dim(burin_weight_get_count(weight)));
+  cost->parameters = burin_dim_add(cost->parameters, count_parameters(value, weight));
   cost->weight_bytes = burin_dim_add(cost->weight_bytes, burin_dim(burin_weight_get_bytes(weight)));
+}
+
+static void
+add_attribute_weight(BurinNode *node, BurinAttribute *attribute, BurinCost *cost, GHashTable *seen)
+{
+  BurinWeight *weight = burin_attribute_get_weight(attribute, 0);
+  if (!weight || burin_weight_get_count(weight) <= 1)
+    return;
+  BurinValue *value = burin_node_is(node, "Constant") ? burin_node_get_output(node, 0) : NULL;
+  g_autoptr(BurinQuantisedWeight) quantised = burin_value_dup_quantised_weight(value);
+  if (quantised || burin_dtype_is_float(burin_weight_get_dtype(weight)))
+    add_weight(attribute, value, weight, cost, seen);
 }
 
 static void add_graph_weights(BurinGraph *graph, BurinCost *cost, GHashTable *seen, guint depth);
@@ -127,14 +153,10 @@ add_node_weights(BurinNode *node, BurinCost *cost, GHashTable *seen, guint depth
   for (guint i = 0; i < burin_node_get_n_inputs(node); i++) {
     BurinValue *input = burin_node_get_input(node, i);
     if (input)
-      add_weight(input, burin_value_get_weight(input), cost, seen);
+      add_weight(input, input, burin_value_get_weight(input), cost, seen);
   }
-  for (guint i = 0; (attribute = burin_node_get_attribute(node, i)); i++) {
-    BurinWeight *weight = burin_attribute_get_weight(attribute, 0);
-    if (weight && burin_dtype_is_float(burin_weight_get_dtype(weight)) &&
-        burin_weight_get_count(weight) > 1)
-      add_weight(attribute, weight, cost, seen);
-  }
+  for (guint i = 0; (attribute = burin_node_get_attribute(node, i)); i++)
+    add_attribute_weight(node, attribute, cost, seen);
   for (guint i = 0; (body = burin_node_get_subgraph(node, i)); i++)
     add_graph_weights(body, cost, seen, depth);
   if (callee && depth < BURIN_MAX_NESTING && g_hash_table_add(seen, callee))
@@ -145,7 +167,7 @@ static void
 add_graph_weights(BurinGraph *graph, BurinCost *cost, GHashTable *seen, guint depth)
 {
   BURIN_FOR_EACH (BurinValue, value, burin_graph_get_initializers(graph))
-    add_weight(value, burin_value_get_weight(value), cost, seen);
+    add_weight(value, value, burin_value_get_weight(value), cost, seen);
   BURIN_FOR_EACH (BurinNode, node, burin_graph_get_nodes(graph))
     add_node_weights(node, cost, seen, depth + 1);
 }
@@ -165,6 +187,14 @@ burin_analysis_get_cost(BurinAnalysis *self, BurinModel *model)
   BurinCost cost = work_of_graph(self, burin_model_get_graph(model));
   add_graph_weights(burin_model_get_graph(model), &cost, seen, 0);
   return cost;
+}
+
+double
+burin_cost_get_bits_per_weight(BurinCost cost)
+{
+  return cost.parameters.value > 0
+             ? 8.0 * (double)cost.weight_bytes.value / (double)cost.parameters.value
+             : NAN;
 }
 
 static char *

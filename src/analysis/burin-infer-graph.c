@@ -68,6 +68,14 @@ complete_with_stored(Inference *pass, BurinValue *value, BurinFact *known)
   return burin_fact_new(both);
 }
 
+/* A function's values serve each of its calls, so one name there would stand for several sizes. */
+static void
+take_named_fact(Inference *pass, BurinValue *value, BurinFact *fact)
+{
+  BurinGivenNames *names = pass->calls->len == 0 ? pass->analysis->given_names : NULL;
+  take_fact(pass, value, names ? burin_given_names_fill(names, value, fact) : fact);
+}
+
 static BurinInference *
 read_value(Inference *pass, BurinValue *value)
 {
@@ -93,7 +101,7 @@ infer_source(Inference *pass, BurinValue *value, BurinFact *given)
     if (!known || known->weight != weight)
       take_fact(pass, value, burin_fact_new_weight(weight));
   } else {
-    take_fact(pass, value, given ? burin_fact_ref(given) : dup_stored_fact(pass, value));
+    take_named_fact(pass, value, given ? burin_fact_ref(given) : dup_stored_fact(pass, value));
   }
 }
 
@@ -278,7 +286,7 @@ infer_node(Inference *pass, BurinNode *node)
     BurinValue *output = burin_node_get_output(node, i);
     if (output && failure && !is_fault(failure))
       outputs[i] = complete_with_stored(pass, output, outputs[i]);
-    take_fact(pass, output, outputs[i]);
+    take_named_fact(pass, output, outputs[i]);
   }
 
   BurinInference *record = record_of(pass, node);

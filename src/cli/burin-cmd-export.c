@@ -218,7 +218,7 @@ run(BurinCli *cli, GError **error)
   if (model == NULL)
     return FALSE;
 
-  g_autoptr(BurinAnalysis) analysis = burin_analysis_new_types(model, NULL, sizes, NULL);
+  g_autoptr(BurinAnalysis) analysis = burin_analysis_new_named(model, NULL, sizes, FALSE, NULL);
 
   if (!choose_part(&options, model, analysis, view, error))
     return FALSE;

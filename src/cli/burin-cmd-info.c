@@ -191,6 +191,7 @@ print_json(const Summary *summary)
   burin_json_add_int(json, "initializers", summary->n_initializers);
   add_figure(json, "parameters", summary->cost.parameters);
   add_figure(json, "weight_bytes", summary->cost.weight_bytes);
+  burin_json_add_double(json, "bits_per_weight", burin_cost_get_bits_per_weight(summary->cost));
   add_figure(json, "multiply_adds", summary->cost.multiply_adds);
   add_figure(json, "activation_bytes", summary->cost.activation_bytes);
   burin_json_begin_array(json, "data_files");
@@ -258,6 +259,8 @@ print_text(const Summary *summary)
   g_autofree char *products = burin_cost_to_string(summary->cost.multiply_adds, FALSE);
   g_autofree char *activations = burin_cost_to_string(summary->cost.activation_bytes, TRUE);
   print_row(_("Parameters"), 0, "%s (%s)", parameters, bytes);
+  if (summary->cost.parameters.value > 0)
+    print_row(_("Bits per weight"), 0, "%.2f", burin_cost_get_bits_per_weight(summary->cost));
   print_row(_("Multiply-adds"), 0, "%s", products);
   print_row(_("Activations"), 0, "%s", activations);
   for (guint i = 0; i < summary->data_files->len; i++)

@@ -65,12 +65,12 @@ check_names(BurinModel *model, GHashTable *sizes, GError **error)
 
 /* Types that hold for some sizes only are saved with the inputs fixed to those sizes. */
 static gboolean
-store(BurinCli *cli, BurinModel *model, char **dims, GError **error)
+store(BurinCli *cli, BurinModel *model, char **dims, gboolean names, GError **error)
 {
   g_autoptr(GString) script = g_string_new(dims ? "pin-dim" : "");
   for (guint i = 0; dims && dims[i]; i++)
     burin_words_append(script, dims[i]);
-  g_string_append(script, "\nstore-types");
+  g_string_append(script, names ? "\nstore-types --name-unknown" : "\nstore-types");
   return burin_edit_apply(model, script->str, error) && burin_cli_save_model(cli, model, error);
 }
 
@@ -78,24 +78,30 @@ static gboolean
 run(BurinCli *cli, GError **error)
 {
   g_auto(GStrv) dims = NULL;
+  gboolean names = FALSE;
   const GOptionEntry entries[] = {
-      {"dim", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &dims, N_("Try a size"), N_("NAME=N")}, {NULL}};
+      {"dim", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &dims, N_("Try a size"), N_("NAME=N")},
+      {"name-unknown", 0, 0, G_OPTION_ARG_NONE, &names,
+       N_("Give the sizes that depend on data a name"), NULL},
+      {NULL}};
   if (!burin_cli_parse(cli, entries, BURIN_CLI_JSON | BURIN_CLI_OUTPUT, 1, error))
     return FALSE;
   g_autoptr(GHashTable) sizes = burin_cli_parse_sizes(dims, error);
   g_autoptr(BurinModel) model = sizes ? burin_cli_load_model(cli->arguments[0], error) : NULL;
   if (!model || !check_names(model, sizes, error) ||
-      (cli->output && !store(cli, model, dims, error)))
+      (cli->output && !store(cli, model, dims, names, error)))
     return FALSE;
   if (cli->json || !cli->output) {
-    g_autoptr(BurinAnalysis) analysis = burin_analysis_new_types(model, NULL, sizes, NULL);
+    g_autoptr(BurinAnalysis) analysis =
+        names ? burin_analysis_new_named(model, NULL, sizes, FALSE, NULL)
+              : burin_analysis_new_types(model, NULL, sizes, NULL);
     print_values(model, analysis, cli->json);
   }
   return TRUE;
 }
 
 const BurinSubcommand burin_cmd_shapes = {
-    .usage = N_("MODEL [--dim NAME=N]... [--json] [-o OUT]"),
+    .usage = N_("MODEL [--dim NAME=N]... [--name-unknown] [--json] [-o OUT]"),
     .summary = N_("Show the inferred type of every value, or save them in the model"),
     .examples = "  burin-cli shapes model.onnx --dim batch=8\n"
                 "  burin-cli shapes model.onnx -o with-shapes.onnx\n",

@@ -1,4 +1,5 @@
-cli_sources = files('burin-cli.c', 'burin-cli-edits.c', 'burin-cli-inputs.c', 'burin-cli-main.c')
+cli_sources = files('burin-cli.c', 'burin-cli-edits.c', 'burin-cli-inputs.c', 'burin-cli-main.c',
+  'burin-cli-weight.c')
 
 command_table = []
 foreach command : ['info', 'convert', 'show', 'export', 'check', 'shapes', 'run', 'profile', 'edit',

@@ -35,11 +35,8 @@ static void
 analyse_in_thread(GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
   AnalysisTask *analysing = data;
-  BurinAnalysis *analysis = analysing->checks
-                                ? burin_analysis_new(analysing->snapshot, analysing->previous,
-                                                     analysing->sizes, cancellable)
-                                : burin_analysis_new_types(analysing->snapshot, analysing->previous,
-                                                           analysing->sizes, cancellable);
+  BurinAnalysis *analysis = burin_analysis_new_named(
+      analysing->snapshot, analysing->previous, analysing->sizes, analysing->checks, cancellable);
 
   g_task_return_pointer(task, analysis, (GDestroyNotify)burin_analysis_unref);
 }

@@ -80,7 +80,7 @@ load(ModelLoading *self, const BurinScriptOptions *options, GError **error)
     burin_unsaved_replay(self->unsaved, self->model, stamp, options, &self->n_replayed,
                          &self->replay_error);
   self->snapshot = burin_model_snapshot(self->model);
-  self->analysis = burin_analysis_new(self->snapshot, NULL, NULL, options->cancellable);
+  self->analysis = burin_analysis_new_named(self->snapshot, NULL, NULL, TRUE, options->cancellable);
   return !g_cancellable_set_error_if_cancelled(options->cancellable, error);
 }
 
@@ -129,7 +129,7 @@ burin_document_new(BurinModel *model)
 {
   BurinDocument *self = g_object_new(BURIN_TYPE_DOCUMENT, NULL);
   g_autoptr(BurinModel) snapshot = burin_model_snapshot(model);
-  g_autoptr(BurinAnalysis) analysis = burin_analysis_new(snapshot, NULL, NULL, NULL);
+  g_autoptr(BurinAnalysis) analysis = burin_analysis_new_named(snapshot, NULL, NULL, TRUE, NULL);
 
   burin_model_mark_saved(model, G_MAXUINT64);
   burin_baseline_set(&self->baseline, model, burin_model_get_state(model), snapshot, FALSE);

@@ -64,6 +64,11 @@ burin_inspect_cost(BurinForm *form, BurinCost cost)
     if (g_str_has_suffix(text, "…") && g_utf8_validate(whole, -1, NULL))
       gtk_widget_set_tooltip_text(gtk_widget_get_last_child(GTK_WIDGET(form->section)), whole);
   }
+  if (cost.parameters.value > 0) {
+    g_autofree char *bits = g_strdup_printf("%.2f", burin_cost_get_bits_per_weight(cost));
+
+    burin_form_add_text(form, _("Bits per weight"), bits);
+  }
 }
 
 /* The metadata of the model, for which @node is NULL, needs no option. */

@@ -1,6 +1,7 @@
 /* The form of one value: its type, its content and what it connects. */
 #include "app/inspector/burin-inspect.h"
 
+#include "analysis/burin-quantised-weight.h"
 #include "app/editing/burin-value-roles.h"
 #include "app/editing/burin-weight-use.h"
 #include "tensor/burin-format.h"
@@ -27,9 +28,10 @@ burin_form_content_new(BurinForm *form, const char *name, BurinValue *value, Bur
 static GtkWidget *
 new_action_button(const char *label, const char *action)
 {
-  GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "label", label, "action-name", action, "name",
-                                   action, "hexpand", TRUE, NULL);
+  GtkWidget *button =
+      g_object_new(GTK_TYPE_BUTTON, "label", label, "name", action, "hexpand", TRUE, NULL);
 
+  gtk_actionable_set_detailed_action_name(GTK_ACTIONABLE(button), action);
   gtk_label_set_ellipsize(GTK_LABEL(gtk_button_get_child(GTK_BUTTON(button))), PANGO_ELLIPSIZE_END);
   return button;
 }
@@ -47,6 +49,51 @@ add_storage(BurinForm *form, BurinWeight *weight)
     burin_form_add(form, NULL, burin_label_new(error->message, "error"), NULL);
 }
 
+/* A single number is shown itself, and several by the name of their value. */
+static void
+add_quantisation_part(BurinForm *form, const char *label, guint value_id, BurinWeight *weight)
+{
+  BurinValue *value = burin_model_lookup(burin_document_get_model(form->document), value_id);
+  g_autoptr(BurinTensor) single =
+      burin_weight_get_count(weight) == 1 ? burin_weight_load(weight, NULL) : NULL;
+  g_autofree char *number = single != NULL ? burin_tensor_to_string(single, -1) : NULL;
+
+  burin_form_add(form, label,
+                 burin_reference_new(value, number != NULL ? number : burin_value_get_name(value)),
+                 NULL);
+}
+
+/* Returns whether the weight is quantised. */
+static gboolean
+add_quantisation(BurinForm *form, BurinValue *value)
+{
+  g_autoptr(BurinQuantisedWeight) weight = burin_value_dup_quantised_weight(value);
+
+  if (weight == NULL)
+    return FALSE;
+
+  g_autofree char *type = burin_type_to_string(weight->type);
+  g_autofree char *how = burin_quantised_weight_describe(weight);
+  g_autofree char *zero_point = g_strdup_printf("%g", weight->default_zero_point);
+  g_autoptr(BurinTensor) numbers = burin_type_count(weight->type).value <= BURIN_MAX_TYPED_ELEMENTS
+                                       ? burin_quantised_weight_load(weight, NULL)
+                                       : NULL;
+  g_autofree char *text = numbers != NULL ? burin_tensor_to_string(numbers, -1) : NULL;
+
+  burin_form_add_section(form, _("Quantised Weight"), NULL);
+  burin_form_add_text(form, _("Stands for"), type);
+  burin_form_add_text(form, _("Stored in"), how);
+  add_quantisation_part(form, _("Scale"), weight->scale_id, weight->scales);
+  if (weight->zero_points != NULL)
+    add_quantisation_part(form, _("Zero point"), weight->zero_point_id, weight->zero_points);
+  else
+    burin_form_add_text(form, _("Zero point"), zero_point);
+  if (text != NULL)
+    burin_form_add_text(form, _("Values"), text);
+  burin_form_add(form, NULL, new_action_button(_("Show the Numbers"), "page.panel::tensor"), NULL);
+  return TRUE;
+}
+
 static void
 add_weight(BurinForm *form, BurinValue *value, BurinWeightUse use, const BurinFact *fact)
 {
@@ -57,7 +104,8 @@ add_weight(BurinForm *form, BurinValue *value, BurinWeightUse use, const BurinFa
                                ? burin_dims_to_string(fact->type->rank, dims)
                                : g_strdup("");
 
-  burin_form_add_section(form, _("Content"), NULL);
+  burin_form_add_section(form, add_quantisation(form, use.value) ? _("Raw Content") : _("Content"),
+                         NULL);
   if (use.value != value)
     burin_form_add(form, _("Same as"),
                    burin_reference_new(use.value, burin_value_get_name(use.value)), NULL);

@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include "analysis/burin-quantised-weight.h"
 #include "app/widgets/burin-chart-view.h"
 #include "app/widgets/burin-number-grid.h"
 #include "app/panels/burin-tensor-panel.h"
@@ -25,6 +26,7 @@ struct _BurinTensorPanel {
   GtkLabel *hint;
   GtkSpinButton *pass;
   GtkSpinButton *item;
+  GtkCheckButton *raw;
   GtkWidget *pass_row;
   GtkWidget *item_row;
   GtkWidget *tools;
@@ -41,13 +43,14 @@ struct _BurinTensorPanel {
   BurinDocumentRun *run; /* NULL while the panel is being built or taken apart */
   gboolean is_updating;
 
-  GArray *choices;     /* the ids of the values around the selection */
-  guint value_id;      /* the one on show */
-  gboolean is_chosen;  /* by the user, and so it stays while the selection does */
-  BurinRecord *latest; /* its latest record, or NULL */
-  BurinRecord *record; /* what the content comes from: this, */
-  BurinWeight *weight; /* or this */
-  gboolean is_waiting; /* for a pause, to compute a dropped value again */
+  GArray *choices;                 /* the ids of the values around the selection */
+  guint value_id;                  /* the one on show */
+  gboolean is_chosen;              /* by the user, and so it stays while the selection does */
+  BurinRecord *latest;             /* its latest record, or NULL */
+  BurinRecord *record;             /* what the content comes from: this, */
+  BurinWeight *weight;             /* or this */
+  BurinQuantisedWeight *quantised; /* how that is turned into numbers, or NULL */
+  gboolean is_waiting;             /* for a pause, to compute a dropped value again */
   GCancellable *loading;
   GCancellable *charting;
 

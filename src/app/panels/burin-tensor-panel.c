@@ -410,6 +410,7 @@ burin_tensor_panel_finalize(GObject *object)
   g_clear_pointer(&self->datum, burin_datum_unref);
   g_clear_pointer(&self->slice.tensor, burin_tensor_unref);
   g_clear_object(&self->weight);
+  g_clear_pointer(&self->quantised, burin_quantised_weight_unref);
   g_clear_object(&self->loading);
   g_clear_object(&self->charting);
   G_OBJECT_CLASS(burin_tensor_panel_parent_class)->finalize(object);
@@ -434,6 +435,7 @@ burin_tensor_panel_class_init(BurinTensorPanelClass *klass)
   BURIN_BIND(klass, BurinTensorPanel, hint);
   BURIN_BIND(klass, BurinTensorPanel, pass);
   BURIN_BIND(klass, BurinTensorPanel, item);
+  BURIN_BIND(klass, BurinTensorPanel, raw);
   BURIN_BIND(klass, BurinTensorPanel, pass_row);
   BURIN_BIND(klass, BurinTensorPanel, item_row);
   BURIN_BIND(klass, BurinTensorPanel, tools);

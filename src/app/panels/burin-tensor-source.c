@@ -130,15 +130,28 @@ take_datum(BurinTensorPanel *self, BurinDatum *datum)
 }
 
 static void
-load_weight(GTask *task, gpointer source, gpointer weight, GCancellable *cancellable)
+return_tensor(GTask *task, BurinTensor *tensor, GError **error)
 {
-  GError *error = NULL;
-  BurinTensor *tensor = burin_weight_load(weight, &error);
-
   if (tensor != NULL)
     g_task_return_pointer(task, tensor, (GDestroyNotify)burin_datum_unref);
   else
-    g_task_return_error(task, error);
+    g_task_return_error(task, *error);
+}
+
+static void
+load_weight(GTask *task, gpointer source, gpointer weight, GCancellable *cancellable)
+{
+  GError *error = NULL;
+
+  return_tensor(task, burin_weight_load(weight, &error), &error);
+}
+
+static void
+load_quantised(GTask *task, gpointer source, gpointer weight, GCancellable *cancellable)
+{
+  GError *error = NULL;
+
+  return_tensor(task, burin_quantised_weight_load(weight, &error), &error);
 }
 
 static void
@@ -178,23 +191,38 @@ get_known_type(const BurinRecord *record, BurinWeight *weight)
   return weight != NULL ? burin_weight_get_tensor_type(weight) : NULL;
 }
 
+static char *
+dup_heading(BurinType *known, const BurinQuantisedWeight *quantised)
+{
+  if (quantised == NULL)
+    return known != NULL ? burin_type_to_string(known) : g_strdup("");
+
+  g_autofree char *type = burin_type_to_string(quantised->type);
+  g_autofree char *how = burin_quantised_weight_describe(quantised);
+
+  return g_strdup_printf(_("%s from %s"), type, how);
+}
+
 static void
-load(BurinTensorPanel *self, BurinRecord *record, BurinWeight *weight)
+load(BurinTensorPanel *self, BurinRecord *record, BurinWeight *weight,
+     BurinQuantisedWeight *quantised)
 {
   gboolean is_running = burin_document_run_get_view(self->run)->state == BURIN_SESSION_RUNNING;
 
   if (record == self->record && weight == self->weight && (record != NULL || weight != NULL) &&
-      (!self->is_waiting || is_running))
+      burin_quantised_weight_same(quantised, self->quantised) && (!self->is_waiting || is_running))
     return;
 
   g_autoptr(BurinRecord) old = self->record;
 
   self->record = record != NULL ? burin_record_ref(record) : NULL;
   g_set_object(&self->weight, weight);
+  g_clear_pointer(&self->quantised, burin_quantised_weight_unref);
+  self->quantised = quantised != NULL ? burin_quantised_weight_ref(quantised) : NULL;
   burin_cancellable_renew(&self->loading);
 
   BurinType *known = get_known_type(record, weight);
-  g_autofree char *type = known != NULL ? burin_type_to_string(known) : g_strdup("");
+  g_autofree char *type = dup_heading(known, quantised);
 
   burin_label_set_plain(self->type, type);
   burin_label_set_plain(self->place, record != NULL && record->place != NULL ? record->place : "");
@@ -211,6 +239,10 @@ load(BurinTensorPanel *self, BurinRecord *record, BurinWeight *weight)
     burin_tensor_panel_show(self, NULL, &record->stats, _("Computing it again…"));
     burin_debugger_recall_async(burin_document_run_get_debugger(self->run), record, self->loading,
                                 on_recalled, self);
+  } else if (quantised != NULL) {
+    burin_tensor_panel_show(self, NULL, NULL, _("Reading…"));
+    start_task(self, load_quantised, on_weight_loaded, burin_quantised_weight_ref(quantised),
+               (GDestroyNotify)burin_quantised_weight_unref);
   } else if (weight != NULL) {
     burin_tensor_panel_show(self, NULL, NULL, _("Reading…"));
     start_task(self, load_weight, on_weight_loaded, g_object_ref(weight), g_object_unref);
@@ -238,12 +270,18 @@ burin_tensor_panel_load_pass(BurinTensorPanel *self)
       burin_session_view_get_records(burin_document_run_get_view(self->run), self->value_id);
   gpointer value =
       burin_model_lookup(burin_document_get_model(burin_panel_get_document(self)), self->value_id);
+  BurinWeight *weight = BURIN_IS_VALUE(value) ? find_weight(value) : NULL;
+  g_autoptr(BurinQuantisedWeight) quantised =
+      weight != NULL ? burin_value_dup_quantised_weight(value) : NULL;
 
-  if (records != NULL)
+  gtk_widget_set_visible(GTK_WIDGET(self->raw), quantised != NULL);
+  if (quantised != NULL && !gtk_check_button_get_active(self->raw))
+    load(self, NULL, weight, quantised);
+  else if (records != NULL)
     load(self, records->pdata[MIN((guint)gtk_spin_button_get_value(self->pass), records->len - 1)],
-         NULL);
+         NULL, NULL);
   else
-    load(self, NULL, BURIN_IS_VALUE(value) ? find_weight(value) : NULL);
+    load(self, NULL, weight, NULL);
 }
 
 static void

@@ -200,7 +200,10 @@ is_worth_storing(const BurinType *type)
 static gboolean
 store_types(BurinRequest *request)
 {
-  g_autoptr(BurinAnalysis) types = burin_analysis_ref(burin_model_get_types(request->model));
+  g_autoptr(BurinAnalysis) types =
+      burin_request_option(request, "--name-unknown")
+          ? burin_analysis_new_named(request->model, NULL, NULL, FALSE, NULL)
+          : burin_analysis_ref(burin_model_get_types(request->model));
   g_autoptr(GPtrArray) values = burin_model_dup_values(request->model);
   for (guint i = 0; i < values->len; i++) {
     BurinValue *value = values->pdata[i];
@@ -274,7 +277,7 @@ const BurinVerbSpec burin_interface_verbs[] = {
      BURIN_VERB_IS_SHORT},
     {"set-type", "VALUE TYPE...", set_type, BURIN_VERB_SET_TYPE, BURIN_VERB_IS_SHORT},
     {"set-dim", "INPUT AXIS SIZE_OR_NAME", set_dim, BURIN_VERB_SET_DIM, BURIN_VERB_IS_SHORT},
-    {"store-types", "[--outputs]", store_types, BURIN_VERB_STORE_TYPES},
+    {"store-types", "[--outputs] [--name-unknown]", store_types, BURIN_VERB_STORE_TYPES},
     {"drop-types", "[--all]", drop_types, BURIN_VERB_DROP_TYPES},
     {NULL},
 };
