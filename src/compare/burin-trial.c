@@ -2,7 +2,7 @@
 #include "compare/burin-trial.h"
 
 #include "compare/burin-alignment-private.h"
-#include "compare/burin-batch-items.h"
+#include "compare/burin-single-items.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>

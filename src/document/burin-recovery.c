@@ -129,6 +129,16 @@ is_unsaved_step(BurinRecovery *self, GStrv words)
          (!self->is_saved || read_number(words[2]) > self->saved_state);
 }
 
+/* In release 0.1, dynamic-batch went past every node. A refusal now would lose the later steps. */
+static char *
+dup_migrated_step(const char *script)
+{
+  g_autoptr(GRegex) verb =
+      g_regex_new("^\\s*dynamic-batch(?=\\s)", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+
+  return g_regex_replace(verb, script, -1, 0, "\\0 --force", 0, NULL);
+}
+
 static gboolean
 has_something_to_recover(BurinRecovery *self)
 {
@@ -314,7 +324,9 @@ burin_recovery_read(BurinRecovery *self, GCancellable *cancellable, GError **err
     if (is_line(words, "step", 1))
       g_clear_pointer(&imports, burin_imports_unref);
     if (is_unsaved_step(self, words) && n_steps++ >= self->n_taken) {
-      BurinUnsavedStep step = {.script = words[1], .state = read_number(words[2])};
+      g_autofree char *migrated = self->is_format_1 ? dup_migrated_step(words[1]) : NULL;
+      BurinUnsavedStep step = {.script = migrated != NULL ? migrated : words[1],
+                               .state = read_number(words[2])};
 
       step.imports = imports = burin_imports_new();
       /* Once some steps are in the file, it is known to fit the rest. */

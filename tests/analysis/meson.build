@@ -4,3 +4,8 @@ test('analysis-check', oracle_python,
   depends: [burin_cli, edit_server],
   kwargs: oracle_test,
 )
+test('analysis-shipped-forms', oracle_python,
+  args: [pytest, files('test_given_names.py', 'test_quantised_weights.py')],
+  depends: [burin_cli, edit_server],
+  kwargs: oracle_test,
+)

@@ -234,7 +234,7 @@ static void
 test_verify(BurinFixture *f)
 {
   burin_test_open(f,
-                  "add-input x float32[N,4]\ny = Unsqueeze(Unsqueeze(x, [1]), [3])\nadd-output y");
+                  "add-input x float32[N,S]\ny = Unsqueeze(Unsqueeze(x, [1]), [3])\nadd-output y");
   burin_test_activate(f, "compose.passes");
   wait_for_text("would go with the option assume=N >= 1");
   g_assert_false(gtk_widget_get_sensitive(burin_test_find("verify")));

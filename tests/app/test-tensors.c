@@ -161,6 +161,30 @@ test_colouring(BurinFixture *f)
   g_assert_cmpstr(type, ==, "float32[1,4]");
 }
 
+static gboolean
+shows_maximum(const char *expected)
+{
+  GtkWidget *figure = gtk_button_get_child(burin_test_find("Maximum"));
+
+  return g_str_equal(gtk_label_get_text(GTK_LABEL(figure)), expected);
+}
+
+static void
+test_quantised_weight(BurinFixture *f)
+{
+  burin_test_open(f, "add-initializer w int8[3] [1,2,9]\nadd-initializer s float32[] 0.5\n"
+                     "add-initializer z int8[] 1\ny = DequantizeLinear(w, s, z)\nadd-output y");
+  burin_test_select(f, "w");
+  g_assert_nonnull(burin_test_find_text("8 bits, with one scale"));
+  burin_test_click(f, burin_test_find("page.panel::tensor"));
+  BURIN_WAIT_FOR(burin_test_find_text("float32[3] from 8 bits") != NULL && shows_maximum("4"));
+  burin_test_edit(f, "set-weight s 2");
+  BURIN_WAIT_FOR(shows_maximum("16"));
+  burin_test_click(f, burin_test_find("tensor-raw"));
+  BURIN_WAIT_FOR(shows_maximum("9"));
+  g_assert_cmpstr(burin_test_label("tensor-type"), ==, "int8[3]");
+}
+
 int
 main(int argc, char **argv)
 {
@@ -168,6 +192,7 @@ main(int argc, char **argv)
   burin_test_add("/tensors/picture", test_picture);
   burin_test_add("/tensors/input-sources", test_input_sources);
   burin_test_add("/tensors/weight", test_weight);
+  burin_test_add("/tensors/quantised-weight", test_quantised_weight);
   burin_test_add("/tensors/strings-and-containers", test_strings_and_containers);
   burin_test_add("/tensors/colouring", test_colouring);
   return burin_test_run();

@@ -1,5 +1,6 @@
-/* What release 0.1 stored opens whole. That release wrote the files in release-0.1, for a model
- * that it had at OLD_PATH, and they are never to be renewed. */
+/* What release 0.1 stored opens whole. That release wrote the files in release-0.1, or in
+ * journal-batch their form, for a model that it had at OLD_PATH, and they are never to be renewed.
+ */
 #include "burin-document-testing.h"
 
 #include "inputs/burin-inputs.h"
@@ -76,6 +77,13 @@ test_journal_of_a_new_model(BurinDocumentFixture *f, gconstpointer data)
   g_assert_cmpuint(burin_test_count_op(burin_test_model(f), "Neg"), ==, 1);
 }
 
+static void
+test_journal_with_an_unproven_batch(BurinDocumentFixture *f, gconstpointer data)
+{
+  recover(f, "journal-batch");
+  g_assert_cmpuint(burin_test_count_op(burin_test_model(f), "Neg"), ==, 1);
+}
+
 /* Such a journal has a whole copy of the model, and does not tell how the file looked. */
 static void
 test_journal_with_a_copy(BurinDocumentFixture *f, gconstpointer data)
@@ -139,6 +147,7 @@ main(int argc, char **argv)
   burin_test_init(&argc, &argv);
   burin_test_add("/release-0.1/journal/steps", test_journal_of_steps, NULL);
   burin_test_add("/release-0.1/journal/new-model", test_journal_of_a_new_model, NULL);
+  burin_test_add("/release-0.1/journal/batch", test_journal_with_an_unproven_batch, NULL);
   burin_test_add("/release-0.1/journal/copy", test_journal_with_a_copy, NULL);
   g_test_add_func("/release-0.1/script", test_script);
   g_test_add_func("/release-0.1/inputs", test_remembered_inputs);

@@ -167,8 +167,10 @@ def flatten(g, x, shape):
 def merge_axes(g, x, shape):
     sizes = [g.size(x, axis) for axis in range(len(shape))]
     at = g.rng.integers(len(shape) - 1)
-    sizes[at : at + 2] = [g.pick([[-1], g.op("Mul", sizes[at], sizes[at + 1])])]
-    return g.op("Reshape", x, g.op("Concat", *sizes, axis=0), allowzero=g.pick([0, 0, 1]))
+    # With allowzero, the standard forbids a -1 beside a 0.
+    merged, allowzero = g.pick([([-1], 0), (g.op("Mul", *sizes[at : at + 2]), g.pick([0, 1]))])
+    sizes[at : at + 2] = [merged]
+    return g.op("Reshape", x, g.op("Concat", *sizes, axis=0), allowzero=allowzero)
 
 
 @trait

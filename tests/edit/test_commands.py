@@ -96,11 +96,13 @@ def test_a_script_applies_whole_or_names_its_line(editor, tmp_path, encoding):
     assert_close(run(model, {"x": X})[1], X * W * 2)
 
 
-def test_an_invalid_result_warns_and_is_saved(editor, tmp_path):
+def test_an_invalid_result_is_saved_with_force(editor, tmp_path):
     editor.ask(CHAIN, tmp_path / "m.onnx", "")
     assert (
         "warning"
-        in cli("edit", tmp_path / "m.onnx", "-o", tmp_path / "o.onnx", "-e", "delete act").stderr
+        in cli(
+            "edit", tmp_path / "m.onnx", "-o", tmp_path / "o.onnx", "-e", "delete act", "--force"
+        ).stderr
     )
     assert operators(onnx.load(tmp_path / "o.onnx")) == ["Mul", "Add"]
 

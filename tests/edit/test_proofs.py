@@ -30,7 +30,7 @@ def simplified_agrees(editor, model, option="", **shapes):
 
 BRANCHES = "then_branch=() => (t) { t = Neg(x) }, else_branch=() => (e) { e = Abs(x) }"
 IF_CACHE = source("float[2] x, float[P,2] past", f"y = If(Shape(past, end=1) > 0, {BRANCHES})")
-TWO_UNSQUEEZES = source("float[N,4] x", "y = Unsqueeze(Unsqueeze(x, [1]), [3])")
+TWO_UNSQUEEZES = source("float[N,S] x", "y = Unsqueeze(Unsqueeze(x, [1]), [3])")
 SIZES_ARE_EQUAL = source(
     "float[A,B] x", f"y = If(Equal(Shape(x, end=1), Shape(x, start=1)), {BRANCHES})"
 )
@@ -43,6 +43,11 @@ def test_a_cache_may_be_empty(editor):
 def test_a_wildcard_never_stands_beside_a_size_that_may_be_0(editor):
     simplified_agrees(editor, editor.valid(TWO_UNSQUEEZES), x=(0, 4))
     body = "y = Reshape(x, Concat(Shape(x, end=1), Shape(x, start=1, end=2) * 4, axis=0))"
+    simplified_agrees(editor, editor.valid(source("float[N,S,4] x", body)), x=(0, 3, 4))
+
+
+def test_a_wildcard_with_allowzero_rules_out_no_0(editor):
+    body = "y = Reshape(x, Concat(Shape(x, end=1), [-1], axis=0), allowzero=1)"
     simplified_agrees(editor, editor.valid(source("float[N,S,4] x", body)), x=(0, 3, 4))
 
 

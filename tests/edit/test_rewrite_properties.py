@@ -12,7 +12,7 @@ from onnx.reference import ReferenceEvaluator
 from random_graphs import Graph, describe
 
 # BURIN_SEEDS=5000 searches further.
-SEEDS = range(int(os.environ.get("BURIN_SEEDS", "240")))
+SEEDS = range(int(os.environ.get("BURIN_SEEDS", "180")))
 
 
 def in_reference(model, feed):

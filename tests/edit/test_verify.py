@@ -128,7 +128,7 @@ def test_both_models_draw_the_same_random_numbers(edit):
 
 
 def test_stated_facts_bound_the_sizes(edit):
-    model = "float[N,4] x", "y = Unsqueeze(Unsqueeze(x, [1]), [3])"
+    model = "float[N,S] x", "y = Unsqueeze(Unsqueeze(x, [1]), [3])"
     said = edit(*model, "-e", "pass 'simplify:assume=N >= 2'", "--verify", status=0)
     assert "N=2" in said and "N=0" not in said and "N=1" not in said
 

@@ -70,7 +70,7 @@ get_traits(const DemandWalk *self, BurinValue *value)
   return value ? self->ranges[burin_object_get_id(value)].traits : 0;
 }
 
-static BurinReach
+static BurinDemandReach
 get_reach(BurinPurpose purpose)
 {
   switch (purpose) {
@@ -253,8 +253,8 @@ count_varying_operands(const DemandWalk *self, BurinNode *node)
 }
 
 /* What a demand on the node's result asks of its inputs. */
-static BurinReach
-pass_reach(const DemandWalk *self, BurinNode *node, BurinReach reach)
+static BurinDemandReach
+pass_reach(const DemandWalk *self, BurinNode *node, BurinDemandReach reach)
 {
   BurinOperatorRole role = burin_node_get_role(node);
   gboolean divides_by_norm = role == BURIN_ROLE_DIVIDE &&

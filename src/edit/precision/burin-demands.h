@@ -13,10 +13,10 @@ typedef enum {
   BURIN_REACH_NODES,  /* through all nodes, though large weights may be stored narrow */
   BURIN_REACH_SMALL,  /* to weights too, for the sake of their smallest elements */
   BURIN_REACH_DIGITS, /* to everything */
-} BurinReach;
+} BurinDemandReach;
 
 typedef struct {
-  BurinReach reach;
+  BurinDemandReach reach;
   BurinPurpose purpose;
   BurinNode *sink; /* the node that needs it */
 } BurinDemand;

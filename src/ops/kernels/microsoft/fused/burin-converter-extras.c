@@ -154,11 +154,12 @@ typedef struct {
   gint64 low;
   gint64 high;
   double share; /* of the higher */
-} Sample;
+} CropSample;
 
 /* In float32, because its rounding decides whether a sample on the edge is inside. */
 static void
-place_samples(Sample *samples, gint64 count, float from, float to, gint64 size, gboolean nearest)
+place_samples(CropSample *samples, gint64 count, float from, float to, gint64 size,
+              gboolean nearest)
 {
   float last = (float)(size - 1);
   float step = count > 1 ? (to - from) * last / (float)(count - 1) : 0;
@@ -166,7 +167,7 @@ place_samples(Sample *samples, gint64 count, float from, float to, gint64 size, 
     float at = i == count - 1 ? to * last : from * last + (float)i * step;
     if (count == 1)
       at = 0.5f * (from + to) * last;
-    samples[i] = (Sample){.is_inside = at >= 0 && at <= last};
+    samples[i] = (CropSample){.is_inside = at >= 0 && at <= last};
     if (!samples[i].is_inside)
       continue;
     at = nearest ? roundf(at) : at;
@@ -177,13 +178,13 @@ place_samples(Sample *samples, gint64 count, float from, float to, gint64 size, 
 }
 
 static double
-blend(const double *row, Sample sample)
+blend(const double *row, CropSample sample)
 {
   return row[sample.low] + (row[sample.high] - row[sample.low]) * sample.share;
 }
 
 static double
-sample_plane(const double *plane, gint64 width, Sample row, Sample column)
+sample_plane(const double *plane, gint64 width, CropSample row, CropSample column)
 {
   double top = blend(plane + row.low * width, column);
   return top + (blend(plane + row.high * width, column) - top) * row.share;
@@ -198,8 +199,8 @@ crop_and_resize(BurinCall *c)
   const gint64 *images = burin_read(c, 2, BURIN_DTYPE_INT64);
   gboolean nearest = burin_setting_text_is(c, "mode", "nearest");
   double outside = burin_setting_float(c, "extrapolation_value");
-  Sample *rows = burin_new(c, Sample, y->dims[2]);
-  Sample *columns = burin_new(c, Sample, y->dims[3]);
+  CropSample *rows = burin_new(c, CropSample, y->dims[2]);
+  CropSample *columns = burin_new(c, CropSample, y->dims[3]);
   double *target = y->data;
   for (gint64 n = 0; n < y->dims[0]; n++, box += 4) {
     burin_check_cancelled(c);

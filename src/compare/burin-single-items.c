@@ -1,5 +1,5 @@
 /* Finds the axis along which a tensor holds several items, and cuts one of them out. */
-#include "compare/burin-batch-items.h"
+#include "compare/burin-single-items.h"
 
 #include "inputs/burin-input-private.h"
 
