@@ -76,7 +76,7 @@ conclude_from_values(BurinTrial *self, const BurinValueComparison *values, Burin
     return;
   }
   if (!wrong) {
-    conclude(self, BURIN_VERDICT_SAME, _("The outputs agree, to %.3g."), largest);
+    conclude(self, BURIN_VERDICT_SAME, _("The outputs agree; the largest gap is %.3g."), largest);
     return;
   }
   g_autofree char *gap = describe_gap(wrong->name, wrong);
@@ -183,8 +183,8 @@ run_item_by_item(BurinTrial *self, const BurinAlignment *alignment, BurinInputs 
     }
   }
   if (batch)
-    conclude(self, BURIN_VERDICT_SAME, _("Each item gives what it gives alone, to %.3g."),
-             check.largest_gap);
+    conclude(self, BURIN_VERDICT_SAME,
+             _("Each item gives what it gives alone; the largest gap is %.3g."), check.largest_gap);
   else
     conclude_from_failure(self, BURIN_SECOND, batch_error);
 }

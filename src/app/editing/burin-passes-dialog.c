@@ -52,13 +52,10 @@ static const BurinPassInfo set_opset = {
 static const BurinPassInfo *
 get_listed(guint row)
 {
-  guint n_passes = 0;
+  static const BurinPassInfo *const conversions[] = {&dynamic_batch, &set_opset};
 
-  while (burin_pass_info_at(n_passes) != NULL)
-    n_passes++;
-  if (row == n_passes)
-    return &dynamic_batch;
-  return row == n_passes + 1 ? &set_opset : burin_pass_info_at(row);
+  return row < G_N_ELEMENTS(conversions) ? conversions[row]
+                                         : burin_pass_info_at(row - G_N_ELEMENTS(conversions));
 }
 
 static const BurinInputSetup *
@@ -277,7 +274,8 @@ burin_passes_dialog_show(BurinDocument *document, GtkWidget *parent, const char 
   gtk_check_button_set_active(self->measures, burin_input_setup_has_choices(inputs));
 
   guint position = 0;
-  while (name != NULL && !g_str_equal(get_listed(position)->name, name))
+  while (
+      !g_str_equal(get_listed(position)->name, name != NULL ? name : burin_pass_info_at(0)->name))
     position++;
   GtkListBoxRow *row = gtk_list_box_get_row_at_index(self->passes, position);
   gtk_list_box_select_row(self->passes, row);
