@@ -103,7 +103,8 @@ STRAYS = [
     "s = Shape(g)\ny = DynamicSlice(x, one, s, one)",
     "y = LayerNormalization(x, g, g)",
     "y = SimplifiedLayerNormalization<axis=-1, epsilon=0.01>(x, g)",
-    "a = Affine<alpha=2.0, beta=3.0>(x)\nb = Clip<max=3.0>(a)\ny = ScaledTanh<alpha=2.0, beta=3.0>(b)",
+    "a = Affine<alpha=2.0, beta=3.0>(x)\nb = Clip<max=3.0>(a)\n"
+    "y = ScaledTanh<alpha=2.0, beta=3.0>(b)",
 ]
 
 

@@ -73,6 +73,15 @@ def test_sizes_may_be_zero(editor, opset, body, targets):
 
 
 ANY_SIZES = [
+    (9, "y = MeanVarianceNormalization(x)", [13, 7]),
+    (13, "y = Squeeze(ReduceSum(x, [1, 2]), [-2, 1])", [10]),
+    (26, "y = CumProd(x, 1 - Min(Gather(Shape(x), 0), 2), reverse=1)", [25, 11]),
+    (
+        11,
+        "y = Scan(x, num_scan_inputs=1, scan_input_axes=[-1], scan_output_axes=[-2],"
+        " body=(item) => (result) { result = Relu(item) })",
+        [10],
+    ),
     (21, "y = GroupNormalization(x, [1, 2, 3, 4], [4, 3, 2, 1], num_groups=2)", [20, 18, 9]),
     (19, "y = Pad(x, [2, -1, 1, 2], , [2, -1], mode=wrap)", [18, 10]),
     (13, "y = Pad(x, Concat([0, 0, 1, -1], Shape(x), axis=0), 2.5)", [10, 9]),

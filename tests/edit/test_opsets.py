@@ -149,6 +149,14 @@ def test_the_ir_version_falls_and_loses_nothing(editor, opset, expected):
     assert_close(run(converted, feed), run(model, feed))
 
 
+def test_a_function_whose_calls_differ_in_type(editor):
+    model = editor.valid("""<opset_import: ["": 14]>
+        g (float[2] x, int8[2] n) => (y, m) { y = Twice(x)
+          m = Twice(n) }
+        Twice (v) => (w) { w = v + v }""")
+    assert_equivalent(editor.valid(model, "set-opset 13"), model)
+
+
 def test_an_overload_keeps_the_ir_version(editor):
     model = editor.valid("""<opset_import: ["": 21]>
         g (float[2] x) => (y) { y = F(x) }

@@ -187,7 +187,7 @@ replace_by_result(Conversion *self, BurinNode *node)
   g_autoptr(BurinTensor) result = burin_node_dup_small_result(node, self->builder.types);
   burin_model_import_version(self->model, self->function, domain, self->to);
   const BurinSignature *constant = burin_signature_lookup("", "Constant", self->goal->version);
-  if (!result || *domain || self->goal->version < BURIN_OLDEST_USABLE_OPSET ||
+  if (!result || *domain || self->function || self->goal->version < BURIN_OLDEST_USABLE_OPSET ||
       !(constant->outputs[0].types->tensors >> result->dtype & 1))
     return FALSE;
   g_autoptr(BurinWeight) weight = burin_weight_new(result);
@@ -222,18 +222,6 @@ try_rewrite(Conversion *self, BurinNode *node, void (*rewrite)(Conversion *, Bur
 }
 
 static void
-note_obstacle(BurinNodeFate *fate, BurinNode *node, const GError *reason)
-{
-  if (fate->obstacle)
-    return;
-  if (burin_object_get_id(node) == fate->node_id || burin_node_is(node, fate->op_type))
-    fate->obstacle = g_strdup(reason->message);
-  else
-    fate->obstacle = g_strdup_printf(_("it needs %s, for which this holds: %s"),
-                                     burin_node_get_op_type(node), reason->message);
-}
-
-static void
 convert_node(Conversion *self, BurinNode *node)
 {
   BurinNodeFate *fate = g_hash_table_lookup(self->fates, node);
@@ -247,7 +235,7 @@ convert_node(Conversion *self, BurinNode *node)
   g_autoptr(GError) reason = NULL;
   self->builder.has_only_floats = fate->has_only_floats;
   if (!try_rewrite(self, node, is_stray ? replace_stray : cross_version, &reason))
-    note_obstacle(fate, node, reason);
+    burin_node_fate_note_obstacle(fate, node, reason);
   fate->is_changed = fate->is_changed || revision != burin_model_get_revision(self->model);
   fate->is_replaced = fate->is_replaced || !burin_object_is_attached(node);
   for (guint id = first_new_id; id < burin_model_get_n_ids(self->model); id++)
@@ -300,7 +288,8 @@ convert_body(Conversion *self, BurinFunction *function)
       function ? burin_function_get_body(function) : burin_model_get_graph(self->model);
   int version = self->goal->version;
   self->function = function;
-  self->to = burin_graph_get_opset(graph, self->goal->domain);
+  self->to = MIN(burin_graph_get_opset(graph, self->goal->domain),
+                 burin_domain_get_newest_opset(self->goal->domain));
   if (self->to < 1)
     return;
   take_step(self, graph, self->to);
@@ -328,86 +317,6 @@ dup_omitted_inputs(BurinModel *model, GPtrArray *callers_first)
   return omitted;
 }
 
-/* An operator that the standard lacks counts too, as all those that can be replaced work on floats
- * wherever they need a number. */
-static gboolean
-takes_only_floats(BurinNode *node)
-{
-  const BurinSignature *signature = burin_node_get_signature(node);
-  if (!signature || signature->n_inputs == 0)
-    return !signature;
-  for (BurinDType dtype = 0; dtype < BURIN_N_DTYPES; dtype++)
-    if (signature->inputs[0].types->tensors >> dtype & 1 && !burin_dtype_is_float(dtype))
-      return FALSE;
-  return TRUE;
-}
-
-static void
-free_fate(gpointer data)
-{
-  BurinNodeFate *fate = data;
-  g_free(fate->description);
-  g_free(fate->obstacle);
-  g_free(fate);
-}
-
-static GPtrArray *
-start_fates(Conversion *self)
-{
-  g_autoptr(GPtrArray) nodes = burin_model_dup_nodes(self->model);
-  GPtrArray *fates = g_ptr_array_new_with_free_func(free_fate);
-  for (guint i = 0; i < nodes->len; i++) {
-    BurinNode *node = nodes->pdata[i];
-    BurinNodeFate fate = {
-        .node_id = burin_object_get_id(node),
-        .description =
-            g_strdup_printf("%s (%s)", burin_node_get_label(node), burin_node_get_op_type(node)),
-        .op_type = g_intern_string(burin_node_get_op_type(node)),
-        .function = burin_graph_get_function(burin_node_get_graph(node)),
-        .has_only_floats = takes_only_floats(node),
-    };
-    g_ptr_array_add(fates, g_memdup2(&fate, sizeof fate));
-    g_hash_table_insert(self->fates, node, fates->pdata[i]);
-  }
-  return fates;
-}
-
-static gboolean
-is_fault(const GError *failure)
-{
-  return failure && failure->code != BURIN_ERROR_UNSUPPORTED;
-}
-
-static gboolean
-reads_lost_value(BurinNode *node, BurinAnalysis *before)
-{
-  for (guint i = 0; i < burin_node_get_n_inputs(node); i++) {
-    BurinValue *input = burin_node_get_input(node, i);
-    if (input && !burin_value_get_graph(input) && burin_analysis_get_fact(before, input))
-      return TRUE;
-  }
-  return FALSE;
-}
-
-/* Whatever no rule has foreseen shows up in inference. */
-static void
-find_new_faults(Conversion *self, BurinAnalysis *before)
-{
-  g_autoptr(GPtrArray) nodes = burin_model_dup_nodes(self->model);
-  BurinAnalysis *after = burin_model_get_proven_types(self->model);
-  for (guint i = 0; i < nodes->len; i++) {
-    BurinNode *node = nodes->pdata[i];
-    const GError *failure = burin_analysis_get_failure(after, node);
-    g_autoptr(GError) loss = NULL;
-    if (reads_lost_value(node, before))
-      burin_fail(&loss, _("it works in another way at opset %d"), self->goal->version);
-    failure = loss ? loss : failure;
-    if (is_fault(failure) && !is_fault(burin_analysis_get_failure(before, node)) &&
-        !burin_node_get_callee(node))
-      note_obstacle(g_hash_table_lookup(self->fates, node), node, failure);
-  }
-}
-
 GPtrArray *
 burin_model_try_conversion(BurinModel *model, const BurinOpsetGoal *goal)
 {
@@ -416,7 +325,7 @@ burin_model_try_conversion(BurinModel *model, const BurinOpsetGoal *goal)
   g_autoptr(GHashTable) by_node = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) omitted = dup_omitted_inputs(model, functions);
   Conversion self = {.model = model, .goal = goal, .fates = by_node, .omitted = omitted};
-  GPtrArray *fates = start_fates(&self);
+  GPtrArray *fates = burin_node_fates_new(model, by_node);
   burin_builder_init_with_types(&self.builder, model,
                                 burin_analysis_new_proven(model, before, NULL, NULL));
   self.builder.final_opset = goal->version;
@@ -433,6 +342,6 @@ burin_model_try_conversion(BurinModel *model, const BurinOpsetGoal *goal)
   g_autoptr(GPtrArray) graphs = burin_model_dup_graphs(model);
   for (guint i = 0; i < graphs->len; i++)
     burin_graph_sort(graphs->pdata[i]);
-  find_new_faults(&self, before);
+  burin_node_fates_find_new_faults(model, by_node, before);
   return fates;
 }

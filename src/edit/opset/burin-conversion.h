@@ -1,21 +1,9 @@
 /* One attempt at taking all of a model's nodes of one domain to another opset. */
 #pragma once
 
-#include "edit/surgery/burin-watcher.h"
+#include "edit/opset/burin-node-fate.h"
 
 G_BEGIN_DECLS
-
-/* What became of one node of the original. */
-typedef struct {
-  guint node_id;
-  const char *op_type;
-  char *description;       /* "conv1 (Conv)" */
-  BurinFunction *function; /* that it lies in, or NULL */
-  gboolean has_only_floats;
-  gboolean is_changed;
-  gboolean is_replaced;
-  char *obstacle; /* why it cannot be converted, or NULL */
-} BurinNodeFate;
 
 typedef struct {
   const char *domain;

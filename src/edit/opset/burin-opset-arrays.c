@@ -74,6 +74,23 @@ count_axes_from_start(BurinLowering *self)
                                                               axes->count, counted));
 }
 
+static int
+compare_axes(gconstpointer a, gconstpointer b)
+{
+  return (*(const gint64 *)a > *(const gint64 *)b) - (*(const gint64 *)a < *(const gint64 *)b);
+}
+
+/* ONNX's own inference of the first version expects them in order. */
+static void
+sort_axes(BurinLowering *self)
+{
+  g_autoptr(GArray) axes = burin_node_dup_operand_ints(self->node, "axes", NULL);
+  if (!axes || axes->len < 2)
+    return;
+  g_array_sort(axes, compare_axes);
+  burin_node_set_ints(self->node, "axes", axes->len, (gint64 *)(gpointer)axes->data);
+}
+
 /* Indices that are only known in a run stay: where one is negative, runtimes take it or stop. */
 static void
 gather_down(BurinLowering *self)
@@ -379,6 +396,7 @@ const BurinOpsetRule burin_array_opset_rules[] = {
     {"Pad", 11, .up = pad_up_11, .instead = pad_by_gathering},
     {"Scatter", 11, .up = scatter_up},
     {"ScatterElements", 11, .down = scatter_down_11},
+    {"Squeeze", 11, .down = sort_axes},
     {"Constant", 12, .down = constant_as_tensor},
     {"Split", 13, .instead = split_by_slicing},
     {"Squeeze", 13, .instead = squeeze_by_reshaping},

@@ -111,6 +111,34 @@ scan_down_9(BurinLowering *self)
     burin_lower_output(self, i, "Squeeze(Y, [0])");
 }
 
+/* The axes are for the last of the body's inputs, or of its outputs, which lack the scanned axis. */
+static void
+count_scan_axes_from_start(BurinLowering *self, const char *name, BurinList *entries)
+{
+  g_autoptr(GArray) axes = burin_node_dup_operand_ints(self->node, name, NULL);
+  guint count = burin_list_length(entries);
+  if (!axes || axes->len == 0 || axes->len > count)
+    return;
+  for (guint i = 0; i < axes->len; i++) {
+    BurinValue *item = burin_declaration_get_value(burin_list_at(entries, count - axes->len + i));
+    burin_builder_bind(&self->builder, "item", (BurinOutcome){.value = item});
+    gint64 *axis = &g_array_index(axes, gint64, i);
+    if (*axis < 0)
+      *axis += burin_lower_require_rank(self, "item") + 1;
+  }
+  burin_node_set_ints(self->node, name, axes->len, (gint64 *)(gpointer)axes->data);
+}
+
+static void
+scan_down_11(BurinLowering *self)
+{
+  BurinGraph *body = burin_node_get_subgraph(self->node, 0);
+  if (!body)
+    return;
+  count_scan_axes_from_start(self, "scan_input_axes", burin_graph_get_inputs(body));
+  count_scan_axes_from_start(self, "scan_output_axes", burin_graph_get_outputs(body));
+}
+
 /* Before version 11 the branches must give the same shapes. */
 static void
 if_down(BurinLowering *self)
@@ -231,6 +259,7 @@ skip_optional(BurinLowering *self)
 const BurinOpsetRule burin_control_opset_rules[] = {
     {"Scan", 9, .up = scan_up_9, .down = scan_down_9},
     {"If", 11, .down = if_down},
+    {"Scan", 11, .down = scan_down_11},
     {"Identity", 14, .instead = bypass},
     {"Identity", 16, .instead = bypass},
     {"Scan", 16, .down = store_body_shapes},

@@ -66,6 +66,14 @@ group_normalization_up(BurinLowering *self)
   burin_lower_input(self, 2, "Gather(bias, group)");
 }
 
+/* ONNX's own inference of version 13 fails on the default. */
+static void
+spell_out_axes(BurinLowering *self)
+{
+  if (!burin_node_find_attribute(self->node, "axes"))
+    burin_node_set_ints(self->node, "axes", 3, (gint64[]){0, 2, 3});
+}
+
 /* Version 29 settles what the earlier ones leave to the runtime. */
 static void
 mean_variance_down(BurinLowering *self)
@@ -187,6 +195,7 @@ const BurinOpsetRule burin_layer_opset_rules[] = {
     {"Dropout", 10, .up = drop_mask, .down = drop_mask},
     {"Dropout", 12, .up = drop_mask, .down = dropout_down_12},
     {"DequantizeLinear", 13, .down = quantize_down_13},
+    {"MeanVarianceNormalization", 13, .up = spell_out_axes},
     {"QuantizeLinear", 13, .down = quantize_down_13},
     {"BatchNormalization", 14, .up = batch_normalization_up_14,
      .instead = train_batch_normalization},

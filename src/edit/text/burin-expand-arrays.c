@@ -236,14 +236,13 @@ tensor_scatter(BurinLowering *self)
 
 /* Runtimes cannot scan an empty axis, so it gets a neutral slice that is dropped again. */
 static void
-accumulate(BurinLowering *self)
+accumulate_along(BurinLowering *self, int axis)
 {
   gboolean is_sum = burin_node_is(self->node, "CumSum");
-  int axis = burin_lower_get_axis(self);
   int backward = burin_lower_get_int(self, "reverse", 0) != 0;
   burin_lower_bind_ints(self, "along", 1, (gint64[]){axis});
   burin_lower_bind_ints(self, "direction", 1, (gint64[]){backward});
-  burin_lower_finally(
+  burin_lower(
       self,
       "neutral = Expand(CastLike(%d, X), Shape(ReduceSum(Cast(X, to=float), along)))\n"
       "totals = Scan(Squeeze(neutral, along), Concat(neutral, X, axis=%d), num_scan_inputs=1,\n"
@@ -256,6 +255,26 @@ accumulate(BurinLowering *self)
       "Y = Slice(totals, [1], [9223372036854775807], along)",
       !is_sum, axis, is_sum ? "+" : "*",
       burin_lower_get_int(self, "exclusive", 0) ? "before" : "after");
+}
+
+/* An axis that is only known in a run becomes the middle one of three. */
+static void
+accumulate(BurinLowering *self)
+{
+  if (burin_lower_get_tensor(self, "axis")) {
+    accumulate_along(self, burin_lower_get_axis(self));
+  } else {
+    burin_lower(self, "sizes = Shape(X)\n"
+                      "rank = Shape(sizes)\n"
+                      "at = (Reshape(Cast(axis, to=int64), [1]) + rank) %% rank\n"
+                      "padded = Concat([1], sizes, [1], axis=0)");
+    burin_lower_reshape(self, "X", "X",
+                        "Concat(ReduceProd(Slice(padded, [0], at + 1)), Gather(sizes, at),\n"
+                        "       ReduceProd(Slice(padded, at + 2, rank + 2)), axis=0)");
+    accumulate_along(self, 1);
+    burin_lower_reshape(self, "Y", "Y", "sizes");
+  }
+  burin_lower_finally(self, "Y = Y");
 }
 
 const BurinExpansion burin_array_expansions[] = {

@@ -58,7 +58,7 @@ fourier_transform(BurinLowering *self)
 {
   int last = burin_lower_require_rank(self, "X") - 1;
   int axis = burin_lower_has(self, "axis") ? burin_lower_get_axis(self) : last - 1;
-  gboolean is_complex = burin_lower_require_size(self, "X", -1) == 2;
+  gboolean is_complex = !burin_dim_is(burin_lower_get_size(self, "X", -1), 1);
   gboolean is_inverse = burin_lower_get_int(self, "inverse", 0) != 0;
   gboolean is_half = burin_lower_get_int(self, "onesided", 0) != 0;
   gboolean is_from_half = is_half && is_inverse;
@@ -78,6 +78,8 @@ fourier_transform(BurinLowering *self)
     burin_lower(self, "length = Squeeze(Reshape(Cast(dft_length, to=int64), [1]), [0])");
   burin_lower(self, "n_results = %s", is_half && !is_inverse ? "length / 2 + 1" : "length");
   burin_lower_widen(self, "X");
+  if (!burin_dim_is_constant(burin_lower_get_size(self, "X", -1)))
+    burin_lower(self, "X = Concat(X, Expand(CastLike(0, X), Shape(X)), axis=%d)", last);
   build_basis(self, is_inverse, is_from_half);
   burin_lower(self,
               "X = Transpose(X, perm=swap)\n"
