@@ -5,7 +5,8 @@ import itertools
 import numpy as np
 import onnx
 import pytest
-from edit_testing import Refused, assert_close, operators, random_feed, run
+from edit_testing import Refused, assert_close, assert_equivalent, operators, random_feed, run
+from onnx.reference import ReferenceEvaluator
 
 IMAGE = "float[N,4,H,W] x"
 SIZES = [{"N": 2, "H": 5, "W": 7}, {"N": 1, "H": 8, "W": 3}]
@@ -164,6 +165,41 @@ def test_pools_that_round_up(editor, operator, kernel, stride, pad):
 def test_grid_sample(editor, mode, padding, aligns):
     body = f"y = GridSample(x, grid, mode={mode}, padding_mode={padding}, align_corners={aligns})"
     check(editor, source(20, body, IMAGE + ", float[N,6,5,2] grid"), [16, 11])
+
+
+@pytest.mark.parametrize(("dtype", "blocks"), [("int4", ", block_size=4"), ("float8e4m3fn", "")])
+def test_weights_of_a_type_that_the_opset_lacks(editor, dtype, blocks):
+    scales = "float[2,2] {1, 2, 3, 4}" if blocks else "float[2] {1, 2}"
+    stored = "1, 18, 35, 200, 100, 6, 247"  # a byte has two elements of four bits
+    weights = f"{dtype}[2,7] {{{stored if blocks else stored + ', ' + stored}}}"
+    axis = 1 if blocks else 0
+    body = f"y = x @ Transpose(DequantizeLinear({weights}, {scales}, axis={axis}{blocks}))"
+    check(editor, source(21, body), [19, 17, 11], SIZES[:1])
+
+
+# These are newer than ONNX Runtime.
+@pytest.mark.parametrize(
+    "body",
+    [
+        "y = Expm1(x / 1000) + Log1p(Abs(x) / 1000)",
+        "y = GeGLU(x, Cos(x), approximate=tanh) + SwiGLU(x, Sin(x), alpha=2)",
+        "y = Gemm(x, ReduceMean(x, [0, 1], keepdims=0), [1.0], transA=1, alpha=2, beta=3)",
+        "y = MeanVarianceNormalization(x, epsilon=0.5)",
+        "y = HammingWindow(Gather(Shape(x), 3))",
+    ],
+)
+def test_the_newest_opset(editor, body):
+    model = editor.valid(source(29, body))
+    feed = feed_for(model, SIZES[0])
+    expected = ReferenceEvaluator(model).run(None, feed)
+    for target in 21, 11:
+        assert_close(run(editor.valid(model, f"set-opset {target}"), feed), expected, 1e-4, 1e-7)
+
+
+def test_an_expression_may_use_what_its_opset_lacks(editor):
+    body = "y = LayerNormalization(Trilu(x), ReduceMean(x, [0, 1, 2], keepdims=0))[2]"
+    old, new = (editor.valid(source(opset, body)) for opset in (11, 17))
+    assert_equivalent(old, new)
 
 
 TRANSFORMS = [

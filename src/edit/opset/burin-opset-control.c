@@ -1,15 +1,6 @@
 /* Rules for the operators that hold graphs, and for sequences and optional values. */
 #include "edit/opset/burin-opset-rules.h"
 
-static BurinValue *
-add_body_input(BurinGraph *body, const char *stem, BurinDType scalar_dtype)
-{
-  BurinValue *value = burin_value_new_unique(burin_object_get_model(body), stem);
-  g_autoptr(BurinType) type = scalar_dtype ? burin_type_new_tensor(scalar_dtype, 0, NULL) : NULL;
-  burin_list_append(burin_graph_get_inputs(body), burin_declaration_new(value, type));
-  return value;
-}
-
 static void
 rename_attribute(BurinNode *node, const char *name, const char *new_name)
 {
@@ -63,7 +54,7 @@ scan_up_9(BurinLowering *self)
   g_autoptr(GPtrArray) items = g_ptr_array_new();
   for (guint i = burin_node_get_input(scan, 0) ? 0 : 1; i < n_inputs; i++) {
     burin_node_set_input(batch, items->len, burin_node_get_input(scan, i));
-    g_ptr_array_add(items, add_body_input(body, "item", BURIN_DTYPE_UNDEFINED));
+    g_ptr_array_add(items, burin_graph_add_body_input(body, "item", BURIN_DTYPE_UNDEFINED));
   }
   burin_node_take_attribute(batch, burin_attribute_new_int("num_scan_inputs", items->len));
   BurinValue *length = burin_node_get_input(scan, 0) ? g_ptr_array_steal_index(items, 0) : NULL;
@@ -111,7 +102,8 @@ scan_down_9(BurinLowering *self)
     burin_lower_output(self, i, "Squeeze(Y, [0])");
 }
 
-/* The axes are for the last of the body's inputs, or of its outputs, which lack the scanned axis. */
+/* The axes are for the last of the body's inputs, or of its outputs, which lack the scanned axis.
+ */
 static void
 count_scan_axes_from_start(BurinLowering *self, const char *name, BurinList *entries)
 {
@@ -178,7 +170,7 @@ feed_body_from_inputs(BurinLowering *self, BurinGraph *body)
   BURIN_FOR_EACH (BurinDeclaration, input, burin_graph_get_inputs(body))
     g_ptr_array_add(items, burin_declaration_get_value(input));
   burin_list_assign(burin_graph_get_inputs(body), none);
-  BurinValue *step = add_body_input(body, "step", BURIN_DTYPE_INT64);
+  BurinValue *step = burin_graph_add_body_input(body, "step", BURIN_DTYPE_INT64);
   for (guint i = 0; i < items->len; i++) {
     BurinValue *source = burin_node_get_input(self->node, i);
     BurinType *type = burin_builder_get_type(&self->builder, source);
@@ -206,7 +198,7 @@ map_by_looping(BurinLowering *self)
   if (!body)
     return;
   feed_body_from_inputs(self, body);
-  BurinValue *going = add_body_input(body, "going", BURIN_DTYPE_BOOL);
+  BurinValue *going = burin_graph_add_body_input(body, "going", BURIN_DTYPE_BOOL);
   g_autoptr(GPtrArray) outputs = g_ptr_array_new();
   g_ptr_array_add(outputs, new_body_output(body, "Identity", 1, &going));
   burin_lower(self, "count = SequenceLength(X)");
@@ -215,7 +207,7 @@ map_by_looping(BurinLowering *self)
   burin_lower_input(self, 1, "true");
   BURIN_FOR_EACH (BurinDeclaration, output, burin_graph_get_outputs(body)) {
     BurinValue *result = burin_declaration_get_value(output);
-    BurinValue *so_far = add_body_input(body, "so_far", BURIN_DTYPE_UNDEFINED);
+    BurinValue *so_far = burin_graph_add_body_input(body, "so_far", BURIN_DTYPE_UNDEFINED);
     burin_builder_bind(&self->builder, "result", (BurinOutcome){.value = result});
     burin_lower_input(self, outputs->len + 1, "SequenceEmpty(dtype=%d)",
                       burin_lower_require_dtype(self, "result"));

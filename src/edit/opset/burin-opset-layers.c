@@ -78,7 +78,7 @@ spell_out_axes(BurinLowering *self)
 static void
 mean_variance_down(BurinLowering *self)
 {
-  if (burin_dtype_bits(burin_lower_get_dtype(self, "X")) < 32 ||
+  if (burin_dtype_bits(burin_lower_get_dtype(self, "X")) == 16 ||
       burin_dim_is(burin_lower_get_size(self, "axes", 0), 0))
     burin_expansion_apply(burin_expansion_find("MeanVarianceNormalization"), self);
 }
@@ -129,17 +129,17 @@ quantize_down_21(BurinLowering *self)
   burin_node_remove_attribute(self->node, "output_dtype");
 }
 
-/* Weights of fewer bits than the older version takes fit into bytes. */
+/* Weights of a narrow type that the older version lacks are stored in one that holds them. */
 static void
 dequantize_down(BurinLowering *self)
 {
   BurinDType dtype = burin_lower_get_dtype(self, "X");
-  const BurinSignature *next = burin_node_get_signature(self->node);
-  if (!burin_dtype_is_integer(dtype) || burin_dtype_bits(dtype) >= 8 ||
-      next->inputs[0].types->tensors >> dtype & 1)
+  gboolean is_narrow = burin_dtype_bits(dtype) > 0 && burin_dtype_bits(dtype) <= 8;
+  if (!is_narrow || burin_node_get_signature(self->node)->inputs[0].types->tensors >> dtype & 1)
     return;
-  burin_lower_cast_input(self, 0, BURIN_DTYPE_INT8);
-  burin_lower_cast_input(self, 2, BURIN_DTYPE_INT8);
+  BurinDType wider = burin_dtype_is_float(dtype) ? BURIN_DTYPE_FLOAT32 : BURIN_DTYPE_INT8;
+  burin_lower_cast_input(self, 0, wider);
+  burin_lower_cast_input(self, 2, wider);
 }
 
 static void
@@ -203,10 +203,12 @@ const BurinOpsetRule burin_layer_opset_rules[] = {
     {"LSTM", 14, .down = put_time_first},
     {"RNN", 14, .down = put_time_first},
     {"RoiAlign", 16, .up = roi_align_up, .down = roi_align_down},
+    {"DequantizeLinear", 19, .down = dequantize_down},
     {"GridSample", 20, .up = grid_sample_up, .down = grid_sample_down},
     {"DequantizeLinear", 21, .down = dequantize_down},
     {"GroupNormalization", 21, .up = group_normalization_up},
     {"QuantizeLinear", 21, .down = quantize_down_21},
+    {"DequantizeLinear", 23, .down = dequantize_down},
     {"DequantizeLinear", 25, .down = dequantize_down},
     {"MeanVarianceNormalization", 29, .down = mean_variance_down},
     {NULL},

@@ -170,15 +170,6 @@ burin_attribute_dup_tensor(BurinAttribute *attribute)
   return NULL;
 }
 
-static BurinValue *
-add_body_input(BurinGraph *body, const char *stem, BurinDType dtype)
-{
-  BurinValue *value = burin_value_new_unique(burin_object_get_model(body), stem);
-  g_autoptr(BurinType) type = dtype ? burin_type_new_tensor(dtype, 0, NULL) : NULL;
-  burin_list_append(burin_graph_get_inputs(body), burin_declaration_new(value, type));
-  return value;
-}
-
 static void
 add_body_output(BurinGraph *body, BurinValue *source)
 {
@@ -201,14 +192,15 @@ new_empty_body(BurinNode *node, const char *name)
   gboolean is_loop = burin_node_is(node, "Loop");
   guint n_inputs = burin_node_get_n_inputs(node), n_given = 0;
   if (is_loop) {
-    add_body_input(body, "iteration", BURIN_DTYPE_INT64);
-    add_body_output(body, add_body_input(body, "condition", BURIN_DTYPE_BOOL));
+    burin_graph_add_body_input(body, "iteration", BURIN_DTYPE_INT64);
+    add_body_output(body, burin_graph_add_body_input(body, "condition", BURIN_DTYPE_BOOL));
     n_given = MAX(n_inputs, 2) - 2;
   } else if (burin_node_is(node, "Scan") || burin_node_is(node, "SequenceMap")) {
     n_given = MAX(n_inputs, 1);
   }
   for (guint i = 0; i < MAX(n_given, burin_node_get_n_outputs(node)); i++) {
-    BurinValue *given = i < n_given ? add_body_input(body, is_loop ? "carried" : "item", 0) : NULL;
+    BurinValue *given =
+        i < n_given ? burin_graph_add_body_input(body, is_loop ? "carried" : "item", 0) : NULL;
     if (i < burin_node_get_n_outputs(node))
       add_body_output(body, given);
   }

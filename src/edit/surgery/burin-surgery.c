@@ -190,6 +190,15 @@ burin_graph_add_ints(BurinGraph *graph, const char *stem, guint count, const gin
   return burin_graph_add_constant(graph, stem, tensor);
 }
 
+BurinValue *
+burin_graph_add_body_input(BurinGraph *body, const char *stem, BurinDType scalar_dtype)
+{
+  BurinValue *value = burin_value_new_unique(burin_object_get_model(body), stem);
+  g_autoptr(BurinType) type = scalar_dtype ? burin_type_new_tensor(scalar_dtype, 0, NULL) : NULL;
+  burin_list_append(burin_graph_get_inputs(body), burin_declaration_new(value, type));
+  return value;
+}
+
 void
 burin_value_remove_source(BurinValue *value)
 {

@@ -50,6 +50,8 @@ void burin_graph_define_constant(BurinGraph *graph, BurinValue *value, BurinWeig
 BurinValue *burin_graph_add_constant(BurinGraph *graph, const char *stem, BurinTensor *tensor);
 BurinValue *burin_graph_add_ints(BurinGraph *graph, const char *stem, guint count,
                                  const gint64 *ints);
+/* A new last input of a subgraph: a scalar of that type, or without a type if that is undefined. */
+BurinValue *burin_graph_add_body_input(BurinGraph *body, const char *stem, BurinDType scalar_dtype);
 /* Takes it from the initializers and inputs of its graph. */
 void burin_value_remove_source(BurinValue *value);
 

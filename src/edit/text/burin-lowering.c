@@ -17,7 +17,7 @@
 void
 burin_lower_bind_tensor(BurinLowering *self, const char *name, BurinTensor *tensor)
 {
-  g_autoptr(BurinTensor) owned = tensor;
+  burin_scanner_keep(&self->scanner, tensor, (GDestroyNotify)burin_tensor_unref);
   if (!tensor || tensor->dtype == BURIN_DTYPE_STRING)
     return;
   BurinDType widest = burin_dtype_is_float(tensor->dtype) ? BURIN_DTYPE_FLOAT64 : tensor->dtype;
