@@ -2,6 +2,11 @@ test('edit-history', executable('test-history', 'test-history.c', dependencies: 
   kwargs: glib_test,
 )
 
+test('edit-opset-preview',
+  executable('test-opset-preview', 'test-opset-preview.c', dependencies: edit_dep),
+  kwargs: glib_test,
+)
+
 test('edit-measured-precision',
   executable('test-measured-precision', 'test-measured-precision.c', dependencies: edit_dep),
   kwargs: glib_test,
