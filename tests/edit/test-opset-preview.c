@@ -38,8 +38,8 @@ test_changes(void)
        .text = (char *)"spelt (Gelu): spelt out in operators of opset 13"},
       {.text = (char *)"The model imports ai.onnx at version 13, and has IR version 7"},
   };
-  g_assert_true(
-      burin_edit_apply_with(model, "set-opset 13", &(BurinScriptOptions){.changes = changes}, NULL));
+  g_assert_true(burin_edit_apply_with(model, "set-opset 13",
+                                      &(BurinScriptOptions){.changes = changes}, NULL));
   g_assert_cmpuint(changes->len, ==, G_N_ELEMENTS(expected));
   for (guint i = 0; i < G_N_ELEMENTS(expected); i++) {
     const BurinPassChange *change = changes->pdata[i];

@@ -78,14 +78,12 @@ def test_early_forms(editor, opset, body, expected, target):
 
 
 def test_broadcast_along_an_axis_of_an_unknown_rank(editor):
-    model = old_model(
-        6, "h = com.microsoft.QuickGelu<alpha=0.0>(x)\ny = Mul<broadcast=1, axis=1>(h, g)", g=G
-    )
-    model.opset_import.add(domain="com.microsoft", version=1)
+    model = old_model(6, "h = example.Identity(x)\ny = Mul<broadcast=1, axis=1>(h, g)", g=G)
+    model.opset_import.add(domain="example", version=1)
     for target in 7, 13:
-        assert_close(
-            run(editor.valid(model, f"set-opset {target}"), {"x": X}), [X / 2 * BY_CHANNEL]
-        )
+        converted = editor.valid(model, f"set-opset {target}")
+        next(node for node in converted.graph.node if node.domain).domain = ""
+        assert_close(run(converted, {"x": X}), [X * BY_CHANNEL])
 
 
 STRAYS = [

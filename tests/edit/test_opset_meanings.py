@@ -52,6 +52,8 @@ MAY_BE_EMPTY = [
     (11, "y = Softmax(Transpose(x), axis=1)", [13, 21]),
     (13, "y = LogSoftmax(x, axis=1)", [12, 7]),
     (14, "y = Reshape(x, Gather(Shape(x), [1, 0, 3, 2]), allowzero=1)", [13, 7]),
+    (15, "y = Reshape(x, Concat(Shape(x, end=1), [-1], axis=0), allowzero=1)", [13, 9]),
+    (15, "y = Reshape(x, Concat([-1], Gather(Shape(x), [2, 3, 0]), axis=0), allowzero=1)", [13]),
     (15, "y = Shape(x, start=-3, end=-1)", [14, 9]),
     (18, "a, b, y = Split(x, axis=3, num_outputs=3)\n", [17, 11, 9]),
     (18, "y = ReduceSumSquare(x, noop_with_empty_axes=1)", [17, 11]),
@@ -272,12 +274,22 @@ def test_upsample_with_computed_scales_stays_one_node(editor):
     assert operators(check(editor, model, [10, 13], scales=[1, 1, 2.5, 1.5])) == ["Resize"]
 
 
+def revealed(model):
+    """A valid copy in which the unknown operator is the standard one of that name."""
+    copy = onnx.ModelProto.FromString(model.SerializeToString())
+    del copy.graph.value_info[:]
+    for node in copy.graph.node:
+        node.domain = ""
+    onnx.checker.check_model(copy, full_check=True)
+    return copy
+
+
 def behind_unknown_operator(opset, body, stale="float[2,3,4]"):
-    """Only ONNX Runtime knows the first node, and the type that is stored for it may be wrong."""
+    """Nobody knows the first node, and the type that is stored for it may be wrong."""
     return onnx.parser.parse_model(f"""
-        <ir_version: 8, opset_import: ["": {opset}, "com.microsoft": 1]>
+        <ir_version: 8, opset_import: ["": {opset}, "example": 1]>
         g (float[2,3,4,5] x) => (float[A,B,C,D] y) <{stale} h> {{
-          h = com.microsoft.QuickGelu(x)
+          h = example.Identity(x)
           {body}
         }}""")
 
@@ -302,13 +314,10 @@ def behind_unknown_operator(opset, body, stale="float[2,3,4]"):
 )
 def test_a_stored_type_proves_nothing(editor, opset, body, targets):
     model = behind_unknown_operator(opset, body)
-    truthful = behind_unknown_operator(opset, body, "float[2,3,4,5]")
     feed = random_feed(model)
     for target in targets:
         converted = editor.edit(model, f"set-opset {target}")
-        del converted.graph.value_info[:]
-        onnx.checker.check_model(converted, full_check=True)
-        assert_close(run(converted, feed), run(truthful, feed), 1e-4, 1e-5)
+        assert_close(run(revealed(converted), feed), run(revealed(model), feed), 1e-4, 1e-5)
 
 
 def test_what_needs_an_unknown_rank_is_refused(editor):

@@ -52,7 +52,7 @@ dup_rules(Conversion *self, BurinNode *node)
   static const BurinOpsetRule *const tables[] = {
       burin_early_opset_rules, burin_array_opset_rules,  burin_math_opset_rules,
       burin_layer_opset_rules, burin_resize_opset_rules, burin_control_opset_rules,
-      burin_pool_opset_rules,
+      burin_pool_opset_rules,  burin_shape_opset_rules,
   };
   GPtrArray *rules = g_ptr_array_new();
   for (guint i = 0; !*self->goal->domain && i < G_N_ELEMENTS(tables); i++)

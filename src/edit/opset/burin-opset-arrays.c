@@ -137,8 +137,8 @@ clamp_bound(BurinLowering *self, const char *name, int index, int least, const c
               name, index, least, least, name, most, most);
 }
 
-static void
-slice_by_gathering(BurinLowering *self)
+void
+burin_lower_slice_by_gathering(BurinLowering *self)
 {
   int count = MIN(burin_lower_require_size(self, "starts", 0), BURIN_MAX_RANK);
   BurinTensor *axes =
@@ -183,57 +183,6 @@ scatter_down_later(BurinLowering *self)
                         burin_lower_is_choice(self, "reduction", "min");
   if (self->opset < 18 ? is_extreme : burin_lower_is_choice(self, "reduction", "mean"))
     burin_lower_refuse_operand(self, "reduction");
-}
-
-static void
-reshape_down(BurinLowering *self)
-{
-  if (burin_lower_can_reshape_plainly(self, "data", "shape"))
-    burin_node_remove_attribute(self->node, "allowzero");
-}
-
-static void
-reshape_with_zeros(BurinLowering *self)
-{
-  burin_lower_reshape(self, "Y", "data", "shape");
-  burin_lower_finally(self, "Y = Y");
-}
-
-static void
-flatten_by_reshaping(BurinLowering *self)
-{
-  burin_lower_bind_ints(self, "cut", 1, (gint64[]){burin_lower_get_int(self, "axis", 1)});
-  burin_lower(self, "sizes = Concat([1], Shape(X), [1], axis=0)");
-  burin_lower_reshape(self, "Y", "X",
-                      "Concat(ReduceProd(Slice(sizes, [0], cut + 1)),\n"
-                      "       ReduceProd(Slice(sizes, cut + 1, [64])), axis=0)");
-  burin_lower_finally(self, "Y = Y");
-}
-
-static void
-shape_by_slicing(BurinLowering *self)
-{
-  burin_lower_bind_int(self, "end", burin_lower_get_int(self, "end", G_MAXINT64));
-  burin_lower_finally(self, "Y = Slice(Shape(X), start, end)");
-}
-
-static void
-squeeze_by_reshaping(BurinLowering *self)
-{
-  burin_lower_spread_over_axes(self, "is_kept", "axes * 0", "1");
-  burin_lower_reshape(self, "Y", "X", "Compress(Shape(X), is_kept > 0, axis=0)");
-  burin_lower_finally(self, "Y = Y");
-}
-
-static void
-unsqueeze_by_reshaping(BurinLowering *self)
-{
-  burin_lower(self, "axes = Reshape(axes, [-1])\n"
-                    "rank = Shape(Shape(X)) + Shape(axes)\n"
-                    "is_old = ScatterElements(Expand(1, rank), (axes + rank) %% rank, axes * 0)");
-  burin_lower_reshape(self, "Y", "X",
-                      "Gather(Concat([1], Shape(X), axis=0), CumSum(is_old, 0) * is_old)");
-  burin_lower_finally(self, "Y = Y");
 }
 
 static void
@@ -386,8 +335,7 @@ space_to_depth_by_reordering(BurinLowering *self)
 
 const BurinOpsetRule burin_array_opset_rules[] = {
     {"Constant", 9, .down = constant_down_9},
-    {"Flatten", 9, .instead = flatten_by_reshaping},
-    {"Slice", 10, .down = slice_down, .instead = slice_by_gathering},
+    {"Slice", 10, .down = slice_down, .instead = burin_lower_slice_by_gathering},
     {"*", 11, .down = count_axes_from_start},
     {"Constant", 11, .down = constant_as_tensor},
     {"DepthToSpace", 11, .instead = depth_to_space_by_reordering},
@@ -399,10 +347,6 @@ const BurinOpsetRule burin_array_opset_rules[] = {
     {"Squeeze", 11, .down = sort_axes},
     {"Constant", 12, .down = constant_as_tensor},
     {"Split", 13, .instead = split_by_slicing},
-    {"Squeeze", 13, .instead = squeeze_by_reshaping},
-    {"Unsqueeze", 13, .instead = unsqueeze_by_reshaping},
-    {"Reshape", 14, .down = reshape_down, .instead = reshape_with_zeros},
-    {"Shape", 15, .instead = shape_by_slicing},
     {"Pad", 18, .down = pad_down_18},
     {"Scatter*", 18, .down = scatter_down_later},
     {"Split", 18, .up = split_up, .down = split_down},

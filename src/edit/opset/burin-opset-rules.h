@@ -23,7 +23,7 @@ typedef struct {
 /* For the default domain. Each ends in an entry without an operator. */
 extern const BurinOpsetRule burin_early_opset_rules[], burin_array_opset_rules[],
     burin_math_opset_rules[], burin_layer_opset_rules[], burin_resize_opset_rules[],
-    burin_pool_opset_rules[], burin_control_opset_rules[];
+    burin_pool_opset_rules[], burin_shape_opset_rules[], burin_control_opset_rules[];
 
 /* An operator that the standard has dropped or never had, although models of its domain hold it. */
 typedef struct {
@@ -54,6 +54,8 @@ void burin_lower_keep_defaults(BurinLowering *self, const BurinSignature *next);
 void burin_lower_cast_input(BurinLowering *self, guint slot, BurinDType dtype);
 /* Drops the outputs from @first on, and refuses the node if one of them is read. */
 void burin_lower_drop_outputs(BurinLowering *self, guint first);
+/* Slice with the names `starts`, `ends` and perhaps `axes` and `steps`, by one Gather an axis. */
+void burin_lower_slice_by_gathering(BurinLowering *self);
 /* Resize of any form, by picking and weighing pixels one axis after another. */
 void burin_lower_resize_by_gathering(BurinLowering *self);
 

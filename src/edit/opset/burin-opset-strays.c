@@ -68,7 +68,13 @@ crop(BurinLowering *self)
 static void
 dynamic_slice(BurinLowering *self)
 {
-  burin_lower_finally(self, "Y = Slice(X, x1, x2%s)", burin_lower_has(self, "x3") ? ", x3" : "");
+  gboolean has_axes = burin_lower_has(self, "x3");
+  burin_lower(self, "starts = x1\n ends = x2\n%s", has_axes ? "axes = x3" : "");
+  if (self->opset >= 10 ||
+      (burin_lower_get_tensor(self, "x1") && burin_lower_get_tensor(self, "x2")))
+    burin_lower_finally(self, "Y = Slice(X, starts, ends%s)", has_axes ? ", axes" : "");
+  else
+    burin_lower_slice_by_gathering(self);
 }
 
 /* Binds `shape` to that of a filled tensor. */
