@@ -296,6 +296,14 @@ def test_what_cannot_be_mended_is_named(editor, rows, body, cause):
         editor.edit(build(editor, f"float[{rows},3] x", body), "dynamic-batch N")
 
 
+@pytest.mark.parametrize("opset", [9, 16])
+def test_a_node_that_lacks_operands_is_refused(editor, opset):
+    head = f'<ir_version: 8, opset_import: ["": {opset}]>'
+    model = onnx.parser.parse_model(f"{head} g (float[1,1,2,2] x) => (y) {{ y = RoiAlign(x) }}")
+    with pytest.raises(Refused, match="do not fit"):
+        editor.edit(model, "dynamic-batch N")
+
+
 UNKNOWN = """<opset_import: ["": 18, "com.microsoft": 1]> g (float[1,2,2] x) => (float[1,4] y) {
   [odd] a = com.microsoft.Inverse(x)
   y = Reshape(a, [1, 4])

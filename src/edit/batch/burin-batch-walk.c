@@ -128,7 +128,13 @@ static gboolean
 check_slots(BurinBatch *self, BurinNode *node)
 {
   const BurinSignature *signature = burin_node_get_signature(node);
+  BurinFollowFunc *follow = burin_node_get_batch_rule(node)->follow;
   gboolean is_whole = burin_node_get_output(node, 0) || burin_node_get_n_outputs(node) > 1;
+  /* Runtimes take some layers that the opset lacks, and the rules for those need only the data. */
+  if (!signature)
+    is_whole &= burin_node_get_input(node, 0) &&
+                (burin_node_is_microsoft(node) || follow == burin_follow_from_axis ||
+                 follow == burin_follow_fixed_lanes);
   for (int slot = 0; signature && slot < signature->min_inputs; slot++)
     is_whole &= burin_node_get_input(node, slot) ||
                 burin_signature_get_input(signature, slot)->arity == BURIN_PARAM_OPTIONAL;
