@@ -235,7 +235,8 @@ run_pass(BurinRequest *request)
                               .cancellable = script->cancellable,
                               .progress = script->progress,
                               .progress_data = script->progress_data,
-                              .kept_values = kept};
+                              .kept_values = kept,
+                              .has_measured = script->samples != NULL};
   return kept && burin_model_rewrite(request->model, request->words[0], chosen ? nodes : NULL,
                                      &watcher, request->error);
 }

@@ -61,6 +61,10 @@ carry_out(BurinRewrite *self, BurinPrecisionPlan *plan, BurinDType target)
                          _("Nodes that now work in %s: %u. Nodes that keep their type, for the "
                            "reasons in the preview: %u."),
                          burin_dtype_name(target), n_converted, n_kept);
+  if (target == BURIN_DTYPE_FLOAT16 && n_converted > 0 && !self->watcher.has_measured)
+    burin_rewrite_notice(self,
+                         _("Inputs and the results of layers are taken to stay within ±256. "
+                           "Give sample inputs to have them measured, or verify the result."));
   if (target == BURIN_DTYPE_BFLOAT16 && n_converted > 0)
     burin_rewrite_notice(self,
                          _("ONNX Runtime’s CPU provider has almost no arithmetic in bfloat16, "

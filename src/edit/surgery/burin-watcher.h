@@ -26,6 +26,7 @@ typedef struct {
   gpointer progress_data;
   BurinAssumptions *assumed; /* receives the facts that the user stated */
   GPtrArray *kept_values; /* the BurinValues that a pass of precision is to leave in their type */
+  gboolean has_measured;  /* whether those include what a run on samples showed */
 } BurinPassWatcher;
 
 G_END_DECLS
