@@ -25,6 +25,7 @@ STANDARD(burin_recurrent_operators)
 STANDARD(burin_reduction_operators)
 STANDARD(burin_region_operators)
 STANDARD(burin_resize_operators)
+STANDARD(burin_rotary_operators)
 STANDARD(burin_scatter_operators)
 STANDARD(burin_sequence_operators)
 STANDARD(burin_shape_operators)
@@ -38,6 +39,13 @@ STANDARD(burin_unary_operators)
  * which the standard has none of that name. */
 
 /* Decoders and encoders. */
+RUNTIME("", burin_default_normalization_operators)
+RUNTIME("com.microsoft", burin_group_query_operators)
+RUNTIME("com.microsoft", burin_hybrid_operators)
+RUNTIME("com.microsoft", burin_microsoft_linear_attention_operators)
+RUNTIME("com.microsoft", burin_microsoft_rotary_operators)
+RUNTIME("com.microsoft", burin_multi_head_operators)
+RUNTIME("com.microsoft", burin_summing_norm_operators)
 
 /* Fused graphs and old models. */
 RUNTIME("", burin_borrowed_default_operators)

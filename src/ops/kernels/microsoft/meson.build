@@ -1,6 +1,12 @@
 # Each file's table is named in ../burin-tables.inc.
 microsoft_sources = files(
   # Decoders and encoders.
+  'attention/burin-group-query-cache.c',
+  'attention/burin-group-query.c',
+  'attention/burin-hybrid.c',
+  'attention/burin-multi-head.c',
+  'attention/burin-rotary-forms.c',
+  'attention/burin-summing-norms.c',
 
   # Fused graphs and old models.
   'fused/burin-blocked-layout.c',

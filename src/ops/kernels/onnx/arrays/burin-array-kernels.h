@@ -16,6 +16,9 @@ BurinTensor *burin_joined(BurinCall *c, int n_parts, BurinTensor *const *parts, 
 gint64 burin_checked_index(BurinCall *c, gint64 index, gint64 size);
 BurinTensor *burin_gathered(BurinCall *c, BurinTensor *x, int axis, gint64 count,
                             const gint64 *positions);
+/* Along the first axis, by positions that do not count from the end. */
+BurinTensor *burin_checked_rows(BurinCall *c, BurinTensor *x, gint64 count,
+                                const gint64 *positions);
 /* For GatherElements and GatherND and their Scatter forms: where each slice lies in input 0. */
 gint64 *burin_element_offsets(BurinCall *c);
 gint64 *burin_tuple_offsets(BurinCall *c, int n_batch_axes, gint64 *count, gint64 *length);

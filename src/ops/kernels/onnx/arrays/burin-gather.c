@@ -45,6 +45,16 @@ burin_gathered(BurinCall *c, BurinTensor *x, int axis, gint64 count, const gint6
   return y;
 }
 
+BurinTensor *
+burin_checked_rows(BurinCall *c, BurinTensor *x, gint64 count, const gint64 *positions)
+{
+  for (gint64 i = 0; i < count; i++)
+    burin_require(c, positions[i] >= 0 && positions[i] < x->dims[0],
+                  _("index %" PRId64 " is out of range for size %" PRId64), positions[i],
+                  x->dims[0]);
+  return burin_gathered(c, x, 0, count, positions);
+}
+
 static void
 gather_rule(BurinCall *c)
 {

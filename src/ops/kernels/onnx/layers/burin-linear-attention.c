@@ -4,17 +4,42 @@
 
 enum { QUERY, KEY, VALUE, PAST, DECAY, BETA };
 enum { GATED = 1, DELTA = 2 };
+enum { OF_STANDARD, OF_RUNTIME };
 
 typedef struct {
   gint64 queries;
-  gint64 keys;
+  gint64 keys; /* 0 if unknown */
   gint64 values;
   gint64 outputs;
 } Heads;
 
+/* In ONNX Runtime's form either count may be the larger, and the keys' width tells their heads. */
+static Heads
+count_runtime_heads(BurinCall *c)
+{
+  gint64 queries = burin_setting_int(c, "q_num_heads");
+  gint64 values = burin_setting_int(c, "kv_num_heads");
+  burin_require(c, queries > 0 && values > 0 && (queries % values == 0 || values % queries == 0),
+                _("the numbers of heads do not fit each other"));
+  BurinDim width =
+      burin_divide_exactly(c, burin_dims(c, QUERY, 3)[2], burin_dim(queries), N_("the queries"));
+  BurinDim keys = burin_divide_exactly(c, burin_dims(c, KEY, 3)[2], width, N_("the keys"));
+  gboolean is_known = burin_dim_is_constant(keys);
+  burin_require(c, !is_known || (keys.value > 0 && values % keys.value == 0),
+                _("the numbers of heads do not fit each other"));
+  return (Heads){
+      .queries = queries,
+      .keys = is_known ? keys.value : 0,
+      .values = values,
+      .outputs = MAX(queries, values),
+  };
+}
+
 static Heads
 count_heads(BurinCall *c)
 {
+  if (c->variant == OF_RUNTIME)
+    return count_runtime_heads(c);
   gint64 queries = burin_setting_int(c, "q_num_heads");
   gint64 keys = burin_setting_int(c, "kv_num_heads");
   gint64 values = burin_setting_int(c, "v_num_heads");
@@ -55,13 +80,20 @@ linear_rule(BurinCall *c)
   BurinDim n = burin_dim(heads.values);
   BurinDim key_width = burin_divide_exactly(c, q[2], burin_dim(heads.queries), N_("the queries"));
   BurinDim value_width = burin_divide_exactly(c, v[2], n, N_("the values"));
-  burin_expect(c, KEY, BURIN_DIMS(q[0], q[1], burin_dim_mul(key_width, burin_dim(heads.keys))));
+  if (heads.keys > 0)
+    burin_expect(c, KEY, BURIN_DIMS(q[0], q[1], burin_dim_mul(key_width, burin_dim(heads.keys))));
   burin_expect(c, VALUE, BURIN_DIMS(q[0], q[1], v[2]));
   expect_rates(c, DECAY, (rule & GATED) != 0, q, n, burin_dim_mul(n, key_width));
   expect_rates(c, BETA, (rule & DELTA) != 0, q, n, burin_dim(1));
   burin_set_shape(c, 0,
                   BURIN_DIMS(q[0], q[1], burin_dim_mul(value_width, burin_dim(heads.outputs))));
-  burin_expect(c, PAST, 4, burin_set_shape(c, 1, BURIN_DIMS(q[0], n, key_width, value_width)));
+  gint64 window = burin_setting_int(c, "state_window");
+  burin_require_supported(c, window == 0, "state_window=%" PRId64, window);
+  if (window > 0)
+    burin_set_shape(c, 1, BURIN_DIMS(burin_dim(window), q[0], n, key_width, value_width));
+  else
+    burin_set_shape(c, 1, BURIN_DIMS(q[0], n, key_width, value_width));
+  burin_expect(c, PAST, c->out[1].rank, c->out[1].dims);
   if (c->n_outputs > 2) {
     c->out[2].dtype = c->out[1].dtype;
     burin_set_shape(c, 2, BURIN_DIMS(q[0], q[1], n, key_width, value_width));
@@ -154,5 +186,10 @@ linear(BurinCall *c)
 
 const BurinOperator burin_linear_attention_operators[] = {
     {"LinearAttention", linear_rule, linear, BURIN_MULTIPLIES},
+    {NULL},
+};
+
+const BurinOperator burin_microsoft_linear_attention_operators[] = {
+    {"LinearAttention", linear_rule, linear, BURIN_MULTIPLIES, OF_RUNTIME},
     {NULL},
 };

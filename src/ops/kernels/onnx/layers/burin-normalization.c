@@ -1,6 +1,6 @@
 /* Softmax and the normalizations. Each brings its groups into rows, and treats one at a time. */
 
-#include "ops/kernels/burin-kernels.h"
+#include "ops/kernels/onnx/layers/burin-normalization.h"
 #include "ops/kernels/onnx/math/burin-math-kernels.h"
 
 typedef struct NormalizationJob NormalizationJob;
@@ -208,14 +208,30 @@ layer(BurinCall *c)
       .epsilon = burin_setting_float(c, "epsilon"),
       .gains = per_row ? burin_read(c, 1, dtype) : NULL,
       .shifts = burin_read(c, 2, dtype),
-      .found_means = statistic(c, 1),
-      .found_scales = statistic(c, 2),
+      .found_means = c->variant == CENTERED ? statistic(c, 1) : NULL,
+      .found_scales = statistic(c, c->variant == CENTERED ? 2 : 1),
   };
   run_over_axes(c, &job, axes_from(c, chosen_axis(c)));
   BurinTensor *y = burin_write(c, 0, dtype);
   for (int i = 1; !per_row && burin_has_input(c, i); i++)
     burin_combine(i == 1 ? BURIN_MULTIPLY : BURIN_ADD, y, y,
                   burin_converted(c, burin_tensor(c, i), dtype));
+}
+
+void
+burin_normalize_layer(BurinCall *c, BurinLayerNorm norm)
+{
+  NormalizationJob job = {
+      .treat = layer_row,
+      .length = norm.x->dims[norm.x->rank - 1],
+      .variant = norm.is_centered ? CENTERED : UNCENTERED,
+      .epsilon = burin_setting_float(c, "epsilon"),
+      .gains = norm.gains->data,
+      .shifts = norm.shifts ? norm.shifts->data : NULL,
+      .found_means = norm.gives_statistics ? statistic(c, 1) : NULL,
+      .found_scales = norm.gives_statistics ? statistic(c, 2) : NULL,
+  };
+  run_rows(c, &job, norm.x, norm.y);
 }
 
 static void
@@ -370,5 +386,12 @@ const BurinOperator burin_normalization_operators[] = {
     {"InstanceNormalization", group_rule, group},
     {"BatchNormalization", batch_rule, batch},
     {"LRN", lrn_rule, lrn},
+    {NULL},
+};
+
+/* What ONNX Runtime adds to the default domain. */
+const BurinOperator burin_default_normalization_operators[] = {
+    {"LayerNormalization", layer_rule, layer, 0, CENTERED},
+    {"SimplifiedLayerNormalization", layer_rule, layer, 0, UNCENTERED},
     {NULL},
 };
