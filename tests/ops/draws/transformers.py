@@ -148,7 +148,7 @@ def projecting(d):
     cache = None if past is None else unit(d, 2, batch, heads, past, width)
     x, weights, bias = [batch, length, inner], [inner, sum(widths)], unit(d, sum(widths))
     if d.schema.name == "Attention":
-        scores = score_bias(d, batch, heads, length, total)
+        scores = score_bias(d, batch, heads, length, total) if past is None else None
         return [unit(d, *x), unit(d, *weights), bias, mask, cache, scores]
     dtype, columns = d.pick(np.int8, np.uint8), d.pick([], weights[1:])
     return [
