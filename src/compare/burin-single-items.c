@@ -32,7 +32,11 @@ find_item_axis(const BurinTensor *tensor, const BurinType *wanted)
 BurinDatum *
 burin_datum_dup_item(BurinDatum *whole, const BurinType *wanted, gint64 item, gint64 n_items)
 {
-  const BurinTensor *tensor = burin_datum_as_tensor(whole);
+  BurinTensor *tensor = burin_datum_as_tensor(whole);
+  if (tensor && wanted && tensor->rank == wanted->rank + 1 && tensor->rank > 0 &&
+      tensor->dims[0] == n_items)
+    return BURIN_DATUM(burin_tensor_new_view(tensor, tensor->count / n_items * item,
+                                             tensor->rank - 1, tensor->dims + 1));
   int axis = find_item_axis(tensor, wanted);
   if (axis < 0 || tensor->dims[axis] / wanted->dims[axis].value != n_items)
     return burin_datum_ref(whole);
@@ -65,6 +69,20 @@ dup_wanted(const BurinAlignment *alignment, const BurinInput *input)
   return burin_type_interpret(burin_value_get_stored_type(partner), NULL);
 }
 
+gboolean
+burin_inputs_have_freed_size(const BurinAlignment *alignment, const BurinInputs *inputs)
+{
+  for (guint i = 0; i < inputs->inputs->len; i++) {
+    const BurinInput *input = inputs->inputs->pdata[i];
+    g_autoptr(BurinType) wanted = dup_wanted(alignment, input);
+    for (int axis = 0; wanted && input->type && axis < MIN(wanted->rank, input->type->rank); axis++)
+      if (burin_dim_is_constant(wanted->dims[axis]) &&
+          !burin_dim_is_constant(input->type->dims[axis]))
+        return TRUE;
+  }
+  return FALSE;
+}
+
 gint64
 burin_inputs_count_items(const BurinAlignment *alignment, const BurinInputs *inputs, GError **error)
 {
@@ -78,7 +96,8 @@ burin_inputs_count_items(const BurinAlignment *alignment, const BurinInputs *inp
     int axis = find_item_axis(tensor, wanted);
     if (axis >= 0 && n_items == 1)
       n_items = tensor->dims[axis] / wanted->dims[axis].value;
-    g_autoptr(BurinDatum) item = burin_datum_dup_item(input->datum, wanted, 0, n_items);
+    g_autoptr(BurinDatum) item = axis >= 0 ? burin_datum_dup_item(input->datum, wanted, 0, n_items)
+                                           : burin_datum_ref(input->datum);
     g_autoptr(BurinDatum) fitted = burin_datum_fit(item, wanted, FALSE, input->name, NULL, error);
     if (!fitted) {
       g_prefix_error(error, _("Input “%s”: "), input->name);

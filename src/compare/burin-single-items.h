@@ -6,6 +6,8 @@
 
 G_BEGIN_DECLS
 
+/* Whether the second model, whose @inputs these are, leaves open a size that the first fixes. */
+gboolean burin_inputs_have_freed_size(const BurinAlignment *alignment, const BurinInputs *inputs);
 /* In how many equal parts the first model can take the second's @inputs: 1 if it takes them whole,
  * and 0, with an error, if it cannot take them at all. */
 gint64 burin_inputs_count_items(const BurinAlignment *alignment, const BurinInputs *inputs,
@@ -13,7 +15,8 @@ gint64 burin_inputs_count_items(const BurinAlignment *alignment, const BurinInpu
 /* One of those parts, still as inputs of the second model. */
 BurinInputs *burin_inputs_dup_item(const BurinAlignment *alignment, const BurinInputs *inputs,
                                    gint64 item, gint64 n_items);
-/* The part of @whole that has the shape @wanted, or else all of it. */
+/* The part of @whole that has the shape @wanted, or else all of it. The items may also lie along a
+ * new first axis. */
 BurinDatum *burin_datum_dup_item(BurinDatum *whole, const BurinType *wanted, gint64 item,
                                  gint64 n_items);
 

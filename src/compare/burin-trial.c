@@ -1,6 +1,7 @@
 /* Runs both models of a verification on one set of inputs, and says what that shows. */
 #include "compare/burin-trial.h"
 
+#include "analysis/burin-analysis.h"
 #include "compare/burin-alignment-private.h"
 #include "compare/burin-single-items.h"
 
@@ -15,6 +16,7 @@ conclude(BurinTrial *self, BurinVerdict verdict, const char *format, ...)
 {
   va_list arguments;
   va_start(arguments, format);
+  g_free(self->finding);
   self->verdict = verdict;
   self->finding = g_strdup_vprintf(format, arguments);
   va_end(arguments);
@@ -97,7 +99,8 @@ dup_for_original(const BurinAlignment *alignment, const BurinInputs *inputs, GEr
   return burin_inputs_check(own, error) ? g_steal_pointer(&own) : NULL;
 }
 
-static void
+/* Returns whether an output has another shape, as one has that gained an axis for the items. */
+static gboolean
 run_whole(BurinTrial *self, const BurinAlignment *alignment, BurinInputs *inputs,
           const BurinCompareOptions *options)
 {
@@ -112,12 +115,16 @@ run_whole(BurinTrial *self, const BurinAlignment *alignment, BurinInputs *inputs
     conclude_from_values(self, values, alignment->models[BURIN_SECOND]);
   else
     conclude_from_failure(self, failed_side, error);
+
+  const BurinDeviation *wrong = values ? find_wrong_output(values) : NULL;
+  return wrong && wrong->mismatch && !wrong->is_alone;
 }
 
 typedef struct {
   const BurinAlignment *alignment;
   BurinTolerance tolerance;
-  BurinRunner *batch; /* the edited model, at its end */
+  BurinRunner *batch;   /* the edited model, at its end */
+  BurinAnalysis *types; /* of that model */
   gint64 n_items;
   double largest_gap;
 } BatchCheck;
@@ -126,6 +133,15 @@ static BurinDatum *
 get_output(BurinRunner *runner, BurinValue *value)
 {
   return burin_runner_get_value(runner, burin_object_get_id(value));
+}
+
+static gboolean
+tells_only_sizes(const BurinFact *fact)
+{
+  gboolean is_known = fact && fact->content;
+  for (gint64 i = 0; is_known && i < burin_type_count(fact->type).value; i++)
+    is_known = burin_dim_is_known(fact->content[i]);
+  return is_known;
 }
 
 /* What is wrong with the batch's share of one item, or NULL. */
@@ -137,7 +153,9 @@ check_item(BatchCheck *check, BurinRunner *alone, gint64 item)
   g_autofree int *places = burin_graphs_match_outputs(before, after);
   BurinValue *output;
   for (guint i = 0; (output = burin_graph_get_output(after, i)); i++) {
-    if (places[i] < 0)
+    const BurinFact *fact = burin_analysis_get_fact(check->types, output);
+    /* An output that only reports sizes tells of the whole batch. */
+    if (places[i] < 0 || (check->n_items > 1 && tells_only_sizes(fact)))
       continue;
     BurinDatum *expected = get_output(alone, burin_graph_get_output(before, places[i]));
     g_autoptr(BurinType) shape = burin_datum_dup_type(expected);
@@ -161,8 +179,13 @@ run_item_by_item(BurinTrial *self, const BurinAlignment *alignment, BurinInputs 
   g_autoptr(GError) batch_error = NULL;
   g_autoptr(BurinRunner) batch = burin_compare_run(alignment->models[BURIN_SECOND], inputs, NULL,
                                                    NULL, FALSE, options, &batch_error);
-  BatchCheck check = {
-      .alignment = alignment, .tolerance = options->tolerance, .batch = batch, .n_items = n_items};
+  g_autoptr(BurinAnalysis) types =
+      burin_analysis_new_proven(alignment->models[BURIN_SECOND], NULL, NULL, NULL);
+  BatchCheck check = {.types = types,
+                      .alignment = alignment,
+                      .tolerance = options->tolerance,
+                      .batch = batch,
+                      .n_items = n_items};
   for (gint64 item = 0; item < n_items; item++) {
     g_autoptr(GError) error = NULL;
     g_autoptr(BurinInputs) part = burin_inputs_dup_item(alignment, inputs, item, n_items);
@@ -201,8 +224,9 @@ burin_trial_run(BurinTrial *self, const BurinAlignment *alignment, BurinInputs *
   gint64 n_items = burin_inputs_count_items(alignment, inputs, &error);
   if (n_items == 0)
     conclude_from_failure(self, BURIN_FIRST, error);
-  else if (n_items == 1)
-    run_whole(self, alignment, inputs, options);
-  else
+  else if (n_items > 1)
     run_item_by_item(self, alignment, inputs, n_items, options);
+  else if (run_whole(self, alignment, inputs, options) &&
+           burin_inputs_have_freed_size(alignment, inputs))
+    run_item_by_item(self, alignment, inputs, 1, options);
 }

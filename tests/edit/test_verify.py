@@ -136,6 +136,8 @@ def test_stated_facts_bound_the_sizes(edit):
 def test_a_batch_is_held_against_its_items(edit):
     said = edit("float[1,4] x", "y = Softmax(x)", "-e", "dynamic-batch N", "--verify", status=0)
     assert "Each item gives what it gives alone" in said
+    body = "y = ReduceSum(x, keepdims=0)\nn = Shape(x)"
+    edit("float[1,4] x", body, "-e", "dynamic-batch N", "--verify", status=0, outputs="y, n")
     freed = "-e", "set-type x float32[N,4]", "--verify"
     assert "Item 1 does not" in edit("float[1,4] x", "y = Softmax(x, axis=0)", *freed, status=1)
     assert "shapes differ" in edit("float[1,4] x", "y = Reshape(x, [1, -1])", *freed, status=1)
