@@ -117,6 +117,23 @@ def test_quantized_cache(server, bits, kind, length, lengths):
     close(server.run(*node), run_onnxruntime(*node))
 
 
+def test_padded_prompt_in_a_windowed_cache(server):
+    """ONNX Runtime refuses it, but takes the same prompt with a whole cache."""
+    model, inputs = group_query(6, [6, 2], cache(2, 3), local_window_size=3)
+    y, keys, _ = run_onnxruntime(model, inputs)
+    model.graph.node[0].attribute.append(onnx.helper.make_attribute("sliding_window_cache", 1))
+    actual = server.run(model, inputs)
+    close([actual[0], actual[1][0], actual[1][1, :, :2]], [y, keys[0, :, 3:], keys[1, :, :2]])
+
+
+@pytest.mark.parametrize(("length", "n_old"), [(1, 0), (1, 2), (1, 5), (3, 0), (2, 3)])
+def test_buffer_of_multi_head_attention(server, length, n_old):
+    buffers = values(2, 2, 2, 6, 4)
+    inputs = [*values(3, 2, length, 8), values(24), None, None, *buffers, np.int32([n_old])]
+    node = microsoft("MultiHeadAttention", inputs, 3, num_heads=2, unidirectional=1)
+    close(server.run(*node), run_onnxruntime(*node))
+
+
 def test_scores_of_multi_head_attention(server):
     inputs = [values(2, 3, 8) for _ in range(3)] + [None, np.int32([3, 2]), values(1, 2, 3, 3)]
     model, inputs = microsoft("MultiHeadAttention", inputs, 4, num_heads=2)
@@ -143,7 +160,8 @@ def other_forms():
     yield "rank.mask.=4", microsoft("Attention", [*projection, mask], num_heads=2)
     yield "rank.query.=5", microsoft("MultiHeadAttention", [values(1, 2, 2, 3, 4)], num_heads=2)
     shared = [x, x, x, None, None, None, *values(2, 1, 2, 6, 4), np.int32([1])]
-    yield "past_sequence_length", microsoft("MultiHeadAttention", shared, 3, num_heads=2)
+    beams = np.zeros((1, 2, 6), np.int32)
+    yield "cache_indirection", microsoft("MultiHeadAttention", [*shared, beams], 3, num_heads=2)
     rotary = [x, np.int64([0]), values(4, 2), values(4, 2)]
     yield "is_packed_batching=1", microsoft("RotaryEmbedding", rotary, is_packed_batching=1)
     convolution = [x, values(2, 1, 3), None, values(2, 1, 2, 2)]

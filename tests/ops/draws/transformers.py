@@ -89,7 +89,7 @@ def rotary(d):
 
 
 def key_mask(d, batch, length, total, has_starts=True):
-    """Every query sees the first key, since the scores of one that sees none are mostly rounding."""
+    """Every query sees a key, since the scores of one that sees none are mostly rounding."""
     ends = d.ints(batch, 1, total)
     flags = d.values([batch, length, total], np.int32, 0, 1)
     flags[..., 0] = 1

@@ -183,7 +183,6 @@ rotate(BurinCall *c, const Layout *layout, BurinTensor **parts)
   BurinRotation rotation = {
       .cosines = burin_angles_at(c, GQA_COSINES, count, positions),
       .sines = burin_angles_at(c, GQA_SINES, count, positions),
-      .n_pairs = c->in[GQA_COSINES].dims[1].value,
       .interleaved = burin_setting_int(c, "rotary_interleaved") == 1,
   };
   for (int i = GQA_QUERY; i <= GQA_KEY; i++) {

@@ -31,7 +31,7 @@ burin_expect_score_bias(BurinCall *c, int input, const BurinDim *scores)
 }
 
 BurinTensor *
-burin_dequantized_columns(BurinCall *c, BurinTensor *x, int scale, int zero_point)
+burin_less_zero_point(BurinCall *c, BurinTensor *x, int zero_point)
 {
   BurinTensor *y = burin_temporary(c, BURIN_DTYPE_FLOAT32, x->rank, x->dims);
   burin_dtype_convert(x->dtype, x->data, y->dtype, y->data, x->count);
@@ -41,7 +41,6 @@ burin_dequantized_columns(BurinCall *c, BurinTensor *x, int scale, int zero_poin
     burin_rows_for(y->dtype)->affine(shifts->data, shifts->data, shifts->count, 0, -1, 0);
     burin_combine(BURIN_ADD, y, y, shifts);
   }
-  burin_combine(BURIN_MULTIPLY, y, y, burin_converted(c, burin_tensor(c, scale), y->dtype));
   return y;
 }
 
@@ -182,8 +181,10 @@ multi_head_rule(BurinCall *c)
   c->out[SCORES_OUTPUT].dtype = c->in[Q].dtype;
   BurinDim widths = burin_dim_add(k[BURIN_AXIS_WIDTH], v[BURIN_AXIS_WIDTH]);
   c->multiply_adds = burin_dim_mul(burin_product(4, scores), widths);
-  burin_require_supported(c, !shares_buffer, "past_sequence_length");
-  burin_require_supported(c, !burin_has_input(c, BEAMS), "cache_indirection");
+  burin_require_supported(c,
+                          !burin_has_input(c, BEAMS) ||
+                              (c->in[BEAMS].rank == 3 && burin_dim_is(c->in[BEAMS].dims[1], 1)),
+                          "cache_indirection, beam_width>1");
   burin_require_supported(c, !has_past || c->in[K].rank == 3, "past_key, rank(key)=4");
   /* Nothing says where the queries lie among keys of another sequence. */
   burin_require_supported(c,
@@ -196,6 +197,30 @@ multi_head_rule(BurinCall *c)
       BURIN_DIMS(burin_dim_mul(q[BURIN_AXIS_HEADS], burin_dim_add(widths, k[BURIN_AXIS_WIDTH]))));
   expect_mask(c, KEY_MASK, scores);
   burin_expect_score_bias(c, SCORE_BIAS, scores);
+}
+
+/* Returns the keys or values to attend to, and writes the present. With a past length the past is a
+ * buffer, whose other rows stay. */
+static BurinTensor *
+extend_cache(BurinCall *c, int part, BurinTensor *rows)
+{
+  BurinTensor *past = burin_working_input(c, PAST_KEY + part - K);
+  BurinTensor *rest = NULL;
+  if (past && burin_has_input(c, PAST_LENGTH)) {
+    gint64 n_old = burin_index_or(c, PAST_LENGTH, 0);
+    gint64 end = n_old + rows->dims[BURIN_AXIS_LENGTH];
+    gint64 capacity = past->dims[BURIN_AXIS_LENGTH];
+    burin_require(c, n_old >= 0 && end <= capacity,
+                  _("index %" PRId64 " is out of range for size %" PRId64),
+                  n_old < 0 ? n_old : end - 1, capacity);
+    rest = burin_sliced(c, past, BURIN_AXIS_LENGTH, end, capacity - end);
+    past = burin_sliced(c, past, BURIN_AXIS_LENGTH, 0, n_old);
+  }
+  BurinTensor *whole = after_past(c, past, rows);
+  if (burin_wants_output(c, part))
+    burin_output_datum(
+        c, part, burin_converted(c, rest ? after_past(c, whole, rest) : whole, c->out[part].dtype));
+  return whole;
 }
 
 static void
@@ -217,11 +242,8 @@ multi_head(BurinCall *c)
     offset += width;
     parts[i] = burin_split_heads(c, x, n_heads);
   }
-  for (int i = K; i <= V; i++) {
-    parts[i] = after_past(c, burin_working_input(c, PAST_KEY + i - K), parts[i]);
-    if (burin_wants_output(c, i))
-      burin_output_datum(c, i, burin_converted(c, parts[i], c->out[i].dtype));
-  }
+  for (int i = K; i <= V; i++)
+    parts[i] = extend_cache(c, i, parts[i]);
   BurinAttention attention = describe_attention(c, parts, KEY_MASK, burin_tensor(c, SCORE_BIAS));
   attention.shown = burin_wants_output(c, SCORES_OUTPUT) ? burin_output(c, SCORES_OUTPUT) : NULL;
   attention.shown_stage = BURIN_SCORES_MASKED;
@@ -304,6 +326,16 @@ projecting_rule(BurinCall *c)
   burin_expect_broadcast(c, WEIGHT_ZERO_POINT, 1, weights + 1);
 }
 
+static BurinTensor *
+product_scales(BurinCall *c)
+{
+  BurinTensor *columns = burin_converted(c, burin_tensor(c, WEIGHT_SCALE), BURIN_DTYPE_FLOAT32);
+  BurinTensor *scales = burin_temporary(c, columns->dtype, columns->rank, columns->dims);
+  burin_rows_for(scales->dtype)
+      ->affine(scales->data, columns->data, scales->count, 0, burin_scalar_or(c, X_SCALE, 1), 0);
+  return scales;
+}
+
 /* The queries, keys and values side by side. */
 static BurinTensor *
 project(BurinCall *c)
@@ -311,13 +343,16 @@ project(BurinCall *c)
   BurinTensor *x = burin_tensor(c, X);
   BurinTensor *weights = burin_tensor(c, WEIGHTS);
   if (c->variant == QUANTIZED) {
-    x = burin_dequantized_columns(c, x, X_SCALE, X_ZERO_POINT);
-    weights = burin_dequantized_columns(c, weights, WEIGHT_SCALE, WEIGHT_ZERO_POINT);
+    x = burin_less_zero_point(c, x, X_ZERO_POINT);
+    weights = burin_less_zero_point(c, weights, WEIGHT_ZERO_POINT);
   }
   BurinTensor *y = burin_temporary(c, BURIN_DTYPE_FLOAT32, 3,
                                    (gint64[]){x->dims[0], x->dims[1], weights->dims[1]});
   if (y->count > 0)
     burin_matmul(y, burin_converted(c, x, y->dtype), burin_converted(c, weights, y->dtype));
+  /* Scaling last keeps the sums whole numbers, as an integer product has them. */
+  if (c->variant == QUANTIZED)
+    burin_combine(BURIN_MULTIPLY, y, y, product_scales(c));
   if (burin_has_input(c, PROJECTION_BIAS))
     burin_combine(BURIN_ADD, y, y, burin_converted(c, burin_tensor(c, PROJECTION_BIAS), y->dtype));
   return y;

@@ -125,7 +125,6 @@ rotary(BurinCall *c)
   BurinRotation rotation = {
       .cosines = token_angles(c, COSINES, x),
       .sines = token_angles(c, SINES, x),
-      .n_pairs = count_pairs(c).value,
       .interleaved = burin_setting_int(c, "interleaved") == 1,
   };
   burin_rotate(burin_write(c, 0, x->dtype), x,

@@ -98,8 +98,10 @@ real_weight(BurinCall *c, int weight, BurinTensor *part)
 {
   if (c->variant == PLAIN)
     return burin_converted(c, part, BURIN_DTYPE_FLOAT32);
-  return burin_dequantized_columns(c, part, FIRST_SCALE + weight - WORDS,
-                                   FIRST_ZERO_POINT + weight - WORDS);
+  BurinTensor *y = burin_less_zero_point(c, part, FIRST_ZERO_POINT + weight - WORDS);
+  burin_rows_for(y->dtype)->affine(y->data, y->data, y->count, 0,
+                                   burin_scalar_or(c, FIRST_SCALE + weight - WORDS, 1), 0);
+  return y;
 }
 
 static void

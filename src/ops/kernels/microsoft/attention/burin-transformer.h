@@ -21,7 +21,7 @@ BurinDim burin_setting_heads(BurinCall *c, const char *name);
 double burin_setting_scale(BurinCall *c, const BurinTensor *queries);
 /* Requires a bias, if it is there, to fit scores of these four sizes. */
 void burin_expect_score_bias(BurinCall *c, int input, const BurinDim *scores);
-/* @x as float32, by the inputs @scale and @zero_point, each of one element or one for a column. */
-BurinTensor *burin_dequantized_columns(BurinCall *c, BurinTensor *x, int scale, int zero_point);
+/* A float32 copy of @x, less the input @zero_point if that is there. */
+BurinTensor *burin_less_zero_point(BurinCall *c, BurinTensor *x, int zero_point);
 
 G_END_DECLS

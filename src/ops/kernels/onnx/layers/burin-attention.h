@@ -61,10 +61,9 @@ BurinKeySpan *burin_equal_spans(BurinCall *c, gint64 n_samples, BurinKeySpan spa
 
 /* burin-rotary.c */
 typedef struct {
-  /* Float32, with a row for each token of each sample, and at least @n_pairs columns. */
+  /* Float32, with a row for each token of each sample, and a column for each pair. */
   BurinTensor *cosines;
   BurinTensor *sines;
-  gint64 n_pairs;
   gboolean interleaved;
 } BurinRotation;
 

@@ -17,16 +17,16 @@ burin_rotate(BurinTensor *y, const BurinTensor *x, gint64 n_heads, const BurinRo
     return;
   gint64 length = x->dims[x->rank - 2];
   gint64 width = x->count / x->dims[0] / n_heads / length;
-  gint64 pitch = rotation->cosines->dims[rotation->cosines->rank - 1];
+  gint64 n_pairs = rotation->cosines->dims[rotation->cosines->rank - 1];
   gint64 step = rotation->interleaved ? 2 : 1;
-  gint64 gap = rotation->interleaved ? 1 : rotation->n_pairs;
+  gint64 gap = rotation->interleaved ? 1 : n_pairs;
   const float *source = x->data;
   float *target = memcpy(y->data, source, x->count * sizeof *source);
   for (gint64 row = 0; row < x->count / width; row++, source += width, target += width) {
     gint64 token = x->rank == 4 ? row / n_heads / length * length + row % length : row / n_heads;
-    const float *cosines = (const float *)rotation->cosines->data + token * pitch;
-    const float *sines = (const float *)rotation->sines->data + token * pitch;
-    for (gint64 i = 0; i < rotation->n_pairs; i++) {
+    const float *cosines = (const float *)rotation->cosines->data + token * n_pairs;
+    const float *sines = (const float *)rotation->sines->data + token * n_pairs;
+    for (gint64 i = 0; i < n_pairs; i++) {
       float a = source[i * step];
       float b = source[i * step + gap];
       target[i * step] = cosines[i] * a - sines[i] * b;
@@ -84,7 +84,6 @@ rotary(BurinCall *c)
   BurinRotation rotation = {
       .cosines = token_angles(c, 1, x),
       .sines = token_angles(c, 2, x),
-      .n_pairs = c->in[1].dims[c->in[1].rank - 1].value,
       .interleaved = burin_setting_int(c, "interleaved") != 0,
   };
   burin_rotate(burin_write(c, 0, x->dtype), x,
