@@ -119,10 +119,10 @@ def test_quantized_cache(server, bits, kind, length, lengths):
 
 def test_padded_prompt_in_a_windowed_cache(server):
     """ONNX Runtime refuses it, but takes the same prompt with a whole cache."""
-    model, inputs = group_query(6, [6, 2], cache(2, 3), local_window_size=3)
-    y, keys, _ = run_onnxruntime(model, inputs)
-    model.graph.node[0].attribute.append(onnx.helper.make_attribute("sliding_window_cache", 1))
-    actual = server.run(model, inputs)
+    whole, inputs = group_query(6, [6, 2], cache(2, 6), local_window_size=3)
+    y, keys, _ = run_onnxruntime(whole, inputs)
+    model, _ = group_query(6, [6, 2], cache(2, 3), local_window_size=3, sliding_window_cache=1)
+    actual = server.run(model, [*inputs[:3], *cache(2, 3), *inputs[5:]])
     close([actual[0], actual[1][0], actual[1][1, :, :2]], [y, keys[0, :, 3:], keys[1, :, :2]])
 
 
