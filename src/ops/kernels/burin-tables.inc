@@ -62,3 +62,6 @@ RUNTIME("com.microsoft", burin_microsoft_unary_operators)
 RUNTIME("com.microsoft.nchwc", burin_blocked_layout_operators)
 
 /* Quantized graphs. */
+RUNTIME("com.microsoft", burin_expert_operators)
+RUNTIME("com.microsoft", burin_packed_gather_operators)
+RUNTIME("com.microsoft", burin_packed_product_operators)

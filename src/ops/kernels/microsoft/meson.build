@@ -19,4 +19,8 @@ microsoft_sources = files(
   'fused/burin-group-norm.c',
 
   # Quantized graphs.
+  'quantised/burin-experts.c',
+  'quantised/burin-packed-gather.c',
+  'quantised/burin-packed-products.c',
+  'quantised/burin-packed.c',
 )
