@@ -123,7 +123,7 @@ def mean_variance(d):
 
 @draws("RNN GRU LSTM")
 def recurrent(d):
-    gates = {"RNN": 1, "GRU": 3, "LSTM": 4}[d.op]
+    gates = {"RNN": 1, "GRU": 3}.get(d.op, 4)
     steps, batch, width, hidden = d.ints(4, 1, 6)
     direction = d.pick("forward", "reverse", "bidirectional")
     n = 1 + (direction == "bidirectional")

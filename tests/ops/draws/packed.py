@@ -25,12 +25,14 @@ def n_bits(d):
     scales = d.values([rows, blocks], None, -0.1, 0.1)
     if d.flag():
         scales, zeros = scales.ravel(), zeros if zeros is None else zeros.ravel()
+    # With groups, ONNX Runtime overlooks packed zero points.
+    may_group = bits == 4 and (zeros is None or zeros.dtype != np.uint8)
     return [
         d.values([*d.shape(0, 2, empty=True), depth]),
         random_bytes(d, rows, blocks, packed(block, bits)),
         scales,
         zeros,
-        d.maybe(d.values([depth], "int32", 0, blocks - 1)) if bits == 4 else None,
+        d.maybe(d.values([depth], "int32", 0, blocks - 1)) if may_group else None,
         d.maybe(d.values([rows])),
     ]
 

@@ -20,7 +20,9 @@ microsoft_sources = files(
 
   # Quantized graphs.
   'quantised/burin-experts.c',
+  'quantised/burin-integer-products.c',
   'quantised/burin-packed-gather.c',
   'quantised/burin-packed-products.c',
   'quantised/burin-packed.c',
+  'quantised/burin-qlinear.c',
 )

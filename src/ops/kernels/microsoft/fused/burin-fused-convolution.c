@@ -25,6 +25,17 @@ burin_order_channels_last(BurinCall *c, int rank)
   return order;
 }
 
+void
+burin_move_output_channels_last(BurinCall *c)
+{
+  int rank = c->out[0].rank;
+  const BurinDim *found = c->out[0].dims;
+  const int *order = burin_order_channels_last(c, rank);
+  BurinDim *y = burin_set_shape(c, 0, rank, NULL);
+  for (int i = 0; i < rank; i++)
+    y[i] = found[order[i]];
+}
+
 static void
 convolution_rule(BurinCall *c)
 {
@@ -38,15 +49,9 @@ convolution_rule(BurinCall *c)
   c->in[X].dims = x;
   c->in[WEIGHTS].dims = weights;
 
-  int rank = c->out[0].rank;
-  if (c->variant & IMAGES_LAST) {
-    const BurinDim *found = c->out[0].dims;
-    const int *order = burin_order_channels_last(c, rank);
-    BurinDim *y = burin_set_shape(c, 0, rank, NULL);
-    for (int i = 0; i < rank; i++)
-      y[i] = found[order[i]];
-  }
-  burin_expect(c, SUM, rank, c->out[0].dims);
+  if (c->variant & IMAGES_LAST)
+    burin_move_output_channels_last(c);
+  burin_expect(c, SUM, c->out[0].rank, c->out[0].dims);
 }
 
 static void

@@ -18,6 +18,17 @@ typedef struct {
 /* The rule and the kernel of the operator that the row's BURIN_BORROWS() names. */
 void burin_rule_borrowed(BurinCall *c);
 void burin_kernel_borrowed(BurinCall *c);
+/* The lender's rule for @count of the inputs: every @step-th from @first on. */
+void burin_rule_delegated(BurinCall *c, BurinLender lender, int first, int step, int count);
+/* The lender's result of type @dtype for other @inputs, with the node's attributes. Its kernel must
+ * not need the `data` of its row. */
+BurinTensor *burin_delegate(BurinCall *c, BurinLender lender, BurinDType dtype, int count,
+                            BurinTensor *const *inputs);
+#define BURIN_TENSORS(...)                                                                         \
+  (int)G_N_ELEMENTS(((BurinTensor *[]){__VA_ARGS__})), (BurinTensor *[])                           \
+  {                                                                                                \
+    __VA_ARGS__                                                                                    \
+  }
 
 /* burin-fused-products.c: an input in the working type of the first, or NULL if it is absent. */
 BurinTensor *burin_working_input(BurinCall *c, int input);
@@ -31,5 +42,7 @@ const BurinDim *burin_reorder_input(BurinCall *c, int input, const int *order);
  */
 const int *burin_order_channels_first(BurinCall *c, int rank);
 const int *burin_order_channels_last(BurinCall *c, int rank);
+/* For rules that have shaped the first output with its channels second. */
+void burin_move_output_channels_last(BurinCall *c);
 
 G_END_DECLS

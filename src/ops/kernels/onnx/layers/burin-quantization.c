@@ -2,6 +2,7 @@
 
 #include "ops/loops/burin-simd.h"
 
+#include "ops/kernels/onnx/layers/burin-quantization.h"
 #include "ops/kernels/onnx/layers/burin-sliding-window.h"
 #include "ops/kernels/onnx/math/burin-math-kernels.h"
 #include "ops/kernels/onnx/arrays/burin-array-kernels.h"
@@ -220,8 +221,19 @@ dynamic_rule(BurinCall *c)
   burin_set_shape(c, 2, 0, NULL);
 }
 
-BURIN_VECTORIZED static void
-quantize_to_bytes(guint8 *restrict y, const float *x, gint64 n, float *scale, guint8 *zero_point)
+BURIN_VECTORIZED void
+burin_store_bytes(BurinTensor *y, const float *x, float scale, float zero)
+{
+  guint8 *restrict bytes = y->data;
+  const gint64 count = y->count;
+  const float low = (float)burin_dtype_lowest(y->dtype);
+  for (gint64 i = 0; i < count; i++)
+    bytes[i] = (guint8)(gint32)round_into(x[i] / scale, zero, low, low + 255);
+}
+
+BURIN_VECTORIZED void
+burin_quantize_to_bytes(guint8 *restrict y, const float *x, gint64 n, float *scale,
+                        guint8 *zero_point)
 {
   float low = 0;
   float high = 0;
@@ -242,8 +254,8 @@ static void
 dynamic(BurinCall *c)
 {
   BurinTensor *x = burin_tensor(c, 0);
-  quantize_to_bytes(burin_output(c, 0)->data, x->data, x->count, burin_output(c, 1)->data,
-                    burin_output(c, 2)->data);
+  burin_quantize_to_bytes(burin_output(c, 0)->data, x->data, x->count, burin_output(c, 1)->data,
+                          burin_output(c, 2)->data);
 }
 
 /* The products come as plain integer sums, and as QLinear operators that also scale. */

@@ -1,6 +1,6 @@
 /* RNN, GRU and LSTM. The input's share of every step is one matrix product, made beforehand. */
 
-#include "ops/kernels/burin-kernels.h"
+#include "ops/kernels/onnx/layers/burin-recurrent.h"
 #include "ops/kernels/onnx/math/burin-math-kernels.h"
 
 /* Each kind is its number of gates. */
@@ -53,7 +53,10 @@ typedef struct {
   gint64 batch;
   double clip;
   BurinActivation activations[3];
+  BurinCall *call;
+  BurinGateProduct product;
   /* Of one direction. */
+  int direction;
   const char *recurrence;
   const char *recurrent_bias;
   const char *peepholes;
@@ -147,7 +150,11 @@ static void
 step_lstm(const Layer *layer, gboolean coupled)
 {
   enum { INPUT, OUTPUT, FORGET, CANDIDATE };
-  recur(layer, layer->gates, LSTM, layer->h, 0, LSTM);
+  if (layer->product)
+    layer->product(layer->call, R, layer->direction, (float *)layer->gates, (float *)layer->h,
+                   layer->batch);
+  else
+    recur(layer, layer->gates, LSTM, layer->h, 0, LSTM);
   for (gint64 b = 0; b < layer->batch; b++) {
     char *gates = part(layer, layer->gates, b * LSTM);
     char *cell = part(layer, layer->cell, b);
@@ -249,7 +256,7 @@ project(BurinCall *c, Layer *layer, int direction, gint64 n_rows)
   const char *peepholes = burin_read(c, PEEPHOLES, layer->dtype);
   const char *bias =
       biases ? part(layer, biases, 2 * n_gates * direction) : zero_rows(c, layer, 2 * n_gates);
-  layer->recurrence = part(layer, burin_read(c, R, layer->dtype), direction * width);
+  layer->direction = direction;
   layer->recurrent_bias = part(layer, bias, n_gates);
   layer->peepholes = peepholes ? part(layer, peepholes, 3 * direction) : NULL;
   char *sums = zero_rows(c, layer, burin_checked_product(c, n_rows, n_gates));
@@ -258,6 +265,11 @@ project(BurinCall *c, Layer *layer, int direction, gint64 n_rows)
     layer->rows->add(part(layer, sums, i * n_gates), layer->recurrent_bias, 1,
                      burin_setting_int(c, "linear_before_reset") ? 2 * layer->hidden : width, 1);
   }
+  if (layer->product) {
+    layer->product(c, W, direction, (float *)sums, burin_read(c, X, layer->dtype), n_rows);
+    return sums;
+  }
+  layer->recurrence = part(layer, burin_read(c, R, layer->dtype), direction * width);
   burin_gemm((BurinGemm){
       .dtype = layer->dtype,
       .m = n_rows,
@@ -282,7 +294,11 @@ run_direction(BurinCall *c, Layer *layer, int direction, int n_directions)
   gint64 bytes = layer->hidden * layer->rows->size;
   gboolean backward = direction == 1 || get_direction(c) == REVERSE;
   const gint64 *lengths = read_lengths(c, batch, steps);
-  const char *sums = project(c, layer, direction, burin_checked_product(c, steps, batch));
+  /* With time first, the steps that no sample reaches come last, and are left out. */
+  gint64 n_reached = by_batch ? steps : 0;
+  for (gint64 b = 0; b < batch; b++)
+    n_reached = MAX(n_reached, lengths[b]);
+  const char *sums = project(c, layer, direction, burin_checked_product(c, n_reached, batch));
   char *states[] = {layer->h, layer->cell};
   char *y = burin_write(c, 0, layer->dtype)->data;
   gint64 state_step = by_batch ? n_directions : 1;
@@ -296,7 +312,7 @@ run_direction(BurinCall *c, Layer *layer, int direction, int n_directions)
   }
 
   /* Samples that have ended are computed along with the others, and their results dropped. */
-  for (gint64 n = 0; n < steps; n++) {
+  for (gint64 n = 0; n < n_reached; n++) {
     burin_check_cancelled(c);
     for (gint64 b = 0; b < batch; b++) {
       gint64 t = backward ? MAX(lengths[b] - 1 - n, 0) : n;
@@ -315,18 +331,23 @@ run_direction(BurinCall *c, Layer *layer, int direction, int n_directions)
       for (int i = 1; n == lengths[b] - 1 && i < c->n_outputs; i++)
         memcpy(part(layer, burin_write(c, i, layer->dtype)->data, first_state + b * state_step),
                part(layer, states[i - 1], b), bytes);
+      /* A product that quantizes would else take its range from these too. */
+      if (n >= lengths[b])
+        memset(part(layer, layer->h, b), 0, bytes);
     }
   }
 }
 
-static void
-recurrent(BurinCall *c)
+void
+burin_run_recurrent(BurinCall *c, BurinGateProduct product)
 {
   BurinDType dtype = burin_working_type(c->in[X].dtype);
   Layer layer = {
       .dtype = dtype,
       .rows = burin_rows_for(dtype),
-      .hidden = c->in[R].dims[2].value,
+      .call = c,
+      .product = product,
+      .hidden = c->out[0].dims[3].value,
       .batch = c->in[X].dims[!burin_setting_int(c, "layout")].value,
       .clip = burin_setting_float_or(c, "clip", INFINITY),
   };
@@ -339,6 +360,12 @@ recurrent(BurinCall *c)
   int n_directions = get_direction(c) == BIDIRECTIONAL ? 2 : 1;
   for (int direction = 0; direction < n_directions; direction++)
     run_direction(c, &layer, direction, n_directions);
+}
+
+static void
+recurrent(BurinCall *c)
+{
+  burin_run_recurrent(c, NULL);
 }
 
 const BurinOperator burin_recurrent_operators[] = {
