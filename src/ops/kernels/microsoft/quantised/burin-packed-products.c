@@ -46,7 +46,10 @@ n_bits_rule(BurinCall *c)
   burin_expect_count(c, BIAS, n_rows);
   if (is_left_out(c))
     c->multiply_adds = burin_dim(0);
-  if (is_left_out(c) || prepacked)
+  /* A weight of open size may yet be empty. */
+  gboolean is_open = c->in[CODES].rank < 0 ||
+                     !burin_dim_is_constant(burin_product(c->in[CODES].rank, c->in[CODES].dims));
+  if (is_left_out(c) || is_open || prepacked)
     return;
   matrix->row_bytes = matrix->n_blocks * ((matrix->block * bits + 7) / 8);
   matrix->zero_row_bits = 8 * burin_packed_bytes(n_blocks, bits).value;
