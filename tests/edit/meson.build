@@ -27,6 +27,7 @@ benchmarks = {
   'passes': 'bench-passes.py',
   'precision': 'check-precision.py',
   'real-edits': 'check-real-edits.py',
+  'shipped': 'check-shipped.py',
 }
 foreach name, file : benchmarks
   benchmark(name, oracle_python, args: files(file), depends: burin_cli, env: test_env, timeout: 3600)
