@@ -10,22 +10,22 @@ typedef struct {
   BurinTensor *codes;
   BurinTensor *scale;
   BurinTensor *zero_point; /* may be NULL */
-} Factor;
+} ScaledCodes;
 
-static Factor
+static ScaledCodes
 read_factor(BurinCall *c, int codes, int scale, int zero_point)
 {
-  return (Factor){
+  return (ScaledCodes){
       .codes = burin_tensor(c, codes),
       .scale = burin_converted(c, burin_tensor(c, scale), BURIN_DTYPE_FLOAT32),
       .zero_point = burin_tensor(c, zero_point),
   };
 }
 
-static Factor
+static ScaledCodes
 quantised_now(BurinCall *c, const float *x, int rank, const gint64 *dims)
 {
-  Factor made = {
+  ScaledCodes made = {
       .codes = burin_temporary(c, BURIN_DTYPE_UINT8, rank, dims),
       .scale = burin_temporary(c, BURIN_DTYPE_FLOAT32, 0, dims),
       .zero_point = burin_temporary(c, BURIN_DTYPE_UINT8, 0, dims),
@@ -36,7 +36,7 @@ quantised_now(BurinCall *c, const float *x, int rank, const gint64 *dims)
 }
 
 static BurinTensor *
-integer_product(BurinCall *c, Factor a, Factor b)
+integer_product(BurinCall *c, ScaledCodes a, ScaledCodes b)
 {
   if (a.zero_point && a.zero_point->count != 1)
     burin_decline(c, "a_zero_point[%" PRId64 "]", a.zero_point->count);
@@ -53,7 +53,7 @@ unwrapped(BurinCall *c, BurinTensor *x)
 
 /* The scales are multiplied first, as in ONNX Runtime, so that later roundings fall alike. */
 static BurinTensor *
-float_product(BurinCall *c, Factor a, Factor b)
+float_product(BurinCall *c, ScaledCodes a, ScaledCodes b)
 {
   BurinTensor *y = burin_converted(c, integer_product(c, a, b), BURIN_DTYPE_FLOAT32);
   BurinTensor *one = unwrapped(c, a.scale->count == 1 ? a.scale : b.scale);
@@ -100,7 +100,7 @@ dynamic_matmul(BurinCall *c)
 {
   enum { A, B, B_SCALE, B_ZERO, BIAS };
   const BurinTensor *a = burin_converted(c, burin_tensor(c, A), BURIN_DTYPE_FLOAT32);
-  Factor codes = quantised_now(c, a->data, a->rank, a->dims);
+  ScaledCodes codes = quantised_now(c, a->data, a->rank, a->dims);
   finish_product(c, float_product(c, codes, read_factor(c, B, B_SCALE, B_ZERO)), BIAS);
 }
 
@@ -108,7 +108,7 @@ static void
 matmul_to_float(BurinCall *c)
 {
   enum { A, B, A_SCALE, B_SCALE, A_ZERO, B_ZERO, BIAS };
-  Factor a = read_factor(c, A, A_SCALE, A_ZERO);
+  ScaledCodes a = read_factor(c, A, A_SCALE, A_ZERO);
   finish_product(c, float_product(c, a, read_factor(c, B, B_SCALE, B_ZERO)), BIAS);
 }
 
@@ -157,8 +157,8 @@ gemm_rule(BurinCall *c)
 static void
 gemm(BurinCall *c)
 {
-  Factor a = read_factor(c, GEMM_A, GEMM_A_SCALE, GEMM_A_ZERO);
-  Factor b = read_factor(c, GEMM_B, GEMM_B_SCALE, GEMM_B_ZERO);
+  ScaledCodes a = read_factor(c, GEMM_A, GEMM_A_SCALE, GEMM_A_ZERO);
+  ScaledCodes b = read_factor(c, GEMM_B, GEMM_B_SCALE, GEMM_B_ZERO);
   if (burin_setting_int(c, "transA"))
     a.codes = burin_permuted(c, a.codes, (int[]){1, 0});
   if (burin_setting_int(c, "transB"))
@@ -211,9 +211,9 @@ static void
 add_gate_product(BurinCall *c, int input, int direction, float *sums, const float *rows,
                  gint64 n_rows)
 {
-  Factor weights = ((Factor *)c->state)[2 * direction + input - LSTM_W];
+  ScaledCodes weights = ((ScaledCodes *)c->state)[2 * direction + input - LSTM_W];
   gsize mark = c->n_owned;
-  Factor codes = quantised_now(c, rows, 2, (gint64[]){n_rows, weights.codes->dims[0]});
+  ScaledCodes codes = quantised_now(c, rows, 2, (gint64[]){n_rows, weights.codes->dims[0]});
   BurinTensor *y = float_product(c, codes, weights);
   burin_rows_for(y->dtype)->add(sums, y->data, 1, y->count, 1);
   burin_call_release(c, mark);
@@ -223,10 +223,10 @@ static void
 lstm(BurinCall *c)
 {
   /* These views last through all steps, so that the product need prepare each only once. */
-  Factor *weights = c->state = burin_new(c, Factor, 4);
+  ScaledCodes *weights = c->state = burin_new(c, ScaledCodes, 4);
   for (int direction = 0; direction < c->in[LSTM_W].dims[0].value; direction++)
     for (int i = 0; i < 2; i++)
-      weights[2 * direction + i] = (Factor){
+      weights[2 * direction + i] = (ScaledCodes){
           .codes = of_direction(c, LSTM_W + i, direction),
           .scale = of_direction(c, LSTM_W_SCALE + 2 * i, direction),
           .zero_point = of_direction(c, LSTM_W_SCALE + 2 * i + 1, direction),
