@@ -196,22 +196,40 @@ burin_analysis_get_problem(BurinAnalysis *self, guint index)
   return &g_array_index(self->problems, BurinProblem, index);
 }
 
+static gboolean
+breaks_standard(const BurinProblem *problem)
+{
+  static const char *const codes[] = {"conflicting-imports",
+                                      "duplicate-key",
+                                      "duplicate-node",
+                                      "ir-version",
+                                      "missing-import",
+                                      "missing-name",
+                                      "missing-type",
+                                      "signature",
+                                      "stored-type",
+                                      "tensor-data",
+                                      NULL};
+  return problem->severity == BURIN_SEVERITY_ERROR || g_strv_contains(codes, problem->code);
+}
+
 static char *
 dup_error_key(const BurinProblem *problem)
 {
-  return g_strdup_printf("%u %s", problem->object_id, problem->code);
+  return g_strdup_printf("%u %s %d", problem->object_id, problem->code, problem->severity);
 }
 
 const BurinProblem *
 burin_analysis_find_new_error(BurinAnalysis *self, BurinAnalysis *earlier)
 {
   g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  for (guint i = 0; i < earlier->n_errors; i++)
+  for (guint i = 0; i < earlier->problems->len; i++)
     g_hash_table_add(known, dup_error_key(burin_analysis_get_problem(earlier, i)));
-  for (guint i = 0; i < self->n_errors; i++) {
-    g_autofree char *key = dup_error_key(burin_analysis_get_problem(self, i));
-    if (!g_hash_table_contains(known, key))
-      return burin_analysis_get_problem(self, i);
+  for (guint i = 0; i < self->problems->len; i++) {
+    const BurinProblem *problem = burin_analysis_get_problem(self, i);
+    g_autofree char *key = dup_error_key(problem);
+    if (breaks_standard(problem) && !g_hash_table_contains(known, key))
+      return problem;
   }
   return NULL;
 }

@@ -68,7 +68,8 @@ typedef struct {
 guint burin_analysis_get_n_problems(BurinAnalysis *self);
 guint burin_analysis_get_n_errors(BurinAnalysis *self);
 const BurinProblem *burin_analysis_get_problem(BurinAnalysis *self, guint index);
-/* An error that @earlier, of the same model, does not have at that object; or NULL. */
+/* An error, or a breach of the standard for which other tools may refuse the file, that @earlier,
+ * of the same model, does not have at that object; or NULL. */
 const BurinProblem *burin_analysis_find_new_error(BurinAnalysis *self, BurinAnalysis *earlier);
 
 /* Zero it to begin. A figure may be an expression, or unknown. */

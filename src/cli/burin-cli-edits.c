@@ -82,7 +82,7 @@ static gboolean
 check_errors(BurinCliEdit *self, GError **error)
 {
   g_autoptr(BurinAnalysis) after = burin_analysis_new(self->model, NULL, NULL, NULL);
-  if (burin_analysis_get_n_errors(after) > 0 && !self->forces) {
+  if (burin_analysis_get_n_problems(after) > 0 && !self->forces) {
     g_autoptr(BurinAnalysis) before = burin_analysis_new(self->before, NULL, NULL, NULL);
     const BurinProblem *added = burin_analysis_find_new_error(after, before);
     if (added)

@@ -18,13 +18,20 @@ typedef struct {
   double product;
   double squares[2];
   gboolean is_far;
+  gboolean has_other_type;
+  gboolean has_nan;
+  gboolean has_number;
 } Sums;
 
 static void
 add_numbers(Sums *sums, double a, double b)
 {
+  gboolean are_nan = isnan(a) && isnan(b);
+
+  sums->has_nan |= are_nan;
+  sums->has_number |= !are_nan;
   if (!isfinite(a) || !isfinite(b)) {
-    if (a != b && !(isnan(a) && isnan(b))) {
+    if (a != b && !are_nan) {
       sums->absolute = sums->relative = INFINITY;
       sums->is_far = TRUE;
     }
@@ -128,6 +135,9 @@ add_data(Sums *sums, BurinDatum *a, BurinDatum *b)
       is_text != (tensors[1]->dtype == BURIN_DTYPE_STRING) ||
       memcmp(tensors[0]->dims, tensors[1]->dims, tensors[0]->rank * sizeof(gint64)) != 0)
     return FALSE;
+  sums->has_other_type |=
+      tensors[0]->dtype != tensors[1]->dtype &&
+      !(burin_dtype_is_float(tensors[0]->dtype) && burin_dtype_is_float(tensors[1]->dtype));
   if (is_text)
     add_strings(sums, tensors[0], tensors[1]);
   else
@@ -144,6 +154,8 @@ burin_deviation_measure(BurinDeviation *self, BurinDatum *first, BurinDatum *sec
     return FALSE;
   double norms = sqrt(sums.squares[0]) * sqrt(sums.squares[1]);
   self->is_close = !sums.is_far;
+  self->has_other_type = sums.has_other_type;
+  self->is_all_nan = sums.has_nan && !sums.has_number;
   self->absolute = sums.absolute;
   self->relative = sums.relative;
   self->scaled = sums.magnitude > 0 ? sums.absolute / sums.magnitude : sums.absolute;

@@ -18,8 +18,10 @@ typedef struct {
   guint value_id, node_id; /* in the second model, or 0 */
   gboolean is_output;
   gboolean is_close;
-  gboolean is_alone; /* an output that only one side has */
-  char *mismatch;    /* why the figures are NaN: other shapes, or a side without it; else NULL */
+  gboolean has_other_type; /* other than by the precision of floats */
+  gboolean is_all_nan;     /* on both sides, and not empty */
+  gboolean is_alone;       /* an output that only one side has */
+  char *mismatch; /* why the figures are NaN: other shapes, or a side without it; else NULL */
   double absolute, relative; /* the largest differences; the latter where the first is not 0 */
   double scaled;             /* the largest difference over the first's largest magnitude */
   double cosine;

@@ -29,8 +29,8 @@ find_item_axis(const BurinTensor *tensor, const BurinType *wanted)
   return found;
 }
 
-BurinDatum *
-burin_datum_dup_item(BurinDatum *whole, const BurinType *wanted, gint64 item, gint64 n_items)
+static BurinDatum *
+dup_item(BurinDatum *whole, const BurinType *wanted, gint64 item, gint64 n_items)
 {
   BurinTensor *tensor = burin_datum_as_tensor(whole);
   if (tensor && wanted && tensor->rank == wanted->rank + 1 && tensor->rank > 0 &&
@@ -56,6 +56,36 @@ burin_datum_dup_item(BurinDatum *whole, const BurinType *wanted, gint64 item, gi
            (const char *)tensor->data + (run * n_items + item) * run_bytes, run_bytes);
   burin_tensor_own_strings(part);
   return BURIN_DATUM(part);
+}
+
+static BurinDatum *
+dup_share_of_sequence(BurinContainer *whole, BurinContainer *alone, gint64 item, gint64 n_items)
+{
+  if (n_items > 1 && whole->n_items == alone->n_items * n_items)
+    return burin_sequence_new(whole->item_type, alone->n_items,
+                              whole->items + item * alone->n_items);
+  g_autoptr(GPtrArray) shares = g_ptr_array_new_with_free_func((GDestroyNotify)burin_datum_unref);
+  for (guint i = 0; i < whole->n_items; i++)
+    g_ptr_array_add(shares,
+                    i < alone->n_items
+                        ? burin_datum_dup_share(whole->items[i], alone->items[i], item, n_items)
+                        : burin_datum_ref(whole->items[i]));
+  return burin_sequence_new(whole->item_type, shares->len, (BurinDatum **)shares->pdata);
+}
+
+BurinDatum *
+burin_datum_dup_share(BurinDatum *whole, BurinDatum *alone, gint64 item, gint64 n_items)
+{
+  const BurinTensor *batch = burin_datum_as_tensor(whole);
+  const BurinTensor *single = burin_datum_as_tensor(alone);
+  if (whole->kind == BURIN_DATUM_SEQUENCE && alone->kind == BURIN_DATUM_SEQUENCE)
+    return dup_share_of_sequence(burin_datum_as_container(whole), burin_datum_as_container(alone),
+                                 item, n_items);
+  /* Where there is nothing, no axis can be told to hold the items. */
+  if (batch && single && batch->count == 0 && single->count == 0)
+    return burin_datum_ref(alone);
+  g_autoptr(BurinType) shape = burin_datum_dup_type(alone);
+  return dup_item(whole, shape, item, n_items);
 }
 
 /* How the first model declares its partner of @input; NULL if it has none. */
@@ -96,8 +126,8 @@ burin_inputs_count_items(const BurinAlignment *alignment, const BurinInputs *inp
     int axis = find_item_axis(tensor, wanted);
     if (axis >= 0 && n_items == 1)
       n_items = tensor->dims[axis] / wanted->dims[axis].value;
-    g_autoptr(BurinDatum) item = axis >= 0 ? burin_datum_dup_item(input->datum, wanted, 0, n_items)
-                                           : burin_datum_ref(input->datum);
+    g_autoptr(BurinDatum) item =
+        axis >= 0 ? dup_item(input->datum, wanted, 0, n_items) : burin_datum_ref(input->datum);
     g_autoptr(BurinDatum) fitted = burin_datum_fit(item, wanted, FALSE, input->name, NULL, error);
     if (!fitted) {
       g_prefix_error(error, _("Input “%s”: "), input->name);
@@ -117,7 +147,7 @@ burin_inputs_dup_item(const BurinAlignment *alignment, const BurinInputs *inputs
     g_autoptr(BurinType) wanted = dup_wanted(alignment, input);
     g_autoptr(BurinDatum) whole = wanted ? input->datum : NULL;
     if (whole)
-      input->datum = burin_datum_dup_item(whole, wanted, item, n_items);
+      input->datum = dup_item(whole, wanted, item, n_items);
   }
   return part;
 }

@@ -15,9 +15,9 @@ gint64 burin_inputs_count_items(const BurinAlignment *alignment, const BurinInpu
 /* One of those parts, still as inputs of the second model. */
 BurinInputs *burin_inputs_dup_item(const BurinAlignment *alignment, const BurinInputs *inputs,
                                    gint64 item, gint64 n_items);
-/* The part of @whole that has the shape @wanted, or else all of it. The items may also lie along a
- * new first axis. */
-BurinDatum *burin_datum_dup_item(BurinDatum *whole, const BurinType *wanted, gint64 item,
-                                 gint64 n_items);
+/* The part of an output that should equal @alone, or else all of it. The items may lie along one of
+ * its axes, along a new first one, or in a sequence. */
+BurinDatum *burin_datum_dup_share(BurinDatum *whole, BurinDatum *alone, gint64 item,
+                                  gint64 n_items);
 
 G_END_DECLS

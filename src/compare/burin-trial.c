@@ -41,6 +41,8 @@ describe_gap(const char *name, const BurinDeviation *deviation)
 {
   if (deviation->mismatch)
     return g_strdup_printf(_("The output “%s” differs: %s."), name, deviation->mismatch);
+  if (deviation->has_other_type)
+    return g_strdup_printf(_("The output “%s” has another element type."), name);
   if (isinf(deviation->absolute))
     return g_strdup_printf(_("The output “%s” differs in where it is NaN or infinite."), name);
   return g_strdup_printf(_("The output “%s” differs by up to %.3g."), name, deviation->absolute);
@@ -53,7 +55,7 @@ find_wrong_output(const BurinValueComparison *values)
     const BurinDeviation *deviation = values->deviations->pdata[i];
     /* An output that the edit added has no counterpart, and changes no result. */
     gboolean is_added = deviation->value_id != 0 && deviation->is_alone;
-    if (deviation->is_output && !deviation->is_close && !is_added)
+    if (deviation->is_output && (!deviation->is_close || deviation->has_other_type) && !is_added)
       return deviation;
   }
   return NULL;
@@ -68,13 +70,13 @@ conclude_from_values(BurinTrial *self, const BurinValueComparison *values, Burin
   guint n_compared = 0;
   for (guint i = 0; i < values->deviations->len; i++) {
     const BurinDeviation *deviation = values->deviations->pdata[i];
-    if (deviation->is_output && !deviation->mismatch) {
+    if (deviation->is_output && !deviation->mismatch && !deviation->is_all_nan) {
       largest = MAX(largest, deviation->absolute);
       n_compared++;
     }
   }
   if (!wrong && n_compared == 0) {
-    conclude(self, BURIN_VERDICT_UNPROVEN, "%s", _("There is no output to compare."));
+    conclude(self, BURIN_VERDICT_UNPROVEN, "%s", _("There is no output with numbers to compare."));
     return;
   }
   if (!wrong) {
@@ -158,14 +160,13 @@ check_item(BatchCheck *check, BurinRunner *alone, gint64 item)
     if (places[i] < 0 || (check->n_items > 1 && tells_only_sizes(fact)))
       continue;
     BurinDatum *expected = get_output(alone, burin_graph_get_output(before, places[i]));
-    g_autoptr(BurinType) shape = burin_datum_dup_type(expected);
     g_autoptr(BurinDatum) share =
-        burin_datum_dup_item(get_output(check->batch, output), shape, item, check->n_items);
+        burin_datum_dup_share(get_output(check->batch, output), expected, item, check->n_items);
     BurinDeviation deviation = {NULL};
     g_autofree char *mismatch = NULL;
     if (!burin_deviation_measure(&deviation, expected, share, check->tolerance))
       deviation.mismatch = mismatch = burin_dup_shape_mismatch(expected, share);
-    if (!deviation.is_close)
+    if (!deviation.is_close || deviation.has_other_type)
       return describe_gap(burin_value_get_name(output), &deviation);
     check->largest_gap = MAX(check->largest_gap, deviation.absolute);
   }

@@ -14,14 +14,17 @@ is_mask(const BurinInput *input, const BurinTensor *tensor)
                                (tensor->dtype == BURIN_DTYPE_BOOL && tensor->rank >= 2));
 }
 
-static gboolean
-applies_to(BurinFilling filling, const BurinInput *input)
+gboolean
+burin_filling_applies_to(BurinFilling filling, const BurinInput *input)
 {
   const BurinTensor *tensor = burin_datum_as_tensor(input->datum);
   if (!tensor || burin_dtype_class(tensor->dtype) > BURIN_CLASS_BOOL)
     return FALSE;
   if (filling == BURIN_FILL_PADDED)
     return is_mask(input, tensor);
+  if (filling == BURIN_FILL_SIGNED_INTEGERS)
+    return burin_dtype_is_integer(tensor->dtype) && burin_dtype_lowest(tensor->dtype) < 0 &&
+           !is_mask(input, tensor);
   if (filling == BURIN_FILL_FLIPPED)
     return tensor->dtype == BURIN_DTYPE_BOOL && tensor->count == 1;
   if (filling == BURIN_FILL_ZEROS)
@@ -36,8 +39,9 @@ burin_filling_changes(BurinFilling filling, const BurinInputs *inputs)
   for (guint i = 0; i < inputs->inputs->len; i++) {
     const BurinInput *input = inputs->inputs->pdata[i];
     /* Where there are only floats, the two kinds of zeros are the same. */
-    gboolean is_repeat = filling == BURIN_FILL_ZEROS && applies_to(BURIN_FILL_FLOAT_ZEROS, input);
-    if (applies_to(filling, input) && !is_repeat)
+    gboolean is_repeat =
+        filling == BURIN_FILL_ZEROS && burin_filling_applies_to(BURIN_FILL_FLOAT_ZEROS, input);
+    if (burin_filling_applies_to(filling, input) && !is_repeat)
       return TRUE;
   }
   return FALSE;
@@ -76,7 +80,9 @@ fill_input(BurinCasePlanner *self, BurinInput *input, const BurinInput *usual,
   BurinValue *value = burin_model_lookup(self->model, usual->value_id);
   g_autoptr(BurinType) usual_shape = burin_datum_dup_type(usual->datum);
   g_autoptr(BurinType) shape = dup_shape(value, usual, chosen);
-  BurinFilling filling = applies_to(chosen->filling, usual) ? chosen->filling : BURIN_FILL_AS_USUAL;
+  gboolean is_filled =
+      burin_filling_applies_to(chosen->filling, usual) && (!chosen->only || chosen->only == usual);
+  BurinFilling filling = is_filled ? chosen->filling : BURIN_FILL_AS_USUAL;
   /* A generated length has to follow the sizes, even if its own shape stays. */
   if (filling == BURIN_FILL_AS_USUAL && burin_type_equal(shape, usual_shape) && !usual->is_left_out)
     return;
@@ -84,9 +90,10 @@ fill_input(BurinCasePlanner *self, BurinInput *input, const BurinInput *usual,
   BurinInputSpec spec = {.kind = BURIN_INPUT_CONSTANT, .text = (char *)""};
   if (filling == BURIN_FILL_AS_USUAL)
     spec.kind = BURIN_INPUT_AUTOMATIC;
-  else if (filling == BURIN_FILL_BOTH_SIGNS)
+  else if (filling == BURIN_FILL_BOTH_SIGNS || filling == BURIN_FILL_SIGNED_INTEGERS)
     spec = (BurinInputSpec){.kind = BURIN_INPUT_RANDOM, .text = (char *)"-2,2"};
-  else if (filling == BURIN_FILL_FLIPPED && !burin_tensor_get_int(burin_datum_as_tensor(usual->datum), 0))
+  else if (filling == BURIN_FILL_FLIPPED &&
+           !burin_tensor_get_int(burin_datum_as_tensor(usual->datum), 0))
     spec.text = (char *)"true";
   g_clear_pointer(&input->datum, burin_datum_unref);
   input->datum = burin_generate(value, shape, &spec, sizes, seed, &input->source, &input->error);
@@ -116,6 +123,7 @@ burin_case_planner_describe(BurinCasePlanner *self, const BurinInputCase *chosen
   static const char *const fillings[] = {
       [BURIN_FILL_AS_USUAL] = N_("generated inputs"),
       [BURIN_FILL_BOTH_SIGNS] = N_("numbers of both signs"),
+      [BURIN_FILL_SIGNED_INTEGERS] = N_("integers of both signs"),
       [BURIN_FILL_PADDED] = N_("padded masks"),
       [BURIN_FILL_FLIPPED] = N_("switches the other way"),
       [BURIN_FILL_FLOAT_ZEROS] = N_("floats that are all 0"),
@@ -123,6 +131,8 @@ burin_case_planner_describe(BurinCasePlanner *self, const BurinInputCase *chosen
   };
   gboolean is_given = chosen == self->cases->pdata[0] && burin_inputs_has_given(self->usual);
   GString *text = g_string_new(is_given ? _("your inputs") : _(fillings[chosen->filling]));
+  if (chosen->only)
+    g_string_printf(text, _("the switch “%s” the other way"), chosen->only->name);
   guint count = self->open_sizes->len;
   for (guint i = 0; i < MIN(count, MAX_DESCRIBED_SIZES); i++) {
     const char *label = g_array_index(self->open_sizes, BurinOpenSize, i).label;

@@ -8,16 +8,18 @@ G_BEGIN_DECLS
 
 typedef enum {
   BURIN_FILL_AS_USUAL,
-  BURIN_FILL_BOTH_SIGNS,  /* floats of either sign, as the usual ones are positive */
-  BURIN_FILL_PADDED,      /* masks end early in each row, and the last row is all padding */
-  BURIN_FILL_FLIPPED, /* each single truth value is the opposite, for the other branch */
-  BURIN_FILL_FLOAT_ZEROS, /* all floats are 0 */
-  BURIN_FILL_ZEROS,       /* integers and truth values too */
+  BURIN_FILL_BOTH_SIGNS,      /* floats of either sign, as the usual ones are positive */
+  BURIN_FILL_SIGNED_INTEGERS, /* the same for integers, apart, as many models fail on it */
+  BURIN_FILL_PADDED,          /* masks end early in each row, and the last row is all padding */
+  BURIN_FILL_FLIPPED,         /* single truth values are the opposite, for the other branch */
+  BURIN_FILL_FLOAT_ZEROS,     /* all floats are 0 */
+  BURIN_FILL_ZEROS,           /* integers and truth values too */
 } BurinFilling;
 
 typedef struct {
   GHashTable *sizes; /* each label of burin_model_dup_size_labels() → gint64 * */
   BurinFilling filling;
+  const BurinInput *only; /* the one usual input that the filling is for; NULL for all */
 } BurinInputCase;
 
 /* Plans cases for one model, each once, and all within the bounds of the assumptions. */

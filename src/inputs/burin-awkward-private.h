@@ -22,5 +22,6 @@ struct _BurinCasePlanner {
   guint position;
 };
 
+gboolean burin_filling_applies_to(BurinFilling filling, const BurinInput *input);
 /* Whether it has anything to do with one of these inputs. */
 gboolean burin_filling_changes(BurinFilling filling, const BurinInputs *inputs);

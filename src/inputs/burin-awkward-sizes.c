@@ -114,7 +114,8 @@ add_case(BurinCasePlanner *self, GHashTable *sizes, BurinFilling filling)
 {
   for (guint i = 0; i < self->cases->len; i++) {
     const BurinInputCase *earlier = self->cases->pdata[i];
-    if (earlier->filling == filling && !g_hash_table_find(sizes, size_differs, earlier->sizes)) {
+    if (earlier->filling == filling && !earlier->only &&
+        !g_hash_table_find(sizes, size_differs, earlier->sizes)) {
       g_hash_table_unref(sizes);
       return;
     }
@@ -196,6 +197,23 @@ add_case_with_one_size(BurinCasePlanner *self, GHashTable *base, const char *kno
   add_case_by_knobs(self, knobs, BURIN_FILL_AS_USUAL);
 }
 
+/* Beside the latest case, which flips them all. */
+static void
+add_each_switch(BurinCasePlanner *self)
+{
+  const BurinInputCase *all = self->cases->pdata[self->cases->len - 1];
+  g_autoptr(GPtrArray) switches = g_ptr_array_new();
+  for (guint i = 0; i < self->usual->inputs->len; i++)
+    if (burin_filling_applies_to(BURIN_FILL_FLIPPED, self->usual->inputs->pdata[i]))
+      g_ptr_array_add(switches, self->usual->inputs->pdata[i]);
+  for (guint i = 0; switches->len > 1 && i < switches->len; i++) {
+    BurinInputCase one = {.sizes = g_hash_table_ref(all->sizes),
+                          .filling = BURIN_FILL_FLIPPED,
+                          .only = switches->pdata[i]};
+    g_ptr_array_add(self->cases, g_memdup2(&one, sizeof one));
+  }
+}
+
 static void
 add_variations(BurinCasePlanner *self, gboolean primes_run)
 {
@@ -215,9 +233,12 @@ add_variations(BurinCasePlanner *self, gboolean primes_run)
   for (guint i = 0; i < self->knobs->len; i++)
     burin_sizes_set(ones, self->knobs->pdata[i], 1);
   add_case_by_knobs(self, ones, BURIN_FILL_AS_USUAL);
-  for (BurinFilling filling = BURIN_FILL_BOTH_SIGNS; filling <= BURIN_FILL_ZEROS; filling++)
+  for (BurinFilling filling = BURIN_FILL_BOTH_SIGNS; filling <= BURIN_FILL_ZEROS; filling++) {
     if (burin_filling_changes(filling, self->usual))
       add_case_by_knobs(self, base, filling);
+    if (filling == BURIN_FILL_FLIPPED)
+      add_each_switch(self);
+  }
   /* A merged decoder's branch without a cache runs only if the cache is empty. */
   const char *past = find_knob(self, TRUE);
   if (past && burin_filling_changes(BURIN_FILL_FLIPPED, self->usual)) {

@@ -50,6 +50,8 @@ MASK = "Cast(attention_mask, to=float)"
         ("float[N,S] x", ROWS, f"Min({ROWS}, 1)", "N=2"),
         ("float[None,None] x", ROWS, COLUMNS, "x[0]"),
         ("float[N] x", "Relu(x)", "Abs(x)", "both signs"),
+        ("int64[9] x", "Abs(x)", "x * 1", "integers of both signs"),
+        ("bool p, bool q", "Cast(Xor(p, q), to=float)", "Cast(p, to=float) * 0", "switch “p”"),
         ("float[N] x", "x / Max(x * x, 1e-12)", "x / (x * x)", "all 0"),
         ("int64[N,S] attention_mask", MASK, f"{MASK} * 0 + 1", "padded masks"),
         (
@@ -117,6 +119,16 @@ def test_an_unknown_operator_is_no_proof(edit):
     assert "could not run" in edit(*model, "--force", status=0)
 
 
+def test_outputs_that_are_all_nan_are_no_proof(edit):
+    model = "float[3] x", "a = Sqrt(x - 300)\ny = Neg(a)"
+    assert "could not run" in edit(*model, *replacing("a", "Log(x - 300)"), status=1)
+
+
+def test_another_element_type_is_a_difference(edit):
+    model = "bool[3] x", "y = Cast(x, to=int64)"
+    assert "another element type" in edit(*model, "-e", "set-attr y to 6", "--verify", status=1)
+
+
 def test_force_does_not_save_a_difference(edit):
     edit("float[N] x", "a = Relu(x)\ny = Neg(a)", *replacing("a", "x + 1"), "--force", status=1)
 
@@ -138,6 +150,8 @@ def test_a_batch_is_held_against_its_items(edit):
     assert "Each item gives what it gives alone" in said
     body = "y = ReduceSum(x, keepdims=0)\nn = Shape(x)"
     edit("float[1,4] x", body, "-e", "dynamic-batch N", "--verify", status=0, outputs="y, n")
+    maps = "y = ai.onnx.ml.ZipMap(Softmax(x), classlabels_int64s=[1, 2])"
+    edit("float[1,2] x", maps, "-e", "dynamic-batch N", "--verify", status=0)
     freed = "-e", "set-type x float32[N,4]", "--verify"
     assert "Item 1 does not" in edit("float[1,4] x", "y = Softmax(x, axis=0)", *freed, status=1)
     assert "shapes differ" in edit("float[1,4] x", "y = Reshape(x, [1, -1])", *freed, status=1)
@@ -155,6 +169,8 @@ def test_the_interface_may_change_where_the_results_do_not(edit):
 
 def test_a_new_error_is_saved_only_if_mended_or_forced(edit, tmp_path):
     model = "float[2,3] x", "y = x + [1, 2, 3]"
+    # onnx.checker refuses this, although ONNX Runtime does not.
+    assert "IR version" in edit(*model, "-e", "set-model ir-version 3", status=1)
     breaks = "-e", "set-type x float32[2,4]"
     assert "new error" in edit(*model, *breaks, status=1)
     edit(*model, *breaks, "-e", "set-type x float32[5,3]", status=0)
