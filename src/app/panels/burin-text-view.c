@@ -159,6 +159,8 @@ on_listed(GObject *source, GAsyncResult *result, gpointer data)
   self->quiet = FALSE;
   self->ids = listing != NULL ? g_array_ref(listing->ids) : NULL;
   show_selection(self);
+  /* Otherwise GTK 4.8 may measure the new text only while it draws, too late for the scrollbar. */
+  gtk_widget_queue_resize(GTK_WIDGET(self->text));
 }
 
 static void
