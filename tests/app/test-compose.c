@@ -233,8 +233,8 @@ test_pass_after_change(BurinFixture *f)
 static void
 test_verify(BurinFixture *f)
 {
-  burin_test_open(f,
-                  "add-input x float32[N,S]\ny = Unsqueeze(Unsqueeze(x, [1]), [3])\nadd-output y");
+  burin_test_open(
+      f, "add-input rows float32[N,S]\ny = Unsqueeze(Unsqueeze(rows, [1]), [3])\nadd-output y");
   burin_test_activate(f, "compose.passes");
   wait_for_text("would go with the option assume=N >= 1");
   g_assert_false(gtk_widget_get_sensitive(burin_test_find("verify")));
@@ -255,7 +255,7 @@ test_verify(BurinFixture *f)
 static void
 test_verify_a_difference(BurinFixture *f)
 {
-  burin_test_open(f, "add-input x float32[1,4]\nmixed = Softmax(x, axis=0)\nadd-output mixed");
+  burin_test_open(f, "add-input row float32[1,4]\nmixed = Softmax(row, axis=0)\nadd-output mixed");
   burin_test_activate(f, "edit.dynamic-batch");
   wait_for_text("(Softmax)");
   g_assert_false(gtk_widget_get_sensitive(burin_test_find("confirm")));
