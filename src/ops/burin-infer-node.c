@@ -173,6 +173,8 @@ find_content(BurinCall *c)
 {
   const BurinOperator *operator= c->operation->operator;
   burin_call_check_attributes(c);
+  if (c->is_disputed && burin_is_proving(c))
+    return;
   if (c->out[0].fact || (operator->flags & BURIN_RUNS_GRAPHS) ||
       burin_node_is_random(c->operation->node) || c->operation->custom.compute || fold(c) ||
       burin_follow_ratios(c))

@@ -145,5 +145,9 @@ burin_evaluate_node(BurinNode *node, BurinDatum *const *inputs, BurinDatum **out
   if (state == BURIN_CALL_NEEDS_GRAPH)
     return burin_fail_with(error, BURIN_ERROR_UNSUPPORTED,
                            _("a node with subgraphs cannot be evaluated on its own"));
-  return state == BURIN_CALL_DONE;
+  if (state != BURIN_CALL_DONE || !c->is_disputed)
+    return state == BURIN_CALL_DONE;
+  for (int i = 0; i < c->n_outputs; i++)
+    g_clear_pointer(&outputs[i], burin_datum_unref);
+  return burin_fail_with(error, BURIN_ERROR_UNSUPPORTED, _("runtimes disagree on its result"));
 }

@@ -29,7 +29,8 @@ gboolean burin_infer_node(BurinNode *node, const BurinInferContext *context,
  * other operators, subgraphs not counted; unknown where the operator or a size is. */
 BurinDim burin_count_multiply_adds(BurinNode *node, GPtrArray *bindings, BurinFact *const *inputs);
 
-/* Stores new references in @outputs. A node with subgraphs needs the runner, and fails here. */
+/* Stores new references in @outputs. A node with subgraphs needs the runner, and fails here. So
+ * does one on whose result runtimes disagree. */
 gboolean burin_evaluate_node(BurinNode *node, BurinDatum *const *inputs, BurinDatum **outputs,
                              GError **error);
 

@@ -15,7 +15,7 @@ test('edit-measured-precision',
 edit_server = executable('edit-server', 'edit-server.c', dependencies: [edit_dep, run_dep])
 foreach name : ['batch', 'commands', 'declared_outputs', 'folding', 'old_models', 'opset_draws',
                 'opset_meanings', 'opsets', 'passes', 'precision', 'proofs', 'rewrite_properties',
-                'text_form', 'verify']
+                'runtime_operators', 'text_form', 'verify']
   test('edit-' + name.replace('_', '-'), oracle_python,
     args: [pytest, files('test_' + name + '.py')],
     depends: [burin_cli, edit_server],

@@ -381,3 +381,29 @@ def test_sizes_that_are_read_from_the_batch_need_no_mending(editor):
     edited = editor.valid(model, "dynamic-batch N")
     assert operators(edited) == operators(model)
     assert_items_apart(edited, model)
+
+
+@pytest.mark.parametrize("opset", [7, 13, 14])
+@pytest.mark.parametrize("past", [0, 2])
+@pytest.mark.parametrize(
+    "body",
+    [
+        "rows = Reshape(x, [-1, 4])\n y = Concat(rows, Reshape(new, [-1, 4]), axis=0)",
+        "y = Reshape(Transpose(Tile(x, [2, 1, 1]), perm=[1, 0, 2]), [-1, 4])",
+    ],
+)
+def test_new_reshapes_take_an_empty_cache(editor, opset, past, body):
+    model = build(editor, "float[1,P,4] x, float[1,1,4] new", body, opset)
+    assert_items_apart(editor.valid(model, "dynamic-batch N"), model, P=past)
+
+
+@pytest.mark.parametrize(
+    ("positions", "operand", "after"),
+    [("int64[1]", "p", [1]), ("int32[1]", "Cast(p, to=int64)", [1]), ("int64[1,3]", "p", ["N", 3])],
+)
+def test_a_rotary_offset_is_the_same_for_all_items(editor, positions, operand, after):
+    body = f"y = com.microsoft.RotaryEmbedding(x, {operand}, cos, sin)"
+    model = build(editor, f"float[1,2,3,4] x, {positions} p, float[9,2] cos, float[9,2] sin", body)
+    edited = editor.valid(model, "dynamic-batch N")
+    assert declared(edited.graph.input[1]) == after
+    assert_items_apart(edited, model)

@@ -323,3 +323,30 @@ def test_a_stored_type_proves_nothing(editor, opset, body, targets):
 def test_what_needs_an_unknown_rank_is_refused(editor):
     with pytest.raises(Refused, match=r"y \(Concat\): the rank of “h” is not known"):
         editor.edit(behind_unknown_operator(11, "y = Concat<axis=-1>(h, h)"), "set-opset 10")
+
+
+@pytest.mark.parametrize("axis", ["0", "2", "-1", "Size(Shape(x)) - 2"])
+def test_a_running_sum_of_nothing(editor, axis):
+    empty = [NO_ROWS, {"N": 2, "H": 0, "W": 3}, {"N": 0, "H": 0, "W": 0}]
+    check(editor, source(14, f"y = CumSum(x, {axis}, reverse=1)"), [10, 9], SIZES + empty)
+
+
+@pytest.mark.parametrize(("start", "limit"), [(0, 1.2), (-0.7, 1.1), (0.3, 2.4), (0, 1), (1, 0)])
+def test_a_range_of_floats_keeps_its_length(editor, start, limit):
+    model = source(13, "y = Range(start, limit, 0.1)", "float start, float limit")
+    check(editor, model, [10, 9], start=start, limit=limit)
+    check(editor, source(13, f"y = x + Range({start:.1f}, {limit:.1f}, 0.1)", "float[1] x"), [10])
+
+
+@pytest.mark.parametrize("mode", ["linear", "cubic", "nearest"])
+@pytest.mark.parametrize("inputs", [IMAGE, "float[2,4,5,7] x"])
+def test_a_resize_that_keeps_the_shape_copies(editor, mode, inputs):
+    body = f"y = Resize(x, scales=float[4] {{1, 1, 1.15, 1.1}}, mode={mode}, nearest_mode=floor)"
+    check(editor, source(13, body, inputs), [10, 9])
+
+
+@pytest.mark.parametrize("end", [2**31 - 1, 2**31, 2**63 - 1])
+def test_a_backward_slice_to_the_highest_integer(editor, end):
+    check(editor, source(13, f"y = Slice(x, [-1], [{end}], [3], [-2])"), [9, 7])
+    model = source(13, "y = Slice(x, [-1], end, [3], [-2])", IMAGE + ", int64[1] end")
+    check(editor, model, [9], end=[end])

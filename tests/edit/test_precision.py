@@ -264,11 +264,11 @@ def test_float32_keeps_what_needs_float64(editor, body):
 
 def test_an_unknown_operator_keeps_its_types(editor):
     text = f"""<opset_import: ["": 20, "com.microsoft": 1]> g (float[2,8] x) => (float[2,8] y) {{
-        y = com.microsoft.BiasGelu(x @ {W}, {weight(8)}) @ float[8,8] {{{weight(64)[1:-1]}}}
+        y = com.microsoft.Trilu(x @ {W}) @ float[8,8] {{{weight(64)[1:-1]}}}
     }}"""
     model = editor.valid(text)
     edited = editor.valid(model, "pass float16")
-    assert operators(edited) == ["Cast", "MatMul", "Cast", "BiasGelu", "Cast", "MatMul", "Cast"]
+    assert operators(edited) == ["Cast", "MatMul", "Cast", "Trilu", "Cast", "MatMul", "Cast"]
     assert_close(run(edited, {"x": X}), run(model, {"x": X}), 1e-2, 1e-2)
 
 
@@ -349,3 +349,46 @@ def test_samples_that_only_die_away_keep_nothing(saved, tmp_path):
     np.savez(tmp_path / "in.npz", x=X * np.float32(1e-7))
     done = cli("rewrite", path, "-p", "float16", "--preview", "--inputs", tmp_path / "in.npz")
     assert "works in" in done.stdout and "stays" not in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "wide", "gap"),
+    [
+        ("float32", "double", 1e-15),
+        ("float32", "double", 1e-7),
+        ("float16", "float", 1e-7),
+        ("float16", "float", 1e-4),
+        ("bfloat16", "float", 1e-4),
+    ],
+)
+@pytest.mark.parametrize(
+    "body",
+    [
+        "y = Log(1 - Clip(x, gap, bound))",
+        "y = Log(1 - Min(Sigmoid(x), 1 - gap))",
+        "c = Min(Abs(x), bound)\n y = Log(Sqrt(1 - c * c))",
+        "y = Log(1 - Sigmoid(x) * bound)",
+        "y = Atanh(Tanh(x) * bound)",
+        "y = x * ((1 - bound) / gap)",
+        "y = Where(Sigmoid(x) > bound, x, -x)",
+    ],
+)
+def test_a_bound_keeps_its_distance_from_1(editor, name, wide, gap, body):
+    constants = f"gap = {wide} {{{gap}}}\n bound = {wide} {{{1 - gap!r}}}\n"
+    model = editor.valid(source(f"{wide}[3] x", constants + body))
+    edited = editor.valid(model, f"pass {name}")
+    feed = {"x": np.array([0.5, 1, 50], np.float64 if wide == "double" else np.float32)}
+    tolerance = 1e-6 if name == "float32" else 2e-3 * COARSENESS[name]
+    assert error_between(reference(edited, feed), reference(model, feed)) < tolerance
+
+
+@pytest.mark.parametrize("between", ["t", "Identity(t)", "Cast(t, to=float)"])
+def test_no_cast_parts_a_transpose_from_its_matmul(editor, between):
+    body = f"""t = Transpose(MatMul(x, {weight(8, 8)}), perm=[1, 0, 2])
+               y = MatMul({between}, CumSum(z, 1))"""
+    model = editor.valid(source("float[2,3,8] x, float[8,8] z", body))
+    edited = editor.valid(model, "pass float16")
+    assert result_types(edited, "MatMul") == [TensorProto.FLOAT16, TensorProto.FLOAT]
+    assert result_types(edited, "Transpose") == [TensorProto.FLOAT]
+    feed = random_feed(model)
+    assert error_between(optimized(edited, feed), run(model, feed)) < 2e-3

@@ -146,3 +146,20 @@ def test_the_preview_offers_just_the_facts_that_help(editor, tmp_path, name, off
     word = f"simplify:assume={offered} >= 1"
     said = cli("rewrite", tmp_path / "in.onnx", "--pass", word, "--preview").stderr
     assert "right only where" in said and "would go" not in said
+
+
+@pytest.mark.parametrize(
+    "node",
+    [
+        "Resize({}, scales=float[4] {{1, 1, 1.2, 1.2}}, mode=linear)",
+        "Slice({}, [-1], [9223372036854775807], [3], [-1])",
+        "Slice({}, [-1], [2147483647], [2], [-1])",
+        "ConvTranspose({}, float[1,1,1,1] {{2}}, auto_pad=SAME_UPPER, strides=[2, 2])",
+    ],
+)
+@pytest.mark.parametrize("data", ["x", "float[1,1,2,3] {1, 5, 2, 7, 3, 9}"])
+def test_no_side_is_taken_where_runtimes_disagree(editor, node, data):
+    body = f"r = {node.format(data)}\n y = ReduceSum(r * r) + x\n sizes = Shape(r)"
+    model = editor.valid(source("float[1,1,2,3] x", body, "y, sizes"))
+    edited = simplified_agrees(editor, model, x=(1, 1, 2, 3))
+    assert node.split("(")[0] in operators(edited)

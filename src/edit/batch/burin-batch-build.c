@@ -111,6 +111,19 @@ burin_batch_join(BurinBatch *self, int count, const BurinEntrySize *sizes)
   return end_node(self, node);
 }
 
+/* An older Reshape reads a 0 as the size that its input has there, so the input gets that 0. */
+static BurinValue *
+add_zeros_of_target(BurinBatch *self, BurinValue *data, int rank, BurinValue *target)
+{
+  gint64 row[BURIN_MAX_RANK] = {0};
+  for (int i = 0; i < rank; i++)
+    row[i] = i == rank - 1 ? -1 : 1;
+  BurinValue *flat = burin_batch_add(self, "Reshape", data, burin_batch_add_ints(self, rank, row));
+  BurinValue *is_filled = burin_batch_add_cast(self, target, BURIN_DTYPE_BOOL);
+  return burin_batch_add(self, "Tile", flat,
+                         burin_batch_add_cast(self, is_filled, BURIN_DTYPE_INT64));
+}
+
 BurinValue *
 burin_batch_add_reshape(BurinBatch *self, BurinValue *data, int rank, const BurinEntrySize *sizes)
 {
@@ -119,11 +132,16 @@ burin_batch_add_reshape(BurinBatch *self, BurinValue *data, int rank, const Buri
   for (int i = 0; i < rank; i++)
     n_uncertain += sizes[i].value || sizes[i].constant == 0;
   for (int i = 0; i < rank; i++)
-    target[i] = n_uncertain == 1 && sizes[i].value ? (BurinEntrySize){.constant = -1} : sizes[i];
+    target[i] = n_uncertain == 1 && (sizes[i].value || sizes[i].constant == 0)
+                    ? (BurinEntrySize){.constant = -1}
+                    : sizes[i];
 
   BurinValue *inputs[] = {data, burin_batch_join(self, rank, target)};
+  gboolean allows_zero = burin_graph_get_opset(self->graph, "") >= ALLOWZERO_OPSET;
+  if (n_uncertain > 1 && !allows_zero)
+    inputs[0] = add_zeros_of_target(self, data, rank, inputs[1]);
   BurinNode *node = start_node(self, "Reshape", 2, inputs);
-  if (n_uncertain > 1 && burin_node_get_opset(node) >= ALLOWZERO_OPSET)
+  if (n_uncertain > 1 && allows_zero)
     burin_node_take_attribute(node, burin_attribute_new_int("allowzero", 1));
   return end_node(self, node);
 }

@@ -129,6 +129,16 @@ find_dependents(GPtrArray *nodes, BurinValue *source)
   return dependents;
 }
 
+static gboolean
+is_offset(BurinNode *node, guint slot)
+{
+  if (!burin_node_is_microsoft(node))
+    return FALSE;
+  BurinAnalysis *types = burin_model_get_proven_types(burin_object_get_model(node));
+  BurinType *type = burin_analysis_get_value_type(types, burin_node_get_input(node, slot));
+  return type && burin_node_reads_offset(node, slot, type->rank);
+}
+
 /* What sizes, conditions and weights are computed from, apart from what depends on @leader. */
 static GHashTable *
 find_settings(GPtrArray *nodes, BurinValue *leader)
@@ -145,7 +155,8 @@ find_settings(GPtrArray *nodes, BurinValue *leader)
       BurinValue *operand = burin_node_get_input(node, slot);
       char role = burin_node_get_batch_role(node, slot);
       if (operand && !g_hash_table_contains(dependents, operand) &&
-          (gives_setting || role == BURIN_ROLE_SHARED || role == BURIN_ROLE_SIZES))
+          (gives_setting || role == BURIN_ROLE_SHARED || role == BURIN_ROLE_SIZES ||
+           is_offset(node, slot)))
         g_hash_table_add(settings, operand);
     }
   }

@@ -170,6 +170,13 @@ burin_node_is_microsoft(BurinNode *node)
 }
 
 gboolean
+burin_node_reads_offset(BurinNode *node, guint slot, int rank)
+{
+  return slot == 1 && (rank == 0 || rank == 1) && burin_node_is_microsoft(node) &&
+         g_str_equal(burin_node_get_op_type(node), "RotaryEmbedding");
+}
+
+gboolean
 burin_role_takes_items(char role)
 {
   return role != BURIN_ROLE_SHARED && role != BURIN_ROLE_SIZES && role != BURIN_ROLE_IGNORED;

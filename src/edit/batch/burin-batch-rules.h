@@ -34,6 +34,8 @@ char burin_letter_for_slot(const char *letters, guint slot);
 char burin_node_get_batch_role(BurinNode *node, guint slot);
 /* Such an operator may have no shape rule, and may take only the ranks that its makers meant. */
 gboolean burin_node_is_microsoft(BurinNode *node);
+/* Whether an operand of that rank is one first position for all items, and no list for each. */
+gboolean burin_node_reads_offset(BurinNode *node, guint slot, int rank);
 gboolean burin_role_takes_items(char role);
 /* For an operator with fixed lanes; -1 for a result that mixes items. */
 int burin_node_get_result_lane(BurinNode *node, guint index);

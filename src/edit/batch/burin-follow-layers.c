@@ -65,7 +65,8 @@ static int
 get_fixed_lane(BurinBatch *self, BurinNode *node, guint slot, int axis)
 {
   char role = burin_node_get_batch_role(node, slot);
-  if (axis != read_lane_letter(node, role, burin_batch_get_rank(self, node, slot)))
+  int rank = burin_batch_get_rank(self, node, slot);
+  if (axis != read_lane_letter(node, role, rank) || burin_node_reads_offset(node, slot, rank))
     return -1;
   return burin_node_get_result_lane(node, 0);
 }

@@ -154,6 +154,12 @@ burin_lower_slice_by_gathering(BurinLowering *self)
     burin_lower(self, "size = Gather(Shape(X), %d)", axis);
     clamp_bound(self, "start", i, 0, step < 0 ? "size - 1" : "size");
     clamp_bound(self, "end", i, step < 0 ? -1 : 0, step < 0 ? "size - 1" : "size");
+    /* Going backwards, ONNX Runtime reads the highest integers as "to the start". */
+    if (step < 0)
+      burin_lower(self,
+                  "given = Cast(Gather(ends, %d), to=int64)\n"
+                  "end = Where(given == 2147483647 or given == 9223372036854775807, -1, end)",
+                  i);
     burin_lower(self, "Y = Gather(Y, Range(start, end, step), axis=%d)", axis);
   }
   burin_lower_finally(self, "Y = Y");

@@ -12,6 +12,7 @@ typedef struct {
   gboolean has_sizes;
   gboolean stretches;
   gboolean crops;
+  gboolean may_copy; /* `is_resized` tells whether any size changes */
 } Resizing;
 
 /* Of `place` in a result of `length`, from an axis of `size`. */
@@ -81,9 +82,9 @@ stays_as_it_is(const Resizing *resizing, int index, int axis)
   return burin_dim_is_constant(size) && has_item(self, "sizes", index, (double)size.value);
 }
 
-/* Binds `at` to the coordinate in the input of each place in the result. */
+/* Binds `size`, `scale` and the `count` of places in the result. */
 static void
-locate(const Resizing *resizing, int index, int axis)
+measure_axis(const Resizing *resizing, int index, int axis)
 {
   BurinLowering *self = resizing->lowering;
   burin_lower(self, "size = Cast(Gather(Shape(X), %d), to=float)", axis);
@@ -93,6 +94,41 @@ locate(const Resizing *resizing, int index, int axis)
     burin_lower(self, "count = Gather(sizes, %d)\n scale = Cast(count, to=float) / size", index);
   else
     burin_lower(self, "count = Cast(size * scale + 0.5, to=int64)");
+}
+
+/* Whether the shape may stay although the pixels would shift. ONNX Runtime then copies them. */
+static gboolean
+may_keep_shape(const Resizing *resizing)
+{
+  if (resizing->has_sizes)
+    return resizing->crops || !resizing->stretches;
+  BurinTensor *scales = burin_lower_get_tensor(resizing->lowering, "scales");
+  for (gint64 i = 0; scales && i < scales->count; i++)
+    if (burin_tensor_get_double(scales, i) < 1 || burin_tensor_get_double(scales, i) >= 2)
+      return FALSE;
+  return TRUE;
+}
+
+static void
+find_whether_resized(const Resizing *resizing, BurinTensor *axes)
+{
+  BurinLowering *self = resizing->lowering;
+  burin_lower(self, "is_resized = false");
+  for (int i = 0; i < resizing->count && !burin_lower_has_failed(self); i++) {
+    int axis = burin_lower_require_axis(self, burin_tensor_get_int(axes, i), resizing->rank);
+    if (stays_as_it_is(resizing, i, axis))
+      continue;
+    measure_axis(resizing, i, axis);
+    burin_lower(self, "is_resized = is_resized or count != Gather(Shape(X), %d)", axis);
+  }
+}
+
+/* Binds `at` to the coordinate in the input of each place in the result. */
+static void
+locate(const Resizing *resizing, int index, int axis)
+{
+  BurinLowering *self = resizing->lowering;
+  measure_axis(resizing, index, axis);
   if (resizing->crops)
     burin_lower(self,
                 "start = Cast(Gather(roi, %d), to=float)\n"
@@ -103,6 +139,8 @@ locate(const Resizing *resizing, int index, int axis)
               "place = Cast(Range(0, count, 1), to=float)\n"
               "at = %s",
               find_source(self));
+  if (resizing->may_copy)
+    burin_lower(self, "at = Where(is_resized, at, place)");
 }
 
 /* Smoothing stretches the kernel by as much as the axis shrinks. */
@@ -191,6 +229,9 @@ burin_lower_resize_by_gathering(BurinLowering *self)
     burin_lower_refuse_operand(self, "mode");
   if (resizing.has_sizes && !resizing.stretches)
     find_common_scale(self);
+  resizing.may_copy = may_keep_shape(&resizing);
+  if (resizing.may_copy)
+    find_whether_resized(&resizing, axes);
   burin_lower(self, "Y = X\n is_outside = false");
   for (int i = 0; i < resizing.count && !burin_lower_has_failed(self); i++) {
     int axis = burin_lower_require_axis(self, burin_tensor_get_int(axes, i), resizing.rank);

@@ -1,6 +1,21 @@
 /* Rules that work out ahead of time what does not depend on the inputs. */
 #include "edit/passes/burin-rewrite.h"
 
+/* Whether it is one of ONNX Runtime's that make floats of packed weights, such as MatMulNBits. */
+static gboolean
+unpacks_weights(BurinRewrite *self, BurinNode *node)
+{
+  BurinType *result = burin_rewrite_type(self, burin_node_get_output(node, 0));
+  if (burin_node_get_signature(node) || !result || !burin_dtype_is_float(result->dtype))
+    return FALSE;
+  for (guint i = 0; i < burin_node_get_n_inputs(node); i++) {
+    BurinType *type = burin_rewrite_type(self, burin_node_get_input(node, i));
+    if (type && type->dtype && burin_dtype_bits(type->dtype) <= 8)
+      return TRUE;
+  }
+  return FALSE;
+}
+
 static gboolean
 widens_quantised(BurinRewrite *self, BurinNode *node)
 {
@@ -136,7 +151,7 @@ burin_rule_fold(BurinRewrite *self, BurinNode *node)
 {
   if (burin_node_is(node, "Constant"))
     return fold_constant_node(self, node);
-  if (burin_node_is_random(node) || widens_quantised(self, node))
+  if (burin_node_is_random(node) || widens_quantised(self, node) || unpacks_weights(self, node))
     return FALSE;
   for (guint i = 0; i < burin_node_get_n_outputs(node); i++)
     if (!can_be_constant_node(self, node, burin_node_get_output(node, i)))

@@ -55,12 +55,16 @@ burin_node_is_layer(BurinNode *node, const BurinFlow *flow, const BurinValueRang
     return FALSE;
   const BurinType *left = burin_flow_get_value_type(flow, burin_node_get_input(node, 0));
   const BurinType *right = burin_flow_get_value_type(flow, burin_node_get_input(node, 1));
+  /* These have no weights, and between quantised products they would round for no gain. */
+  if (g_strv_contains((const char *[]){"GroupQueryAttention", "MultiHeadAttention", NULL},
+                      burin_node_get_op_type(node)))
+    return FALSE;
   if (burin_node_is(node, "Einsum"))
     return !is_outer_product(burin_node_get_string(node, "equation", ""));
+  if (g_str_has_suffix(burin_node_get_op_type(node), "Gemm"))
+    return !has_short_axis(right, burin_node_get_int(node, "transB", 0) ? 1 : 2);
   if (burin_node_is(node, "MatMul"))
     return !has_short_axis(left, 1) && !has_short_axis(right, 2);
-  if (burin_node_is(node, "Gemm"))
-    return !has_short_axis(right, burin_node_get_int(node, "transB", 0) ? 1 : 2);
   return burin_node_is_product(node);
 }
 
@@ -110,6 +114,9 @@ make_sink(DemandWalk *self, BurinNode *node, BurinPurpose purpose, guint first_s
   BurinDemand demand = {.reach = get_reach(purpose), .purpose = purpose, .sink = node};
   BurinDemand of_others = {
       .reach = BURIN_REACH_RAW, .purpose = BURIN_PURPOSE_WIDE_NODE, .sink = node};
+  if (burin_node_get_operator_traits(node)->rounds_data)
+    of_others =
+        (BurinDemand){.reach = BURIN_REACH_NODES, .purpose = BURIN_PURPOSE_RANKING, .sink = node};
   gboolean only_has_coordinates = burin_node_is(node, "Resize") || burin_node_is(node, "Upsample");
   if (!only_has_coordinates)
     self->demands[burin_object_get_id(node)] = demand;
@@ -124,6 +131,8 @@ may_vanish(const DemandWalk *self, BurinValue *value)
   if (!value)
     return FALSE;
   const BurinValueRange *range = &self->ranges[burin_object_get_id(value)];
+  if (range->traits & BURIN_RANGE_NEARLY_WHOLE)
+    return TRUE;
   if (range->traits & BURIN_RANGE_FIXED)
     return range->finest < self->format->smallest;
   return !self->format->is_roomy || range->traits & BURIN_RANGE_GUARDED;
@@ -144,8 +153,9 @@ static gboolean
 may_get_mask(const DemandWalk *self, BurinNode *node)
 {
   BurinValue *scores = burin_node_get_input(node, 0);
-  if (burin_node_is(node, "Attention")) {
-    BurinRangeTraits traits = get_traits(self, burin_node_get_input(node, 3));
+  guint mask_slot = burin_node_get_operator_traits(node)->mask_slot;
+  if (mask_slot) {
+    BurinRangeTraits traits = get_traits(self, burin_node_get_input(node, mask_slot));
     return traits & BURIN_RANGE_RAW && !(traits & BURIN_RANGE_WHOLE);
   }
   if (!scores || !(burin_node_is(node, "Softmax") || burin_node_is(node, "LogSoftmax")))
@@ -172,6 +182,25 @@ find_purpose_of_cast(const DemandWalk *self, BurinNode *node)
   return to == BURIN_DTYPE_BOOL ? BURIN_PURPOSE_COMPARISON : BURIN_PURPOSE_INTEGER;
 }
 
+/* Whether it tells a number that is nearly whole from a constant, as 1 - Min(x, 0.9999) does. */
+static gboolean
+measures_small_gap(const DemandWalk *self, BurinNode *node)
+{
+  const BurinOperatorTraits *traits = burin_node_get_operator_traits(node);
+  BurinRangeTraits either = get_traits(self, burin_node_get_input(node, 0)) |
+                            get_traits(self, burin_node_get_input(node, 1));
+  gboolean takes_difference = traits->role == BURIN_ROLE_SUBTRACT ||
+                              traits->role == BURIN_ROLE_ADD ||
+                              traits->purpose == BURIN_PURPOSE_COMPARISON;
+  return takes_difference && either & BURIN_RANGE_NEARLY_WHOLE && either & BURIN_RANGE_FIXED;
+}
+
+static gboolean
+is_dynamic_scale(BurinValue *value)
+{
+  return value && burin_node_is(burin_value_get_producer(value), "DynamicQuantizeLinear");
+}
+
 /* What the node needs its inputs for, from @first_slot on. */
 static BurinPurpose
 find_purpose(const DemandWalk *self, BurinNode *node, guint *first_slot)
@@ -181,8 +210,10 @@ find_purpose(const DemandWalk *self, BurinNode *node, guint *first_slot)
   BurinValue *second = burin_node_get_input(node, 1);
   BurinValue *result = burin_node_get_output(node, 0);
   *first_slot = traits->first_slot;
-  if (!burin_node_is_standard(node))
+  if (!burin_node_is_understood(node))
     return BURIN_PURPOSE_UNKNOWN;
+  if (measures_small_gap(self, node) && (self->format->is_roomy || !traits->purpose))
+    return BURIN_PURPOSE_NEAR_ZERO;
   if (traits->purpose == BURIN_PURPOSE_NEAR_ZERO) {
     if (may_vanish(self, burin_node_get_input(node, traits->first_slot)))
       return traits->purpose;
@@ -202,6 +233,8 @@ find_purpose(const DemandWalk *self, BurinNode *node, guint *first_slot)
     break;
   case BURIN_ROLE_MULTIPLY:
   case BURIN_ROLE_DIVIDE:
+    if (is_dynamic_scale(first) || is_dynamic_scale(second))
+      return BURIN_PURPOSE_QUANTIZATION;
     if (get_traits(self, result) & BURIN_RANGE_RAW &&
         (is_extreme_factor(self, first) || is_extreme_factor(self, second)))
       return BURIN_PURPOSE_RESCALING;
@@ -261,7 +294,8 @@ pass_reach(const DemandWalk *self, BurinNode *node, BurinDemandReach reach)
                              get_traits(self, burin_node_get_input(node, 1)) & BURIN_RANGE_REDUCED;
   if (role == BURIN_ROLE_NORMALIZE || (divides_by_norm && reach < BURIN_REACH_DIGITS))
     return BURIN_REACH_RAW;
-  if (reach != BURIN_REACH_SMALL)
+  if (reach != BURIN_REACH_SMALL ||
+      get_traits(self, burin_node_get_output(node, 0)) & BURIN_RANGE_NEARLY_WHOLE)
     return reach;
   /* These give tiny results of operands that are not tiny. */
   if (role == BURIN_ROLE_POWER || role == BURIN_ROLE_EXPONENTIAL || role == BURIN_ROLE_UNIT ||
@@ -281,7 +315,7 @@ follow_back(DemandWalk *self, BurinValue *value)
   for (guint i = 0; (link = burin_flow_get_link(self->flow, value, i)); i++)
     demand_of(self, link->from, demand);
   BurinNode *producer = burin_value_get_producer(value);
-  if (!producer || !burin_node_is_standard(producer) ||
+  if (!producer || !burin_node_is_understood(producer) ||
       burin_node_is_layer(producer, self->flow, self->ranges))
     return;
   demand.reach = pass_reach(self, producer, demand.reach);

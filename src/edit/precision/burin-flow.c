@@ -1,6 +1,8 @@
 /* Finds the links of subgraphs and functions, and the element types that signatures imply. */
 #include "edit/precision/burin-flow.h"
 
+#include "edit/precision/burin-operator-roles.h"
+
 gboolean
 burin_node_is_holder(BurinNode *node)
 {
@@ -8,11 +10,22 @@ burin_node_is_holder(BurinNode *node)
          burin_node_is(node, "Scan") || burin_node_is(node, "SequenceMap");
 }
 
-gboolean
-burin_node_is_standard(BurinNode *node)
+static const BurinSignature *
+get_signature(BurinNode *node)
 {
-  return !*burin_node_get_domain(node) && burin_node_get_signature(node) &&
-         !burin_node_runs_graphs(node);
+  return burin_signature_lookup_any(burin_node_get_domain(node), burin_node_get_op_type(node),
+                                    burin_node_get_opset(node));
+}
+
+gboolean
+burin_node_is_understood(BurinNode *node)
+{
+  const BurinSignature *signature = get_signature(node);
+  if (!signature || burin_node_runs_graphs(node))
+    return FALSE;
+  if (signature->is_runtime)
+    return *burin_node_get_operator_traits(node)->op_type != '\0';
+  return !*burin_node_get_domain(node);
 }
 
 guint
@@ -32,7 +45,7 @@ burin_node_get_slot_value(BurinNode *node, guint slot)
 const BurinParam *
 burin_node_get_slot_param(BurinNode *node, guint slot)
 {
-  const BurinSignature *signature = burin_node_get_signature(node);
+  const BurinSignature *signature = get_signature(node);
   guint n_inputs = burin_node_get_n_inputs(node);
   return slot < n_inputs ? burin_signature_get_input(signature, slot)
                          : burin_signature_get_output(signature, slot - n_inputs);
@@ -134,7 +147,7 @@ link_holder(BurinFlow *self, BurinNode *holder)
 static BurinDType
 find_implied_dtype(BurinFlow *self, BurinNode *node, guint slot)
 {
-  const BurinSignature *signature = burin_node_get_signature(node);
+  const BurinSignature *signature = get_signature(node);
   const BurinParam *param = burin_node_get_slot_param(node, slot);
   if (!param || !param->variable || param->arity == BURIN_PARAM_MIXED)
     return BURIN_DTYPE_UNDEFINED;
@@ -194,7 +207,7 @@ burin_flow_new(BurinModel *model, BurinAnalysis *analysis)
     BurinNode *node = self->nodes->pdata[i];
     if (burin_node_is_holder(node))
       link_holder(self, node);
-    else if (burin_node_is_standard(node))
+    else if (burin_node_is_understood(node))
       imply_types(self, node);
   }
   return self;

@@ -46,13 +46,13 @@ const BurinFlowLink *burin_flow_get_link(const BurinFlow *self, gpointer object,
 
 /* Whether links tell all that it does. */
 gboolean burin_node_is_holder(BurinNode *node);
-/* Whether it is an operator of the default domain, with a signature. */
-gboolean burin_node_is_standard(BurinNode *node);
+/* Whether it is a plain operator of the default domain, or one of ONNX Runtime's with a role. */
+gboolean burin_node_is_understood(BurinNode *node);
 
 /* The inputs and then the outputs, as one row of slots. An empty one has no value. */
 guint burin_node_get_n_slots(BurinNode *node);
 BurinValue *burin_node_get_slot_value(BurinNode *node, guint slot);
-/* For a standard node. NULL if its signature has no such slot. */
+/* For an understood node. NULL if its signature has no such slot. */
 const BurinParam *burin_node_get_slot_param(BurinNode *node, guint slot);
 
 /* The same type with other elements. NULL gives NULL. */

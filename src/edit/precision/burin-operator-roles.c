@@ -15,7 +15,7 @@ static const BurinOperatorTraits operators[] = {
     {"ArgMin", BURIN_ROLE_OTHER, .purpose = BURIN_PURPOSE_RANKING},
     {"Asin", BURIN_ROLE_OTHER, .purpose = BURIN_PURPOSE_NEAR_ZERO},
     {"Atanh", BURIN_ROLE_OTHER, .purpose = BURIN_PURPOSE_NEAR_ZERO},
-    {"Attention", BURIN_ROLE_LAYER},
+    {"Attention", BURIN_ROLE_LAYER, .mask_slot = 3},
     {"AveragePool", BURIN_ROLE_FOLLOW},
     {"BatchNormalization", BURIN_ROLE_NORMALIZE},
     {"BitCast", BURIN_ROLE_OTHER, .purpose = BURIN_PURPOSE_COMPARISON},
@@ -151,6 +151,7 @@ static const BurinOperatorTraits operators[] = {
     {"Shrink", BURIN_ROLE_FOLLOW, .purpose = BURIN_PURPOSE_RANKING},
     {"Sigmoid", BURIN_ROLE_UNIT},
     {"Sign", BURIN_ROLE_SIGNED_UNIT, .purpose = BURIN_PURPOSE_COMPARISON},
+    {"SimplifiedLayerNormalization", BURIN_ROLE_NORMALIZE},
     {"Sin", BURIN_ROLE_SIGNED_UNIT, .purpose = BURIN_PURPOSE_ANGLE},
     {"Sinh", BURIN_ROLE_EXPONENTIAL},
     {"Size", BURIN_ROLE_SIZE},
@@ -181,6 +182,28 @@ static const BurinOperatorTraits operators[] = {
     {"Where", BURIN_ROLE_MOVE},
 };
 
+/* Those of com.microsoft that ONNX Runtime runs in float16 and float32, in the same order. */
+static const BurinOperatorTraits fused_operators[] = {
+    {"Attention", BURIN_ROLE_LAYER, .mask_slot = 5},
+    {"BiasGelu", BURIN_ROLE_FOLLOW},
+    {"EmbedLayerNormalization", BURIN_ROLE_OTHER},
+    {"FastGelu", BURIN_ROLE_FOLLOW},
+    {"FusedConv", BURIN_ROLE_PRODUCT},
+    {"FusedGemm", BURIN_ROLE_PRODUCT},
+    {"FusedMatMul", BURIN_ROLE_PRODUCT},
+    {"GatherBlockQuantized", BURIN_ROLE_OTHER, .purpose = BURIN_PURPOSE_QUANTIZATION,
+     .first_slot = 2},
+    {"Gelu", BURIN_ROLE_FOLLOW},
+    {"GroupQueryAttention", BURIN_ROLE_LAYER, .mask_slot = 10},
+    {"MatMulNBits", BURIN_ROLE_OTHER, .purpose = BURIN_PURPOSE_QUANTIZATION, .first_slot = 2,
+     .rounds_data = TRUE},
+    {"MultiHeadAttention", BURIN_ROLE_LAYER, .mask_slot = 5},
+    {"QuickGelu", BURIN_ROLE_FOLLOW},
+    {"RotaryEmbedding", BURIN_ROLE_FOLLOW},
+    {"SkipLayerNormalization", BURIN_ROLE_NORMALIZE, .adds_residual = TRUE},
+    {"SkipSimplifiedLayerNormalization", BURIN_ROLE_NORMALIZE, .adds_residual = TRUE},
+};
+
 static int
 compare_with_row(const void *op_type, const void *row)
 {
@@ -191,10 +214,13 @@ const BurinOperatorTraits *
 burin_node_get_operator_traits(BurinNode *node)
 {
   static const BurinOperatorTraits other = {"", BURIN_ROLE_OTHER};
-  if (*burin_node_get_domain(node))
-    return &other;
-  const BurinOperatorTraits *row = bsearch(burin_node_get_op_type(node), operators,
-                                           G_N_ELEMENTS(operators), sizeof *row, compare_with_row);
+  const char *op_type = burin_node_get_op_type(node);
+  const BurinOperatorTraits *row = NULL;
+  if (!*burin_node_get_domain(node))
+    row = bsearch(op_type, operators, G_N_ELEMENTS(operators), sizeof *row, compare_with_row);
+  else if (g_str_equal(burin_node_get_domain(node), "com.microsoft"))
+    row = bsearch(op_type, fused_operators, G_N_ELEMENTS(fused_operators), sizeof *row,
+                  compare_with_row);
   return row ? row : &other;
 }
 

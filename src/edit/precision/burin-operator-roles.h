@@ -1,4 +1,4 @@
-/* What each standard operator does to the size of numbers, and what it needs of its inputs. */
+/* What each operator does to the size of numbers, and what it needs of its inputs. */
 #pragma once
 
 #include "model/burin-node.h"
@@ -62,9 +62,12 @@ typedef struct {
   gboolean is_delicate;
   BurinPurpose purpose; /* of its inputs from @first_slot on */
   guint first_slot;
+  gboolean rounds_data;   /* it may quantise the inputs before @first_slot as it runs */
+  guint mask_slot;        /* of an attention's additive mask, or 0 */
+  gboolean adds_residual; /* it normalises the sum of two inputs, which is also its fourth result */
 } BurinOperatorTraits;
 
-/* Never NULL. */
+/* Never NULL. Its name is empty for an operator that is not in the tables. */
 const BurinOperatorTraits *burin_node_get_operator_traits(BurinNode *node);
 
 static inline BurinOperatorRole

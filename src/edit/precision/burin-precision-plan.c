@@ -275,6 +275,36 @@ keep_unwanted_moves(BurinPrecisionPlan *self)
   }
 }
 
+/* Whether a MatMul that keeps its type reads it, directly or behind nodes that runtimes drop. */
+static gboolean
+reaches_wide_matmul(BurinPrecisionPlan *self, BurinValue *value, const guint8 *passes_on)
+{
+  for (guint i = 0; value && i < burin_value_get_n_uses(value); i++) {
+    BurinNode *reader = burin_value_get_uses(value)[i].node;
+    if (reader && (passes_on[burin_object_get_id(reader)] ||
+                   (g_str_has_suffix(burin_node_get_op_type(reader), "MatMul") &&
+                    !burin_precision_plan_converts(self, reader))))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* ONNX Runtime's optimiser crashes on Transpose, Cast, MatMul. So the Cast has to come first. */
+static void
+keep_transposes_with_matmuls(BurinPrecisionPlan *self)
+{
+  static const char *const dropped[] = {"Cast", "Dropout", "Identity", NULL};
+  g_autofree guint8 *passes_on = g_new0(guint8, self->flow->n_ids);
+  for (guint i = self->flow->nodes->len; i-- > 0;) {
+    BurinNode *node = self->flow->nodes->pdata[i];
+    if (!reaches_wide_matmul(self, burin_node_get_output(node, 0), passes_on))
+      continue;
+    passes_on[burin_object_get_id(node)] = g_strv_contains(dropped, burin_node_get_op_type(node));
+    if (passes_on[burin_object_get_id(node)] || burin_node_is(node, "Transpose"))
+      object_to(self, burin_object_get_id(node), (BurinTypeVerdict){BURIN_CAUSE_NO_GAIN});
+  }
+}
+
 static void
 settle_verdicts(BurinPrecisionPlan *self)
 {
@@ -293,8 +323,10 @@ settle_verdicts(BurinPrecisionPlan *self)
   judge_outputs(self);
   merge_around_containers(self);
   keep_unwanted_moves(self);
-  if (!self->format.is_roomy)
+  if (!self->format.is_roomy) {
+    keep_transposes_with_matmuls(self);
     drop_idle_regions(self);
+  }
 }
 
 BurinPrecisionPlan *

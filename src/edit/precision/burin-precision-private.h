@@ -65,7 +65,7 @@ BurinTypeVerdict burin_precision_plan_judge_node(const BurinPrecisionPlan *self,
 BurinTypeVerdict burin_precision_plan_judge_value(const BurinPrecisionPlan *self,
                                                   BurinValue *value);
 BurinTypeVerdict burin_precision_plan_judge_end(const BurinPrecisionPlan *self, BurinValue *value);
-/* Whether a slot of a standard node gets the target type when the node converts. */
+/* Whether a slot of an understood node gets the target type when the node converts. */
 gboolean burin_precision_plan_slot_follows(const BurinPrecisionPlan *self, BurinNode *node,
                                            guint slot);
 /* Whether this reader takes either type, so that it needs no Cast; and whether, beyond that, the

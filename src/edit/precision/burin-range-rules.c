@@ -56,6 +56,7 @@ find_operand(const RangeStep *step, guint slot, const char *attribute, BurinValu
     *range = burin_value_range_of_number(burin_node_get_float(step->node, attribute, 0));
   else
     return FALSE;
+  burin_value_range_mark_nearly_whole(range, step->format);
   return TRUE;
 }
 
@@ -128,7 +129,9 @@ power(const RangeStep *step)
   BurinValueRange exponent = get_input(step, 1);
   if (exponent.traits & BURIN_RANGE_FIXED && exponent.low == exponent.high)
     return burin_value_range_raise(get_input(step, 0), exponent.high);
-  return burin_value_range_exponential(step->usual);
+  BurinValueRange result = burin_value_range_exponential(step->usual);
+  result.traits |= get_input(step, 0).traits & BURIN_RANGE_NEARLY_WHOLE;
+  return result;
 }
 
 static BurinValueRange
@@ -212,7 +215,8 @@ product(const RangeStep *step)
 static BurinValueRange
 normalize(const RangeStep *step)
 {
-  BurinValueRange scale = get_input(step, 1);
+  BurinValueRange scale =
+      get_input(step, burin_node_get_operator_traits(step->node)->adds_residual ? 2 : 1);
   if (!(scale.traits & BURIN_RANGE_FIXED))
     return step->usual;
   scale.gain = 0;

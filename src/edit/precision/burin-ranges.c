@@ -2,6 +2,7 @@
 #include "edit/precision/burin-ranges.h"
 
 #include "edit/precision/burin-operator-roles.h"
+#include "edit/precision/burin-range-arithmetic.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -35,6 +36,7 @@ static gboolean
 set_range(RangeWalk *self, BurinValue *value, BurinValueRange range)
 {
   guint id = burin_object_get_id(value);
+  burin_value_range_mark_nearly_whole(&range, self->format);
   gboolean is_news = !self->is_visited[id] || !burin_value_range_equal(&self->current[id], &range);
   self->current[id] = range;
   self->overall[id] =
@@ -74,13 +76,21 @@ visit_plain_node(RangeWalk *self, BurinNode *node)
     set_range(self, first, get_constant_range(self, first, weight));
     return;
   }
-  gboolean has_rule = burin_node_is_standard(node) && first;
+  gboolean has_rule = burin_node_is_understood(node) && first;
   if (has_rule)
     set_range(self, first, burin_node_infer_range(node, self->flow, self->format, self->current));
   for (guint i = has_rule; i < burin_node_get_n_outputs(node); i++) {
     BurinValue *output = burin_node_get_output(node, i);
     if (!output)
       continue;
+    BurinValue *term = burin_node_get_input(node, 0);
+    BurinValue *residual = burin_node_get_input(node, 1);
+    if (burin_node_get_operator_traits(node)->adds_residual && term && residual) {
+      set_range(self, output,
+                burin_value_range_add(*current_of(self, term), *current_of(self, residual),
+                                      self->format));
+      continue;
+    }
     gboolean is_like_first =
         has_rule && (burin_node_is(node, "Split") || burin_node_get_role(node) == BURIN_ROLE_LAYER);
     set_range(self, output,

@@ -11,7 +11,7 @@ G_BEGIN_DECLS
 BurinValueRange *burin_flow_dup_ranges(const BurinFlow *flow, const BurinFloatFormat *format,
                                        GCancellable *cancellable, GError **error);
 
-/* One step of it: the range of a standard node's first output, from @ranges of its inputs. */
+/* One step of it: the range of an understood node's first output, from @ranges of its inputs. */
 BurinValueRange burin_node_infer_range(BurinNode *node, const BurinFlow *flow,
                                        const BurinFloatFormat *format,
                                        const BurinValueRange *ranges);

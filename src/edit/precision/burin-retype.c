@@ -22,6 +22,14 @@ clear_retyping(gpointer retyping)
   g_array_unref(((Retyping *)retyping)->others);
 }
 
+/* A fused node that stays, other than a layer, has only biases and tables, which save little. */
+static gboolean
+keeps_its_weights(BurinPrecisionPlan *self, BurinNode *node)
+{
+  return node && !burin_node_get_signature(node) && !burin_node_is_holder(node) &&
+         !burin_node_is_layer(node, self->flow, self->ranges);
+}
+
 static gboolean
 constant_converts(BurinPrecisionPlan *self, BurinValue *value, BurinWeight *weight)
 {
@@ -33,7 +41,7 @@ constant_converts(BurinPrecisionPlan *self, BurinValue *value, BurinWeight *weig
     const BurinUse *use = &burin_value_get_uses(value)[i];
     BurinCause cause = burin_precision_plan_get_use_verdict(self, use)->cause;
     if (burin_precision_plan_use_takes_target(self, use) ||
-        (is_storable && cause >= BURIN_CAUSE_MEASURED))
+        (is_storable && cause >= BURIN_CAUSE_MEASURED && !keeps_its_weights(self, use->node)))
       is_wanted = TRUE;
     else if (!use->node || burin_node_get_role(use->node) != BURIN_ROLE_SIZE ||
              !burin_precision_plan_use_is_indifferent(self, use))

@@ -199,6 +199,22 @@ burin_value_range_is_too_fine(const BurinValueRange *self, const BurinFloatForma
   return self->traits & BURIN_RANGE_FIXED && self->finest > 0 && self->finest < format->smallest;
 }
 
+/* Whether its distance from a whole number keeps less than half of the format's digits. */
+static gboolean
+is_nearly_whole(double number, const BurinFloatFormat *format)
+{
+  double gap = fabs(number - round(number));
+  return round(number) != 0 && gap > 0 && gap * 4 * sqrt(format->highest_whole) < 1;
+}
+
+void
+burin_value_range_mark_nearly_whole(BurinValueRange *self, const BurinFloatFormat *format)
+{
+  if (self->traits & BURIN_RANGE_FIXED && is_nearly_whole(self->low, format) &&
+      is_nearly_whole(self->high, format))
+    self->traits |= BURIN_RANGE_NEARLY_WHOLE;
+}
+
 gboolean
 burin_value_range_swamps(const BurinValueRange *self, const BurinFloatFormat *format)
 {

@@ -39,6 +39,7 @@ typedef enum {
   BURIN_RANGE_REDUCED = 1 << 7, /* it is a sum, a norm or the like, so it normalises as a divisor */
   BURIN_RANGE_UNSCALED = 1 << 8, /* it awaits the factor that brings it back to the usual size */
   BURIN_RANGE_INFINITE = 1 << 9, /* it comes of a constant that has infinities */
+  BURIN_RANGE_NEARLY_WHOLE = 1 << 10, /* it comes of a constant such as 1 - 1e-7 */
 } BurinRangeTraits;
 
 /* How far bounds that do not fit are believed. Keeping a cheap node wide costs little, but a mere
@@ -89,6 +90,8 @@ BurinMisfit burin_value_range_find_misfit(const BurinValueRange *self,
                                           const BurinFloatFormat *format);
 /* Whether some of its constants are too small to keep their digits. */
 gboolean burin_value_range_is_too_fine(const BurinValueRange *self, const BurinFloatFormat *format);
+/* Gives that trait to a constant whose distance from a whole number rounding would spoil. */
+void burin_value_range_mark_nearly_whole(BurinValueRange *self, const BurinFloatFormat *format);
 /* Whether adding it rounds away much of a usual value. */
 gboolean burin_value_range_swamps(const BurinValueRange *self, const BurinFloatFormat *format);
 

@@ -46,7 +46,7 @@ burin_precision_plan_slot_follows(const BurinPrecisionPlan *self, BurinNode *nod
 gboolean
 burin_precision_plan_use_is_indifferent(const BurinPrecisionPlan *self, const BurinUse *use)
 {
-  return use->node && burin_node_is_standard(use->node) &&
+  return use->node && burin_node_is_understood(use->node) &&
          burin_node_takes_any_type(use->node, use->index) &&
          signature_allows_target(self, use->node, use->index);
 }
@@ -105,11 +105,12 @@ has_form(const BurinPrecisionPlan *self, BurinNode *node)
 static gboolean
 has_misfit_attribute(const BurinPrecisionPlan *self, BurinNode *node)
 {
+  static const char *const applied_wide[] = {"epsilon", "mask_filter_value", NULL};
   BurinAttribute *attribute;
   for (guint i = 0; (attribute = burin_node_get_attribute(node, i)); i++) {
     const float *numbers = burin_attribute_get_floats(attribute);
     if (!numbers || burin_attribute_get_count(attribute) != 1 ||
-        g_str_equal(burin_attribute_get_name(attribute), "epsilon"))
+        g_strv_contains(applied_wide, burin_attribute_get_name(attribute)))
       continue;
     BurinValueRange range = burin_value_range_of_number(numbers[0]);
     if (burin_value_range_find_misfit(&range, &self->format))
@@ -158,7 +159,7 @@ find_slot_misfit(const BurinPrecisionPlan *self, BurinNode *node, guint slot)
   BurinOperatorRole role = burin_node_get_role(node);
   if (slot >= burin_node_get_n_inputs(node))
     return misfit;
-  if (burin_node_is(node, "Attention") && slot == 3 && !misfit &&
+  if (slot > 0 && slot == burin_node_get_operator_traits(node)->mask_slot && !misfit &&
       burin_value_range_swamps(range, &self->format))
     return BURIN_MISFIT_OFFSET;
   if (burin_node_is_product(node)) {
@@ -218,7 +219,8 @@ judge_operator(const BurinPrecisionPlan *self, BurinNode *node)
 {
   if (self->format.is_roomy)
     return BURIN_CAUSE_NONE;
-  if (burin_node_fails_in_16_bits(node))
+  if (burin_node_fails_in_16_bits(node) ||
+      (self->format.dtype == BURIN_DTYPE_BFLOAT16 && !burin_node_get_signature(node)))
     return BURIN_CAUSE_RUNTIME;
   if (has_misfit_attribute(self, node))
     return BURIN_CAUSE_ATTRIBUTE;
@@ -251,7 +253,7 @@ burin_precision_plan_judge_node(const BurinPrecisionPlan *self, BurinNode *node)
     return (BurinTypeVerdict){BURIN_CAUSE_ASKED};
   if (burin_node_is_holder(node))
     return (BurinTypeVerdict){BURIN_CAUSE_NONE};
-  if (!burin_node_is_standard(node) || has_unknown_types(self, node))
+  if (!burin_node_is_understood(node) || has_unknown_types(self, node))
     return (BurinTypeVerdict){BURIN_CAUSE_UNKNOWN};
   if (!has_form(self, node))
     return (BurinTypeVerdict){BURIN_CAUSE_NO_FORM};

@@ -72,8 +72,11 @@ range(BurinLowering *self)
   if (is_whole)
     burin_lower(self, "step = Cast(delta, to=int64)\n"
                       "count = (Cast(limit - start, to=int64) + step - step / Abs(step)) / step");
-  else
-    burin_lower(self, "count = Cast(Ceil((limit - start) / delta), to=int64)");
+  else /* Runtimes count in float64, where 1.2 / 0.1 of float32 is more than 12. */
+    burin_lower(self, "span = Cast(limit, to=double) - Cast(start, to=double)\n"
+                      "share = span / Cast(delta, to=double)\n"
+                      "count = Cast(share, to=int64)\n"
+                      "count = count + Cast(Cast(count, to=double) < share, to=int64)");
   count_up(self);
   burin_lower_finally(self, "Y = start + CastLike(steps, start) * delta");
 }
@@ -257,12 +260,33 @@ accumulate_along(BurinLowering *self, int axis)
       burin_lower_get_int(self, "exclusive", 0) ? "before" : "after");
 }
 
-/* An axis that is only known in a run becomes the middle one of three. */
+/* Nor can they scan empty slices, so each other axis that may be empty grows by one meanwhile. */
+static void
+accumulate_padded(BurinLowering *self, int rank, int axis)
+{
+  gint64 padded[BURIN_MAX_RANK];
+  int n_padded = 0;
+  for (int i = 0; i < rank; i++)
+    if (i != axis && burin_dim_equal(burin_lower_get_size(self, "X", i), burin_dim(0)) != BURIN_NO)
+      padded[n_padded++] = i;
+  burin_lower_bind_range(self, "all_axes", 0, rank);
+  for (int i = 0; i < n_padded; i++)
+    burin_lower(self,
+                "is_other = Cast(all_axes != %d, to=int64)\n"
+                "X = Concat(X, Expand(CastLike(0, X), (Shape(X) - 1) * is_other + 1), axis=%d)",
+                (int)padded[i], (int)padded[i]);
+  accumulate_along(self, axis);
+  for (int i = 0; i < n_padded; i++)
+    burin_lower(self, "Y = Slice(Y, [0], [-1], [%d])", (int)padded[i]);
+}
+
+/* If the axis or the rank is only known in a run, the axis becomes the middle one of three. */
 static void
 accumulate(BurinLowering *self)
 {
-  if (burin_lower_get_tensor(self, "axis")) {
-    accumulate_along(self, burin_lower_get_axis(self));
+  int rank = burin_lower_get_rank(self, "X");
+  if (rank >= 0 && burin_lower_get_tensor(self, "axis")) {
+    accumulate_padded(self, rank, burin_lower_get_axis(self));
   } else {
     burin_lower(self, "sizes = Shape(X)\n"
                       "rank = Shape(sizes)\n"
@@ -271,7 +295,7 @@ accumulate(BurinLowering *self)
     burin_lower_reshape(self, "X", "X",
                         "Concat(ReduceProd(Slice(padded, [0], at + 1)), Gather(sizes, at),\n"
                         "       ReduceProd(Slice(padded, at + 2, rank + 2)), axis=0)");
-    accumulate_along(self, 1);
+    accumulate_padded(self, 3, 1);
     burin_lower_reshape(self, "Y", "Y", "sizes");
   }
   burin_lower_finally(self, "Y = Y");

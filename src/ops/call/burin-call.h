@@ -43,6 +43,9 @@ struct _BurinCall {
   int n_inputs, n_outputs;
   BurinOperand *in, *out; /* both reach at least as far as the signature's parameters */
   BurinDim multiply_adds; /* the rule's to set */
+  /* Set by a rule where ONNX Runtime and the standard give different results. No rewrite may work
+   * such a node out ahead of time. */
+  gboolean is_disputed;
   const BurinInferContext *context;
   gboolean running; /* as opposed to inferring */
 

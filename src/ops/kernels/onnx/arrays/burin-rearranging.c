@@ -281,6 +281,11 @@ measure_slice(BurinCall *c, Ranges *ranges)
     dims[axis] = burin_dim_ceil_div(length, burin_dim(ABS(step)));
     ranges->starts[axis] = start.value;
     ranges->steps[axis] = dims[axis].value > 1 ? step : 1;
+    /* ONNX Runtime reads these two as "to the start", where the standard gives nothing. */
+    if (back && (burin_dim_is(ends.at[i], G_MAXINT32) || burin_dim_is(ends.at[i], G_MAXINT64))) {
+      c->is_disputed = TRUE;
+      dims[axis] = burin_is_proving(c) ? burin_dim_unknown() : dims[axis];
+    }
   }
 }
 

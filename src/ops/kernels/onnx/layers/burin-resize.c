@@ -91,6 +91,19 @@ fit_sizes(BurinCall *c, int count, const int *chosen, BurinDim *dims, Axis *axes
   }
 }
 
+/* ONNX Runtime copies an input that keeps its shape, even where the standard shifts the pixels. */
+static gboolean
+shifts_in_place(BurinCall *c, const Axis *axes)
+{
+  gboolean shifts = get_transformation(c) == CROP;
+  for (int i = 0; i < c->in[0].rank; i++) {
+    if (!burin_dim_same(c->in[0].dims[i], c->out[0].dims[i]))
+      return FALSE;
+    shifts |= axes[i].scale != 1;
+  }
+  return shifts;
+}
+
 static void
 resize_rule(BurinCall *c)
 {
@@ -118,6 +131,7 @@ resize_rule(BurinCall *c)
       dims[chosen[i]] = scaled_size(c, x->dims[chosen[i]], scales[i]);
     }
   }
+  c->is_disputed = shifts_in_place(c, axes);
   if (get_transformation(c) == CROP && c->running) {
     burin_require(c, burin_has_input(c, 1) && burin_tensor(c, 1)->count == 2 * count,
                   _("the region needs a start and an end for each of %d axes"), count);

@@ -116,6 +116,12 @@ burin_sliding_window_spread(BurinCall *c, int rank, const BurinDim *positions,
     if (wanted || padding == SAME_UPPER || padding == SAME_LOWER) {
       image[i] = wanted ? wanted[i] : burin_dim_mul(positions[i], burin_dim(w->strides[i]));
       share_padding(w, i, MAX(burin_dim_sub(full, image[i]).value, 0), padding);
+      /* Where the kernel falls short of the stride, ONNX Runtime does not fill the image up. */
+      if (!wanted && burin_dim_less(burin_dim_add(extents[i], burin_dim(extra[i])),
+                                    burin_dim(w->strides[i])) != BURIN_NO) {
+        c->is_disputed = TRUE;
+        image[i] = burin_is_proving(c) ? burin_dim_unknown() : image[i];
+      }
     } else {
       image[i] = burin_dim_sub(full, burin_dim(w->before[i] + w->after[i]));
     }
