@@ -2,6 +2,7 @@
 #include "analysis/burin-quantised-weight.h"
 
 #include "analysis/burin-scopes.h"
+#include "ops/burin-operator.h"
 
 #define MICROSOFT "com.microsoft"
 #define NO_SLOT G_MAXUINT
@@ -211,6 +212,10 @@ lay_out(BurinQuantisedWeight *self, const CodeReader *reader, BurinNode *node)
       self->blocks[i] = MAX(self->type->dims[i].value, 1);
     return TRUE;
   }
+  /* A stack of matrices may have scales for the columns of each. */
+  if (reader->layout == ALONG_LAST_AXIS && self->type->rank > 2 &&
+      burin_weight_get_tensor_type(self->scales)->rank == self->type->rank)
+    return set_block(self, -2, self->type->dims[self->type->rank - 2].value, FALSE);
   gint64 block = burin_node_get_int(node, "block_size", 0);
   switch (reader->layout) {
   case BY_ATTRIBUTES:
@@ -307,16 +312,30 @@ burin_value_dup_quantised_weight(BurinValue *value)
   return follow_uses(codes, value, 0, FALSE);
 }
 
+static gboolean
+has_zero_point(const BurinSignature *signature)
+{
+  for (int i = 0; i < signature->n_inputs; i++)
+    if (strstr(signature->inputs[i].name, "zero_point"))
+      return TRUE;
+  return FALSE;
+}
+
 gboolean
 burin_value_describes_codes(BurinValue *value)
 {
   /* One use tells, and a shared zero point may have thousands. */
   const BurinUse *use = burin_value_get_n_uses(value) > 0 ? burin_value_get_uses(value) : NULL;
-  if (!use || !use->node)
+  const BurinSignature *signature =
+      use && use->node ? burin_node_get_any_signature(use->node) : NULL;
+  const BurinParam *port = signature ? burin_signature_get_input(signature, use->index) : NULL;
+  if (!port)
     return FALSE;
-  for (gsize i = 0; i < G_N_ELEMENTS(readers); i++)
-    if ((use->index == readers[i].scale || use->index == readers[i].zero_point) &&
-        is_reader(&readers[i], use->node))
-      return TRUE;
-  return find_weight_factor(use->node) == value;
+  /* Its list of inputs holds a tensor, its scale and its zero point in turn. */
+  if (g_str_equal(burin_node_get_op_type(use->node), "QLinearConcat"))
+    return use->index % 3 != 2;
+  if (strstr(port->name, "zero_point") || g_str_equal(port->name, "absmax"))
+    return TRUE;
+  return strstr(port->name, "scale") ? has_zero_point(signature)
+                                     : find_weight_factor(use->node) == value;
 }

@@ -30,7 +30,7 @@ BurinQuantisedWeight *burin_quantised_weight_ref(BurinQuantisedWeight *self);
 void burin_quantised_weight_unref(BurinQuantisedWeight *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(BurinQuantisedWeight, burin_quantised_weight_unref)
 
-/* Whether a node takes it as the scale or the zero point of a weight. */
+/* Whether a node takes it as a scale or a zero point, of a weight or of an activation. */
 gboolean burin_value_describes_codes(BurinValue *value);
 
 /* Whether they have the same content for certain, without reading it. Either may be NULL. */

@@ -26,7 +26,6 @@ static void
 conclude_from_failure(BurinTrial *self, int side, const GError *error)
 {
   if (!g_error_matches(error, BURIN_ERROR, BURIN_ERROR_INVALID) &&
-      !g_error_matches(error, BURIN_ERROR, BURIN_ERROR_USAGE) &&
       !g_error_matches(error, BURIN_ERROR, BURIN_ERROR_NOT_FOUND))
     conclude(self, BURIN_VERDICT_UNPROVEN, _("It could not be run: %s"), error->message);
   else if (side == BURIN_FIRST)

@@ -540,6 +540,9 @@ name_place(BurinRunner *self, GError **error)
 {
   if (error == NULL || g_error_matches(*error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     return;
+  /* A node that misuses its operator is a fault of the model, not a wrong use of the program. */
+  if (g_error_matches(*error, BURIN_ERROR, BURIN_ERROR_USAGE))
+    (*error)->code = BURIN_ERROR_INVALID;
   for (guint i = self->depth; i-- > 0;) {
     BurinRunFrame frame = burin_runner_get_frame(self, i);
     if (frame.node)

@@ -10,7 +10,8 @@ BRANCHES = "then_branch=() => (t) { t = Identity(a) }, else_branch=() => (e) { e
 PICKED = "a = Compress(x, x > 0)\nb = Compress(x, x < 0)\n"
 MODELS = {
     "NonZero": "a = Transpose(NonZero(x > 0))\ny = Concat(a, a, axis=0)",
-    "TopK": "k = ReduceSum(Cast(x > 0, to=int64))\na, b = TopK(x, k)\ny = Unsqueeze(a, [0]) @ Unsqueeze(a, [1])",
+    "TopK": """a, b = TopK(x, ReduceSum(Cast(x > 0, to=int64)))
+        y = Unsqueeze(a, [0]) @ Unsqueeze(a, [1])""",
     "durations": """frames = ReduceSum(Cast(Ceil(Abs(x)), to=int64), keepdims=0)
         a = Cast(Range(0, frames, 1), to=float)
         y = ConvTranspose(Unsqueeze(a, [0, 1]), [[[1.0, 1.0]]], strides=[2])""",

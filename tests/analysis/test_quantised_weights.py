@@ -138,6 +138,27 @@ def test_a_scale_that_is_multiplied_in_later(read, tmp_path):
     assert cli_json("info", tmp_path / "in.onnx")["parameters"] == 16 + 12
 
 
+def test_a_stack_of_matrices(read):
+    model = one_node(
+        "MatMulIntegerToFloat",
+        {},
+        a=np.eye(4, dtype=np.uint8),
+        w=codes(2, 4, 5),
+        a_scale=np.float32(1),
+        s=scales(2, 1, 5),
+    )
+    assert_is_result(read(model), model)
+
+
+def test_the_scales_of_activations_are_no_parameters(tmp_path):
+    nodes = [
+        helper.make_node("QuantizeLinear", ["w", "s", "z"], ["q"]),
+        helper.make_node("DequantizeLinear", ["q", "s", "z"], ["y"]),
+    ]
+    onnx.save(model_of(nodes, w=scales(7), s=scales(), z=codes()), tmp_path / "in.onnx")
+    assert cli_json("info", tmp_path / "in.onnx")["parameters"] == 7
+
+
 def test_a_table_that_is_gathered_first(read):
     nodes = [
         helper.make_node("Gather", ["w", "i"], ["rows"]),

@@ -127,6 +127,9 @@ def test_another_precision_keeps_the_results_near(editor, script, oracles, share
 def assert_items_alone(edited, model, items):
     together = run(edited, {name: np.concatenate([one[name] for one in items]) for name in "xz"})
     for whole, *parts in zip(together, *(run(model, one) for one in items), strict=True):
+        # A computed 0 in a Reshape copies a size by accident, so such shapes mean nothing.
+        if whole.size == 0 and not any(part.size for part in parts):
+            continue
         # An output that had lost the batch axis gets a new first one.
         parts = [part[None] if part.ndim < whole.ndim else part for part in parts]
         grown = np.flatnonzero(np.array(whole.shape) != parts[0].shape)

@@ -129,6 +129,11 @@ def test_another_element_type_is_a_difference(edit):
     assert "another element type" in edit(*model, "-e", "set-attr y to 6", "--verify", status=1)
 
 
+def test_a_node_that_breaks_its_signature_fails_the_run_and_not_the_command(edit, tmp_path):
+    edit("float[2] x", "y = Neg(x)", "-e", "set-op y Add", "--force", status=0)
+    assert "Usage" not in cli("run", tmp_path / "out.onnx", status=1).stderr
+
+
 def test_force_does_not_save_a_difference(edit):
     edit("float[N] x", "a = Relu(x)\ny = Neg(a)", *replacing("a", "x + 1"), "--force", status=1)
 

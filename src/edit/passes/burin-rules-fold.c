@@ -202,7 +202,8 @@ burin_rewrite_find_reshape_target(BurinRewrite *self, BurinNode *node, BurinValu
   const BurinType *from = burin_rewrite_type(self, source);
   const BurinType *to = burin_rewrite_type(self, burin_node_get_output(node, 0));
   BurinDim entries[BURIN_MAX_RANK];
-  int wildcard = burin_node_get_int(node, "allowzero", 0) ? -1 : read_target(self, node, entries) - 1;
+  int wildcard =
+      burin_node_get_int(node, "allowzero", 0) ? -1 : read_target(self, node, entries) - 1;
   while (wildcard >= 0 && !burin_dim_is(entries[wildcard], -1))
     wildcard--;
   if (!to || to->rank < 0)

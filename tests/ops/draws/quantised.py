@@ -73,7 +73,7 @@ def pool(d):
     kernel, image = layers.window(d, d.int(1, 3))
     d.need(kernel_shape=kernel)
     d.offer(count_include_pad=d.flag())
-    if "auto_pad" not in d.attributes and not d.get("count_include_pad"):
+    if "auto_pad" not in d.attributes:
         d.offer(ceil_mode=d.flag())
     return [*coded(d, laid_out(d, d.ints(2, 1, 3) + image)), scale(d), codes(d, [])]
 

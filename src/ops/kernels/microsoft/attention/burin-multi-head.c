@@ -186,6 +186,9 @@ multi_head_rule(BurinCall *c)
                               (c->in[BEAMS].rank == 3 && burin_dim_is(c->in[BEAMS].dims[1], 1)),
                           "cache_indirection, beam_width>1");
   burin_require_supported(c, !has_past || c->in[K].rank == 3, "past_key, rank(key)=4");
+  /* ONNX Runtime then overlooks the past, which cannot be what the author meant. */
+  burin_require_supported(c, !has_past || (burin_wants_output(c, 1) && burin_wants_output(c, 2)),
+                          "past_key, present_key=\"\"");
   /* Nothing says where the queries lie among keys of another sequence. */
   burin_require_supported(c,
                           burin_setting_int(c, "unidirectional") != 1 ||

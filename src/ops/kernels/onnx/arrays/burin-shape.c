@@ -82,7 +82,8 @@ may_copy_other_size(BurinCall *c, int axis, BurinDim entry)
  * it says nothing. A -1 then fails, except with allowzero, where ONNX Runtime divides as if the
  * zeros on both sides were ones. */
 static gboolean
-count_proves(BurinCall *c, const BurinDim *dims, BurinDim rest, gboolean is_wildcard, BurinDim share)
+count_proves(BurinCall *c, const BurinDim *dims, BurinDim rest, gboolean is_wildcard,
+             BurinDim share)
 {
   if (burin_dim_equal(rest, burin_dim(0)) == BURIN_NO)
     return TRUE;

@@ -54,6 +54,9 @@ averaging_factors(BurinCall *c, const BurinSlidingWindow *w, BurinDType dtype)
 {
   BurinTensor *factors = burin_temporary(c, BURIN_DTYPE_FLOAT64, w->rank, w->positions);
   gboolean padded = burin_setting_int(c, "count_include_pad") != 0;
+  /* ONNX Runtime's quantised pool also counts the taps that ceil_mode puts beyond the padding. */
+  gboolean counts_all =
+      padded && g_str_equal(burin_node_get_op_type(c->operation->node), "QLinearAveragePool");
   gint64 position[BURIN_MAX_RANK] = {0};
   for (gint64 p = 0; p < w->n_positions; p++, burin_next_index(w->rank, w->positions, position)) {
     double count = 1;
@@ -64,7 +67,7 @@ averaging_factors(BurinCall *c, const BurinSlidingWindow *w, BurinDType dtype)
         gint64 at = start + tap * w->dilations[i];
         inside += padded ? at < w->image[i] + w->after[i] : at >= 0 && at < w->image[i];
       }
-      count *= (double)inside;
+      count *= (double)(counts_all ? w->kernel[i] : inside);
     }
     ((double *)factors->data)[p] = count > 0 ? 1 / count : 0;
   }
