@@ -1,6 +1,7 @@
 charts_lib = static_library('burin-charts',
   'burin-chart-bars.c',
   'burin-chart-error.c',
+  'burin-chart-memory.c',
   'burin-chart-picture.c',
   'burin-chart-profile.c',
   'burin-chart-timeline.c',

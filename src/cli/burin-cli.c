@@ -2,6 +2,7 @@
 
 #include "cli/burin-cli.h"
 
+#include "analysis/burin-analysis.h"
 #include "edit/files/burin-text-form.h"
 #include "tensor/burin-format.h"
 
@@ -85,6 +86,17 @@ burin_cli_parse_sizes(char **dims, GError **error)
     g_hash_table_insert(sizes, g_strndup(*dims, equals - *dims), g_memdup2(&size, sizeof size));
   }
   return g_steal_pointer(&sizes);
+}
+
+gboolean
+burin_cli_check_size_names(BurinModel *model, GHashTable *sizes, GError **error)
+{
+  g_autoptr(GPtrArray) names = burin_model_dup_size_names(model);
+  g_autoptr(GList) given = g_hash_table_get_keys(sizes);
+  for (GList *link = given; link; link = link->next)
+    if (!g_ptr_array_find_with_equal_func(names, link->data, g_str_equal, NULL))
+      return burin_fail(error, _("no input has a size named “%s”"), (char *)link->data);
+  return TRUE;
 }
 
 BurinModel *

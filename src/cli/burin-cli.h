@@ -46,6 +46,8 @@ gboolean burin_cli_parse(BurinCli *cli, const GOptionEntry *entries, BurinCliFla
 
 /* Reads the arguments of --dim, each NAME=N, into a table of name → gint64 *. @dims may be NULL. */
 GHashTable *burin_cli_parse_sizes(char **dims, GError **error);
+/* Fails for a name in @sizes that no input of the model has. */
+gboolean burin_cli_check_size_names(BurinModel *model, GHashTable *sizes, GError **error);
 
 /* The extension picks the form. Saving goes to -o, with progress and notices on standard error. */
 BurinModel *burin_cli_load_model(const char *path, GError **error);

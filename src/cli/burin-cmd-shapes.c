@@ -52,17 +52,6 @@ print_values(BurinModel *model, BurinAnalysis *analysis, gboolean as_json)
     burin_cli_notice(_("%u of %u values are fully resolved"), resolved, values->len);
 }
 
-static gboolean
-check_names(BurinModel *model, GHashTable *sizes, GError **error)
-{
-  g_autoptr(GPtrArray) names = burin_model_dup_size_names(model);
-  g_autoptr(GList) given = g_hash_table_get_keys(sizes);
-  for (GList *link = given; link; link = link->next)
-    if (!g_ptr_array_find_with_equal_func(names, link->data, g_str_equal, NULL))
-      return burin_fail(error, _("no input has a size named “%s”"), (char *)link->data);
-  return TRUE;
-}
-
 /* Types that hold for some sizes only are saved with the inputs fixed to those sizes. */
 static gboolean
 store(BurinCli *cli, BurinModel *model, char **dims, gboolean names, GError **error)
@@ -88,7 +77,7 @@ run(BurinCli *cli, GError **error)
     return FALSE;
   g_autoptr(GHashTable) sizes = burin_cli_parse_sizes(dims, error);
   g_autoptr(BurinModel) model = sizes ? burin_cli_load_model(cli->arguments[0], error) : NULL;
-  if (!model || !check_names(model, sizes, error) ||
+  if (!model || !burin_cli_check_size_names(model, sizes, error) ||
       (cli->output && !store(cli, model, dims, names, error)))
     return FALSE;
   if (cli->json || !cli->output) {

@@ -2,7 +2,8 @@ cli_sources = files('burin-cli.c', 'burin-cli-edits.c', 'burin-cli-inputs.c', 'b
   'burin-cli-weight.c')
 
 command_table = []
-foreach command : ['info', 'convert', 'show', 'export', 'check', 'shapes', 'run', 'profile', 'edit',
+foreach command : ['info', 'convert', 'show', 'export', 'check', 'shapes', 'memory',
+                   'run', 'profile', 'edit',
                    'build', 'rewrite', 'compare']
   cli_sources += files('burin-cmd-@0@.c'.format(command))
   command_table += 'X(@0@)'.format(command)

@@ -9,3 +9,8 @@ test('analysis-shipped-forms', oracle_python,
   depends: [burin_cli, edit_server],
   kwargs: oracle_test,
 )
+test('analysis-memory', oracle_python,
+  args: [pytest, files('test_memory.py')],
+  depends: burin_cli,
+  kwargs: oracle_test,
+)

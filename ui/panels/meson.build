@@ -4,6 +4,7 @@ ui_files += [
   'panels/history-panel.ui',
   'panels/initializers-panel.ui',
   'panels/inputs-panel.ui',
+  'panels/memory-panel.ui',
   'panels/outline.ui',
   'panels/problems-panel.ui',
   'panels/profile-panel.ui',

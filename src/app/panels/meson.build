@@ -5,6 +5,7 @@ app_sources += files(
   'burin-history-panel.c',
   'burin-initializers-panel.c',
   'burin-inputs-panel.c',
+  'burin-memory-panel.c',
   'burin-outline-tree.c',
   'burin-outline.c',
   'burin-override-dialog.c',

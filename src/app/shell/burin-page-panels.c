@@ -5,6 +5,7 @@
 #include "app/panels/burin-history-panel.h"
 #include "app/panels/burin-initializers-panel.h"
 #include "app/panels/burin-inputs-panel.h"
+#include "app/panels/burin-memory-panel.h"
 #include "app/panels/burin-outline.h"
 #include "app/panels/burin-problems-panel.h"
 #include "app/panels/burin-profile-panel.h"
@@ -80,6 +81,13 @@ static const BurinTabInfo panels[] = {
         .group = N_("Running"),
     },
     {.name = "profile", .title = N_("Profile"), .get_type = burin_profile_panel_get_type},
+    {
+        .name = "memory",
+        .title = N_("Memory"),
+        .get_type = burin_memory_panel_get_type,
+        .command = N_("Memory"),
+        .group = N_("Panels"),
+    },
     {.name = "compare", .title = N_("Compare"), .get_type = burin_compare_panel_get_type},
 };
 
