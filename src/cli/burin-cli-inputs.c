@@ -6,8 +6,6 @@
 #include "io/data/burin-image.h"
 #include "analysis/burin-analysis.h"
 
-#define MAX_THREADS 1024
-
 void
 burin_cli_inputs_add_options(BurinCliInputs *self, BurinCli *cli)
 {
@@ -100,9 +98,9 @@ add_specs(BurinInputSetup *setup, BurinModel *model, char **arguments, BurinInpu
 BurinInputSetup *
 burin_cli_inputs_make_setup(BurinCliInputs *self, BurinModel *model, GError **error)
 {
-  if (self->threads < 0 || self->threads > MAX_THREADS) {
+  if (self->threads < 0 || self->threads > BURIN_MAX_THREADS) {
     burin_fail_with(error, BURIN_ERROR_USAGE, _("--threads takes a number from 1 to %d"),
-                    MAX_THREADS);
+                    BURIN_MAX_THREADS);
     return NULL;
   }
   BurinImageOptions image;
@@ -176,6 +174,25 @@ burin_cli_make_profile_options(const BurinCliInputs *self, int repeat, int numbe
   };
   return (repeat != 0 && number != 0 && repeat >= -1 && number >= -1) ||
          burin_fail_with(error, BURIN_ERROR_USAGE, _("--repeat and --number take 1 or more"));
+}
+
+BurinRuntime *
+burin_cli_make_runtime(const BurinCliInputs *self, const char *text, GError **error)
+{
+  g_autoptr(BurinRuntimeChoice) choice = burin_runtime_choice_parse(text, error);
+  if (choice == NULL)
+    return NULL;
+  if (choice->threads == 0)
+    choice->threads = CLAMP(self->threads, 0, BURIN_MAX_THREADS);
+  return burin_runtime_new(choice);
+}
+
+void
+burin_cli_report_runtime(BurinRuntime *runtime)
+{
+  g_autoptr(GPtrArray) notices = g_ptr_array_new_with_free_func(g_free);
+  burin_runtime_take_notices(runtime, notices);
+  burin_cli_notices(notices);
 }
 
 void

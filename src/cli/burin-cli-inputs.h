@@ -3,6 +3,7 @@
 
 #include "cli/burin-cli.h"
 #include "profile/burin-profile.h"
+#include "run/runtimes/burin-runtime.h"
 
 G_BEGIN_DECLS
 
@@ -30,6 +31,19 @@ gboolean burin_cli_inputs_report(BurinInputs *inputs, GError **error);
 /* For --repeat and --number, which start at -1 and may stay so. Progress shows on a terminal. */
 gboolean burin_cli_make_profile_options(const BurinCliInputs *self, int repeat, int number,
                                         BurinProfileOptions *options, GError **error);
+
+/* The entry for --runtime, whose text goes to a `char *`. */
+#define BURIN_CLI_RUNTIME_OPTION(text)                                                             \
+  {                                                                                                \
+    "runtime", 0, 0, G_OPTION_ARG_FILENAME, text,                                                  \
+        N_("Where to evaluate: burin, onnxruntime or reference, and then :KEY=VALUE,…"),           \
+        N_("RUNTIME")                                                                              \
+  }
+
+/* The runtime that @text, which may be NULL, names. --threads holds unless it has its own. */
+BurinRuntime *burin_cli_make_runtime(const BurinCliInputs *self, const char *text, GError **error);
+/* Prints the notices that it has gathered. */
+void burin_cli_report_runtime(BurinRuntime *runtime);
 
 /* Prints a notice for each operator that cannot run. */
 void burin_cli_report_unknown_operators(BurinModel *model);

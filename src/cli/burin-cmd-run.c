@@ -5,6 +5,7 @@
 #include "io/burin-output-file.h"
 #include "io/data/burin-tensor-file.h"
 #include "inputs/burin-run-watch.h"
+#include "run/runtimes/burin-replay.h"
 #include "edit/surgery/burin-address.h"
 #include "edit/commands/burin-edit.h"
 
@@ -14,6 +15,7 @@
 typedef struct {
   BurinCliInputs inputs;
   char **values, **overrides, **skipped;
+  char *runtime;
   gboolean all, only, trace, stop_at_nan, stop_at_infinity;
 } RunOptions;
 
@@ -24,6 +26,7 @@ options_clear(RunOptions *options)
   g_strfreev(options->values);
   g_strfreev(options->overrides);
   g_strfreev(options->skipped);
+  g_free(options->runtime);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunOptions, options_clear)
@@ -31,7 +34,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunOptions, options_clear)
 typedef struct {
   const RunOptions *options;
   gboolean is_json;
-  GError *finding; /* why the run was stopped */
+  gboolean has_times; /* which another runtime's nodes lack */
+  GError *finding;    /* why the run was stopped */
 } Watcher;
 
 static void
@@ -47,8 +51,9 @@ print_trace(Watcher *watcher, BurinRunner *runner, const BurinNodeEvent *event,
             const BurinStats *stats)
 {
   g_autoptr(GString) line = g_string_new(NULL);
-  g_string_append_printf(line, "%9.3f ms  %*s", (double)event->duration / 1e6,
-                         (int)event->depth * 2, "");
+  if (watcher->has_times)
+    g_string_append_printf(line, "%9.3f ms  %*s", (double)event->duration / 1e6,
+                           (int)event->depth * 2, "");
   gint64 iteration = burin_runner_get_frame(runner, event->depth).iteration;
   if (iteration >= 0)
     g_string_append_printf(line, "[%" G_GINT64_FORMAT "] ", iteration);
@@ -132,21 +137,22 @@ after_node(BurinRunner *runner, const BurinNodeEvent *event, gpointer data)
 }
 
 static gboolean
-apply_override(BurinRunner *runner, const RunOptions *options, const char *argument, GError **error)
+apply_override(BurinRunRequest *request, const RunOptions *options, const char *argument,
+               GError **error)
 {
   const char *equals = strchr(argument, '=');
   if (equals == NULL)
     return burin_fail_with(error, BURIN_ERROR_USAGE, _("--override takes NAME=FILE, not “%s”"),
                            argument);
   g_autofree char *name = g_strndup(argument, equals - argument);
-  BurinValue *value = burin_address_find_value(burin_runner_get_model(runner), name, error);
+  BurinValue *value = burin_address_find_value(request->model, name, error);
   if (value == NULL)
     return FALSE;
   g_autoptr(BurinType) type = burin_type_interpret(burin_value_get_stored_type(value), NULL);
   g_autoptr(BurinDatum) datum = burin_datum_from_file(equals + 1, burin_value_get_name(value), type,
                                                       options->inputs.image, NULL, error);
   if (datum != NULL)
-    burin_runner_set_value(runner, burin_object_get_id(value), datum);
+    burin_run_request_give(request, burin_object_get_id(value), datum);
   else
     g_prefix_error(error, _("Value “%s”: "), name);
   return datum != NULL;
@@ -167,12 +173,13 @@ find_node_to_skip(BurinModel *model, const char *name, GError **error)
 }
 
 static gboolean
-apply_skip(BurinRunner *runner, const char *name, GError **error)
+apply_skip(BurinRunRequest *request, const char *name, GError **error)
 {
-  BurinNode *node = find_node_to_skip(burin_runner_get_model(runner), name, error);
+  BurinNode *node = find_node_to_skip(request->model, name, error);
   if (node == NULL)
     return FALSE;
-  burin_runner_set_skipped(runner, burin_object_get_id(node), TRUE);
+  guint id = burin_object_get_id(node);
+  g_array_append_val(request->skipped, id);
   return TRUE;
 }
 
@@ -217,24 +224,59 @@ choose_values(BurinModel *model, const RunOptions *options, guint *n_named, GErr
   return g_steal_pointer(&ids);
 }
 
+/* One run: on Burin's runner, or on another runtime, which the runner then only follows. */
+typedef struct {
+  BurinRunRequest *request;
+  BurinRuntime *runtime;
+  BurinRunner *runner;
+  BurinReplay *replay; /* NULL on Burin's runner */
+} Evaluation;
+
+static void
+evaluation_clear(Evaluation *self)
+{
+  g_clear_pointer(&self->runner, burin_runner_free);
+  g_clear_pointer(&self->replay, burin_replay_free);
+  g_clear_pointer(&self->runtime, burin_runtime_free);
+  g_clear_pointer(&self->request, burin_run_request_free);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Evaluation, evaluation_clear)
+
+static BurinDatum *
+dup_result(Evaluation *self, guint id, GError **error)
+{
+  BurinDatum *datum = burin_runner_get_value(self->runner, id);
+  if (datum != NULL)
+    return burin_datum_ref(datum);
+  if (self->replay != NULL)
+    return burin_replay_dup_value(self->replay, id, error);
+  burin_fail_not_computed(error, burin_model_lookup(self->request->model, id));
+  return NULL;
+}
+
 /* In a folder the place is what counts, so with @by_place a value may stand twice. */
 static GPtrArray *
-collect_results(BurinRunner *runner, GArray *ids, guint n_named, gboolean by_place, GError **error)
+collect_results(Evaluation *self, guint n_named, gboolean by_place, GError **error)
 {
-  BurinModel *model = burin_runner_get_model(runner);
+  GArray *ids = self->request->wanted;
   g_autoptr(GPtrArray) results = burin_named_data_new();
   g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
   for (guint i = 0; i < ids->len; i++) {
     guint id = g_array_index(ids, guint, i);
-    const char *name = burin_value_get_name(burin_model_lookup(model, id));
-    BurinDatum *datum = burin_runner_get_value(runner, id);
-    if (datum == NULL && i < n_named) {
-      burin_fail(error, _("The value “%s” was not computed in this run"), name);
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(BurinDatum) datum = dup_result(self, id, &failure);
+    if (i >= n_named && g_error_matches(failure, BURIN_ERROR, BURIN_ERROR_UNSUPPORTED)) {
+      burin_cli_notice("%s", failure->message);
+    } else if (datum == NULL &&
+               (i < n_named || !g_error_matches(failure, BURIN_ERROR, BURIN_ERROR_NOT_FOUND))) {
+      g_propagate_error(error, g_steal_pointer(&failure));
       return NULL;
     }
     if (datum != NULL &&
         (g_hash_table_add(seen, GUINT_TO_POINTER(id)) || (by_place && i < n_named)))
-      burin_named_data_add(results, name, datum);
+      burin_named_data_add(
+          results, burin_value_get_name(burin_model_lookup(self->request->model, id)), datum);
   }
   return g_steal_pointer(&results);
 }
@@ -330,21 +372,48 @@ print_results(GPtrArray *results, gboolean as_json)
     burin_cli_print_json(json);
 }
 
-static gboolean
-evaluate(BurinRunner *runner, const RunOptions *options, gboolean is_json, GError **error)
+static BurinRunRequest *
+make_request(BurinModel *model, RunOptions *options, GArray *wanted, GError **error)
 {
+  g_autoptr(BurinInputs) inputs = burin_cli_inputs_resolve(&options->inputs, model, error);
+  if (inputs == NULL)
+    return NULL;
+  /* Nothing changes the model from here on, so it is its own snapshot. */
+  g_autoptr(BurinRunRequest) request = burin_inputs_make_request(inputs, model);
+  g_array_set_size(request->wanted, 0);
+  g_array_append_vals(request->wanted, wanted->data, wanted->len);
   for (char **item = options->overrides; item != NULL && *item != NULL; item++)
-    if (!apply_override(runner, options, *item, error))
-      return FALSE;
+    if (!apply_override(request, options, *item, error))
+      return NULL;
   for (char **name = options->skipped; name != NULL && *name != NULL; name++)
-    if (!apply_skip(runner, *name, error))
-      return FALSE;
-  Watcher watcher = {.options = options, .is_json = is_json};
+    if (!apply_skip(request, *name, error))
+      return NULL;
+  return g_steal_pointer(&request);
+}
+
+static gboolean
+evaluate(Evaluation *self, const RunOptions *options, gboolean is_json, GError **error)
+{
+  const BurinRuntimeChoice *choice = burin_runtime_get_choice(self->runtime);
+  BurinRunner *runner = self->runner = burin_runner_new(self->request->model);
+  burin_runner_set_threads(runner, choice->threads);
+  burin_runner_set_request(runner, self->request);
+  if (choice->kind == BURIN_RUNTIME_OWN) {
+    burin_cli_report_unknown_operators(self->request->model);
+  } else {
+    self->replay = burin_replay_new(self->runtime, self->request);
+    burin_runner_set_stand_in(runner, burin_replay_give_outputs, self->replay);
+    if (options->trace || options->stop_at_nan || options->stop_at_infinity)
+      burin_replay_show_all(self->replay);
+  }
+
+  Watcher watcher = {.options = options, .is_json = is_json, .has_times = self->replay == NULL};
   static const BurinRunObserver observer = {.after = after_node};
   burin_runner_set_observer(runner, &observer, &watcher);
   burin_runner_start(runner);
   BurinRunState state = burin_runner_advance(runner, BURIN_STEP_CONTINUE, NULL, error);
   burin_cli_progress(NULL, 0);
+  burin_cli_report_runtime(self->runtime);
   if (state == BURIN_RUN_FAILED)
     burin_runner_explain_failure(runner, error);
   else if (watcher.finding != NULL)
@@ -356,6 +425,7 @@ static gboolean
 parse(BurinCli *cli, RunOptions *options, GError **error)
 {
   const GOptionEntry entries[] = {
+      BURIN_CLI_RUNTIME_OPTION(&options->runtime),
       {"value", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->values,
        N_("Give this inner value too"), N_("NAME")},
       {"all", 0, 0, G_OPTION_ARG_NONE, &options->all, N_("Give every value"), NULL},
@@ -382,31 +452,29 @@ static gboolean
 run(BurinCli *cli, GError **error)
 {
   g_auto(RunOptions) options = {0};
+  g_auto(Evaluation) evaluation = {0};
   if (!parse(cli, &options, error))
+    return FALSE;
+  evaluation.runtime = burin_cli_make_runtime(&options.inputs, options.runtime, error);
+  if (evaluation.runtime == NULL)
     return FALSE;
   g_autoptr(BurinModel) model = burin_cli_load_model(cli->arguments[0], error);
   guint n_named = 0;
   g_autoptr(GArray) ids = model != NULL ? choose_values(model, &options, &n_named, error) : NULL;
   if (ids == NULL || !check_output(cli->output, ids->len, error))
     return FALSE;
-  g_autoptr(BurinInputs) inputs = burin_cli_inputs_resolve(&options.inputs, model, error);
-  if (inputs == NULL)
+  evaluation.request = make_request(model, &options, ids, error);
+  if (evaluation.request == NULL)
     return FALSE;
-  burin_cli_report_unknown_operators(model);
-
-  /* Nothing changes the model from here on, so it is its own snapshot. */
-  g_autoptr(BurinRunner) runner = burin_runner_new(model);
-  burin_runner_set_threads(runner, options.inputs.threads);
-  burin_runner_set_inputs(runner, inputs);
-  burin_runner_set_wanted(runner, (guint *)ids->data, ids->len);
-  if (!evaluate(runner, &options, cli->json, error)) {
-    if (g_error_matches(*error, BURIN_ERROR, BURIN_ERROR_UNSUPPORTED))
+  if (!evaluate(&evaluation, &options, cli->json, error)) {
+    if (evaluation.replay == NULL && g_error_matches(*error, BURIN_ERROR, BURIN_ERROR_UNSUPPORTED))
       burin_cli_notice(_("--only --value NAME gives what does not depend on such a node, and "
-                         "--override or --skip carries the run past it."));
+                         "--override or --skip carries the run past it. --runtime onnxruntime may "
+                         "be able to run it."));
     return FALSE;
   }
   g_autoptr(GPtrArray) results =
-      collect_results(runner, ids, n_named, is_folder(cli->output), error);
+      collect_results(&evaluation, n_named, is_folder(cli->output), error);
   if (results == NULL || (cli->output != NULL && !write_results(results, cli->output, error)))
     return FALSE;
   if (cli->output == NULL || cli->json)
@@ -419,6 +487,7 @@ const BurinSubcommand burin_cmd_run = {
     .summary = N_("Evaluate a model"),
     .examples = "  burin-cli run model.onnx --inputs in.npz -o out.npz\n"
                 "  burin-cli run model.onnx -i image=cat.jpg --image imagenet\n"
-                "  burin-cli run model.onnx --dim batch=2 --trace --stop-at-nan\n",
+                "  burin-cli run model.onnx --dim batch=2 --trace --stop-at-nan\n"
+                "  burin-cli run model.onnx --runtime onnxruntime:provider=cuda --value logits\n",
     .run = run,
 };

@@ -2,10 +2,8 @@
 
 #include "inputs/burin-inputs.h"
 
-#include "io/burin-output-file.h"
+#include "io/burin-model-state.h"
 #include "inputs/burin-input-private.h"
-
-#include <glib/gstdio.h>
 
 /* Names and paths are any bytes, so they are stored as byte strings. */
 #define STORED_TYPE "(a(aysay)a(ayx)aayayu)"
@@ -163,34 +161,17 @@ burin_input_setup_copy(const BurinInputSetup *self)
   return from_variant(stored);
 }
 
-static char *
-state_path(const char *model_path)
-{
-  g_autofree char *absolute = g_canonicalize_filename(model_path, NULL);
-  g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, absolute, -1);
-  return g_build_filename(g_get_user_state_dir(), "burin", "inputs", digest, NULL);
-}
-
 BurinInputSetup *
 burin_input_setup_recall(const char *model_path)
 {
-  g_autofree char *path = state_path(model_path);
-  g_autofree char *text = NULL;
   g_autoptr(GVariant) stored =
-      g_file_get_contents(path, &text, NULL, NULL) && g_str_has_prefix(text, FORMAT_LINE)
-          ? g_variant_parse(G_VARIANT_TYPE(STORED_TYPE), text + strlen(FORMAT_LINE), NULL, NULL,
-                            NULL)
-          : NULL;
+      burin_model_state_read("inputs", model_path, FORMAT_LINE, STORED_TYPE);
   return stored != NULL ? from_variant(stored) : burin_input_setup_new();
 }
 
 gboolean
 burin_input_setup_remember(const BurinInputSetup *self, const char *model_path, GError **error)
 {
-  g_autofree char *path = state_path(model_path);
-  g_autofree char *folder = g_path_get_dirname(path);
   g_autoptr(GVariant) stored = to_variant(self);
-  g_autoptr(GString) text = g_variant_print_string(stored, g_string_new(FORMAT_LINE), FALSE);
-  g_mkdir_with_parents(folder, 0700);
-  return burin_write_file(path, text->str, text->len, error);
+  return burin_model_state_write("inputs", model_path, FORMAT_LINE, stored, error);
 }

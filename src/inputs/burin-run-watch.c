@@ -18,6 +18,17 @@ burin_runner_set_inputs(BurinRunner *runner, const BurinInputs *inputs)
   }
 }
 
+BurinRunRequest *
+burin_inputs_make_request(const BurinInputs *inputs, BurinModel *model)
+{
+  BurinRunRequest *request = burin_run_request_new(model);
+  for (guint i = 0; i < inputs->inputs->len; i++) {
+    const BurinInput *input = inputs->inputs->pdata[i];
+    burin_run_request_give(request, input->value_id, input->datum);
+  }
+  return request;
+}
+
 static gint64
 count_finite(const BurinStats *stats)
 {
@@ -111,8 +122,12 @@ static gboolean
 is_given_infinity(const BurinNodeEvent *event)
 {
   for (guint i = 0; i < burin_node_get_n_inputs(event->node); i++) {
+    /* A runner with a stand-in has not read the weights. */
+    BurinValue *value = burin_node_get_input(event->node, i);
+    BurinWeight *weight = value != NULL && !event->inputs[i] ? burin_value_get_weight(value) : NULL;
+    g_autoptr(BurinTensor) stored = weight != NULL ? burin_weight_load(weight, NULL) : NULL;
     BurinStats input;
-    burin_datum_compute_stats(event->inputs[i], &input);
+    burin_datum_compute_stats(stored != NULL ? BURIN_DATUM(stored) : event->inputs[i], &input);
     if (input.infinities > 0)
       return TRUE;
   }

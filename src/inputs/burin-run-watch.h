@@ -1,13 +1,15 @@
 /* What both the debugger and `burin-cli run` need to follow a run. */
 #pragma once
 
-#include "run/burin-runner.h"
+#include "run/runtimes/burin-run-request.h"
 #include "inputs/burin-inputs.h"
 #include "tensor/burin-stats.h"
 
 G_BEGIN_DECLS
 
 void burin_runner_set_inputs(BurinRunner *runner, const BurinInputs *inputs);
+/* A request for the outputs of @model, on these inputs. */
+BurinRunRequest *burin_inputs_make_request(const BurinInputs *inputs, BurinModel *model);
 
 /* Over all the tensors inside a container, whose flat indices then mean nothing and are -1. */
 void burin_datum_compute_stats(BurinDatum *datum, BurinStats *stats);

@@ -33,6 +33,8 @@ struct _BurinRunner {
   guint n_threads;
   BurinRunObserver observer;
   gpointer observer_data;
+  BurinStandInFunc stand_in;
+  gpointer stand_in_data;
 
   GPtrArray *frames; /* kept beyond the depth, for their memory */
   guint depth;
@@ -220,6 +222,13 @@ burin_runner_set_observer(BurinRunner *self, const BurinRunObserver *observer, g
 {
   self->observer = observer ? *observer : (BurinRunObserver){0};
   self->observer_data = data;
+}
+
+void
+burin_runner_set_stand_in(BurinRunner *self, BurinStandInFunc stand_in, gpointer data)
+{
+  self->stand_in = stand_in;
+  self->stand_in_data = data;
 }
 
 /* Takes over the reference, and leaves a given value as it is. */
@@ -436,12 +445,31 @@ read_ahead(BurinRunner *self, RunFrame *frame)
 }
 
 static gboolean
+stand_in_for_step(BurinRunner *self, RunFrame *frame, BurinStep *step, GError **error)
+{
+  BurinDatum **inputs = (BurinDatum **)frame->inputs->pdata;
+  BurinDatum **outputs = (BurinDatum **)frame->outputs->pdata;
+  for (guint i = 0; i < step->n_inputs; i++)
+    if (self->store.values[step->inputs[i]] != NULL)
+      inputs[i] = burin_datum_ref(self->store.values[step->inputs[i]]);
+  for (guint i = 0; i < step->n_outputs; i++)
+    outputs[i] = NULL;
+  if (self->stand_in(step->node, outputs, self->stand_in_data, error))
+    return follow_call(self, frame, BURIN_CALL_DONE, error);
+  for (guint i = 0; i < step->n_outputs; i++)
+    g_clear_pointer(&outputs[i], burin_datum_unref);
+  return FALSE;
+}
+
+static gboolean
 run_step(BurinRunner *self, RunFrame *frame, BurinStep *step, GCancellable *cancellable,
          GError **error)
 {
   frame_end_step(frame);
   g_ptr_array_set_size(frame->inputs, step->n_inputs);
   g_ptr_array_set_size(frame->outputs, step->n_outputs);
+  if (self->stand_in)
+    return stand_in_for_step(self, frame, step, error);
   BurinDatum **inputs = (BurinDatum **)frame->inputs->pdata;
   BurinDatum **outputs = (BurinDatum **)frame->outputs->pdata;
   gboolean skipped = self->marks[step->node_id] & BURIN_PLAN_SKIPPED;
@@ -483,7 +511,7 @@ run_step(BurinRunner *self, RunFrame *frame, BurinStep *step, GCancellable *canc
 static gboolean
 finish_run(BurinRunner *self, GError **error)
 {
-  for (guint id = 0; id < self->store.n_ids; id++) {
+  for (guint id = 0; !self->stand_in && id < self->store.n_ids; id++) {
     if (!(self->marks[id] & BURIN_PLAN_WANTED) || self->store.values[id])
       continue;
     /* A value in a branch that was not taken simply has no content. */
@@ -623,7 +651,7 @@ burin_runner_advance(BurinRunner *self, BurinStepKind kind, GCancellable *cancel
     self->announced = !sound;
     moved = TRUE;
   }
-  if (!sound)
+  if (!sound && !self->stand_in)
     name_place(self, error);
   return sound ? BURIN_RUN_FINISHED : BURIN_RUN_FAILED;
 }

@@ -48,6 +48,14 @@ void burin_runner_set_keep_all(BurinRunner *self, gboolean keep_all);
 /* A skipped node passes its first input to its first output, and gives its others no value. */
 void burin_runner_set_skipped(BurinRunner *self, guint node_id, gboolean skipped);
 
+/* Gives a node's outputs in place of its kernel, as new references. It may leave any of them NULL.
+ */
+typedef gboolean (*BurinStandInFunc)(BurinNode *node, BurinDatum **outputs, gpointer data,
+                                     GError **error);
+/* With one, the runner computes nothing and stays in the main graph. It misses no value, and leaves
+ * errors as the stand-in words them. */
+void burin_runner_set_stand_in(BurinRunner *self, BurinStandInFunc stand_in, gpointer data);
+
 /* A node that has finished. One with subgraphs, or a function call, comes after the nodes inside.
  * Times are in nanoseconds since the start, on a clock that stands still during pauses, observers
  * and the reading of weights. */

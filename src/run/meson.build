@@ -1,9 +1,28 @@
+helper_resource = gnome.compile_resources('burin-helper-resource',
+  'runtimes/burin-helper.gresource.xml',
+  source_dir: 'runtimes',
+  c_name: 'burin_helper',
+)
+
 run_lib = static_library('burin-run',
   'burin-plan.c',
   'burin-process.c',
   'burin-runner.c',
   'burin-store.c',
   'burin-unknown-operators.c',
-  dependencies: analysis_dep,
+  'runtimes/burin-culprit.c',
+  'runtimes/burin-helper-values.c',
+  'runtimes/burin-helper.c',
+  'runtimes/burin-hoist.c',
+  'runtimes/burin-interpreters.c',
+  'runtimes/burin-own-runtime.c',
+  'runtimes/burin-python-runtime.c',
+  'runtimes/burin-replay.c',
+  'runtimes/burin-run-request.c',
+  'runtimes/burin-runtime-choice.c',
+  'runtimes/burin-runtime.c',
+  'runtimes/burin-tailored-model.c',
+  helper_resource,
+  dependencies: [analysis_dep, io_dep],
 )
-run_dep = declare_dependency(link_with: run_lib, dependencies: analysis_dep)
+run_dep = declare_dependency(link_with: run_lib, dependencies: [analysis_dep, io_dep])

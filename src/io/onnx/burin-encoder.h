@@ -17,11 +17,17 @@ typedef enum {
   BURIN_PLACE_PACKED,   /* external and all large ones do */
 } BurinPlacement;
 
+/* Gives the location of a file that is to hold this one weight, or NULL to leave it inline. */
+typedef const char *(*BurinSetAsideFunc)(BurinWeight *weight, BurinPayload payload, gpointer data,
+                                         GError **error);
+
 /* Fill in the first group and zero the rest. The ropes borrow from the model and the encoder. */
 typedef struct {
   BurinPlacement placement;
   const char *pack_location;
   GHashTable *moved; /* BurinDataFile → the location to write in its place; may be NULL */
+  BurinSetAsideFunc set_aside; /* if set, it gets what would go to the pack */
+  gpointer set_aside_data;
 
   BurinRope *model;
   BurinRope *pack;     /* the content of the data file */

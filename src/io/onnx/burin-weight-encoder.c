@@ -61,22 +61,29 @@ add_to_pack(BurinEncoder *self, BurinPayload payload)
 }
 
 static void
-place_in_pack(BurinEncoder *self, BurinPatch *patch, BurinPayload payload)
-{
-  drop_data(patch);
-  BurinRope *entries = patch->fields[TENSOR_EXTERNAL_DATA];
-  add_entry(entries, "location", self->pack_location);
-  add_number_entry(entries, "offset", add_to_pack(self, payload));
-  add_number_entry(entries, "length", payload.size);
-  burin_rope_add_number(patch->fields[TENSOR_LOCATION], TENSOR_LOCATION, BURIN_WIRE_VARINT,
-                        ONNX__TENSOR_PROTO__DATA_LOCATION__EXTERNAL);
-}
-
-static void
 place_inline(BurinPatch *patch, BurinPayload payload)
 {
   drop_data(patch);
   burin_rope_add_payload(patch->fields[TENSOR_RAW], TENSOR_RAW, payload);
+}
+
+static void
+place_in_pack(BurinEncoder *self, BurinPatch *patch, BurinWeight *weight, BurinPayload payload)
+{
+  const char *location = self->pack_location;
+  if (self->set_aside != NULL && self->error == NULL)
+    location = self->set_aside(weight, payload, self->set_aside_data, &self->error);
+  if (location == NULL) {
+    place_inline(patch, payload);
+    return;
+  }
+  drop_data(patch);
+  BurinRope *entries = patch->fields[TENSOR_EXTERNAL_DATA];
+  add_entry(entries, "location", location);
+  add_number_entry(entries, "offset", self->set_aside != NULL ? 0 : add_to_pack(self, payload));
+  add_number_entry(entries, "length", payload.size);
+  burin_rope_add_number(patch->fields[TENSOR_LOCATION], TENSOR_LOCATION, BURIN_WIRE_VARINT,
+                        ONNX__TENSOR_PROTO__DATA_LOCATION__EXTERNAL);
 }
 
 static void
@@ -129,7 +136,7 @@ place_external(BurinEncoder *self, BurinPatch *patch, BurinStoredWeight *weight)
   } else if (belongs_inline(self, BURIN_WEIGHT(weight)) || payload.size == 0) {
     place_inline(patch, payload);
   } else {
-    place_in_pack(self, patch, payload);
+    place_in_pack(self, patch, BURIN_WEIGHT(weight), payload);
   }
 }
 
@@ -142,7 +149,7 @@ place_stored(BurinEncoder *self, BurinPatch *patch, BurinStoredWeight *stored, g
   } else if (self->placement == BURIN_PLACE_PACKED && movable && is_large(weight) &&
              burin_weight_check(weight, NULL)) {
     BurinSpan raw = burin_wire_get_span(stored->span, TENSOR_RAW);
-    place_in_pack(self, patch,
+    place_in_pack(self, patch, weight,
                   raw.size > 0 ? burin_payload_for_span(raw) : burin_payload_for_weight(weight));
   }
 }
@@ -170,7 +177,7 @@ place_new(BurinEncoder *self, BurinPatch *patch, BurinWeight *weight, gboolean m
   gboolean wants_pack = movable && is_large(weight);
   self->has_large_new_weight |= wants_pack;
   if (wants_pack && self->placement >= BURIN_PLACE_REPACKED)
-    place_in_pack(self, patch, burin_payload_for_weight(weight));
+    place_in_pack(self, patch, weight, burin_payload_for_weight(weight));
   else
     place_inline(patch, burin_payload_for_weight(weight));
 }
