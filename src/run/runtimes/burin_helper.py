@@ -591,16 +591,19 @@ def supervise(worker: int, ended: int) -> int:
     watched = select.poll()
     watched.register(0, getattr(select, "POLLRDHUP", 0))
     watched.register(ended, select.POLLIN)
+    # A signal wakes the loop and raises nothing, so that it cannot cut the tidying short.
+    signalled, wake = os.pipe()
+    os.set_blocking(wake, False)
+    signal.set_wakeup_fd(wake)
+    watched.register(signalled, select.POLLIN)
+    for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
+        signal.signal(number, lambda *_: None)
     activity = None
-    with contextlib.suppress(KeyboardInterrupt, OSError):
-        for number in (signal.SIGTERM, signal.SIGHUP):
-            signal.signal(number, signal.default_int_handler)
+    with contextlib.suppress(OSError):
         while not watched.poll(250):
             before, activity = activity, read_activity(worker)
             if activity != before:
                 os.write(2, PULSE)
-    for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
-        signal.signal(number, signal.SIG_IGN)
     os.kill(worker, signal.SIGKILL)
     status = os.waitpid(worker, 0)[1]
     return 128 + os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status)
