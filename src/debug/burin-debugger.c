@@ -13,6 +13,7 @@ typedef enum {
   OVERRIDE,
   SKIP,
   SET_BUDGET,
+  SET_RUNTIME,
   RECALL,
   QUIT,
 } Verb;
@@ -24,6 +25,7 @@ typedef struct {
   BurinDatum *datum;
   BurinModel *snapshot;
   BurinInputSetup *setup;
+  BurinRuntimeChoice *choice;
   GTask *task;
   GCancellable *cancellable; /* of the run that it belongs to */
   gint serial;
@@ -161,6 +163,9 @@ carry_out(BurinSession *session, const Command *command)
   case SET_BUDGET:
     burin_session_set_budget(session, command->number);
     break;
+  case SET_RUNTIME:
+    burin_session_set_runtime(session, command->choice);
+    break;
   case RECALL:
     recall(session, command->task);
     break;
@@ -177,6 +182,7 @@ command_free(Command *command)
 {
   g_clear_pointer(&command->datum, burin_datum_unref);
   g_clear_pointer(&command->setup, burin_input_setup_free);
+  g_clear_pointer(&command->choice, burin_runtime_choice_free);
   g_clear_object(&command->snapshot);
   g_clear_object(&command->task);
   g_object_unref(command->cancellable);
@@ -217,7 +223,8 @@ push(BurinDebugger *self, Command command)
 static void
 submit(BurinDebugger *self, Command command)
 {
-  if (self->is_stale && command.verb != STOP && command.verb != SET_BUDGET) {
+  if (self->is_stale && command.verb != STOP && command.verb != SET_BUDGET &&
+      command.verb != SET_RUNTIME) {
     self->is_stale = FALSE;
     push(self, (Command){
                    .verb = UPDATE,
@@ -339,6 +346,18 @@ burin_debugger_set_budget(BurinDebugger *self, gsize bytes)
     burin_session_set_budget(self->session, bytes);
   else
     submit(self, (Command){.verb = SET_BUDGET, .number = bytes});
+}
+
+void
+burin_debugger_set_runtime(BurinDebugger *self, const BurinRuntimeChoice *choice)
+{
+  if (self->thread == NULL) {
+    burin_session_set_runtime(self->session, choice);
+    return;
+  }
+  cancel(self);
+  self->has_started = FALSE;
+  submit(self, (Command){.verb = SET_RUNTIME, .choice = burin_runtime_choice_copy(choice)});
 }
 
 /* The task has no source object, lest the worker hold the debugger's last reference. */

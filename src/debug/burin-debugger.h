@@ -37,6 +37,8 @@ void burin_debugger_stop(BurinDebugger *self);
 void burin_debugger_override(BurinDebugger *self, guint value_id, BurinDatum *datum);
 void burin_debugger_skip(BurinDebugger *self, guint node_id, gboolean skipped);
 void burin_debugger_set_budget(BurinDebugger *self, gsize bytes);
+/* It stops the run. */
+void burin_debugger_set_runtime(BurinDebugger *self, const BurinRuntimeChoice *choice);
 
 /* As for a session. */
 BurinBreakpoints *burin_debugger_lock_breakpoints(BurinDebugger *self);

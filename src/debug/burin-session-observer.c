@@ -44,6 +44,12 @@ describe_place(BurinRunner *runner)
   return g_string_free(place, FALSE);
 }
 
+static gboolean
+is_of_value(const BurinRecord *record, gpointer id)
+{
+  return record->value_id == GPOINTER_TO_UINT(id);
+}
+
 static BurinRecord *
 record(BurinSession *self, BurinValue *value, BurinDatum *datum)
 {
@@ -51,6 +57,8 @@ record(BurinSession *self, BurinValue *value, BurinDatum *datum)
   guint owner = get_owner_id(self->runner);
   if (id == 0 || datum == NULL || burin_session_has(self, id, BURIN_TRAIT_OVERRIDDEN))
     return NULL;
+  if (burin_session_has(self, owner, BURIN_TRAIT_ASKED))
+    burin_records_forget(&self->records, is_of_value, GUINT_TO_POINTER(id));
   char *place = describe_place(self->runner);
   gsize occurrence = GPOINTER_TO_SIZE(g_hash_table_lookup(self->occurrences, GUINT_TO_POINTER(id)));
   g_hash_table_insert(self->occurrences, GUINT_TO_POINTER(id), GSIZE_TO_POINTER(occurrence + 1));

@@ -95,9 +95,14 @@ burin_session_invalidate(BurinSession *self, guint8 *stale)
       stale[output] |= output != 0 && !burin_session_has(self, output, BURIN_TRAIT_OVERRIDDEN);
     }
   }
-  for (guint id = 1; id < self->traits->len; id++)
+  for (guint id = 1; id < self->traits->len; id++) {
     if (stale[id])
-      burin_session_mark(self, id, BURIN_TRAIT_DONE, FALSE);
+      burin_session_mark(self, id, BURIN_TRAIT_DONE | BURIN_TRAIT_ASKED, FALSE);
+    /* Nothing tells which calls a value of a function has come from. */
+    if (burin_session_has(self, id, BURIN_TRAIT_ASKED) &&
+        !BURIN_IS_NODE(burin_model_lookup(self->model, id)))
+      burin_session_mark(self, id, BURIN_TRAIT_ASKED, FALSE);
+  }
   if (stale[self->position.owner_id])
     self->position.n_inner = 0;
 }
@@ -119,7 +124,11 @@ is_outdated(const BurinRecord *record, gpointer data)
   BurinSession *self = data;
   if (record->owner_id == 0)
     return record->datum != get_given(self, record->value_id);
-  return !burin_session_has(self, record->owner_id, BURIN_TRAIT_DONE);
+  /* What another runtime has given says nothing of an override that came later. */
+  if (burin_session_is_elsewhere(self) &&
+      burin_session_has(self, record->value_id, BURIN_TRAIT_OVERRIDDEN))
+    return TRUE;
+  return !burin_session_has(self, record->owner_id, BURIN_TRAIT_DONE | BURIN_TRAIT_ASKED);
 }
 
 static void
@@ -158,8 +167,12 @@ static BurinDatum *
 get_kept(BurinSession *self, guint id, guint rerun_id)
 {
   BurinRecord *record = burin_records_get_latest(&self->records, id);
-  return record != NULL && record->place == NULL && record->owner_id != rerun_id ? record->datum
-                                                                                 : NULL;
+  if (record == NULL || record->place != NULL || record->owner_id == rerun_id)
+    return NULL;
+  /* A value that was merely asked for must not take its node out of the run. */
+  gboolean is_ahead = burin_session_has(self, record->owner_id, BURIN_TRAIT_ASKED) &&
+                      !burin_session_has(self, record->owner_id, BURIN_TRAIT_DONE);
+  return is_ahead ? NULL : record->datum;
 }
 
 /* A node whose outputs nothing uses is run too, since people want to see them. */
@@ -288,6 +301,13 @@ burin_session_recall(BurinSession *self, BurinRecord *record, GError **error)
     burin_fail(error, _("The value was dropped to save memory, and would come out differently now, "
                         "because of random numbers or an override. Raise the memory budget"));
     return NULL;
+  }
+
+  if (burin_session_is_elsewhere(self)) {
+    BurinDatum *datum = burin_session_ask_runtime(self, record->value_id, error);
+    if (datum != NULL)
+      burin_records_refill(&self->records, record, datum);
+    return datum;
   }
 
   static const BurinRunObserver observer = {.before = search_before, .after = search_after};

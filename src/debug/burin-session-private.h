@@ -3,6 +3,7 @@
 #pragma once
 
 #include "debug/burin-session.h"
+#include "run/runtimes/burin-replay.h"
 
 G_BEGIN_DECLS
 
@@ -35,6 +36,11 @@ struct _BurinSession {
   char *message;
   guint nan_owner_id; /* where the NaN that was last paused at arose */
   guint64 n_evaluated;
+
+  BurinRuntimeChoice *choice;
+  BurinRuntime *runtime; /* NULL until another runtime is needed */
+  BurinReplay *replay;   /* NULL after any change, until a value is needed */
+  GPtrArray *notices;
 
   BurinGoal goal;
   BurinPosition position;
@@ -76,5 +82,22 @@ void burin_session_clear_done(BurinSession *self, BurinGraph *graph);
 void burin_session_plan(BurinSession *self, BurinRunner *runner, guint wanted, guint rerun_id);
 
 extern const BurinRunObserver burin_session_observer;
+
+static inline gboolean
+burin_session_is_elsewhere(BurinSession *self)
+{
+  return self->choice->kind != BURIN_RUNTIME_OWN;
+}
+
+/* The rest is for when that is so. The first is a BurinStandInFunc. */
+gboolean burin_session_stand_in(BurinNode *node, BurinDatum **outputs, gpointer self,
+                                GError **error);
+BurinDatum *burin_session_ask_runtime(BurinSession *self, guint value_id, GError **error);
+void burin_session_record_asked(BurinSession *self, guint value_id, BurinDatum *datum);
+/* After a failure; NULL if the runtime has named no node. */
+BurinNode *burin_session_get_runtime_culprit(BurinSession *self);
+/* For when the runtime's values are outdated; and for when its helper is to end too. */
+void burin_session_forget_replay(BurinSession *self);
+void burin_session_leave_runtime(BurinSession *self);
 
 G_END_DECLS

@@ -2,6 +2,16 @@
 
 #include "debug/burin-session-private.h"
 
+/* The latest comes first, where a line that is cut short still shows it. */
+static char *
+dup_notice(BurinSession *self)
+{
+  GString *text = g_string_new(NULL);
+  for (guint i = self->notices->len; i-- > 0;)
+    g_string_append_printf(text, "%s%s", (char *)self->notices->pdata[i], i > 0 ? " " : "");
+  return g_string_free(text, text->len == 0);
+}
+
 BurinSessionView *
 burin_session_dup_view(BurinSession *self)
 {
@@ -12,6 +22,9 @@ burin_session_dup_view(BurinSession *self)
       .frames = g_array_new(FALSE, FALSE, sizeof(BurinRunFrame)),
       .culprit_id = self->culprit_id,
       .message = g_strdup(self->message),
+      .runtime =
+          burin_session_is_elsewhere(self) ? burin_runtime_choice_dup_label(self->choice) : NULL,
+      .notice = dup_notice(self),
       .traits = g_byte_array_append(g_byte_array_new(), self->traits->data, self->traits->len),
       .records = burin_records_dup_lists(&self->records),
       .n_nodes = self->order != NULL ? self->order->len : 0,
@@ -42,6 +55,8 @@ view_clear(gpointer data)
   g_clear_object(&self->model);
   g_array_unref(self->frames);
   g_free(self->message);
+  g_free(self->runtime);
+  g_free(self->notice);
   g_byte_array_unref(self->traits);
   g_ptr_array_unref(self->records);
 }

@@ -13,6 +13,8 @@ burin_session_new(void (*on_progress)(gpointer data), gpointer data)
   self->overrides = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)burin_datum_unref);
   self->traits = g_byte_array_new();
   self->occurrences = g_hash_table_new(NULL, NULL);
+  self->choice = burin_runtime_choice_new(BURIN_RUNTIME_OWN);
+  self->notices = g_ptr_array_new_with_free_func(g_free);
   self->on_progress = on_progress;
   self->progress_data = data;
   self->breakpoints.nodes = g_hash_table_new(NULL, NULL);
@@ -31,6 +33,8 @@ burin_session_free(BurinSession *self)
   g_clear_pointer(&self->inputs, burin_inputs_unref);
   g_clear_object(&self->model);
   g_clear_object(&self->cancellable);
+  burin_runtime_choice_free(self->choice);
+  g_ptr_array_unref(self->notices);
   g_hash_table_unref(self->overrides);
   g_byte_array_unref(self->traits);
   g_hash_table_unref(self->occurrences);
@@ -92,7 +96,9 @@ forget_values(BurinSession *self)
 {
   burin_records_forget(&self->records, NULL, NULL);
   for (guint id = 0; id < self->traits->len; id++)
-    burin_session_mark(self, id, BURIN_TRAIT_DONE, FALSE);
+    burin_session_mark(self, id, BURIN_TRAIT_DONE | BURIN_TRAIT_ASKED, FALSE);
+  burin_session_forget_replay(self);
+  g_ptr_array_set_size(self->notices, 0);
   self->position = (BurinPosition){0};
 }
 
@@ -101,6 +107,7 @@ burin_session_stop(BurinSession *self)
 {
   g_clear_pointer(&self->runner, burin_runner_free);
   forget_values(self);
+  burin_session_leave_runtime(self);
   set_state(self, BURIN_SESSION_STOPPED);
 }
 
@@ -117,7 +124,10 @@ plan(BurinSession *self, guint wanted)
   if (self->runner == NULL || burin_runner_get_model(self->runner) != self->model) {
     g_autoptr(BurinRunner) old = self->runner;
     self->runner = burin_runner_new(self->model);
+    burin_runner_set_threads(self->runner, self->choice->threads);
     burin_runner_set_observer(self->runner, &burin_session_observer, self);
+    if (burin_session_is_elsewhere(self))
+      burin_runner_set_stand_in(self->runner, burin_session_stand_in, self);
     if (old != NULL)
       burin_runner_share_weights(self->runner, old);
   }
@@ -138,7 +148,9 @@ pursue(BurinSession *self, BurinGoal goal)
   self->next_progress = 0;
   BurinRunState state =
       burin_runner_advance(self->runner, BURIN_STEP_CONTINUE, self->cancellable, &error);
-  if (state == BURIN_RUN_FAILED) {
+  if (state == BURIN_RUN_FAILED && burin_session_is_elsewhere(self)) {
+    fail(self, error, burin_session_get_runtime_culprit(self));
+  } else if (state == BURIN_RUN_FAILED) {
     burin_runner_explain_failure(self->runner, &error);
     fail(self, error, burin_runner_get_node(self->runner));
   } else if (state == BURIN_RUN_FINISHED && self->is_narrow) {
@@ -167,6 +179,7 @@ new_stale(BurinSession *self, guint id)
 static void
 apply_change(BurinSession *self, guint8 *stale)
 {
+  burin_session_forget_replay(self);
   if (self->runner == NULL) {
     set_state(self, BURIN_SESSION_STOPPED);
     return;
@@ -226,7 +239,9 @@ burin_session_update(BurinSession *self, BurinModel *snapshot, BurinInputs *inpu
 static gboolean
 is_under_way(BurinSession *self)
 {
-  return self->runner != NULL && self->state != BURIN_SESSION_FINISHED;
+  /* Another runtime may fail when it is asked for a value after the end. */
+  return self->runner != NULL && self->state != BURIN_SESSION_FINISHED &&
+         burin_runner_get_n_frames(self->runner) > 0;
 }
 
 void
@@ -274,14 +289,38 @@ burin_session_run_to(BurinSession *self, guint node_id)
     if (!plan(self, 0))
       return;
   }
-  pursue(self, (BurinGoal){.node_id = node_id});
+  guint stop_id = burin_session_is_elsewhere(self) ? find_owner(self, node) : node_id;
+  pursue(self, (BurinGoal){.node_id = stop_id});
+}
+
+/* The run stays where it is, also after a failure, whose inputs are what people want to see. */
+static void
+evaluate_elsewhere(BurinSession *self, guint value_id)
+{
+  if (self->runner == NULL)
+    settle(self, self->position);
+  if (self->runner == NULL)
+    return;
+  g_autoptr(GError) error = NULL;
+  g_autoptr(BurinDatum) datum = burin_session_ask_runtime(self, value_id, &error);
+  if (datum != NULL)
+    burin_session_record_asked(self, value_id, datum);
+  else if (g_error_matches(error, BURIN_ERROR, BURIN_ERROR_NOT_FOUND) ||
+           g_error_matches(error, BURIN_ERROR, BURIN_ERROR_UNSUPPORTED))
+    burin_add_notice(self->notices, "%s.", error->message);
+  else
+    fail(self, error, burin_session_get_runtime_culprit(self));
 }
 
 void
 burin_session_evaluate(BurinSession *self, guint value_id)
 {
-  if (BURIN_IS_VALUE(burin_model_lookup(self->model, value_id)) &&
-      burin_records_get_latest(&self->records, value_id) == NULL && plan(self, value_id))
+  if (!BURIN_IS_VALUE(burin_model_lookup(self->model, value_id)) ||
+      burin_records_get_latest(&self->records, value_id) != NULL)
+    return;
+  if (burin_session_is_elsewhere(self))
+    evaluate_elsewhere(self, value_id);
+  else if (plan(self, value_id))
     pursue(self, (BurinGoal){.position = self->position, .ignores_breakpoints = TRUE});
 }
 

@@ -10,6 +10,7 @@
 #pragma once
 
 #include "run/burin-runner.h"
+#include "run/runtimes/burin-runtime-choice.h"
 #include "inputs/burin-inputs.h"
 #include "debug/burin-records.h"
 
@@ -28,6 +29,7 @@ typedef enum {
   BURIN_TRAIT_SKIPPED = 1 << 1,
   BURIN_TRAIT_OVERRIDDEN = 1 << 2,
   BURIN_TRAIT_UNREPEATABLE = 1 << 3, /* it drew random numbers, or was meddled with halfway */
+  BURIN_TRAIT_ASKED = 1 << 4,        /* another runtime has been asked for a value of this node */
 } BurinTrait;
 
 /* The session at one moment. It never changes, and any thread may read it. */
@@ -38,6 +40,8 @@ typedef struct {
   guint current_id;   /* the node that runs next, or 0 */
   guint culprit_id;   /* the node that failed or made the NaN or infinity, or 0 */
   char *message;      /* why it has paused or failed, or NULL */
+  char *runtime;      /* its label; NULL for Burin's own runner */
+  char *notice;       /* what that runtime has had to say, or NULL */
   GByteArray *traits; /* BurinTrait, by id */
   GPtrArray *records;
   guint n_done, n_nodes; /* of the main graph */
@@ -63,6 +67,9 @@ BurinSessionView *burin_session_dup_view(BurinSession *self);
 void burin_session_set_budget(BurinSession *self, gsize bytes);
 /* For all the calls that follow. A cancelled call leaves the session to be stopped. */
 void burin_session_set_cancellable(BurinSession *self, GCancellable *cancellable);
+
+/* It stops the session. On another runtime, steps stay in the main graph. */
+void burin_session_set_runtime(BurinSession *self, const BurinRuntimeChoice *choice);
 
 /* Call this first, and again with each later snapshot of the same model or with other inputs. */
 void burin_session_update(BurinSession *self, BurinModel *snapshot, BurinInputs *inputs);

@@ -14,6 +14,7 @@ struct _BurinDocumentRun {
 
   BurinDocument *document; /* owns this */
   BurinDebugger *debugger;
+  BurinRuntimeChoice *runtime;
   gsize budget;
   gboolean has_budget;
   gboolean is_following;
@@ -228,6 +229,43 @@ burin_document_run_commit_inputs(BurinDocumentRun *self)
   burin_debugger_read_inputs(self->debugger);
 }
 
+const BurinRuntimeChoice *
+burin_document_run_get_runtime(BurinDocumentRun *self)
+{
+  return self->runtime;
+}
+
+static void
+remember_runtime(BurinDocumentRun *self)
+{
+  const char *path = burin_document_get_path(self->document);
+  g_autoptr(GError) error = NULL;
+
+  if (path != NULL && !burin_runtime_choice_remember(self->runtime, path, &error))
+    burin_document_toast(self->document, _("The runtime will not be remembered. %s"),
+                         error->message);
+}
+
+void
+burin_document_run_set_runtime(BurinDocumentRun *self, const BurinRuntimeChoice *choice)
+{
+  if (burin_runtime_choice_equal(self->runtime, choice))
+    return;
+  burin_runtime_choice_free(self->runtime);
+  self->runtime = burin_runtime_choice_copy(choice);
+  remember_runtime(self);
+  burin_debugger_set_runtime(self->debugger, choice);
+  announce_change(self);
+}
+
+/* The file may be another one now. */
+static void
+on_saved(BurinDocumentRun *self)
+{
+  if (self->runtime->kind != BURIN_RUNTIME_OWN)
+    remember_runtime(self);
+}
+
 BurinDebugger *
 burin_document_run_follow(BurinDocumentRun *self)
 {
@@ -288,6 +326,7 @@ static void
 make_debugger(BurinDocumentRun *self, BurinInputSetup *setup)
 {
   self->debugger = burin_debugger_new(get_model(self), setup);
+  burin_debugger_set_runtime(self->debugger, self->runtime);
   if (self->has_budget)
     burin_debugger_set_budget(self->debugger, self->budget);
   g_signal_connect_object(self->debugger, "changed", G_CALLBACK(on_debugger_changed), self,
@@ -459,9 +498,12 @@ burin_document_get_run(BurinDocument *document)
 
   document->run = G_OBJECT(self);
   self->document = document;
+  self->runtime = path != NULL ? burin_runtime_choice_recall(path)
+                               : burin_runtime_choice_new(BURIN_RUNTIME_OWN);
   make_debugger(self, path != NULL ? burin_input_setup_recall(path) : burin_input_setup_new());
   g_signal_connect_object(document, "model-replaced", G_CALLBACK(on_model_replaced), self,
                           G_CONNECT_SWAPPED);
+  g_signal_connect_object(document, "saved", G_CALLBACK(on_saved), self, G_CONNECT_SWAPPED);
   g_signal_connect_object(document, "closed", G_CALLBACK(on_closed), self, G_CONNECT_SWAPPED);
   return self;
 }
@@ -472,6 +514,7 @@ burin_document_run_finalize(GObject *object)
   BurinDocumentRun *self = BURIN_DOCUMENT_RUN(object);
 
   g_clear_object(&self->debugger);
+  g_clear_pointer(&self->runtime, burin_runtime_choice_free);
   g_clear_pointer(&self->profile, burin_profile_unref);
   G_OBJECT_CLASS(burin_document_run_parent_class)->finalize(object);
 }

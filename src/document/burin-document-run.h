@@ -2,10 +2,10 @@
  * coloured. It keeps the document's layer of marks "run" up to date. For the main thread only.
  *
  * Signals:
- *   "changed"                the run, the breakpoints, the profile or the colouring has
- *   "inputs-changed"         the inputs have been read again
- *   "arrived"                a followed move has paused, finished or failed, and its place is
- * selected "profile-failed" (text)  why no profile was made
+ *   "changed"                the run, its runtime, the breakpoints, the profile or the colouring
+ * has "inputs-changed"         the inputs have been read again "arrived"                a followed
+ * move has paused, finished or failed, and its place is selected "profile-failed" (text)  why no
+ * profile was made
  */
 #pragma once
 
@@ -29,6 +29,10 @@ BurinSessionView *burin_document_run_get_view(BurinDocumentRun *self);
 void burin_document_run_set_budget(BurinDocumentRun *self, gsize bytes);
 /* After a change to the debugger's set-up: remembers it for the file, and has the inputs read. */
 void burin_document_run_commit_inputs(BurinDocumentRun *self);
+
+/* Where runs and profiles are made. It is remembered for the file, and a new one stops the run. */
+const BurinRuntimeChoice *burin_document_run_get_runtime(BurinDocumentRun *self);
+void burin_document_run_set_runtime(BurinDocumentRun *self, const BurinRuntimeChoice *choice);
 
 /* Call before a move of the debugger whose end is to be brought into sight. Returns the debugger.
  */

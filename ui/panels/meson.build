@@ -11,6 +11,7 @@ ui_files += [
   'panels/run-bar.ui',
   'panels/run-controls.ui',
   'panels/run-panel.ui',
+  'panels/runtime-dialog.ui',
   'panels/tensor-panel.ui',
   'panels/text-view.ui',
 ]

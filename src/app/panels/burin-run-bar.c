@@ -22,11 +22,13 @@ describe_state(const BurinSessionView *view, gboolean is_busy)
   gboolean is_running = view->state == BURIN_SESSION_RUNNING;
 
   if (is_running || (is_busy && view->state == BURIN_SESSION_STOPPED))
-    return g_strdup(_("Running…"));
+    return view->runtime != NULL ? g_strdup_printf(_("Running in %s…"), view->runtime)
+                                 : g_strdup(_("Running…"));
   if (view->message != NULL)
     return g_strdup(view->message);
   if (view->state == BURIN_SESSION_FINISHED)
-    return g_strdup(_("Finished"));
+    return view->runtime != NULL ? g_strdup_printf(_("Finished in %s"), view->runtime)
+                                 : g_strdup(_("Finished"));
   if (view->current_id == 0)
     return g_strdup("");
 
@@ -77,15 +79,17 @@ update(BurinRunBar *self, BurinDocumentRun *run)
   const BurinSessionView *view = burin_document_run_get_view(run);
   gboolean is_moving = burin_document_run_is_following(run) &&
                        burin_debugger_is_busy(burin_document_run_get_debugger(run));
-  g_autofree char *status = describe_state(view, is_moving);
+  g_autofree char *state = describe_state(view, is_moving);
+  g_autofree char *status = g_strjoin("  ·  ", state, view->notice, NULL);
   g_autofree char *progress = describe_progress(run, view);
 
   gtk_widget_set_visible(GTK_WIDGET(self), status[0] != '\0' || progress[0] != '\0');
   gtk_image_set_from_icon_name(self->icon,
                                icons[view->culprit_id != 0 ? BURIN_SESSION_FAILED : view->state]);
-  burin_label_set_plain(self->status, status);
-  gtk_widget_set_tooltip_text(GTK_WIDGET(self->status),
-                              view->message != NULL ? gtk_label_get_text(self->status) : NULL);
+  burin_label_set_plain(self->status, g_strdelimit(status, "\n", ' '));
+  gtk_widget_set_tooltip_text(
+      GTK_WIDGET(self->status),
+      view->message != NULL || view->notice != NULL ? gtk_label_get_text(self->status) : NULL);
   gtk_label_set_text(self->progress, progress);
 }
 

@@ -1,6 +1,7 @@
 /* The stack, the values around the selected node, and the breakpoints, overrides and skips. */
 #include "app/panels/burin-run-panel.h"
 
+#include "app/widgets/burin-runtime-button.h"
 #include "app/widgets/burin-settings.h"
 #include "app/widgets/burin-table.h"
 #include "document/burin-document-run.h"
@@ -29,7 +30,9 @@ struct _BurinRunPanel {
   BurinTable *stack;
   BurinTable *values;
   BurinTable *points;
+  GtkBox *heading;
   GtkLabel *title;
+  GtkWidget *reduce;
   GtkLabel *message;
   GtkLabel *kept;
   GtkSpinButton *budget;
@@ -78,7 +81,7 @@ summarize(BurinRunPanel *self, BurinValue *value, gboolean is_input)
   GString *text = g_string_new(NULL);
 
   if (record != NULL &&
-      (is_input || record->owner_id == 0 ||
+      (is_input || record->owner_id == 0 || self->view->runtime != NULL ||
        burin_session_view_has(self->view, burin_object_get_id(self->node), BURIN_TRAIT_DONE))) {
     g_autoptr(BurinDatum) datum = burin_record_dup_datum(record);
     if (datum != NULL)
@@ -88,6 +91,8 @@ summarize(BurinRunPanel *self, BurinValue *value, gboolean is_input)
   } else if (burin_value_get_weight(value) != NULL) {
     burin_type_append(burin_weight_get_tensor_type(burin_value_get_weight(value)), text);
     g_string_append_printf(text, "  %s", _("a weight"));
+  } else if (self->view->runtime != NULL) {
+    g_string_append(text, _("not asked for; activate the row to see it"));
   } else {
     g_string_append(text, _("not computed yet"));
   }
@@ -277,6 +282,9 @@ update(BurinRunPanel *self)
                                ? g_strdup(_("Values"))
                                : g_strdup_printf("%s (%s)", burin_node_get_label(self->node),
                                                  burin_node_get_op_type(self->node));
+  /* A run that fails without a frame has bad inputs, which the Inputs panel shows. */
+  gboolean has_failed = self->view->state == BURIN_SESSION_FAILED && self->view->frames->len > 0;
+  gboolean has_error = has_failed || self->view->culprit_id != 0;
   g_autofree char *bytes = g_format_size(self->view->kept_bytes);
 
   /* Translators: a field with the memory budget follows, as in "12 MB kept of 512 MB". */
@@ -284,8 +292,10 @@ update(BurinRunPanel *self)
 
   burin_label_set_plain(self->title, title);
   gtk_label_set_text(self->kept, kept);
-  burin_label_set_plain(self->message, self->view->culprit_id != 0 ? self->view->message : "");
-  gtk_widget_set_visible(GTK_WIDGET(self->message), self->view->culprit_id != 0);
+  burin_label_set_plain(self->message, has_error ? self->view->message : "");
+  gtk_widget_set_tooltip_text(GTK_WIDGET(self->message), gtk_label_get_text(self->message));
+  gtk_widget_set_visible(GTK_WIDGET(self->message), has_error);
+  gtk_widget_set_visible(self->reduce, has_failed);
   burin_table_set_records(self->stack, frames);
   burin_table_set_records(self->values, operands);
   burin_table_set_records(self->points, points);
@@ -299,6 +309,7 @@ burin_run_panel_constructed(GObject *object)
 
   G_OBJECT_CLASS(burin_run_panel_parent_class)->constructed(object);
   self->run = burin_document_get_run(document);
+  gtk_box_append(self->heading, burin_panel_new(BURIN_TYPE_RUNTIME_BUTTON, document));
   BURIN_FOLLOW(self->run, "changed", update, self);
   BURIN_FOLLOW(document, "selection-changed", update, self);
   update(self);
@@ -322,7 +333,9 @@ burin_run_panel_class_init(BurinRunPanelClass *klass)
   BURIN_BIND(klass, BurinRunPanel, stack);
   BURIN_BIND(klass, BurinRunPanel, values);
   BURIN_BIND(klass, BurinRunPanel, points);
+  BURIN_BIND(klass, BurinRunPanel, heading);
   BURIN_BIND(klass, BurinRunPanel, title);
+  BURIN_BIND(klass, BurinRunPanel, reduce);
   BURIN_BIND(klass, BurinRunPanel, message);
   BURIN_BIND(klass, BurinRunPanel, kept);
   BURIN_BIND(klass, BurinRunPanel, budget);

@@ -43,12 +43,13 @@ struct _BurinTensorPanel {
   BurinDocumentRun *run; /* NULL while the panel is being built or taken apart */
   gboolean is_updating;
 
-  GArray *choices;                 /* the ids of the values around the selection */
-  guint value_id;                  /* the one on show */
-  gboolean is_chosen;              /* by the user, and so it stays while the selection does */
-  BurinRecord *latest;             /* its latest record, or NULL */
-  BurinRecord *record;             /* what the content comes from: this, */
-  BurinWeight *weight;             /* or this */
+  GArray *choices;     /* the ids of the values around the selection */
+  guint asked_id;      /* the value that another runtime was last asked for in vain, or is being */
+  guint value_id;      /* the one on show */
+  gboolean is_chosen;  /* by the user, and so it stays while the selection does */
+  BurinRecord *latest; /* its latest record, or NULL */
+  BurinRecord *record; /* what the content comes from: this, */
+  BurinWeight *weight; /* or this */
   BurinQuantisedWeight *quantised; /* how that is turned into numbers, or NULL */
   gboolean is_waiting;             /* for a pause, to compute a dropped value again */
   GCancellable *loading;

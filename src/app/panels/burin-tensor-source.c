@@ -357,6 +357,31 @@ update_choices(BurinTensorPanel *self)
   self->value_id = count > 0 ? g_array_index(self->choices, guint, place) : 0;
 }
 
+/* A plain run on another runtime gives only the outputs, so a look at any other value asks for it:
+ * once, since there may be none to be had. */
+static void
+ask_runtime(BurinTensorPanel *self, const BurinSessionView *view)
+{
+  BurinDebugger *debugger = burin_document_run_get_debugger(self->run);
+  gboolean has_ended = view->state == BURIN_SESSION_FINISHED || view->state == BURIN_SESSION_FAILED;
+
+  if (view->runtime == NULL || self->value_id == 0 || burin_debugger_is_busy(debugger))
+    return;
+
+  BurinValue *value = burin_model_lookup(view->model, self->value_id);
+  BurinNode *producer = BURIN_IS_VALUE(value) ? burin_value_get_producer(value) : NULL;
+  gboolean is_passed =
+      producer != NULL &&
+      burin_session_view_has(view, burin_object_get_id(producer), BURIN_TRAIT_DONE);
+
+  if (self->record != NULL || self->weight != NULL || !(has_ended || is_passed)) {
+    self->asked_id = 0;
+  } else if (self->asked_id != self->value_id) {
+    self->asked_id = self->value_id;
+    burin_debugger_evaluate(debugger, self->value_id);
+  }
+}
+
 void
 burin_tensor_panel_refresh(BurinTensorPanel *self)
 {
@@ -380,4 +405,5 @@ burin_tensor_panel_refresh(BurinTensorPanel *self)
   }
   self->is_updating = FALSE;
   burin_tensor_panel_load_pass(self);
+  ask_runtime(self, view);
 }

@@ -2,6 +2,8 @@
 #include "app/shell/burin-dialogs.h"
 
 #include "app/widgets/burin-settings.h"
+#include "app/widgets/burin-widgets.h"
+#include "run/runtimes/burin-interpreters.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -29,6 +31,15 @@ forget_recent(GtkButton *button)
   gtk_widget_set_sensitive(GTK_WIDGET(button), FALSE);
 }
 
+static void
+apply_python(GtkWidget *row)
+{
+  g_autoptr(GError) error = NULL;
+
+  if (!burin_interpreters_set_preferred(gtk_editable_get_text(GTK_EDITABLE(row)), &error))
+    burin_show_error(row, _("Cannot Save the Preference"), error->message);
+}
+
 void
 burin_show_preferences(BurinWindow *window)
 {
@@ -51,6 +62,12 @@ burin_show_preferences(BurinWindow *window)
                                G_SETTINGS_BIND_DEFAULT, read_scheme, write_scheme, NULL, NULL);
   g_signal_connect(gtk_builder_get_object(builder, "forget"), "clicked", G_CALLBACK(forget_recent),
                    NULL);
+
+  g_autofree char *python = burin_interpreters_dup_preferred();
+  GtkEditable *python_row = GTK_EDITABLE(gtk_builder_get_object(builder, "python"));
+
+  gtk_editable_set_text(python_row, python);
+  g_signal_connect(python_row, "apply", G_CALLBACK(apply_python), NULL);
   for (guint i = 0; i < G_N_ELEMENTS(switches); i++) {
     GtkWidget *toggle =
         g_object_new(GTK_TYPE_SWITCH, "valign", GTK_ALIGN_CENTER, "name", switches[i][0], NULL);

@@ -11,6 +11,8 @@ app_sources += files(
   'burin-picker.c',
   'burin-popover.c',
   'burin-row-list.c',
+  'burin-runtime-button.c',
+  'burin-runtime-dialog.c',
   'burin-settings.c',
   'burin-slice-bar.c',
   'burin-table-column.c',

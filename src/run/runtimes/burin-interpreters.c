@@ -140,11 +140,17 @@ burin_interpreters_list(const BurinRuntimeChoice *choice, gboolean all)
   return list;
 }
 
+gboolean
+burin_interpreters_would_try_private(const BurinRuntimeChoice *choice)
+{
+  g_autoptr(GPtrArray) list = burin_interpreters_list(choice, FALSE);
+  return choice->host == NULL && (list->len == 0 || !is_named(list->pdata[0]));
+}
+
 const char *
 burin_interpreters_get_advice(const BurinRuntimeChoice *choice)
 {
-  g_autoptr(GPtrArray) list = burin_interpreters_list(choice, FALSE);
-  if (choice->host != NULL || (list->len > 0 && is_named(list->pdata[0])))
+  if (!burin_interpreters_would_try_private(choice))
     return _("Install the package there, or name another interpreter with python=PATH.");
   return _("Name an interpreter with python=PATH, or let Burin make an environment of its own: "
            "“burin-cli runtimes --set-up”, or Set Up in the runtime chooser.");

@@ -30,6 +30,8 @@ GPtrArray *burin_interpreters_survey(const BurinRuntimeChoice *choice, GCancella
                                      GError **error);
 /* Of those, the one that would run @kind; or NULL. */
 const BurinInterpreter *burin_interpreters_pick(GPtrArray *surveyed, BurinRuntimeKind kind);
+/* Whether setting up the private environment would help. */
+gboolean burin_interpreters_would_try_private(const BurinRuntimeChoice *choice);
 /* A sentence on what to do when there is none. */
 const char *burin_interpreters_get_advice(const BurinRuntimeChoice *choice);
 

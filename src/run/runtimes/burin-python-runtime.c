@@ -238,18 +238,34 @@ send_inputs(PythonRuntime *self, GError **error)
   return ask(self, request, payload, _("%s cannot take the inputs: %s"), &answer, error);
 }
 
+static void
+report_inner_values(BurinRuntime *runtime)
+{
+  if (runtime->choice->kind == BURIN_RUNTIME_ONNXRUNTIME &&
+      runtime->choice->optimize != BURIN_OPTIMIZE_NONE)
+    burin_add_notice(runtime->notices,
+                     _("ONNX Runtime cannot fuse across an inner value that it is asked for, so "
+                       "the results may differ from those of a plain run."));
+  for (guint id = 1; id < burin_model_get_n_ids(runtime->request->model); id++) {
+    gpointer node = burin_model_lookup(runtime->request->model, id);
+    if (BURIN_IS_NODE(node) && burin_node_is_random(node)) {
+      burin_add_notice(runtime->notices,
+                       _("The node “%s” draws random numbers, which may be others each time that "
+                         "inner values are asked for."),
+                       burin_node_get_label(node));
+      return;
+    }
+  }
+}
+
 static gboolean
 prepare(BurinRuntime *runtime, GError **error)
 {
   PythonRuntime *self = (PythonRuntime *)runtime;
   g_clear_pointer(&self->tailored, burin_tailored_model_free);
   self->tailored = burin_tailored_model_new(runtime->request, error);
-  if (runtime->choice->kind == BURIN_RUNTIME_ONNXRUNTIME &&
-      runtime->choice->optimize != BURIN_OPTIMIZE_NONE &&
-      burin_run_request_wants_inner(runtime->request))
-    burin_add_notice(runtime->notices,
-                     _("ONNX Runtime cannot fuse across an inner value that it is asked for, so "
-                       "the results may differ from those of a plain run."));
+  if (burin_run_request_wants_inner(runtime->request))
+    report_inner_values(runtime);
   return self->tailored != NULL && start(self, error) &&
          (self->tailored->is_idle || (send_model(self, error) && send_inputs(self, error)));
 }

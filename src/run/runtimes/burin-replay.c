@@ -53,6 +53,12 @@ burin_replay_show_all(BurinReplay *self)
   self->shows_all = TRUE;
 }
 
+gboolean
+burin_replay_has_run(BurinReplay *self)
+{
+  return self->is_at_hand != NULL;
+}
+
 guint
 burin_replay_get_culprit(BurinReplay *self)
 {

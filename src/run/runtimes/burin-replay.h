@@ -17,6 +17,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(BurinReplay, burin_replay_free)
 /* From now on each node has its outputs, and not only the wanted ones, which stops the runtime's
  * fusions. If a node fails, those that do not depend on it still have theirs. */
 void burin_replay_show_all(BurinReplay *self);
+/* Whether the next node will have its outputs without a run. */
+gboolean burin_replay_has_run(BurinReplay *self);
 /* A BurinStandInFunc. */
 gboolean burin_replay_give_outputs(BurinNode *node, BurinDatum **outputs, gpointer self,
                                    GError **error);
