@@ -10,7 +10,7 @@ configure_file(output: 'burin-config.h', configuration: config)
 
 # One static library a layer, each using only those before it.
 foreach layer : ['base', 'tensor', 'model', 'io', 'ops', 'analysis', 'run', 'inputs', 'debug',
-                 'profile', 'compare', 'edit', 'layout', 'render', 'charts', 'listing', 'document',
+                 'profile', 'compare', 'edit', 'reduce', 'layout', 'render', 'charts', 'listing', 'document',
                  'api', 'cli']
   subdir(layer)
 endforeach

@@ -176,15 +176,40 @@ burin_cli_make_profile_options(const BurinCliInputs *self, int repeat, int numbe
          burin_fail_with(error, BURIN_ERROR_USAGE, _("--repeat and --number take 1 or more"));
 }
 
+void
+burin_cli_add_tolerance_options(BurinTolerance *tolerance, BurinCli *cli)
+{
+  const GOptionEntry entries[] = {
+      {"rtol", 0, 0, G_OPTION_ARG_DOUBLE, &tolerance->relative, N_("The relative tolerance (1e-3)"),
+       N_("X")},
+      {"atol", 0, 0, G_OPTION_ARG_DOUBLE, &tolerance->absolute, N_("The absolute tolerance (1e-5)"),
+       N_("X")},
+      G_OPTION_ENTRY_NULL,
+  };
+  g_option_context_add_main_entries(cli->context, entries, GETTEXT_PACKAGE);
+}
+
+gboolean
+burin_cli_check_tolerance(BurinTolerance tolerance, GError **error)
+{
+  return (tolerance.relative >= 0 && tolerance.absolute >= 0) ||
+         burin_fail_with(error, BURIN_ERROR_USAGE, _("--rtol and --atol take 0 or more"));
+}
+
+BurinRuntimeChoice *
+burin_cli_parse_runtime(const BurinCliInputs *self, const char *text, GError **error)
+{
+  BurinRuntimeChoice *choice = burin_runtime_choice_parse(text, error);
+  if (choice != NULL && choice->threads == 0)
+    choice->threads = CLAMP(self->threads, 0, BURIN_MAX_THREADS);
+  return choice;
+}
+
 BurinRuntime *
 burin_cli_make_runtime(const BurinCliInputs *self, const char *text, GError **error)
 {
-  g_autoptr(BurinRuntimeChoice) choice = burin_runtime_choice_parse(text, error);
-  if (choice == NULL)
-    return NULL;
-  if (choice->threads == 0)
-    choice->threads = CLAMP(self->threads, 0, BURIN_MAX_THREADS);
-  return burin_runtime_new(choice);
+  g_autoptr(BurinRuntimeChoice) choice = burin_cli_parse_runtime(self, text, error);
+  return choice != NULL ? burin_runtime_new(choice) : NULL;
 }
 
 void

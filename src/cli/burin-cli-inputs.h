@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/burin-cli.h"
+#include "compare/burin-deviation.h"
 #include "profile/burin-profile.h"
 #include "run/runtimes/burin-runtime.h"
 
@@ -41,9 +42,15 @@ gboolean burin_cli_make_profile_options(const BurinCliInputs *self, int repeat, 
   }
 
 /* The runtime that @text, which may be NULL, names. --threads holds unless it has its own. */
+BurinRuntimeChoice *burin_cli_parse_runtime(const BurinCliInputs *self, const char *text,
+                                            GError **error);
 BurinRuntime *burin_cli_make_runtime(const BurinCliInputs *self, const char *text, GError **error);
 /* Prints the notices that it has gathered. */
 void burin_cli_report_runtime(BurinRuntime *runtime);
+
+/* --rtol and --atol: the first goes before burin_cli_parse(), and the second after it. */
+void burin_cli_add_tolerance_options(BurinTolerance *tolerance, BurinCli *cli);
+gboolean burin_cli_check_tolerance(BurinTolerance tolerance, GError **error);
 
 /* Prints a notice for each operator that cannot run. */
 void burin_cli_report_unknown_operators(BurinModel *model);

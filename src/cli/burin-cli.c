@@ -13,6 +13,16 @@
 #define PROGRESS_INTERVAL_US 100000
 
 gboolean
+burin_cli_check_arguments(BurinCli *cli, guint count, GError **error)
+{
+  if (cli->n_arguments < count)
+    return burin_fail_with(error, BURIN_ERROR_USAGE, _("A file name is missing"));
+  return cli->n_arguments == count ||
+         burin_fail_with(error, BURIN_ERROR_USAGE, _("Unexpected argument “%s”"),
+                         cli->arguments[count]);
+}
+
+gboolean
 burin_cli_parse(BurinCli *cli, const GOptionEntry *entries, BurinCliFlags flags, int n_arguments,
                 GError **error)
 {
@@ -57,11 +67,8 @@ burin_cli_parse(BurinCli *cli, const GOptionEntry *entries, BurinCliFlags flags,
     cli->storage = BURIN_STORAGE_EMBED;
   else
     cli->storage = BURIN_STORAGE_KEEP;
-  if (n_arguments >= 0 && cli->n_arguments < (guint)n_arguments)
-    return burin_fail_with(error, BURIN_ERROR_USAGE, _("A file name is missing"));
-  if (n_arguments >= 0 && cli->n_arguments > (guint)n_arguments)
-    return burin_fail_with(error, BURIN_ERROR_USAGE, _("Unexpected argument “%s”"),
-                           cli->arguments[n_arguments]);
+  if (n_arguments >= 0 && !burin_cli_check_arguments(cli, n_arguments, error))
+    return FALSE;
   if ((flags & BURIN_CLI_NEEDS_OUTPUT) && cli->output == NULL)
     return burin_fail_with(error, BURIN_ERROR_USAGE, _("Name the output with -o"));
   if (external && embed)

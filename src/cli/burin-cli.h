@@ -44,6 +44,9 @@ typedef enum {
 gboolean burin_cli_parse(BurinCli *cli, const GOptionEntry *entries, BurinCliFlags flags,
                          int n_arguments, GError **error);
 
+/* That check, for a command whose options decide the number. */
+gboolean burin_cli_check_arguments(BurinCli *cli, guint count, GError **error);
+
 /* Reads the arguments of --dim, each NAME=N, into a table of name → gint64 *. @dims may be NULL. */
 GHashTable *burin_cli_parse_sizes(char **dims, GError **error);
 /* Fails for a name in @sizes that no input of the model has. */

@@ -16,6 +16,7 @@ typedef struct {
   gboolean all;
   char *chart;
   char *error_chart;
+  char *runtimes[2];
 } CompareArguments;
 
 static void
@@ -24,6 +25,8 @@ clear_arguments(CompareArguments *args)
   burin_cli_inputs_clear(&args->given);
   g_free(args->chart);
   g_free(args->error_chart);
+  g_free(args->runtimes[BURIN_FIRST]);
+  g_free(args->runtimes[BURIN_SECOND]);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CompareArguments, clear_arguments)
 
@@ -31,10 +34,9 @@ static gboolean
 parse(BurinCli *cli, CompareArguments *args, GError **error)
 {
   const GOptionEntry entries[] = {
-      {"rtol", 0, 0, G_OPTION_ARG_DOUBLE, &args->tolerance.relative,
-       N_("The relative tolerance (1e-3)"), N_("X")},
-      {"atol", 0, 0, G_OPTION_ARG_DOUBLE, &args->tolerance.absolute,
-       N_("The absolute tolerance (1e-5)"), N_("X")},
+      BURIN_CLI_RUNTIME_OPTION(&args->runtimes[BURIN_FIRST]),
+      {"other-runtime", 0, 0, G_OPTION_ARG_FILENAME, &args->runtimes[BURIN_SECOND],
+       N_("Compare one model with itself on this runtime"), N_("RUNTIME")},
       {"repeat", 0, 0, G_OPTION_ARG_INT, &args->repeat, N_("Samples to take of each (10)"),
        N_("N")},
       {"number", 0, 0, G_OPTION_ARG_INT, &args->number,
@@ -51,10 +53,21 @@ parse(BurinCli *cli, CompareArguments *args, GError **error)
   };
 
   burin_cli_inputs_add_options(&args->given, cli);
-  if (!burin_cli_parse(cli, entries, BURIN_CLI_JSON, 2, error))
+  burin_cli_add_tolerance_options(&args->tolerance, cli);
+  if (!burin_cli_parse(cli, entries, BURIN_CLI_JSON, -1, error) ||
+      !burin_cli_check_tolerance(args->tolerance, error))
     return FALSE;
-  if (!(args->tolerance.relative >= 0 && args->tolerance.absolute >= 0))
-    return burin_fail_with(error, BURIN_ERROR_USAGE, _("--rtol and --atol take 0 or more"));
+
+  gboolean has_two_runtimes = args->runtimes[BURIN_SECOND] != NULL;
+
+  if (!has_two_runtimes && args->runtimes[BURIN_FIRST] != NULL)
+    return burin_fail_with(error, BURIN_ERROR_USAGE,
+                           _("--runtime goes with one model and --other-runtime"));
+  if (has_two_runtimes && args->structure_only)
+    return burin_fail_with(error, BURIN_ERROR_USAGE,
+                           _("--structure-only and --other-runtime exclude each other"));
+  if (!burin_cli_check_arguments(cli, has_two_runtimes ? 1 : 2, error))
+    return FALSE;
   return (args->chart == NULL || burin_chart_check_path(args->chart, error)) &&
          (args->error_chart == NULL || burin_chart_check_path(args->error_chart, error));
 }
@@ -74,7 +87,11 @@ compare_values(CompareArguments *args, BurinCompareJob *job, int lender, GError 
     return FALSE;
   if (job->inputs[!lender] != NULL)
     burin_cli_notices(job->inputs[!lender]->notices);
-  return burin_compare_job_evaluate(job, &options, error);
+
+  gboolean has_values = burin_compare_job_evaluate(job, &options, error);
+
+  burin_cli_notices(job->notices);
+  return has_values;
 }
 
 /* Here and below, @job is set as soon as there is one, and so also on failure. */
@@ -114,8 +131,27 @@ compare_models(CompareArguments *args, char **paths, BurinCompareJob **job, GErr
 }
 
 static gboolean
+compare_runtimes(CompareArguments *args, const char *path, BurinCompareJob **job, GError **error)
+{
+  g_autoptr(BurinRuntimeChoice) first =
+      burin_cli_parse_runtime(&args->given, args->runtimes[BURIN_FIRST], error);
+  g_autoptr(BurinRuntimeChoice) second =
+      first != NULL ? burin_cli_parse_runtime(&args->given, args->runtimes[BURIN_SECOND], error)
+                    : NULL;
+  g_autoptr(BurinModel) model = second != NULL ? burin_cli_load_model(path, error) : NULL;
+
+  if (model == NULL)
+    return FALSE;
+  *job = burin_compare_job_new(model);
+  burin_compare_job_set_runtimes(*job, first, second);
+  return compare_values(args, *job, BURIN_SECOND, error);
+}
+
+static gboolean
 compare(CompareArguments *args, char **paths, BurinCompareJob **job, GError **error)
 {
+  if (args->runtimes[BURIN_SECOND] != NULL)
+    return compare_runtimes(args, paths[0], job, error);
   if (burin_path_is_reference(paths[1]))
     return compare_with_reference(args, paths[0], paths[1], job, error);
   if (burin_path_is_reference(paths[0]))
@@ -201,6 +237,9 @@ print_json(const BurinCompareJob *job, const GError *failure)
         json, "first_divergent",
         first != 0 ? burin_node_get_label(burin_model_lookup(job->models[BURIN_SECOND], first))
                    : NULL);
+    burin_json_add_text(json, "first_divergent_value",
+                        job->values->first_divergent != NULL ? job->values->first_divergent->name
+                                                             : NULL);
     add_deviations(json, "outputs", job->values->deviations, TRUE);
     add_deviations(json, "inner", job->values->deviations, FALSE);
     json_builder_end_object(json);
@@ -315,10 +354,12 @@ run(BurinCli *cli, GError **error)
 }
 
 const BurinSubcommand burin_cmd_compare = {
-    .usage = N_("A B [INPUTS] [--rtol X] [--atol X] [--json]"),
-    .summary = N_("Compare two models’ structure, values and time"),
+    .usage =
+        N_("(A B | MODEL [--runtime A] --other-runtime B) [INPUTS] [--rtol X] [--atol X] [--json]"),
+    .summary = N_("Compare two models, or one on two runtimes"),
     .examples = "  burin-cli compare before.onnx after.onnx --dim batch=4\n"
                 "  burin-cli compare full.onnx half.onnx --atol 0.01 --error-chart error.png\n"
-                "  burin-cli compare model.onnx reference.npz --inputs in.npz\n",
+                "  burin-cli compare model.onnx reference.npz --inputs in.npz\n"
+                "  burin-cli compare model.onnx --runtime onnxruntime --other-runtime reference\n",
     .run = run,
 };

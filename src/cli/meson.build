@@ -4,7 +4,7 @@ cli_sources = files('burin-cli.c', 'burin-cli-edits.c', 'burin-cli-inputs.c', 'b
 command_table = []
 foreach command : ['info', 'convert', 'show', 'export', 'check', 'shapes', 'memory',
                    'run', 'profile', 'edit',
-                   'build', 'rewrite', 'compare', 'runtimes']
+                   'build', 'rewrite', 'compare', 'runtimes', 'reduce']
   cli_sources += files('burin-cmd-@0@.c'.format(command))
   command_table += 'X(@0@)'.format(command)
 endforeach
@@ -12,4 +12,4 @@ configure_file(output: 'burin-commands.h',
   configuration: {'BURIN_COMMANDS(X)': ' '.join(command_table)},
 )
 
-cli_deps = [edit_dep, charts_dep, listing_dep]
+cli_deps = [reduce_dep, charts_dep, listing_dep]

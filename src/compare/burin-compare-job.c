@@ -1,6 +1,8 @@
 /* The stages of a comparison: pairing the models, giving both inputs, running and timing them. */
 #include "compare/burin-compare-job.h"
 
+#include "compare/burin-runtime-comparison.h"
+#include "inputs/burin-run-watch.h"
 #include "io/burin-output-file.h"
 #include "io/data/burin-tensor-file.h"
 
@@ -12,6 +14,7 @@ burin_compare_job_new(BurinModel *second)
   BurinCompareJob *self = g_new0(BurinCompareJob, 1);
 
   self->models[BURIN_SECOND] = g_object_ref(second);
+  self->notices = g_ptr_array_new_with_free_func(g_free);
   return self;
 }
 
@@ -25,7 +28,9 @@ burin_compare_job_free(BurinCompareJob *self)
     g_clear_pointer(&self->inputs[side], burin_inputs_unref);
     g_clear_pointer(&self->profiles[side], burin_profile_unref);
     g_clear_object(&self->models[side]);
+    g_clear_pointer(&self->runtimes[side], burin_runtime_choice_free);
   }
+  g_ptr_array_unref(self->notices);
   g_free(self);
 }
 
@@ -50,6 +55,14 @@ burin_compare_job_load_reference(BurinCompareJob *self, const char *path, GError
 }
 
 void
+burin_compare_job_set_runtimes(BurinCompareJob *self, const BurinRuntimeChoice *first,
+                               const BurinRuntimeChoice *second)
+{
+  self->runtimes[BURIN_FIRST] = burin_runtime_choice_copy(first);
+  self->runtimes[BURIN_SECOND] = burin_runtime_choice_copy(second);
+}
+
+void
 burin_compare_job_resolve_inputs(BurinCompareJob *self, const BurinInputSetup *setup, int lender)
 {
   g_return_if_fail(self->models[lender] != NULL);
@@ -61,8 +74,30 @@ burin_compare_job_resolve_inputs(BurinCompareJob *self, const BurinInputSetup *s
   self->inputs[lender] = lent;
   if (self->reference != NULL)
     burin_inputs_take_from(lent, self->reference);
-  else if (burin_inputs_check(lent, NULL))
+  else if (self->alignment != NULL && burin_inputs_check(lent, NULL))
     self->inputs[borrower] = burin_inputs_carry_over(self->alignment, borrower, lent, setup);
+}
+
+static void
+evaluate_on_runtimes(BurinCompareJob *self, const BurinCompareOptions *options, GError **error)
+{
+  g_autoptr(BurinRunRequest) request =
+      burin_inputs_make_request(self->inputs[BURIN_SECOND], self->models[BURIN_SECOND]);
+  g_autoptr(BurinRuntime) first = burin_runtime_new(self->runtimes[BURIN_FIRST]);
+  g_autoptr(BurinRuntime) second = burin_runtime_new(self->runtimes[BURIN_SECOND]);
+  BurinRuntime *runtimes[] = {first, second};
+  int failed_side = BURIN_FIRST;
+
+  burin_runtime_set_cancellable(first, options->cancellable);
+  burin_runtime_set_cancellable(second, options->cancellable);
+  self->values = burin_compare_runtimes(runtimes, request, options->tolerance, self->notices,
+                                        &failed_side, error);
+  if (self->values != NULL)
+    return;
+  self->culprit_id = burin_runtime_get_culprit(runtimes[failed_side]);
+  /* The others name themselves. */
+  if (self->runtimes[failed_side]->kind == BURIN_RUNTIME_OWN)
+    g_prefix_error(error, "%s", _("Burin’s runner fails: "));
 }
 
 gboolean
@@ -71,7 +106,9 @@ burin_compare_job_evaluate(BurinCompareJob *self, const BurinCompareOptions *opt
 {
   if (!burin_inputs_check(self->inputs[self->lender], error))
     return FALSE;
-  if (self->reference != NULL) {
+  if (self->runtimes[BURIN_FIRST] != NULL) {
+    evaluate_on_runtimes(self, options, error);
+  } else if (self->reference != NULL) {
     self->values = burin_compare_with_reference(self->reference, self->models[BURIN_SECOND],
                                                 self->inputs[BURIN_SECOND], options, error);
     /* The arrays may be large, and a window keeps its job for long. */

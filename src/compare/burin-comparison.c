@@ -1,5 +1,5 @@
 /* Gives two models the same inputs, runs them, and measures how far their values differ. */
-#include "compare/burin-comparison.h"
+#include "compare/burin-comparison-private.h"
 
 #include "io/data/burin-tensor-file.h"
 #include "compare/burin-alignment-private.h"
@@ -15,6 +15,16 @@ deviation_free(gpointer data)
   g_free(((BurinDeviation *)data)->name);
   g_free(((BurinDeviation *)data)->mismatch);
   g_free(data);
+}
+
+BurinValueComparison *
+burin_value_comparison_new(void)
+{
+  BurinValueComparison *self = g_new0(BurinValueComparison, 1);
+
+  self->deviations = g_ptr_array_new_with_free_func(deviation_free);
+  self->outputs_agree = TRUE;
+  return self;
 }
 
 void
@@ -46,6 +56,19 @@ add_deviation(BurinValueComparison *self, BurinDeviation figures, const char *na
   return deviation;
 }
 
+BurinDeviation *
+burin_value_comparison_measure(BurinValueComparison *self, BurinValue *value, BurinDatum *first,
+                               BurinDatum *second, BurinTolerance tolerance)
+{
+  gboolean is_output = burin_value_get_output(value) != NULL;
+  BurinDeviation figures = no_figures(FALSE);
+
+  if (!burin_deviation_measure(&figures, first, second, tolerance))
+    figures.mismatch = burin_dup_shape_mismatch(first, second);
+  self->outputs_agree &= figures.is_close || !is_output;
+  return add_deviation(self, figures, burin_value_get_name(value), value, is_output);
+}
+
 /* What the second model's values are held against, by their ids. */
 typedef struct {
   GHashTable *expected;
@@ -63,21 +86,13 @@ check_value(Checker *self, BurinValue *value, BurinDatum *datum)
       !g_hash_table_steal_extended(self->expected, key, NULL, (gpointer *)&expected))
     return;
 
-  gboolean is_output = burin_value_get_output(value) != NULL;
-  BurinDeviation figures = no_figures(FALSE);
-  gboolean fits = burin_deviation_measure(&figures, expected, datum, self->tolerance);
+  const BurinDeviation *deviation =
+      burin_value_comparison_measure(self->result, value, expected, datum, self->tolerance);
 
   /* Inner values of two shapes were paired by mistake, or are two ways to the same end. */
-  if (!fits && !is_output)
-    return;
-  if (!fits)
-    figures.mismatch = burin_dup_shape_mismatch(expected, datum);
-
-  BurinDeviation *deviation =
-      add_deviation(self->result, figures, burin_value_get_name(value), value, is_output);
-
-  self->result->outputs_agree &= deviation->is_close || !is_output;
-  if (!deviation->is_close && self->result->first_divergent == NULL)
+  if (deviation->mismatch != NULL && !deviation->is_output)
+    g_ptr_array_set_size(self->result->deviations, (int)self->result->deviations->len - 1);
+  else if (!deviation->is_close && self->result->first_divergent == NULL)
     self->result->first_divergent = deviation;
 }
 
@@ -109,8 +124,8 @@ burin_compare_run(BurinModel *model, BurinInputs *inputs, const BurinRunObserver
 
 /* A difference that later nodes make up for is not the cause of a wrong output. So this follows the
  * wrong outputs upstream, as far as values that agree. */
-static void
-find_cause(BurinValueComparison *self, BurinModel *model)
+void
+burin_value_comparison_find_cause(BurinValueComparison *self, BurinModel *model, double least)
 {
   enum { AGREES = 1 << 0, IS_SUSPECT = 1 << 1 };
 
@@ -118,9 +133,10 @@ find_cause(BurinValueComparison *self, BurinModel *model)
 
   for (guint i = 0; i < self->deviations->len; i++) {
     const BurinDeviation *deviation = self->deviations->pdata[i];
-    marks[deviation->value_id] = deviation->is_close    ? AGREES
-                                 : deviation->is_output ? IS_SUSPECT
-                                                        : 0;
+    if (deviation->is_output)
+      marks[deviation->value_id] = deviation->is_close ? AGREES : IS_SUSPECT;
+    else
+      marks[deviation->value_id] = burin_deviation_is_above(deviation, least) ? 0 : AGREES;
   }
 
   g_autoptr(GPtrArray) nodes = burin_graph_dup_sorted_nodes(burin_model_get_graph(model), NULL);
@@ -147,10 +163,7 @@ static BurinValueComparison *
 check_model(GHashTable *expected, BurinModel *model, BurinInputs *inputs,
             const BurinCompareOptions *options, GError **error)
 {
-  g_autoptr(BurinValueComparison) result = g_new(BurinValueComparison, 1);
-
-  *result = (BurinValueComparison){g_ptr_array_new_with_free_func(deviation_free), NULL, TRUE};
-
+  g_autoptr(BurinValueComparison) result = burin_value_comparison_new();
   g_autoptr(GPtrArray) lone = g_ptr_array_new();
   BurinList *outputs = burin_graph_get_outputs(burin_model_get_graph(model));
 
@@ -170,7 +183,7 @@ check_model(GHashTable *expected, BurinModel *model, BurinInputs *inputs,
     BurinValue *value = burin_declaration_get_value(output);
     check_value(&checker, value, burin_runner_get_value(runner, burin_object_get_id(value)));
   }
-  find_cause(result, model);
+  burin_value_comparison_find_cause(result, model, 0);
   for (guint i = 0; i < lone->len; i++)
     add_deviation(result, no_figures(TRUE), burin_value_get_name(lone->pdata[i]), lone->pdata[i],
                   TRUE)

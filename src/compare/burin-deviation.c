@@ -163,6 +163,13 @@ burin_deviation_measure(BurinDeviation *self, BurinDatum *first, BurinDatum *sec
   return TRUE;
 }
 
+gboolean
+burin_deviation_is_above(const BurinDeviation *self, double least)
+{
+  /* Where the shapes differ, the share is NaN. */
+  return !self->is_close && !(self->scaled < least);
+}
+
 char *
 burin_dup_shape_mismatch(BurinDatum *first, BurinDatum *second)
 {

@@ -30,6 +30,8 @@ typedef struct {
 /* Sets the figures and `is_close`. FALSE if the two are not of one shape. */
 gboolean burin_deviation_measure(BurinDeviation *self, BurinDatum *first, BurinDatum *second,
                                  BurinTolerance tolerance);
+/* Whether it is not close, and differs by at least the share @least of its largest magnitude. */
+gboolean burin_deviation_is_above(const BurinDeviation *self, double least);
 char *burin_dup_shape_mismatch(BurinDatum *first, BurinDatum *second);
 
 G_END_DECLS

@@ -3,6 +3,7 @@ document_lib = static_library('burin-document',
   'burin-document-edit.c',
   'burin-document-jobs.c',
   'burin-document-load.c',
+  'burin-document-reduce.c',
   'burin-document-run.c',
   'burin-document-save.c',
   'burin-document-selection.c',
@@ -12,6 +13,6 @@ document_lib = static_library('burin-document',
   'burin-journal.c',
   'burin-recovery.c',
   'burin-unsaved.c',
-  dependencies: [edit_dep, debug_dep, compare_dep, render_dep],
+  dependencies: [reduce_dep, debug_dep, compare_dep, render_dep],
 )
-document_dep = declare_dependency(link_with: document_lib, dependencies: [edit_dep, debug_dep, compare_dep, render_dep])
+document_dep = declare_dependency(link_with: document_lib, dependencies: [reduce_dep, debug_dep, compare_dep, render_dep])

@@ -4,6 +4,8 @@
 #include "app/panels/burin-compare-tables.h"
 #include "app/widgets/burin-chart-view.h"
 #include "app/widgets/burin-file-export.h"
+#include "app/widgets/burin-reduce-dialog.h"
+#include "app/widgets/burin-runtime-dialog.h"
 #include "charts/burin-run-charts.h"
 #include "compare/burin-compare-job.h"
 #include "document/burin-document-run.h"
@@ -19,8 +21,8 @@ typedef enum { STRUCTURE, VALUES, TIME, N_STAGES } CompareStage;
  * may change meanwhile. */
 typedef struct {
   BurinComparePanel *panel; /* not owned; NULL once the panel has given this up */
-  char *path;
-  guint64 state; /* of the document's model */
+  char *path;               /* NULL for two runtimes */
+  guint64 state;            /* of the document's model */
   BurinInputSetup *setup;
   BurinTolerance tolerance;
 
@@ -38,6 +40,7 @@ struct _BurinComparePanel {
   GtkWidget *tools;
   GtkWidget *side_by_side;
   GtkWidget *divergence;
+  GtkWidget *reduce;
   GtkWidget *export;
   GtkWidget *chart_window;
   GtkEditable *relative;
@@ -76,9 +79,16 @@ release_comparison(gpointer comparison)
 }
 
 static gboolean
+compares_runtimes(BurinComparePanel *self)
+{
+  return self->comparison != NULL && self->comparison->path == NULL;
+}
+
+static gboolean
 compares_models(BurinComparePanel *self)
 {
-  return self->comparison != NULL && !burin_path_is_reference(self->comparison->path);
+  return self->comparison != NULL && !compares_runtimes(self) &&
+         !burin_path_is_reference(self->comparison->path);
 }
 
 static gboolean
@@ -92,8 +102,11 @@ static char *
 dup_verdict(BurinComparePanel *self, CompareStage stage)
 {
   if (self->comparison == NULL)
-    return g_strdup(_("Compare this model with its saved state, with another model, or with values "
-                      "that another runtime wrote to an .npz file."));
+    return g_strdup(_("Compare this model with its saved state, with another model, with values in "
+                      "an .npz file, or with itself on another runtime."));
+  if (stage != VALUES && compares_runtimes(self))
+    return g_strdup(
+        _("Two runtimes are compared by their values. The Profile panel has the times."));
   if (stage != VALUES && !compares_models(self))
     return g_strdup(_("Reference values have no structure or time to compare."));
   if (!has_result(self, stage))
@@ -112,8 +125,13 @@ dup_verdict(BurinComparePanel *self, CompareStage stage)
 
   g_autofree char *verdict =
       burin_value_comparison_dup_verdict(job->values, job->models[BURIN_SECOND]);
-  GString *text = g_string_new(verdict);
+  GString *text = g_string_new(NULL);
 
+  if (compares_runtimes(self))
+    g_string_printf(text, "%s → %s:  ", self->titles[0], self->titles[1]);
+  g_string_append(text, verdict);
+  for (guint i = 0; i < job->notices->len; i++)
+    g_string_append_printf(text, " %s", (char *)job->notices->pdata[i]);
   for (int side = 0; side < 2; side++)
     for (guint i = 0; job->inputs[side] != NULL && i < job->inputs[side]->notices->len; i++)
       g_string_append_printf(text, " %s", (char *)job->inputs[side]->notices->pdata[i]);
@@ -180,6 +198,10 @@ show_stage(BurinComparePanel *self)
   gtk_widget_set_visible(self->divergence,
                          has_result(self, VALUES) &&
                              self->comparison->job->values->first_divergent != NULL);
+  gtk_widget_set_visible(self->reduce, compares_runtimes(self) &&
+                                           (self->comparison->failure != NULL ||
+                                            (has_result(self, VALUES) &&
+                                             !self->comparison->job->values->outputs_agree)));
   show_verdict(self);
 }
 
@@ -257,7 +279,7 @@ compare_values(PanelComparison *comparison, GCancellable *cancellable, GError **
 {
   BurinCompareOptions options = {.tolerance = comparison->tolerance, .cancellable = cancellable};
 
-  if (burin_path_is_reference(comparison->path) &&
+  if (comparison->path != NULL && burin_path_is_reference(comparison->path) &&
       !burin_compare_job_load_reference(comparison->job, comparison->path, error))
     return FALSE;
   /* The set-up names the inputs of the document. */
@@ -292,6 +314,7 @@ on_stage_done(BurinDocument *document, gpointer data, const GError *error)
   comparison->is_working = FALSE;
   if (error != NULL) {
     comparison->failure = g_strdup(error->message);
+    burin_document_run_reveal(self->run, comparison->job->culprit_id);
   } else {
     comparison->next++;
     fill_tables(self);
@@ -351,26 +374,36 @@ read_tolerance(BurinComparePanel *self, BurinTolerance *tolerance)
          tolerance->relative >= 0 && tolerance->absolute >= 0;
 }
 
-static void
-name_sides(BurinComparePanel *self)
+static char *
+dup_title(BurinComparePanel *self, int side)
 {
   const char *path = self->comparison->path;
-  gboolean is_saved_state =
-      g_strcmp0(path, burin_document_get_path(burin_panel_get_document(self))) == 0;
 
-  g_free(self->titles[BURIN_FIRST]);
-  self->titles[BURIN_FIRST] =
-      is_saved_state ? g_strdup(_("The saved model")) : g_filename_display_basename(path);
-  for (int side = 0; side < 2; side++)
-    burin_table_set_title(self->times, side + 1, self->titles[side]);
+  if (compares_runtimes(self))
+    return burin_runtime_choice_dup_label(self->comparison->job->runtimes[side]);
+  if (side == BURIN_SECOND)
+    return g_strdup(_("This model"));
+  if (g_strcmp0(path, burin_document_get_path(burin_panel_get_document(self))) == 0)
+    return g_strdup(_("The saved model"));
+  return g_filename_display_basename(path);
 }
 
 static void
-compare_with(GtkWidget *panel, const char *path, gpointer data)
+name_sides(BurinComparePanel *self)
 {
-  BurinComparePanel *self = BURIN_COMPARE_PANEL(panel);
+  for (int side = 0; side < 2; side++) {
+    g_free(self->titles[side]);
+    self->titles[side] = dup_title(self, side);
+    burin_table_set_title(self->times, side + 1, self->titles[side]);
+  }
+}
+
+/* With the file at @path, or else with the document itself on the runtime @other. */
+static void
+start_comparison(BurinComparePanel *self, const char *path, const BurinRuntimeChoice *other)
+{
   BurinDocument *document = burin_panel_get_document(self);
-  BurinTolerance tolerance;
+  BurinTolerance tolerance = {0};
 
   if (!read_tolerance(self, &tolerance)) {
     burin_document_toast(document, _("The tolerances must be numbers such as 1e-3."));
@@ -387,22 +420,71 @@ compare_with(GtkWidget *panel, const char *path, gpointer data)
       .state = burin_model_get_state(burin_document_get_model(document)),
       .setup = burin_input_setup_copy(burin_debugger_get_setup(debugger)),
       .tolerance = tolerance,
-      .next = burin_path_is_reference(path) ? VALUES : STRUCTURE,
+      .next = path == NULL || burin_path_is_reference(path) ? VALUES : STRUCTURE,
       .job = burin_compare_job_new(snapshot),
   };
+  if (path == NULL)
+    burin_compare_job_set_runtimes(comparison->job, burin_document_run_get_runtime(self->run),
+                                   other);
   forget_comparison(self);
   self->comparison = comparison;
   name_sides(self);
-  if (!compares_models(self))
+  if (!compares_models(self)) {
     gtk_drop_down_set_selected(self->mode, VALUES);
+    ask_for_view(self, "graph");
+  }
   go_on(self);
+}
+
+static void
+compare_with(GtkWidget *panel, const char *path, gpointer data)
+{
+  start_comparison(BURIN_COMPARE_PANEL(panel), path, NULL);
 }
 
 static void
 compare_again(BurinComparePanel *self)
 {
   if (self->comparison != NULL)
-    compare_with(GTK_WIDGET(self), self->comparison->path, NULL);
+    start_comparison(self, self->comparison->path, self->comparison->job->runtimes[BURIN_SECOND]);
+}
+
+static void
+on_runtime_chosen(BurinComparePanel *self, const BurinRuntimeChoice *other)
+{
+  start_comparison(self, NULL, other);
+}
+
+void
+burin_compare_panel_choose_runtime(BurinComparePanel *self)
+{
+  g_autoptr(BurinRuntimeChoice) offered = burin_runtime_choice_copy(
+      compares_runtimes(self) ? self->comparison->job->runtimes[BURIN_SECOND]
+                              : burin_document_run_get_runtime(self->run));
+
+  /* What goes wrong in ONNX Runtime is most often an optimisation. */
+  if (!compares_runtimes(self)) {
+    offered->optimize =
+        offered->kind == BURIN_RUNTIME_ONNXRUNTIME && offered->optimize != BURIN_OPTIMIZE_NONE
+            ? BURIN_OPTIMIZE_NONE
+            : BURIN_OPTIMIZE_ALL;
+    offered->kind = BURIN_RUNTIME_ONNXRUNTIME;
+  }
+
+  GtkWindow *dialog = burin_runtime_dialog_new(GTK_WIDGET(self), _("Compare with a Runtime"),
+                                               _("Compare"), offered);
+
+  BURIN_FOLLOW(dialog, "chosen", on_runtime_chosen, self);
+  gtk_window_present(dialog);
+}
+
+static void
+on_reduce_clicked(BurinComparePanel *self)
+{
+  BurinRuntimeChoice *const *runtimes = self->comparison->job->runtimes;
+
+  burin_ask_to_reduce(GTK_WIDGET(self), burin_panel_get_document(self), runtimes[BURIN_FIRST],
+                      runtimes[BURIN_SECOND], self->comparison->tolerance);
 }
 
 void
@@ -525,6 +607,7 @@ burin_compare_panel_class_init(BurinComparePanelClass *klass)
   BURIN_BIND(klass, BurinComparePanel, tools);
   BURIN_BIND(klass, BurinComparePanel, side_by_side);
   BURIN_BIND(klass, BurinComparePanel, divergence);
+  BURIN_BIND(klass, BurinComparePanel, reduce);
   BURIN_BIND(klass, BurinComparePanel, export);
   BURIN_BIND(klass, BurinComparePanel, chart_window);
   BURIN_BIND(klass, BurinComparePanel, relative);
@@ -537,6 +620,7 @@ burin_compare_panel_class_init(BurinComparePanelClass *klass)
   BURIN_BIND(klass, BurinComparePanel, chart);
   BURIN_BIND_CALLBACK(klass, on_mode);
   BURIN_BIND_CALLBACK(klass, on_divergence_clicked);
+  BURIN_BIND_CALLBACK(klass, on_reduce_clicked);
   BURIN_BIND_CALLBACK(klass, compare_again);
   BURIN_BIND_CALLBACK(klass, on_export_clicked);
   BURIN_BIND_CALLBACK(klass, end_comparison);
@@ -548,7 +632,6 @@ burin_compare_panel_class_init(BurinComparePanelClass *klass)
 static void
 burin_compare_panel_init(BurinComparePanel *self)
 {
-  self->titles[BURIN_SECOND] = g_strdup(_("This model"));
   gtk_widget_init_template(GTK_WIDGET(self));
   burin_changes_table_bind(self->changes);
   burin_differences_table_bind(self->differences);

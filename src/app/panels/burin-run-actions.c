@@ -3,6 +3,8 @@
 
 #include "app/panels/burin-override-dialog.h"
 #include "app/widgets/burin-actions.h"
+#include "app/widgets/burin-reduce-dialog.h"
+#include "app/widgets/burin-runtime-button.h"
 #include "app/widgets/burin-template.h"
 #include "document/burin-document-run.h"
 
@@ -94,6 +96,23 @@ on_evaluate(GSimpleAction *action, GVariant *parameter, gpointer data)
 
   burin_debugger_evaluate(get_debugger(self),
                           burin_object_get_id(burin_document_get_selected_value(self->document)));
+}
+
+static void
+on_choose_runtime(GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  BurinRunActions *self = data;
+
+  burin_choose_document_runtime(self->parent, self->document);
+}
+
+static void
+on_reduce(GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  BurinRunActions *self = data;
+
+  burin_ask_to_reduce(self->parent, self->document, burin_document_run_get_runtime(self->run), NULL,
+                      BURIN_DEFAULT_TOLERANCE);
 }
 
 static void
@@ -195,6 +214,7 @@ update_actions(BurinRunActions *self)
       {"back", can_move && (view->n_done > 0 || view->frames->len > 1)},
       {"to-selected", can_move && node != NULL},
       {"evaluate", can_move && value != NULL},
+      {"reduce", view->state == BURIN_SESSION_FAILED && view->frames->len > 0},
       {"pause", is_busy},
       {"stop", is_busy || view->state != BURIN_SESSION_STOPPED},
       {"breakpoint", node != NULL},
@@ -276,6 +296,8 @@ burin_run_actions_class_init(BurinRunActionsClass *klass)
       {"run.break-at-operator", N_("Break at This Operator"), "<Shift>F9"},
       {"run.break-at-nan", N_("Break at the First NaN")},
       {"run.break-at-infinity", N_("Break at a New Infinity")},
+      {"run.runtime", N_("Choose the Runtime…")},
+      {"run.reduce", N_("Reduce the Failure…")},
       {"run.skip", N_("Skip in Runs")},
       {"run.override", N_("Override Value…")},
       {"run.remove-override", N_("Remove Override")},
@@ -309,6 +331,8 @@ burin_run_actions_init(BurinRunActions *self)
       {"back", on_back},
       {"to-selected", on_run_to},
       {"evaluate", on_evaluate},
+      {"runtime", on_choose_runtime},
+      {"reduce", on_reduce},
       {"pause", on_pause},
       {"stop", on_stop},
       {"restart", on_restart},

@@ -31,11 +31,12 @@ make_menu(GtkMenuButton *button, gpointer data)
   if (gtk_menu_button_get_menu_model(button) != NULL)
     return;
 
-  g_autoptr(GMenu) menu =
-      burin_menu_new("run.back run.iteration run.to-selected run.evaluate run.restart | "
-                     "run.breakpoint run.break-at-nan run.break-at-infinity | "
-                     "run.profile run.import-profile run.compare-saved run.compare-file",
-                     FALSE);
+  g_autoptr(GMenu) menu = burin_menu_new(
+      "run.runtime | run.back run.iteration run.to-selected run.evaluate run.restart | "
+      "run.breakpoint run.break-at-nan run.break-at-infinity | "
+      "run.profile run.import-profile run.compare-saved run.compare-file "
+      "run.compare-runtime run.reduce",
+      FALSE);
   g_autoptr(GMenu) colours =
       burin_menu_new("run.colour::none run.colour::time | run.colour::minimum run.colour::maximum "
                      "run.colour::mean run.colour::deviation run.colour::zeros run.colour::nans "

@@ -136,6 +136,12 @@ on_compare_file(GSimpleAction *action, GVariant *parameter, gpointer page)
 }
 
 static void
+on_compare_runtime(GSimpleAction *action, GVariant *parameter, gpointer page)
+{
+  burin_compare_panel_choose_runtime(BURIN_COMPARE_PANEL(burin_page_show_panel(page, "compare")));
+}
+
+static void
 on_evaluated(BurinPage *page)
 {
   burin_page_show_panel(page, "tensor");
@@ -182,12 +188,14 @@ add_run_actions(BurinPage *page)
       {"import-profile", on_import_profile},
       {"compare-saved", on_compare_saved},
       {"compare-file", on_compare_file},
+      {"compare-runtime", on_compare_runtime},
   };
   static const BurinActionInfo infos[] = {
       {"run.profile", N_("Profile"), "<Control>F5"},
       {"run.import-profile", N_("Import a Profile…")},
       {"run.compare-saved", N_("Compare with Saved")},
       {"run.compare-file", N_("Compare with File…")},
+      {"run.compare-runtime", N_("Compare with Another Runtime…")},
   };
   g_autoptr(BurinRunActions) actions = burin_run_actions_new(page->document, GTK_WIDGET(page));
   g_autoptr(GMenu) section = burin_run_actions_make_context_section();

@@ -10,6 +10,7 @@ app_sources += files(
   'burin-panel.c',
   'burin-picker.c',
   'burin-popover.c',
+  'burin-reduce-dialog.c',
   'burin-row-list.c',
   'burin-runtime-button.c',
   'burin-runtime-dialog.c',

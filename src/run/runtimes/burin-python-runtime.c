@@ -246,16 +246,12 @@ report_inner_values(BurinRuntime *runtime)
     burin_add_notice(runtime->notices,
                      _("ONNX Runtime cannot fuse across an inner value that it is asked for, so "
                        "the results may differ from those of a plain run."));
-  for (guint id = 1; id < burin_model_get_n_ids(runtime->request->model); id++) {
-    gpointer node = burin_model_lookup(runtime->request->model, id);
-    if (BURIN_IS_NODE(node) && burin_node_is_random(node)) {
-      burin_add_notice(runtime->notices,
-                       _("The node “%s” draws random numbers, which may be others each time that "
-                         "inner values are asked for."),
-                       burin_node_get_label(node));
-      return;
-    }
-  }
+  BurinNode *random = burin_model_find_random_node(runtime->request->model);
+  if (random != NULL)
+    burin_add_notice(runtime->notices,
+                     _("The node “%s” draws random numbers, which may be others each time that "
+                       "inner values are asked for."),
+                     burin_node_get_label(random));
 }
 
 static gboolean

@@ -107,6 +107,17 @@ burin_run_request_dup_nodes(const BurinRunRequest *self)
   return nodes;
 }
 
+BurinNode *
+burin_model_find_random_node(BurinModel *model)
+{
+  for (guint id = 1; id < burin_model_get_n_ids(model); id++) {
+    gpointer node = burin_model_lookup(model, id);
+    if (BURIN_IS_NODE(node) && burin_node_is_random(node))
+      return node;
+  }
+  return NULL;
+}
+
 void
 burin_runner_set_request(BurinRunner *runner, const BurinRunRequest *request)
 {

@@ -28,6 +28,9 @@ gboolean burin_run_request_wants_inner(const BurinRunRequest *self);
 /* The nodes of the main graph that it needs, in an order in which they can run. */
 GPtrArray *burin_run_request_dup_nodes(const BurinRunRequest *self);
 
+/* Any node that makes two runs differ, or NULL. */
+BurinNode *burin_model_find_random_node(BurinModel *model);
+
 /* For a new runner of the request's model. */
 void burin_runner_set_request(BurinRunner *runner, const BurinRunRequest *request);
 

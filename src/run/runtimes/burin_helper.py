@@ -408,6 +408,8 @@ def find_failed_node(error: BaseException) -> str | None:
 
 def explain(error: BaseException) -> str:
     text = str(error) or type(error).__name__
+    # The file is the helper's own, and its name would only mislead.
+    text = re.sub(r"Load model from .*?-model\.onnx failed:", "", text)
     return text if error.__cause__ is None else f"{text} {explain(error.__cause__)}"
 
 

@@ -1,0 +1,8 @@
+reduce_lib = static_library('burin-reduce',
+  'burin-cut.c',
+  'burin-fault.c',
+  'burin-reduction.c',
+  'burin-test-command.c',
+  dependencies: edit_dep,
+)
+reduce_dep = declare_dependency(link_with: reduce_lib, dependencies: edit_dep)
