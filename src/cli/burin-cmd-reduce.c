@@ -5,7 +5,7 @@
 #include "inputs/burin-run-watch.h"
 #include "io/burin-disk-file.h"
 #include "io/burin-output-file.h"
-#include "reduce/burin-reduction.h"
+#include "reduce/burin-reducer.h"
 
 #include <glib-unix.h>
 

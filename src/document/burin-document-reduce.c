@@ -4,7 +4,7 @@
 #include "document/burin-document-private.h"
 #include "document/burin-document-run.h"
 #include "inputs/burin-run-watch.h"
-#include "reduce/burin-reduction.h"
+#include "reduce/burin-reducer.h"
 
 #include <glib/gi18n-lib.h>
 

@@ -1,7 +1,7 @@
 /* Learns what goes wrong with a model, and tells whether the same goes wrong with a part of it. */
 #pragma once
 
-#include "reduce/burin-reduction.h"
+#include "reduce/burin-reducer.h"
 
 G_BEGIN_DECLS
 

@@ -3,7 +3,7 @@
 #include "reduce/burin-test-command.h"
 
 #include "io/burin-output-file.h"
-#include "reduce/burin-reduction.h"
+#include "reduce/burin-reducer.h"
 
 #include <glib/gi18n-lib.h>
 #include <signal.h>

@@ -1,7 +1,7 @@
 reduce_lib = static_library('burin-reduce',
   'burin-cut.c',
   'burin-fault.c',
-  'burin-reduction.c',
+  'burin-reducer.c',
   'burin-test-command.c',
   dependencies: edit_dep,
 )

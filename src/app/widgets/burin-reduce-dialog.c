@@ -2,7 +2,7 @@
 #include "app/widgets/burin-reduce-dialog.h"
 
 #include "app/widgets/burin-widgets.h"
-#include "reduce/burin-reduction.h"
+#include "reduce/burin-reducer.h"
 
 #include <glib/gi18n-lib.h>
 

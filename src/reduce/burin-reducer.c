@@ -1,7 +1,7 @@
 /* Leaves out ever smaller runs of nodes for as long as the fault stays, and then looks inside the
  * functions and subgraphs that are left. */
 
-#include "reduce/burin-reduction.h"
+#include "reduce/burin-reducer.h"
 
 #include "edit/files/burin-text-form.h"
 #include "edit/surgery/burin-clone.h"
