@@ -13,6 +13,7 @@ _burin_cli()
     case ${COMP_WORDS[1]}:$previous in
       rewrite:--pass | rewrite:-p) words=$("$program" rewrite --list | grep -o '^[a-z0-9-]\+') ;;
       show:--view) words='graph io tree proto' ;;
+      export:--colour) words='operator precision' ;;
       export:--engine) words='dot neato' ;;
     esac
   fi

@@ -55,6 +55,10 @@
       <default>true</default>
       <summary>Show the minimap</summary>
     </key>
+    <key name="show-legend" type="b">
+      <default>true</default>
+      <summary>Show what the colours mean</summary>
+    </key>
     <key name="show-names" type="b">
       <default>false</default>
       <summary>Show node names</summary>

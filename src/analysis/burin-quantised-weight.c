@@ -66,16 +66,6 @@ is_reader(const CodeReader *reader, BurinNode *node)
          g_str_equal(reader->domain, burin_node_get_domain(node));
 }
 
-static BurinWeight *
-find_weight(BurinValue *value)
-{
-  BurinValue *constant = burin_value_find_constant(value);
-  BurinNode *producer = constant ? burin_value_get_producer(constant) : NULL;
-  if (producer)
-    return burin_attribute_get_weight(burin_node_get_attribute(producer, 0), 0);
-  return constant ? burin_value_get_weight(constant) : NULL;
-}
-
 static BurinNode *
 find_user(BurinNode *node, const char *op_type)
 {
@@ -93,7 +83,7 @@ find_weight_factor(BurinNode *product)
   for (guint slot = 0; burin_node_is(product, "Mul") && slot < 2; slot++) {
     BurinValue *other = burin_node_get_input(product, 1 - slot);
     if (other && burin_node_is(burin_value_get_producer(other), "DynamicQuantizeLinear") &&
-        find_weight(burin_node_get_input(product, slot)))
+        burin_value_find_weight(burin_node_get_input(product, slot)))
       return burin_node_get_input(product, slot);
   }
   return NULL;
@@ -159,7 +149,7 @@ lay_out_packed_rows(BurinQuantisedWeight *self, BurinNode *node)
   self->type = burin_type_new_fixed(BURIN_DTYPE_FLOAT32, 2, dims);
   self->packed_codes_per_row = divide_up(dims[1], block) * block;
   self->packed_zero_points_per_row = divide_up(dims[1], block);
-  self->groups = find_weight(burin_node_get_input(node, 4));
+  self->groups = burin_value_find_weight(burin_node_get_input(node, 4));
   if (self->groups)
     g_object_ref(self->groups);
   self->has_private_layout = burin_node_get_int(node, "weight_prepacked", 0) != 0 ||
@@ -261,7 +251,7 @@ dup_as_read_by(BurinWeight *codes, const CodeReader *reader, BurinNode *node)
       reader->scale == NO_SLOT ? find_later_scale(node) : burin_node_get_input(node, reader->scale);
   BurinValue *zero_point = burin_node_get_input(node, reader->zero_point);
   const BurinType *stored = burin_weight_get_tensor_type(codes);
-  if (!find_weight(scale) || (zero_point && !find_weight(zero_point)) ||
+  if (!burin_value_find_weight(scale) || (zero_point && !burin_value_find_weight(zero_point)) ||
       burin_weight_get_count(codes) <= 0)
     return NULL;
 
@@ -271,8 +261,8 @@ dup_as_read_by(BurinWeight *codes, const CodeReader *reader, BurinNode *node)
   self->scale_id = burin_object_get_id(scale);
   self->zero_point_id = zero_point ? burin_object_get_id(zero_point) : 0;
   g_set_object(&self->codes, codes);
-  g_set_object(&self->scales, find_weight(scale));
-  g_set_object(&self->zero_points, find_weight(zero_point));
+  g_set_object(&self->scales, burin_value_find_weight(scale));
+  g_set_object(&self->zero_points, burin_value_find_weight(zero_point));
   return lay_out(self, reader, node) ? g_steal_pointer(&self) : NULL;
 }
 
@@ -305,7 +295,7 @@ follow_uses(BurinWeight *codes, BurinValue *value, int hops, gboolean is_moved)
 BurinQuantisedWeight *
 burin_value_dup_quantised_weight(BurinValue *value)
 {
-  BurinWeight *codes = find_weight(value);
+  BurinWeight *codes = burin_value_find_weight(value);
   BurinDType dtype = codes ? burin_weight_get_dtype(codes) : BURIN_DTYPE_UNDEFINED;
   if (!codes || (burin_dtype_bits(dtype) > 8 && !burin_dtype_is_integer(dtype)))
     return NULL;

@@ -43,6 +43,16 @@ burin_value_find_constant(BurinValue *value)
   return NULL;
 }
 
+BurinWeight *
+burin_value_find_weight(BurinValue *value)
+{
+  BurinValue *constant = burin_value_find_constant(value);
+  BurinNode *producer = constant ? burin_value_get_producer(constant) : NULL;
+  if (producer)
+    return burin_attribute_get_weight(burin_node_get_attribute(producer, 0), 0);
+  return constant ? burin_value_get_weight(constant) : NULL;
+}
+
 gboolean
 burin_node_is_mere_constant(BurinNode *node)
 {

@@ -5,8 +5,13 @@
 #include "analysis/burin-search.h"
 #include "tensor/burin-format.h"
 
+#define MIN_SLIDE_SIDE 200
+#define MAX_SLIDE_SIDE 14000
+
 typedef struct {
   gboolean flat, recursive, subgraphs, functions, expand, dark;
+  gboolean no_legend;
+  char *colour, *fit;
   char *engine, *orientation, *scope, *select, *scale, *prefix, *ranksep, *nodesep, *size;
   char **show, **hide, **dims;
 } ExportOptions;
@@ -20,6 +25,8 @@ clear_options(ExportOptions *options)
 
   for (guint i = 0; i < G_N_ELEMENTS(texts); i++)
     g_free(texts[i]);
+  g_free(options->colour);
+  g_free(options->fit);
   g_strfreev(options->show);
   g_strfreev(options->hide);
   g_strfreev(options->dims);
@@ -52,20 +59,45 @@ parse_positive(const char *option, const char *text, double *value, GError **err
 }
 
 static gboolean
+parse_slide(const char *text, BurinExportOptions *export, GError **error)
+{
+  if (text == NULL)
+    return TRUE;
+
+  g_auto(GStrv) sides = g_strsplit_set(text, "xX,", -1);
+  gint64 width;
+  gint64 height;
+
+  if (g_strv_length(sides) != 2 || !burin_parse_int(sides[0], &width) ||
+      !burin_parse_int(sides[1], &height) || MIN(width, height) < MIN_SLIDE_SIDE ||
+      MAX(width, height) > MAX_SLIDE_SIDE)
+    return burin_fail_with(
+        error, BURIN_ERROR_USAGE,
+        _("--fit takes a size such as 1920x1080, with sides from %d to %d, not “%s”"),
+        MIN_SLIDE_SIDE, MAX_SLIDE_SIDE, text);
+  export->slide_width = width;
+  export->slide_height = height;
+  return TRUE;
+}
+
+static gboolean
 parse_details(const char *option, char **lists, BurinShow *details, GError **error)
 {
-  /* In the order of BurinShow. */
   static const char *const names[] = {
-      "names", "attributes", "weights", "types", "shape-arithmetic", "constants", NULL};
+      "names", "attributes", "weights", "types", "shape-arithmetic", "constants", "qdq", NULL};
+  static const BurinShow flags[] = {
+      BURIN_SHOW_NAMES,         BURIN_SHOW_ATTRIBUTES,       BURIN_SHOW_WEIGHTS,
+      BURIN_SHOW_TYPES,         BURIN_SHOW_SHAPE_ARITHMETIC, BURIN_SHOW_CONSTANT_NODES,
+      BURIN_SHOW_QUANTISE_NODES};
 
   for (; lists != NULL && *lists != NULL; lists++) {
     g_auto(GStrv) words = g_strsplit(*lists, ",", -1);
-    int bit;
+    int index;
 
     for (char **word = words; *word != NULL; word++) {
-      if (!parse_choice(option, *word, names, &bit, error))
+      if (!parse_choice(option, *word, names, &index, error))
         return FALSE;
-      *details |= 1 << bit;
+      *details |= flags[index];
     }
   }
   return TRUE;
@@ -76,17 +108,25 @@ fill_view(const ExportOptions *options, BurinView *view, GError **error)
 {
   static const char *const engines[] = {"dot", "neato", NULL};
   static const char *const orientations[] = {"TB", "LR", NULL};
+  static const char *const colourings[] = {"operator", "precision", NULL};
+  int colouring;
   BurinShow hidden = options->flat ? BURIN_SHOW_SCOPES : 0;
   int engine;
   int direction;
 
   if (!parse_choice("--engine", options->engine, engines, &engine, error) ||
       !parse_choice("--orientation", options->orientation, orientations, &direction, error) ||
+      !parse_choice("--colour", options->colour, colourings, &colouring, error) ||
       !parse_details("--show", options->show, &view->show, error) ||
       !parse_details("--hide", options->hide, &hidden, error))
     return FALSE;
   view->engine = engine;
   view->direction = direction;
+  if (colouring == 1)
+    view->show |= BURIN_SHOW_PRECISION;
+  /* These promise every node. */
+  if (options->flat || options->expand || options->select != NULL)
+    view->show |= BURIN_SHOW_QUANTISE_NODES;
   view->show &= ~hidden;
   if (options->recursive || options->subgraphs)
     view->show |= BURIN_SHOW_SUBGRAPHS;
@@ -183,14 +223,18 @@ run(BurinCli *cli, GError **error)
       {"scope", 0, 0, text, &options.scope, N_("Only this module scope"), N_("PATH")},
       {"select", 0, 0, text, &options.select, N_("Only the nodes that this search finds"),
        N_("QUERY")},
-      {"show", 0, 0, texts, &options.show, N_("Also show names, or constants as nodes"),
-       "names,constants"},
+      {"show", 0, 0, texts, &options.show,
+       N_("Also show names, or constants and quantise pairs as nodes"), "names,constants,qdq"},
       {"hide", 0, 0, texts, &options.hide,
-       N_("Hide attributes, weights, types or shape-arithmetic"), N_("LIST")},
+       N_("Hide attributes, weights, types, shape-arithmetic or qdq"), N_("LIST")},
       {"dim", 0, 0, texts, &options.dims, N_("Show shapes at this size"), N_("NAME=N")},
       {"engine", 0, 0, text, &options.engine, N_("The layout of a picture"), "dot|neato"},
       {"orientation", 0, 0, text, &options.orientation, N_("Top-down or left-right"), "TB|LR"},
       {"dark", 0, 0, flag, &options.dark, N_("Use dark colours")},
+      {"colour", 0, 0, text, &options.colour, N_("What the colours tell"), "operator|precision"},
+      {"color", 0, G_OPTION_FLAG_HIDDEN, text, &options.colour},
+      {"no-legend", 0, 0, flag, &options.no_legend, N_("Leave the legend out")},
+      {"fit", 0, 0, text, &options.fit, N_("Scale the picture to a slide of this size"), "WxH"},
       {"scale", 0, 0, text, &options.scale, N_("PNG: pixels to the point"), "N"},
       {"prefix", 0, 0, text, &options.prefix, N_("DOT: start every identifier so"), N_("TEXT")},
       {"ranksep", 0, 0, text, &options.ranksep, N_("DOT: the gap between ranks"), N_("INCHES")},
@@ -203,11 +247,15 @@ run(BurinCli *cli, GError **error)
 
   if (!burin_cli_parse(cli, entries, BURIN_CLI_NEEDS_OUTPUT, 1, error) ||
       !burin_export_format_from_path(cli->output, &format, error) ||
-      !fill_view(&options, view, error) ||
+      !fill_view(&options, view, error) || !parse_slide(options.fit, &export, error) ||
       !parse_positive("--scale", options.scale, &export.scale, error) ||
       !parse_positive("--ranksep", options.ranksep, &export.ranksep, error) ||
       !parse_positive("--nodesep", options.nodesep, &export.nodesep, error))
     return FALSE;
+  if (options.fit != NULL && (options.scale != NULL || format == BURIN_EXPORT_DOT))
+    return burin_fail_with(error, BURIN_ERROR_USAGE,
+                           _("--fit goes neither with --scale nor with DOT, which has --size"));
+  export.omits_legend = options.no_legend;
   export.dark = options.dark;
   export.prefix = options.prefix;
   export.size = options.size;

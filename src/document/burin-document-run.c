@@ -142,6 +142,26 @@ mark_breakpoints(BurinDocumentRun *self, BurinMarks *marks)
 }
 
 static void
+title_heat(BurinDocumentRun *self, BurinMarks *marks)
+{
+  static const char *const titles[][2] = {
+      {"time", N_("Time")},
+      {"minimum", N_("Size of the minimum")},
+      {"maximum", N_("Size of the maximum")},
+      {"mean", N_("Size of the mean")},
+      {"deviation", N_("Deviation")},
+      {"zeros", N_("Share of zeros")},
+      {"nans", N_("NaN count")},
+      {"infinities", N_("Infinity count")},
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS(titles); i++)
+    if (colours_by(self, titles[i][0]))
+      marks->heat_title = _(titles[i][1]);
+  marks->format_heat = colours_by(self, "time") ? burin_format_time : NULL;
+}
+
+static void
 announce_change(BurinDocumentRun *self)
 {
   g_autoptr(BurinMarks) marks = burin_marks_new(burin_model_get_n_ids(get_model(self)));
@@ -150,6 +170,7 @@ announce_change(BurinDocumentRun *self)
   mark_progress(self, marks);
   if (self->profile != NULL && colours_by(self, "time"))
     mark_times(self, marks);
+  title_heat(self, marks);
   mark_breakpoints(self, marks);
   burin_document_set_marks(self->document, "run", marks);
   g_signal_emit_by_name(self, "changed");

@@ -1,6 +1,8 @@
 /* The looks of nodes, groups, inputs and outputs, and of the marks on them. */
+#include "render/burin-badges.h"
 #include "render/burin-draw-private.h"
 #include "render/burin-font.h"
+#include "render/burin-scene-colours.h"
 
 #include <math.h>
 
@@ -22,28 +24,12 @@ burin_painter_get_colour(const BurinPainter *self, int index)
 {
   const BurinItem *item = burin_scene_item(self->scene, index);
   const BurinTheme *theme = self->theme;
-  guint flags = self->flags[index];
 
-  switch (item->kind) {
-  case BURIN_ITEM_INPUT:
-    return theme->input;
-  case BURIN_ITEM_OUTPUT:
-    return theme->output;
-  case BURIN_ITEM_MISSING:
-    return theme->error;
-  case BURIN_ITEM_WEIGHT:
-  case BURIN_ITEM_OUTER:
-    return theme->faint_text;
-  default:
-    break;
-  }
-  if (self->heat != NULL && !item->open)
+  if (self->heat != NULL && !item->open && item->kind < BURIN_ITEM_INPUT)
     return burin_theme_get_heat_colour(theme, self->heat[index]);
-  if (item->kind != BURIN_ITEM_NODE)
-    return theme->group;
-  if (item->minor && !(flags & BURIN_MARK_SELECTED))
-    return burin_colour_mix(theme->faint_text, theme->background, 0.3);
-  return burin_theme_get_category_colour(theme, item->category);
+  if (item->minor && (self->flags[index] & BURIN_MARK_SELECTED))
+    return burin_theme_get_category_colour(theme, item->category);
+  return burin_scene_get_item_colour(self->scene, item, theme);
 }
 
 /* On whole pixels, so that its edges are sharp. */
@@ -159,7 +145,8 @@ draw_rows(BurinPainter *self, const BurinItem *item, const BurinRect *rect)
                      1);
     burin_font_draw(BURIN_FONT_ROW, self->cr, x, y, 1, row->name);
     if (row->name[0] != '\0')
-      x += rect->width - 2 * BURIN_TEXT_MARGIN - burin_font_measure(BURIN_FONT_ROW, row->text);
+      x += rect->width - 2 * BURIN_TEXT_MARGIN - burin_font_measure(BURIN_FONT_ROW, row->text) -
+           burin_badge_get_room(row->badge);
     burin_font_draw(BURIN_FONT_ROW, self->cr, x, y, 1, row->text);
   }
 }
@@ -201,13 +188,13 @@ draw_shares(BurinPainter *self, const BurinItem *item, const BurinRect *rect)
   double total = 0;
   double x = bar.x;
 
-  for (int c = 0; c < BURIN_N_CATEGORIES; c++)
+  for (int c = 0; c < BURIN_MAX_SHARES; c++)
     total += item->shares[c];
-  for (int c = 0; c < BURIN_N_CATEGORIES; c++) {
+  for (int c = 0; total > 0 && c < BURIN_MAX_SHARES; c++) {
     double width = bar.width * item->shares[c] / total;
     if (width == 0)
       continue;
-    burin_colour_use(self->cr, burin_theme_get_category_colour(self->theme, c), 1);
+    burin_colour_use(self->cr, burin_scene_get_share_colour(self->scene, c, self->theme), 1);
     cairo_rectangle(self->cr, x, bar.y, width, bar.height);
     cairo_fill(self->cr);
     x += width;
@@ -219,7 +206,8 @@ draw_closed_scope(BurinPainter *self, const BurinItem *item, const BurinRect *re
                   BurinColour colour)
 {
   const BurinTheme *theme = self->theme;
-  BurinColour fill = burin_colour_mix(theme->card, colour, self->heat != NULL ? 0.45 : 0.09);
+  gboolean is_tinted = self->heat != NULL || item->arithmetic != BURIN_ARITHMETIC_NONE;
+  BurinColour fill = burin_colour_mix(theme->card, colour, is_tinted ? 0.45 : 0.09);
   BurinColour border = burin_colour_mix(theme->card, colour, 0.7);
   BurinRect behind = {rect->x + 3, rect->y + 3, rect->width, rect->height};
 
@@ -370,9 +358,9 @@ burin_painter_draw_frame_title(BurinPainter *self, int index)
   rows.width = 0;
   for (guint i = 0; i < item->n_rows; i++) {
     const BurinRow *row = burin_scene_row(self->scene, item, i);
-    rows.width =
-        MAX(rows.width, burin_font_measure(BURIN_FONT_ROW, row->name) +
-                            burin_font_measure(BURIN_FONT_ROW, row->text) + 3 * BURIN_TEXT_MARGIN);
+    rows.width = MAX(rows.width, burin_font_measure(BURIN_FONT_ROW, row->name) +
+                                     burin_font_measure(BURIN_FONT_ROW, row->text) +
+                                     burin_badge_get_room(row->badge) + 3 * BURIN_TEXT_MARGIN);
   }
   burin_colour_use(self->cr, burin_painter_get_ground(self, index), 0.92);
   cairo_rectangle(self->cr, rows.x + 4, rows.y + BURIN_HEADER_HEIGHT, rows.width - 8,
@@ -434,9 +422,24 @@ draw_pointer(BurinPainter *self, const BurinRect *rect, BurinColour colour)
 void
 burin_painter_draw_marks(BurinPainter *self, int index)
 {
+  burin_painter_draw_marks_on(self, place_box(self, index), self->flags[index]);
+}
+
+/* What is removed has a broken ring, which tells it from what is added at any zoom. */
+static void
+draw_difference_ring(BurinPainter *self, BurinRect rect, gboolean is_added)
+{
+  double dash = 5 * MAX(1, 0.75 / self->zoom);
+
+  cairo_set_dash(self->cr, &dash, is_added ? 0 : 1, 0);
+  draw_ring(self, rect, is_added ? self->theme->success : self->theme->error, 2);
+  cairo_set_dash(self->cr, NULL, 0, 0);
+}
+
+void
+burin_painter_draw_marks_on(BurinPainter *self, BurinRect rect, guint flags)
+{
   const BurinTheme *theme = self->theme;
-  guint flags = self->flags[index];
-  BurinRect rect = place_box(self, index);
   double right = rect.x + rect.width;
   double bottom = rect.y + rect.height;
 
@@ -447,7 +450,7 @@ burin_painter_draw_marks(BurinPainter *self, int index)
   } else if (flags & (BURIN_MARK_FOUND | BURIN_MARK_CHANGED)) {
     draw_ring(self, rect, theme->warning, 2);
   } else if (flags & (BURIN_MARK_ADDED | BURIN_MARK_REMOVED)) {
-    draw_ring(self, rect, flags & BURIN_MARK_ADDED ? theme->success : theme->error, 2);
+    draw_difference_ring(self, rect, (flags & BURIN_MARK_ADDED) != 0);
   }
   if (flags & BURIN_MARK_SELECTED)
     draw_ring(self, rect, theme->accent, 2.5);
@@ -458,9 +461,7 @@ burin_painter_draw_marks(BurinPainter *self, int index)
     draw_badge(self, right, rect.y, theme->warning, "!");
   if (flags & BURIN_MARK_BREAKPOINT)
     draw_badge(self, rect.x, rect.y, theme->error, "·");
-  if (self->zoom < BURIN_ZOOM_FOR_ARROWS)
-    return;
-  if (flags & BURIN_MARK_DONE)
+  if ((flags & BURIN_MARK_DONE) && self->zoom >= BURIN_ZOOM_FOR_ARROWS)
     draw_badge(self, right, bottom, theme->success, NULL);
   if (flags & BURIN_MARK_CHANGED)
     draw_badge(self, rect.x, bottom, theme->warning, "~");

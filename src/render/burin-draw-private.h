@@ -21,8 +21,14 @@ typedef struct {
   double pixel;   /* in the scene's units */
   guint16 *flags; /* by item */
   float *heat;    /* by item, from 0 to 1; or NULL */
+  float hottest;  /* the amount that counts as 1 */
   gboolean fading;
 } BurinPainter;
+
+/* Fills in the flags and the heat, from the scene and the marks alone. */
+void burin_painter_resolve_marks(BurinPainter *self);
+void burin_painter_clear(BurinPainter *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BurinPainter, burin_painter_clear)
 
 /* Relative to the origin, and cut to a little more than the area. */
 BurinRect burin_painter_place(const BurinPainter *self, const BurinRect *rect);
@@ -31,6 +37,8 @@ void burin_painter_draw_frame(BurinPainter *self, int index);
 void burin_painter_draw_frame_title(BurinPainter *self, int index);
 void burin_painter_draw_box(BurinPainter *self, int index);
 void burin_painter_draw_marks(BurinPainter *self, int index);
+void burin_painter_draw_marks_on(BurinPainter *self, BurinRect rect, guint flags);
+void burin_painter_draw_badges(BurinPainter *self);
 /* The background inside an open item, or for -1 outside all. */
 BurinColour burin_painter_get_ground(const BurinPainter *self, int index);
 BurinColour burin_painter_get_colour(const BurinPainter *self, int index);

@@ -1,5 +1,6 @@
 /* Paints the part of a scene that is on view: its frames, wires and labels, and then its boxes. */
 
+#include "render/burin-badges.h"
 #include "render/burin-draw-private.h"
 #include "render/burin-font.h"
 
@@ -55,13 +56,16 @@ burin_painter_place(const BurinPainter *self, const BurinRect *rect)
 }
 
 /* Moves the marks from ids to the items that show or hide them. */
-static void
-resolve_marks(BurinPainter *self)
+void
+burin_painter_resolve_marks(BurinPainter *self)
 {
   const BurinScene *scene = self->scene;
   const BurinMarks *marks = self->marks;
   float hottest = 0;
 
+  self->flags = g_new0(guint16, scene->items->len + 1);
+  if (marks == NULL)
+    return;
   if (marks->heat != NULL)
     self->heat = g_new0(float, scene->items->len + 1);
   for (guint id = 0; id < MIN(marks->n_ids, scene->n_ids); id++) {
@@ -74,7 +78,13 @@ resolve_marks(BurinPainter *self)
 
     const BurinItem *item = burin_scene_item(scene, index);
     gpointer object = burin_model_lookup(scene->model, id);
+    const BurinBadge *badge = burin_scene_get_badge(scene, id);
 
+    /* A badge that is on view shows its own marks. */
+    if (badge != NULL && badge->text != NULL) {
+      hottest = MAX(hottest, burin_badge_get_heat(badge, marks));
+      continue;
+    }
     /* A selected value shows on its wires, and a done constant says nothing of its user. */
     if (BURIN_IS_VALUE(object))
       flags &= INHERITED_MARKS;
@@ -100,6 +110,14 @@ resolve_marks(BurinPainter *self)
     if (hottest > 0)
       self->heat[i] = sqrtf(self->heat[i] / hottest);
   }
+  self->hottest = hottest;
+}
+
+void
+burin_painter_clear(BurinPainter *self)
+{
+  g_free(self->flags);
+  g_free(self->heat);
 }
 
 static guint
@@ -241,10 +259,16 @@ draw_label(BurinPainter *self, int net)
   const char *text = seen != NULL ? seen : about->label;
   BurinRect rect = burin_painter_place(self, &burin_layout_net(self->scene->layout, net)->label);
   BurinPoint centre = burin_rect_centre(&rect);
+
+  if (text == NULL)
+    return;
+
   double width = burin_font_measure(BURIN_FONT_LABEL, text);
   WireStyle style = style_of_net(self, net, -1);
   int source = burin_layout_net(self->scene->layout, net)->source;
 
+  if (about->badge != NULL)
+    centre.x = rect.x + rect.width - burin_badge_get_room(about->badge) - width / 2 + 1;
   burin_colour_use(self->cr,
                    burin_painter_get_ground(self, burin_scene_parent(self->scene, source)), 1);
   cairo_rectangle(self->cr, centre.x - width / 2 - 2, rect.y + 1, width + 4, rect.height - 1);
@@ -331,7 +355,7 @@ void
 burin_scene_draw(const BurinScene *scene, cairo_t *cr, const BurinRect *area, double zoom,
                  gboolean all_detail, const BurinTheme *theme, const BurinMarks *marks)
 {
-  BurinPainter painter = {
+  g_auto(BurinPainter) painter = {
       .scene = scene,
       .cr = cr,
       .theme = theme,
@@ -345,9 +369,7 @@ burin_scene_draw(const BurinScene *scene, cairo_t *cr, const BurinRect *area, do
   cairo_surface_get_device_scale(cairo_get_target(cr), &device_scale, NULL);
   painter.zoom = all_detail ? MAX(zoom, 1) : zoom;
   painter.pixel = 1 / (painter.zoom * device_scale);
-  painter.flags = g_new0(guint16, scene->items->len + 1);
-  if (marks != NULL)
-    resolve_marks(self);
+  burin_painter_resolve_marks(self);
 
   cairo_save(cr);
   burin_colour_use(cr, theme->background, 1);
@@ -368,10 +390,9 @@ burin_scene_draw(const BurinScene *scene, cairo_t *cr, const BurinRect *area, do
     draw_specks(self);
   }
   draw_each(self, TRUE, burin_painter_draw_frame_title);
+  burin_painter_draw_badges(self);
   BURIN_SCENE_FOR_EACH (i, scene, BURIN_PART_BOXES, &self->area)
     if (self->flags[i] != 0)
       burin_painter_draw_marks(self, i);
   cairo_restore(cr);
-  g_free(painter.flags);
-  g_free(painter.heat);
 }

@@ -1,14 +1,18 @@
 /* A scene in Graphviz's language. Identifiers are numbers, so no name can break the syntax. */
+#include "render/burin-draw-private.h"
 #include "render/burin-export.h"
 #include "render/burin-font.h"
+#include "render/burin-scene-colours.h"
 #include "tensor/burin-format.h"
 
 #define MAX_PREFIX_CHARS 200
+#define ENTRIES_PER_LEGEND_ROW 5
 
 typedef struct {
   const BurinScene *scene;
   const BurinExportOptions *options;
   const BurinTheme *theme;
+  const BurinPainter *painter; /* for the colours alone */
   GString *out;
   char *prefix;
   guint8 *included; /* by item */
@@ -45,8 +49,21 @@ append_label(DotWriter *self, const BurinItem *item)
     const BurinRow *row = burin_scene_row(self->scene, item, i);
     append_escaped(g_string_append(self->out, "\\n"), row->name);
     append_escaped(g_string_append(self->out, *row->name && *row->text ? ": " : ""), row->text);
+    if (row->badge != NULL)
+      append_escaped(g_string_append_c(self->out, ' '), row->badge->text);
   }
   g_string_append_c(self->out, '"');
+}
+
+static void
+append_difference(DotWriter *self, int index)
+{
+  guint flags = self->painter->flags[index];
+
+  if (flags & BURIN_MARK_CHANGED)
+    g_string_append(self->out, ", xlabel=\"~\"");
+  else if (flags & (BURIN_MARK_ADDED | BURIN_MARK_REMOVED))
+    g_string_append_printf(self->out, ", xlabel=\"%c\"", flags & BURIN_MARK_ADDED ? '+' : '-');
 }
 
 static void
@@ -55,22 +72,13 @@ write_box(DotWriter *self, int index, int depth)
   const BurinItem *item = burin_scene_item(self->scene, index);
   const BurinTheme *theme = self->theme;
   gboolean is_value = item->kind >= BURIN_ITEM_INPUT;
-  BurinColour colour;
-  if (item->kind == BURIN_ITEM_NODE)
-    colour = burin_theme_get_category_colour(theme, item->category);
-  else if (item->kind == BURIN_ITEM_INPUT)
-    colour = theme->input;
-  else if (item->kind == BURIN_ITEM_OUTPUT)
-    colour = theme->output;
-  else if (item->kind == BURIN_ITEM_MISSING)
-    colour = theme->error;
-  else
-    colour = theme->group;
+  BurinColour colour = burin_painter_get_colour(self->painter, index);
 
   g_string_append_printf(self->out, "%*s", 2 * depth, "");
   append_id(self, "", index);
   g_string_append(self->out, " [");
   append_label(self, item);
+  append_difference(self, index);
   g_string_append_printf(self->out, ", color=\"#%06x\", fillcolor=\"#%06x\"%s];\n", colour,
                          burin_colour_mix(theme->card, colour, 0.2),
                          is_value ? ", shape=ellipse" : "");
@@ -122,12 +130,66 @@ write_edges(DotWriter *self)
     append_id(self, "", source);
     g_string_append(self->out, " -> ");
     append_id(self, "", edge->sink);
-    if (label != NULL) {
-      append_escaped(g_string_append(self->out, " [label=\""), label);
+    if (label != NULL || net->badge != NULL) {
+      append_escaped(g_string_append(self->out, " [label=\""), label != NULL ? label : "");
+      if (net->badge != NULL)
+        append_escaped(g_string_append(self->out, label != NULL ? "\\n" : ""), net->badge->text);
       g_string_append(self->out, "\"]");
     }
     g_string_append(self->out, ";\n");
   }
+}
+
+static void
+append_colour_cell(DotWriter *self, BurinColour colour)
+{
+  g_string_append_printf(self->out,
+                         "<td width=\"14\" border=\"1\" color=\"#%06x\" bgcolor=\"#%06x\"></td>",
+                         colour, burin_colour_mix(self->theme->card, colour, 0.2));
+}
+
+static void
+append_legend_entry(DotWriter *self, const BurinLegendEntry *entry)
+{
+  g_autofree char *label = g_markup_escape_text(entry->label, -1);
+
+  if (entry->kind == BURIN_LEGEND_RAMP) {
+    append_colour_cell(self, burin_theme_get_heat_colour(self->theme, 0));
+    g_string_append(self->out, "<td align=\"left\">0</td>");
+    append_colour_cell(self, burin_theme_get_heat_colour(self->theme, 1));
+  } else if (entry->kind == BURIN_LEGEND_SIGN) {
+    g_string_append_printf(self->out, "<td>%s</td>", entry->sign);
+  } else if (entry->kind != BURIN_LEGEND_HEADING) {
+    append_colour_cell(self, entry->colour);
+  }
+  g_string_append_printf(self->out, "<td align=\"left\">%s</td>", label);
+}
+
+/* As the graph's label, it adds no node for other tools to trip over. It comes last, or the
+ * clusters would inherit it. */
+static void
+write_legend(DotWriter *self)
+{
+  const BurinExportOptions *options = self->options;
+  g_autoptr(BurinLegend) legend = burin_scene_dup_legend(
+      self->scene, options->area.width > 0 ? &options->area : NULL, self->theme, options->marks);
+  int in_row = 0;
+
+  if (legend->entries->len == 0)
+    return;
+  g_string_append(self->out, "  label=<<font point-size=\"10\"><table border=\"0\"><tr>");
+  for (guint i = 0; i < legend->entries->len; i++) {
+    const BurinLegendEntry *entry = &g_array_index(legend->entries, BurinLegendEntry, i);
+    gboolean is_heading = entry->kind == BURIN_LEGEND_HEADING;
+
+    if (i > 0 && (is_heading || in_row == ENTRIES_PER_LEGEND_ROW)) {
+      g_string_append(self->out, is_heading ? "</tr>\n    <tr>" : "</tr>\n    <tr><td></td>");
+      in_row = 0;
+    }
+    append_legend_entry(self, entry);
+    in_row += !is_heading;
+  }
+  g_string_append(self->out, "</tr></table></font>>;\n");
 }
 
 static void
@@ -175,7 +237,10 @@ burin_scene_to_dot(const BurinScene *scene, const BurinExportOptions *options)
   g_autofree guint8 *included = g_new(guint8, n + 1);
   g_autofree int *first_child = g_new(int, n + 1);
   g_autofree int *next = g_new(int, n + 1);
+  g_auto(BurinPainter) painter = {
+      .scene = scene, .theme = burin_theme_get(options->dark), .marks = options->marks};
   DotWriter writer = {
+      .painter = &painter,
       .scene = scene,
       .options = options,
       .theme = burin_theme_get(options->dark),
@@ -192,8 +257,11 @@ burin_scene_to_dot(const BurinScene *scene, const BurinExportOptions *options)
     next[i] = first_child[burin_scene_parent(scene, i) + 1];
     first_child[burin_scene_parent(scene, i) + 1] = i;
   }
+  burin_painter_resolve_marks(&painter);
   write_preamble(&writer);
   write_level(&writer, first_child, next, first_child[0], 1);
   write_edges(&writer);
+  if (!options->omits_legend)
+    write_legend(&writer);
   return g_string_append(writer.out, "}\n");
 }

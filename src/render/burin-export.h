@@ -15,8 +15,12 @@ typedef enum {
 
 /* Start it zeroed. */
 typedef struct {
-  BurinRect area; /* empty for the whole scene; DOT takes the boxes that meet it */
-  double scale;   /* a PNG's pixels to the unit; 0 for 1 */
+  BurinRect area;      /* empty for the whole scene; DOT takes the boxes that meet it */
+  double scale;        /* a PNG's pixels to the unit; 0 for 1 */
+  double legend_scale; /* the same for its legend; 0 for the picture's */
+  int slide_width;     /* with both, the picture is scaled to a page of this size */
+  int slide_height;
+  gboolean omits_legend;
   gboolean dark;
   const BurinMarks *marks;
 

@@ -45,7 +45,8 @@ add_entry(BurinLegend *self, BurinLegendEntry entry, const char *label)
 
   for (guint i = 0; i < self->entries->len; i++) {
     const BurinLegendEntry *other = &g_array_index(self->entries, BurinLegendEntry, i);
-    if (other->kind == entry.kind && g_str_equal(other->label, shown))
+    if (entry.kind == BURIN_LEGEND_HEADING && other->kind == entry.kind &&
+        g_str_equal(other->label, shown))
       return;
   }
   entry.label = g_steal_pointer(&shown);
@@ -62,6 +63,12 @@ void
 burin_legend_add_swatch(BurinLegend *self, BurinColour colour, const char *label)
 {
   add_entry(self, (BurinLegendEntry){.kind = BURIN_LEGEND_SWATCH, .colour = colour}, label);
+}
+
+void
+burin_legend_add_outline(BurinLegend *self, BurinColour colour, const char *label)
+{
+  add_entry(self, (BurinLegendEntry){.kind = BURIN_LEGEND_OUTLINE, .colour = colour}, label);
 }
 
 void
@@ -113,6 +120,10 @@ draw_entry(const BurinLegend *self, cairo_t *cr, const BurinLegendEntry *entry, 
   if (entry->kind == BURIN_LEGEND_SWATCH) {
     burin_add_rounded_rect(cr, &key, 2);
     cairo_fill(cr);
+  } else if (entry->kind == BURIN_LEGEND_OUTLINE) {
+    burin_add_rounded_rect(cr, &key, SWATCH_SIZE);
+    cairo_set_line_width(cr, 1.5);
+    cairo_stroke(cr);
   } else if (entry->kind == BURIN_LEGEND_SIGN) {
     BurinRect disc = burin_rect_grow(key, 1.5f);
     double width = burin_font_measure(BURIN_FONT_TITLE, entry->sign);

@@ -9,6 +9,7 @@ G_BEGIN_DECLS
 typedef enum {
   BURIN_LEGEND_HEADING,
   BURIN_LEGEND_SWATCH,
+  BURIN_LEGEND_OUTLINE,
   BURIN_LEGEND_SIGN, /* a round badge */
   BURIN_LEGEND_RAMP, /* the colours of heat, from 0 up to the label */
 } BurinLegendKind;
@@ -29,9 +30,10 @@ BurinLegend *burin_legend_new(const BurinTheme *theme);
 void burin_legend_free(BurinLegend *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(BurinLegend, burin_legend_free)
 
-/* @label is any bytes. A swatch or a sign whose label is there already is not added again. */
+/* @label is any bytes. A heading that is there already is not added again. */
 void burin_legend_add_heading(BurinLegend *self, const char *label);
 void burin_legend_add_swatch(BurinLegend *self, BurinColour colour, const char *label);
+void burin_legend_add_outline(BurinLegend *self, BurinColour colour, const char *label);
 void burin_legend_add_sign(BurinLegend *self, BurinColour colour, const char *sign,
                            const char *label);
 void burin_legend_add_ramp(BurinLegend *self, const char *highest);

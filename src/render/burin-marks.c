@@ -62,6 +62,16 @@ burin_marks_set_heat(BurinMarks *self, guint id, double amount)
   self->heat[id] = amount;
 }
 
+char *
+burin_marks_format_heat(const BurinMarks *self, double amount)
+{
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+
+  if (self->format_heat != NULL)
+    return self->format_heat(amount);
+  return g_strdup(g_ascii_formatd(text, sizeof text, "%.4g", amount));
+}
+
 void
 burin_marks_set_observed(BurinMarks *self, guint id, BurinType *type)
 {
@@ -93,6 +103,10 @@ burin_marks_merge(BurinMarks *self, const BurinMarks *other)
     self->flags[id] |= other->flags[id];
     if (other->heat != NULL && other->heat[id] > 0)
       burin_marks_set_heat(self, id, other->heat[id]);
+  }
+  if (other->heat != NULL) {
+    self->heat_title = other->heat_title;
+    self->format_heat = other->format_heat;
   }
   if (other->observed != NULL)
     g_hash_table_foreach(other->observed, merge_observed, self);

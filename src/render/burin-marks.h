@@ -24,10 +24,12 @@ typedef enum {
 
 typedef struct {
   guint n_ids;
-  guint16 *flags;       /* BurinMark, by id */
-  float *heat;          /* by id, or NULL */
-  GHashTable *observed; /* id -> BurinType, or NULL */
-  char *scope;          /* the key of the selected scope, or NULL */
+  guint16 *flags;                      /* BurinMark, by id */
+  float *heat;                         /* by id, or NULL */
+  const char *heat_title;              /* what the heat measures, as static text; or NULL */
+  char *(*format_heat)(double amount); /* NULL for a plain number */
+  GHashTable *observed;                /* id -> BurinType, or NULL */
+  char *scope;                         /* the key of the selected scope, or NULL */
 } BurinMarks;
 
 /* For ids below @n_ids; others are ignored. */
@@ -42,6 +44,7 @@ void burin_marks_add(BurinMarks *self, guint id, BurinMark marks);
 /* Any amount from 0, such as a node's time. Groups add theirs up, and the largest on view is the
  * hottest. Once any node has heat, heat replaces the colours of categories. */
 void burin_marks_set_heat(BurinMarks *self, guint id, double amount);
+char *burin_marks_format_heat(const BurinMarks *self, double amount);
 /* Shown on the value's edges in place of its inferred type. Adds its own reference. */
 void burin_marks_set_observed(BurinMarks *self, guint id, BurinType *type);
 /* Accepts NULL. */

@@ -1,4 +1,6 @@
 /* Decides which boxes and edges a view of a model has. */
+#include "render/burin-badges.h"
+#include "render/burin-scene-colours.h"
 #include "render/burin-scene-private.h"
 
 #define NONE BURIN_LAYOUT_NONE
@@ -120,6 +122,9 @@ is_row(const Builder *self, BurinValue *value)
 {
   if (burin_value_get_output(value) != NULL)
     return FALSE;
+  value = burin_scene_get_origin(self->scene, value);
+  if (burin_value_get_output(value) != NULL)
+    return FALSE;
   if (burin_value_find_constant(value) != NULL)
     return !(self->view->show & BURIN_SHOW_CONSTANT_NODES);
   return is_shape(self, value) && !(self->view->show & BURIN_SHOW_SHAPE_ARITHMETIC);
@@ -130,6 +135,8 @@ is_folded(const Builder *self, BurinNode *node)
 {
   BurinValue *output = burin_node_get_output(node, 0);
 
+  if (burin_scene_get_badge(self->scene, burin_object_get_id(node)) != NULL)
+    return TRUE;
   return burin_node_get_n_outputs(node) == 1 && output != NULL &&
          burin_value_get_n_uses(output) > 0 && is_row(self, output);
 }
@@ -163,6 +170,7 @@ locate_folded(Builder *self, BurinValue *value, int item)
 
     locate(self, value, item);
     locate(self, producer, item);
+    g_ptr_array_add(stack, burin_scene_get_origin(self->scene, value));
     for (guint i = 0; producer != NULL && i < burin_node_get_n_inputs(producer); i++)
       g_ptr_array_add(stack, burin_node_get_input(producer, i));
   }
@@ -185,26 +193,29 @@ resolve_pending(Builder *self, guint from, int parent)
   for (guint i = from; i < self->pending->len; i++) {
     const Pending *pending = &g_array_index(self->pending, Pending, i);
     BurinValue *value = pending->value;
+    BurinValue *origin = burin_scene_get_origin(scene, value);
     guint id = burin_object_get_id(value);
 
-    if (self->source_of[id] == NONE) {
-      gboolean defined = burin_value_get_graph(value) != NULL;
+    if (self->source_of[burin_object_get_id(origin)] == NONE) {
+      gboolean defined = burin_value_get_graph(origin) != NULL;
       BurinItemKind kind;
-      if (burin_value_is_initializer(value))
+      if (burin_value_is_initializer(origin))
         kind = BURIN_ITEM_WEIGHT;
       else if (defined)
         kind = BURIN_ITEM_OUTER;
       else
         kind = BURIN_ITEM_MISSING;
-      define(self, value, add_value_item(self, parent, kind, value));
+      define(self, origin, add_value_item(self, parent, kind, origin));
     }
 
-    int source = self->source_of[id];
+    int source = self->source_of[burin_object_get_id(origin)];
     gboolean merges = burin_scene_item(scene, pending->sink)->kind == BURIN_ITEM_SCOPE;
 
     if (merges && source == pending->sink)
       continue;
-    if (self->net_of[id] == NONE) {
+    /* A badge in a function has another source in each open call. */
+    if (self->net_of[id] == NONE ||
+        burin_layout_net(scene->layout, self->net_of[id])->source != source) {
       gboolean labelled = g_array_index(self->n_nets, int, source)++ < MAX_LABELS_PER_BOX;
       self->net_of[id] = burin_card_add_net(scene, value, source, labelled, is_shape(self, value));
       g_array_set_size(self->last_sinks, scene->nets->len);
@@ -470,6 +481,14 @@ add_part_of_graph(Builder *self, BurinGraph *graph, const BurinScope *top)
         wire(self, value, add_value_item(self, NONE, BURIN_ITEM_OUTER, value), NULL, -1);
     }
   }
+  for (guint i = 0; i < self->scene->badges->len; i++) {
+    const BurinQuantisePair *pair = &((BurinBadge *)self->scene->badges->pdata[i])->pair;
+    if (burin_value_get_graph(pair->origin) == graph &&
+        self->source_of[burin_object_get_id(pair->origin)] != NONE &&
+        leaves_view(self, pair->result))
+      wire(self, pair->result, add_value_item(self, NONE, BURIN_ITEM_OUTER, pair->result), NULL,
+           -1);
+  }
 }
 
 static int *
@@ -497,6 +516,7 @@ burin_scene_new(BurinModel *model, BurinAnalysis *analysis, const BurinView *vie
   scene->item_of = new_table(scene->n_ids);
   scene->scopes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)burin_scopes_free);
   scene->text = g_string_chunk_new(1 << 14);
+  burin_scene_find_badges(scene);
 
   g_autofree int *source_of = new_table(scene->n_ids);
   g_autofree int *net_of = new_table(scene->n_ids);
@@ -527,5 +547,7 @@ burin_scene_new(BurinModel *model, BurinAnalysis *analysis, const BurinView *vie
   else
     add_graph(&builder, scene->graph, NONE);
   resolve_pending(&builder, 0, NONE);
+  burin_scene_locate_badges(scene);
+  burin_scene_sum_up_arithmetic(scene);
   return scene;
 }

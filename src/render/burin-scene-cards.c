@@ -1,4 +1,5 @@
 /* The words on a scene's boxes and wires, and the room that they take. */
+#include "render/burin-badges.h"
 #include "render/burin-font.h"
 #include "render/burin-scene-private.h"
 #include "tensor/burin-format.h"
@@ -75,15 +76,19 @@ burin_card_add_constant(BurinScene *scene, BurinItem *item, BurinNode *node, gui
   const BurinParam *param = signature != NULL ? burin_signature_get_input(signature, slot) : NULL;
   gboolean named = param != NULL && param->arity <= BURIN_PARAM_OPTIONAL;
   g_autofree char *name = named ? g_strdup(param->name) : g_strdup_printf("#%u", slot);
+  const BurinBadge *badge = burin_scene_show_badge_on(scene, value);
   g_autofree char *text = describe_constant(scene, value);
+  /* The badge gives the type in which the weight is held. */
+  const char *shape = badge != NULL ? strchr(text, '[') : NULL;
 
   add_row(scene, item,
           (BurinRow){
               .kind = BURIN_ROW_CONSTANT,
               .name = name,
-              .text = text,
-              .value = burin_object_get_id(value),
+              .text = shape != NULL ? shape : text,
+              .value = burin_object_get_id(burin_scene_get_origin(scene, value)),
               .slot = slot,
+              .badge = badge,
           });
 }
 
@@ -211,11 +216,29 @@ measure(const BurinScene *scene, const BurinItem *item)
   for (guint i = 0; i < item->n_rows; i++) {
     const BurinRow *row = burin_scene_row(scene, item, i);
     width = MAX(width, burin_font_measure(BURIN_FONT_ROW, row->name) + COLUMN_GAP +
-                           burin_font_measure(BURIN_FONT_ROW, row->text));
+                           burin_font_measure(BURIN_FONT_ROW, row->text) +
+                           burin_badge_get_room(row->badge));
   }
   if (item->n_rows > 0)
     height = BURIN_HEADER_HEIGHT + item->n_rows * BURIN_ROW_HEIGHT + 2 * BURIN_ROW_PADDING;
   return (BurinPoint){round_up(MAX(width, 36) + 2 * BURIN_TEXT_MARGIN), height};
+}
+
+/* The caption names it as well, so that nothing rests on the colour alone. */
+static void
+add_arithmetic(BurinScene *scene, BurinItem *item, BurinNode *node)
+{
+  item->arithmetic = burin_node_get_arithmetic(node, scene->analysis);
+
+  const char *symbol = burin_arithmetic_get_symbol(item->arithmetic);
+
+  if (symbol == NULL)
+    return;
+
+  g_autofree char *caption =
+      item->caption != NULL ? g_strconcat(item->caption, " · ", symbol, NULL) : g_strdup(symbol);
+
+  item->caption = g_string_chunk_insert_const(scene->text, caption);
 }
 
 BurinPoint
@@ -229,6 +252,8 @@ burin_card_fill_node(BurinScene *scene, BurinItem *item, BurinNode *node)
       burin_operator_get_category(burin_node_get_domain(node), burin_node_get_op_type(node));
   if (item->caption != NULL)
     item->caption = keep(scene, item->caption, MAX_CAPTION_CHARS);
+  if ((show & BURIN_SHOW_PRECISION) && !item->minor)
+    add_arithmetic(scene, item, node);
   if (show & BURIN_SHOW_ATTRIBUTES)
     add_attributes(scene, item, node);
   if ((show & BURIN_SHOW_NAMES) && name[0] != '\0')
@@ -404,6 +429,7 @@ burin_card_add_net(BurinScene *scene, BurinValue *value, int source, gboolean la
       .label = NULL,
       .tag = keep(scene, name, MAX_TAG_CHARS),
       .minor = minor,
+      .badge = burin_scene_show_badge_on(scene, value),
   };
   g_autofree char *label = NULL;
 
@@ -418,7 +444,8 @@ burin_card_add_net(BurinScene *scene, BurinValue *value, int source, gboolean la
   g_array_append_val(scene->nets, net);
   return burin_layout_add_net(
       scene->layout, source,
-      label != NULL ? round_up(burin_font_measure(BURIN_FONT_LABEL, net.label) + 4) : 0,
+      round_up((label != NULL ? burin_font_measure(BURIN_FONT_LABEL, net.label) + 4 : 0) +
+               burin_badge_get_room(net.badge)),
       round_up(burin_font_measure(BURIN_FONT_LABEL, net.tag) + 2 * BURIN_TEXT_MARGIN),
       minor ? 1 : 3);
 }

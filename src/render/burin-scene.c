@@ -2,6 +2,8 @@
 
 #include "render/burin-scene.h"
 
+#include "render/burin-badges.h"
+
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
@@ -28,6 +30,8 @@ clear_scene(gpointer data)
   g_array_unref(self->nets);
   g_array_unref(self->edges);
   g_free(self->item_of);
+  g_free(self->badge_of);
+  g_ptr_array_unref(self->badges);
   g_hash_table_unref(self->scopes);
   g_string_chunk_free(self->text);
   burin_layout_free(self->layout);
@@ -199,7 +203,7 @@ hit_wires(const BurinScene *self, BurinPoint point, float tolerance, BurinHit *h
 
   int label = burin_scene_next_in(self, BURIN_PART_LABELS, &spot, 0);
 
-  if (label >= 0 && label != hit->net && burin_scene_net(self, label)->label != NULL) {
+  if (label >= 0 && label != hit->net && burin_layout_net(self->layout, label)->label.width > 0) {
     hit->net = label;
     hit->edge = -1;
   }
@@ -241,5 +245,6 @@ burin_scene_hit(const BurinScene *self, BurinPoint point, float tolerance)
   }
   if (hit.item < 0)
     hit_wires(self, point, tolerance, &hit);
+  hit.badge = burin_scene_hit_badge(self, &hit, point);
   return hit;
 }

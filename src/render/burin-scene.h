@@ -2,6 +2,8 @@
 #pragma once
 
 #include "analysis/burin-analysis.h"
+#include "analysis/burin-arithmetic.h"
+#include "analysis/burin-quantise-pair.h"
 #include "ops/schema/burin-catalog.h"
 #include "analysis/burin-scopes.h"
 #include "render/burin-view.h"
@@ -25,6 +27,13 @@ typedef enum {
   BURIN_ITEM_MISSING, /* a value that nothing defines */
 } BurinItemKind;
 
+/* A quantise pair that has no boxes: see burin-badges.h. */
+typedef struct {
+  BurinQuantisePair pair;
+  const char *text; /* NULL unless a row or a net shows it */
+  float width;
+} BurinBadge;
+
 typedef enum {
   BURIN_ROW_TEXT,
   BURIN_ROW_CONSTANT,
@@ -37,6 +46,7 @@ typedef struct {
   const char *text;
   guint value; /* a constant's id, and its input slot */
   int slot;
+  const BurinBadge *badge; /* or NULL */
 } BurinRow;
 
 /* Item i is box i of the layout. All text is valid UTF-8. */
@@ -48,8 +58,10 @@ typedef struct {
   const char *title;
   const char *caption; /* or NULL */
   BurinCategory category;
+  BurinArithmetic arithmetic; /* in a view that is coloured by precision */
   guint first_row, n_rows;
-  guint8 *shares; /* of a closed scope: how many 255ths of its nodes each category has */
+  guint8
+      *shares; /* of a closed scope: how many 255ths of its nodes each category or precision has */
   guint open : 1;
   guint minor : 1; /* it only computes with shapes */
 } BurinItem;
@@ -59,6 +71,7 @@ typedef struct {
   const char *label; /* or NULL */
   const char *tag;
   gboolean minor;
+  const BurinBadge *badge; /* or NULL; it shares the label's room */
 } BurinNet;
 
 /* The use that an edge stands for. Where one edge stands for several, the first. */
@@ -86,7 +99,9 @@ typedef struct {
   /*< private >*/
   int *item_of;
   guint n_ids;
-  GHashTable *scopes; /* BurinGraph -> BurinScopes */
+  GPtrArray *badges;
+  BurinBadge **badge_of; /* by id, or NULL */
+  GHashTable *scopes;    /* BurinGraph -> BurinScopes */
   GStringChunk *text;
   BurinRect *blocks[BURIN_N_PARTS];
 } BurinScene;
@@ -129,6 +144,7 @@ typedef struct {
   int net, edge, tag;
   int group; /* the innermost open one around the point */
   gboolean on_expander;
+  const BurinBadge *badge; /* or NULL */
 } BurinHit;
 
 BurinHit burin_scene_hit(const BurinScene *self, BurinPoint point, float tolerance);

@@ -17,7 +17,8 @@ static const BurinTheme themes[] = {
      .output = 0xb5560f,
      .error = 0xd81b27,
      .warning = 0xc98400,
-     .success = 0x26a269},
+     .success = 0x26a269,
+     .note = 0xfff3b8},
     {.dark = TRUE,
      .background = 0x1c1d21,
      .card = 0x2c2e35,
@@ -32,7 +33,8 @@ static const BurinTheme themes[] = {
      .output = 0xffa860,
      .error = 0xf6535e,
      .warning = 0xe5a50a,
-     .success = 0x33c27e},
+     .success = 0x33c27e,
+     .note = 0x4d4526},
 };
 
 static const BurinColour category_colours[BURIN_N_CATEGORIES] = {
@@ -61,11 +63,26 @@ burin_theme_get_category_colour(const BurinTheme *self, BurinCategory category)
 }
 
 BurinColour
+burin_theme_get_arithmetic_colour(const BurinTheme *self, BurinArithmetic arithmetic)
+{
+  static const BurinColour colours[BURIN_N_ARITHMETICS] = {
+      [BURIN_ARITHMETIC_NONE] = 0x858b96,       [BURIN_ARITHMETIC_UNKNOWN] = 0x45454b,
+      [BURIN_ARITHMETIC_CONVERSION] = 0x666b75, [BURIN_ARITHMETIC_INT4] = 0x24388c,
+      [BURIN_ARITHMETIC_INT8] = 0x2a6fd0,       [BURIN_ARITHMETIC_INT16] = 0x4f86a8,
+      [BURIN_ARITHMETIC_WEIGHTS4] = 0x5d43a8,   [BURIN_ARITHMETIC_WEIGHTS8] = 0x0f7f8f,
+      [BURIN_ARITHMETIC_FLOAT16] = 0xa84a86,    [BURIN_ARITHMETIC_FLOAT32] = 0xcf6400,
+      [BURIN_ARITHMETIC_FLOAT64] = 0x7d3a0c,
+  };
+
+  return burin_colour_mix(colours[arithmetic], self->background, self->dark ? 0.08 : 0);
+}
+
+BurinColour
 burin_theme_get_heat_colour(const BurinTheme *self, double heat)
 {
   BurinColour cool = self->dark ? 0x4a5161 : 0x8590a5;
   BurinColour warm = 0xcf8214;
-  BurinColour hot = 0xd0202a;
+  BurinColour hot = 0xa8102a; /* far darker, for those who cannot tell it by its hue */
 
   heat = CLAMP(heat, 0, 1);
   return heat < 0.5 ? burin_colour_mix(cool, warm, 2 * heat)

@@ -48,6 +48,12 @@ burin_view_dup_node_key(guint id)
   return g_strdup_printf("#%u", id);
 }
 
+guint
+burin_view_parse_node_key(const char *key)
+{
+  return key[0] == '#' ? g_ascii_strtoull(key + 1, NULL, 10) : 0;
+}
+
 void
 burin_view_set_open(BurinView *self, const char *key, gboolean open)
 {

@@ -15,6 +15,8 @@ typedef enum {
   BURIN_SHOW_SCOPES = 1 << 6,         /* without it, the view is flat */
   BURIN_SHOW_SUBGRAPHS = 1 << 7,      /* open, unless closed one by one */
   BURIN_SHOW_FUNCTIONS = 1 << 8,
+  BURIN_SHOW_QUANTISE_NODES = 1 << 9, /* as boxes of their own, and not as badges */
+  BURIN_SHOW_PRECISION = 1 << 10,     /* in the colours, in place of the kinds of operators */
 } BurinShow;
 
 #define BURIN_SHOW_DEFAULT                                                                         \
@@ -45,6 +47,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(BurinView, burin_view_free)
 
 /* Scopes have keys of their own; this is the key of a node with subgraphs or a callee. */
 char *burin_view_dup_node_key(guint id);
+/* The id in such a key; 0 for any other. */
+guint burin_view_parse_node_key(const char *key);
 void burin_view_set_open(BurinView *self, const char *key, gboolean open);
 gboolean burin_view_is_open(const BurinView *self, const char *key, gboolean by_default);
 

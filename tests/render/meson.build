@@ -7,3 +7,8 @@ test('export', oracle_python,
   depends: [burin_cli, layout_helper],
   kwargs: oracle_test,
 )
+test('export-quantised', oracle_python,
+  args: [pytest, files('test_quantised.py')],
+  depends: [burin_cli, layout_helper],
+  kwargs: oracle_test,
+)

@@ -13,7 +13,8 @@
 #define BUTTON_BACK 8
 #define BUTTON_FORWARD 9
 
-static const BurinHit no_hit = {-1, -1, -1, -1, -1, -1, FALSE};
+static const BurinHit no_hit = {
+    .item = -1, .row = -1, .net = -1, .edge = -1, .tag = -1, .group = -1};
 
 BurinHit
 burin_canvas_hit(BurinCanvas *self, double x, double y)
@@ -97,9 +98,13 @@ select_hit(BurinCanvas *self, const BurinHit *hit)
   guint value = hit->net >= 0 ? burin_scene_net(self->scene, hit->net)->value : 0;
 
   /* The first click takes the node, and a second one the weight under the pointer. */
-  if (row != NULL && row->kind == BURIN_ROW_CONSTANT &&
-      burin_document_is_selected(self->document, item->id) &&
-      burin_document_get_n_selected(self->document) == 1)
+  gboolean takes_weight = row != NULL && row->kind == BURIN_ROW_CONSTANT &&
+                          burin_document_is_selected(self->document, item->id) &&
+                          burin_document_get_n_selected(self->document) == 1;
+
+  if (takes_weight && row->badge != NULL)
+    burin_document_select(self->document, row->value);
+  else if (takes_weight)
     burin_document_select_use(self->document, row->value, item->id, row->slot);
   else if (item != NULL)
     burin_canvas_select_item(self, hit->item);
@@ -159,6 +164,8 @@ on_released(GtkGesture *gesture, int n_presses, double x, double y, BurinCanvas 
   if (extends(gesture)) {
     if (hit.item >= 0)
       extend_selection(self, hit.item);
+  } else if (hit.badge != NULL) {
+    burin_canvas_unfold_badge(self, hit.badge);
   } else if (n_presses == 2 && hit.tag >= 0) {
     follow_tag(self, burin_layout_tag(self->scene->layout, hit.tag));
   } else if (n_presses == 1 && hit.on_expander) {
@@ -166,6 +173,8 @@ on_released(GtkGesture *gesture, int n_presses, double x, double y, BurinCanvas 
   } else if (n_presses == 2 && hit.item >= 0 && !hit.on_expander &&
              burin_scene_item(self->scene, hit.item)->key != NULL) {
     burin_canvas_toggle_item(self, hit.item);
+  } else if (n_presses == 2 && hit.item >= 0 && burin_canvas_fold_pair(self, hit.item)) {
+    return;
   } else if (!hit.on_expander) {
     select_hit(self, &hit);
   }
@@ -256,7 +265,7 @@ on_motion(BurinCanvas *self, double x, double y)
 
   if (burin_canvas_track_ports(self))
     cursor = "crosshair";
-  else if (hit.on_expander || hit.net >= 0)
+  else if (hit.on_expander || hit.net >= 0 || hit.badge != NULL)
     cursor = "pointer";
   gtk_widget_set_cursor_from_name(GTK_WIDGET(self), cursor);
 }
@@ -341,6 +350,19 @@ describe_object(BurinCanvas *self, GString *text, guint id)
   }
 }
 
+/* The bar of a closed group in words, for those who cannot tell its colours apart. */
+static void
+describe_shares(BurinCanvas *self, GString *text, const BurinItem *item)
+{
+  g_autoptr(GString) line = g_string_new(NULL);
+
+  for (int i = 0; item->shares != NULL && i < BURIN_MAX_SHARES; i++)
+    if (item->shares[i] > 0)
+      g_string_append_printf(line, "%s%s", line->len > 0 ? " · " : "",
+                             burin_scene_get_share_label(self->scene, i));
+  add_line(text, line->str);
+}
+
 gboolean
 burin_canvas_query_tooltip(GtkWidget *widget, int x, int y, gboolean keyboard, GtkTooltip *tooltip)
 {
@@ -352,8 +374,13 @@ burin_canvas_query_tooltip(GtkWidget *widget, int x, int y, gboolean keyboard, G
 
   if (self->drag != BURIN_DRAG_NONE)
     return FALSE;
-  if (item != NULL && item->scope != NULL) {
+  if (hit.badge != NULL) {
+    g_autofree char *about = burin_badge_describe(hit.badge, self->scene->analysis);
+
+    add_line(g_string_append(text, about), _("Click to show its nodes"));
+  } else if (item != NULL && item->scope != NULL) {
     add_line(text, item->scope->path);
+    describe_shares(self, text, item);
     add_line(text, item->open ? _("Double-click to close") : _("Double-click to open"));
   } else if (item != NULL) {
     describe_object(self, text, row != NULL && row->value != 0 ? row->value : item->id);

@@ -14,6 +14,9 @@ typedef struct {
   int width;
   int height;
   int scale;
+  int canvas_width;
+  int canvas_height;
+  GdkTexture *legend; /* a result */
 } PaintOrder;
 
 GdkRGBA
@@ -30,6 +33,7 @@ free_order(gpointer data)
 
   burin_scene_unref(order->scene);
   burin_marks_unref(order->marks);
+  g_clear_object(&order->legend);
   g_free(order);
 }
 
@@ -52,6 +56,12 @@ paint_in_thread(GTask *task, gpointer source, gpointer data, GCancellable *cance
                    order->theme, order->marks);
   cairo_destroy(cr);
   cairo_surface_destroy(surface);
+
+  g_autoptr(BurinLegend) legend =
+      burin_scene_dup_legend(order->scene, NULL, order->theme, order->marks);
+
+  order->legend =
+      burin_canvas_paint_legend(legend, order->canvas_width, order->canvas_height, order->scale);
   g_task_return_pointer(task, g_bytes_new_take(pixels, size), (GDestroyNotify)g_bytes_unref);
 }
 
@@ -67,6 +77,7 @@ on_painted(GObject *source, GAsyncResult *result, gpointer data)
   if (self->scene == NULL)
     return;
   if (!isnan(self->drift.x)) {
+    g_set_object(&self->legend, order->legend);
     g_clear_object(&self->painting.texture);
     self->painting = order->painting;
     self->painting.area.x += self->drift.x;
@@ -130,6 +141,8 @@ start_painting(gpointer data)
                         .theme = burin_canvas_get_theme(self),
                         .width = ceil(area.width * self->zoom) + 1,
                         .height = ceil(area.height * self->zoom) + 1,
+                        .canvas_width = self->width,
+                        .canvas_height = self->height,
                         .scale = gtk_widget_get_scale_factor(GTK_WIDGET(self))};
   /* Paintings start on a grid of pixels, so that one lies exactly over another. */
   order->painting = (BurinPainting){.area = {floor(area.x * self->zoom) / self->zoom,
@@ -210,6 +223,7 @@ burin_canvas_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
     gtk_snapshot_append_color(snapshot, &tint, &box);
     burin_canvas_append_outline(snapshot, box, 0, 1, burin_colour_to_rgba(theme->accent, 1));
   }
+  burin_canvas_snapshot_legend(self, snapshot);
   burin_canvas_snapshot_editing(self, snapshot);
   if (burin_canvas_is_settled(self))
     g_signal_emit_by_name(self, "painted");

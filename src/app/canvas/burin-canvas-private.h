@@ -2,6 +2,8 @@
 #pragma once
 
 #include "app/canvas/burin-canvas.h"
+#include "render/burin-badges.h"
+#include "render/burin-scene-colours.h"
 
 #define BURIN_CANVAS_TOLERANCE 5 /* pixels around a wire that still hit it */
 
@@ -50,6 +52,7 @@ struct _BurinCanvas {
   gboolean adjusting;
 
   BurinPainting painting;
+  GdkTexture *legend; /* of the painting's scene and marks, or NULL */
   gboolean painting_runs;
   gboolean painting_stale;
   gboolean frame_due;
@@ -89,10 +92,18 @@ gboolean burin_canvas_query_tooltip(GtkWidget *widget, int x, int y, gboolean ke
 void burin_canvas_request_painting(BurinCanvas *self, gboolean stale);
 gboolean burin_canvas_painting_is_current(BurinCanvas *self);
 void burin_canvas_snapshot(GtkWidget *widget, GtkSnapshot *snapshot);
+/* Any thread may call it. NULL for an empty legend. */
+GdkTexture *burin_canvas_paint_legend(const BurinLegend *legend, int canvas_width,
+                                      int canvas_height, int scale);
+void burin_canvas_snapshot_legend(BurinCanvas *self, GtkSnapshot *snapshot);
 GdkRGBA burin_colour_to_rgba(BurinColour colour, float alpha);
 
 /* Gives up the old scene for the new, keeping the user's place. */
 void burin_canvas_take_scene(BurinCanvas *self, BurinScene *scene);
+/* Shows the nodes of the badge's pair, and selects the first. */
+void burin_canvas_unfold_badge(BurinCanvas *self, const BurinBadge *badge);
+/* Returns whether the item is a node of a pair, which then becomes a badge again. */
+gboolean burin_canvas_fold_pair(BurinCanvas *self, int item);
 void burin_canvas_place_view(BurinCanvas *self);
 void burin_canvas_reveal_selection(BurinCanvas *self);
 

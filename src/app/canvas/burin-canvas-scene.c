@@ -301,11 +301,33 @@ burin_canvas_take_scene(BurinCanvas *self, BurinScene *scene)
 }
 
 void
+burin_canvas_unfold_badge(BurinCanvas *self, const BurinBadge *badge)
+{
+  guint id = burin_object_get_id(burin_quantise_pair_get_start(&badge->pair));
+
+  if (burin_model_lookup(burin_document_get_model(self->document), id) != NULL)
+    burin_document_reveal(self->document, id);
+}
+
+gboolean
+burin_canvas_fold_pair(BurinCanvas *self, int item)
+{
+  gpointer object = burin_model_lookup(self->scene->model, burin_scene_item(self->scene, item)->id);
+  BurinQuantisePair pair;
+
+  if (!BURIN_IS_NODE(object) || !burin_node_find_quantise_pair(object, &pair))
+    return FALSE;
+  burin_view_unfold_pair(self->view, &pair, FALSE);
+  burin_canvas_update(self);
+  return TRUE;
+}
+
+void
 burin_canvas_toggle_item(BurinCanvas *self, int index)
 {
   const BurinItem *item = index >= 0 ? burin_scene_item(self->scene, index) : NULL;
 
-  if (item == NULL || item->key == NULL)
+  if (item == NULL || burin_canvas_fold_pair(self, index) || item->key == NULL)
     return;
   burin_view_set_open(self->view, item->key, !item->open);
   self->anchor = index;
@@ -462,6 +484,19 @@ find_host(BurinCanvas *self, gpointer object)
   return node;
 }
 
+/* The edge that leaves a pair is on view as it is. Returns whether the view changed. */
+static gboolean
+unfold_pair_around(BurinCanvas *self, BurinNode *host, gpointer object)
+{
+  BurinQuantisePair pair;
+
+  if (!burin_node_find_quantise_pair(host, &pair) || object == pair.result ||
+      burin_view_unfolds_pair(self->view, &pair))
+    return FALSE;
+  burin_view_unfold_pair(self->view, &pair, TRUE);
+  return TRUE;
+}
+
 static void
 bring_into_sight(BurinCanvas *self, gpointer object, gboolean as_selection)
 {
@@ -495,6 +530,7 @@ bring_into_sight(BurinCanvas *self, gpointer object, gboolean as_selection)
         self, graph,
         host != NULL ? scope_of(self, host)
                      : burin_scopes_get_root(burin_document_get_scopes(self->document, graph)));
+  changed |= unfold_pair_around(self, host, object);
   self->wanted = burin_object_get_id(host != NULL ? (gpointer)host : object);
   self->wants_selection = FALSE;
   if (changed)

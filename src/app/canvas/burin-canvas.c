@@ -1,6 +1,8 @@
 /* The widget, and where it looks. */
 #include "app/canvas/burin-canvas-private.h"
 
+#include "app/widgets/burin-settings.h"
+
 #include <math.h>
 
 #define MAX_ZOOM 4.0
@@ -263,6 +265,7 @@ burin_canvas_dispose(GObject *object)
   set_adjustment(self, GTK_ORIENTATION_HORIZONTAL, NULL);
   set_adjustment(self, GTK_ORIENTATION_VERTICAL, NULL);
   g_clear_object(&self->painting.texture);
+  g_clear_object(&self->legend);
   g_clear_pointer(&self->dependents, burin_marks_unref);
   g_clear_pointer(&self->scene, burin_scene_unref);
   g_clear_pointer(&self->view, burin_view_free);
@@ -320,6 +323,8 @@ burin_canvas_init(BurinCanvas *self)
   burin_canvas_clear_hover(self);
   g_signal_connect(self, "notify::parent", G_CALLBACK(on_parent_changed), NULL);
   g_signal_connect(self, "notify::scale-factor", G_CALLBACK(repaint), NULL);
+  g_signal_connect_object(burin_settings_get(), "changed::show-legend",
+                          G_CALLBACK(gtk_widget_queue_draw), self, G_CONNECT_SWAPPED);
   g_signal_connect_object(adw_style_manager_get_default(), "notify::dark", G_CALLBACK(repaint),
                           self, G_CONNECT_SWAPPED);
 }

@@ -1,15 +1,20 @@
 /* Turns the choices of the Export Picture dialog into a scene and a file. */
 #include "app/canvas/burin-export-dialog.h"
 
+#include "app/widgets/burin-settings.h"
 #include "app/widgets/burin-widgets.h"
 #include "render/burin-export.h"
 #include "tensor/burin-format.h"
 
 #include <glib/gi18n-lib.h>
 
+#define SLIDE_HEIGHT 720 /* at a resolution of 1 */
+
 /* The rows of the dialog's lists. */
 enum { EXTENT_ALL, EXTENT_VIEW, EXTENT_SELECTION };
 enum { OPEN_SUBGRAPHS = 1, OPEN_FUNCTIONS = 2, OPEN_EVERYTHING = 3 };
+enum { PAGE_AS_DRAWN, PAGE_WIDE_SLIDE, PAGE_NARROW_SLIDE };
+enum { LEGEND_BELOW, LEGEND_NONE };
 enum { SHAPES_INFERRED, SHAPES_OBSERVED, SHAPES_NONE };
 
 typedef struct {
@@ -154,6 +159,7 @@ read_view(GtkBuilder *builder, BurinCanvas *canvas, const BurinView *shown)
   if (get_choice(builder, "shapes") == SHAPES_NONE)
     view->show &= ~BURIN_SHOW_TYPES;
   if (opening == OPEN_EVERYTHING) {
+    view->show |= BURIN_SHOW_QUANTISE_NODES;
     view->open_scopes = BURIN_OPEN_ALL;
     g_hash_table_remove_all(view->choices);
   }
@@ -177,6 +183,21 @@ read_marks(GtkBuilder *builder, BurinDocument *document)
 }
 
 static void
+read_page(GtkBuilder *builder, BurinExportOptions *options)
+{
+  guint page = get_choice(builder, "page");
+  gboolean is_png = get_choice(builder, "format") == BURIN_EXPORT_PNG;
+
+  options->omits_legend = get_choice(builder, "legend") == LEGEND_NONE;
+  options->legend_scale = options->scale;
+  if (page == PAGE_AS_DRAWN)
+    return;
+  options->slide_height = SLIDE_HEIGHT * (is_png ? (int)options->scale : 1);
+  options->slide_width =
+      page == PAGE_WIDE_SLIDE ? options->slide_height * 16 / 9 : options->slide_height * 4 / 3;
+}
+
+static void
 on_confirmed(GObject *dialog, const char *response, BurinCanvas *canvas)
 {
   GtkBuilder *builder = g_object_get_data(dialog, "builder");
@@ -194,6 +215,7 @@ on_confirmed(GObject *dialog, const char *response, BurinCanvas *canvas)
       .prefix = export->prefix,
       .size = export->size,
   };
+  read_page(builder, &export->options);
   read_inches(builder, "ranksep", &export->options.ranksep);
   read_inches(builder, "nodesep", &export->options.nodesep);
   if (get_choice(builder, "extent") == EXTENT_VIEW) {
@@ -230,6 +252,7 @@ update_rows(AdwMessageDialog *dialog)
   for (guint i = 0; i < G_N_ELEMENTS(dot_rows); i++)
     set_shown(builder, dot_rows[i], is_dot);
   set_shown(builder, "scale", get_choice(builder, "format") == BURIN_EXPORT_PNG);
+  set_shown(builder, "page", !is_dot);
   set_shown(builder, "engine", anew && !is_dot);
   set_shown(builder, "opening", anew);
   set_shown(builder, "orientation", anew);
@@ -275,6 +298,9 @@ burin_export_dialog_show(BurinCanvas *canvas)
                            _("Selection"));
   if (nodes->len > 1)
     set_choice(builder, "extent", EXTENT_SELECTION);
+  set_choice(builder, "legend",
+             g_settings_get_boolean(burin_settings_get(), "show-legend") ? LEGEND_BELOW
+                                                                         : LEGEND_NONE);
   set_choice(builder, "orientation", scene->view->direction);
   set_choice(builder, "shapes",
              scene->view->show & BURIN_SHOW_TYPES ? SHAPES_INFERRED : SHAPES_NONE);

@@ -5,6 +5,7 @@
 #include "app/widgets/burin-actions.h"
 #include "app/widgets/burin-settings.h"
 #include "app/widgets/burin-template.h"
+#include "render/burin-badges.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -26,6 +27,9 @@ static const BurinActionInfo view_infos[] = {
     {"page.show-types", N_("Show Types and Shapes")},
     {"page.show-shape-arithmetic", N_("Show Shape Arithmetic")},
     {"page.show-constants", N_("Show Constants as Nodes")},
+    {"page.show-quantise-nodes", N_("Show Quantise Pairs as Nodes")},
+    {"page.colour-precision", N_("Colour by Precision")},
+    {"page.show-legend", N_("Show Legend")},
     {"page.show-minimap", N_("Show Minimap")},
     {"page.view::graph", N_("Graph View"), "<Control>g"},
 };
@@ -43,6 +47,17 @@ static const struct {
     {"show-types", BURIN_SHOW_TYPES},
     {"show-shape-arithmetic", BURIN_SHOW_SHAPE_ARITHMETIC},
     {"show-constants", BURIN_SHOW_CONSTANT_NODES},
+};
+
+/* The switches that belong to one page, and are not kept in the settings. */
+static const struct {
+  const char *action;
+  BurinShow flag;
+  gboolean is_inverse;
+} switches[] = {
+    {"flat", BURIN_SHOW_SCOPES, TRUE},
+    {"show-quantise-nodes", BURIN_SHOW_QUANTISE_NODES, FALSE},
+    {"colour-precision", BURIN_SHOW_PRECISION, FALSE},
 };
 
 static void
@@ -102,9 +117,17 @@ on_fit(GSimpleAction *action, GVariant *parameter, gpointer canvas)
 }
 
 static void
-on_flat(GSimpleAction *action, GVariant *state, gpointer canvas)
+on_switched(GSimpleAction *action, GVariant *state, gpointer canvas)
 {
-  set_flag(burin_canvas_get_view(canvas), BURIN_SHOW_SCOPES, !g_variant_get_boolean(state));
+  BurinView *view = burin_canvas_get_view(canvas);
+  BurinScene *scene = burin_canvas_get_scene(canvas);
+  BurinShow before = view->show;
+
+  for (guint i = 0; i < G_N_ELEMENTS(switches); i++)
+    if (g_str_equal(g_action_get_name(G_ACTION(action)), switches[i].action))
+      set_flag(view, switches[i].flag, g_variant_get_boolean(state) != switches[i].is_inverse);
+  if (scene != NULL && ((view->show ^ before) & BURIN_SHOW_QUANTISE_NODES))
+    burin_view_forget_pairs(view, scene->model);
   burin_canvas_update(canvas);
 }
 
@@ -114,7 +137,8 @@ open_groups(BurinCanvas *canvas, BurinOpenScopes opening)
   BurinView *view = burin_canvas_get_view(canvas);
 
   view->open_scopes = opening;
-  set_flag(view, BURIN_SHOW_SUBGRAPHS | BURIN_SHOW_FUNCTIONS, opening == BURIN_OPEN_ALL);
+  set_flag(view, BURIN_SHOW_SUBGRAPHS | BURIN_SHOW_FUNCTIONS | BURIN_SHOW_QUANTISE_NODES,
+           opening == BURIN_OPEN_ALL);
   if (opening != BURIN_OPEN_ALL)
     set_flag(view, BURIN_SHOW_SCOPES, TRUE);
   g_hash_table_remove_all(view->choices);
@@ -146,11 +170,14 @@ on_export(GSimpleAction *action, GVariant *parameter, gpointer canvas)
 }
 
 static void
-update_flat(BurinCanvas *canvas, GSimpleAction *flat)
+update_switches(BurinCanvas *canvas, GActionMap *map)
 {
-  gboolean shows_scopes = (burin_canvas_get_view(canvas)->show & BURIN_SHOW_SCOPES) != 0;
+  for (guint i = 0; i < G_N_ELEMENTS(switches); i++) {
+    gboolean is_set = (burin_canvas_get_view(canvas)->show & switches[i].flag) != 0;
 
-  g_simple_action_set_state(flat, g_variant_new_boolean(!shows_scopes));
+    g_simple_action_set_state(G_SIMPLE_ACTION(g_action_map_lookup_action(map, switches[i].action)),
+                              g_variant_new_boolean(is_set != switches[i].is_inverse));
+  }
 }
 
 static void
@@ -165,10 +192,16 @@ void
 burin_canvas_add_view_actions(BurinCanvas *canvas, GActionMap *map)
 {
   static const GActionEntry entries[] = {
-      {"zoom-in", on_zoom_in},       {"zoom-out", on_zoom_out},
-      {"zoom-reset", on_zoom_reset}, {"fit", on_fit},
-      {"expand-all", on_expand_all}, {"collapse-all", on_collapse_all},
-      {"overview", on_overview},     {"flat", NULL, NULL, "false", on_flat},
+      {"zoom-in", on_zoom_in},
+      {"zoom-out", on_zoom_out},
+      {"zoom-reset", on_zoom_reset},
+      {"fit", on_fit},
+      {"expand-all", on_expand_all},
+      {"collapse-all", on_collapse_all},
+      {"overview", on_overview},
+      {"flat", NULL, NULL, "false", on_switched},
+      {"show-quantise-nodes", NULL, NULL, "false", on_switched},
+      {"colour-precision", NULL, NULL, "false", on_switched},
       {"export", on_export},
   };
 
@@ -184,9 +217,8 @@ burin_canvas_add_view_actions(BurinCanvas *canvas, GActionMap *map)
     add_setting_action(map, details[i].key);
   add_setting_action(map, "left-to-right");
   add_setting_action(map, "show-minimap");
-
-  GSimpleAction *flat = G_SIMPLE_ACTION(g_action_map_lookup_action(map, "flat"));
-
-  g_signal_connect_object(canvas, "view-changed", G_CALLBACK(update_flat), flat, G_CONNECT_DEFAULT);
-  update_flat(canvas, flat);
+  add_setting_action(map, "show-legend");
+  g_signal_connect_object(canvas, "view-changed", G_CALLBACK(update_switches), map,
+                          G_CONNECT_DEFAULT);
+  update_switches(canvas, map);
 }

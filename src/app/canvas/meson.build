@@ -3,6 +3,7 @@ app_sources += files(
   'burin-canvas-edit.c',
   'burin-canvas-input.c',
   'burin-canvas-keys.c',
+  'burin-canvas-legend.c',
   'burin-canvas-paint.c',
   'burin-canvas-scene.c',
   'burin-canvas-wait.c',

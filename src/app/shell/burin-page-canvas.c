@@ -60,7 +60,8 @@ make_view_menu(GtkMenuButton *button, gpointer data)
 
   g_autoptr(GMenu) menu = burin_menu_new(
       "page.overview page.expand-all page.collapse-all | page.show-names page.show-attributes "
-      "page.show-weights page.show-types page.show-shape-arithmetic page.show-constants | "
+      "page.show-weights page.show-types page.show-shape-arithmetic page.show-constants "
+      "page.show-quantise-nodes | page.colour-precision page.show-legend | "
       "page.left-to-right page.show-minimap",
       FALSE);
 
