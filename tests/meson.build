@@ -22,7 +22,7 @@ threads_test_dep = declare_dependency(
 )
 
 foreach part : ['tensor', 'model', 'io', 'ops', 'edit', 'analysis', 'run', 'inputs', 'debug',
-                'profile', 'compare', 'layout', 'render', 'listing', 'document', 'api', 'project', 'fuzz',
+                'profile', 'compare', 'runtimes', 'layout', 'render', 'listing', 'document', 'api', 'project', 'fuzz',
                 'threads']
   subdir(part)
 endforeach
