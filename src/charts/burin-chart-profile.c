@@ -7,6 +7,7 @@
 #include <glib/gi18n-lib.h>
 
 #define MOST_BARS 40
+#define MOST_NODES_IN_TIP 12
 
 static const BurinColour plain_colour = 0x8590a5, second_colour = 0x3468c0;
 
@@ -15,9 +16,13 @@ burin_profile_row_get_colour(const BurinProfileRow *row)
 {
   if (row->op_type == NULL)
     return second_colour;
+  if (row->role != BURIN_ROLE_WORK)
+    return plain_colour;
   BurinCategory category = burin_operator_get_category("", row->op_type);
   if (category == BURIN_CATEGORY_CUSTOM)
     category = burin_operator_get_category("ai.onnx.ml", row->op_type);
+  if (category == BURIN_CATEGORY_CUSTOM)
+    category = burin_operator_get_category("com.microsoft", row->op_type);
   return burin_theme_get_category_colour(burin_theme_get(FALSE), category);
 }
 
@@ -28,13 +33,23 @@ format_share(const BurinProfile *profile, const BurinProfileRow *row)
   return g_strdup_printf("%s  %.0f%%", time, 100 * row->time / MAX(profile->node_time, 1e-12));
 }
 
+static void
+append_members(GString *tip, GPtrArray *names)
+{
+  g_string_append_printf(tip, "\n\n%s", _("One kernel for these nodes:"));
+  for (guint i = 0; i < MIN(names->len, MOST_NODES_IN_TIP); i++)
+    g_string_append_printf(tip, "\n%s", (char *)names->pdata[i]);
+  if (names->len > MOST_NODES_IN_TIP)
+    g_string_append(tip, "\n…");
+}
+
 char *
 burin_profile_row_dup_tip(const BurinProfile *profile, const BurinProfileRow *row)
 {
   g_autofree char *share = format_share(profile, row);
   g_autofree char *calls = burin_format_figure(row->calls);
-  GString *tip = g_string_new(row->name);
-  if (row->op_type != NULL && !g_str_equal(row->op_type, row->name))
+  GString *tip = g_string_new(row->title);
+  if (row->op_type != NULL && !g_str_equal(row->op_type, row->title))
     g_string_append_printf(tip, " (%s)", row->op_type);
   g_string_append_printf(tip, "\n%s\n", share);
   g_string_append_printf(
@@ -43,8 +58,16 @@ burin_profile_row_dup_tip(const BurinProfile *profile, const BurinProfileRow *ro
     g_string_append_printf(tip, "\n%.3g GFLOP/s", row->operations / row->time / 1e6);
   if (row->provider != NULL)
     g_string_append_printf(tip, "\n%s", row->provider);
-  if (row->node_id == 0)
-    g_string_append_printf(tip, "\n%s", _("Fused or renamed: it matches no node of the model"));
+
+  g_autofree char *remark = burin_profile_row_dup_remark(row);
+  if (remark != NULL)
+    g_string_append_printf(tip, "\n(%s)", remark);
+  if (row->added_time > 0) {
+    g_autofree char *time = burin_format_time(row->added_time);
+    g_string_append_printf(tip, _("\nKernels that were added for it take %s more"), time);
+  }
+  if (row->role == BURIN_ROLE_WORK && row->node_names->len > 1)
+    append_members(tip, row->node_names);
   return g_string_free(tip, FALSE);
 }
 
@@ -61,7 +84,7 @@ add_rows(BurinChart *chart, const BurinProfile *profile, BurinGrouping grouping,
     const BurinProfileRow *row = profile->rows[grouping]->pdata[i];
     burin_bar_chart_add(
         chart, (BurinBar){
-                   .label = g_strdup(row->name),
+                   .label = g_strdup(row->title),
                    .tip = burin_profile_row_dup_tip(profile, row),
                    .target = grouping == BURIN_BY_SCOPE ? i : target_of(row),
                    .amounts = {row->time, row->calls},

@@ -69,7 +69,7 @@ draw(BurinChart *chart, const BurinSheet *sheet)
       burin_sheet_text(sheet, span->row->op_type, left + 4, y + (width > 90 ? 9 : 15), 0, width - 8,
                        0xffffff);
     if (width > 90)
-      burin_sheet_text(sheet, span->row->name, left + 4, y + 22, 0, width - 8, 0xe4e8f0);
+      burin_sheet_text(sheet, span->row->title, left + 4, y + 22, 0, width - 8, 0xe4e8f0);
   }
 }
 
@@ -90,7 +90,7 @@ pick(BurinChart *chart, const BurinSheet *sheet, double x, double y, gint64 *tar
   if (found->row->node_id != 0)
     *target = found->row->node_id;
   g_autofree char *duration = burin_format_time(found->duration);
-  return g_strdup_printf("%s (%s)\n%s", found->row->name, found->row->op_type, duration);
+  return g_strdup_printf("%s (%s)\n%s", found->row->title, found->row->op_type, duration);
 }
 
 static void

@@ -433,7 +433,7 @@ make_profile(BurinJob *handle, gpointer data, GError **error)
   ProfileJob *job = data;
 
   if (job->path != NULL) {
-    job->profile = burin_profile_import(job->snapshot, job->path, error);
+    job->profile = burin_profile_import(job->snapshot, job->path, NULL, error);
     return job->profile != NULL;
   }
 

@@ -1,16 +1,11 @@
-/* Times runs of one or more models, as a whole and node by node. */
+/* Times runs of one or more models on Burin's own runner, as a whole and node by node. */
 
 #include "profile/burin-profile-private.h"
 
 #include "inputs/burin-run-watch.h"
 #include "ops/loops/burin-gemm.h"
 
-#include <math.h>
 #include <time.h>
-
-#define DEFAULT_REPEAT 10
-#define SHORTEST_SAMPLE_MS 10.0
-#define LARGEST_NUMBER 10000
 
 typedef struct {
   BurinRunner *runner;
@@ -34,10 +29,12 @@ static BurinProfileRow *
 get_row(Subject *subject, BurinNode *node)
 {
   guint id = burin_object_get_id(node);
-  if (subject->row_of[id] == NULL)
+  if (subject->row_of[id] == NULL) {
     subject->row_of[id] =
         burin_profile_add_row(subject->profile, BURIN_BY_NODE, burin_node_get_label(node),
-                              burin_node_get_op_type(node), id);
+                              burin_node_get_op_type(node));
+    burin_profile_row_add_node(subject->row_of[id], node);
+  }
   return subject->row_of[id];
 }
 
@@ -107,12 +104,15 @@ burin_profile_measure_in_turn(guint count, BurinModel *const *snapshots, BurinIn
                               const BurinProfileOptions *options, BurinProfile **profiles,
                               GError **error)
 {
+  if (options->runtime != NULL && options->runtime->kind != BURIN_RUNTIME_OWN)
+    return burin_profile_measure_on_runtime(count, snapshots, inputs, options, profiles, error);
+
   GCancellable *cancellable = options->cancellable;
   g_autoptr(GArray) array = g_array_sized_new(FALSE, FALSE, sizeof(Subject), count);
   g_array_set_clear_func(array, subject_clear);
   Subject *subjects = (Subject *)array->data;
 
-  double slowest = SHORTEST_SAMPLE_MS / LARGEST_NUMBER;
+  double slowest = 0;
   for (guint i = 0; i < count; i++) {
     Subject fresh = {
         .runner = burin_runner_new(snapshots[i]),
@@ -132,8 +132,8 @@ burin_profile_measure_in_turn(guint count, BurinModel *const *snapshots, BurinIn
     slowest = MAX(slowest, warm);
   }
 
-  guint repeat = options->repeat != 0 ? options->repeat : DEFAULT_REPEAT;
-  guint number = options->number != 0 ? options->number : (guint)ceil(SHORTEST_SAMPLE_MS / slowest);
+  guint repeat = burin_profile_options_get_repeat(options);
+  guint number = burin_profile_options_get_number(options, slowest);
   for (guint round = 0; round < repeat; round++) {
     if (options->on_progress != NULL)
       options->on_progress((double)round / repeat, options->progress_data);

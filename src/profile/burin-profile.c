@@ -6,13 +6,20 @@
 
 #include <math.h>
 
+#define DEFAULT_REPEAT 10
+#define SHORTEST_SAMPLE_MS 10.0
+#define LARGEST_NUMBER 10000
+
 static void
 row_free(gpointer data)
 {
   BurinProfileRow *row = data;
   g_free(row->name);
+  g_free(row->title);
   g_free(row->op_type);
   g_free(row->provider);
+  g_array_unref(row->node_ids);
+  g_ptr_array_unref(row->node_names);
   g_free(row);
 }
 
@@ -23,6 +30,7 @@ burin_profile_new(void)
   for (BurinGrouping grouping = 0; grouping < BURIN_N_GROUPINGS; grouping++)
     self->rows[grouping] = g_ptr_array_new_with_free_func(row_free);
   self->spans = g_array_new(FALSE, FALSE, sizeof(BurinProfileSpan));
+  self->notices = g_ptr_array_new_with_free_func(g_free);
   self->warm_up = NAN;
   return self;
 }
@@ -40,6 +48,9 @@ profile_clear(gpointer data)
   for (BurinGrouping grouping = 0; grouping < BURIN_N_GROUPINGS; grouping++)
     g_ptr_array_unref(self->rows[grouping]);
   g_array_unref(self->spans);
+  g_ptr_array_unref(self->notices);
+  g_free(self->runtime);
+  g_free(self->runtime_version);
 }
 
 void
@@ -50,17 +61,42 @@ burin_profile_unref(BurinProfile *self)
 
 BurinProfileRow *
 burin_profile_add_row(BurinProfile *self, BurinGrouping grouping, const char *name,
-                      const char *op_type, guint node_id)
+                      const char *op_type)
 {
   BurinProfileRow *row = g_new(BurinProfileRow, 1);
   *row = (BurinProfileRow){
       .name = g_strdup(name),
+      .title = g_strdup(name),
       .op_type = g_strdup(op_type),
-      .provider = NULL,
-      .node_id = node_id,
+      .node_ids = g_array_new(FALSE, FALSE, sizeof(guint)),
+      .node_names = g_ptr_array_new_with_free_func(g_free),
   };
   g_ptr_array_add(self->rows[grouping], row);
   return row;
+}
+
+void
+burin_profile_row_add_node(BurinProfileRow *row, BurinNode *node)
+{
+  guint id = burin_object_get_id(node);
+
+  row->node_id = row->node_id != 0 ? row->node_id : id;
+  g_array_append_val(row->node_ids, id);
+  g_ptr_array_add(row->node_names, g_strdup(burin_node_get_label(node)));
+}
+
+guint
+burin_profile_options_get_repeat(const BurinProfileOptions *options)
+{
+  return options->repeat != 0 ? options->repeat : DEFAULT_REPEAT;
+}
+
+guint
+burin_profile_options_get_number(const BurinProfileOptions *options, double time)
+{
+  if (options->number != 0)
+    return options->number;
+  return (guint)ceil(SHORTEST_SAMPLE_MS / MAX(time, SHORTEST_SAMPLE_MS / LARGEST_NUMBER));
 }
 
 static int
@@ -107,7 +143,7 @@ add_to_group(BurinProfile *self, BurinGrouping grouping, GHashTable *groups, con
   BurinProfileRow *group = g_hash_table_lookup(groups, name);
   if (group == NULL) {
     group =
-        burin_profile_add_row(self, grouping, name, grouping == BURIN_BY_SCOPE ? NULL : name, 0);
+        burin_profile_add_row(self, grouping, name, grouping == BURIN_BY_SCOPE ? NULL : name);
     g_hash_table_insert(groups, group->name, group);
   }
   group->node_id = group->node_id != 0 ? group->node_id : node->node_id;
@@ -129,9 +165,13 @@ burin_profile_finish(BurinProfile *self, BurinModel *model, guint n_runs, GArray
     BurinProfileRow *row = self->rows[BURIN_BY_NODE]->pdata[i];
     row->time /= n_runs;
     row->calls /= n_runs;
+    row->added_time /= n_runs;
     self->node_time += row->time;
     self->operations += row->operations;
     self->n_unmatched += row->node_id == 0;
+    self->unmatched_time += row->node_id == 0 ? row->time : 0;
+    self->guessed_time += row->is_guess ? row->time : 0;
+    self->added_time += row->role != BURIN_ROLE_WORK ? row->time : 0;
     add_to_group(self, BURIN_BY_OP_TYPE, op_types, row->op_type, row);
     if (row->node_id == 0)
       continue;

@@ -1,9 +1,11 @@
-/* Where a run's time goes: measured here, or read from ONNX Runtime's profile. All times are in
+/* Where a run's time goes: measured on any runtime, or read from ONNX Runtime's profile. All times are in
  * milliseconds, and all times and counts are those of one evaluation. */
 
 #pragma once
 
 #include "inputs/burin-inputs.h"
+#include "profile/placing/burin-kernel-log.h"
+#include "run/runtimes/burin-runtime-choice.h"
 
 #include <json-glib/json-glib.h>
 
@@ -15,15 +17,23 @@ typedef struct {
   guint repeat, number;
 } BurinTiming;
 
-/* A node, an operator type or a scope. */
+/* A node, an operator type or a scope. On another runtime, a "node" is one of its kernels. */
 typedef struct {
   char *name;
+  char *title;    /* for people; that of a kernel speaks of the model's nodes */
   char *op_type;  /* NULL for a scope */
-  char *provider; /* where ONNX Runtime ran it, or NULL */
+  char *provider; /* where another runtime ran it, or NULL */
   guint node_id;  /* the node, or the slowest of the group; 0 for one that matches nothing */
   double time;    /* without the nodes inside it */
   double calls;
   double operations; /* floating-point ones, counted for products and convolutions */
+
+  /* For a node: */
+  BurinKernelRole role;
+  GArray *node_ids;      /* the nodes that it stands for or serves, from @node_id on */
+  GPtrArray *node_names; /* their labels */
+  double added_time;     /* of the rows that serve it */
+  gboolean is_guess;     /* other nodes would fit as well */
 } BurinProfileRow;
 
 typedef struct {
@@ -41,10 +51,17 @@ typedef struct {
   double node_time, operations;
   GPtrArray *rows[BURIN_N_GROUPINGS]; /* BurinProfileRow, the slowest first */
   GArray *spans;                      /* BurinProfileSpan, of the last evaluation */
+  GPtrArray *notices;
   gboolean is_imported;
+  double timer_overhead; /* unless imported: the share that timers add to a run, as a median */
+
+  /* On another runtime: */
+  char *runtime; /* its label; NULL for Burin's own */
+  char *runtime_version; /* or NULL */
   guint n_unmatched;
-  /* Unless imported: */
-  double timer_overhead; /* the share that per-node timers add to a run, as a median */
+  double unmatched_time, guessed_time, added_time; /* parts of @node_time */
+
+  /* On Burin's own: */
   gsize peak_bytes, weight_bytes;
   guint n_threads;
   const char *blas_kernel;
@@ -58,7 +75,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(BurinProfile, burin_profile_unref)
 typedef struct {
   guint repeat; /* 0 for 10 */
   guint number; /* 0 for as many as fill 10 ms */
-  guint n_threads;
+  guint n_threads; /* for Burin's own runner */
+  const BurinRuntimeChoice *runtime; /* NULL for that runner */
+  guint *culprit; /* if given, gets the node of the last model that a runtime blames for an error */
   GCancellable *cancellable;
   void (*on_progress)(double fraction, gpointer data);
   gpointer progress_data;
@@ -71,7 +90,18 @@ gboolean burin_profile_measure_in_turn(guint count, BurinModel *const *snapshots
                                        BurinInputs *const *inputs,
                                        const BurinProfileOptions *options, BurinProfile **profiles,
                                        GError **error);
-BurinProfile *burin_profile_import(BurinModel *snapshot, const char *path, GError **error);
+/* @optimized is the model that the profiled session saved, or NULL. */
+BurinProfile *burin_profile_import(BurinModel *snapshot, const char *path, BurinModel *optimized,
+                                   GError **error);
+/* Reads the JSON that Burin has written of a profile. The result has times and names, but no ids. */
+BurinProfile *burin_profile_load(const char *path, GError **error);
+
+/* The member of the JSON that holds those rows. */
+const char *burin_grouping_key(BurinGrouping grouping);
+/* "work", "copy", "layout" or "cast". */
+const char *burin_kernel_role_name(BurinKernelRole role);
+/* For people: "added copy", "a guess" and the like; NULL if there is nothing to remark. */
+char *burin_profile_row_dup_remark(const BurinProfileRow *row);
 
 /* "12.3 ms", "45.6 µs" */
 char *burin_format_time(double milliseconds);

@@ -131,9 +131,7 @@ def test_import_keeps_fused_nodes(tmp_path):
     ran = {e["name"] for e in json.loads(path.read_text()) if e["name"].endswith("_kernel_time")}
     report = cli_json("profile", tmp_path / "m.onnx", "--import", path)
     assert {row["name"] + "_kernel_time" for row in report["nodes"]} == ran
-    for row in report["nodes"]:
-        assert row["matched"] == (row["op_type"] in ("Conv", "FusedConv", "Softmax"))
-        assert row["matched"] != (row["name"] in report["unmatched"])
+    assert all(row["matched"] for row in report["nodes"])
 
 
 def test_import_prefers_the_time_on_the_device(looping, tmp_path):

@@ -1,0 +1,63 @@
+/* The placing of one sequence of kernels on one flat graph, which takes these steps:
+ *
+ * 1. Anchors. A kernel stands for the producer of each value that it writes under the model's name.
+ *    That needs the optimised graph. Failing that, it stands for the node that it is named after.
+ * 2. Order. Each kernel that is left takes a free node of a fitting operator, which can run at that
+ *    moment and, in the optimised graph, reads the same values.
+ * 3. Groups. A fused kernel also takes the free nodes between its inputs and its outputs. Where the
+ *    runtime has renamed those, or there is no graph, the table of fusions sets the bounds.
+ * 4. Additions. A copy, cast or change of layout that stands for no node serves a neighbour. */
+
+#pragma once
+
+#include "profile/placing/burin-fusions.h"
+
+G_BEGIN_DECLS
+
+typedef struct {
+  BurinFlatGraph *flat;
+  GPtrArray *kernels;
+  GPtrArray **groups; /* by a kernel's position: its sites, the head first */
+  GHashTable *kernel_of; /* a node of the optimised graph → its kernel */
+  GHashTable *n_spare; /* an operator → its free sites, less the kernels that are yet to take one */
+} BurinPlacer;
+
+static inline GPtrArray *
+burin_placer_get_group(const BurinPlacer *self, const BurinLoggedKernel *kernel)
+{
+  return self->groups[kernel->position];
+}
+
+/* The model's wire of that name, for a value of the optimised graph; NULL for the runtime's own. */
+static inline BurinWire *
+burin_placer_find_wire(const BurinPlacer *self, BurinValue *value)
+{
+  return value != NULL ? burin_flat_graph_find_wire(self->flat, burin_value_get_name(value)) : NULL;
+}
+
+/* The kernel that writes a value of the optimised graph, or NULL. */
+static inline BurinLoggedKernel *
+burin_placer_get_writer(const BurinPlacer *self, BurinValue *value)
+{
+  return value != NULL ? g_hash_table_lookup(self->kernel_of, burin_value_get_producer(value))
+                       : NULL;
+}
+
+/* burin-place-anchors.c */
+void burin_placer_anchor(BurinPlacer *self);
+/* The sites that the kernel's name points to: several for a node of a function. */
+GPtrArray *burin_placer_dup_named_sites(BurinPlacer *self, const BurinLoggedKernel *kernel);
+
+/* burin-place-order.c */
+void burin_placer_find_windows(BurinPlacer *self);
+void burin_placer_match_by_order(BurinPlacer *self, BurinLoggedKernel *kernel);
+
+/* burin-place-groups.c */
+void burin_placer_take(BurinPlacer *self, BurinLoggedKernel *kernel, BurinSite *site);
+void burin_placer_count_spare(BurinPlacer *self, const char *op_type, int change);
+void burin_placer_grow_group(BurinPlacer *self, BurinLoggedKernel *kernel);
+
+/* burin-place-additions.c */
+void burin_placer_assign_additions(BurinPlacer *self);
+
+G_END_DECLS
