@@ -5,6 +5,12 @@
 
 G_BEGIN_DECLS
 
+BurinAlignment *burin_alignment_new_unpaired(BurinModel *first, BurinModel *second);
+/* @first and @second are the object in each model, or NULL. */
+void burin_alignment_add_change(BurinAlignment *self, BurinChangeKind kind, const char *subject,
+                                gpointer first, gpointer second, const char *name,
+                                const char *detail);
+
 /* Does nothing, and gives FALSE, if either is NULL or has a partner already. */
 gboolean burin_alignment_pair(BurinAlignment *self, gpointer first, gpointer second);
 /* Pairs the inputs and nodes of two graphs, and of the subgraphs of paired nodes. */

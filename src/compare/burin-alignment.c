@@ -15,9 +15,9 @@ change_free(gpointer data)
   g_free(change);
 }
 
-static void
-add_change(BurinAlignment *self, BurinChangeKind kind, const char *subject, gpointer first,
-           gpointer second, const char *name, const char *detail)
+void
+burin_alignment_add_change(BurinAlignment *self, BurinChangeKind kind, const char *subject,
+                           gpointer first, gpointer second, const char *name, const char *detail)
 {
   BurinChange *change = g_new(BurinChange, 1);
   *change = (BurinChange){
@@ -35,9 +35,9 @@ add_lone(BurinAlignment *self, int side, const char *subject, gpointer object, c
          const char *detail)
 {
   if (side == BURIN_FIRST)
-    add_change(self, BURIN_REMOVED, subject, object, NULL, name, detail);
+    burin_alignment_add_change(self, BURIN_REMOVED, subject, object, NULL, name, detail);
   else
-    add_change(self, BURIN_ADDED, subject, NULL, object, name, detail);
+    burin_alignment_add_change(self, BURIN_ADDED, subject, NULL, object, name, detail);
 }
 
 static GString *
@@ -151,7 +151,8 @@ compare_nodes(BurinAlignment *self, BurinNode *a, BurinNode *b)
   }
 
   if (detail->len > 0) {
-    add_change(self, BURIN_CHANGED, "node", a, b, burin_node_get_label(b), detail->str);
+    burin_alignment_add_change(self, BURIN_CHANGED, "node", a, b, burin_node_get_label(b),
+                               detail->str);
   } else {
     self->n_same++;
     self->n_renamed += !g_str_equal(burin_node_get_label(a), burin_node_get_label(b));
@@ -180,7 +181,8 @@ compare_entries(BurinAlignment *self, const char *subject, BurinDeclaration *fir
   if (g_str_equal(subject, "output"))
     compare_sources(self, detail, _("source"), a, b);
   if (detail->len > 0)
-    add_change(self, BURIN_CHANGED, subject, a, b, burin_value_get_name(b), detail->str);
+    burin_alignment_add_change(self, BURIN_CHANGED, subject, a, b, burin_value_get_name(b),
+                               detail->str);
 }
 
 static void
@@ -265,7 +267,7 @@ compare_opsets(BurinAlignment *self, int side)
     if (other == NULL)
       add_lone(self, side, "opset", NULL, name, detail);
     else if (side == BURIN_FIRST && other->number != own->at[i].number)
-      add_change(self, BURIN_CHANGED, "opset", NULL, NULL, name, detail);
+      burin_alignment_add_change(self, BURIN_CHANGED, "opset", NULL, NULL, name, detail);
   }
 }
 
@@ -286,13 +288,22 @@ match_functions(BurinAlignment *self, int side)
 }
 
 BurinAlignment *
-burin_alignment_new(BurinModel *first, BurinModel *second)
+burin_alignment_new_unpaired(BurinModel *first, BurinModel *second)
 {
   BurinAlignment *self = g_atomic_rc_box_new(BurinAlignment);
   *self = (BurinAlignment){
-      {g_object_ref(first), g_object_ref(second)},
-      {g_new0(guint, burin_model_get_n_ids(first)), g_new0(guint, burin_model_get_n_ids(second))},
-      g_ptr_array_new_with_free_func(change_free)};
+      .models = {g_object_ref(first), g_object_ref(second)},
+      .partners = {g_new0(guint, burin_model_get_n_ids(first)),
+                   g_new0(guint, burin_model_get_n_ids(second))},
+      .changes = g_ptr_array_new_with_free_func(change_free),
+  };
+  return self;
+}
+
+BurinAlignment *
+burin_alignment_new(BurinModel *first, BurinModel *second)
+{
+  BurinAlignment *self = burin_alignment_new_unpaired(first, second);
   burin_alignment_match_graphs(self, burin_model_get_graph(first), burin_model_get_graph(second));
   for (int side = BURIN_FIRST; side <= BURIN_SECOND; side++) {
     compare_opsets(self, side);

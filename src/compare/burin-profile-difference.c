@@ -93,9 +93,9 @@ compare_changes(gconstpointer a, gconstpointer b)
 static gboolean
 names_better(const BurinProfileRow *row, const BurinProfileRow *other)
 {
-  return other == NULL || (row->role == BURIN_ROLE_WORK &&
-                           (other->role != BURIN_ROLE_WORK ||
-                            row->node_names->len > other->node_names->len));
+  return other == NULL ||
+         (row->role == BURIN_ROLE_WORK &&
+          (other->role != BURIN_ROLE_WORK || row->node_names->len > other->node_names->len));
 }
 
 static GPtrArray *

@@ -1,5 +1,5 @@
 /* Ties a debugger and a profile to a document, and turns their state into marks on the graph. */
-#include "document/burin-document-run.h"
+#include "document/burin-document-run-private.h"
 
 #include "document/burin-document-private.h"
 
@@ -8,23 +8,6 @@
 
 /* Marks hold heat as a float, and a colour scale needs a finite end. */
 #define MOST_HEAT 1e30
-
-struct _BurinDocumentRun {
-  GObject parent_instance;
-
-  BurinDocument *document; /* owns this */
-  BurinDebugger *debugger;
-  BurinRuntimeChoice *runtime;
-  gsize budget;
-  gboolean has_budget;
-  gboolean is_following;
-  gboolean is_closed;
-
-  BurinProfile *profile;
-  guint64 profiled_state; /* of the model */
-  const char *colouring;  /* interned */
-  double hottest;
-};
 
 G_DEFINE_FINAL_TYPE(BurinDocumentRun, burin_document_run, G_TYPE_OBJECT)
 
@@ -161,8 +144,8 @@ title_heat(BurinDocumentRun *self, BurinMarks *marks)
   marks->format_heat = colours_by(self, "time") ? burin_format_time : NULL;
 }
 
-static void
-announce_change(BurinDocumentRun *self)
+void
+burin_document_run_announce_change(BurinDocumentRun *self)
 {
   g_autoptr(BurinMarks) marks = burin_marks_new(burin_model_get_n_ids(get_model(self)));
 
@@ -186,7 +169,7 @@ void
 burin_document_run_set_colouring(BurinDocumentRun *self, const char *colouring)
 {
   self->colouring = g_intern_string(colouring);
-  announce_change(self);
+  burin_document_run_announce_change(self);
 }
 
 double
@@ -203,7 +186,7 @@ burin_document_run_toggle_breakpoint(BurinDocumentRun *self, guint node_id)
   if (!g_hash_table_remove(nodes, GUINT_TO_POINTER(node_id)))
     g_hash_table_add(nodes, GUINT_TO_POINTER(node_id));
   burin_debugger_unlock_breakpoints(self->debugger);
-  announce_change(self);
+  burin_document_run_announce_change(self);
 }
 
 void
@@ -214,7 +197,7 @@ burin_document_run_toggle_operator_breakpoint(BurinDocumentRun *self, const char
   if (!g_hash_table_remove(op_types, op_type))
     g_hash_table_add(op_types, g_strdup(op_type));
   burin_debugger_unlock_breakpoints(self->debugger);
-  announce_change(self);
+  burin_document_run_announce_change(self);
 }
 
 BurinDebugger *
@@ -276,7 +259,7 @@ burin_document_run_set_runtime(BurinDocumentRun *self, const BurinRuntimeChoice 
   self->runtime = burin_runtime_choice_copy(choice);
   remember_runtime(self);
   burin_debugger_set_runtime(self->debugger, choice);
-  announce_change(self);
+  burin_document_run_announce_change(self);
 }
 
 /* The file may be another one now. */
@@ -326,7 +309,7 @@ on_debugger_changed(BurinDocumentRun *self)
 {
   if (self->is_closed)
     return;
-  announce_change(self);
+  burin_document_run_announce_change(self);
   if (!self->is_following || burin_debugger_is_busy(self->debugger))
     return;
   self->is_following = FALSE;
@@ -376,7 +359,7 @@ on_model_replaced(BurinDocumentRun *self)
   burin_debugger_unlock_breakpoints(old);
 
   self->is_following = FALSE;
-  g_clear_pointer(&self->profile, burin_profile_unref);
+  burin_document_run_retire_profile(self);
   burin_document_run_set_colouring(self, "none");
 }
 
@@ -386,126 +369,6 @@ on_closed(BurinDocumentRun *self)
   self->is_closed = TRUE;
   if (burin_document_run_get_view(self)->model != NULL || burin_debugger_is_busy(self->debugger))
     burin_debugger_stop(self->debugger);
-}
-
-typedef struct {
-  BurinModel *model; /* the live one, by which to tell a reload */
-  guint64 state;
-  BurinModel *snapshot;
-  BurinInputSetup *setup;
-  guint repeat;
-  char *path; /* to import, or NULL to measure */
-  BurinProfile *profile;
-} ProfileJob;
-
-static void
-free_profile_job(gpointer data)
-{
-  ProfileJob *job = data;
-
-  g_object_unref(job->model);
-  g_object_unref(job->snapshot);
-  burin_input_setup_free(job->setup);
-  g_free(job->path);
-  g_clear_pointer(&job->profile, burin_profile_unref);
-  g_free(job);
-}
-
-static void
-report_progress(double fraction, gpointer handle)
-{
-  burin_job_set_progress(handle, fraction);
-}
-
-BurinProfileOptions
-burin_job_make_profile_options(BurinJob *job)
-{
-  return (BurinProfileOptions){
-      .cancellable = burin_job_get_cancellable(job),
-      .on_progress = report_progress,
-      .progress_data = job,
-  };
-}
-
-static gboolean
-make_profile(BurinJob *handle, gpointer data, GError **error)
-{
-  ProfileJob *job = data;
-
-  if (job->path != NULL) {
-    job->profile = burin_profile_import(job->snapshot, job->path, NULL, error);
-    return job->profile != NULL;
-  }
-
-  g_autoptr(BurinInputs) inputs = burin_inputs_resolve(job->setup, job->snapshot);
-  BurinProfileOptions options = burin_job_make_profile_options(handle);
-
-  options.repeat = job->repeat;
-  if (burin_inputs_check(inputs, error))
-    job->profile = burin_profile_measure(job->snapshot, inputs, &options, error);
-  return job->profile != NULL;
-}
-
-static void
-on_profile_made(BurinDocument *document, gpointer data, const GError *error)
-{
-  BurinDocumentRun *self = burin_document_get_run(document);
-  ProfileJob *job = data;
-
-  if (self->is_closed || get_model(self) != job->model ||
-      g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
-    return;
-  if (error != NULL) {
-    g_signal_emit_by_name(self, "profile-failed", error->message);
-    return;
-  }
-  g_clear_pointer(&self->profile, burin_profile_unref);
-  self->profile = g_steal_pointer(&job->profile);
-  self->profiled_state = job->state;
-  announce_change(self);
-}
-
-static void
-start_profile_job(BurinDocumentRun *self, const char *label, guint repeat, const char *path)
-{
-  ProfileJob *job = g_new(ProfileJob, 1);
-
-  *job = (ProfileJob){
-      .model = g_object_ref(get_model(self)),
-      .state = burin_model_get_state(get_model(self)),
-      .snapshot = burin_model_snapshot(get_model(self)),
-      .setup = burin_input_setup_copy(burin_debugger_get_setup(self->debugger)),
-      .repeat = repeat,
-      .path = g_strdup(path),
-  };
-  /* A run beside it would take half of the machine. */
-  burin_debugger_pause(self->debugger);
-  burin_document_run_job(self->document, label, make_profile, on_profile_made, job,
-                         free_profile_job);
-}
-
-void
-burin_document_run_measure(BurinDocumentRun *self, guint repeat)
-{
-  start_profile_job(self, _("Measuring"), repeat, NULL);
-}
-
-void
-burin_document_run_import_profile(BurinDocumentRun *self, const char *path)
-{
-  start_profile_job(self, _("Importing"), 0, path);
-}
-
-BurinProfile *
-burin_document_run_get_profile(BurinDocumentRun *self)
-{
-  return self->profile;
-}
-
-gboolean
-burin_document_run_is_profile_outdated(BurinDocumentRun *self)
-{
-  return self->profile != NULL && self->profiled_state != burin_model_get_state(get_model(self));
 }
 
 BurinDocumentRun *
@@ -537,6 +400,7 @@ burin_document_run_finalize(GObject *object)
   g_clear_object(&self->debugger);
   g_clear_pointer(&self->runtime, burin_runtime_choice_free);
   g_clear_pointer(&self->profile, burin_profile_unref);
+  g_clear_pointer(&self->baseline, burin_profile_unref);
   G_OBJECT_CLASS(burin_document_run_parent_class)->finalize(object);
 }
 

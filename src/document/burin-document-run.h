@@ -2,10 +2,10 @@
  * coloured. It keeps the document's layer of marks "run" up to date. For the main thread only.
  *
  * Signals:
- *   "changed"                the run, its runtime, the breakpoints, the profile or the colouring
- * has "inputs-changed"         the inputs have been read again "arrived"                a followed
- * move has paused, finished or failed, and its place is selected "profile-failed" (text)  why no
- * profile was made
+ *   "changed"                the run, its runtime, breakpoints, profiles or colouring
+ *   "inputs-changed"         the inputs have been read again
+ *   "arrived"                a followed move has ended, and its place is selected
+ *   "profile-failed" (text)  why no profile was made
  */
 #pragma once
 
@@ -48,9 +48,17 @@ void burin_document_run_toggle_operator_breakpoint(BurinDocumentRun *self, const
 
 /* Each makes a profile in a job. It is dropped if the model is reloaded meanwhile. */
 void burin_document_run_measure(BurinDocumentRun *self, guint repeat);
-void burin_document_run_import_profile(BurinDocumentRun *self, const char *path);
+/* @optimized_path is the model that the profiled session saved, or NULL. */
+void burin_document_run_import_profile(BurinDocumentRun *self, const char *path,
+                                       const char *optimized_path);
 /* The latest, or NULL. */
 BurinProfile *burin_document_run_get_profile(BurinDocumentRun *self);
+/* What to compare it with, or NULL: the one before it, unless another was kept or loaded. */
+BurinProfile *burin_document_run_get_baseline(BurinDocumentRun *self);
+/* Keeps the latest profile as the baseline of all later ones, or else forgets the baseline. */
+void burin_document_run_keep_baseline(BurinDocumentRun *self, gboolean keeps);
+/* Reads and keeps a profile that was exported as JSON. */
+void burin_document_run_load_baseline(BurinDocumentRun *self, const char *path);
 /* Whether the model differs from the one that the profile was made of. */
 gboolean burin_document_run_is_profile_outdated(BurinDocumentRun *self);
 

@@ -103,13 +103,15 @@ static void
 append_runtime_conditions(const BurinProfile *self, GString *out)
 {
   if (self->runtime_version != NULL)
-    g_string_append_printf(out, _("Measured by %s, version %s."), self->runtime, self->runtime_version);
+    g_string_append_printf(out, _("Measured by %s, version %s."), self->runtime,
+                           self->runtime_version);
   else
     g_string_append_printf(out, _("Measured by %s."), self->runtime);
   if (self->is_imported && isnan(self->warm_up))
     g_string_append(out, _(" The profile has one run only, so warm-up is part of it."));
   if (!self->is_imported && self->timer_overhead > NOTABLE_OVERHEAD)
-    g_string_append_printf(out, _(" The nodes’ times are of traced runs, which took %.0f%% longer."),
+    g_string_append_printf(out,
+                           _(" The nodes’ times are of traced runs, which took %.0f%% longer."),
                            100 * self->timer_overhead);
   if (self->added_time > 0)
     g_string_append_printf(

@@ -1,4 +1,5 @@
-/* Makes a profile of the JSON that ONNX Runtime writes, with its time placed on the user's nodes. */
+/* Makes a profile of the JSON that ONNX Runtime writes, with its time placed on the user's nodes.
+ */
 
 #include "profile/burin-profile-private.h"
 

@@ -98,7 +98,8 @@ read_row(BurinProfile *self, BurinGrouping grouping, JsonNode *item)
     row->title = g_strdup(title);
   }
   self->node_time += grouping == BURIN_BY_NODE ? row->time : 0;
-  return !isnan(row->time + row->calls) && (grouping != BURIN_BY_NODE || read_node_names(item, row));
+  return !isnan(row->time + row->calls) &&
+         (grouping != BURIN_BY_NODE || read_node_names(item, row));
 }
 
 static gboolean

@@ -30,9 +30,8 @@ get_row(Subject *subject, BurinNode *node)
 {
   guint id = burin_object_get_id(node);
   if (subject->row_of[id] == NULL) {
-    subject->row_of[id] =
-        burin_profile_add_row(subject->profile, BURIN_BY_NODE, burin_node_get_label(node),
-                              burin_node_get_op_type(node));
+    subject->row_of[id] = burin_profile_add_row(
+        subject->profile, BURIN_BY_NODE, burin_node_get_label(node), burin_node_get_op_type(node));
     burin_profile_row_add_node(subject->row_of[id], node);
   }
   return subject->row_of[id];

@@ -142,8 +142,7 @@ add_to_group(BurinProfile *self, BurinGrouping grouping, GHashTable *groups, con
 {
   BurinProfileRow *group = g_hash_table_lookup(groups, name);
   if (group == NULL) {
-    group =
-        burin_profile_add_row(self, grouping, name, grouping == BURIN_BY_SCOPE ? NULL : name);
+    group = burin_profile_add_row(self, grouping, name, grouping == BURIN_BY_SCOPE ? NULL : name);
     g_hash_table_insert(groups, group->name, group);
   }
   group->node_id = group->node_id != 0 ? group->node_id : node->node_id;

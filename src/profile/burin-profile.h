@@ -1,5 +1,5 @@
-/* Where a run's time goes: measured on any runtime, or read from ONNX Runtime's profile. All times are in
- * milliseconds, and all times and counts are those of one evaluation. */
+/* Where a run's time goes: measured on any runtime, or read from ONNX Runtime's profile. All times
+ * are in milliseconds, and all times and counts are those of one evaluation. */
 
 #pragma once
 
@@ -56,7 +56,7 @@ typedef struct {
   double timer_overhead; /* unless imported: the share that timers add to a run, as a median */
 
   /* On another runtime: */
-  char *runtime; /* its label; NULL for Burin's own */
+  char *runtime;         /* its label; NULL for Burin's own */
   char *runtime_version; /* or NULL */
   guint n_unmatched;
   double unmatched_time, guessed_time, added_time; /* parts of @node_time */
@@ -73,9 +73,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(BurinProfile, burin_profile_unref)
 
 /* Start it zeroed. */
 typedef struct {
-  guint repeat; /* 0 for 10 */
-  guint number; /* 0 for as many as fill 10 ms */
-  guint n_threads; /* for Burin's own runner */
+  guint repeat;                      /* 0 for 10 */
+  guint number;                      /* 0 for as many as fill 10 ms */
+  guint n_threads;                   /* for Burin's own runner */
   const BurinRuntimeChoice *runtime; /* NULL for that runner */
   guint *culprit; /* if given, gets the node of the last model that a runtime blames for an error */
   GCancellable *cancellable;
@@ -93,7 +93,8 @@ gboolean burin_profile_measure_in_turn(guint count, BurinModel *const *snapshots
 /* @optimized is the model that the profiled session saved, or NULL. */
 BurinProfile *burin_profile_import(BurinModel *snapshot, const char *path, BurinModel *optimized,
                                    GError **error);
-/* Reads the JSON that Burin has written of a profile. The result has times and names, but no ids. */
+/* Reads the JSON that Burin has written of a profile. The result has times and names, but no ids.
+ */
 BurinProfile *burin_profile_load(const char *path, GError **error);
 
 /* The member of the JSON that holds those rows. */

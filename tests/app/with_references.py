@@ -119,5 +119,5 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         write_looping(Path(scratch))
         write_classifier(Path(scratch))
-        environment = {**os.environ, "BURIN_REFERENCES": scratch}
+        environment = {**os.environ, "BURIN_REFERENCES": scratch, "BURIN_PYTHON": sys.executable}
         sys.exit(subprocess.run(sys.argv[1:], env=environment, check=False).returncode)

@@ -1,5 +1,5 @@
 /* Whatever is done to a debugger, and however soon after the last thing, the values that it ends
- * with are those of a fresh run. */
+ * with are those of a fresh run. An argument names another runtime to debug on. */
 #include "edit/commands/burin-edit.h"
 #include "edit/files/burin-text-form.h"
 #include "debug/burin-debugger.h"
@@ -8,6 +8,9 @@
 #define N_NODES 14
 #define N_MOVES 60
 #define N_SEEDS 40
+#define N_SEEDS_ELSEWHERE 5
+
+static BurinRuntimeChoice *runtime;
 
 typedef struct {
   GRand *rand;
@@ -68,6 +71,7 @@ set_up(Fixture *f, gconstpointer seed)
   f->model = burin_model_build_text(g_string_append(text, "}")->str, NULL, &error);
   g_assert_no_error(error);
   f->debugger = burin_debugger_new(f->model, burin_input_setup_new());
+  burin_debugger_set_runtime(f->debugger, runtime);
 }
 
 static void
@@ -240,9 +244,10 @@ int
 main(int argc, char **argv)
 {
   g_test_init(&argc, &argv, NULL);
+  runtime = burin_runtime_choice_parse(argc > 1 ? argv[1] : "burin", NULL);
   g_test_add("/debugger/only-downstream-runs-again", Fixture, NULL, set_up,
              test_only_downstream_runs_again, tear_down);
-  for (guint seed = 0; seed < N_SEEDS; seed++) {
+  for (guint seed = 0; seed < (argc > 1 ? N_SEEDS_ELSEWHERE : N_SEEDS); seed++) {
     g_autofree char *path = g_strdup_printf("/debugger/random-moves/%u", seed);
     g_test_add(path, Fixture, GUINT_TO_POINTER(seed), set_up, test_random_moves, tear_down);
   }

@@ -201,7 +201,7 @@ test_edit_while_measuring(RunFixture *f, gconstpointer data)
 static void
 test_failed_import(RunFixture *f, gconstpointer data)
 {
-  burin_document_run_import_profile(f->run, f->path);
+  burin_document_run_import_profile(f->run, f->path, NULL);
   finish_jobs(f);
   g_assert_nonnull(f->failure);
   g_assert_null(burin_document_run_get_profile(f->run));

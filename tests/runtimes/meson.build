@@ -11,15 +11,6 @@ foreach name : ['values', 'troubles', 'remote', 'faults']
   )
 endforeach
 
-# It runs the oracles' Python, and so is started by it.
-test('runtimes-session', oracle_python,
-  args: [
-    files('with_this_python.py'),
-    executable('test-session-elsewhere', 'test-session-elsewhere.c', dependencies: [debug_dep, edit_dep]),
-  ],
-  kwargs: oracle_test,
-)
-
 benchmark('runtimes', oracle_python, args: files('bench_runtimes.py'), depends: burin_cli,
   env: test_env, timeout: 3600,
 )

@@ -20,7 +20,6 @@ from runtime_testing import BOTH, DOUBLING, run, run_directly, save, values
     [
         "test_cast_FLOAT_to_BFLOAT16",
         "test_cast_INT4_to_FLOAT",
-        "test_quantizelinear_uint4",
         "test_cast_FLOAT8E4M3FN_to_FLOAT",
         "test_string_concat_utf8",
         "test_sequence_insert_at_back",

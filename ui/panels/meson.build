@@ -5,6 +5,7 @@ ui_files += [
   'panels/initializers-panel.ui',
   'panels/inputs-panel.ui',
   'panels/memory-panel.ui',
+  'panels/optimized-view.ui',
   'panels/outline.ui',
   'panels/problems-panel.ui',
   'panels/profile-panel.ui',

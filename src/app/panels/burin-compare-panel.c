@@ -146,7 +146,12 @@ show_verdict(BurinComparePanel *self)
       self->comparison->state !=
           burin_model_get_state(burin_document_get_model(burin_panel_get_document(self)));
   g_autofree char *verdict = dup_verdict(self, gtk_drop_down_get_selected(self->mode));
-  g_autofree char *text = g_strconcat(is_old ? _("Before the latest edit: ") : "", verdict, NULL);
+  /* The Run panel names another runtime then, which is not the one at work here. */
+  gboolean may_mislead = self->comparison != NULL && !compares_runtimes(self) &&
+                         self->run != NULL && gtk_drop_down_get_selected(self->mode) != STRUCTURE &&
+                         burin_document_run_get_runtime(self->run)->kind != BURIN_RUNTIME_OWN;
+  g_autofree char *text = g_strconcat(is_old ? _("Before the latest edit: ") : "",
+                                      may_mislead ? _("On Burin’s runner: ") : "", verdict, NULL);
 
   burin_label_set_plain(self->verdict, text);
 }
@@ -217,8 +222,10 @@ update_view(BurinComparePanel *self)
   if (self->view == NULL)
     return;
   if (has_result(self, STRUCTURE))
-    burin_compare_view_show(self->view, self->comparison->job->alignment, self->comparison->other,
-                            (const char *const *)self->titles);
+    burin_compare_view_show(
+        self->view, self->comparison->job->alignment,
+        (BurinDocument *[]){self->comparison->other, burin_panel_get_document(self)},
+        (const char *const *)self->titles);
   else
     burin_compare_view_show(self->view, NULL, NULL, NULL);
 }
@@ -231,29 +238,12 @@ burin_compare_panel_set_view(BurinComparePanel *self, BurinCompareView *view)
 }
 
 static void
-mark_changes(const BurinAlignment *alignment, int side, BurinDocument *document)
-{
-  static const BurinMark kinds[] = {[BURIN_REMOVED] = BURIN_MARK_REMOVED,
-                                    [BURIN_ADDED] = BURIN_MARK_ADDED,
-                                    [BURIN_CHANGED] = BURIN_MARK_CHANGED};
-  g_autoptr(BurinMarks) marks = burin_marks_new(burin_model_get_n_ids(alignment->models[side]));
-
-  for (guint i = 0; i < alignment->changes->len; i++) {
-    const BurinChange *change = alignment->changes->pdata[i];
-
-    if (change->ids[side] != 0)
-      burin_marks_add(marks, change->ids[side], kinds[change->kind]);
-  }
-  burin_document_set_marks(document, "compare", marks);
-}
-
-static void
 show_structure(BurinComparePanel *self)
 {
   const BurinAlignment *alignment = self->comparison->job->alignment;
 
-  mark_changes(alignment, BURIN_FIRST, self->comparison->other);
-  mark_changes(alignment, BURIN_SECOND, burin_panel_get_document(self));
+  burin_mark_changes(alignment, BURIN_FIRST, self->comparison->other, "compare");
+  burin_mark_changes(alignment, BURIN_SECOND, burin_panel_get_document(self), "compare");
   update_view(self);
   ask_for_view(self, "compare");
 }
@@ -567,6 +557,7 @@ burin_compare_panel_constructed(GObject *object)
   G_OBJECT_CLASS(burin_compare_panel_parent_class)->constructed(object);
   self->run = burin_document_get_run(document);
   BURIN_FOLLOW(document, "changed", show_verdict, self);
+  BURIN_FOLLOW(self->run, "changed", show_verdict, self);
   BURIN_FOLLOW(document, "model-replaced", end_comparison, self);
   show_stage(self);
 }

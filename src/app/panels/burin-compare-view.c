@@ -101,6 +101,22 @@ on_moved(BurinCompareView *self, BurinCanvas *canvas)
     self->following = g_idle_add_full(G_PRIORITY_HIGH_IDLE, catch_up, self, NULL);
 }
 
+/* A fused kernel is the partner of several nodes. */
+static void
+select_partners(BurinCompareView *self, int side, guint id, guint first)
+{
+  BurinModel *model = burin_document_get_model(self->documents[side]);
+  g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(guint));
+
+  if (first != 0)
+    g_array_append_val(ids, first);
+  for (guint other = 1; first != 0 && other < burin_model_get_n_ids(model); other++)
+    if (other != first && get_partner(self, side, other) == id &&
+        burin_model_lookup(model, other) != NULL)
+      g_array_append_val(ids, other);
+  burin_document_select_many(self->documents[side], (const guint *)ids->data, ids->len);
+}
+
 static void
 on_selection_changed(BurinCompareView *self, BurinDocument *document)
 {
@@ -110,12 +126,13 @@ on_selection_changed(BurinCompareView *self, BurinDocument *document)
 
   int side = self->leader;
   gpointer selected = burin_document_get_selected(document, 0);
-  guint partner = selected != NULL ? get_partner(self, side, burin_object_get_id(selected)) : 0;
+  guint id = selected != NULL ? burin_object_get_id(selected) : 0;
+  guint partner = get_partner(self, side, id);
 
   if (burin_model_lookup(burin_document_get_model(self->documents[!side]), partner) == NULL)
     partner = 0;
   self->is_following = TRUE;
-  burin_document_select(self->documents[!side], partner);
+  select_partners(self, !side, id, partner);
   if (partner != 0)
     burin_canvas_show_object(self->canvases[!side], partner);
   self->is_following = FALSE;
@@ -173,8 +190,8 @@ clear(BurinCompareView *self)
 }
 
 void
-burin_compare_view_show(BurinCompareView *self, BurinAlignment *alignment, BurinDocument *other,
-                        const char *const *titles)
+burin_compare_view_show(BurinCompareView *self, BurinAlignment *alignment,
+                        BurinDocument *const *documents, const char *const *titles)
 {
   clear(self);
   gtk_scrolled_window_set_child(self->first_window, NULL);
@@ -182,8 +199,8 @@ burin_compare_view_show(BurinCompareView *self, BurinAlignment *alignment, Burin
   gtk_widget_set_visible(self->hint, alignment == NULL);
   if (alignment == NULL)
     return;
-  self->documents[BURIN_FIRST] = g_object_ref(other);
-  self->documents[BURIN_SECOND] = g_object_ref(burin_panel_get_document(self));
+  self->documents[BURIN_FIRST] = g_object_ref(documents[BURIN_FIRST]);
+  self->documents[BURIN_SECOND] = g_object_ref(documents[BURIN_SECOND]);
   gtk_label_set_text(self->first_title, titles[BURIN_FIRST]);
   gtk_label_set_text(self->second_title, titles[BURIN_SECOND]);
   gtk_scrolled_window_set_child(self->first_window,
@@ -191,7 +208,26 @@ burin_compare_view_show(BurinCompareView *self, BurinAlignment *alignment, Burin
   gtk_scrolled_window_set_child(self->second_window,
                                 make_canvas(self, BURIN_SECOND, titles[BURIN_SECOND]));
   self->alignment = burin_alignment_ref(alignment);
-  self->leader = BURIN_SECOND;
+  self->leader =
+      documents[BURIN_FIRST] == burin_panel_get_document(self) ? BURIN_FIRST : BURIN_SECOND;
+}
+
+void
+burin_mark_changes(const BurinAlignment *alignment, int side, BurinDocument *document,
+                   const char *layer)
+{
+  static const BurinMark kinds[] = {[BURIN_REMOVED] = BURIN_MARK_REMOVED,
+                                    [BURIN_ADDED] = BURIN_MARK_ADDED,
+                                    [BURIN_CHANGED] = BURIN_MARK_CHANGED};
+  g_autoptr(BurinMarks) marks = burin_marks_new(burin_model_get_n_ids(alignment->models[side]));
+
+  for (guint i = 0; i < alignment->changes->len; i++) {
+    const BurinChange *change = alignment->changes->pdata[i];
+
+    if (change->ids[side] != 0)
+      burin_marks_add(marks, change->ids[side], kinds[change->kind]);
+  }
+  burin_document_set_marks(document, layer, marks);
 }
 
 static void

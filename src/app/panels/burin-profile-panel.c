@@ -2,22 +2,30 @@
 #include "app/panels/burin-profile-panel.h"
 
 #include "analysis/burin-node-scope.h"
+#include "app/panels/burin-profile-tables.h"
 #include "app/widgets/burin-chart-view.h"
 #include "app/widgets/burin-file-export.h"
-#include "app/widgets/burin-table.h"
+#include "app/widgets/burin-runtime-button.h"
 #include "charts/burin-run-charts.h"
 #include "document/burin-document-run.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-/* In the order of the list in the template; a table follows for each grouping. */
-enum { OPERATORS, NODES, SCOPES, TIMELINE, FIRST_TABLE };
-enum { NAME, OPERATOR, TIME, CALLS, SPEED };
+/* In the order of the list in the template. Each grouping has a table, and one of changes. */
+enum {
+  OPERATORS,
+  NODES,
+  SCOPES,
+  TIMELINE,
+  FIRST_TABLE,
+  FIRST_CHANGES = FIRST_TABLE + BURIN_N_GROUPINGS
+};
 
 struct _BurinProfilePanel {
   BurinPanel parent_instance;
 
+  GtkBox *heading;
   GtkSpinButton *repeat;
   GtkDropDown *mode;
   GtkToggleButton *heat;
@@ -29,75 +37,44 @@ struct _BurinProfilePanel {
   GtkGrid *figures;
   GtkStack *stack;
   BurinTable *table;
+  BurinTable *changes;
   BurinChartView *chart;
 
-  BurinDocumentRun *run; /* NULL while the panel is being built or taken apart */
-  BurinProfile *profile; /* that is on show */
+  BurinDocumentRun *run;              /* NULL while the panel is being built or taken apart */
+  BurinProfile *profile;              /* that is on show */
+  BurinProfileDifference *difference; /* from the baseline, or NULL */
   gboolean is_picking;
 };
 
 G_DEFINE_FINAL_TYPE(BurinProfilePanel, burin_profile_panel, BURIN_TYPE_PANEL)
-
-/* In GFLOP/s. */
-static double
-get_speed(const BurinProfileRow *row)
-{
-  return row->operations / MAX(row->time, 1e-9) / 1e6;
-}
-
-static int
-order_rows(gpointer first, gpointer second, guint column, gpointer data)
-{
-  const BurinProfileRow *a = first;
-  const BurinProfileRow *b = second;
-
-  switch (column) {
-  case NAME:
-    return strverscmp(a->name, b->name);
-  case OPERATOR:
-    return g_strcmp0(a->op_type, b->op_type);
-  case TIME:
-    return BURIN_ORDER(a->time, b->time);
-  case CALLS:
-    return BURIN_ORDER(a->calls, b->calls);
-  default:
-    return BURIN_ORDER(get_speed(a), get_speed(b));
-  }
-}
-
-static void
-describe_row(gpointer record, BurinRowContent *content, gpointer data)
-{
-  BurinProfilePanel *self = data;
-  const BurinProfileRow *row = record;
-  g_autofree char *time = burin_format_time(row->time);
-
-  content->cells[NAME] = g_strdup(row->name);
-  content->note = row->node_id == 0 ? g_strdup(_("matches no node")) : NULL;
-  content->cells[OPERATOR] = g_strdup(row->op_type != NULL ? row->op_type : "");
-  content->cells[TIME] =
-      g_strdup_printf("%s  %4.1f%%", time, 100 * row->time / MAX(self->profile->node_time, 1e-12));
-  content->cells[CALLS] = g_strdup_printf("%g", row->calls);
-  content->cells[SPEED] = g_strdup_printf(row->operations > 0 ? "%.1f" : "", get_speed(row));
-  content->tooltip = burin_profile_row_dup_tip(self->profile, row);
-}
 
 static gboolean
 shows_scopes(BurinProfilePanel *self)
 {
   guint mode = gtk_drop_down_get_selected(self->mode);
 
-  return mode == SCOPES || mode == FIRST_TABLE + BURIN_BY_SCOPE;
+  return mode == SCOPES || mode == FIRST_TABLE + BURIN_BY_SCOPE ||
+         mode == FIRST_CHANGES + BURIN_BY_SCOPE;
 }
 
-/* Those of the table, or NULL while a chart is on show. */
+/* Those of the table, or NULL while something else is on show. */
 static GPtrArray *
 get_rows(BurinProfilePanel *self)
 {
   guint mode = gtk_drop_down_get_selected(self->mode);
 
-  return self->profile != NULL && mode >= FIRST_TABLE ? self->profile->rows[mode - FIRST_TABLE]
-                                                      : NULL;
+  return self->profile != NULL && mode >= FIRST_TABLE && mode < FIRST_CHANGES
+             ? self->profile->rows[mode - FIRST_TABLE]
+             : NULL;
+}
+
+static gboolean
+stands_for(const BurinProfileRow *row, gint64 node_id)
+{
+  for (guint i = 0; i < row->node_ids->len; i++)
+    if (g_array_index(row->node_ids, guint, i) == node_id)
+      return TRUE;
+  return row->node_id == node_id;
 }
 
 static const BurinProfileRow *
@@ -106,7 +83,7 @@ find_row(GPtrArray *rows, gint64 node_id)
   for (guint i = 0; rows != NULL && i < rows->len; i++) {
     const BurinProfileRow *row = rows->pdata[i];
 
-    if (row->node_id == node_id)
+    if (row->role == BURIN_ROLE_WORK && stands_for(row, node_id))
       return row;
   }
   return NULL;
@@ -121,9 +98,11 @@ show_selection(BurinProfilePanel *self)
   gpointer selected = burin_document_get_selected(burin_panel_get_document(self), 0);
   gint64 id = selected != NULL && !shows_scopes(self) ? (gint64)burin_object_get_id(selected) : -1;
   const BurinProfileRow *current = burin_table_get_selected_record(self->table);
+  const BurinProfileRow *group =
+      self->profile != NULL ? find_row(self->profile->rows[BURIN_BY_NODE], id) : NULL;
 
-  burin_chart_view_select(self->chart, id);
-  if (current == NULL || current->node_id != id)
+  burin_chart_view_select(self->chart, group != NULL ? group->node_id : id);
+  if (current == NULL || !stands_for(current, id))
     burin_table_select_record(self->table, find_row(get_rows(self), id));
 }
 
@@ -148,12 +127,20 @@ show_profile(BurinProfilePanel *self)
 {
   if (self->run == NULL)
     return;
+
+  guint mode = gtk_drop_down_get_selected(self->mode);
+
+  burin_table_set_records(self->changes, self->difference != NULL && mode >= FIRST_CHANGES
+                                             ? self->difference->changes[mode - FIRST_CHANGES]
+                                             : NULL);
   burin_table_set_records(self->table, get_rows(self));
   burin_chart_view_take(self->chart, self->profile != NULL ? make_chart(self) : NULL);
   gtk_widget_set_sensitive(self->tools, self->profile != NULL);
   gtk_widget_set_visible(self->summary_window, self->profile != NULL);
   if (self->profile == NULL)
     gtk_stack_set_visible_child(self->stack, self->hint);
+  else if (mode >= FIRST_CHANGES)
+    gtk_stack_set_visible_child(self->stack, GTK_WIDGET(self->changes));
   else if (get_rows(self) != NULL)
     gtk_stack_set_visible_child(self->stack, GTK_WIDGET(self->table));
   else
@@ -204,27 +191,43 @@ colours_by_time(BurinProfilePanel *self)
 }
 
 static void
+show_summary(BurinProfilePanel *self)
+{
+  g_autoptr(GString) text = g_string_new(NULL);
+  g_autofree char *conditions = burin_profile_dup_conditions(self->profile);
+
+  if (burin_document_run_is_profile_outdated(self->run))
+    g_string_append(text, _("The model has been edited since.\n"));
+  for (guint i = 0; i < self->profile->notices->len; i++)
+    g_string_append_printf(text, "%s\n", (char *)self->profile->notices->pdata[i]);
+  if (self->difference != NULL) {
+    g_autofree char *verdict = burin_profile_difference_dup_verdict(self->difference);
+    g_string_append_printf(text, "%s\n", verdict);
+  }
+  gtk_label_set_text(self->summary, g_string_append(text, conditions)->str);
+}
+
+static void
 update(BurinProfilePanel *self)
 {
   BurinProfile *profile = burin_document_run_get_profile(self->run);
+  BurinProfile *baseline = profile != NULL ? burin_document_run_get_baseline(self->run) : NULL;
 
   gtk_toggle_button_set_active(self->heat, colours_by_time(self));
-  if (profile != self->profile) {
+  if (profile != self->profile ||
+      baseline != (self->difference != NULL ? self->difference->profiles[0] : NULL)) {
+    /* The widgets borrow from these until they have the new ones. */
     g_autoptr(BurinProfile) old = self->profile;
+    g_autoptr(BurinProfileDifference) old_difference = self->difference;
+
     self->profile = profile != NULL ? burin_profile_ref(profile) : NULL;
+    self->difference = baseline != NULL ? burin_profile_difference_new(baseline, profile) : NULL;
     show_profile(self);
     if (profile != NULL)
       show_figures(self);
   }
-  if (profile == NULL)
-    return;
-
-  gboolean is_old = burin_document_run_is_profile_outdated(self->run);
-  g_autofree char *summary = burin_profile_dup_conditions(profile);
-  g_autofree char *text =
-      g_strconcat(is_old ? _("The model has been edited since.\n") : "", summary, NULL);
-
-  gtk_label_set_text(self->summary, text);
+  if (profile != NULL)
+    show_summary(self);
 }
 
 static void
@@ -284,23 +287,48 @@ select_scope(BurinDocument *document, const BurinProfileRow *row)
 }
 
 static void
+select_group(BurinDocument *document, const BurinProfileRow *row)
+{
+  g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(guint));
+
+  for (guint i = 0; i < row->node_ids->len; i++) {
+    guint id = g_array_index(row->node_ids, guint, i);
+    if (burin_model_lookup(burin_document_get_model(document), id) != NULL)
+      g_array_append_val(ids, id);
+  }
+  burin_document_select_many(document, (const guint *)ids->data, ids->len);
+  burin_document_reveal_selection(document);
+}
+
+static void
 pick(BurinProfilePanel *self, const BurinProfileRow *row)
 {
   self->is_picking = TRUE;
   if (shows_scopes(self))
     select_scope(burin_panel_get_document(self), row);
+  else if (row->node_ids->len > 1)
+    select_group(burin_panel_get_document(self), row);
   else
     burin_document_run_reveal(self->run, row->node_id);
   self->is_picking = FALSE;
 }
 
 static void
+on_change_picked(BurinProfilePanel *self, const BurinTimeChange *change)
+{
+  if (change->row != NULL)
+    pick(self, change->row);
+}
+
+static void
 on_chart_picked(BurinProfilePanel *self, gint64 target)
 {
-  if (shows_scopes(self))
-    pick(self, self->profile->rows[BURIN_BY_SCOPE]->pdata[target]);
-  else
-    burin_document_run_reveal(self->run, target);
+  const BurinProfileRow *row = shows_scopes(self)
+                                   ? self->profile->rows[BURIN_BY_SCOPE]->pdata[target]
+                                   : find_row(self->profile->rows[BURIN_BY_NODE], target);
+
+  if (row != NULL)
+    pick(self, row);
   burin_chart_view_select(self->chart, target);
 }
 
@@ -311,16 +339,50 @@ burin_profile_panel_measure(BurinProfilePanel *self)
 }
 
 static void
-on_profile_chosen(GtkWidget *panel, const char *path, gpointer data)
+import_alone(GtkWidget *panel, const char *path, gpointer data)
 {
-  burin_document_run_import_profile(BURIN_PROFILE_PANEL(panel)->run, path);
+  burin_document_run_import_profile(BURIN_PROFILE_PANEL(panel)->run, path, NULL);
+}
+
+static void
+import_with_graph(GtkWidget *panel, const char *optimized_path, gpointer path)
+{
+  burin_document_run_import_profile(BURIN_PROFILE_PANEL(panel)->run, path, optimized_path);
+}
+
+static void
+ask_for_graph(GtkWidget *panel, const char *path, gpointer data)
+{
+  burin_choose_file(panel, _("The Optimised Model That the Same Session Saved"), "*.onnx", NULL,
+                    import_with_graph, g_strdup(path), g_free);
 }
 
 void
-burin_profile_panel_import(BurinProfilePanel *self)
+burin_profile_panel_import(BurinProfilePanel *self, gboolean has_graph)
 {
   burin_choose_file(GTK_WIDGET(self), _("Import ONNX Runtime’s Profile"), "*.json", NULL,
-                    on_profile_chosen, NULL, NULL);
+                    has_graph ? ask_for_graph : import_alone, NULL, NULL);
+}
+
+static void
+on_keep_baseline(GtkWidget *panel, const char *action, GVariant *parameter)
+{
+  burin_document_run_keep_baseline(BURIN_PROFILE_PANEL(panel)->run,
+                                   g_str_equal(action, "profile.keep-baseline"));
+}
+
+static void
+load_baseline(GtkWidget *panel, const char *path, gpointer data)
+{
+  burin_document_run_load_baseline(BURIN_PROFILE_PANEL(panel)->run, path);
+  gtk_drop_down_set_selected(BURIN_PROFILE_PANEL(panel)->mode, FIRST_CHANGES);
+}
+
+static void
+on_load_baseline(GtkWidget *panel, const char *action, GVariant *parameter)
+{
+  burin_choose_file(panel, _("Compare with an Exported Profile"), "*.json", NULL, load_baseline,
+                    NULL, NULL);
 }
 
 static void
@@ -385,6 +447,8 @@ burin_profile_panel_constructed(GObject *object)
 
   G_OBJECT_CLASS(burin_profile_panel_parent_class)->constructed(object);
   self->run = burin_document_get_run(document);
+  gtk_box_insert_child_after(self->heading, burin_panel_new(BURIN_TYPE_RUNTIME_BUTTON, document),
+                             gtk_widget_get_first_child(GTK_WIDGET(self->heading)));
   BURIN_FOLLOW(self->run, "changed", update, self);
   BURIN_FOLLOW(self->run, "profile-failed", on_profile_failed, self);
   BURIN_FOLLOW(document, "changed", update, self);
@@ -403,6 +467,7 @@ static void
 burin_profile_panel_finalize(GObject *object)
 {
   g_clear_pointer(&BURIN_PROFILE_PANEL(object)->profile, burin_profile_unref);
+  g_clear_pointer(&BURIN_PROFILE_PANEL(object)->difference, burin_profile_difference_free);
   G_OBJECT_CLASS(burin_profile_panel_parent_class)->finalize(object);
 }
 
@@ -416,6 +481,7 @@ burin_profile_panel_class_init(BurinProfilePanelClass *klass)
   G_OBJECT_CLASS(klass)->finalize = burin_profile_panel_finalize;
   g_type_ensure(BURIN_TYPE_CHART_VIEW);
   BURIN_SET_TEMPLATE(klass, "panels/profile-panel.ui");
+  BURIN_BIND(klass, BurinProfilePanel, heading);
   BURIN_BIND(klass, BurinProfilePanel, repeat);
   BURIN_BIND(klass, BurinProfilePanel, mode);
   BURIN_BIND(klass, BurinProfilePanel, heat);
@@ -427,11 +493,16 @@ burin_profile_panel_class_init(BurinProfilePanelClass *klass)
   BURIN_BIND(klass, BurinProfilePanel, figures);
   BURIN_BIND(klass, BurinProfilePanel, stack);
   BURIN_BIND(klass, BurinProfilePanel, table);
+  BURIN_BIND(klass, BurinProfilePanel, changes);
   BURIN_BIND(klass, BurinProfilePanel, chart);
   BURIN_BIND_CALLBACK(klass, show_profile);
   BURIN_BIND_CALLBACK(klass, on_heat_toggled);
   BURIN_BIND_CALLBACK(klass, on_chart_picked);
   BURIN_BIND_CALLBACK(klass, pick);
+  BURIN_BIND_CALLBACK(klass, on_change_picked);
+  gtk_widget_class_install_action(widget_class, "profile.keep-baseline", NULL, on_keep_baseline);
+  gtk_widget_class_install_action(widget_class, "profile.forget-baseline", NULL, on_keep_baseline);
+  gtk_widget_class_install_action(widget_class, "profile.load-baseline", NULL, on_load_baseline);
   gtk_widget_class_install_action(widget_class, "profile.export-chart", NULL, on_export_chart);
   gtk_widget_class_install_action(widget_class, "profile.export-table", NULL, on_export_data);
   gtk_widget_class_install_action(widget_class, "profile.export-trace", NULL, on_export_data);
@@ -441,6 +512,6 @@ static void
 burin_profile_panel_init(BurinProfilePanel *self)
 {
   gtk_widget_init_template(GTK_WIDGET(self));
-  burin_table_bind(self->table, describe_row, order_rows, self);
-  burin_table_sort_by(self->table, TIME, GTK_SORT_DESCENDING);
+  burin_profile_table_bind(self->table, &self->profile);
+  burin_time_changes_table_bind(self->changes);
 }

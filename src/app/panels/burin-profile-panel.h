@@ -11,6 +11,7 @@ G_DECLARE_FINAL_TYPE(BurinProfilePanel, burin_profile_panel, BURIN, PROFILE_PANE
 /* As many times as the panel says. */
 void burin_profile_panel_measure(BurinProfilePanel *self);
 /* Asks for a profile that ONNX Runtime wrote. */
-void burin_profile_panel_import(BurinProfilePanel *self);
+/* With @has_graph, it then asks for the optimised model too. */
+void burin_profile_panel_import(BurinProfilePanel *self, gboolean has_graph);
 
 G_END_DECLS

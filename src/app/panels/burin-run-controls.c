@@ -32,9 +32,9 @@ make_menu(GtkMenuButton *button, gpointer data)
     return;
 
   g_autoptr(GMenu) menu = burin_menu_new(
-      "run.runtime | run.back run.iteration run.to-selected run.evaluate run.restart | "
+      "run.runtime page.view::optimized | run.back run.iteration run.to-selected run.evaluate run.restart | "
       "run.breakpoint run.break-at-nan run.break-at-infinity | "
-      "run.profile run.import-profile run.compare-saved run.compare-file "
+      "run.profile run.import-profile run.import-profile-with-graph run.compare-saved run.compare-file "
       "run.compare-runtime run.reduce",
       FALSE);
   g_autoptr(GMenu) colours =

@@ -6,6 +6,7 @@
 #include "app/panels/burin-initializers-panel.h"
 #include "app/panels/burin-inputs-panel.h"
 #include "app/panels/burin-memory-panel.h"
+#include "app/panels/burin-optimized-view.h"
 #include "app/panels/burin-outline.h"
 #include "app/panels/burin-problems-panel.h"
 #include "app/panels/burin-profile-panel.h"
@@ -108,6 +109,14 @@ static const BurinTabInfo views[] = {
         .starts_hidden = TRUE,
         .on_made = link_compare_view,
     },
+    {
+        .name = "optimized",
+        .title = N_("Optimised"),
+        .get_type = burin_optimized_view_get_type,
+        .command = N_("Graph as the Runtime Runs It"),
+        .group = N_("Running"),
+        .starts_hidden = TRUE,
+    },
 };
 
 static void
@@ -119,7 +128,10 @@ on_measure(GSimpleAction *action, GVariant *parameter, gpointer page)
 static void
 on_import_profile(GSimpleAction *action, GVariant *parameter, gpointer page)
 {
-  burin_profile_panel_import(BURIN_PROFILE_PANEL(burin_page_show_panel(page, "profile")));
+  gboolean has_graph = g_str_has_suffix(g_action_get_name(G_ACTION(action)), "with-graph");
+
+  burin_profile_panel_import(BURIN_PROFILE_PANEL(burin_page_show_panel(page, "profile")),
+                             has_graph);
 }
 
 static void
@@ -186,6 +198,7 @@ add_run_actions(BurinPage *page)
   static const GActionEntry entries[] = {
       {"profile", on_measure},
       {"import-profile", on_import_profile},
+      {"import-profile-with-graph", on_import_profile},
       {"compare-saved", on_compare_saved},
       {"compare-file", on_compare_file},
       {"compare-runtime", on_compare_runtime},
@@ -193,6 +206,7 @@ add_run_actions(BurinPage *page)
   static const BurinActionInfo infos[] = {
       {"run.profile", N_("Profile"), "<Control>F5"},
       {"run.import-profile", N_("Import a Profile…")},
+      {"run.import-profile-with-graph", N_("Import a Profile and Its Optimised Model…")},
       {"run.compare-saved", N_("Compare with Saved")},
       {"run.compare-file", N_("Compare with File…")},
       {"run.compare-runtime", N_("Compare with Another Runtime…")},

@@ -8,9 +8,9 @@
 
 typedef struct {
   BurinFlatGraph *flat;
-  GHashTable *ifs;      /* the names of the If kernels */
-  GHashTable *op_types; /* of all kernels */
-  gboolean has_inlined_if; /* one of the If kernels is none of the graphs' own nodes */
+  GHashTable *ifs;           /* the names of the If kernels */
+  GHashTable *op_types;      /* of all kernels */
+  gboolean has_inlined_if;   /* one of the If kernels is none of the graphs' own nodes */
   gboolean inlines_branches; /* a kernel is named after a branch */
   guint n_inlined;
 } Flattener;
@@ -269,7 +269,8 @@ count_own_ifs(Flattener *self, GPtrArray *graphs)
   for (guint i = 0; i < graphs->len; i++) {
     gint64 node_index = 0;
     BURIN_FOR_EACH (BurinNode, node, burin_graph_get_nodes(graphs->pdata[i])) {
-      count += burin_graph_get_function(graphs->pdata[i]) == NULL && ran_as_if(self, node, node_index);
+      count +=
+          burin_graph_get_function(graphs->pdata[i]) == NULL && ran_as_if(self, node, node_index);
       node_index += !burin_node_is(node, "Constant");
     }
   }

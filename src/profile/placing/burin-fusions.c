@@ -139,8 +139,9 @@ strip_optimiser(GString *name)
 gboolean
 burin_kernel_name_strip(GString *name)
 {
-  static const char *const endings[] = {
-      "_nchwc", "_bn", "_mul", "_new_reshape", "_transformed", "/duplicated", "_quant", "_q", "_dq"};
+  static const char *const endings[] = {"_nchwc",       "_bn",          "_mul",
+                                        "_new_reshape", "_transformed", "/duplicated",
+                                        "_quant",       "_q",           "_dq"};
 
   if (g_str_has_prefix(name->str, "fused ")) {
     g_string_erase(name, 0, strlen("fused "));

@@ -1,4 +1,5 @@
-/* Reads a profile's JSON one event at a time, since the whole as a tree takes ten times its size. */
+/* Reads a profile's JSON one event at a time, since the whole as a tree takes ten times its size.
+ */
 
 #include "profile/placing/burin-log-events.h"
 

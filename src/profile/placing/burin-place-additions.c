@@ -69,7 +69,8 @@ reaches_across(BurinPlacer *self, const BurinLoggedKernel *other, guint position
       const BurinWire *wire = wires->pdata[j];
       const BurinSite *source = wire->producer;
       if (is_later && !wire->is_constant &&
-          (source == NULL || (source->kernel ? source->kernel->position : source->after) < position))
+          (source == NULL ||
+           (source->kernel ? source->kernel->position : source->after) < position))
         return TRUE;
       for (guint k = 0; !is_later && k < wire->readers->len; k++) {
         const BurinSite *reader = wire->readers->pdata[k];
@@ -144,7 +145,8 @@ assign_by_order(BurinPlacer *self, BurinLoggedKernel *kernel, BurinServes serves
   if ((is_forwards ? next : previous) == NULL)
     is_forwards = !is_forwards;
   kernel->served = is_forwards ? next : previous;
-  kernel->is_guess = !burin_addition_find(kernel).is_sure || serves == BURIN_SERVES_EITHER || (is_forwards ? n_after : n_before) != 1;
+  kernel->is_guess = !burin_addition_find(kernel).is_sure || serves == BURIN_SERVES_EITHER ||
+                     (is_forwards ? n_after : n_before) != 1;
 }
 
 static gboolean
@@ -164,7 +166,8 @@ burin_placer_assign_additions(BurinPlacer *self)
     BurinLoggedKernel *kernel = self->kernels->pdata[i];
     BurinAddition addition = burin_addition_find(kernel);
     if (!is_placed(self, kernel) &&
-        (addition.is_sure || kernel->own != NULL || burin_kernel_has_made_up_name(kernel) || is_named_after_value(self, kernel)))
+        (addition.is_sure || kernel->own != NULL || burin_kernel_has_made_up_name(kernel) ||
+         is_named_after_value(self, kernel)))
       kernel->role = addition.role;
   }
   for (guint i = 0; i < self->kernels->len; i++) {

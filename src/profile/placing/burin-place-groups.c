@@ -198,7 +198,8 @@ static gboolean
 is_left_to_next(BurinPlacer *self, const BurinSite *site, const BurinLoggedKernel *kernel)
 {
   guint position = kernel->position + 1;
-  const BurinLoggedKernel *next = position < self->kernels->len ? self->kernels->pdata[position] : NULL;
+  const BurinLoggedKernel *next =
+      position < self->kernels->len ? self->kernels->pdata[position] : NULL;
   return next != NULL && g_str_equal(next->op_type, "BiasGelu") &&
          g_str_equal(site->op_type, "Add") && strstr(kernel->op_type, "MatMul") != NULL;
 }
@@ -211,7 +212,8 @@ take_what_follows(BurinPlacer *self, BurinLoggedKernel *kernel, const BurinSite 
   char **step = steps;
 
   for (BurinSite *site = find_sole_reader(head); site != NULL; site = find_sole_reader(site)) {
-    if (site->kernel != kernel && (!is_spare(self, site) || !has_operands_ready(site, kernel) || is_left_to_next(self, site, kernel)))
+    if (site->kernel != kernel && (!is_spare(self, site) || !has_operands_ready(site, kernel) ||
+                                   is_left_to_next(self, site, kernel)))
       return;
     if (site->is_transparent)
       continue;

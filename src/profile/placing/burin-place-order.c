@@ -92,7 +92,8 @@ prefer(GPtrArray *candidates, gboolean (*is_wanted)(const BurinSite *, const Bur
     g_ptr_array_set_size(candidates, (int)count);
 }
 
-/* Arithmetic on constants and sizes is mostly folded away, and what is left of it gives integers. */
+/* Arithmetic on constants and sizes is mostly folded away, and what is left of it gives integers.
+ */
 static gboolean
 fits_type(const BurinSite *site, const BurinLoggedKernel *kernel)
 {
@@ -269,7 +270,8 @@ match_expansion(BurinPlacer *self, BurinLoggedKernel *kernel)
   BurinSite *open = find_open_expansion(self, kernel);
 
   add_sites_by_operator(self, kernel, TRUE, candidates);
-  if (open != NULL && (candidates->len == 0 || !g_str_equal(open->kernel->op_type, kernel->op_type))) {
+  if (open != NULL &&
+      (candidates->len == 0 || !g_str_equal(open->kernel->op_type, kernel->op_type))) {
     kernel->is_guess = kernel->own == NULL && candidates->len > 0;
     burin_placer_take(self, kernel, open);
   } else if (candidates->len > 0) {
@@ -318,7 +320,8 @@ burin_placer_match_by_order(BurinPlacer *self, BurinLoggedKernel *kernel)
   kernel->is_named = candidates->len > 0;
   /* The graph would have shown it, had a Transpose of the runtime's replaced one of the model's.
    * Its Squeezes and Gathers never replace any. */
-  gboolean is_surely_added = addition.role != BURIN_ROLE_WORK && !is_inlined && (kernel->own != NULL || addition.serves != BURIN_SERVES_EITHER);
+  gboolean is_surely_added = addition.role != BURIN_ROLE_WORK && !is_inlined &&
+                             (kernel->own != NULL || addition.serves != BURIN_SERVES_EITHER);
   if (!kernel->is_named && !is_surely_added && burin_kernel_has_made_up_name(kernel))
     add_sites_by_operator(self, kernel, FALSE, candidates);
   if (candidates->len > 0) {

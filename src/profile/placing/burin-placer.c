@@ -160,8 +160,7 @@ could_have_run(GPtrArray *kernels, BurinGraph *own_branch)
     return burin_node_get_graph(first->own) == own_branch;
 
   g_autoptr(GPtrArray) graphs = list_of(own_branch);
-  gboolean fits = count_nodes(own_branch) == kernels->len &&
-                  link_kernels(kernels, graphs, NULL);
+  gboolean fits = count_nodes(own_branch) == kernels->len && link_kernels(kernels, graphs, NULL);
   for (guint i = 0; i < kernels->len; i++)
     ((BurinLoggedKernel *)kernels->pdata[i])->own = NULL;
   return fits;

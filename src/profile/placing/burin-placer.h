@@ -17,7 +17,7 @@ G_BEGIN_DECLS
 typedef struct {
   BurinFlatGraph *flat;
   GPtrArray *kernels;
-  GPtrArray **groups; /* by a kernel's position: its sites, the head first */
+  GPtrArray **groups;    /* by a kernel's position: its sites, the head first */
   GHashTable *kernel_of; /* a node of the optimised graph → its kernel */
   GHashTable *n_spare; /* an operator → its free sites, less the kernels that are yet to take one */
 } BurinPlacer;

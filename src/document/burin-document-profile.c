@@ -1,0 +1,222 @@
+/* Makes the profiles of a document in jobs, and keeps the latest and its baseline. */
+#include "document/burin-document-run-private.h"
+
+#include "edit/files/burin-text-form.h"
+
+#include <glib/gi18n-lib.h>
+
+typedef struct {
+  BurinModel *model; /* the live one, by which to tell a reload */
+  guint64 state;
+  BurinModel *snapshot;
+  BurinInputSetup *setup;
+  BurinRuntimeChoice *runtime;
+  guint repeat;
+  char *path, *optimized_path; /* to read, or NULL */
+  BurinProfile *profile;
+  guint culprit_id;
+} ProfileJob;
+
+static ProfileJob *
+profile_job_new(BurinDocumentRun *self)
+{
+  BurinModel *model = burin_document_get_model(self->document);
+  ProfileJob *job = g_new(ProfileJob, 1);
+
+  *job = (ProfileJob){
+      .model = g_object_ref(model),
+      .state = burin_model_get_state(model),
+      .snapshot = burin_model_snapshot(model),
+      .setup = burin_input_setup_copy(burin_debugger_get_setup(self->debugger)),
+      .runtime = burin_runtime_choice_copy(self->runtime),
+  };
+  return job;
+}
+
+static void
+free_profile_job(gpointer data)
+{
+  ProfileJob *job = data;
+
+  g_object_unref(job->model);
+  g_object_unref(job->snapshot);
+  burin_input_setup_free(job->setup);
+  burin_runtime_choice_free(job->runtime);
+  g_free(job->path);
+  g_free(job->optimized_path);
+  g_clear_pointer(&job->profile, burin_profile_unref);
+  g_free(job);
+}
+
+static void
+report_progress(double fraction, gpointer handle)
+{
+  burin_job_set_progress(handle, fraction);
+}
+
+BurinProfileOptions
+burin_job_make_profile_options(BurinJob *job)
+{
+  return (BurinProfileOptions){
+      .cancellable = burin_job_get_cancellable(job),
+      .on_progress = report_progress,
+      .progress_data = job,
+  };
+}
+
+static gboolean
+measure(BurinJob *handle, gpointer data, GError **error)
+{
+  ProfileJob *job = data;
+  g_autoptr(BurinInputs) inputs = burin_inputs_resolve(job->setup, job->snapshot);
+  BurinProfileOptions options = burin_job_make_profile_options(handle);
+
+  options.repeat = job->repeat;
+  options.runtime = job->runtime;
+  options.n_threads = job->runtime->threads;
+  options.culprit = &job->culprit_id;
+  if (burin_inputs_check(inputs, error))
+    job->profile = burin_profile_measure(job->snapshot, inputs, &options, error);
+  return job->profile != NULL;
+}
+
+static gboolean
+import(BurinJob *handle, gpointer data, GError **error)
+{
+  ProfileJob *job = data;
+  g_autoptr(BurinModel) optimized = NULL;
+
+  if (job->optimized_path != NULL) {
+    optimized = burin_model_open(job->optimized_path, burin_job_get_cancellable(handle), error);
+    if (optimized == NULL)
+      return FALSE;
+  }
+  job->profile = burin_profile_import(job->snapshot, job->path, optimized, error);
+  return job->profile != NULL;
+}
+
+static gboolean
+load(BurinJob *handle, gpointer data, GError **error)
+{
+  ProfileJob *job = data;
+
+  job->profile = burin_profile_load(job->path, error);
+  return job->profile != NULL;
+}
+
+/* Tells of a failure, unless nobody waits for the job any more. */
+static gboolean
+has_result(BurinDocumentRun *self, const ProfileJob *job, const GError *error)
+{
+  if (self->is_closed || burin_document_get_model(self->document) != job->model ||
+      g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    return FALSE;
+  if (error != NULL) {
+    burin_document_run_reveal(self, job->culprit_id);
+    g_signal_emit_by_name(self, "profile-failed", error->message);
+  }
+  return error == NULL;
+}
+
+static void
+take_baseline(BurinDocumentRun *self, BurinProfile *baseline)
+{
+  g_clear_pointer(&self->baseline, burin_profile_unref);
+  self->baseline = baseline;
+}
+
+void
+burin_document_run_retire_profile(BurinDocumentRun *self)
+{
+  if (self->profile != NULL && !self->keeps_baseline)
+    take_baseline(self, burin_profile_ref(self->profile));
+  g_clear_pointer(&self->profile, burin_profile_unref);
+}
+
+static void
+on_profile_made(BurinDocument *document, gpointer data, const GError *error)
+{
+  BurinDocumentRun *self = burin_document_get_run(document);
+  ProfileJob *job = data;
+
+  if (!has_result(self, job, error))
+    return;
+  burin_document_run_retire_profile(self);
+  self->profile = g_steal_pointer(&job->profile);
+  self->profiled_state = job->state;
+  burin_document_run_announce_change(self);
+}
+
+static void
+on_baseline_loaded(BurinDocument *document, gpointer data, const GError *error)
+{
+  BurinDocumentRun *self = burin_document_get_run(document);
+  ProfileJob *job = data;
+
+  if (!has_result(self, job, error))
+    return;
+  take_baseline(self, g_steal_pointer(&job->profile));
+  self->keeps_baseline = TRUE;
+  burin_document_run_announce_change(self);
+}
+
+void
+burin_document_run_measure(BurinDocumentRun *self, guint repeat)
+{
+  ProfileJob *job = profile_job_new(self);
+
+  job->repeat = repeat;
+  /* A run beside it would take half of the machine. */
+  burin_debugger_pause(self->debugger);
+  burin_document_run_job(self->document, _("Measuring"), measure, on_profile_made, job,
+                         free_profile_job);
+}
+
+void
+burin_document_run_import_profile(BurinDocumentRun *self, const char *path,
+                                  const char *optimized_path)
+{
+  ProfileJob *job = profile_job_new(self);
+
+  job->path = g_strdup(path);
+  job->optimized_path = g_strdup(optimized_path);
+  burin_document_run_job(self->document, _("Importing"), import, on_profile_made, job,
+                         free_profile_job);
+}
+
+void
+burin_document_run_load_baseline(BurinDocumentRun *self, const char *path)
+{
+  ProfileJob *job = profile_job_new(self);
+
+  job->path = g_strdup(path);
+  burin_document_run_job(self->document, _("Importing"), load, on_baseline_loaded, job,
+                         free_profile_job);
+}
+
+void
+burin_document_run_keep_baseline(BurinDocumentRun *self, gboolean keeps)
+{
+  self->keeps_baseline = keeps && self->profile != NULL;
+  take_baseline(self, self->keeps_baseline ? burin_profile_ref(self->profile) : NULL);
+  burin_document_run_announce_change(self);
+}
+
+BurinProfile *
+burin_document_run_get_profile(BurinDocumentRun *self)
+{
+  return self->profile;
+}
+
+BurinProfile *
+burin_document_run_get_baseline(BurinDocumentRun *self)
+{
+  return self->baseline != self->profile ? self->baseline : NULL;
+}
+
+gboolean
+burin_document_run_is_profile_outdated(BurinDocumentRun *self)
+{
+  return self->profile != NULL &&
+         self->profiled_state != burin_model_get_state(burin_document_get_model(self->document));
+}
