@@ -12,6 +12,7 @@ _burin_cli()
   else
     case ${COMP_WORDS[1]}:$previous in
       rewrite:--pass | rewrite:-p) words=$("$program" rewrite --list | grep -o '^[a-z0-9-]\+') ;;
+      *:--runtime | *:--other-runtime | *:--optimized-by) words='burin onnxruntime reference' ;;
       show:--view) words='graph io tree proto' ;;
       export:--colour) words='operator precision' ;;
       export:--engine) words='dot neato' ;;
