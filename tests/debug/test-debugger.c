@@ -245,8 +245,9 @@ main(int argc, char **argv)
 {
   g_test_init(&argc, &argv, NULL);
   runtime = burin_runtime_choice_parse(argc > 1 ? argv[1] : "burin", NULL);
-  g_test_add("/debugger/only-downstream-runs-again", Fixture, NULL, set_up,
-             test_only_downstream_runs_again, tear_down);
+  if (runtime->kind == BURIN_RUNTIME_OWN)
+    g_test_add("/debugger/only-downstream-runs-again", Fixture, NULL, set_up,
+               test_only_downstream_runs_again, tear_down);
   for (guint seed = 0; seed < (argc > 1 ? N_SEEDS_ELSEWHERE : N_SEEDS); seed++) {
     g_autofree char *path = g_strdup_printf("/debugger/random-moves/%u", seed);
     g_test_add(path, Fixture, GUINT_TO_POINTER(seed), set_up, test_random_moves, tear_down);

@@ -178,6 +178,31 @@ test_colouring(RunFixture *f, gconstpointer data)
 }
 
 static void
+test_remembered_runtime(RunFixture *f, gconstpointer data)
+{
+  g_autoptr(BurinRuntimeChoice) choice =
+      burin_runtime_choice_parse("onnxruntime:optimize=basic,threads=3", NULL);
+
+  choice->library = g_strdup("/odd, \"name\"\n\xff.so");
+  burin_document_run_set_runtime(f->run, choice);
+  drop_document(f);
+  open_document(f);
+  g_assert_true(burin_runtime_choice_equal(burin_document_run_get_runtime(f->run), choice));
+
+  g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA256, f->path, -1);
+  g_autofree char *path = g_build_filename(g_get_user_state_dir(), "burin", "runtimes", name, NULL);
+  const char *version_1 = "burin-runtime 1\n('reference', {'host': b'pi', 'timeout': b'7'})\n";
+
+  g_assert_true(g_file_set_contents(path, version_1, -1, NULL));
+
+  g_autoptr(BurinRuntimeChoice) stored = burin_runtime_choice_recall(f->path);
+  g_autofree char *spelt = burin_runtime_choice_to_string(stored);
+
+  g_assert_cmpstr(spelt, ==, "reference:host=pi,timeout=7");
+  g_assert_cmpint(remove(path), ==, 0);
+}
+
+static void
 test_remembered_inputs(RunFixture *f, gconstpointer data)
 {
   drop_document(f);
@@ -260,6 +285,7 @@ main(int argc, char **argv)
   add_test("/document-run/unfollowed-move", test_unfollowed_move);
   add_test("/document-run/colouring", test_colouring);
   add_test("/document-run/remembered-inputs", test_remembered_inputs);
+  add_test("/document-run/remembered-runtime", test_remembered_runtime);
   add_test("/document-run/edit-while-measuring", test_edit_while_measuring);
   add_test("/document-run/failed-import", test_failed_import);
   add_test("/document-run/reload", test_reload);

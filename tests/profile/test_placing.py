@@ -32,7 +32,9 @@ def model_of(nodes, shape, weights=(), **fields):
 
 def function(name, inputs, nodes):
     imports = [helper.make_opsetid(*opset) for opset in OPSETS]
-    return helper.make_function("local", name, inputs.split(), [nodes[-1].output[0]], nodes, imports)
+    return helper.make_function(
+        "local", name, inputs.split(), [nodes[-1].output[0]], nodes, imports
+    )
 
 
 def branch(*nodes):
@@ -176,7 +178,10 @@ def choice(then_branch, else_branch):
 @pytest.mark.parametrize("way", ["bare", "graph"])
 def test_branches_whose_nodes_are_called_alike(tmp_path, way):
     """ONNX Runtime calls the first node of either branch Sin_0."""
-    short, long = branch(node("Sin", "x", "a")), branch(node("Sin", "x", "b"), node("Cos", "b", "c"))
+    short, long = (
+        branch(node("Sin", "x", "a")),
+        branch(node("Sin", "x", "b"), node("Cos", "b", "c")),
+    )
     report = profile(choice(short, long), tmp_path, way)
     assert groups(report) == ["a", "b", "c", "g", "m", "y"]
     assert [row["nodes"] for row in report["nodes"] if row["guessed"]] == [["a"]] * (way == "bare")
@@ -187,7 +192,9 @@ def test_a_guess_is_said(tmp_path):
     model = choice(branch(node("Sin", "x", "a")), branch(node("Sin", "x", "b")))
     report = profile(model, tmp_path, "bare")
     assert [row["op_type"] for row in report["nodes"] if row["guessed"]] == ["Sin"]
-    assert "guess" in cli("profile", tmp_path / "m.onnx", "--import", record(model, tmp_path)).stdout
+    assert (
+        "guess" in cli("profile", tmp_path / "m.onnx", "--import", record(model, tmp_path)).stdout
+    )
     # The copy that is sent has names, and generated inputs are positive.
     report = profile(model, tmp_path, "measured")
     assert (groups(report), report["guessed"]) == (["a", "g", "m", "y"], 0)
@@ -315,7 +322,9 @@ def test_random_models(tmp_path, seed):
     dice = random.Random(seed)
     model = random_model(dice)
     levels = ort.GraphOptimizationLevel
-    level = dice.choice([levels.ORT_DISABLE_ALL, levels.ORT_ENABLE_EXTENDED] + 2 * [levels.ORT_ENABLE_ALL])
+    level = dice.choice(
+        [levels.ORT_DISABLE_ALL, levels.ORT_ENABLE_EXTENDED] + 2 * [levels.ORT_ENABLE_ALL]
+    )
     path = record(model, tmp_path, level)
     block_of, block = {}, 0
     for event in json.loads(path.read_text()):
@@ -332,7 +341,9 @@ def test_random_models(tmp_path, seed):
         assert sorted(" ".join(found[-1]).split()) == labels
         for row in report["nodes"]:
             if row["name"] in block_of and row["op_type"] != "Neg" and not row["guessed"]:
-                assert {label.split(".")[0] for label in row["nodes"]} == {f"b{block_of[row['name']]}"}
+                assert {label.split(".")[0] for label in row["nodes"]} == {
+                    f"b{block_of[row['name']]}"
+                }
     assert found[0] == found[1]
 
 

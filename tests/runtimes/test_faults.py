@@ -56,7 +56,9 @@ def test_a_fault_that_asking_for_inner_values_would_hide():
     report, nodes = reduce(*LEVELS)
     assert [node.name for node in nodes] == ["invert", "product"] and report["complete"]
     onnx.checker.check_model("small.onnx", full_check=True)
-    (plain,), (fused,) = (run_directly("small.onnx", np.load("small.npz"), o) for o in (False, True))
+    (plain,), (fused,) = (
+        run_directly("small.onnx", np.load("small.npz"), o) for o in (False, True)
+    )
     assert (plain == 0).all() and (fused > 0).all()
 
 
