@@ -102,7 +102,7 @@ print_text(const BurinMemory *memory, guint top)
     burin_cli_print_line("%*s%s  %s  %s", padding, "", size, name, type != NULL ? type : "");
   }
   if (live->len > top)
-    burin_cli_print_line(_("and %u more"), live->len - top);
+    burin_cli_print_line(_("Values not listed: %u"), live->len - top);
 }
 
 static gboolean

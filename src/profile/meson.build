@@ -13,7 +13,7 @@ profile_lib = static_library('burin-profile',
   'placing/burin-place-anchors.c',
   'placing/burin-place-groups.c',
   'placing/burin-place-order.c',
-  'placing/burin-placer.c',
+  'placing/burin-placing.c',
   dependencies: inputs_dep,
 )
 profile_dep = declare_dependency(link_with: profile_lib, dependencies: inputs_dep)

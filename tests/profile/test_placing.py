@@ -318,7 +318,7 @@ def random_model(dice):
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("BURIN_SEEDS", "40"))))
 def test_random_models(tmp_path, seed):
-    """Each node is in one group, and the order of ONNX Runtime's own log tells each kernel's block."""
+    """Each node is in one group, and the order of the runtime's log tells each kernel's block."""
     dice = random.Random(seed)
     model = random_model(dice)
     levels = ort.GraphOptimizationLevel

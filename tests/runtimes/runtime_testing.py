@@ -73,7 +73,7 @@ def chain(length, special):
     return f"g (float[2,2] v0) => (float[2,2] v{length}) {{\n" + "\n".join(lines) + "\n}"
 
 
-# ONNX Runtime makes (1 / n) * m into m / n, unless it is asked for 1 / n. In integers that is wrong.
+# ONNX Runtime makes (1 / n) * m into m / n, unless it is asked for 1 / n. In integers, wrongly.
 BAD_FUSION = """
   one = Constant<value = int64 {{1}}>()
   hundred = Constant<value = float {{100}}>()

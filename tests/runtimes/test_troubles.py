@@ -83,8 +83,10 @@ def test_the_helper_ends_with_burin_even_in_a_kernel(number, tmp_path):
 @pytest.mark.parametrize("name", ['["it’s (bad)"]', ""])
 def test_the_failing_node_is_named_inside_a_loop(runtime, name):
     save(
-        f"""g (float[n] x) => (float[m] y) <int64 two = {{2}}, int64[1] five = {{5}}, bool t = {{1}}> {{
-          [loop] y = Loop(two, t, x) <body = b (int64 i, bool c, float[k] v) => (bool d, float[l] w) {{
+        f"""g (float[n] x) => (float[m] y)
+          <int64 two = {{2}}, int64[1] five = {{5}}, bool t = {{1}}> {{
+          [loop] y = Loop(two, t, x)
+            <body = b (int64 i, bool c, float[k] v) => (bool d, float[l] w) {{
             d = Identity(c)
             {name} w = Reshape(v, five) }}> }}"""
     )

@@ -1,20 +1,20 @@
 /* Finds the kernel that each copy, cast and change of layout serves. */
 
-#include "profile/placing/burin-placer.h"
+#include "profile/placing/burin-placing.h"
 
 /* Added kernels come in short chains, and run near the kernel that they serve. */
 #define LONGEST_CHAIN 16
 #define FARTHEST_NEIGHBOUR 1000
 
 static gboolean
-is_placed(BurinPlacer *self, const BurinLoggedKernel *kernel)
+is_placed(BurinPlacing *self, const BurinLoggedKernel *kernel)
 {
-  return burin_placer_get_group(self, kernel)->len > 0;
+  return burin_placing_get_group(self, kernel)->len > 0;
 }
 
 /* Of the kernels that read the result of @kernel, the first to run; or NULL. */
 static BurinLoggedKernel *
-find_reader(BurinPlacer *self, const BurinLoggedKernel *kernel)
+find_reader(BurinPlacing *self, const BurinLoggedKernel *kernel)
 {
   BurinValue *value = burin_node_get_output(kernel->own, 0);
   BurinLoggedKernel *first = NULL;
@@ -31,24 +31,25 @@ find_reader(BurinPlacer *self, const BurinLoggedKernel *kernel)
 }
 
 static BurinLoggedKernel *
-follow_graph(BurinPlacer *self, BurinLoggedKernel *kernel, gboolean is_forwards)
+follow_graph(BurinPlacing *self, BurinLoggedKernel *kernel, gboolean is_forwards)
 {
   for (int hops = 0; hops < LONGEST_CHAIN && kernel != NULL; hops++) {
     if (kernel->role == BURIN_ROLE_WORK)
       return kernel;
     kernel = is_forwards ? find_reader(self, kernel)
-                         : burin_placer_get_writer(self, burin_node_get_input(kernel->own, 0));
+                         : burin_placing_get_writer(self, burin_node_get_input(kernel->own, 0));
   }
   return NULL;
 }
 
 /* A value that the runtime has named lies on the side of the kernel that wants the other form. */
 static void
-assign_by_graph(BurinPlacer *self, BurinLoggedKernel *kernel, BurinServes serves)
+assign_by_graph(BurinPlacing *self, BurinLoggedKernel *kernel, BurinServes serves)
 {
   BurinValue *input = burin_node_get_input(kernel->own, 0);
-  gboolean is_forwards = serves == BURIN_SERVES_EITHER ? burin_placer_find_wire(self, input) != NULL
-                                                       : serves == BURIN_SERVES_NEXT;
+  gboolean is_forwards = serves == BURIN_SERVES_EITHER
+                             ? burin_placing_find_wire(self, input) != NULL
+                             : serves == BURIN_SERVES_NEXT;
 
   kernel->served = follow_graph(self, kernel, is_forwards);
   if (kernel->served == NULL)
@@ -57,9 +58,9 @@ assign_by_graph(BurinPlacer *self, BurinLoggedKernel *kernel, BurinServes serves
 
 /* Whether a value of the model passes between @other and the far side of @position. */
 static gboolean
-reaches_across(BurinPlacer *self, const BurinLoggedKernel *other, guint position)
+reaches_across(BurinPlacing *self, const BurinLoggedKernel *other, guint position)
 {
-  GPtrArray *group = burin_placer_get_group(self, other);
+  GPtrArray *group = burin_placing_get_group(self, other);
   gboolean is_later = other->position > position;
 
   for (guint i = 0; i < group->len; i++) {
@@ -96,7 +97,7 @@ hands_over(const BurinLoggedKernel *from, const BurinLoggedKernel *to)
 
 /* The nearest that fits by type, shape and the model's edges. @n_fitting counts up to two. */
 static BurinLoggedKernel *
-find_neighbour(BurinPlacer *self, const BurinLoggedKernel *kernel, int step, guint *n_fitting)
+find_neighbour(BurinPlacing *self, const BurinLoggedKernel *kernel, int step, guint *n_fitting)
 {
   BurinLoggedKernel *nearest = NULL;
   BurinLoggedKernel *fitting = NULL;
@@ -120,14 +121,14 @@ find_neighbour(BurinPlacer *self, const BurinLoggedKernel *kernel, int step, gui
 
 /* Whether it runs under the name that it has in the model, and so was not remade. */
 static gboolean
-is_untouched(BurinPlacer *self, const BurinLoggedKernel *kernel)
+is_untouched(BurinPlacing *self, const BurinLoggedKernel *kernel)
 {
-  const BurinSite *head = burin_placer_get_group(self, kernel)->pdata[0];
+  const BurinSite *head = burin_placing_get_group(self, kernel)->pdata[0];
   return g_str_equal(kernel->name, burin_node_get_name(head->node));
 }
 
 static void
-assign_by_order(BurinPlacer *self, BurinLoggedKernel *kernel, BurinServes serves)
+assign_by_order(BurinPlacing *self, BurinLoggedKernel *kernel, BurinServes serves)
 {
   guint n_before;
   guint n_after;
@@ -150,7 +151,7 @@ assign_by_order(BurinPlacer *self, BurinLoggedKernel *kernel, BurinServes serves
 }
 
 static gboolean
-is_named_after_value(BurinPlacer *self, const BurinLoggedKernel *kernel)
+is_named_after_value(BurinPlacing *self, const BurinLoggedKernel *kernel)
 {
   g_autoptr(GString) stem = g_string_new(kernel->name);
   while (burin_kernel_name_strip(stem))
@@ -160,7 +161,7 @@ is_named_after_value(BurinPlacer *self, const BurinLoggedKernel *kernel)
 }
 
 void
-burin_placer_assign_additions(BurinPlacer *self)
+burin_placing_assign_additions(BurinPlacing *self)
 {
   for (guint i = 0; i < self->kernels->len; i++) {
     BurinLoggedKernel *kernel = self->kernels->pdata[i];

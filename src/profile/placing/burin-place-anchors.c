@@ -1,13 +1,13 @@
 /* Gives kernels their first sites: by the values that they write, or else by their names. */
 
-#include "profile/placing/burin-placer.h"
+#include "profile/placing/burin-placing.h"
 
 /* A value that the optimised graph still has lies between kernels, and never inside one. */
 static void
-mark_kept_wires(BurinPlacer *self, BurinNode *own)
+mark_kept_wires(BurinPlacing *self, BurinNode *own)
 {
   for (guint i = 0; i < burin_node_get_n_outputs(own); i++) {
-    BurinWire *wire = burin_placer_find_wire(self, burin_node_get_output(own, i));
+    BurinWire *wire = burin_placing_find_wire(self, burin_node_get_output(own, i));
     if (wire != NULL)
       wire->is_kept = TRUE;
   }
@@ -36,13 +36,13 @@ can_be_rearranged(const BurinSite *site, const BurinLoggedKernel *kernel)
 }
 
 static void
-anchor_by_outputs(BurinPlacer *self, BurinLoggedKernel *kernel, gboolean may_be_added)
+anchor_by_outputs(BurinPlacing *self, BurinLoggedKernel *kernel, gboolean may_be_added)
 {
   for (guint i = 0; i < burin_node_get_n_outputs(kernel->own); i++) {
-    BurinWire *wire = burin_placer_find_wire(self, burin_node_get_output(kernel->own, i));
+    BurinWire *wire = burin_placing_find_wire(self, burin_node_get_output(kernel->own, i));
     BurinSite *site = find_origin(wire, kernel);
     if (site != NULL && (!may_be_added || can_be_rearranged(site, kernel))) {
-      burin_placer_take(self, kernel, site);
+      burin_placing_take(self, kernel, site);
       kernel->is_named = TRUE;
     }
   }
@@ -50,7 +50,7 @@ anchor_by_outputs(BurinPlacer *self, BurinLoggedKernel *kernel, gboolean may_be_
 
 /* The layout optimiser names a kernel after a value, and the others after a node. */
 static void
-add_sites_named(BurinPlacer *self, const char *name, gboolean is_of_value, GPtrArray *sites)
+add_sites_named(BurinPlacing *self, const char *name, gboolean is_of_value, GPtrArray *sites)
 {
   GPtrArray *found = burin_flat_graph_look_up(
       is_of_value ? self->flat->wires_by_name : self->flat->sites_by_name, name);
@@ -81,7 +81,7 @@ keep_fitting(GPtrArray *sites, const BurinLoggedKernel *kernel)
 }
 
 GPtrArray *
-burin_placer_dup_named_sites(BurinPlacer *self, const BurinLoggedKernel *kernel)
+burin_placing_dup_named_sites(BurinPlacing *self, const BurinLoggedKernel *kernel)
 {
   GPtrArray *sites = g_ptr_array_new();
   g_autoptr(GString) stem = g_string_new(kernel->name);
@@ -101,21 +101,21 @@ burin_placer_dup_named_sites(BurinPlacer *self, const BurinLoggedKernel *kernel)
 }
 
 static void
-anchor_by_name(BurinPlacer *self, BurinLoggedKernel *kernel)
+anchor_by_name(BurinPlacing *self, BurinLoggedKernel *kernel)
 {
-  g_autoptr(GPtrArray) sites = burin_placer_dup_named_sites(self, kernel);
+  g_autoptr(GPtrArray) sites = burin_placing_dup_named_sites(self, kernel);
   BurinSite *site = sites->len == 1 ? sites->pdata[0] : NULL;
 
   /* The model may hold the result of an earlier optimisation, ReorderInput and all. */
   if (site == NULL || (burin_addition_find(kernel).is_sure &&
                        (site->kernel != NULL || !g_str_equal(site->op_type, kernel->op_type))))
     return;
-  burin_placer_take(self, kernel, site);
+  burin_placing_take(self, kernel, site);
   kernel->is_named = TRUE;
 }
 
 void
-burin_placer_anchor(BurinPlacer *self)
+burin_placing_anchor(BurinPlacing *self)
 {
   for (guint i = 0; i < self->kernels->len; i++) {
     BurinLoggedKernel *kernel = self->kernels->pdata[i];

@@ -1,36 +1,36 @@
 /* Grows a kernel's first sites into the whole group of nodes that it has replaced. */
 
-#include "profile/placing/burin-placer.h"
+#include "profile/placing/burin-placing.h"
 
 /* How far before the node that it is named after a kernel's head may lie. */
 #define MOST_STEPS_TO_HEAD 8
 
 void
-burin_placer_count_spare(BurinPlacer *self, const char *op_type, int change)
+burin_placing_count_spare(BurinPlacing *self, const char *op_type, int change)
 {
   int count = GPOINTER_TO_INT(g_hash_table_lookup(self->n_spare, op_type));
   g_hash_table_insert(self->n_spare, (gpointer)op_type, GINT_TO_POINTER(count + change));
 }
 
 void
-burin_placer_take(BurinPlacer *self, BurinLoggedKernel *kernel, BurinSite *site)
+burin_placing_take(BurinPlacing *self, BurinLoggedKernel *kernel, BurinSite *site)
 {
-  GPtrArray *group = burin_placer_get_group(self, kernel);
+  GPtrArray *group = burin_placing_get_group(self, kernel);
 
   if (site->kernel == kernel || (site->kernel != NULL && g_ptr_array_find(group, site, NULL)))
     return;
   if (group->len == 0)
-    burin_placer_count_spare(self, kernel->op_type, 1);
+    burin_placing_count_spare(self, kernel->op_type, 1);
   if (site->kernel == NULL) {
     site->kernel = kernel;
-    burin_placer_count_spare(self, site->op_type, -1);
+    burin_placing_count_spare(self, site->op_type, -1);
   }
   g_ptr_array_add(group, site);
 }
 
 /* A site is not for the taking while a kernel of its own operator may still come for it. */
 static gboolean
-is_spare(BurinPlacer *self, const BurinSite *site)
+is_spare(BurinPlacing *self, const BurinSite *site)
 {
   if (site->kernel != NULL || site->is_static)
     return FALSE;
@@ -41,12 +41,12 @@ is_spare(BurinPlacer *self, const BurinSite *site)
 /* Whether the kernel reads @wire, itself or through kernels that were added. A value that the
  * runtime has named may be any. */
 static gboolean
-may_read(BurinPlacer *self, const BurinLoggedKernel *kernel, const BurinWire *wire)
+may_read(BurinPlacing *self, const BurinLoggedKernel *kernel, const BurinWire *wire)
 {
   for (guint i = 0; i < burin_node_get_n_inputs(kernel->own); i++) {
     BurinValue *value = burin_node_get_input(kernel->own, i);
-    const BurinWire *input = burin_placer_find_wire(self, value);
-    if (input == wire || (input == NULL && burin_placer_get_writer(self, value) != NULL))
+    const BurinWire *input = burin_placing_find_wire(self, value);
+    if (input == wire || (input == NULL && burin_placing_get_writer(self, value) != NULL))
       return TRUE;
   }
   return FALSE;
@@ -54,7 +54,7 @@ may_read(BurinPlacer *self, const BurinLoggedKernel *kernel, const BurinWire *wi
 
 /* Of two equal nodes the runtime keeps one. The other is free, yet no part of its reader. */
 static gboolean
-is_fed_by_kernel(BurinPlacer *self, const BurinLoggedKernel *kernel, const BurinSite *site)
+is_fed_by_kernel(BurinPlacing *self, const BurinLoggedKernel *kernel, const BurinSite *site)
 {
   for (guint i = 0; i < site->inputs->len; i++) {
     const BurinWire *wire = site->inputs->pdata[i];
@@ -84,9 +84,9 @@ is_read_only_by(const BurinSite *site, const BurinLoggedKernel *kernel)
 
 /* Takes all that lies between the values that the kernel writes and those that still exist. */
 static void
-take_up_to_kept_wires(BurinPlacer *self, BurinLoggedKernel *kernel)
+take_up_to_kept_wires(BurinPlacing *self, BurinLoggedKernel *kernel)
 {
-  GPtrArray *group = burin_placer_get_group(self, kernel);
+  GPtrArray *group = burin_placing_get_group(self, kernel);
 
   for (guint i = 0; i < group->len; i++) {
     const BurinSite *site = group->pdata[i];
@@ -97,7 +97,7 @@ take_up_to_kept_wires(BurinPlacer *self, BurinLoggedKernel *kernel)
       if (source != NULL && !wire->is_kept && is_spare(self, source) &&
           is_fed_by_kernel(self, kernel, source) &&
           (!g_str_equal(source->op_type, "Cast") || is_read_only_by(source, kernel)))
-        burin_placer_take(self, kernel, source);
+        burin_placing_take(self, kernel, source);
     }
   }
 }
@@ -144,9 +144,9 @@ find_head_within(GPtrArray *group, const BurinLoggedKernel *kernel)
 }
 
 static BurinSite *
-find_head(BurinPlacer *self, BurinLoggedKernel *kernel)
+find_head(BurinPlacing *self, BurinLoggedKernel *kernel)
 {
-  GPtrArray *group = burin_placer_get_group(self, kernel);
+  GPtrArray *group = burin_placing_get_group(self, kernel);
   BurinSite *head = find_head_within(group, kernel);
 
   if (head == NULL || !g_str_equal(head->op_type, kernel->op_type)) {
@@ -155,7 +155,7 @@ find_head(BurinPlacer *self, BurinLoggedKernel *kernel)
       head = earlier;
   }
   if (head != NULL)
-    burin_placer_take(self, kernel, head);
+    burin_placing_take(self, kernel, head);
   return head;
 }
 
@@ -195,7 +195,7 @@ has_operands_ready(const BurinSite *site, const BurinLoggedKernel *kernel)
 
 /* A quantised product may take the bias in or leave it, but a BiasGelu always has one. */
 static gboolean
-is_left_to_next(BurinPlacer *self, const BurinSite *site, const BurinLoggedKernel *kernel)
+is_left_to_next(BurinPlacing *self, const BurinSite *site, const BurinLoggedKernel *kernel)
 {
   guint position = kernel->position + 1;
   const BurinLoggedKernel *next =
@@ -205,7 +205,7 @@ is_left_to_next(BurinPlacer *self, const BurinSite *site, const BurinLoggedKerne
 }
 
 static void
-take_what_follows(BurinPlacer *self, BurinLoggedKernel *kernel, const BurinSite *head,
+take_what_follows(BurinPlacing *self, BurinLoggedKernel *kernel, const BurinSite *head,
                   const BurinFusion *fusion)
 {
   g_auto(GStrv) steps = g_strsplit(fusion->after, " ", -1);
@@ -221,15 +221,15 @@ take_what_follows(BurinPlacer *self, BurinLoggedKernel *kernel, const BurinSite 
       step++;
     if (*step++ == NULL)
       return;
-    burin_placer_take(self, kernel, site);
+    burin_placing_take(self, kernel, site);
   }
 }
 
 /* A site with several readers is met once from each, and is taken from the last. */
 static void
-take_what_leads_up(BurinPlacer *self, BurinLoggedKernel *kernel, const BurinFusion *fusion)
+take_what_leads_up(BurinPlacing *self, BurinLoggedKernel *kernel, const BurinFusion *fusion)
 {
-  GPtrArray *group = burin_placer_get_group(self, kernel);
+  GPtrArray *group = burin_placing_get_group(self, kernel);
 
   for (guint i = 0; i < group->len; i++) {
     const BurinSite *site = group->pdata[i];
@@ -237,14 +237,14 @@ take_what_leads_up(BurinPlacer *self, BurinLoggedKernel *kernel, const BurinFusi
       BurinSite *source = burin_site_get_source(site, j);
       if (source != NULL && is_spare(self, source) && is_read_only_by(source, kernel) &&
           burin_word_is_among(source->op_type, fusion->before))
-        burin_placer_take(self, kernel, source);
+        burin_placing_take(self, kernel, source);
     }
   }
 }
 
 /* One Split replaces all the Gathers or Slices that take a value apart. */
 static void
-take_siblings(BurinPlacer *self, BurinLoggedKernel *kernel, const BurinSite *first)
+take_siblings(BurinPlacing *self, BurinLoggedKernel *kernel, const BurinSite *first)
 {
   gboolean is_part = burin_word_is_among(first->op_type, "Gather Slice") && first->inputs->len > 0;
   const BurinWire *whole = is_part ? first->inputs->pdata[0] : NULL;
@@ -252,23 +252,23 @@ take_siblings(BurinPlacer *self, BurinLoggedKernel *kernel, const BurinSite *fir
   for (guint i = 0; whole != NULL && i < whole->readers->len; i++) {
     BurinSite *site = whole->readers->pdata[i];
     if (site->kernel == NULL && burin_word_is_among(site->op_type, "Gather Slice"))
-      burin_placer_take(self, kernel, site);
+      burin_placing_take(self, kernel, site);
   }
 }
 
 /* Whether the optimised graph shows it writing a value that another operator wrote before. */
 static gboolean
-is_shown_fused(BurinPlacer *self, const BurinLoggedKernel *kernel)
+is_shown_fused(BurinPlacing *self, const BurinLoggedKernel *kernel)
 {
-  const BurinSite *first = burin_placer_get_group(self, kernel)->pdata[0];
+  const BurinSite *first = burin_placing_get_group(self, kernel)->pdata[0];
   return kernel->own != NULL && !g_str_equal(first->op_type, kernel->op_type) &&
-         burin_placer_find_wire(self, burin_node_get_output(kernel->own, 0)) != NULL;
+         burin_placing_find_wire(self, burin_node_get_output(kernel->own, 0)) != NULL;
 }
 
 void
-burin_placer_grow_group(BurinPlacer *self, BurinLoggedKernel *kernel)
+burin_placing_grow_group(BurinPlacing *self, BurinLoggedKernel *kernel)
 {
-  GPtrArray *group = burin_placer_get_group(self, kernel);
+  GPtrArray *group = burin_placing_get_group(self, kernel);
   if (group->len == 0 || burin_kernel_is_compiled(kernel))
     return;
   if (is_shown_fused(self, kernel))

@@ -1,12 +1,12 @@
 /* Finds the site of a kernel that has no telling name, by its operator, its turn and its inputs. */
 
-#include "profile/placing/burin-placer.h"
+#include "profile/placing/burin-placing.h"
 
 /* Only the earliest few can be next, and this keeps the work for one kernel small. */
 #define MOST_CANDIDATES 32
 
 void
-burin_placer_find_windows(BurinPlacer *self)
+burin_placing_find_windows(BurinPlacing *self)
 {
   GPtrArray *sites = self->flat->sites;
 
@@ -64,7 +64,7 @@ add_free_sites(GPtrArray *sites, const BurinLoggedKernel *kernel, GPtrArray *can
 }
 
 static void
-add_sites_by_operator(BurinPlacer *self, const BurinLoggedKernel *kernel, gboolean is_expansion,
+add_sites_by_operator(BurinPlacing *self, const BurinLoggedKernel *kernel, gboolean is_expansion,
                       GPtrArray *candidates)
 {
   GHashTableIter iter;
@@ -113,7 +113,7 @@ is_likeliest_operator(const BurinSite *site, const BurinLoggedKernel *kernel)
 
 /* Of two candidates in a row, the second has to wait. */
 static void
-keep_foremost(BurinPlacer *self, GPtrArray *candidates)
+keep_foremost(BurinPlacing *self, GPtrArray *candidates)
 {
   guint first = ((BurinSite *)candidates->pdata[0])->order;
   guint last = ((BurinSite *)candidates->pdata[candidates->len - 1])->order;
@@ -140,17 +140,17 @@ keep_foremost(BurinPlacer *self, GPtrArray *candidates)
 /* The wires that a value of the optimised graph may be: the one of its name, or else the results
  * of the kernel that wrote it, behind any that were added. */
 static void
-add_wires_of(BurinPlacer *self, BurinValue *value, GPtrArray *wires)
+add_wires_of(BurinPlacing *self, BurinValue *value, GPtrArray *wires)
 {
   for (guint hops = 0; value != NULL && hops < self->kernels->len; hops++) {
-    BurinWire *wire = burin_placer_find_wire(self, value);
-    BurinLoggedKernel *writer = burin_placer_get_writer(self, value);
+    BurinWire *wire = burin_placing_find_wire(self, value);
+    BurinLoggedKernel *writer = burin_placing_get_writer(self, value);
     if (wire != NULL)
       g_ptr_array_add(wires, wire);
     if (wire != NULL || writer == NULL)
       return;
 
-    GPtrArray *group = burin_placer_get_group(self, writer);
+    GPtrArray *group = burin_placing_get_group(self, writer);
     for (guint i = 0; i < group->len; i++)
       g_ptr_array_extend(wires, ((BurinSite *)group->pdata[i])->outputs, NULL, NULL);
     value = group->len == 0 ? burin_node_get_input(writer->own, 0) : NULL;
@@ -159,7 +159,7 @@ add_wires_of(BurinPlacer *self, BurinValue *value, GPtrArray *wires)
 
 /* The free sites, up to @last, that @value flows into through other free ones. */
 static GHashTable *
-dup_reached_sites(BurinPlacer *self, BurinValue *value, guint last)
+dup_reached_sites(BurinPlacing *self, BurinValue *value, guint last)
 {
   GHashTable *reached = g_hash_table_new(NULL, NULL);
   g_autoptr(GPtrArray) wires = g_ptr_array_new();
@@ -178,7 +178,7 @@ dup_reached_sites(BurinPlacer *self, BurinValue *value, guint last)
 
 /* Keeps those that most of the kernel's inputs flow into. */
 static void
-keep_best_fed(BurinPlacer *self, GPtrArray *candidates, BurinNode *own)
+keep_best_fed(BurinPlacing *self, GPtrArray *candidates, BurinNode *own)
 {
   guint last = ((BurinSite *)candidates->pdata[candidates->len - 1])->order;
   g_autofree guint *votes = g_new0(guint, candidates->len);
@@ -198,7 +198,7 @@ keep_best_fed(BurinPlacer *self, GPtrArray *candidates, BurinNode *own)
 
 /* The runtime computes a value shortly before it is needed. */
 static void
-take_likeliest(BurinPlacer *self, BurinLoggedKernel *kernel, GPtrArray *candidates)
+take_likeliest(BurinPlacing *self, BurinLoggedKernel *kernel, GPtrArray *candidates)
 {
   prefer(candidates, fits_type, kernel);
   prefer(candidates, is_likeliest_operator, kernel);
@@ -212,25 +212,25 @@ take_likeliest(BurinPlacer *self, BurinLoggedKernel *kernel, GPtrArray *candidat
     kernel->is_guess = kernel->is_guess || site->node != best->node;
     best = site->before < best->before ? site : best;
   }
-  burin_placer_take(self, kernel, best);
+  burin_placing_take(self, kernel, best);
 }
 
 /* The site that an earlier kernel has begun, if this one can be a further step of it. */
 static BurinSite *
-find_open_expansion(BurinPlacer *self, const BurinLoggedKernel *kernel)
+find_open_expansion(BurinPlacing *self, const BurinLoggedKernel *kernel)
 {
   g_autoptr(GPtrArray) earlier = g_ptr_array_new();
 
   for (guint i = 0; kernel->own != NULL && i < burin_node_get_n_inputs(kernel->own); i++) {
     BurinValue *value = burin_node_get_input(kernel->own, i);
-    if (burin_placer_find_wire(self, value) == NULL && burin_placer_get_writer(self, value))
-      g_ptr_array_add(earlier, burin_placer_get_writer(self, value));
+    if (burin_placing_find_wire(self, value) == NULL && burin_placing_get_writer(self, value))
+      g_ptr_array_add(earlier, burin_placing_get_writer(self, value));
   }
   if (earlier->len == 0 && kernel->own == NULL && kernel->position > 0)
     g_ptr_array_add(earlier, self->kernels->pdata[kernel->position - 1]);
   for (guint i = 0; i < earlier->len; i++) {
     const BurinLoggedKernel *other = earlier->pdata[i];
-    GPtrArray *group = burin_placer_get_group(self, other);
+    GPtrArray *group = burin_placing_get_group(self, other);
     BurinSite *site = group->len > 0 ? group->pdata[group->len - 1] : NULL;
     if (site != NULL && burin_operator_is_expanded(site->op_type) &&
         !g_str_equal(site->op_type, other->op_type))
@@ -241,10 +241,10 @@ find_open_expansion(BurinPlacer *self, const BurinLoggedKernel *kernel)
 
 /* The site of the first placed kernel that takes the result on, if that is an expansion. */
 static BurinSite *
-find_expansion_ahead(BurinPlacer *self, const BurinLoggedKernel *kernel)
+find_expansion_ahead(BurinPlacing *self, const BurinLoggedKernel *kernel)
 {
   for (guint hops = 0; hops < MOST_CANDIDATES && kernel != NULL; hops++) {
-    GPtrArray *group = burin_placer_get_group(self, kernel);
+    GPtrArray *group = burin_placing_get_group(self, kernel);
     BurinSite *site = group->len > 0 ? group->pdata[0] : NULL;
     if (site != NULL)
       return burin_operator_is_expanded(site->op_type) &&
@@ -264,7 +264,7 @@ find_expansion_ahead(BurinPlacer *self, const BurinLoggedKernel *kernel)
 
 /* Nothing but the operators' coming round again tells where one expansion ends. */
 static void
-match_expansion(BurinPlacer *self, BurinLoggedKernel *kernel)
+match_expansion(BurinPlacing *self, BurinLoggedKernel *kernel)
 {
   g_autoptr(GPtrArray) candidates = g_ptr_array_new();
   BurinSite *open = find_open_expansion(self, kernel);
@@ -273,7 +273,7 @@ match_expansion(BurinPlacer *self, BurinLoggedKernel *kernel)
   if (open != NULL &&
       (candidates->len == 0 || !g_str_equal(open->kernel->op_type, kernel->op_type))) {
     kernel->is_guess = kernel->own == NULL && candidates->len > 0;
-    burin_placer_take(self, kernel, open);
+    burin_placing_take(self, kernel, open);
   } else if (candidates->len > 0) {
     kernel->is_guess = kernel->own == NULL && open != NULL;
     take_likeliest(self, kernel, candidates);
@@ -282,12 +282,12 @@ match_expansion(BurinPlacer *self, BurinLoggedKernel *kernel)
 
 /* Such a provider says nothing of what it took, so it gets all that is free at that moment. */
 static void
-match_compiled(BurinPlacer *self, BurinLoggedKernel *kernel)
+match_compiled(BurinPlacing *self, BurinLoggedKernel *kernel)
 {
   for (guint i = 0; i < self->flat->sites->len; i++) {
     BurinSite *site = self->flat->sites->pdata[i];
     if (site->kernel == NULL && !site->is_static && can_run_as(site, kernel))
-      burin_placer_take(self, kernel, site);
+      burin_placing_take(self, kernel, site);
   }
   for (guint i = 0; i < self->kernels->len; i++)
     if (i != kernel->position && burin_kernel_is_compiled(self->kernels->pdata[i]))
@@ -296,7 +296,7 @@ match_compiled(BurinPlacer *self, BurinLoggedKernel *kernel)
 }
 
 void
-burin_placer_match_by_order(BurinPlacer *self, BurinLoggedKernel *kernel)
+burin_placing_match_by_order(BurinPlacing *self, BurinLoggedKernel *kernel)
 {
   BurinAddition addition = burin_addition_find(kernel);
   if (addition.is_sure)
@@ -308,11 +308,11 @@ burin_placer_match_by_order(BurinPlacer *self, BurinLoggedKernel *kernel)
 
   BurinSite *expansion = find_expansion_ahead(self, kernel);
   if (expansion != NULL) {
-    burin_placer_take(self, kernel, expansion);
+    burin_placing_take(self, kernel, expansion);
     return;
   }
 
-  g_autoptr(GPtrArray) named = burin_placer_dup_named_sites(self, kernel);
+  g_autoptr(GPtrArray) named = burin_placing_dup_named_sites(self, kernel);
   g_autoptr(GPtrArray) candidates = g_ptr_array_new();
   gboolean is_inlined = burin_kernel_is_unnamed(kernel) || g_str_has_prefix(kernel->name, "_i");
 

@@ -20,44 +20,44 @@ typedef struct {
   GPtrArray **groups;    /* by a kernel's position: its sites, the head first */
   GHashTable *kernel_of; /* a node of the optimised graph → its kernel */
   GHashTable *n_spare; /* an operator → its free sites, less the kernels that are yet to take one */
-} BurinPlacer;
+} BurinPlacing;
 
 static inline GPtrArray *
-burin_placer_get_group(const BurinPlacer *self, const BurinLoggedKernel *kernel)
+burin_placing_get_group(const BurinPlacing *self, const BurinLoggedKernel *kernel)
 {
   return self->groups[kernel->position];
 }
 
 /* The model's wire of that name, for a value of the optimised graph; NULL for the runtime's own. */
 static inline BurinWire *
-burin_placer_find_wire(const BurinPlacer *self, BurinValue *value)
+burin_placing_find_wire(const BurinPlacing *self, BurinValue *value)
 {
   return value != NULL ? burin_flat_graph_find_wire(self->flat, burin_value_get_name(value)) : NULL;
 }
 
 /* The kernel that writes a value of the optimised graph, or NULL. */
 static inline BurinLoggedKernel *
-burin_placer_get_writer(const BurinPlacer *self, BurinValue *value)
+burin_placing_get_writer(const BurinPlacing *self, BurinValue *value)
 {
   return value != NULL ? g_hash_table_lookup(self->kernel_of, burin_value_get_producer(value))
                        : NULL;
 }
 
 /* burin-place-anchors.c */
-void burin_placer_anchor(BurinPlacer *self);
+void burin_placing_anchor(BurinPlacing *self);
 /* The sites that the kernel's name points to: several for a node of a function. */
-GPtrArray *burin_placer_dup_named_sites(BurinPlacer *self, const BurinLoggedKernel *kernel);
+GPtrArray *burin_placing_dup_named_sites(BurinPlacing *self, const BurinLoggedKernel *kernel);
 
 /* burin-place-order.c */
-void burin_placer_find_windows(BurinPlacer *self);
-void burin_placer_match_by_order(BurinPlacer *self, BurinLoggedKernel *kernel);
+void burin_placing_find_windows(BurinPlacing *self);
+void burin_placing_match_by_order(BurinPlacing *self, BurinLoggedKernel *kernel);
 
 /* burin-place-groups.c */
-void burin_placer_take(BurinPlacer *self, BurinLoggedKernel *kernel, BurinSite *site);
-void burin_placer_count_spare(BurinPlacer *self, const char *op_type, int change);
-void burin_placer_grow_group(BurinPlacer *self, BurinLoggedKernel *kernel);
+void burin_placing_take(BurinPlacing *self, BurinLoggedKernel *kernel, BurinSite *site);
+void burin_placing_count_spare(BurinPlacing *self, const char *op_type, int change);
+void burin_placing_grow_group(BurinPlacing *self, BurinLoggedKernel *kernel);
 
 /* burin-place-additions.c */
-void burin_placer_assign_additions(BurinPlacer *self);
+void burin_placing_assign_additions(BurinPlacing *self);
 
 G_END_DECLS

@@ -1,6 +1,6 @@
 /* Places each sequence of a log on its graphs: the main one, and then those inside its kernels. */
 
-#include "profile/placing/burin-placer.h"
+#include "profile/placing/burin-placing.h"
 
 #include "base/burin-error.h"
 
@@ -92,28 +92,29 @@ place_kernels(GPtrArray *kernels, GPtrArray *graphs)
   g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
   g_autoptr(GHashTable) kernel_of = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) n_spare = g_hash_table_new(g_str_hash, g_str_equal);
-  BurinPlacer self = {.flat = flat, .kernels = kernels, .kernel_of = kernel_of, .n_spare = n_spare};
+  BurinPlacing self = {
+      .flat = flat, .kernels = kernels, .kernel_of = kernel_of, .n_spare = n_spare};
 
   for (guint i = 0; i < flat->sites->len; i++)
-    burin_placer_count_spare(&self, ((BurinSite *)flat->sites->pdata[i])->op_type, 1);
+    burin_placing_count_spare(&self, ((BurinSite *)flat->sites->pdata[i])->op_type, 1);
   for (guint i = 0; i < kernels->len; i++) {
     BurinLoggedKernel *kernel = kernels->pdata[i];
     g_ptr_array_add(groups, g_ptr_array_new());
-    burin_placer_count_spare(&self, kernel->op_type, -1);
+    burin_placing_count_spare(&self, kernel->op_type, -1);
     if (kernel->own != NULL)
       g_hash_table_insert(kernel_of, kernel->own, kernel);
   }
   self.groups = (GPtrArray **)groups->pdata;
 
-  burin_placer_anchor(&self);
-  burin_placer_find_windows(&self);
+  burin_placing_anchor(&self);
+  burin_placing_find_windows(&self);
   /* In turn, so that what one kernel has swallowed is no candidate for the next. */
   for (guint i = 0; i < kernels->len; i++) {
     if (self.groups[i]->len == 0)
-      burin_placer_match_by_order(&self, kernels->pdata[i]);
-    burin_placer_grow_group(&self, kernels->pdata[i]);
+      burin_placing_match_by_order(&self, kernels->pdata[i]);
+    burin_placing_grow_group(&self, kernels->pdata[i]);
   }
-  burin_placer_assign_additions(&self);
+  burin_placing_assign_additions(&self);
   for (guint i = 0; i < kernels->len; i++)
     list_nodes(kernels->pdata[i], self.groups[i]);
 }
@@ -124,12 +125,12 @@ rate_branch(GPtrArray *kernels, BurinGraph *branch)
 {
   g_autoptr(GPtrArray) graphs = list_of(branch);
   g_autoptr(BurinFlatGraph) flat = burin_flat_graph_new(graphs, kernels);
-  BurinPlacer placer = {.flat = flat, .kernels = kernels};
+  BurinPlacing placing = {.flat = flat, .kernels = kernels};
   guint64 rating = 0;
 
   for (guint i = 0; i < kernels->len; i++) {
     const BurinLoggedKernel *kernel = kernels->pdata[i];
-    g_autoptr(GPtrArray) sites = burin_placer_dup_named_sites(&placer, kernel);
+    g_autoptr(GPtrArray) sites = burin_placing_dup_named_sites(&placing, kernel);
     rating += sites->len > 0 ? kernels->len + 1 : 0;
 
     g_autoptr(GList) op_types = g_hash_table_get_keys(flat->sites_by_op_type);
