@@ -4,7 +4,9 @@
 #include "profile/burin-profile-private.h"
 
 #include "base/burin-text.h"
+#include "inputs/burin-run-watch.h"
 #include "io/burin-disk-file.h"
+#include "profile/placing/burin-fusions.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -27,18 +29,34 @@ check_model(const BurinKernelLog *log, GError **error)
     if (slowest == NULL || kernel->time > slowest->time)
       slowest = kernel;
     count += kernel->role == BURIN_ROLE_WORK;
-    n_named += kernel->is_named;
-    n_placed += kernel->nodes->len > 0;
+    n_named += kernel->is_named && !(kernel->is_misfit && burin_kernel_is_unnamed(kernel));
+    n_placed += kernel->nodes->len > 0 && !kernel->is_misfit;
   }
   if (slowest == NULL)
     return burin_fail(error, _("it holds no times of nodes"));
-  if (n_placed > 0 &&
+  if (count > 0 &&
       (n_named >= LEAST_NAMED_SHARE * count || n_placed >= LEAST_FITTING_SHARE * count))
     return TRUE;
-  return burin_fail(error,
-                    _("it seems to be of another model, since %u of its %u nodes are in this one. "
-                      "Its slowest is “%s” (%s)"),
-                    n_placed, log->kernels->len, slowest->name, slowest->op_type);
+  return burin_fail(
+      error,
+      _("it seems to be of another model, since only %u of its %u nodes are called like "
+        "one here. Its slowest is “%s” (%s)"),
+      n_named, log->kernels->len, slowest->name, slowest->op_type);
+}
+
+static void
+tell_of_misfits(const BurinKernelLog *log, GPtrArray *notices)
+{
+  for (guint i = 0; i < log->kernels->len; i++) {
+    const BurinLoggedKernel *kernel = log->kernels->pdata[i];
+    if (kernel->is_misfit) {
+      burin_add_notice(
+          notices,
+          _("The profile seems to be of another version of this model: the sizes or the operator of “%s” (%s) do not fit."),
+          kernel->name, kernel->op_type);
+      return;
+    }
+  }
 }
 
 /* @node may be of a copy of @model that has other names. */
@@ -148,6 +166,7 @@ burin_profile_import(BurinModel *snapshot, const char *path, BurinModel *optimiz
   profile->runtime = g_strdup("ONNX Runtime");
   profile->is_imported = TRUE;
   profile->warm_up = log->warm_up;
+  tell_of_misfits(log, profile->notices);
   burin_profile_add_log(profile, snapshot, log);
   burin_profile_finish(profile, snapshot, log->run_times->len, log->run_times, 1);
   return profile;

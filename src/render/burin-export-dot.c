@@ -5,6 +5,8 @@
 #include "render/burin-scene-colours.h"
 #include "tensor/burin-format.h"
 
+#include <locale.h>
+
 #define MAX_PREFIX_CHARS 200
 #define ENTRIES_PER_LEGEND_ROW 5
 
@@ -165,14 +167,27 @@ append_legend_entry(DotWriter *self, const BurinLegendEntry *entry)
   g_string_append_printf(self->out, "<td align=\"left\">%s</td>", label);
 }
 
+/* DOT is the same in every locale. */
+static BurinLegend *
+dup_untranslated_legend(DotWriter *self)
+{
+  const BurinExportOptions *options = self->options;
+  locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
+  locale_t usual = uselocale(plain);
+  BurinLegend *legend = burin_scene_dup_legend(
+      self->scene, options->area.width > 0 ? &options->area : NULL, self->theme, options->marks);
+
+  uselocale(usual);
+  freelocale(plain);
+  return legend;
+}
+
 /* As the graph's label, it adds no node for other tools to trip over. It comes last, or the
  * clusters would inherit it. */
 static void
 write_legend(DotWriter *self)
 {
-  const BurinExportOptions *options = self->options;
-  g_autoptr(BurinLegend) legend = burin_scene_dup_legend(
-      self->scene, options->area.width > 0 ? &options->area : NULL, self->theme, options->marks);
+  g_autoptr(BurinLegend) legend = dup_untranslated_legend(self);
   int in_row = 0;
 
   if (legend->entries->len == 0)

@@ -26,6 +26,9 @@ open_text(BurinFixture *f, const char *text)
 
   g_assert_true(
       burin_model_write(model, burin_test_path(f, "model.onnx"), &(BurinSaveOptions){0}, NULL));
+  /* The tests share this path, and so what is remembered for it. */
+  g_assert_true(burin_runtime_choice_remember(&(BurinRuntimeChoice){0},
+                                              burin_test_path(f, "model.onnx"), NULL));
   burin_test_open_file(f, burin_test_path(f, "model.onnx"));
 }
 

@@ -50,10 +50,13 @@ def record(model, folder, level=ort.GraphOptimizationLevel.ORT_ENABLE_ALL):
     options.optimized_model_filepath = str(folder / "optimized.onnx")
     options.graph_optimization_level, options.intra_op_num_threads = level, 1
     session = ort.InferenceSession(folder / "m.onnx", options, ["CPUExecutionProvider"])
-    declared = model.graph.input[0].type.tensor_type
-    dtype = helper.tensor_dtype_to_np_dtype(declared.elem_type)
     for sign in (1, -1, 1):
-        session.run(None, {"x": np.full([d.dim_value for d in declared.shape.dim], sign, dtype)})
+        feed = {}
+        for each in model.graph.input:
+            declared = each.type.tensor_type
+            dtype = helper.tensor_dtype_to_np_dtype(declared.elem_type)
+            feed[each.name] = np.full([d.dim_value for d in declared.shape.dim], sign, dtype)
+        session.run(None, feed)
     return folder / session.end_profiling()
 
 
@@ -225,6 +228,82 @@ def test_dropped_nodes_are_in_no_group(tmp_path, way):
     nodes.append(node("Sub", "e g", "y"))
     found = groups(profile(model_of(nodes, [3], [draw("k", 3)]), tmp_path, way))
     assert found in (["a", "c", kept, "f g", "y"] for kept in "de")
+
+
+def side_by_side(op_type, shapes):
+    """Nameless nodes that differ only in their sizes."""
+    nodes = [node(op_type, f"x{i}", f"y{i}") for i in range(len(shapes))]
+    inputs = [info(f"x{i}", shape=shape) for i, shape in enumerate(shapes)]
+    return make(nodes, inputs, [info(each.output[0], shape=None) for each in nodes], [], OPSETS)
+
+
+@pytest.mark.parametrize("way", ["bare", "graph"])
+@pytest.mark.parametrize("op_type", ["Sin", "HardSwish"])
+def test_look_alikes_are_told_apart_by_their_sizes(tmp_path, way, op_type):
+    path = record(side_by_side(op_type, [[3], [5], [7]]), tmp_path)
+    sizes = {
+        event["name"].removesuffix("_kernel_time"): event["args"]["output_type_shape"][0]["float"]
+        for event in json.loads(path.read_text())
+        if event["cat"] == "Node"
+    }
+    graph = ["--optimized", tmp_path / "optimized.onnx"] if way == "graph" else []
+    rows = cli_json("profile", tmp_path / "m.onnx", "--import", path, *graph)["nodes"]
+    assert {row["name"]: [3 + 2 * int(row["nodes"][0][1])] for row in rows} == sizes
+
+
+@pytest.mark.parametrize("way", ["bare", "graph"])
+def test_the_last_of_equals_is_a_guess_too(tmp_path, way):
+    report = profile(side_by_side("HardSwish", [[3], [3]]), tmp_path, way)
+    assert [row["guessed"] for row in report["nodes"]] == [True] * 4
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_float16_on_the_cpu(tmp_path, way):
+    half = TensorProto.FLOAT16
+    nodes = named([node("Conv", "x w", "a"), node("Relu", "a", "b"), node("Sin", "b", "c")])
+    nodes.append(node("Softmax", "c", "y"))
+    filters = weight("w", np.ones((16, 16, 1, 1)), np.float16)
+    model = make(nodes, [info("x", half, IMAGE)], [info("y", half, None)], [filters], OPSETS)
+    report = profile(model, tmp_path, way)
+    assert set(groups(report)) == {"a", "b", "c", "y"}
+    assert {row["op_type"] for row in report["nodes"] if row["nodes"] == ["c"]} <= {"Sin", "Cast"}
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_a_relu_goes_into_the_clip_after_it(tmp_path, way):
+    nodes = named([node("Conv", "x w", "a"), node("Relu", "a", "b"), node("Clip", "b lo hi", "y")])
+    model = model_of(nodes, IMAGE, [draw("w", 16, 16, 1, 1), weight("lo", -1), weight("hi", 6)])
+    path = record(model, tmp_path, ort.GraphOptimizationLevel.ORT_ENABLE_BASIC)
+    source = {
+        "bare": ["--import", path],
+        "graph": ["--import", path, "--optimized", tmp_path / "optimized.onnx"],
+        "measured": ["--runtime", "onnxruntime:optimize=basic", *QUICK],
+    }
+    assert groups(cli_json("profile", tmp_path / "m.onnx", *source[way])) == ["a", "y b"]
+
+
+@pytest.mark.parametrize("edit", ["sizes", "operator", "more nodes"])
+def test_a_profile_from_before_an_edit(tmp_path, edit):
+    path = record(model_of(named([node("Sin", "x", "y")]), [3]), tmp_path)
+    nodes = [node("Cos" if edit == "operator" else "Sin", "x", "y", name="y")]
+    if edit == "more nodes":
+        nodes = [node("Sin", "x", "a", name="y"), node("Softmax", "a", "y", name="new")]
+    onnx.save(model_of(nodes, [4 if edit == "sizes" else 3]), tmp_path / "m.onnx")
+    graph = ["--optimized", tmp_path / "optimized.onnx"]
+    done = cli("profile", tmp_path / "m.onnx", "--import", path, *graph, "--json")
+    assert "another version" in done.stderr
+    assert json.loads(done.stdout)["guessed"] == 1
+
+
+def test_the_profile_of_another_model_without_names(tmp_path):
+    path = record(model_of([node("Sin", "x", "a"), node("Cos", "a", "y")], [3]), tmp_path)
+    onnx.save(model_of([node("Mish", "x", "a"), node("Neg", "a", "y")], [3]), tmp_path / "m.onnx")
+    assert "another model" in cli("profile", tmp_path / "m.onnx", "--import", path, status=1).stderr
+
+
+def test_branches_with_the_same_names(tmp_path):
+    both = (branch(node("Sin", "x", result, name="wave")) for result in "ab")
+    assert profile(choice(*both), tmp_path, "measured")["guessed"] == 0
 
 
 def test_what_cannot_be_placed_is_said(tmp_path):

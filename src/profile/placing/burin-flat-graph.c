@@ -8,6 +8,7 @@
 
 typedef struct {
   BurinFlatGraph *flat;
+  BurinAnalysis *analysis;
   GHashTable *ifs;           /* the names of the If kernels */
   GHashTable *op_types;      /* of all kernels */
   gboolean has_inlined_if;   /* one of the If kernels is none of the graphs' own nodes */
@@ -67,6 +68,7 @@ add_wire(Flattener *self, const Frame *frame, BurinValue *value)
 {
   BurinWire *wire = g_new0(BurinWire, 1);
   wire->readers = g_ptr_array_new();
+  wire->type = burin_analysis_get_value_type(self->analysis, value);
   g_ptr_array_add(self->flat->wires, wire);
   bind_value(self, frame, value, wire);
   return wire;
@@ -139,6 +141,7 @@ add_node(Flattener *self, const Frame *frame, BurinNode *node, gint64 node_index
   g_autoptr(GPtrArray) reads = burin_node_dup_reads(node);
 
   site->node_index = node_index;
+  self->flat->n_numbered = MAX(self->flat->n_numbered, node_index + 1);
   site->is_transparent = burin_node_is(node, "Identity") || burin_node_is(node, "Dropout");
   for (guint i = 0; i < reads->len; i++)
     add_input(site, get_wire(self, frame, reads->pdata[i]));
@@ -325,7 +328,7 @@ table_new(void)
 }
 
 BurinFlatGraph *
-burin_flat_graph_new(GPtrArray *graphs, GPtrArray *kernels)
+burin_flat_graph_new(GPtrArray *graphs, GPtrArray *kernels, BurinAnalysis *analysis)
 {
   BurinFlatGraph *flat = g_new(BurinFlatGraph, 1);
   *flat = (BurinFlatGraph){
@@ -338,7 +341,7 @@ burin_flat_graph_new(GPtrArray *graphs, GPtrArray *kernels)
   g_autoptr(GHashTable) ifs = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) op_types = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) wires = g_hash_table_new(NULL, NULL);
-  Flattener self = {.flat = flat, .ifs = ifs, .op_types = op_types};
+  Flattener self = {.flat = flat, .analysis = analysis, .ifs = ifs, .op_types = op_types};
   Frame frame = {.wires = wires};
 
   for (guint i = 0; i < kernels->len; i++) {
@@ -386,6 +389,8 @@ BurinWire *
 burin_flat_graph_find_wire(BurinFlatGraph *self, const char *name)
 {
   GPtrArray *wires = burin_flat_graph_look_up(self->wires_by_name, name);
+  if (wires == NULL && g_str_has_prefix(name, BURIN_WIDENED_PREFIX))
+    wires = burin_flat_graph_look_up(self->wires_by_name, name + strlen(BURIN_WIDENED_PREFIX));
   return wires != NULL && wires->len == 1 ? wires->pdata[0] : NULL;
 }
 

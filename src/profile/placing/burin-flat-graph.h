@@ -4,15 +4,20 @@
 
 #pragma once
 
+#include "analysis/burin-analysis.h"
 #include "profile/placing/burin-kernel-log.h"
 
 G_BEGIN_DECLS
+
+/* Before the name of a float16 value, for its float32 twin and for the Cast between the two. */
+#define BURIN_WIDENED_PREFIX "InsertedPrecisionFreeCast_"
 
 typedef struct _BurinSite BurinSite;
 
 typedef struct {
   BurinSite *producer; /* or NULL */
   GPtrArray *readers;  /* BurinSite, each once */
+  BurinType *type;     /* as far as it is proven, or NULL */
   gboolean is_constant;
   gboolean is_static; /* it follows from constants and sizes alone */
   gboolean is_kept;   /* it is known to exist when the model runs, so no kernel has swallowed it */
@@ -30,6 +35,7 @@ struct _BurinSite {
 
   /* For the placing: */
   BurinLoggedKernel *kernel; /* the first that stands for it, or NULL */
+  gboolean is_doubted;       /* a guess has passed it over, so its own kernel may be gone */
   gint64 after, before;      /* the positions of the kernels between which it must run */
 };
 
@@ -40,10 +46,13 @@ typedef struct {
    * function differ by a number, as in "_inlfunc_Block_token_3_relu", which is left out here. */
   GHashTable *sites_by_name, *wires_by_name;
   GHashTable *sites_by_op_type;
+  gint64 n_numbered; /* the nodes that the runtime makes get the numbers from this one on */
 } BurinFlatGraph;
 
-/* Of all @graphs together. @kernels ran them, and tell which Ifs are left. */
-BurinFlatGraph *burin_flat_graph_new(GPtrArray *graphs, GPtrArray *kernels);
+/* Of all @graphs together. @kernels ran them, and tell which Ifs are left. The types
+ * are borrowed from @analysis, which may be NULL. */
+BurinFlatGraph *burin_flat_graph_new(GPtrArray *graphs, GPtrArray *kernels,
+                                     BurinAnalysis *analysis);
 void burin_flat_graph_free(BurinFlatGraph *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(BurinFlatGraph, burin_flat_graph_free)
 

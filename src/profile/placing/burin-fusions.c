@@ -67,12 +67,22 @@ burin_fusion_find(const char *kernel_op_type, const char *head_op_type)
 }
 
 gboolean
-burin_operator_is_expanded(const char *op_type)
+burin_site_may_be_expanded(const BurinSite *site)
 {
-  return burin_word_is_among(op_type, "Attention Bernoulli CastLike Celu CenterCropPad Gelu "
-                                      "GroupNormalization HardSwish LayerNormalization Mish "
-                                      "NegativeLogLikelihoodLoss RMSNormalization SequenceMap "
-                                      "RotaryEmbedding SoftmaxCrossEntropyLoss Swish");
+  static const char always[] =
+      "Attention Bernoulli CastLike Celu CenterCropPad Gelu GroupNormalization HardSwish "
+      "LayerNormalization Mish NegativeLogLikelihoodLoss RMSNormalization SequenceMap "
+      "RotaryEmbedding SoftmaxCrossEntropyLoss Swish";
+  static const char unless_float32[] =
+      "Clip Elu GreaterOrEqual HardSigmoid LeakyRelu LessOrEqual LogSoftmax "
+      "MeanVarianceNormalization PRelu ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp "
+      "ReduceSumSquare Relu Selu Shrink Softmax Softplus Softsign ThresholdedRelu";
+  const BurinType *type =
+      site->inputs->len > 0 ? ((BurinWire *)site->inputs->pdata[0])->type : NULL;
+
+  return burin_word_is_among(site->op_type, always) ||
+         (type != NULL && type->dtype != BURIN_DTYPE_FLOAT32 &&
+          burin_word_is_among(site->op_type, unless_float32));
 }
 
 BurinAddition
@@ -88,7 +98,7 @@ burin_addition_find(const BurinLoggedKernel *kernel)
       {"ReorderOutput", "", {BURIN_ROLE_LAYOUT, BURIN_SERVES_PREVIOUS, TRUE}},
       {"Reshape", "gemm_input_reshape", {BURIN_ROLE_LAYOUT, BURIN_SERVES_NEXT, TRUE}},
       {"Reshape", "gemm_output_reshape", {BURIN_ROLE_LAYOUT, BURIN_SERVES_PREVIOUS, TRUE}},
-      {"Cast", "InsertedPrecisionFreeCast_", {BURIN_ROLE_CAST, BURIN_SERVES_EITHER, TRUE}},
+      {"Cast", BURIN_WIDENED_PREFIX, {BURIN_ROLE_CAST, BURIN_SERVES_EITHER, TRUE}},
       {"Cast QuantizeLinear DequantizeLinear", "", {BURIN_ROLE_CAST, BURIN_SERVES_EITHER, FALSE}},
       {"Squeeze", "", {BURIN_ROLE_LAYOUT, BURIN_SERVES_PREVIOUS, FALSE}},
       {"Transpose Reshape Unsqueeze", "", {BURIN_ROLE_LAYOUT, BURIN_SERVES_EITHER, FALSE}},
@@ -139,9 +149,9 @@ strip_optimiser(GString *name)
 gboolean
 burin_kernel_name_strip(GString *name)
 {
-  static const char *const endings[] = {"_nchwc",       "_bn",          "_mul",
-                                        "_new_reshape", "_transformed", "/duplicated",
-                                        "_quant",       "_q",           "_dq"};
+  static const char *const endings[] = {"_nchwc",       "_bn",         "_mul",   "_new_reshape",
+                                        "_transformed", "/duplicated", "_quant", "_pre_q",
+                                        "_q",           "_dq"};
 
   if (g_str_has_prefix(name->str, "fused ")) {
     g_string_erase(name, 0, strlen("fused "));
@@ -152,7 +162,10 @@ burin_kernel_name_strip(GString *name)
   for (gsize i = 0; i < G_N_ELEMENTS(endings); i++)
     if (strip_ending(name, endings[i]))
       return TRUE;
-  return FALSE;
+  if (!g_str_has_prefix(name->str, BURIN_WIDENED_PREFIX))
+    return FALSE;
+  g_string_erase(name, 0, strlen(BURIN_WIDENED_PREFIX));
+  return TRUE;
 }
 
 gboolean

@@ -18,7 +18,7 @@ typedef struct {
 /* How a kernel can be built around a node of @head_op_type; NULL if it cannot. */
 const BurinFusion *burin_fusion_find(const char *kernel_op_type, const char *head_op_type);
 /* Whether the runtime may run it as several simpler kernels, for want of one of its own. */
-gboolean burin_operator_is_expanded(const char *op_type);
+gboolean burin_site_may_be_expanded(const BurinSite *site);
 
 /* Which way to look for the kernel that an added one serves. */
 typedef enum { BURIN_SERVES_EITHER, BURIN_SERVES_NEXT, BURIN_SERVES_PREVIOUS } BurinServes;

@@ -31,6 +31,7 @@ struct _BurinLoggedKernel {
   GPtrArray *nodes;          /* BurinNode, the principal one first; empty unless it does work */
   BurinLoggedKernel *served; /* for one that was added, or NULL */
   gboolean is_named;         /* its name, or that of its result, is one of the model's */
+  gboolean is_misfit;        /* its sizes or its operator contradict its nodes */
   gboolean is_guess;         /* other nodes would fit as well */
 };
 

@@ -47,9 +47,9 @@ static void
 assign_by_graph(BurinPlacing *self, BurinLoggedKernel *kernel, BurinServes serves)
 {
   BurinValue *input = burin_node_get_input(kernel->own, 0);
-  gboolean is_forwards = serves == BURIN_SERVES_EITHER
-                             ? burin_placing_find_wire(self, input) != NULL
-                             : serves == BURIN_SERVES_NEXT;
+  gboolean is_of_model = burin_placing_find_wire(self, input) != NULL &&
+                         !g_str_has_prefix(burin_value_get_name(input), BURIN_WIDENED_PREFIX);
+  gboolean is_forwards = serves == BURIN_SERVES_EITHER ? is_of_model : serves == BURIN_SERVES_NEXT;
 
   kernel->served = follow_graph(self, kernel, is_forwards);
   if (kernel->served == NULL)
@@ -119,14 +119,6 @@ find_neighbour(BurinPlacing *self, const BurinLoggedKernel *kernel, int step, gu
   return fitting != NULL ? fitting : nearest;
 }
 
-/* Whether it runs under the name that it has in the model, and so was not remade. */
-static gboolean
-is_untouched(BurinPlacing *self, const BurinLoggedKernel *kernel)
-{
-  const BurinSite *head = burin_placing_get_group(self, kernel)->pdata[0];
-  return g_str_equal(kernel->name, burin_node_get_name(head->node));
-}
-
 static void
 assign_by_order(BurinPlacing *self, BurinLoggedKernel *kernel, BurinServes serves)
 {
@@ -142,7 +134,8 @@ assign_by_order(BurinPlacing *self, BurinLoggedKernel *kernel, BurinServes serve
 
   gboolean is_forwards = serves == BURIN_SERVES_NEXT;
   if (serves == BURIN_SERVES_EITHER)
-    is_forwards = next != NULL && !is_untouched(self, next);
+    is_forwards = next != NULL && !burin_site_runs_unchanged_as(
+                                      burin_placing_get_group(self, next)->pdata[0], next);
   if ((is_forwards ? next : previous) == NULL)
     is_forwards = !is_forwards;
   kernel->served = is_forwards ? next : previous;

@@ -31,7 +31,7 @@ can_be_rearranged(const BurinSite *site, const BurinLoggedKernel *kernel)
 {
   return site->kernel == NULL &&
          (burin_fusion_find(kernel->op_type, site->op_type) != NULL ||
-          burin_operator_is_expanded(site->op_type) ||
+          burin_site_may_be_expanded(site) ||
           burin_word_is_among(site->op_type, "Transpose Reshape Squeeze Unsqueeze Flatten"));
 }
 

@@ -19,8 +19,10 @@ burin_placing_take(BurinPlacing *self, BurinLoggedKernel *kernel, BurinSite *sit
 
   if (site->kernel == kernel || (site->kernel != NULL && g_ptr_array_find(group, site, NULL)))
     return;
-  if (group->len == 0)
+  if (group->len == 0) {
     burin_placing_count_spare(self, kernel->op_type, 1);
+    kernel->is_guess = kernel->is_guess || site->is_doubted;
+  }
   if (site->kernel == NULL) {
     site->kernel = kernel;
     burin_placing_count_spare(self, site->op_type, -1);
@@ -159,6 +161,17 @@ find_head(BurinPlacing *self, BurinLoggedKernel *kernel)
   return head;
 }
 
+void
+burin_placing_take_heads(BurinPlacing *self)
+{
+  for (guint i = 0; i < self->kernels->len; i++) {
+    BurinLoggedKernel *kernel = self->kernels->pdata[i];
+    if (kernel->own == NULL && self->groups[i]->len > 0 &&
+        find_head_within(self->groups[i], kernel) == NULL)
+      find_head(self, kernel);
+  }
+}
+
 /* The one site that reads the result of @site, apart from those that only ask for its shape. */
 static BurinSite *
 find_sole_reader(const BurinSite *site)
@@ -197,6 +210,10 @@ has_operands_ready(const BurinSite *site, const BurinLoggedKernel *kernel)
 static gboolean
 is_left_to_next(BurinPlacing *self, const BurinSite *site, const BurinLoggedKernel *kernel)
 {
+  /* On float16 it runs as its expansion, and so is no activation to the runtime. */
+  if (g_str_has_prefix(kernel->name, BURIN_WIDENED_PREFIX) && burin_site_may_be_expanded(site))
+    return TRUE;
+
   guint position = kernel->position + 1;
   const BurinLoggedKernel *next =
       position < self->kernels->len ? self->kernels->pdata[position] : NULL;
@@ -219,7 +236,9 @@ take_what_follows(BurinPlacing *self, BurinLoggedKernel *kernel, const BurinSite
       continue;
     while (*step != NULL && !burin_word_is_among(site->op_type, *step))
       step++;
-    if (*step++ == NULL)
+    /* With an activation, a Conv becomes a kernel of another name or operator. */
+    if (*step++ == NULL || (*step == NULL && burin_node_is(head->node, "Conv") &&
+                            burin_site_runs_unchanged_as(head, kernel)))
       return;
     burin_placing_take(self, kernel, site);
   }

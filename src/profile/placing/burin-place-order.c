@@ -52,11 +52,13 @@ fits_name(const BurinSite *site, const BurinLoggedKernel *kernel)
 }
 
 static void
-add_free_sites(GPtrArray *sites, const BurinLoggedKernel *kernel, GPtrArray *candidates)
+add_free_sites(GPtrArray *sites, const BurinLoggedKernel *kernel, gboolean is_expansion,
+               GPtrArray *candidates)
 {
   for (guint i = 0, count = 0; i < sites->len && count < MOST_CANDIDATES; i++) {
     BurinSite *site = sites->pdata[i];
-    if (site->kernel == NULL && can_run_as(site, kernel) && fits_name(site, kernel)) {
+    if (site->kernel == NULL && can_run_as(site, kernel) && fits_name(site, kernel) &&
+        (!is_expansion || burin_site_may_be_expanded(site))) {
       g_ptr_array_add(candidates, site);
       count++;
     }
@@ -73,9 +75,8 @@ add_sites_by_operator(BurinPlacing *self, const BurinLoggedKernel *kernel, gbool
 
   g_hash_table_iter_init(&iter, self->flat->sites_by_op_type);
   while (g_hash_table_iter_next(&iter, &op_type, &sites))
-    if (is_expansion ? burin_operator_is_expanded(op_type)
-                     : burin_fusion_find(kernel->op_type, op_type) != NULL)
-      add_free_sites(sites, kernel, candidates);
+    if (is_expansion || burin_fusion_find(kernel->op_type, op_type) != NULL)
+      add_free_sites(sites, kernel, is_expansion, candidates);
   burin_sites_sort(candidates);
 }
 
@@ -202,6 +203,9 @@ take_likeliest(BurinPlacing *self, BurinLoggedKernel *kernel, GPtrArray *candida
 {
   prefer(candidates, fits_type, kernel);
   prefer(candidates, is_likeliest_operator, kernel);
+  prefer(candidates, burin_site_has_sizes_of, kernel);
+
+  g_autoptr(GPtrArray) look_alikes = g_ptr_array_copy(candidates, NULL, NULL);
   keep_foremost(self, candidates);
   if (kernel->own != NULL && candidates->len > 1)
     keep_best_fed(self, candidates, kernel->own);
@@ -212,6 +216,10 @@ take_likeliest(BurinPlacing *self, BurinLoggedKernel *kernel, GPtrArray *candida
     kernel->is_guess = kernel->is_guess || site->node != best->node;
     best = site->before < best->before ? site : best;
   }
+  kernel->is_misfit = burin_fusion_find(kernel->op_type, best->op_type) != NULL &&
+                      !burin_site_has_sizes_of(best, kernel);
+  for (guint i = 0; i < look_alikes->len && kernel->is_guess; i++)
+    ((BurinSite *)look_alikes->pdata[i])->is_doubted = TRUE;
   burin_placing_take(self, kernel, best);
 }
 
@@ -226,13 +234,18 @@ find_open_expansion(BurinPlacing *self, const BurinLoggedKernel *kernel)
     if (burin_placing_find_wire(self, value) == NULL && burin_placing_get_writer(self, value))
       g_ptr_array_add(earlier, burin_placing_get_writer(self, value));
   }
-  if (earlier->len == 0 && kernel->own == NULL && kernel->position > 0)
-    g_ptr_array_add(earlier, self->kernels->pdata[kernel->position - 1]);
+  if (earlier->len == 0 && kernel->own == NULL) {
+    guint position = kernel->position;
+    while (position > 0 && burin_addition_find(self->kernels->pdata[position - 1]).is_sure)
+      position--;
+    if (position > 0)
+      g_ptr_array_add(earlier, self->kernels->pdata[position - 1]);
+  }
   for (guint i = 0; i < earlier->len; i++) {
     const BurinLoggedKernel *other = earlier->pdata[i];
     GPtrArray *group = burin_placing_get_group(self, other);
     BurinSite *site = group->len > 0 ? group->pdata[group->len - 1] : NULL;
-    if (site != NULL && burin_operator_is_expanded(site->op_type) &&
+    if (site != NULL && burin_site_may_be_expanded(site) &&
         !g_str_equal(site->op_type, other->op_type))
       return site;
   }
@@ -247,8 +260,7 @@ find_expansion_ahead(BurinPlacing *self, const BurinLoggedKernel *kernel)
     GPtrArray *group = burin_placing_get_group(self, kernel);
     BurinSite *site = group->len > 0 ? group->pdata[0] : NULL;
     if (site != NULL)
-      return burin_operator_is_expanded(site->op_type) &&
-                     !g_str_equal(site->op_type, kernel->op_type)
+      return burin_site_may_be_expanded(site) && !g_str_equal(site->op_type, kernel->op_type)
                  ? site
                  : NULL;
 
@@ -262,6 +274,22 @@ find_expansion_ahead(BurinPlacing *self, const BurinLoggedKernel *kernel)
   return NULL;
 }
 
+/* The latest that was begun, that has the kernel's sizes and that can still run; or else @open. */
+static BurinSite *
+find_expansion_by_sizes(BurinPlacing *self, const BurinLoggedKernel *kernel, BurinSite *open)
+{
+  for (guint back = 1; back <= MIN(kernel->position, MOST_CANDIDATES); back++) {
+    const BurinLoggedKernel *other = self->kernels->pdata[kernel->position - back];
+    GPtrArray *group = burin_placing_get_group(self, other);
+    BurinSite *site = group->len > 0 ? group->pdata[group->len - 1] : NULL;
+    if (site != NULL && burin_site_may_be_expanded(site) &&
+        !g_str_equal(site->op_type, other->op_type) && can_run_as(site, kernel) &&
+        burin_site_has_sizes_of(site, kernel))
+      return site;
+  }
+  return open;
+}
+
 /* Nothing but the operators' coming round again tells where one expansion ends. */
 static void
 match_expansion(BurinPlacing *self, BurinLoggedKernel *kernel)
@@ -270,6 +298,9 @@ match_expansion(BurinPlacing *self, BurinLoggedKernel *kernel)
   BurinSite *open = find_open_expansion(self, kernel);
 
   add_sites_by_operator(self, kernel, TRUE, candidates);
+  /* Two expansions may take turns, and then the sizes tell them apart. */
+  if (open != NULL && kernel->own == NULL)
+    open = find_expansion_by_sizes(self, kernel, open);
   if (open != NULL &&
       (candidates->len == 0 || !g_str_equal(open->kernel->op_type, kernel->op_type))) {
     kernel->is_guess = kernel->own == NULL && candidates->len > 0;
@@ -316,7 +347,7 @@ burin_placing_match_by_order(BurinPlacing *self, BurinLoggedKernel *kernel)
   g_autoptr(GPtrArray) candidates = g_ptr_array_new();
   gboolean is_inlined = burin_kernel_is_unnamed(kernel) || g_str_has_prefix(kernel->name, "_i");
 
-  add_free_sites(named, kernel, candidates);
+  add_free_sites(named, kernel, FALSE, candidates);
   kernel->is_named = candidates->len > 0;
   /* The graph would have shown it, had a Transpose of the runtime's replaced one of the model's.
    * Its Squeezes and Gathers never replace any. */

@@ -42,8 +42,7 @@ get_queue(GHashTable *queues, const char *op_type, const char *name)
   return queue;
 }
 
-/* Gives each kernel its node of the optimised @graphs. The runtime saves nodes in the order in
- * which it runs them, and that pairs those without a name. */
+/* Gives each kernel its node of the optimised @graphs; one without a name, any of its operator. */
 static gboolean
 link_kernels(GPtrArray *kernels, GPtrArray *graphs, GError **error)
 {
@@ -86,15 +85,16 @@ list_nodes(BurinLoggedKernel *kernel, GPtrArray *group)
 }
 
 static void
-place_kernels(GPtrArray *kernels, GPtrArray *graphs)
+place_kernels(BurinAnalysis *analysis, GPtrArray *kernels, GPtrArray *graphs)
 {
-  g_autoptr(BurinFlatGraph) flat = burin_flat_graph_new(graphs, kernels);
+  g_autoptr(BurinFlatGraph) flat = burin_flat_graph_new(graphs, kernels, analysis);
   g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
   g_autoptr(GHashTable) kernel_of = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) n_spare = g_hash_table_new(g_str_hash, g_str_equal);
   BurinPlacing self = {
       .flat = flat, .kernels = kernels, .kernel_of = kernel_of, .n_spare = n_spare};
 
+  burin_placing_pair_nameless(&self);
   for (guint i = 0; i < flat->sites->len; i++)
     burin_placing_count_spare(&self, ((BurinSite *)flat->sites->pdata[i])->op_type, 1);
   for (guint i = 0; i < kernels->len; i++) {
@@ -107,6 +107,7 @@ place_kernels(GPtrArray *kernels, GPtrArray *graphs)
   self.groups = (GPtrArray **)groups->pdata;
 
   burin_placing_anchor(&self);
+  burin_placing_take_heads(&self);
   burin_placing_find_windows(&self);
   /* In turn, so that what one kernel has swallowed is no candidate for the next. */
   for (guint i = 0; i < kernels->len; i++) {
@@ -114,24 +115,31 @@ place_kernels(GPtrArray *kernels, GPtrArray *graphs)
       burin_placing_match_by_order(&self, kernels->pdata[i]);
     burin_placing_grow_group(&self, kernels->pdata[i]);
   }
+  for (guint i = 0; i < kernels->len; i++) {
+    BurinLoggedKernel *kernel = kernels->pdata[i];
+    kernel->is_misfit = kernel->is_misfit || burin_placing_is_misfit(&self, kernel);
+    kernel->is_guess = kernel->is_guess || kernel->is_misfit;
+  }
   burin_placing_assign_additions(&self);
   for (guint i = 0; i < kernels->len; i++)
     list_nodes(kernels->pdata[i], self.groups[i]);
 }
 
-/* How well the kernels fit a branch: mostly by their names, and then by their operators. */
+/* How well the kernels fit a branch: mostly by their names and sizes, and then by their operators.
+ */
 static guint64
-rate_branch(GPtrArray *kernels, BurinGraph *branch)
+rate_branch(BurinAnalysis *analysis, GPtrArray *kernels, BurinGraph *branch)
 {
   g_autoptr(GPtrArray) graphs = list_of(branch);
-  g_autoptr(BurinFlatGraph) flat = burin_flat_graph_new(graphs, kernels);
+  g_autoptr(BurinFlatGraph) flat = burin_flat_graph_new(graphs, kernels, analysis);
   BurinPlacing placing = {.flat = flat, .kernels = kernels};
   guint64 rating = 0;
 
   for (guint i = 0; i < kernels->len; i++) {
     const BurinLoggedKernel *kernel = kernels->pdata[i];
     g_autoptr(GPtrArray) sites = burin_placing_dup_named_sites(&placing, kernel);
-    rating += sites->len > 0 ? kernels->len + 1 : 0;
+    rating +=
+        sites->len > 0 && burin_site_has_sizes_of(sites->pdata[0], kernel) ? kernels->len + 1 : 0;
 
     g_autoptr(GList) op_types = g_hash_table_get_keys(flat->sites_by_op_type);
     const GList *item = op_types;
@@ -169,7 +177,8 @@ could_have_run(GPtrArray *kernels, BurinGraph *own_branch)
 
 /* The log does not say which branch ran. NULL if none can have. */
 static BurinGraph *
-choose_branch(const BurinLoggedKernel *owner, GPtrArray *kernels, gboolean *is_guess)
+choose_branch(BurinAnalysis *analysis, const BurinLoggedKernel *owner, GPtrArray *kernels,
+              gboolean *is_guess)
 {
   g_autoptr(GPtrArray) branches = dup_subgraphs(owner->nodes->pdata[0]);
   BurinGraph *best = NULL;
@@ -180,7 +189,7 @@ choose_branch(const BurinLoggedKernel *owner, GPtrArray *kernels, gboolean *is_g
     if (own != NULL && !could_have_run(kernels, own))
       continue;
 
-    guint64 rating = rate_branch(kernels, branches->pdata[i]);
+    guint64 rating = rate_branch(analysis, kernels, branches->pdata[i]);
     if (best == NULL || rating >= best_rating)
       *is_guess = best != NULL && rating == best_rating;
     /* Of two that fit alike, the shorter leaves fewer nodes unexplained. */
@@ -193,40 +202,43 @@ choose_branch(const BurinLoggedKernel *owner, GPtrArray *kernels, gboolean *is_g
   return best;
 }
 
-static gboolean place_sequence(GPtrArray *kernels, GPtrArray *graphs, GPtrArray *own_graphs,
-                               gboolean is_guess, GError **error);
+static gboolean place_sequence(BurinAnalysis *analysis, GPtrArray *kernels, GPtrArray *graphs,
+                               GPtrArray *own_graphs, gboolean is_guess, GError **error);
 
 static gboolean
-place_body(const BurinLoggedKernel *owner, GPtrArray *kernels, GError **error)
+place_body(BurinAnalysis *analysis, const BurinLoggedKernel *owner, GPtrArray *kernels,
+           GError **error)
 {
   BurinNode *node = owner->nodes->pdata[0];
   gboolean is_guess = FALSE;
-  BurinGraph *branch = burin_node_is(node, "If") ? choose_branch(owner, kernels, &is_guess) : NULL;
+  BurinGraph *branch =
+      burin_node_is(node, "If") ? choose_branch(analysis, owner, kernels, &is_guess) : NULL;
   g_autoptr(GPtrArray) graphs = branch != NULL ? list_of(branch) : dup_subgraphs(node);
   g_autoptr(GPtrArray) own_graphs =
       branch != NULL ? list_of(find_branch(owner->own, burin_graph_get_attribute_name(branch)))
                      : dup_subgraphs(owner->own);
 
-  return place_sequence(kernels, graphs, own_graphs, is_guess || owner->is_guess, error);
+  return place_sequence(analysis, kernels, graphs, own_graphs, is_guess || owner->is_guess, error);
 }
 
 static gboolean
-place_sequence(GPtrArray *kernels, GPtrArray *graphs, GPtrArray *own_graphs, gboolean is_guess,
-               GError **error)
+place_sequence(BurinAnalysis *analysis, GPtrArray *kernels, GPtrArray *graphs,
+               GPtrArray *own_graphs, gboolean is_guess, GError **error)
 {
   if (!link_kernels(kernels, own_graphs, error))
     return FALSE;
-  place_kernels(kernels, graphs);
+  place_kernels(analysis, kernels, graphs);
   for (guint i = 0; i < kernels->len; i++) {
     BurinLoggedKernel *kernel = kernels->pdata[i];
     kernel->is_guess = kernel->is_guess || is_guess;
+    kernel->is_misfit = kernel->is_misfit && !is_guess;
     if (kernel->bodies == NULL || kernel->nodes->len == 0)
       continue;
 
     g_autoptr(GList) bodies = g_hash_table_get_values(kernel->bodies);
     for (const GList *item = bodies; item != NULL; item = item->next) {
       const BurinKernelSequence *body = item->data;
-      if (body->kernels->len > 0 && !place_body(kernel, body->kernels, error))
+      if (body->kernels->len > 0 && !place_body(analysis, kernel, body->kernels, error))
         return FALSE;
     }
   }
@@ -239,5 +251,6 @@ burin_kernel_log_place(BurinKernelLog *self, BurinModel *model, BurinModel *opti
 {
   g_autoptr(GPtrArray) graphs = list_of(burin_model_get_graph(model));
   g_autoptr(GPtrArray) own_graphs = list_of(optimized ? burin_model_get_graph(optimized) : NULL);
-  return place_sequence(self->main->kernels, graphs, own_graphs, FALSE, error);
+  g_autoptr(BurinAnalysis) analysis = burin_analysis_new_proven(model, NULL, NULL, NULL);
+  return place_sequence(analysis, self->main->kernels, graphs, own_graphs, FALSE, error);
 }

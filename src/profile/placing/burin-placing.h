@@ -6,7 +6,8 @@
  *    moment and, in the optimised graph, reads the same values.
  * 3. Groups. A fused kernel also takes the free nodes between its inputs and its outputs. Where the
  *    runtime has renamed those, or there is no graph, the table of fusions sets the bounds.
- * 4. Additions. A copy, cast or change of layout that stands for no node serves a neighbour. */
+ * 4. Additions. A copy, cast or change of layout that stands for no node serves a neighbour.
+ * 5. Evidence. A kernel whose sizes or operator contradict its nodes counts as a guess. */
 
 #pragma once
 
@@ -43,6 +44,18 @@ burin_placing_get_writer(const BurinPlacing *self, BurinValue *value)
                        : NULL;
 }
 
+/* burin-place-evidence.c */
+/* Whether the kernel may have read or written it, as far as sizes tell. */
+gboolean burin_wire_is_seen_by(const BurinWire *wire, const BurinLoggedKernel *kernel);
+gboolean burin_site_has_sizes_of(const BurinSite *site, const BurinLoggedKernel *kernel);
+/* Whether the kernel has the site's operator, and its name or its number. */
+gboolean burin_site_runs_unchanged_as(const BurinSite *site, const BurinLoggedKernel *kernel);
+/* Whether the kernel cannot have done the work of its group, whatever the names say. */
+gboolean burin_placing_is_misfit(BurinPlacing *self, const BurinLoggedKernel *kernel);
+
+/* burin-place-nameless.c */
+void burin_placing_pair_nameless(BurinPlacing *self);
+
 /* burin-place-anchors.c */
 void burin_placing_anchor(BurinPlacing *self);
 /* The sites that the kernel's name points to: several for a node of a function. */
@@ -55,6 +68,9 @@ void burin_placing_match_by_order(BurinPlacing *self, BurinLoggedKernel *kernel)
 /* burin-place-groups.c */
 void burin_placing_take(BurinPlacing *self, BurinLoggedKernel *kernel, BurinSite *site);
 void burin_placing_count_spare(BurinPlacing *self, const char *op_type, int change);
+/* For kernels that are named after a later member, before any without a name can take their head.
+ */
+void burin_placing_take_heads(BurinPlacing *self);
 void burin_placing_grow_group(BurinPlacing *self, BurinLoggedKernel *kernel);
 
 /* burin-place-additions.c */

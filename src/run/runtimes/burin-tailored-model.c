@@ -48,6 +48,28 @@ give_names(BurinModel *model)
   }
 }
 
+/* Two branches often have the same names. Namesakes within one graph stay so, since that is a fault
+ * which the runtime may refuse the model for. */
+static void
+tell_namesakes_apart(BurinModel *model)
+{
+  g_autoptr(GHashTable) first_graphs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(GPtrArray) graphs = burin_model_dup_graphs(model);
+
+  for (guint i = 0; i < graphs->len; i++) {
+    BURIN_FOR_EACH (BurinNode, node, burin_graph_get_nodes(graphs->pdata[i])) {
+      const char *name = burin_node_get_name(node);
+      BurinGraph *first = g_hash_table_lookup(first_graphs, name);
+      if (first == NULL) {
+        g_hash_table_insert(first_graphs, g_strdup(name), graphs->pdata[i]);
+      } else if (first != graphs->pdata[i]) {
+        g_autofree char *longer = g_strdup_printf("%s.in.%u", name, i);
+        burin_object_set_text(node, BURIN_TEXT_NAME, longer);
+      }
+    }
+  }
+}
+
 static void
 skip_node(BurinNode *node)
 {
@@ -225,6 +247,7 @@ burin_tailored_model_new(const BurinRunRequest *request, GError **error)
       .obstacles = g_hash_table_new(NULL, NULL),
   };
   give_names(self->model);
+  tell_namesakes_apart(self->model);
   gboolean has_other_flow = request->skipped->len > 0;
   for (guint i = 0; i < request->skipped->len; i++) {
     BurinNode *node = burin_model_lookup(self->model, g_array_index(request->skipped, guint, i));
