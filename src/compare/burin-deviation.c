@@ -15,6 +15,7 @@ typedef struct {
   double absolute;
   double relative;
   double magnitude;
+  double unmasked_absolute, unmasked_magnitude;
   double product;
   double squares[2];
   gboolean is_far;
@@ -42,6 +43,10 @@ add_numbers(Sums *sums, double a, double b)
 
   sums->absolute = MAX(sums->absolute, gap);
   sums->magnitude = MAX(sums->magnitude, fabs(a));
+  if (a > -MASK_MAGNITUDE) {
+    sums->unmasked_absolute = MAX(sums->unmasked_absolute, gap);
+    sums->unmasked_magnitude = MAX(sums->unmasked_magnitude, fabs(a));
+  }
   if (a != 0 && gap > sums->relative * fabs(a))
     sums->relative = gap / fabs(a);
   sums->is_far |= gap > sums->allowed + sums->tolerance.relative * fabs(a);
@@ -111,6 +116,52 @@ add_tensors(Sums *sums, BurinTensor *const *tensors)
   }
 }
 
+static GBytes *
+dup_key(const BurinTensor *keys, gint64 index)
+{
+  if (keys->dtype == BURIN_DTYPE_STRING) {
+    const BurinString *text = ((const BurinString *const *)keys->data)[index];
+    return g_bytes_new(text->text, text->length);
+  }
+
+  gint64 number = burin_tensor_get_int(keys, index);
+  return g_bytes_new(&number, sizeof number);
+}
+
+/* Runtimes differ in the order of a map's entries. FALSE unless both have floats for the same keys.
+ */
+static gboolean
+add_maps_by_key(Sums *sums, BurinContainer *first, BurinContainer *second)
+{
+  const BurinTensor *keys[] = {burin_datum_as_tensor(first->items[0]),
+                               burin_datum_as_tensor(second->items[0])};
+  const BurinTensor *values[] = {burin_datum_as_tensor(first->items[1]),
+                                 burin_datum_as_tensor(second->items[1])};
+  for (int side = 0; side < 2; side++)
+    if (values[side] == NULL || !burin_dtype_is_float(values[side]->dtype) ||
+        values[side]->count != keys[0]->count || keys[side]->count != keys[0]->count)
+      return FALSE;
+
+  g_autoptr(GHashTable) places =
+      g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+  Sums with_map = *sums;
+  with_map.allowed =
+      sums->tolerance.absolute + sums->tolerance.of_typical * find_typical_magnitude(values[0]);
+  for (gint64 i = 0; i < keys[1]->count; i++)
+    g_hash_table_insert(places, dup_key(keys[1], i), GSIZE_TO_POINTER(i));
+  for (gint64 i = 0; i < keys[0]->count; i++) {
+    g_autoptr(GBytes) key = dup_key(keys[0], i);
+    gpointer place;
+    if (!g_hash_table_lookup_extended(places, key, NULL, &place))
+      return FALSE;
+    g_hash_table_remove(places, key);
+    add_numbers(&with_map, burin_tensor_get_double(values[0], i),
+                burin_tensor_get_double(values[1], (gint64)GPOINTER_TO_SIZE(place)));
+  }
+  *sums = with_map;
+  return TRUE;
+}
+
 /* FALSE if the two are not of one shape. */
 static gboolean
 add_data(Sums *sums, BurinDatum *a, BurinDatum *b)
@@ -121,6 +172,8 @@ add_data(Sums *sums, BurinDatum *a, BurinDatum *b)
   BurinContainer *first = burin_datum_as_container(a);
   BurinContainer *second = burin_datum_as_container(b);
 
+  if (a->kind == BURIN_DATUM_MAP && add_maps_by_key(sums, first, second))
+    return TRUE;
   if (first != NULL) {
     for (guint i = 0; first->n_items == second->n_items && i < first->n_items; i++)
       if (!add_data(sums, first->items[i], second->items[i]))
@@ -159,6 +212,9 @@ burin_deviation_measure(BurinDeviation *self, BurinDatum *first, BurinDatum *sec
   self->absolute = sums.absolute;
   self->relative = sums.relative;
   self->scaled = sums.magnitude > 0 ? sums.absolute / sums.magnitude : sums.absolute;
+  self->scaled_unmasked = sums.unmasked_magnitude > 0
+                              ? sums.unmasked_absolute / sums.unmasked_magnitude
+                              : sums.unmasked_absolute;
   self->cosine = norms > 0 ? CLAMP(sums.product / norms, -1, 1) : sums.absolute == 0;
   return TRUE;
 }
@@ -167,7 +223,7 @@ gboolean
 burin_deviation_is_above(const BurinDeviation *self, double least)
 {
   /* Where the shapes differ, the share is NaN. */
-  return !self->is_close && !(self->scaled < least);
+  return !self->is_close && (!(self->scaled < least) || self->scaled_unmasked >= least);
 }
 
 char *

@@ -24,13 +24,15 @@ typedef struct {
   char *mismatch; /* why the figures are NaN: other shapes, or a side without it; else NULL */
   double absolute, relative; /* the largest differences; the latter where the first is not 0 */
   double scaled;             /* the largest difference over the first's largest magnitude */
+  double scaled_unmasked; /* the same without the places where an attention mask swamps all else */
   double cosine;
 } BurinDeviation;
 
 /* Sets the figures and `is_close`. FALSE if the two are not of one shape. */
 gboolean burin_deviation_measure(BurinDeviation *self, BurinDatum *first, BurinDatum *second,
                                  BurinTolerance tolerance);
-/* Whether it is not close, and differs by at least the share @least of its largest magnitude. */
+/* Whether it is not close, and differs by at least the share @least of its largest magnitude,
+ * with or without masks. */
 gboolean burin_deviation_is_above(const BurinDeviation *self, double least);
 char *burin_dup_shape_mismatch(BurinDatum *first, BurinDatum *second);
 

@@ -87,12 +87,18 @@ fetch(BurinCutter *self, GPtrArray *values, GError **error)
   return TRUE;
 }
 
+gboolean
+burin_datum_fits_npz(BurinDatum *datum)
+{
+  BurinTensor *tensor = burin_datum_as_tensor(datum);
+  return tensor != NULL && tensor->dtype <= BURIN_DTYPE_COMPLEX128;
+}
+
 static gboolean
 can_feed(BurinCutter *self, BurinValue *value)
 {
-  BurinTensor *tensor = burin_datum_as_tensor(get_value(self, value));
   return burin_run_request_get_given(self->whole, burin_object_get_id(value)) != NULL ||
-         (tensor != NULL && tensor->dtype <= BURIN_DTYPE_COMPLEX128);
+         burin_datum_fits_npz(get_value(self, value));
 }
 
 static gboolean

@@ -17,4 +17,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(BurinCutter, burin_cutter_free)
 gboolean burin_cutter_cut(BurinCutter *self, GPtrArray *nodes, BurinRunRequest **part,
                           GError **error);
 
+/* Whether it is a tensor of a type that NumPy has. Accepts NULL. */
+gboolean burin_datum_fits_npz(BurinDatum *datum);
+
 G_END_DECLS

@@ -32,7 +32,11 @@ add_runtime_of_kind(BurinFault *self, BurinRuntimeKind kind)
   for (guint i = 0; i < self->runtimes->len; i++)
     if (burin_runtime_get_choice(self->runtimes->pdata[i])->kind == kind)
       return;
-  add_runtime(self, &(BurinRuntimeChoice){.kind = kind});
+  /* What hangs on the first runtime may hang on this one too. */
+  guint timeout = self->options->runtimes[0]->timeout;
+  add_runtime(self,
+              &(BurinRuntimeChoice){
+                  .kind = kind, .timeout = timeout != 0 ? timeout : BURIN_DEFAULT_REQUEST_SECONDS});
 }
 
 BurinFault *

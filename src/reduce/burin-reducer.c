@@ -190,6 +190,26 @@ shrink(Reducer *self, GError **error)
   return TRUE;
 }
 
+static void
+tell_of_catches(const BurinReduceOptions *options, BurinReduction *result)
+{
+  BurinModel *model = result->best->model;
+  BurinNode *random = options->runtimes[1] != NULL ? burin_model_find_random_node(model) : NULL;
+  if (random != NULL)
+    burin_add_notice(result->notices,
+                     _("The node “%s” draws random numbers, and each runtime its own."),
+                     burin_node_get_label(random));
+  BURIN_FOR_EACH (BurinDeclaration, input, burin_graph_get_inputs(burin_model_get_graph(model))) {
+    BurinValue *value = burin_declaration_get_value(input);
+    BurinDatum *datum = burin_run_request_get_given(result->best, burin_object_get_id(value));
+    if (datum != NULL && !burin_datum_fits_npz(datum))
+      burin_add_notice(
+          result->notices,
+          _("An .npz cannot hold the input “%s” as it is. Burin reads it back, but another program has to convert it."),
+          burin_value_get_name(value));
+  }
+}
+
 BurinReduction *
 burin_reduce(const BurinRunRequest *whole, const BurinReduceOptions *options, GError **error)
 {
@@ -209,6 +229,7 @@ burin_reduce(const BurinRunRequest *whole, const BurinReduceOptions *options, GE
                      _("It was stopped, so a smaller part may have the fault too."));
   else if (interruption != NULL)
     burin_add_notice(result->notices, _("It had to stop early: %s"), interruption->message);
+  tell_of_catches(options, result);
   if (options->command != NULL && !self.has_seen_it_go && result->n_trials > 1)
     burin_add_notice(result->notices,
                      _("The command has failed on every part that was tried. Make sure that it "

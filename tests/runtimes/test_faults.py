@@ -9,7 +9,7 @@ import numpy as np
 import onnx
 import pytest
 from burin_testing import CLI, cli, cli_json
-from runtime_testing import BAD_FUSION, DOUBLING, chain, run_directly, save, wait_until
+from runtime_testing import BAD_FUSION, DOUBLING, ENDLESS, chain, run_directly, save, wait_until
 
 START = np.float32([[0.5, 0.25], [0.75, 1]])
 LEVELS = ["--runtime", "onnxruntime:optimize=none", "--other-runtime", "onnxruntime"]
@@ -156,3 +156,46 @@ def test_what_cannot_be_reduced_is_refused(tmp_path):
     assert "would replace “in.npz”" in refusal("-o", "in.onnx", "--test", "false", status=2)
     assert not list(tmp_path.glob("s.*"))
     assert "failed on every part" in refusal("-o", "s.onnx", "--test", "false", status=0)
+
+
+@pytest.mark.parametrize("mask", [0, -1e4, -3.4e38, -np.inf])
+def test_a_mask_does_not_hide_the_cause(mask):
+    save(
+        """g (float[1,4] x, float[1,4] mask) => (float[1,4] y) {
+          [draw] r = RandomUniformLike<seed = 1.0>(x)\n a = Add(r, mask)\n y = Softmax(a) }""",
+        x=np.ones((1, 4), np.float32),
+        mask=np.float32([[0, 0, 0, mask]]),
+    )
+    pair = ["--runtime", "onnxruntime", "--other-runtime", "reference"]
+    assert compare(*pair, status=1)[0]["first_divergent"] == "draw"
+
+
+@pytest.mark.parametrize("labels", ['strings = ["spam", "ham"]', "int64s = [1, 0]"])
+def test_maps_are_compared_by_key(labels):
+    key = "string" if "spam" in labels else "int64"
+    save(
+        f"""g (float[1,2] x) => (seq(map({key}, float)) y) {{
+          y = ai.onnx.ml.ZipMap<classlabels_{labels}>(x) }}""",
+        opsets='"": 18, "ai.onnx.ml": 3',
+        x=np.float32([[0.75, 0.25]]),
+    )
+    assert compare("--other-runtime", "onnxruntime", status=0)[0]["outputs"][0]["max_abs"] == 0
+
+
+def test_a_hang_is_reduced():
+    save(ENDLESS.replace("y = Loop", "a = Sin(x)\n z = Loop").replace("}> }", "}>\n y = Cos(z) }"))
+    _, nodes = reduce("--runtime", "onnxruntime:timeout=2")
+    assert [node.op_type for node in nodes] == ["Loop"]
+
+
+def test_a_failure_in_the_second_call_of_a_function():
+    save(
+        """g (float[4] x, int64[1] k) => (float[1] y, float[1] z) {
+          zero = Sub(k, k)\n z = f.Pick(x, zero)\n a = Add(x, z)\n y = f.Pick(a, k) }
+        <domain: "f", opset_import: ["": 18]> Pick (p, i) => (q) { [pick] q = Gather(p, i) }""",
+        opsets='"": 18, "f": 1',
+        x=np.ones(4, np.float32),
+        k=np.int64([9]),
+    )
+    report, nodes = reduce("--runtime", "onnxruntime")
+    assert [node.op_type for node in nodes] == ["Gather"] and "“" in report["fault"]

@@ -225,3 +225,42 @@ def test_what_is_found():
 def test_a_misspelt_runtime_is_wrong_usage(runtime, words):
     save(DOUBLING)
     assert words in run(runtime, status=2).stderr
+
+
+def test_the_search_for_a_nan_says_what_it_cannot_see():
+    save(
+        """g (float[3] x) => (float[3] y) <bool c = {1}> { [choose] y = If(c) <
+          then_branch = t () => (float[3] o) { b = Sqrt(x)\n w = IsNaN(b)\n o = Where(w, x, b) },
+          else_branch = e () => (float[3] p) { p = Neg(x) }> }"""
+    )
+    assert "inside nodes such as “choose”" in run("onnxruntime", "--stop-at-nan").stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "inputs"),
+    [
+        (
+            """g (string[2] s) => (float[2] y) {
+              f = Cast<to = 1>(s)\n odd = Cast<to = 16>(f)\n y = Cast<to = 1>(odd) }""",
+            {"s": np.array(["1", "2"])},
+        ),
+        (
+            """g (float[2] x, float[2,2] rows) => (float[2] y) { y = Scan(x, rows)
+              <num_scan_inputs = 1, body = b (float[2] s, float[2] e) => (float[2] t) {
+                odd = NonZero(e)\n t = Add(s, e) }> }""",
+            {"x": np.float32([-1, 1]), "rows": np.float32([[1, 0], [1, 1]])},
+        ),
+        (
+            """g (float[2] x) => (float[2] y) <bool c = {1}, float s = {1}> { y = If(c) <
+              then_branch = t () => (float[2] o) {
+                odd = Cast<to = 22>(x)\n o = DequantizeLinear(odd, s) },
+              else_branch = e () => (float[2] p) { p = Neg(x) }> }""",
+            {"x": np.float32([1, 2])},
+        ),
+    ],
+    ids=["strings", "scan", "int4"],
+)
+def test_all_leaves_out_what_cannot_be_had(text, inputs):
+    save(text, opsets='"": 21', **inputs)
+    assert "cannot be asked for “odd”" in run("onnxruntime", "--all", "-o", "out.npz").stderr
+    np.testing.assert_array_equal(np.load("out.npz")["y"], [1, 2])

@@ -72,7 +72,11 @@ burin_find_culprit(BurinModel *model, const char *message, const char *name)
   static void (*const ways[])(Suspect *, BurinNode *) = {consider_name, consider_successor,
                                                          consider_operator};
   g_autoptr(GPtrArray) graphs = burin_model_dup_graphs(model);
-  Suspect suspect = {.message = message};
+  /* A function's later calls have a number in their names. */
+  g_autoptr(GRegex) call_number =
+      g_regex_new("(_inlfunc_[^ ']*?)_token_[0-9]+", G_REGEX_RAW, 0, NULL);
+  g_autofree char *plain = g_regex_replace(call_number, message, -1, 0, "\\1", 0, NULL);
+  Suspect suspect = {.message = plain};
   for (gsize way = 0; suspect.node == NULL && way < G_N_ELEMENTS(ways); way++) {
     for (guint i = 0; i < graphs->len; i++) {
       BURIN_FOR_EACH (BurinNode, node, burin_graph_get_nodes(graphs->pdata[i])) {

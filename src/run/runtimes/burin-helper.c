@@ -18,7 +18,7 @@
 
 /* The helper sends a pulse while it computes, so silence means that it is stuck. */
 #define DEFAULT_SILENCE_SECONDS 20
-#define DEFAULT_REQUEST_SECONDS 600
+
 #define MAX_STRAY_BYTES 1500
 #define MAX_LINE_BYTES ((gsize)256 << 20)
 #define READ_AT_ONCE 65536
@@ -462,7 +462,7 @@ burin_helper_start(const char *python, const char *host, const char *title, guin
       .host = g_strdup(host),
       .title = g_strdup(title),
       .silence_seconds = timeout != 0 ? timeout : DEFAULT_SILENCE_SECONDS,
-      .request_seconds = timeout != 0 ? timeout : DEFAULT_REQUEST_SECONDS,
+      .request_seconds = timeout != 0 ? timeout : BURIN_DEFAULT_REQUEST_SECONDS,
       .input = -1,
       .output = -1,
       .errors = -1,

@@ -7,6 +7,8 @@
 
 G_BEGIN_DECLS
 
+#define BURIN_DEFAULT_REQUEST_SECONDS 600
+
 #define BURIN_HELPER_ERROR (burin_helper_error_quark())
 
 /* The failures of the helper as a whole, as opposed to those of a model in it. */

@@ -18,6 +18,7 @@ typedef struct {
   BurinModel *model;
   BurinValue *value;
   BurinDType dtype;
+  gboolean has_known_shape;
   GArray *steps; /* from the main graph to the value's */
 } Hoist;
 
@@ -234,6 +235,17 @@ find_call(Hoist *self, HoistStep *step)
   return NULL;
 }
 
+static gboolean
+may_change_shapes(BurinGraph *body)
+{
+  static const char *const by_data[] = {
+      "Compress", "NonMaxSuppression", "NonZero", "Range", "Unique", NULL};
+  BURIN_FOR_EACH (BurinNode, node, burin_graph_get_nodes(body))
+    if (g_strv_contains(by_data, burin_node_get_op_type(node)))
+      return TRUE;
+  return FALSE;
+}
+
 static const char *
 check_owner(Hoist *self, const HoistStep *step)
 {
@@ -244,8 +256,12 @@ check_owner(Hoist *self, const HoistStep *step)
       burin_graph_get_input(step->inside, 1) != NULL;
   /* The rows of a scan output are of one shape, and a stand-in has another. */
   gboolean is_scan = burin_node_is(step->node, "Scan") && self->steps->len == 0 &&
-                     burin_node_get_opset(step->node) >= FIRST_OPSET_TO_COUNT_BACKWARDS;
-  if (!is_loop && !is_scan && !burin_node_is(step->node, "If"))
+                     burin_node_get_opset(step->node) >= FIRST_OPSET_TO_COUNT_BACKWARDS &&
+                     (self->has_known_shape || !may_change_shapes(step->inside));
+  /* ONNX Runtime has no Identity, If or Loop for types that are smaller than a byte. */
+  gboolean is_packed = self->dtype != BURIN_DTYPE_UNDEFINED && self->dtype != BURIN_DTYPE_STRING &&
+                       burin_dtype_bits(self->dtype) < 8;
+  if (is_packed || (!is_loop && !is_scan && !burin_node_is(step->node, "If")))
     return _("the node around it has no way to give it out");
   if (self->dtype == BURIN_DTYPE_UNDEFINED)
     return _("it lies in a subgraph, and is not known to be a tensor of one element type");
@@ -260,6 +276,7 @@ burin_value_hoist(BurinValue *value, BurinType *type, const char **obstacle)
       .model = burin_object_get_model(value),
       .value = value,
       .dtype = burin_type_is_tensor(type) ? type->dtype : BURIN_DTYPE_UNDEFINED,
+      .has_known_shape = burin_type_is_resolved(type),
       .steps = steps,
   };
   BurinGraph *graph = burin_value_get_graph(value);

@@ -252,6 +252,6 @@ burin_interpreters_set_up(GCancellable *cancellable, GError **error)
   /* -I keeps a venv.py or a pip.py in the current folder from being taken for the real one. */
   return call((const char *[]){base->path, "-I", "-m", "venv", folder, NULL}, cancellable, error) &&
          call((const char *[]){python, "-I", "-m", "pip", "install", "--quiet", "--upgrade",
-                               "--no-input", "onnxruntime", "onnx", NULL},
+                               "--force-reinstall", "--no-input", "onnxruntime", "onnx", NULL},
               cancellable, error);
 }

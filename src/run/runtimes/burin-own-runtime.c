@@ -5,15 +5,24 @@
 #include "run/burin-runner.h"
 #include "run/runtimes/burin-runtime-private.h"
 
+#include <glib/gi18n-lib.h>
+
 typedef struct {
   BurinRuntime runtime;
   BurinRunner *runner;
+  gint64 deadline;
 } OwnRuntime;
 
 static void
 clear(BurinRuntime *runtime)
 {
   g_clear_pointer(&((OwnRuntime *)runtime)->runner, burin_runner_free);
+}
+
+static gboolean
+is_late(BurinRunner *runner, const BurinNodeEvent *event, gpointer self)
+{
+  return g_get_monotonic_time() > ((OwnRuntime *)self)->deadline;
 }
 
 static gboolean
@@ -26,6 +35,9 @@ prepare(BurinRuntime *runtime, GError **error)
     burin_runner_share_weights(self->runner, previous);
   burin_runner_set_threads(self->runner, runtime->choice->threads);
   burin_runner_set_request(self->runner, runtime->request);
+  static const BurinRunObserver watchdog = {.after = is_late};
+  if (runtime->choice->timeout != 0)
+    burin_runner_set_observer(self->runner, &watchdog, self);
   if (runtime->version == NULL)
     runtime->version = g_strdup(BURIN_VERSION);
   return TRUE;
@@ -35,8 +47,18 @@ static gboolean
 run(BurinRuntime *runtime, GError **error)
 {
   BurinRunner *runner = ((OwnRuntime *)runtime)->runner;
-  if (burin_runner_run(runner, runtime->cancellable, error))
+  ((OwnRuntime *)runtime)->deadline =
+      g_get_monotonic_time() + runtime->choice->timeout * G_TIME_SPAN_SECOND;
+  burin_runner_start(runner);
+  BurinRunState state =
+      burin_runner_advance(runner, BURIN_STEP_CONTINUE, runtime->cancellable, error);
+  if (state == BURIN_RUN_FINISHED)
     return TRUE;
+  if (state != BURIN_RUN_FAILED &&
+      !g_cancellable_set_error_if_cancelled(runtime->cancellable, error))
+    g_set_error(error, BURIN_HELPER_ERROR, BURIN_HELPER_ERROR_HANG,
+                _("%s has not finished in %u s, and was stopped."), runtime->label,
+                runtime->choice->timeout);
   BurinNode *node = burin_runner_get_node(runner);
   runtime->culprit_id = node != NULL ? burin_object_get_id(node) : 0;
   return FALSE;

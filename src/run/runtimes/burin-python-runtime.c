@@ -296,9 +296,15 @@ dup_value(BurinRuntime *runtime, BurinValue *value, GError **error)
   g_autoptr(JsonBuilder) request = burin_helper_request_new("get");
   g_auto(BurinAnswer) answer = {0};
   burin_json_add_text(request, "name", name);
-  g_autoptr(BurinDatum) datum = ask(self, request, NULL, _("%s fails: %s"), &answer, error)
-                                    ? burin_datum_from_answer(&answer, error)
-                                    : NULL;
+  gboolean has_answer = ask(self, request, NULL, _("%s fails: %s"), &answer, error);
+  if (has_answer && burin_answer_get_text(&answer, "withheld") != NULL) {
+    burin_fail_with(error, BURIN_ERROR_UNSUPPORTED, _("%s cannot be asked for “%s”: %s"),
+                    runtime->label, burin_value_get_name(value),
+                    burin_answer_get_text(&answer, "withheld"));
+    return NULL;
+  }
+
+  g_autoptr(BurinDatum) datum = has_answer ? burin_datum_from_answer(&answer, error) : NULL;
   if (datum == NULL) {
     g_prefix_error(error, _("Value “%s”: "), burin_value_get_name(value));
   } else if (burin_datum_is_stand_in(datum)) {

@@ -2,6 +2,10 @@
 
 #include "run/runtimes/burin-replay.h"
 
+#include "run/runtimes/burin-runtime-private.h"
+
+#include <glib/gi18n-lib.h>
+
 /* Each failing node that is left out costs one more run. */
 #define MAX_FAILURES_PASSED 8
 
@@ -45,11 +49,28 @@ burin_replay_free(BurinReplay *self)
   g_free(self);
 }
 
+static void
+tell_of_unseen_nodes(BurinReplay *self)
+{
+  BURIN_FOR_EACH (BurinNode, node,
+                  burin_graph_get_nodes(burin_model_get_graph(self->request->model))) {
+    if (burin_node_get_subgraph(node, 0) != NULL || burin_node_get_callee(node) != NULL) {
+      burin_add_notice(
+          self->runtime->notices,
+          _("On %s, steps, breakpoints, traces and the search for a NaN see only the main graph, and not what happens inside nodes such as “%s”."),
+          self->runtime->label, burin_node_get_label(node));
+      return;
+    }
+  }
+}
+
 void
 burin_replay_show_all(BurinReplay *self)
 {
-  if (!self->shows_all)
-    g_clear_pointer(&self->is_at_hand, g_free);
+  if (self->shows_all)
+    return;
+  g_clear_pointer(&self->is_at_hand, g_free);
+  tell_of_unseen_nodes(self);
   self->shows_all = TRUE;
 }
 
@@ -147,6 +168,15 @@ fetch(BurinReplay *self, guint value_id, GError **error)
   return datum;
 }
 
+static gboolean
+is_wanted(BurinReplay *self, BurinValue *value)
+{
+  for (guint i = 0; i < self->request->wanted->len; i++)
+    if (g_array_index(self->request->wanted, guint, i) == burin_object_get_id(value))
+      return TRUE;
+  return FALSE;
+}
+
 gboolean
 burin_replay_give_outputs(BurinNode *node, BurinDatum **outputs, gpointer data, GError **error)
 {
@@ -165,7 +195,11 @@ burin_replay_give_outputs(BurinNode *node, BurinDatum **outputs, gpointer data, 
     g_autoptr(GError) fault = NULL;
     if (output != NULL && self->is_at_hand[burin_object_get_id(output)])
       outputs[i] = fetch(self, burin_object_get_id(output), &fault);
-    if (fault != NULL && !g_error_matches(fault, BURIN_ERROR, BURIN_ERROR_NOT_FOUND)) {
+    if (g_error_matches(fault, BURIN_ERROR, BURIN_ERROR_UNSUPPORTED)) {
+      /* Whoever wants it hears of this when asking for it. */
+      if (!is_wanted(self, output))
+        burin_add_notice(self->runtime->notices, "%s", fault->message);
+    } else if (fault != NULL && !g_error_matches(fault, BURIN_ERROR, BURIN_ERROR_NOT_FOUND)) {
       g_propagate_error(error, g_steal_pointer(&fault));
       return FALSE;
     }

@@ -86,6 +86,13 @@ class Optional:
         self.content = content
 
 
+class Withheld:
+    """In the place of a value that the runtime has no way to give out."""
+
+    def __init__(self, reason: str) -> None:
+        self.reason = reason
+
+
 def encode(value: Any, parts: list[Any]) -> dict[str, Any]:
     """Describes a value, and adds the bytes of its tensors to the parts."""
     numpy = load_package("numpy")
@@ -265,7 +272,12 @@ class OnnxRuntime(Engine):
             if types[name].startswith("optional("):
                 values[name] = Optional(values[name])
         if packed:
-            results = session.run_with_ort_values(packed, self.wrap_feeds(feeds))
+            try:
+                wrapped = self.wrap_feeds(feeds)
+            except (RuntimeError, TypeError, AttributeError) as error:
+                # Only OrtValues can carry such a type, and they carry no strings or sequences in.
+                return {**values, **dict.fromkeys(packed, Withheld(str(error)))}
+            results = session.run_with_ort_values(packed, wrapped)
             for name, result in zip(packed, results):  # noqa: B905
                 size = result.tensor_size_in_bytes()
                 data = ctypes.string_at(result.data_ptr(), size) if size else b""
@@ -532,7 +544,10 @@ class Server:
         return {"placement": self._engine.take_placement()}
 
     def get(self, name: str) -> dict[str, Any]:
-        return encode(self._values[name], self._parts)
+        value = self._values[name]
+        if isinstance(value, Withheld):
+            return {"withheld": value.reason}
+        return encode(value, self._parts)
 
     def time(self, number: int) -> dict[str, Any]:
         call = self._engine.make_call(self._feeds)
