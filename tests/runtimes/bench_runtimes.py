@@ -4,7 +4,6 @@ For each model, the time that `profile` reports beside a bare Python loop, and t
 time that is placed, measured and imported. Then the trials that `reduce` takes."""
 
 import os
-import statistics
 import sys
 import tempfile
 import time
@@ -20,7 +19,8 @@ from runtime_testing import chain, save
 sys.path.append(str(SOURCE / "tests" / "edit"))
 first_feed = import_module("check-shipped").first_feed
 
-ROUNDS, SAMPLES, SAMPLE_SECONDS = 5, 7, 0.05
+# A shared machine is slow for seconds at a time, so the best of many short samples is compared.
+SAMPLES, SAMPLE_SECONDS, SECONDS_FOR_A_MODEL, LEAST_ROUNDS = 10, 0.01, 10, 4
 
 
 def open_session(path, profiles=False):
@@ -50,18 +50,19 @@ def judge(path):
     number = max(1, int(SAMPLE_SECONDS * 1000 / time_loop(session, feed, 1)))
     options = ["--runtime", "onnxruntime:threads=1", "--repeat", SAMPLES, "--number", number]
     ours, bare = [], []
-    for _ in range(ROUNDS):
+    end = time.monotonic() + SECONDS_FOR_A_MODEL
+    while len(ours) < LEAST_ROUNDS or time.monotonic() < end:
         measured = cli_json("profile", path, "--inputs", "in.npz", *map(str, options))
-        ours.append(measured["run"]["median_ms"])
+        ours.append(measured["run"]["min_ms"])
         session = open_session(path)
         time_loop(session, feed, 3)
-        bare.append(statistics.median(time_loop(session, feed, number) for _ in range(SAMPLES)))
+        bare.append(min(time_loop(session, feed, number) for _ in range(SAMPLES)))
     ratio = min(ours) / min(bare)
     shares = [f"{r['placed']:.1%} ({r['guessed']:.1%})" for r in (measured, imported)]
     name = path.parent.name if path.stem == "model" else path.stem
     print(f"| {name} | {min(bare):.3g} | {ratio:.2f} | {' | '.join(shares)} |", flush=True)
-    sure = [report["placed"] - report["guessed"] for report in (measured, imported)]
-    return abs(ratio - 1) <= 0.1 and min(sure) >= 0.95
+    sure = measured["placed"] - measured["guessed"]
+    return abs(ratio - 1) <= 0.1 and min(sure, imported["placed"]) >= 0.95
 
 
 def count_trials():

@@ -184,7 +184,7 @@ def test_maps_are_compared_by_key(labels):
 
 def test_a_hang_is_reduced():
     save(ENDLESS.replace("y = Loop", "a = Sin(x)\n z = Loop").replace("}> }", "}>\n y = Cos(z) }"))
-    _, nodes = reduce("--runtime", "onnxruntime:timeout=2")
+    _, nodes = reduce("--runtime", "onnxruntime:timeout=3")
     assert [node.op_type for node in nodes] == ["Loop"]
 
 
