@@ -332,6 +332,13 @@ def test_a_run_that_the_log_cuts_off_is_left_out(tmp_path):
     assert {row["count"] for row in report["nodes"]} == {1}
 
 
+def test_times_that_are_no_numbers_are_refused(tmp_path):
+    path = record(perceptron(), tmp_path)
+    events = [{**event, "dur": str(event["dur"])} for event in json.loads(path.read_text())]
+    path.write_text(json.dumps(events))
+    assert "“dur”" in cli("profile", tmp_path / "m.onnx", "--import", path, status=1).stderr
+
+
 def test_other_providers(tmp_path):
     """A profile in the form that TensorRT gives, written out since the tests have only a CPU."""
     nodes = named([node("Sin", "x", "a"), node("Cos", "a", "b"), node("Det", "b", "y")])

@@ -4,6 +4,7 @@ For each model, the time that `profile` reports beside a bare Python loop, and t
 time that is placed, measured and imported. Then the trials that `reduce` takes."""
 
 import os
+import subprocess
 import sys
 import tempfile
 import time
@@ -19,14 +20,25 @@ from runtime_testing import chain, save
 sys.path.append(str(SOURCE / "tests" / "edit"))
 first_feed = import_module("check-shipped").first_feed
 
-# A shared machine is slow for seconds at a time, so the best of many short samples is compared.
-SAMPLES, SAMPLE_SECONDS, SECONDS_FOR_A_MODEL, LEAST_ROUNDS = 10, 0.01, 10, 4
+# A shared machine is slow for seconds at a time, so neighbouring rounds are compared.
+SAMPLES, SAMPLE_SECONDS, SECONDS_FOR_A_MODEL, LEAST_ROUNDS = 3, 0.02, 8, 7
+# In a process of its own, since a session in a used heap has another speed.
+BARE_LOOP = """
+import sys, timeit, numpy, onnxruntime
+options = onnxruntime.SessionOptions()
+options.log_severity_level, options.intra_op_num_threads = 3, 1
+session, feed = onnxruntime.InferenceSession(sys.argv[1], options), dict(numpy.load("in.npz"))
+samples, number = map(int, sys.argv[2:])
+timer = timeit.Timer(lambda: session.run(None, feed))
+timer.timeit(3)
+print(min(timer.repeat(samples, number)) / number * 1000)
+"""
 
 
-def open_session(path, profiles=False):
+def open_profiled_session(path):
     options = onnxruntime.SessionOptions()
     options.log_severity_level, options.intra_op_num_threads = 3, 1
-    options.enable_profiling = profiles
+    options.enable_profiling = True
     return onnxruntime.InferenceSession(path, options)
 
 
@@ -43,7 +55,7 @@ def judge(path):
     feed = make_inputs(model, Sizes(1, 56)) if is_image else first_feed(model, 1)
     np.savez("in.npz", **feed)
 
-    session = open_session(path, profiles=True)
+    session = open_profiled_session(path)
     time_loop(session, feed, 3)
     imported = cli_json("profile", path, "--import", session.end_profiling())
 
@@ -54,10 +66,9 @@ def judge(path):
     while len(ours) < LEAST_ROUNDS or time.monotonic() < end:
         measured = cli_json("profile", path, "--inputs", "in.npz", *map(str, options))
         ours.append(measured["run"]["min_ms"])
-        session = open_session(path)
-        time_loop(session, feed, 3)
-        bare.append(min(time_loop(session, feed, number) for _ in range(SAMPLES)))
-    ratio = min(ours) / min(bare)
+        command = [sys.executable, "-c", BARE_LOOP, path, str(SAMPLES), str(number)]
+        bare.append(float(subprocess.check_output(command)))
+    ratio = np.median(np.divide(ours, bare))
     shares = [f"{r['placed']:.1%} ({r['guessed']:.1%})" for r in (measured, imported)]
     name = path.parent.name if path.stem == "model" else path.stem
     print(f"| {name} | {min(bare):.3g} | {ratio:.2f} | {' | '.join(shares)} |", flush=True)
@@ -80,6 +91,7 @@ def count_trials():
 if __name__ == "__main__":
     paths = [path.resolve() for path in find_models(sys.argv[1:])]
     os.environ["BURIN_PYTHON"] = sys.executable
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
         print("| Model | Bare loop, ms | Reported over that | Placed (by a guess) | Imported |")

@@ -7,6 +7,7 @@
 #include "base/burin-json.h"
 
 #include <glib/gi18n-lib.h>
+#include <math.h>
 
 #define NODE_SUFFIX "_kernel_time"
 #define BLANKS " \t\r\n"
@@ -20,12 +21,14 @@ get_text(JsonObject *object, const char *key)
              : "";
 }
 
+/* NaN unless it is a number. */
 static double
 get_number(JsonObject *object, const char *key)
 {
   JsonNode *node = json_object_get_member(object, key);
-  return node != NULL && JSON_NODE_HOLDS_VALUE(node) ? CLAMP(json_node_get_double(node), 0, 1e18)
-                                                     : 0;
+  GType type = node != NULL ? json_node_get_value_type(node) : G_TYPE_NONE;
+  return type == G_TYPE_INT64 || type == G_TYPE_DOUBLE ? CLAMP(json_node_get_double(node), 0, 1e18)
+                                                       : NAN;
 }
 
 /* From [{"float": [1, 3]}] to {"float[1,3]"}. */
@@ -125,7 +128,7 @@ add_event(GArray *events, JsonObject *object, const char *json, GStringChunk *st
       .kind = kind,
       .start = get_number(object, "ts") / 1e3,
       .end = (get_number(object, "ts") + get_number(object, "dur")) / 1e3,
-      .thread = (gint64)get_number(object, "tid"),
+      .thread = (gint64)fmax(get_number(object, "tid"), 0),
       .name = g_string_chunk_insert_const(strings, stem),
       .op_type = g_string_chunk_insert_const(strings, get_text(args, "op_name")),
       .node_index = g_string_chunk_insert_const(strings, get_text(args, "node_index")),
@@ -152,6 +155,8 @@ read_array(const char *at, GArray *events, GStringChunk *strings, GError **error
       }
       if (JSON_NODE_HOLDS_OBJECT(node))
         add_event(events, json_node_get_object(node), start, strings);
+      if (events->len > 0 && isnan(g_array_index(events, BurinLogEvent, events->len - 1).end))
+        return burin_fail(error, _("its event %u lacks the numbers “ts” and “dur”"), number);
     }
     at = end + 1;
     if (*end == ']')
