@@ -4,7 +4,8 @@
 
 /* Any kernel may have swallowed one of these, where it did nothing or was moved away. */
 #define MAY_VANISH                                                                                 \
-  "Cast Transpose Reshape Squeeze Unsqueeze Expand Slice Pad Add Sub Mul Div QuantizeLinear DequantizeLinear Relu Clip"
+  "Cast Transpose Reshape Squeeze Unsqueeze Expand Slice Pad Add Sub Mul Div "                     \
+  "QuantizeLinear DequantizeLinear Relu Clip"
 
 /* Only the counts of elements are compared, since the runtime transposes and reshapes freely. */
 static gboolean

@@ -206,7 +206,6 @@ has_operands_ready(const BurinSite *site, const BurinLoggedKernel *kernel)
   return site->after <= kernel->position;
 }
 
-/* A quantised product may take the bias in or leave it, but a BiasGelu always has one. */
 static gboolean
 is_left_to_next(BurinPlacing *self, const BurinSite *site, const BurinLoggedKernel *kernel)
 {
@@ -214,6 +213,7 @@ is_left_to_next(BurinPlacing *self, const BurinSite *site, const BurinLoggedKern
   if (g_str_has_prefix(kernel->name, BURIN_WIDENED_PREFIX) && burin_site_may_be_expanded(site))
     return TRUE;
 
+  /* A quantised product may take the bias in or leave it, but a BiasGelu always has one. */
   guint position = kernel->position + 1;
   const BurinLoggedKernel *next =
       position < self->kernels->len ? self->kernels->pdata[position] : NULL;

@@ -18,6 +18,17 @@ reads_first_input_of(BurinPlacing *self, BurinNode *own, const BurinSite *site)
          burin_placing_find_wire(self, burin_node_get_input(own, 0)) == site->inputs->pdata[0];
 }
 
+static gboolean
+reads_from_any(BurinNode *node, GHashTable *producers)
+{
+  for (guint i = 0; i < burin_node_get_n_inputs(node); i++) {
+    BurinValue *input = burin_node_get_input(node, i);
+    if (input != NULL && g_hash_table_contains(producers, burin_value_get_producer(input)))
+      return TRUE;
+  }
+  return FALSE;
+}
+
 /* @waiting holds the nodes that have not run yet. @numbered is the site of the kernel's number. */
 static int
 rate_pair(BurinPlacing *self, const BurinLoggedKernel *kernel, BurinNode *own,
@@ -28,12 +39,10 @@ rate_pair(BurinPlacing *self, const BurinLoggedKernel *kernel, BurinNode *own,
   if (site != NULL && site == numbered)
     return SHARES_RESULT;
 
+  if (reads_from_any(own, waiting))
+    return 0;
+
   int rating = CAN_RUN;
-  for (guint i = 0; i < burin_node_get_n_inputs(own); i++) {
-    BurinValue *input = burin_node_get_input(own, i);
-    if (input != NULL && g_hash_table_contains(waiting, burin_value_get_producer(input)))
-      return 0;
-  }
   if (site == NULL || site->node_index < 0 || !g_str_equal(site->op_type, kernel->op_type))
     rating |= IS_OF_NO_OTHER;
   if (numbered != NULL && reads_first_input_of(self, own, numbered))
@@ -65,6 +74,42 @@ has_nameless_node(const BurinLoggedKernel *kernel)
          kernel->node_index >= 0;
 }
 
+static GPtrArray *
+dup_best_rated(BurinPlacing *self, const BurinLoggedKernel *kernel, GPtrArray *nodes,
+               GHashTable *waiting)
+{
+  const BurinSite *numbered = find_numbered_site(self, kernel);
+  GPtrArray *best = g_ptr_array_new();
+  int best_rating = 0;
+
+  for (guint i = 0; i < nodes->len; i++) {
+    int rating = rate_pair(self, kernel, nodes->pdata[i], numbered, waiting);
+    if (rating > best_rating)
+      g_ptr_array_set_size(best, 0);
+    if (rating >= best_rating)
+      g_ptr_array_add(best, nodes->pdata[i]);
+    best_rating = MAX(rating, best_rating);
+  }
+  return best;
+}
+
+/* Takes the kernel's node out of @nodes. @doubted holds those whose pairing is a guess. */
+static void
+pair_kernel(BurinPlacing *self, BurinLoggedKernel *kernel, GPtrArray *nodes, GHashTable *waiting,
+            GHashTable *doubted)
+{
+  g_autoptr(GPtrArray) best = dup_best_rated(self, kernel, nodes, waiting);
+
+  kernel->own = best->pdata[0];
+  g_ptr_array_remove(nodes, kernel->own);
+  for (guint i = 0; i < best->len && best->len > 1; i++)
+    g_hash_table_add(doubted, best->pdata[i]);
+  /* The choice between look-alikes also decides what runs after them. */
+  if (find_numbered_site(self, kernel) == NULL && reads_from_any(kernel->own, doubted))
+    g_hash_table_add(doubted, kernel->own);
+  kernel->is_guess = g_hash_table_contains(doubted, kernel->own);
+}
+
 void
 burin_placing_pair_nameless(BurinPlacing *self)
 {
@@ -87,29 +132,7 @@ burin_placing_pair_nameless(BurinPlacing *self)
     BurinLoggedKernel *kernel = self->kernels->pdata[i];
     if (has_nameless_node(kernel)) {
       GPtrArray *nodes = g_hash_table_lookup(by_op_type, kernel->op_type);
-      const BurinSite *numbered = find_numbered_site(self, kernel);
-      g_autoptr(GPtrArray) best = g_ptr_array_new();
-      int best_rating = 0;
-
-      for (guint j = 0; j < nodes->len; j++) {
-        int rating = rate_pair(self, kernel, nodes->pdata[j], numbered, waiting);
-        if (rating > best_rating)
-          g_ptr_array_set_size(best, 0);
-        if (rating >= best_rating)
-          g_ptr_array_add(best, nodes->pdata[j]);
-        best_rating = MAX(rating, best_rating);
-      }
-      kernel->own = best->pdata[0];
-      g_ptr_array_remove(nodes, kernel->own);
-      /* The choice between look-alikes also decides what runs after them. */
-      for (guint j = 0; j < best->len && best->len > 1; j++)
-        g_hash_table_add(doubted, best->pdata[j]);
-      for (guint j = 0; j < burin_node_get_n_inputs(kernel->own) && numbered == NULL; j++)
-        if (burin_node_get_input(kernel->own, j) != NULL &&
-            g_hash_table_contains(doubted,
-                                  burin_value_get_producer(burin_node_get_input(kernel->own, j))))
-          g_hash_table_add(doubted, kernel->own);
-      kernel->is_guess = g_hash_table_contains(doubted, kernel->own);
+      pair_kernel(self, kernel, nodes, waiting, doubted);
     }
     g_hash_table_remove(waiting, kernel->own);
   }
