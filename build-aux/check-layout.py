@@ -15,8 +15,8 @@ from pathlib import Path
 
 # A folder of src/, with its subfolders, may use only those before it.
 ORDER = """
-    base tensor model io ops analysis run inputs debug profile compare edit reduce layout render
-    charts listing document api cli app/widgets app/canvas app/editing app/inspector
+    base tensor model io ops analysis run inputs debug profile compare edit reduce arrangement
+    layout render charts listing document api cli app/widgets app/canvas app/editing app/inspector
     app/panels app/shell
 """.split()  # noqa: SIM905
 MAX_C_FILES_IN_FOLDER = 22

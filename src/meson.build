@@ -10,8 +10,8 @@ configure_file(output: 'burin-config.h', configuration: config)
 
 # One static library a layer, each using only those before it.
 foreach layer : ['base', 'tensor', 'model', 'io', 'ops', 'analysis', 'run', 'inputs', 'debug',
-                 'profile', 'compare', 'edit', 'reduce', 'layout', 'render', 'charts', 'listing', 'document',
-                 'api', 'cli']
+                 'profile', 'compare', 'edit', 'reduce', 'arrangement', 'layout', 'render',
+                 'charts', 'listing', 'document', 'api', 'cli']
   subdir(layer)
 endforeach
 if get_option('gui')

@@ -2,8 +2,8 @@
 
 #include "analysis/burin-search.h"
 
-#include "analysis/burin-node-scope.h"
-#include "analysis/burin-scopes.h"
+#include "analysis/scopes/burin-node-scope.h"
+#include "analysis/scopes/burin-scopes.h"
 
 #include <glib/gi18n-lib.h>
 

@@ -2,7 +2,7 @@
 #include "cli/burin-cli-weight.h"
 
 #include "analysis/burin-quantised-weight.h"
-#include "analysis/burin-scopes.h"
+#include "analysis/scopes/burin-scopes.h"
 #include "edit/surgery/burin-address.h"
 #include "edit/surgery/burin-surgery.h"
 #include "inputs/burin-run-watch.h"

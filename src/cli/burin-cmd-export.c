@@ -1,5 +1,6 @@
 /* `burin-cli export`: draws the graph as a picture, or writes it as DOT. */
 
+#include "arrangement/burin-arrangement-file.h"
 #include "cli/burin-cli.h"
 #include "render/burin-export.h"
 #include "analysis/burin-search.h"
@@ -10,8 +11,8 @@
 
 typedef struct {
   gboolean flat, recursive, subgraphs, functions, expand, dark;
-  gboolean no_legend;
-  char *colour, *fit;
+  gboolean no_legend, unfold, no_arrangement;
+  char *colour, *fit, *layer;
   char *engine, *orientation, *scope, *select, *scale, *prefix, *ranksep, *nodesep, *size;
   char **show, **hide, **dims;
 } ExportOptions;
@@ -27,6 +28,7 @@ clear_options(ExportOptions *options)
     g_free(texts[i]);
   g_free(options->colour);
   g_free(options->fit);
+  g_free(options->layer);
   g_strfreev(options->show);
   g_strfreev(options->hide);
   g_strfreev(options->dims);
@@ -134,21 +136,70 @@ fill_view(const ExportOptions *options, BurinView *view, GError **error)
     view->show |= BURIN_SHOW_FUNCTIONS;
   if (options->expand || options->select != NULL)
     view->open_scopes = BURIN_OPEN_ALL;
+  /* A fold would hide the subgraphs and the calls of all its layers. */
+  if (options->unfold || options->recursive || options->subgraphs || options->functions)
+    view->show |= BURIN_SHOW_EVERY_LAYER;
+  if (options->layer != NULL && !burin_view_folds(view))
+    return burin_fail_with(error, BURIN_ERROR_USAGE,
+                           _("--layer does not go with an option that unfolds the layers"));
   return TRUE;
 }
 
+/* With @named_only, among those that the model itself names. */
 static const BurinScope *
-find_scope(const BurinScope *scope, const char *name)
+find_scope(const BurinScope *scope, const char *name, gboolean named_only)
 {
   g_autofree char *ending = g_strconcat("/", name[0] == '/' ? name + 1 : name, NULL);
   const BurinScope *found = NULL;
 
-  if (scope->parent != NULL &&
+  if (scope->parent != NULL && (!named_only || scope->kind == BURIN_SCOPE_NAMED) &&
       (g_str_equal(scope->path, name) || g_str_has_suffix(scope->key, ending)))
     return scope;
   for (guint i = 0; found == NULL && i < scope->children->len; i++)
-    found = find_scope(scope->children->pdata[i], name);
+    found = find_scope(scope->children->pdata[i], name, named_only);
   return found;
+}
+
+/* Opens each outermost fold in @scope that has such a layer, and the way to it. Returns whether any
+ * has. */
+static gboolean
+show_layer(const BurinScope *scope, gint64 number, BurinView *view)
+{
+  gint64 index = scope->of_pairs ? number / 2 : number;
+  gboolean is_shown = scope->repeats && index < scope->children->len;
+
+  if (is_shown)
+    burin_view_show_layer(view, scope->children->pdata[index]);
+  for (guint i = 0; !scope->repeats && i < scope->children->len; i++)
+    is_shown |= show_layer(scope->children->pdata[i], number, view);
+  if (is_shown)
+    burin_view_set_open(view, scope->key, TRUE);
+  return is_shown;
+}
+
+static gboolean
+choose_scopes(const ExportOptions *options, BurinGraph *graph, BurinView *view, GError **error)
+{
+  g_autoptr(GPtrArray) groups = burin_arrangement_dup_groups(view->arrangement);
+  g_autoptr(BurinScopes) scopes = burin_scopes_new(graph, groups);
+  const BurinScope *scope = burin_scopes_get_root(scopes);
+  gint64 number;
+
+  if (options->scope != NULL) {
+    const BurinScope *named = find_scope(scope, options->scope, TRUE);
+
+    scope = named != NULL ? named : find_scope(scope, options->scope, FALSE);
+    if (scope == NULL)
+      return burin_fail(error, _("The model has no scope “%s”"), options->scope);
+    view->scope = g_strdup(scope->key);
+  }
+  if (options->layer == NULL)
+    return TRUE;
+  if (!burin_parse_int(options->layer, &number) || number < 0)
+    return burin_fail_with(error, BURIN_ERROR_USAGE, _("--layer takes a number from 0, not “%s”"),
+                           options->layer);
+  return show_layer(scope, number, view) ||
+         burin_fail(error, _("No stack of repeated layers has a layer %s"), options->layer);
 }
 
 static gboolean
@@ -157,14 +208,9 @@ choose_part(const ExportOptions *options, BurinModel *model, BurinAnalysis *anal
 {
   BurinGraph *graph = burin_model_get_graph(model);
 
-  if (options->scope != NULL) {
-    g_autoptr(BurinScopes) scopes = burin_scopes_new(graph);
-    const BurinScope *scope = find_scope(burin_scopes_get_root(scopes), options->scope);
-
-    if (scope == NULL)
-      return burin_fail(error, _("The model has no scope “%s”"), options->scope);
-    view->scope = g_strdup(scope->key);
-  }
+  if ((options->scope != NULL || options->layer != NULL) &&
+      !choose_scopes(options, graph, view, error))
+    return FALSE;
   if (options->select == NULL)
     return TRUE;
 
@@ -217,6 +263,11 @@ run(BurinCli *cli, GError **error)
   const GOptionEntry entries[] = {
       {"flat", 0, 0, flag, &options.flat, N_("Open every scope, without frames")},
       {"expand", 0, 0, flag, &options.expand, N_("Open every scope, keeping the frames")},
+      {"unfold", 0, 0, flag, &options.unfold, N_("Give every layer, input and output its own box")},
+      {"layer", 0, 0, text, &options.layer, N_("Open the repeated layers at this one, from 0"),
+       "N"},
+      {"no-arrangement", 0, 0, flag, &options.no_arrangement,
+       N_("Leave out the notes, groups and positions in MODEL.burin")},
       {"recursive", 0, 0, flag, &options.recursive, N_("Open every subgraph and function")},
       {"subgraphs", 0, 0, flag, &options.subgraphs, N_("Open every subgraph")},
       {"functions", 0, 0, flag, &options.functions, N_("Open every function call")},
@@ -265,6 +316,11 @@ run(BurinCli *cli, GError **error)
 
   if (model == NULL)
     return FALSE;
+  if (!options.no_arrangement) {
+    view->arrangement = burin_arrangement_load(cli->arguments[0], model, error);
+    if (view->arrangement == NULL)
+      return FALSE;
+  }
 
   g_autoptr(BurinAnalysis) analysis = burin_analysis_new_named(model, NULL, sizes, FALSE, NULL);
 
@@ -280,6 +336,7 @@ const BurinSubcommand burin_cmd_export = {
     .usage = N_("MODEL -o OUT.{png,svg,pdf,dot} [--flat] [--recursive] [--engine dot|neato]"),
     .summary = N_("Draw the graph as a picture, or write it as DOT"),
     .examples = "  burin-cli export model.onnx -o model.png\n"
+                "  burin-cli export model.onnx -o layer.svg --layer 3\n"
                 "  burin-cli export model.onnx -o all.svg --flat --recursive\n"
                 "  burin-cli export model.onnx -o model.dot --orientation LR --ranksep 0.3\n",
     .run = run,

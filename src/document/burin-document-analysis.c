@@ -198,8 +198,12 @@ burin_document_get_scopes(BurinDocument *self, BurinGraph *graph)
 
   BurinScopes *scopes = g_hash_table_lookup(self->scopes, graph);
 
-  if (scopes == NULL)
-    g_hash_table_insert(self->scopes, graph, scopes = burin_scopes_new(graph));
+  if (scopes == NULL) {
+    g_autoptr(GPtrArray) groups = burin_arrangement_dup_groups(self->arrangement);
+
+    scopes = burin_scopes_new(graph, groups);
+    g_hash_table_insert(self->scopes, graph, scopes);
+  }
   return scopes;
 }
 

@@ -51,6 +51,13 @@ struct _BurinDocument {
   GHashTable *selected; /* the ids of the current one */
   GHashTable *marks;    /* layer -> BurinMarks */
   guint graph_on_view;
+  gboolean has_folds_on_view;
+
+  /* The arrangement */
+  BurinArrangement *arrangement;
+  char *stored_arrangement;  /* what its file held when it was last read or written */
+  GError *arrangement_error; /* why that file cannot be read */
+  guint n_arranged_ids;      /* the model's, when the arrangement last followed it */
 
   /* Two lanes of BurinJob, so that a save need not wait for a comparison. */
   GQueue own_jobs; /* edits, saves and reloads */
@@ -72,6 +79,16 @@ void burin_document_clear_analysis(BurinDocument *self);
 void burin_document_set_analysis(BurinDocument *self, BurinAnalysis *analysis);
 void burin_document_start_analysis(BurinDocument *self);
 void burin_document_cancel_analysis(BurinDocument *self);
+
+/* burin-document-arrangement.c */
+
+/* For a new model. @earlier is the one before it, if its edits have been made again; else NULL. */
+void burin_document_attach_arrangement(BurinDocument *self, BurinModel *earlier);
+/* After an edit. */
+void burin_document_update_arrangement(BurinDocument *self);
+/* After @saved has been written to the document's path. */
+void burin_document_save_arrangement(BurinDocument *self, BurinModel *saved,
+                                     gboolean is_other_file);
 
 /* burin-document-selection.c */
 

@@ -155,6 +155,8 @@ on_saved(BurinDocument *self, gpointer data, const GError *error)
   DocumentSave *save = data;
 
   if (error == NULL) {
+    gboolean is_other_file = g_strcmp0(self->path, save->path) != 0;
+
     burin_document_set_path(self, save->path);
     g_clear_pointer(&self->stamp, burin_file_stamp_unref);
     g_clear_pointer(&self->ignored_stamp, burin_file_stamp_unref);
@@ -164,6 +166,7 @@ on_saved(BurinDocument *self, gpointer data, const GError *error)
     burin_model_mark_saved(self->model, save->state);
     burin_baseline_set(&self->baseline, self->model, save->state, save->snapshot, TRUE);
     burin_document_update_journal(self);
+    burin_document_save_arrangement(self, save->snapshot, is_other_file);
     for (guint i = 0; i < save->notices->len; i++)
       burin_document_toast(self, "%s", (const char *)save->notices->pdata[i]);
     g_signal_emit_by_name(self, "saved");

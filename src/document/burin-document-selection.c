@@ -276,6 +276,18 @@ burin_document_get_graph_on_view(BurinDocument *self)
   return BURIN_IS_GRAPH(graph) ? graph : burin_model_get_graph(self->model);
 }
 
+void
+burin_document_set_folds_on_view(BurinDocument *self, gboolean folds)
+{
+  self->has_folds_on_view = folds;
+}
+
+gboolean
+burin_document_has_folds_on_view(BurinDocument *self)
+{
+  return self->has_folds_on_view;
+}
+
 BurinGraph *
 burin_document_get_target_graph(BurinDocument *self)
 {

@@ -33,6 +33,9 @@ burin_document_finalize(GObject *object)
   g_clear_pointer(&self->stamp, burin_file_stamp_unref);
   g_clear_pointer(&self->ignored_stamp, burin_file_stamp_unref);
   g_clear_object(&self->model);
+  g_clear_pointer(&self->arrangement, burin_arrangement_unref);
+  g_clear_error(&self->arrangement_error);
+  g_free(self->stored_arrangement);
   g_free(self->path);
   g_free(self->title);
   G_OBJECT_CLASS(burin_document_parent_class)->finalize(object);
@@ -42,8 +45,8 @@ static void
 burin_document_class_init(BurinDocumentClass *klass)
 {
   static const char *const plain[] = {
-      "changed", "model-replaced", "typed",         "analysed", "selection-changed",
-      "reveal",  "marks-changed",  "state-changed", "saved",    "closed"};
+      "changed",       "model-replaced", "typed", "analysed", "selection-changed", "reveal",
+      "marks-changed", "state-changed",  "saved", "closed",   "arranged"};
   static const char *const with_text[] = {"toast", "refused"};
 
   G_OBJECT_CLASS(klass)->dispose = burin_document_dispose;
@@ -128,6 +131,7 @@ on_model_changed(BurinDocument *self)
   burin_baseline_follow(&self->baseline, self->model);
   burin_document_update_journal(self);
   burin_document_start_analysis(self);
+  burin_document_update_arrangement(self);
   burin_document_prune_selection(self);
   g_signal_emit_by_name(self, "changed");
   g_signal_emit_by_name(self, "state-changed");
@@ -144,6 +148,7 @@ burin_document_replace_model(BurinDocument *self, BurinModel *model, BurinAnalys
   self->graph_on_view = 0;
   g_hash_table_remove_all(self->marks);
   burin_document_set_analysis(self, analysis);
+  burin_document_attach_arrangement(self, burin_model_get_position(model) > 0 ? old : NULL);
   burin_document_reset_selection(self);
   g_signal_connect_object(model, "changed", G_CALLBACK(on_model_changed), self, G_CONNECT_SWAPPED);
   if (old == NULL)

@@ -6,6 +6,7 @@
  *   "model-replaced"     it was reloaded: drop every pointer and id; "changed" follows
  *   "typed"              burin_document_get_types() has caught up with a change
  *   "analysed"           burin_document_get_analysis() has caught up with a change
+ *   "arranged"           its notes, groups or moved boxes have changed, and with them its scopes
  *   "selection-changed"
  *   "reveal"             views should bring the selection into sight
  *   "marks-changed"
@@ -18,7 +19,8 @@
 #pragma once
 
 #include "analysis/burin-analysis.h"
-#include "analysis/burin-scopes.h"
+#include "analysis/scopes/burin-scopes.h"
+#include "arrangement/burin-arrangement.h"
 #include "document/burin-recovery.h"
 #include "edit/commands/burin-draft.h"
 #include "edit/surgery/burin-surgery.h"
@@ -72,8 +74,17 @@ gboolean burin_document_has_types(BurinDocument *self);
 /* Sizes to try for named dimensions (name -> gint64 *); the model does not change. 0 unsets one. */
 GHashTable *burin_document_get_trial_sizes(BurinDocument *self);
 void burin_document_set_trial_size(BurinDocument *self, const char *name, gint64 size);
-/* Good until the next change. */
+/* Good until the next change, of the model or of its arrangement. */
 BurinScopes *burin_document_get_scopes(BurinDocument *self, BurinGraph *graph);
+
+/* The user's notes, groups and moved boxes. Never NULL. They are no edits: they have no undo, and
+ * are written to a file beside the model's at once. */
+BurinArrangement *burin_document_get_arrangement(BurinDocument *self);
+/* Why that file could not be read; or NULL. */
+const GError *burin_document_get_arrangement_error(BurinDocument *self);
+/* A copy to change, and then to set. Scopes that were got before are no longer good. */
+BurinArrangement *burin_document_begin_arranging(BurinDocument *self);
+void burin_document_set_arrangement(BurinDocument *self, BurinArrangement *arrangement);
 
 void burin_document_toast(BurinDocument *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
@@ -158,6 +169,9 @@ void burin_document_go(BurinDocument *self, int step);
 /* The graph that the user is looking at; 0 is the main one. */
 void burin_document_set_graph_on_view(BurinDocument *self, guint id);
 BurinGraph *burin_document_get_graph_on_view(BurinDocument *self);
+/* Whether that view folds repeated layers, so that an edit to one of them may be meant for all. */
+void burin_document_set_folds_on_view(BurinDocument *self, gboolean folds);
+gboolean burin_document_has_folds_on_view(BurinDocument *self);
 /* Where new things go: the graph of the selection, or else the one on view. */
 BurinGraph *burin_document_get_target_graph(BurinDocument *self);
 

@@ -282,9 +282,12 @@ cut_into_connectors(BurinLayoutJob *job, BurinRanked *ranked, const GArray *span
       reach = MAX(reach, length);
     }
 
-    gboolean popular = (n_distant >= MANY_DISTANT && reach > WIDE_REACH) ||
-                       n_groups >= 4 * MANY_DISTANT ||
-                       (n_groups >= MANY_DISTANT && n_groups * 2 > reach - NEARBY);
+    gboolean popular =
+        burin_layout_net(job->layout, g_array_index(spans, BurinLink, from).net)->is_popular &&
+        reach > 2 && to - from > 1;
+
+    popular |= (n_distant >= MANY_DISTANT && reach > WIDE_REACH) || n_groups >= 4 * MANY_DISTANT ||
+               (n_groups >= MANY_DISTANT && n_groups * 2 > reach - NEARBY);
     int limit = popular ? 1 : longest;
 
     for (guint i = from; i < to; i++) {

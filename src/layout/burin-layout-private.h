@@ -89,5 +89,10 @@ BurinPoint burin_level_enclose(BurinLayoutJob *job, const BurinLevel *level, flo
 gboolean burin_level_place_freely(BurinLayoutJob *job, const BurinLevel *level);
 void burin_layout_add_straight_wires(BurinLayout *layout);
 
+/* The sizes that the boxes were given, which for groups are their headers'; NULL if no box has an
+ * offset. Take them before the layout, and move the boxes after it. */
+BurinPoint *burin_layout_dup_headers_if_moved(const BurinLayout *layout);
+void burin_layout_move_boxes(BurinLayout *layout, const BurinPoint *headers);
+
 /* Stable counting sort. Returns the order; @starts gets n_keys + 1 offsets into it. */
 int *burin_sort_by_key(const int *keys, int n, int n_keys, int **starts);

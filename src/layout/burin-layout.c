@@ -319,6 +319,7 @@ static void
 transpose(BurinLayout *self)
 {
   swap(&self->width, &self->height);
+  swap(&self->origin.x, &self->origin.y);
   for (guint i = 0; i < self->boxes->len; i++)
     transpose_rect(&burin_layout_box(self, i)->rect);
   for (guint i = 0; i < self->nets->len; i++)
@@ -363,6 +364,9 @@ burin_layout_run(BurinLayout *self, BurinPlacer *placer, GCancellable *cancellab
   drop_idle_labels(self);
   if (self->direction == BURIN_DIRECTION_RIGHT)
     transpose(self);
+
+  g_autofree BurinPoint *headers = burin_layout_dup_headers_if_moved(self);
+
   for (int b = 0; b < n_boxes; b++) {
     GArray *children = ensure_level(&job, burin_layout_box(self, b)->parent)->children;
     position[b] = children->len;
@@ -376,6 +380,8 @@ burin_layout_run(BurinLayout *self, BurinPlacer *placer, GCancellable *cancellab
     make_absolute(&job);
   if (placed && self->engine == BURIN_ENGINE_NEATO)
     burin_layout_add_straight_wires(self);
+  else if (placed && headers != NULL)
+    burin_layout_move_boxes(self, headers);
   if (self->direction == BURIN_DIRECTION_RIGHT)
     transpose(self);
   for (int i = 0; i <= n_boxes; i++)

@@ -24,16 +24,18 @@ typedef enum {
 
 /* A box that other boxes name as their parent is a group: its size is then that of its header. */
 typedef struct {
-  BurinRect rect; /* the size is given, and may grow; the position is found */
-  int parent;     /* an earlier box, or BURIN_LAYOUT_NONE */
+  BurinRect rect;    /* the size is given, and may grow; the position is found */
+  int parent;        /* an earlier box, or BURIN_LAYOUT_NONE */
+  BurinPoint offset; /* by which it is moved from there: x across the flow, and y along it */
 } BurinLayoutBox;
 
 /* One value: it leaves one box, and its edges carry it to others. */
 typedef struct {
   int source;
-  int weight;      /* from 1; heavier nets run straighter */
-  float tag_width; /* of its connectors, should it need any */
-  BurinRect label; /* the width is given, 0 for none; the rest is found */
+  int weight;          /* from 1; heavier nets run straighter */
+  float tag_width;     /* of its connectors, should it need any */
+  BurinRect label;     /* the width is given, 0 for none; the rest is found */
+  gboolean is_popular; /* all but its shortest edges become connectors */
 } BurinLayoutNet;
 
 typedef struct {
@@ -68,6 +70,7 @@ typedef struct {
   GArray *wires; /* BurinLayoutWire */
   GArray *tags;  /* BurinLayoutTag */
   float width, height;
+  BurinPoint origin; /* where the corner would be if no box had been moved past it */
   BurinPlacerTally tally;
 } BurinLayout;
 

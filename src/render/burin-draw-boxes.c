@@ -1,6 +1,7 @@
 /* The looks of nodes, groups, inputs and outputs, and of the marks on them. */
 #include "render/burin-badges.h"
 #include "render/burin-draw-private.h"
+#include "render/burin-fold-card.h"
 #include "render/burin-font.h"
 #include "render/burin-scene-colours.h"
 
@@ -25,7 +26,7 @@ burin_painter_get_colour(const BurinPainter *self, int index)
   const BurinItem *item = burin_scene_item(self->scene, index);
   const BurinTheme *theme = self->theme;
 
-  if (self->heat != NULL && !item->open && item->kind < BURIN_ITEM_INPUT)
+  if (self->heat != NULL && !item->open && item->kind < BURIN_ITEM_LAYERS)
     return burin_theme_get_heat_colour(theme, self->heat[index]);
   if (item->minor && (self->flags[index] & BURIN_MARK_SELECTED))
     return burin_theme_get_category_colour(theme, item->category);
@@ -141,13 +142,24 @@ draw_rows(BurinPainter *self, const BurinItem *item, const BurinRect *rect)
       burin_add_rounded_rect(self->cr, &band, 4);
       cairo_fill(self->cr);
     }
-    burin_colour_use(self->cr, row->kind == BURIN_ROW_CONSTANT ? theme->text : theme->faint_text,
-                     1);
-    burin_font_draw(BURIN_FONT_ROW, self->cr, x, y, 1, row->name);
-    if (row->name[0] != '\0')
-      x += rect->width - 2 * BURIN_TEXT_MARGIN - burin_font_measure(BURIN_FONT_ROW, row->text) -
+
+    g_autofree char *sum = NULL;
+    g_autofree char *spread = NULL;
+
+    if (row->kind == BURIN_ROW_SPREAD && self->heat != NULL)
+      burin_fold_describe_heat(item->fold, marks, &sum, &spread);
+
+    const char *name = sum != NULL ? sum : row->name;
+    const char *text = sum != NULL ? spread : row->text;
+    gboolean is_faint = row->kind == BURIN_ROW_TEXT || row->kind == BURIN_ROW_ATTRIBUTE ||
+                        (row->kind == BURIN_ROW_SPREAD && sum == NULL);
+
+    burin_colour_use(self->cr, is_faint ? theme->faint_text : theme->text, 1);
+    burin_font_draw(BURIN_FONT_ROW, self->cr, x, y, 1, name);
+    if (name[0] != '\0')
+      x += rect->width - 2 * BURIN_TEXT_MARGIN - burin_font_measure(BURIN_FONT_ROW, text) -
            burin_badge_get_room(row->badge);
-    burin_font_draw(BURIN_FONT_ROW, self->cr, x, y, 1, row->text);
+    burin_font_draw(BURIN_FONT_ROW, self->cr, x, y, 1, text);
   }
 }
 
@@ -210,7 +222,10 @@ draw_closed_scope(BurinPainter *self, const BurinItem *item, const BurinRect *re
   BurinColour fill = burin_colour_mix(theme->card, colour, is_tinted ? 0.45 : 0.09);
   BurinColour border = burin_colour_mix(theme->card, colour, 0.7);
   BurinRect behind = {rect->x + 3, rect->y + 3, rect->width, rect->height};
+  BurinRect farther = {rect->x + 6, rect->y + 6, rect->width, rect->height};
 
+  if (item->folds)
+    draw_plate(self, &farther, RADIUS + 2, fill, burin_colour_mix(fill, border, 0.5), 1);
   draw_plate(self, &behind, RADIUS + 2, fill, burin_colour_mix(fill, border, 0.5), 1);
   draw_plate(self, rect, RADIUS + 2, fill, border, 1);
   if (self->zoom < BURIN_ZOOM_FOR_ROWS) {
@@ -220,6 +235,27 @@ draw_closed_scope(BurinPainter *self, const BurinItem *item, const BurinRect *re
   draw_header(self, item, rect, theme->text, BURIN_TEXT_MARGIN);
   draw_rows(self, item, rect);
   draw_shares(self, item, rect);
+}
+
+/* Hidden layers, or a note. */
+static void
+draw_plain_card(BurinPainter *self, const BurinItem *item, const BurinRect *rect)
+{
+  const BurinTheme *theme = self->theme;
+  gboolean is_note = item->kind == BURIN_ITEM_NOTE;
+  BurinColour fill = is_note ? theme->note : burin_colour_mix(theme->card, theme->group, 0.09);
+  BurinColour border = burin_colour_mix(fill, theme->text, 0.25);
+  BurinRect behind = {rect->x + 3, rect->y + 3, rect->width, rect->height};
+
+  if (!is_note)
+    draw_plate(self, &behind, RADIUS, fill, border, 1);
+  draw_plate(self, rect, is_note ? 2 : RADIUS, fill, border, 1);
+  if (self->zoom < BURIN_ZOOM_FOR_ROWS) {
+    draw_far_title(self, item, rect, theme->faint_text);
+    return;
+  }
+  draw_header(self, item, rect, theme->faint_text, BURIN_TEXT_MARGIN);
+  draw_rows(self, item, rect);
 }
 
 static void
@@ -243,7 +279,10 @@ draw_value(BurinPainter *self, const BurinItem *item, const BurinRect *rect, Bur
   } else {
     /* An output has a double border, so that it differs from an input in more than colour. */
     BurinRect inner = burin_rect_grow(*rect, -2.5);
+    BurinRect behind = {rect->x + 4, rect->y + 3, rect->width, rect->height};
 
+    if (item->members != NULL)
+      draw_plate(self, &behind, radius, fill, burin_colour_mix(fill, colour, 0.6), 1);
     draw_plate(self, rect, radius, fill, colour, item->kind == BURIN_ITEM_INPUT ? 1.6 : 1);
     if (item->kind == BURIN_ITEM_OUTPUT)
       draw_plate(self, &inner, radius, fill, colour, 1);
@@ -265,8 +304,12 @@ burin_painter_draw_box(BurinPainter *self, int index)
     draw_node(self, item, &rect, colour);
   else if (item->kind == BURIN_ITEM_SCOPE)
     draw_closed_scope(self, item, &rect, colour);
+  else if (item->kind < BURIN_ITEM_INPUT)
+    draw_plain_card(self, item, &rect);
   else
     draw_value(self, item, &rect, colour);
+  if (item->folds && self->zoom >= BURIN_ZOOM_FOR_ROWS)
+    burin_painter_draw_strip(self, index);
   if (is_faded(self, index)) {
     BurinRect veil = burin_rect_grow(rect, 1);
     burin_colour_use(self->cr, self->theme->background, 0.78);
@@ -355,7 +398,7 @@ burin_painter_draw_frame_title(BurinPainter *self, int index)
 
   BurinRect rows = burin_painter_place(self, frame);
 
-  rows.width = 0;
+  rows.width = item->card_width;
   for (guint i = 0; i < item->n_rows; i++) {
     const BurinRow *row = burin_scene_row(self->scene, item, i);
     rows.width = MAX(rows.width, burin_font_measure(BURIN_FONT_ROW, row->name) +
@@ -364,9 +407,11 @@ burin_painter_draw_frame_title(BurinPainter *self, int index)
   }
   burin_colour_use(self->cr, burin_painter_get_ground(self, index), 0.92);
   cairo_rectangle(self->cr, rows.x + 4, rows.y + BURIN_HEADER_HEIGHT, rows.width - 8,
-                  item->n_rows * BURIN_ROW_HEIGHT + 2 * BURIN_ROW_PADDING);
+                  (item->n_rows + 1.5 * item->folds) * BURIN_ROW_HEIGHT + 2 * BURIN_ROW_PADDING);
   cairo_fill(self->cr);
   draw_rows(self, item, &rows);
+  if (item->folds)
+    burin_painter_draw_strip(self, index);
 }
 
 static void
@@ -422,7 +467,45 @@ draw_pointer(BurinPainter *self, const BurinRect *rect, BurinColour colour)
 void
 burin_painter_draw_marks(BurinPainter *self, int index)
 {
-  burin_painter_draw_marks_on(self, place_box(self, index), self->flags[index]);
+  BurinRect rect = place_box(self, index);
+
+  burin_painter_draw_marks_on(self, rect, self->flags[index]);
+  if (burin_scene_item(self->scene, index)->differs)
+    draw_badge(self, rect.x + rect.width, rect.y + rect.height / 2, self->theme->group, "≠");
+}
+
+const char *
+burin_marks_get_sign(guint flags, const BurinTheme *theme, BurinColour *colour)
+{
+  const struct {
+    guint flags;
+    BurinColour colour;
+    const char *sign;
+  } signs[] = {
+      {BURIN_MARK_ERROR | BURIN_MARK_FAILED, theme->error, "×"},
+      {BURIN_MARK_BREAKPOINT, theme->error, "·"},
+      {BURIN_MARK_WARNING, theme->warning, "!"},
+      {BURIN_MARK_CHANGED, theme->warning, "~"},
+      {BURIN_MARK_ADDED, theme->success, "+"},
+      {BURIN_MARK_REMOVED, theme->error, "-"},
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS(signs); i++) {
+    *colour = signs[i].colour;
+    if (flags & signs[i].flags)
+      return signs[i].sign;
+  }
+  return NULL;
+}
+
+static void
+draw_sign(BurinPainter *self, double x, double y, guint flags)
+{
+  BurinColour colour;
+  const char *sign = burin_marks_get_sign(flags, self->theme, &colour);
+
+  if (sign != NULL)
+    draw_badge(self, x, y, colour, sign);
 }
 
 /* What is removed has a broken ring, which tells it from what is added at any zoom. */
@@ -455,18 +538,11 @@ burin_painter_draw_marks_on(BurinPainter *self, BurinRect rect, guint flags)
   if (flags & BURIN_MARK_SELECTED)
     draw_ring(self, rect, theme->accent, 2.5);
 
-  if (flags & (BURIN_MARK_ERROR | BURIN_MARK_FAILED))
-    draw_badge(self, right, rect.y, theme->error, "×");
-  else if (flags & BURIN_MARK_WARNING)
-    draw_badge(self, right, rect.y, theme->warning, "!");
-  if (flags & BURIN_MARK_BREAKPOINT)
-    draw_badge(self, rect.x, rect.y, theme->error, "·");
+  draw_sign(self, right, rect.y,
+            flags & (BURIN_MARK_ERROR | BURIN_MARK_FAILED | BURIN_MARK_WARNING));
+  draw_sign(self, rect.x, rect.y, flags & BURIN_MARK_BREAKPOINT);
+  draw_sign(self, rect.x, bottom,
+            flags & (BURIN_MARK_CHANGED | BURIN_MARK_ADDED | BURIN_MARK_REMOVED));
   if ((flags & BURIN_MARK_DONE) && self->zoom >= BURIN_ZOOM_FOR_ARROWS)
     draw_badge(self, right, bottom, theme->success, NULL);
-  if (flags & BURIN_MARK_CHANGED)
-    draw_badge(self, rect.x, bottom, theme->warning, "~");
-  else if (flags & BURIN_MARK_ADDED)
-    draw_badge(self, rect.x, bottom, theme->success, "+");
-  else if (flags & BURIN_MARK_REMOVED)
-    draw_badge(self, rect.x, bottom, theme->error, "-");
 }

@@ -38,6 +38,9 @@ void burin_painter_draw_frame_title(BurinPainter *self, int index);
 void burin_painter_draw_box(BurinPainter *self, int index);
 void burin_painter_draw_marks(BurinPainter *self, int index);
 void burin_painter_draw_marks_on(BurinPainter *self, BurinRect rect, guint flags);
+void burin_painter_draw_strip(BurinPainter *self, int index);
+/* The sign of the gravest of @flags that has one, and its colour; or NULL. */
+const char *burin_marks_get_sign(guint flags, const BurinTheme *theme, BurinColour *colour);
 void burin_painter_draw_badges(BurinPainter *self);
 /* The background inside an open item, or for -1 outside all. */
 BurinColour burin_painter_get_ground(const BurinPainter *self, int index);

@@ -12,8 +12,6 @@
 #define WIRES_PER_STROKE 48 /* cairo is slow on one path with many crossings */
 #define FAR 4096
 
-#define INHERITED_MARKS (BURIN_MARK_LIT | BURIN_MARK_FOUND | BURIN_MARK_ERROR | BURIN_MARK_WARNING)
-
 typedef enum { WIRE_FADED, WIRE_MINOR, WIRE_PLAIN, WIRE_SELECTED, N_WIRE_STYLES } WireStyle;
 
 void
@@ -55,6 +53,26 @@ burin_painter_place(const BurinPainter *self, const BurinRect *rect)
       place_point(self, (BurinPoint){rect->x + rect->width, rect->y + rect->height}));
 }
 
+static guint
+join_flags(const BurinMarks *marks, const GPtrArray *objects)
+{
+  guint flags = 0;
+
+  for (guint i = 0; i < objects->len; i++)
+    if (burin_object_get_id(objects->pdata[i]) < marks->n_ids)
+      flags |= marks->flags[burin_object_get_id(objects->pdata[i])];
+  return flags;
+}
+
+/* A scope has run when its last node has. */
+static guint
+get_done(const BurinMarks *marks, const BurinScope *scope)
+{
+  guint last = burin_object_get_id(scope->nodes->pdata[scope->nodes->len - 1]);
+
+  return last < marks->n_ids ? marks->flags[last] & BURIN_MARK_DONE : 0;
+}
+
 /* Moves the marks from ids to the items that show or hide them. */
 void
 burin_painter_resolve_marks(BurinPainter *self)
@@ -87,11 +105,12 @@ burin_painter_resolve_marks(BurinPainter *self)
     }
     /* A selected value shows on its wires, and a done constant says nothing of its user. */
     if (BURIN_IS_VALUE(object))
-      flags &= INHERITED_MARKS;
+      flags &= BURIN_MARKS_OF_VALUES;
     else if (item->id != id && !BURIN_IS_DECLARATION(object))
       flags &= ~BURIN_MARK_DONE;
     self->flags[index] |= flags;
-    if (marks->heat != NULL && !item->open)
+    /* Beside the sum of the hidden layers, every node of the open one would look cold. */
+    if (marks->heat != NULL && !item->open && item->kind != BURIN_ITEM_LAYERS)
       hottest = MAX(hottest, self->heat[index] += marks->heat[id]);
   }
   for (guint i = 0; i < scene->items->len; i++) {
@@ -99,12 +118,16 @@ burin_painter_resolve_marks(BurinPainter *self)
     guint id = item->id;
 
     if (item->scope != NULL) {
-      guint last = burin_object_get_id(item->scope->nodes->pdata[item->scope->nodes->len - 1]);
-      if (!item->open && last < marks->n_ids)
-        self->flags[i] |= marks->flags[last] & BURIN_MARK_DONE;
+      if (!item->open)
+        self->flags[i] |= get_done(marks, item->scope);
       if (g_strcmp0(item->key, marks->scope) == 0)
         self->flags[i] |= BURIN_MARK_SELECTED;
-    } else if (id < marks->n_ids) {
+    } else if (item->members != NULL) {
+      self->flags[i] |= join_flags(marks, item->members);
+    } else if (item->kind == BURIN_ITEM_LAYERS) {
+      self->flags[i] |=
+          get_done(marks, item->fold->children->pdata[item->first_layer + item->n_layers - 1]);
+    } else if (id != 0 && id < marks->n_ids) {
       self->flags[i] |= marks->flags[id];
     }
     if (hottest > 0)
@@ -123,9 +146,12 @@ burin_painter_clear(BurinPainter *self)
 static guint
 value_flags(const BurinPainter *self, int net)
 {
-  guint id = burin_scene_net(self->scene, net)->value;
+  const BurinNet *about = burin_scene_net(self->scene, net);
 
-  return self->marks != NULL && id < self->marks->n_ids ? self->marks->flags[id] : 0;
+  if (self->marks == NULL || about->value == 0 || about->value >= self->marks->n_ids)
+    return 0;
+  return about->bundle != NULL ? join_flags(self->marks, about->bundle)
+                               : self->marks->flags[about->value];
 }
 
 static WireStyle
@@ -231,6 +257,36 @@ stroke_wires(BurinPainter *self, const GArray *wires, WireStyle style)
   }
 }
 
+/* A bundle is a double line, and the tie of a note a dotted one. */
+static void
+draw_special_wire(BurinPainter *self, const BurinLayoutWire *wire)
+{
+  static const double dots[] = {2, 3};
+  gboolean is_bundle = burin_scene_net(self->scene, wire->net)->bundle != NULL;
+  BurinColour colour = colour_of_style(self, style_of_net(self, wire->net, wire->edge));
+  cairo_t *cr = self->cr;
+
+  add_wire(self, wire);
+  burin_colour_use(cr, is_bundle ? colour : self->theme->faint_text, 1);
+  cairo_set_line_width(cr, is_bundle ? 4 : MAX(1.2, self->pixel));
+  cairo_set_dash(cr, dots, is_bundle ? 0 : G_N_ELEMENTS(dots), 0);
+  cairo_stroke(cr);
+  cairo_set_dash(cr, NULL, 0, 0);
+  if (!is_bundle)
+    return;
+  add_wire(self, wire);
+  burin_colour_use(cr, self->theme->background, 1);
+  cairo_set_line_width(cr, 1.6);
+  cairo_stroke(cr);
+  if (wire->arrow) {
+    add_arrow(self, wire);
+    burin_colour_use(cr, colour, 1);
+    cairo_set_line_width(cr, 2);
+    cairo_fill_preserve(cr);
+    cairo_stroke(cr);
+  }
+}
+
 static void
 draw_wires(BurinPainter *self)
 {
@@ -240,7 +296,12 @@ draw_wires(BurinPainter *self)
     by_style[style] = g_array_new(FALSE, FALSE, sizeof(int));
   BURIN_SCENE_FOR_EACH (w, self->scene, BURIN_PART_WIRES, &self->area) {
     const BurinLayoutWire *wire = burin_layout_wire(self->scene->layout, w);
-    if (fabsf(wire->to.x - wire->from.x) + fabsf(wire->to.y - wire->from.y) > 0.7 * self->pixel)
+    const BurinNet *net = burin_scene_net(self->scene, wire->net);
+
+    if (net->bundle != NULL || net->value == 0)
+      draw_special_wire(self, wire);
+    else if (fabsf(wire->to.x - wire->from.x) + fabsf(wire->to.y - wire->from.y) >
+             0.7 * self->pixel)
       g_array_append_val(by_style[style_of_net(self, wire->net, wire->edge)], w);
   }
   for (int style = 0; style < N_WIRE_STYLES; style++) {
@@ -254,7 +315,8 @@ draw_label(BurinPainter *self, int net)
 {
   const BurinNet *about = burin_scene_net(self->scene, net);
   const BurinTheme *theme = self->theme;
-  BurinType *observed = burin_marks_get_observed(self->marks, about->value);
+  BurinType *observed =
+      about->bundle == NULL ? burin_marks_get_observed(self->marks, about->value) : NULL;
   g_autofree char *seen = burin_type_dup_label(observed);
   const char *text = seen != NULL ? seen : about->label;
   BurinRect rect = burin_painter_place(self, &burin_layout_net(self->scene->layout, net)->label);
@@ -392,7 +454,7 @@ burin_scene_draw(const BurinScene *scene, cairo_t *cr, const BurinRect *area, do
   draw_each(self, TRUE, burin_painter_draw_frame_title);
   burin_painter_draw_badges(self);
   BURIN_SCENE_FOR_EACH (i, scene, BURIN_PART_BOXES, &self->area)
-    if (self->flags[i] != 0)
+    if (self->flags[i] != 0 || burin_scene_item(scene, i)->differs)
       burin_painter_draw_marks(self, i);
   cairo_restore(cr);
 }

@@ -1,6 +1,7 @@
 /* A scene in Graphviz's language. Identifiers are numbers, so no name can break the syntax. */
 #include "render/burin-draw-private.h"
 #include "render/burin-export.h"
+#include "render/burin-fold-card.h"
 #include "render/burin-font.h"
 #include "render/burin-scene-colours.h"
 #include "tensor/burin-format.h"
@@ -54,6 +55,14 @@ append_label(DotWriter *self, const BurinItem *item)
     if (row->badge != NULL)
       append_escaped(g_string_append_c(self->out, ' '), row->badge->text);
   }
+  if (item->folds && self->painter->heat != NULL) {
+    g_autofree char *sum = NULL;
+    g_autofree char *spread = NULL;
+
+    burin_fold_describe_heat(item->fold, self->options->marks, &sum, &spread);
+    append_escaped(g_string_append(self->out, "\\n"), sum);
+    append_escaped(g_string_append(self->out, ": "), spread);
+  }
   g_string_append_c(self->out, '"');
 }
 
@@ -62,10 +71,22 @@ append_difference(DotWriter *self, int index)
 {
   guint flags = self->painter->flags[index];
 
-  if (flags & BURIN_MARK_CHANGED)
+  if (burin_scene_item(self->scene, index)->differs)
+    g_string_append(self->out, ", xlabel=\"≠\"");
+  else if (flags & BURIN_MARK_CHANGED)
     g_string_append(self->out, ", xlabel=\"~\"");
   else if (flags & (BURIN_MARK_ADDED | BURIN_MARK_REMOVED))
     g_string_append_printf(self->out, ", xlabel=\"%c\"", flags & BURIN_MARK_ADDED ? '+' : '-');
+}
+
+static const char *
+get_shape(const BurinItem *item)
+{
+  if (item->kind == BURIN_ITEM_NOTE)
+    return ", shape=note";
+  if (item->fold != NULL)
+    return ", shape=box3d";
+  return item->kind >= BURIN_ITEM_INPUT ? ", shape=ellipse" : "";
 }
 
 static void
@@ -73,7 +94,6 @@ write_box(DotWriter *self, int index, int depth)
 {
   const BurinItem *item = burin_scene_item(self->scene, index);
   const BurinTheme *theme = self->theme;
-  gboolean is_value = item->kind >= BURIN_ITEM_INPUT;
   BurinColour colour = burin_painter_get_colour(self->painter, index);
 
   g_string_append_printf(self->out, "%*s", 2 * depth, "");
@@ -82,8 +102,9 @@ write_box(DotWriter *self, int index, int depth)
   append_label(self, item);
   append_difference(self, index);
   g_string_append_printf(self->out, ", color=\"#%06x\", fillcolor=\"#%06x\"%s];\n", colour,
-                         burin_colour_mix(theme->card, colour, 0.2),
-                         is_value ? ", shape=ellipse" : "");
+                         item->kind == BURIN_ITEM_NOTE ? theme->note
+                                                       : burin_colour_mix(theme->card, colour, 0.2),
+                         get_shape(item));
 }
 
 static void
@@ -124,19 +145,28 @@ write_edges(DotWriter *self)
     if (!self->included[source] || !self->included[edge->sink])
       continue;
 
-    g_autofree char *seen =
-        burin_type_dup_label(burin_marks_get_observed(self->options->marks, net->value));
+    /* An open scope has no node, so its note is tied to the first box inside. */
+    int sink = edge->sink;
+
+    while (burin_scene_item(self->scene, sink)->open &&
+           burin_scene_item(self->scene, sink)->scope != NULL)
+      sink++;
+
+    g_autofree char *seen = burin_type_dup_label(
+        net->bundle == NULL ? burin_marks_get_observed(self->options->marks, net->value) : NULL);
     const char *label = seen != NULL ? seen : net->label;
 
     g_string_append(self->out, "  ");
     append_id(self, "", source);
     g_string_append(self->out, " -> ");
-    append_id(self, "", edge->sink);
+    append_id(self, "", sink);
+    if (net->value == 0)
+      g_string_append(self->out, " [style=dotted, arrowhead=none]");
     if (label != NULL || net->badge != NULL) {
       append_escaped(g_string_append(self->out, " [label=\""), label != NULL ? label : "");
       if (net->badge != NULL)
         append_escaped(g_string_append(self->out, label != NULL ? "\\n" : ""), net->badge->text);
-      g_string_append(self->out, "\"]");
+      g_string_append(self->out, net->bundle != NULL ? "\", penwidth=3]" : "\"]");
     }
     g_string_append(self->out, ";\n");
   }

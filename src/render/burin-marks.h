@@ -22,6 +22,10 @@ typedef enum {
   BURIN_MARK_CHANGED = 1 << 11,
 } BurinMark;
 
+/* Those that a value passes on to the box that hides it. */
+#define BURIN_MARKS_OF_VALUES                                                                      \
+  (BURIN_MARK_LIT | BURIN_MARK_FOUND | BURIN_MARK_ERROR | BURIN_MARK_WARNING)
+
 typedef struct {
   guint n_ids;
   guint16 *flags;                      /* BurinMark, by id */

@@ -1,80 +1,60 @@
 /* Decides which boxes and edges a view of a model has. */
 #include "render/burin-badges.h"
+#include "render/burin-fold-card.h"
+#include "render/burin-scene-builder.h"
 #include "render/burin-scene-colours.h"
-#include "render/burin-scene-private.h"
 
 #define NONE BURIN_LAYOUT_NONE
 #define MAX_ITEMS_TO_OPEN_CALLS 300000 /* calls within calls can multiply without bound */
-#define MAX_LABELS_PER_BOX 5
 #define MAX_SHAPE_ELEMENTS 64
 
-/* A use that waits for its graph's end, by when all that it can refer to has a box. */
-typedef struct {
-  BurinValue *value;
-  int sink;
-  BurinEdge use;
-} Pending;
+static void add_graph(BurinSceneBuilder *self, BurinGraph *graph, int parent);
 
-typedef enum { ROLE_UNKNOWN, ROLE_DATA, ROLE_SHAPE } Role;
-
-typedef struct {
-  BurinScene *scene;
-  const BurinView *view;
-  int *source_of; /* by value id: the item that it comes from */
-  int *net_of;
-  guint8 *roles;      /* by value id */
-  GArray *pending;    /* Pending */
-  GArray *last_sinks; /* by net: the latest box that it entered */
-  GArray *n_nets;     /* by item */
-  GPtrArray *calls;   /* the functions that are open around the current graph */
-  int depth;
-} Builder;
-
-static void add_graph(Builder *self, BurinGraph *graph, int parent);
-
-static int
-add_item(Builder *self, int parent, const BurinItem *item, BurinPoint size)
+int
+burin_scene_builder_add_item(BurinSceneBuilder *self, int parent, const BurinItem *item,
+                             BurinPoint size)
 {
   g_array_append_vals(self->scene->items, item, 1);
   g_array_set_size(self->n_nets, self->scene->items->len);
   return burin_layout_add_box(self->scene->layout, parent, size.x, size.y);
 }
 
-static void
-locate(Builder *self, gpointer object, int item)
+void
+burin_scene_builder_locate(BurinSceneBuilder *self, gpointer object, int item)
 {
   if (object != NULL)
     self->scene->item_of[burin_object_get_id(object)] = item;
 }
 
-static void
-define(Builder *self, BurinValue *value, int item)
+void
+burin_scene_builder_define(BurinSceneBuilder *self, BurinValue *value, int item)
 {
   if (value == NULL)
     return;
   self->source_of[burin_object_get_id(value)] = item;
   self->net_of[burin_object_get_id(value)] = NONE;
-  locate(self, value, item);
+  burin_scene_builder_locate(self, value, item);
 }
 
-static int
-add_value_item(Builder *self, int parent, BurinItemKind kind, BurinValue *value)
+int
+burin_scene_builder_add_value(BurinSceneBuilder *self, int parent, BurinItemKind kind,
+                              BurinValue *value)
 {
   BurinItem item = {.kind = kind, .id = burin_object_get_id(value)};
   BurinPoint size = burin_card_fill_value(self->scene, &item, value);
 
-  return add_item(self, parent, &item, size);
+  return burin_scene_builder_add_item(self, parent, &item, size);
 }
 
 static gboolean
-is_shape(const Builder *self, BurinValue *value)
+is_shape(const BurinSceneBuilder *self, BurinValue *value)
 {
-  return self->roles[burin_object_get_id(value)] == ROLE_SHAPE;
+  return self->roles[burin_object_get_id(value)] == BURIN_ROLE_SHAPE;
 }
 
 /* Whether all that the node computes comes from shapes and constants, and is as small as they. */
 static gboolean
-computes_shapes(Builder *self, BurinNode *node)
+computes_shapes(BurinSceneBuilder *self, BurinNode *node)
 {
   BurinValue *output = burin_node_get_output(node, 0);
   gboolean any_shape = FALSE;
@@ -104,21 +84,21 @@ computes_shapes(Builder *self, BurinNode *node)
 }
 
 static gboolean
-assign_roles(Builder *self, BurinNode *node)
+assign_roles(BurinSceneBuilder *self, BurinNode *node)
 {
   gboolean minor = computes_shapes(self, node);
 
   for (guint i = 0; i < burin_node_get_n_outputs(node); i++) {
     BurinValue *output = burin_node_get_output(node, i);
     if (output != NULL)
-      self->roles[burin_object_get_id(output)] = minor ? ROLE_SHAPE : ROLE_DATA;
+      self->roles[burin_object_get_id(output)] = minor ? BURIN_ROLE_SHAPE : BURIN_ROLE_DATA;
   }
   return minor;
 }
 
 /* Whether the value shows as a row inside the nodes that use it. */
 static gboolean
-is_row(const Builder *self, BurinValue *value)
+is_row(const BurinSceneBuilder *self, BurinValue *value)
 {
   if (burin_value_get_output(value) != NULL)
     return FALSE;
@@ -131,7 +111,7 @@ is_row(const Builder *self, BurinValue *value)
 }
 
 static gboolean
-is_folded(const Builder *self, BurinNode *node)
+is_folded(const BurinSceneBuilder *self, BurinNode *node)
 {
   BurinValue *output = burin_node_get_output(node, 0);
 
@@ -141,21 +121,9 @@ is_folded(const Builder *self, BurinNode *node)
          burin_value_get_n_uses(output) > 0 && is_row(self, output);
 }
 
-static void
-wire(Builder *self, BurinValue *value, int sink, BurinNode *node, int slot)
-{
-  Pending pending = {
-      .value = value,
-      .sink = sink,
-      .use = {node != NULL ? burin_object_get_id(node) : 0, slot},
-  };
-
-  g_array_append_val(self->pending, pending);
-}
-
 /* What is folded away is found at the first box that uses it. */
 static void
-locate_folded(Builder *self, BurinValue *value, int item)
+locate_folded(BurinSceneBuilder *self, BurinValue *value, int item)
 {
   g_autoptr(GPtrArray) stack = g_ptr_array_new();
 
@@ -168,8 +136,8 @@ locate_folded(Builder *self, BurinValue *value, int item)
 
     BurinNode *producer = burin_value_get_producer(value);
 
-    locate(self, value, item);
-    locate(self, producer, item);
+    burin_scene_builder_locate(self, value, item);
+    burin_scene_builder_locate(self, producer, item);
     g_ptr_array_add(stack, burin_scene_get_origin(self->scene, value));
     for (guint i = 0; producer != NULL && i < burin_node_get_n_inputs(producer); i++)
       g_ptr_array_add(stack, burin_node_get_input(producer, i));
@@ -177,85 +145,38 @@ locate_folded(Builder *self, BurinValue *value, int item)
 }
 
 static void
-use(Builder *self, BurinValue *value, int sink, BurinNode *node, int slot)
+use(BurinSceneBuilder *self, BurinValue *value, int sink, BurinNode *node, int slot)
 {
   if (value != NULL && is_row(self, value))
     locate_folded(self, value, sink);
   else if (value != NULL)
-    wire(self, value, sink, node, slot);
-}
-
-static void
-resolve_pending(Builder *self, guint from, int parent)
-{
-  BurinScene *scene = self->scene;
-
-  for (guint i = from; i < self->pending->len; i++) {
-    const Pending *pending = &g_array_index(self->pending, Pending, i);
-    BurinValue *value = pending->value;
-    BurinValue *origin = burin_scene_get_origin(scene, value);
-    guint id = burin_object_get_id(value);
-
-    if (self->source_of[burin_object_get_id(origin)] == NONE) {
-      gboolean defined = burin_value_get_graph(origin) != NULL;
-      BurinItemKind kind;
-      if (burin_value_is_initializer(origin))
-        kind = BURIN_ITEM_WEIGHT;
-      else if (defined)
-        kind = BURIN_ITEM_OUTER;
-      else
-        kind = BURIN_ITEM_MISSING;
-      define(self, origin, add_value_item(self, parent, kind, origin));
-    }
-
-    int source = self->source_of[burin_object_get_id(origin)];
-    gboolean merges = burin_scene_item(scene, pending->sink)->kind == BURIN_ITEM_SCOPE;
-
-    if (merges && source == pending->sink)
-      continue;
-    /* A badge in a function has another source in each open call. */
-    if (self->net_of[id] == NONE ||
-        burin_layout_net(scene->layout, self->net_of[id])->source != source) {
-      gboolean labelled = g_array_index(self->n_nets, int, source)++ < MAX_LABELS_PER_BOX;
-      self->net_of[id] = burin_card_add_net(scene, value, source, labelled, is_shape(self, value));
-      g_array_set_size(self->last_sinks, scene->nets->len);
-    }
-
-    int *last_sink = &g_array_index(self->last_sinks, int, self->net_of[id]);
-
-    if (merges && *last_sink == pending->sink + 1)
-      continue;
-    *last_sink = pending->sink + 1;
-    burin_layout_add_edge(scene->layout, self->net_of[id], pending->sink);
-    g_array_append_val(scene->edges, pending->use);
-  }
-  g_array_set_size(self->pending, from);
+    burin_scene_builder_wire(self, value, sink, node, slot);
 }
 
 /* Everything inside a closed node is found at the box that hides it. */
 static void
-locate_inner(Builder *self, BurinNode *node, int item)
+locate_inner(BurinSceneBuilder *self, BurinNode *node, int item)
 {
   BurinGraph *graph;
 
   for (guint g = 0; (graph = burin_node_get_subgraph(node, g)) != NULL; g++) {
     BURIN_FOR_EACH (BurinNode, inner, burin_graph_get_nodes(graph)) {
-      locate(self, inner, item);
+      burin_scene_builder_locate(self, inner, item);
       for (guint i = 0; i < burin_node_get_n_outputs(inner); i++)
-        locate(self, burin_node_get_output(inner, i), item);
+        burin_scene_builder_locate(self, burin_node_get_output(inner, i), item);
       locate_inner(self, inner, item);
     }
   }
 }
 
 static void
-wire_closed_node(Builder *self, BurinNode *node, int item)
+wire_closed_node(BurinSceneBuilder *self, BurinNode *node, int item)
 {
-  locate(self, node, item);
+  burin_scene_builder_locate(self, node, item);
   for (guint i = 0; i < burin_node_get_n_inputs(node); i++)
     use(self, burin_node_get_input(node, i), item, node, i);
   for (guint i = 0; i < burin_node_get_n_outputs(node); i++)
-    define(self, burin_node_get_output(node, i), item);
+    burin_scene_builder_define(self, burin_node_get_output(node, i), item);
   if (burin_node_get_subgraph(node, 0) == NULL)
     return;
 
@@ -268,7 +189,7 @@ wire_closed_node(Builder *self, BurinNode *node, int item)
 }
 
 static int
-item_of_entry(const Builder *self, BurinList *entries, guint index)
+item_of_entry(const BurinSceneBuilder *self, BurinList *entries, guint index)
 {
   BurinDeclaration *entry = burin_list_at(entries, index);
 
@@ -277,7 +198,7 @@ item_of_entry(const Builder *self, BurinList *entries, guint index)
 
 /* Where the node's inputs and outputs are known to match its body's, wires run right to those. */
 static void
-wire_open_node(Builder *self, BurinNode *node, int item, BurinGraph *body)
+wire_open_node(BurinSceneBuilder *self, BurinNode *node, int item, BurinGraph *body)
 {
   guint first_output = burin_node_is(node, "Loop") ? 1 : 0;
 
@@ -288,17 +209,18 @@ wire_open_node(Builder *self, BurinNode *node, int item, BurinGraph *body)
   for (guint i = 0; i < burin_node_get_n_outputs(node); i++) {
     int formal =
         body != NULL ? item_of_entry(self, burin_graph_get_outputs(body), i + first_output) : NONE;
-    define(self, burin_node_get_output(node, i), formal != NONE ? formal : item);
+    burin_scene_builder_define(self, burin_node_get_output(node, i),
+                               formal != NONE ? formal : item);
   }
 }
 
 static void
-open_node(Builder *self, BurinNode *node, int item, BurinFunction *callee)
+open_node(BurinSceneBuilder *self, BurinNode *node, int item, BurinFunction *callee)
 {
   BurinGraph *graph = burin_node_get_subgraph(node, 0);
   BurinGraph *matching = NULL;
 
-  locate(self, node, item);
+  burin_scene_builder_locate(self, node, item);
   self->depth++;
   if (graph == NULL) {
     guint from = self->pending->len;
@@ -306,7 +228,7 @@ open_node(Builder *self, BurinNode *node, int item, BurinFunction *callee)
     matching = burin_function_get_body(callee);
     g_ptr_array_add(self->calls, callee);
     add_graph(self, matching, item);
-    resolve_pending(self, from, item);
+    burin_scene_builder_resolve(self, from, item);
     g_ptr_array_remove(self->calls, callee);
   } else if (burin_node_get_subgraph(node, 1) == NULL) {
     add_graph(self, graph, item);
@@ -317,7 +239,7 @@ open_node(Builder *self, BurinNode *node, int item, BurinFunction *callee)
     for (guint g = 0; (graph = burin_node_get_subgraph(node, g)) != NULL; g++) {
       BurinItem body = {.kind = BURIN_ITEM_BODY, .id = burin_object_get_id(graph), .open = TRUE};
       BurinPoint size = burin_card_fill_body(self->scene, &body, graph);
-      add_graph(self, graph, add_item(self, item, &body, size));
+      add_graph(self, graph, burin_scene_builder_add_item(self, item, &body, size));
     }
   }
   self->depth--;
@@ -325,7 +247,7 @@ open_node(Builder *self, BurinNode *node, int item, BurinFunction *callee)
 }
 
 static void
-add_node(Builder *self, BurinNode *node, int parent, const char *caption, gboolean minor)
+add_node(BurinSceneBuilder *self, BurinNode *node, int parent, const char *caption, gboolean minor)
 {
   BurinItem item = {
       .kind = BURIN_ITEM_NODE,
@@ -356,7 +278,7 @@ add_node(Builder *self, BurinNode *node, int parent, const char *caption, gboole
   }
 
   BurinPoint size = burin_card_fill_node(self->scene, &item, node);
-  int index = add_item(self, parent, &item, size);
+  int index = burin_scene_builder_add_item(self, parent, &item, size);
 
   if (item.open)
     open_node(self, node, index, callee);
@@ -364,34 +286,94 @@ add_node(Builder *self, BurinNode *node, int parent, const char *caption, gboole
     wire_closed_node(self, node, index);
 }
 
+/* Only a whole stack is one box: of a part of it, each layer shows by itself. */
+static gboolean
+shows_as_fold(const BurinSceneBuilder *self, const BurinScope *scope)
+{
+  GHashTable *only = self->view->only;
+
+  if (!self->folds || !scope->repeats)
+    return FALSE;
+  if (only == NULL || burin_node_get_graph(scope->nodes->pdata[0]) != self->scene->graph)
+    return TRUE;
+  for (guint i = 0; i < scope->nodes->len; i++)
+    if (!burin_node_is_mere_constant(scope->nodes->pdata[i]) &&
+        !g_hash_table_contains(only, GUINT_TO_POINTER(burin_object_get_id(scope->nodes->pdata[i]))))
+      return FALSE;
+  return TRUE;
+}
+
+/* One box for all the layers of the open fold @parent that lie on the side of @layer. */
+static void
+add_hidden_layers(BurinSceneBuilder *self, const BurinScope *layer, int parent, int *items)
+{
+  const GPtrArray *layers = layer->parent->children;
+  guint shown = burin_scene_item(self->scene, parent)->first_layer;
+  gboolean comes_before = layer->layer < (int)shown;
+  BurinItem item = {
+      .kind = BURIN_ITEM_LAYERS,
+      .fold = layer->parent,
+      .first_layer = comes_before ? 0 : shown + 1,
+      .n_layers = comes_before ? shown : layers->len - shown - 1,
+  };
+  BurinPoint size = burin_card_fill_hidden_layers(self->scene, &item);
+  int index = burin_scene_builder_add_item(self, parent, &item, size);
+
+  for (guint i = item.first_layer; i < item.first_layer + item.n_layers; i++)
+    items[((const BurinScope *)layers->pdata[i])->index] = index;
+}
+
+static gboolean
+opens_by_default(const BurinSceneBuilder *self, const BurinScope *scope, const BurinItem *around)
+{
+  if (around != NULL && around->folds)
+    return TRUE;
+  if (self->view->open_scopes != BURIN_OPEN_SOME)
+    return self->view->open_scopes == BURIN_OPEN_ALL;
+  if (!self->folds || (scope->layer >= 0 && self->view->only == NULL))
+    return scope->opens;
+  return scope->opens_folded || (scope->repeats && !shows_as_fold(self, scope));
+}
+
 /* The innermost item around a node of @scope: an open group, or the closed one that hides it. */
 static int
-ensure_scope_item(Builder *self, const BurinScope *scope, int *items)
+ensure_scope_item(BurinSceneBuilder *self, const BurinScope *scope, int *items)
 {
   if (items[scope->index] != G_MAXINT)
     return items[scope->index];
 
   int parent = ensure_scope_item(self, scope->parent, items);
-  BurinOpenScopes policy = self->view->open_scopes;
+  const BurinItem *around = parent != NONE ? burin_scene_item(self->scene, parent) : NULL;
   BurinItem item = {.kind = BURIN_ITEM_SCOPE, .scope = scope, .key = scope->key};
 
-  if (parent != NONE && !burin_scene_item(self->scene, parent)->open)
+  if (around != NULL && !around->open)
     return items[scope->index] = parent;
-  item.open = burin_view_is_open(
-      self->view, scope->key, policy == BURIN_OPEN_SOME ? scope->opens : policy == BURIN_OPEN_ALL);
+  if (around != NULL && around->fold == scope->parent && scope->layer != (int)around->first_layer) {
+    add_hidden_layers(self, scope, parent, items);
+    return items[scope->index];
+  }
+  item.folds = shows_as_fold(self, scope);
+  if (scope->kind == BURIN_SCOPE_FOLDING && !item.folds && (!self->folds || scope->repeats))
+    return items[scope->index] = parent;
+  item.open = burin_view_is_open(self->view, scope->key, opens_by_default(self, scope, around));
+  if (item.folds) {
+    item.fold = scope;
+    item.first_layer = item.open ? burin_view_get_layer(self->view, scope) : 0;
+    item.n_layers = item.open ? 1 : scope->children->len;
+  }
 
-  BurinPoint size = burin_card_fill_scope(self->scene, &item);
+  BurinPoint size = (item.folds ? burin_card_fill_fold : burin_card_fill_scope)(self->scene, &item);
 
-  return items[scope->index] = add_item(self, parent, &item, size);
+  return items[scope->index] = burin_scene_builder_add_item(self, parent, &item, size);
 }
 
-static BurinScopes *
-ensure_scopes(BurinScene *scene, BurinGraph *graph)
+BurinScopes *
+burin_scene_builder_get_scopes(BurinSceneBuilder *self, BurinGraph *graph)
 {
-  BurinScopes *scopes = g_hash_table_lookup(scene->scopes, graph);
+  BurinScopes *scopes = g_hash_table_lookup(self->scene->scopes, graph);
 
   if (scopes == NULL)
-    g_hash_table_insert(scene->scopes, graph, scopes = burin_scopes_new(graph));
+    g_hash_table_insert(self->scene->scopes, graph, scopes = burin_scopes_new(graph, self->groups));
   return scopes;
 }
 
@@ -405,9 +387,10 @@ is_within(const BurinScope *scope, const BurinScope *outer)
 
 /* Those of @top alone, and of them those in @only, if given. */
 static void
-add_nodes(Builder *self, BurinGraph *graph, int parent, const BurinScope *top, GHashTable *only)
+add_nodes(BurinSceneBuilder *self, BurinGraph *graph, int parent, const BurinScope *top,
+          GHashTable *only)
 {
-  BurinScopes *scopes = ensure_scopes(self->scene, graph);
+  BurinScopes *scopes = burin_scene_builder_get_scopes(self, graph);
   BurinList *nodes = burin_graph_get_nodes(graph);
   g_autofree int *items = g_new(int, burin_scopes_get_count(scopes));
 
@@ -432,32 +415,21 @@ add_nodes(Builder *self, BurinGraph *graph, int parent, const BurinScope *top, G
 }
 
 static void
-add_graph(Builder *self, BurinGraph *graph, int parent)
+add_graph(BurinSceneBuilder *self, BurinGraph *graph, int parent)
 {
-  BURIN_FOR_EACH (BurinDeclaration, entry, burin_graph_get_inputs(graph)) {
-    BurinValue *value = burin_declaration_get_value(entry);
-    if (!burin_value_is_initializer(value)) {
-      int item = add_value_item(self, parent, BURIN_ITEM_INPUT, value);
-      define(self, value, item);
-      locate(self, entry, item);
-    }
-  }
+  burin_scene_builder_add_inputs(self, graph, parent);
   BURIN_FOR_EACH (BurinValue, value, burin_graph_get_initializers(graph)) {
     if (!is_row(self, value) || burin_value_get_n_uses(value) == 0)
-      define(self, value, add_value_item(self, parent, BURIN_ITEM_WEIGHT, value));
+      burin_scene_builder_define(
+          self, value, burin_scene_builder_add_value(self, parent, BURIN_ITEM_WEIGHT, value));
   }
-  add_nodes(self, graph, parent, burin_scopes_get_root(ensure_scopes(self->scene, graph)), NULL);
-  for (guint i = 0; i < burin_list_length(burin_graph_get_outputs(graph)); i++) {
-    BurinValue *value = burin_graph_get_output(graph, i);
-    int item = add_value_item(self, parent, BURIN_ITEM_OUTPUT, value);
-
-    locate(self, burin_list_at(burin_graph_get_outputs(graph), i), item);
-    wire(self, value, item, NULL, i);
-  }
+  add_nodes(self, graph, parent, burin_scopes_get_root(burin_scene_builder_get_scopes(self, graph)),
+            NULL);
+  burin_scene_builder_add_outputs(self, graph, parent);
 }
 
 static gboolean
-leaves_view(const Builder *self, BurinValue *value)
+leaves_view(const BurinSceneBuilder *self, BurinValue *value)
 {
   for (guint u = 0; u < burin_value_get_n_uses(value); u++) {
     BurinNode *user = burin_value_get_uses(value)[u].node;
@@ -469,7 +441,7 @@ leaves_view(const Builder *self, BurinValue *value)
 }
 
 static void
-add_part_of_graph(Builder *self, BurinGraph *graph, const BurinScope *top)
+add_part_of_graph(BurinSceneBuilder *self, BurinGraph *graph, const BurinScope *top)
 {
   add_nodes(self, graph, NONE, top, self->view->only);
   for (guint n = 0; n < top->nodes->len; n++) {
@@ -478,7 +450,9 @@ add_part_of_graph(Builder *self, BurinGraph *graph, const BurinScope *top)
       BurinValue *value = burin_node_get_output(node, i);
       if (value != NULL && self->source_of[burin_object_get_id(value)] != NONE &&
           leaves_view(self, value))
-        wire(self, value, add_value_item(self, NONE, BURIN_ITEM_OUTER, value), NULL, -1);
+        burin_scene_builder_wire(self, value,
+                                 burin_scene_builder_add_value(self, NONE, BURIN_ITEM_OUTER, value),
+                                 NULL, -1);
     }
   }
   for (guint i = 0; i < self->scene->badges->len; i++) {
@@ -486,8 +460,9 @@ add_part_of_graph(Builder *self, BurinGraph *graph, const BurinScope *top)
     if (burin_value_get_graph(pair->origin) == graph &&
         self->source_of[burin_object_get_id(pair->origin)] != NONE &&
         leaves_view(self, pair->result))
-      wire(self, pair->result, add_value_item(self, NONE, BURIN_ITEM_OUTER, pair->result), NULL,
-           -1);
+      burin_scene_builder_wire(
+          self, pair->result,
+          burin_scene_builder_add_value(self, NONE, BURIN_ITEM_OUTER, pair->result), NULL, -1);
   }
 }
 
@@ -516,18 +491,22 @@ burin_scene_new(BurinModel *model, BurinAnalysis *analysis, const BurinView *vie
   scene->item_of = new_table(scene->n_ids);
   scene->scopes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)burin_scopes_free);
   scene->text = g_string_chunk_new(1 << 14);
+  scene->lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
   burin_scene_find_badges(scene);
 
   g_autofree int *source_of = new_table(scene->n_ids);
   g_autofree int *net_of = new_table(scene->n_ids);
   g_autofree guint8 *roles = g_new0(guint8, scene->n_ids);
-  g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(Pending));
+  g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(BurinPendingUse));
   g_autoptr(GArray) last_sinks = g_array_new(FALSE, TRUE, sizeof(int));
   g_autoptr(GArray) n_nets = g_array_new(FALSE, TRUE, sizeof(int));
   g_autoptr(GPtrArray) calls = g_ptr_array_new();
-  Builder builder = {
+  g_autoptr(GPtrArray) groups = burin_arrangement_dup_groups(view->arrangement);
+  BurinSceneBuilder builder = {
       .scene = scene,
       .view = view,
+      .folds = burin_view_folds(view),
+      .groups = groups,
       .source_of = source_of,
       .net_of = net_of,
       .roles = roles,
@@ -536,7 +515,7 @@ burin_scene_new(BurinModel *model, BurinAnalysis *analysis, const BurinView *vie
       .n_nets = n_nets,
       .calls = calls,
   };
-  BurinScopes *scopes = ensure_scopes(scene, scene->graph);
+  BurinScopes *scopes = burin_scene_builder_get_scopes(&builder, scene->graph);
   const BurinScope *top = view->scope != NULL ? burin_scopes_find(scopes, view->scope) : NULL;
 
   /* A function that is on view cannot open inside itself. */
@@ -546,8 +525,10 @@ burin_scene_new(BurinModel *model, BurinAnalysis *analysis, const BurinView *vie
     add_part_of_graph(&builder, scene->graph, top != NULL ? top : burin_scopes_get_root(scopes));
   else
     add_graph(&builder, scene->graph, NONE);
-  resolve_pending(&builder, 0, NONE);
+  burin_scene_builder_resolve(&builder, 0, NONE);
   burin_scene_locate_badges(scene);
   burin_scene_sum_up_arithmetic(scene);
+  burin_scene_mark_differences(scene);
+  burin_scene_builder_arrange(&builder);
   return scene;
 }

@@ -1,4 +1,5 @@
 /* The words on a scene's boxes and wires, and the room that they take. */
+#include "analysis/scopes/burin-port-families.h"
 #include "render/burin-badges.h"
 #include "render/burin-font.h"
 #include "render/burin-scene-private.h"
@@ -18,9 +19,11 @@
 #define COLUMN_GAP 12
 #define MINOR_HEIGHT 20
 #define SHARES_HEIGHT 6
+#define NOTE_LINE_CHARS 34
+#define MAX_NOTE_LINES 30
 
-static const char *
-keep(BurinScene *scene, const char *text, int max_chars)
+const char *
+burin_card_keep(BurinScene *scene, const char *text, int max_chars)
 {
   const char *at = text;
 
@@ -34,11 +37,11 @@ keep(BurinScene *scene, const char *text, int max_chars)
   return g_string_chunk_insert_const(scene->text, line);
 }
 
-static void
-add_row(BurinScene *scene, BurinItem *item, BurinRow row)
+void
+burin_card_add_row(BurinScene *scene, BurinItem *item, BurinRow row)
 {
-  row.name = keep(scene, row.name, MAX_CAPTION_CHARS);
-  row.text = keep(scene, row.text, MAX_ROW_CHARS);
+  row.name = burin_card_keep(scene, row.name, MAX_CAPTION_CHARS);
+  row.text = burin_card_keep(scene, row.text, MAX_ROW_CHARS);
   if (item->n_rows++ == 0)
     item->first_row = scene->rows->len;
   g_array_append_val(scene->rows, row);
@@ -67,7 +70,7 @@ burin_card_add_constant(BurinScene *scene, BurinItem *item, BurinNode *node, gui
   if (item->n_rows > MAX_CONSTANT_ROWS)
     return;
   if (item->n_rows == MAX_CONSTANT_ROWS) {
-    add_row(scene, item, (BurinRow){.kind = BURIN_ROW_TEXT, .name = "…", .text = ""});
+    burin_card_add_row(scene, item, (BurinRow){.kind = BURIN_ROW_TEXT, .name = "…", .text = ""});
     return;
   }
 
@@ -81,15 +84,15 @@ burin_card_add_constant(BurinScene *scene, BurinItem *item, BurinNode *node, gui
   /* The badge gives the type in which the weight is held. */
   const char *shape = badge != NULL ? strchr(text, '[') : NULL;
 
-  add_row(scene, item,
-          (BurinRow){
-              .kind = BURIN_ROW_CONSTANT,
-              .name = name,
-              .text = shape != NULL ? shape : text,
-              .value = burin_object_get_id(burin_scene_get_origin(scene, value)),
-              .slot = slot,
-              .badge = badge,
-          });
+  burin_card_add_row(scene, item,
+                     (BurinRow){
+                         .kind = BURIN_ROW_CONSTANT,
+                         .name = name,
+                         .text = shape != NULL ? shape : text,
+                         .value = burin_object_get_id(burin_scene_get_origin(scene, value)),
+                         .slot = slot,
+                         .badge = badge,
+                     });
 }
 
 static gboolean
@@ -161,7 +164,8 @@ add_tree_count(BurinScene *scene, BurinItem *item, BurinAttribute *ids)
 
   g_autofree char *count = g_strdup_printf("%u", g_hash_table_size(trees));
 
-  add_row(scene, item, (BurinRow){.kind = BURIN_ROW_TEXT, .name = _("trees"), .text = count});
+  burin_card_add_row(scene, item,
+                     (BurinRow){.kind = BURIN_ROW_TEXT, .name = _("trees"), .text = count});
 }
 
 static void
@@ -183,7 +187,7 @@ add_attributes(BurinScene *scene, BurinItem *item, BurinNode *node)
     if (!is_key_attribute(node, attribute, spec) || is_tree_data(node, name))
       continue;
     if (shown++ == MAX_ATTRIBUTE_ROWS) {
-      add_row(scene, item, (BurinRow){.kind = BURIN_ROW_TEXT, .name = "…", .text = ""});
+      burin_card_add_row(scene, item, (BurinRow){.kind = BURIN_ROW_TEXT, .name = "…", .text = ""});
       break;
     }
 
@@ -192,7 +196,8 @@ add_attributes(BurinScene *scene, BurinItem *item, BurinNode *node)
     g_autofree char *text =
         is_dtype ? g_strdup(burin_dtype_name(ints[0])) : describe_attribute(attribute);
 
-    add_row(scene, item, (BurinRow){.kind = BURIN_ROW_ATTRIBUTE, .name = name, .text = text});
+    burin_card_add_row(scene, item,
+                       (BurinRow){.kind = BURIN_ROW_ATTRIBUTE, .name = name, .text = text});
   }
 }
 
@@ -203,8 +208,8 @@ round_up(double width)
   return 8 * ceil(width / 8);
 }
 
-static BurinPoint
-measure(const BurinScene *scene, const BurinItem *item)
+BurinPoint
+burin_card_measure(const BurinScene *scene, const BurinItem *item)
 {
   double width = burin_font_measure(item->minor ? BURIN_FONT_ROW : BURIN_FONT_TITLE, item->title);
   double height = item->minor ? MINOR_HEIGHT : BURIN_HEADER_HEIGHT;
@@ -247,18 +252,18 @@ burin_card_fill_node(BurinScene *scene, BurinItem *item, BurinNode *node)
   BurinShow show = scene->view->show;
   const char *name = burin_node_get_name(node);
 
-  item->title = keep(scene, burin_node_get_op_type(node), MAX_TITLE_CHARS);
+  item->title = burin_card_keep(scene, burin_node_get_op_type(node), MAX_TITLE_CHARS);
   item->category =
       burin_operator_get_category(burin_node_get_domain(node), burin_node_get_op_type(node));
   if (item->caption != NULL)
-    item->caption = keep(scene, item->caption, MAX_CAPTION_CHARS);
+    item->caption = burin_card_keep(scene, item->caption, MAX_CAPTION_CHARS);
   if ((show & BURIN_SHOW_PRECISION) && !item->minor)
     add_arithmetic(scene, item, node);
   if (show & BURIN_SHOW_ATTRIBUTES)
     add_attributes(scene, item, node);
   if ((show & BURIN_SHOW_NAMES) && name[0] != '\0')
-    add_row(scene, item, (BurinRow){.kind = BURIN_ROW_TEXT, .name = "", .text = name});
-  return measure(scene, item);
+    burin_card_add_row(scene, item, (BurinRow){.kind = BURIN_ROW_TEXT, .name = "", .text = name});
+  return burin_card_measure(scene, item);
 }
 
 static void
@@ -349,7 +354,7 @@ add_amount(BurinScene *scene, BurinItem *item, const char *name, BurinDim amount
 
   g_autofree char *text = burin_cost_dup_brief(amount, FALSE, 1);
 
-  add_row(scene, item, (BurinRow){.kind = BURIN_ROW_TEXT, .name = name, .text = text});
+  burin_card_add_row(scene, item, (BurinRow){.kind = BURIN_ROW_TEXT, .name = name, .text = text});
 }
 
 BurinPoint
@@ -357,11 +362,12 @@ burin_card_fill_scope(BurinScene *scene, BurinItem *item)
 {
   guint n = item->scope->nodes->len;
   g_autofree char *count = g_strdup_printf(ngettext("%u node", "%u nodes", n), n);
+  g_autofree char *title = burin_scope_dup_title(item->scope);
 
-  item->title = keep(scene, item->scope->label, MAX_TITLE_CHARS);
-  item->caption = keep(scene, count, MAX_CAPTION_CHARS);
+  item->title = burin_card_keep(scene, item->folds ? title : item->scope->label, MAX_TITLE_CHARS);
+  item->caption = burin_card_keep(scene, count, MAX_CAPTION_CHARS);
   if (item->open)
-    return measure(scene, item);
+    return burin_card_measure(scene, item);
 
   BurinCost cost = burin_nodes_get_cost(item->scope->nodes, scene->analysis);
 
@@ -369,7 +375,7 @@ burin_card_fill_scope(BurinScene *scene, BurinItem *item)
   add_amount(scene, item, _("multiply-adds"), cost.multiply_adds);
   count_shares(scene, item);
 
-  BurinPoint size = measure(scene, item);
+  BurinPoint size = burin_card_measure(scene, item);
 
   return (BurinPoint){MAX(size.x, 176), size.y + SHARES_HEIGHT + (item->n_rows == 0 ? 4 : 0)};
 }
@@ -377,8 +383,8 @@ burin_card_fill_scope(BurinScene *scene, BurinItem *item)
 BurinPoint
 burin_card_fill_body(BurinScene *scene, BurinItem *item, BurinGraph *graph)
 {
-  item->title = keep(scene, burin_graph_get_attribute_name(graph), MAX_TITLE_CHARS);
-  return measure(scene, item);
+  item->title = burin_card_keep(scene, burin_graph_get_attribute_name(graph), MAX_TITLE_CHARS);
+  return burin_card_measure(scene, item);
 }
 
 BurinPoint
@@ -387,7 +393,7 @@ burin_card_fill_value(BurinScene *scene, BurinItem *item, BurinValue *value)
   const BurinFact *fact = burin_analysis_get_fact(scene->analysis, value);
   g_autofree char *caption = NULL;
 
-  item->title = keep(scene, burin_value_get_name(value), MAX_TITLE_CHARS);
+  item->title = burin_card_keep(scene, burin_value_get_name(value), MAX_TITLE_CHARS);
   if (item->kind == BURIN_ITEM_MISSING)
     caption = g_strdup(_("undefined"));
   else if (item->kind == BURIN_ITEM_WEIGHT)
@@ -395,11 +401,64 @@ burin_card_fill_value(BurinScene *scene, BurinItem *item, BurinValue *value)
   else if (item->kind == BURIN_ITEM_INPUT && burin_value_get_n_uses(value) == 0)
     caption = burin_type_dup_label(burin_fact_get_type(fact));
   if (caption != NULL)
-    item->caption = keep(scene, caption, MAX_ROW_CHARS);
+    item->caption = burin_card_keep(scene, caption, MAX_ROW_CHARS);
 
-  BurinPoint size = measure(scene, item);
+  BurinPoint size = burin_card_measure(scene, item);
 
   return (BurinPoint){size.x + 8, size.y};
+}
+
+BurinPoint
+burin_card_fill_family(BurinScene *scene, BurinItem *item, const char *title)
+{
+  g_autofree char *count = g_strdup_printf("×%u", item->members->len);
+
+  item->title = burin_card_keep(scene, title, MAX_TITLE_CHARS);
+  item->caption = burin_card_keep(scene, count, MAX_CAPTION_CHARS);
+
+  BurinPoint size = burin_card_measure(scene, item);
+
+  return (BurinPoint){size.x + 8, size.y};
+}
+
+/* Where the line that starts at @text ends: at a line break, or else at its last space that fits.
+ */
+static const char *
+find_end_of_line(const char *text)
+{
+  const char *space = NULL;
+  const char *at = text;
+
+  for (int n = 0; *at != '\0' && *at != '\n'; n++, at = g_utf8_next_char(at)) {
+    space = *at == ' ' && at > text ? at : space;
+    if (n == NOTE_LINE_CHARS)
+      return space != NULL ? space : at;
+  }
+  return at;
+}
+
+BurinPoint
+burin_card_fill_note(BurinScene *scene, BurinItem *item, const char *text, const char *subject,
+                     gboolean is_subject_lost)
+{
+  g_autofree char *name = burin_text_for_display(subject, MAX_TAG_CHARS);
+  g_autofree char *caption =
+      g_strdup_printf(is_subject_lost ? _("on %s, which is gone") : _("on %s"), name);
+
+  item->title = _("Note");
+  if (subject[0] != '\0')
+    item->caption = g_string_chunk_insert_const(scene->text, caption);
+  while (*text != '\0' && item->n_rows <= MAX_NOTE_LINES) {
+    const char *end = find_end_of_line(text);
+    g_autofree char *line = g_strndup(text, end - text);
+
+    burin_card_add_row(scene, item,
+                       (BurinRow){.kind = BURIN_ROW_NOTE,
+                                  .name = "",
+                                  .text = item->n_rows < MAX_NOTE_LINES ? line : "…"});
+    text = end + (*end == ' ' || *end == '\n');
+  }
+  return burin_card_measure(scene, item);
 }
 
 /* The ends of long names tell them apart: "/model/rotary_emb/Cos_output_0" is "rotary_emb/Cos". */
@@ -418,6 +477,20 @@ dup_short_name(const char *name)
   return g_strndup(start, length - (start - name));
 }
 
+static int
+add_net(BurinScene *scene, BurinNet net, const char *label, int source)
+{
+  if (label != NULL)
+    net.label = burin_card_keep(scene, label, MAX_LABEL_CHARS);
+  g_array_append_val(scene->nets, net);
+  return burin_layout_add_net(
+      scene->layout, source,
+      round_up((label != NULL ? burin_font_measure(BURIN_FONT_LABEL, net.label) + 4 : 0) +
+               burin_badge_get_room(net.badge)),
+      round_up(burin_font_measure(BURIN_FONT_LABEL, net.tag) + 2 * BURIN_TEXT_MARGIN),
+      net.minor || net.bundle != NULL ? 1 : 3);
+}
+
 int
 burin_card_add_net(BurinScene *scene, BurinValue *value, int source, gboolean labelled,
                    gboolean minor)
@@ -427,7 +500,7 @@ burin_card_add_net(BurinScene *scene, BurinValue *value, int source, gboolean la
   BurinNet net = {
       .value = burin_object_get_id(value),
       .label = NULL,
-      .tag = keep(scene, name, MAX_TAG_CHARS),
+      .tag = burin_card_keep(scene, name, MAX_TAG_CHARS),
       .minor = minor,
       .badge = burin_scene_show_badge_on(scene, value),
   };
@@ -439,13 +512,26 @@ burin_card_add_net(BurinScene *scene, BurinValue *value, int source, gboolean la
     if (label == NULL)
       label = burin_type_dup_label(burin_fact_get_type(fact));
   }
-  if (label != NULL)
-    net.label = keep(scene, label, MAX_LABEL_CHARS);
-  g_array_append_val(scene->nets, net);
-  return burin_layout_add_net(
-      scene->layout, source,
-      round_up((label != NULL ? burin_font_measure(BURIN_FONT_LABEL, net.label) + 4 : 0) +
-               burin_badge_get_room(net.badge)),
-      round_up(burin_font_measure(BURIN_FONT_LABEL, net.tag) + 2 * BURIN_TEXT_MARGIN),
-      minor ? 1 : 3);
+  return add_net(scene, net, label, source);
+}
+
+int
+burin_card_add_bundle(BurinScene *scene, GPtrArray *values, int source)
+{
+  g_autoptr(BurinType) type = burin_values_dup_common_type(values, scene->analysis);
+  g_autofree char *count =
+      g_strdup_printf(ngettext("%u value", "%u values", values->len), values->len);
+  g_autofree char *shape = burin_type_is_tensor(type) && type->dtype != 0 && type->rank >= 0 &&
+                                   (scene->view->show & BURIN_SHOW_TYPES)
+                               ? burin_type_dup_label(type)
+                               : NULL;
+  g_autofree char *label = shape != NULL ? g_strdup_printf("%u × %s", values->len, shape) : NULL;
+  BurinNet net = {
+      .value = burin_object_get_id(values->pdata[0]),
+      .bundle = g_ptr_array_ref(values),
+      .tag = burin_card_keep(scene, count, MAX_TAG_CHARS),
+  };
+
+  g_ptr_array_add(scene->lists, net.bundle);
+  return add_net(scene, net, label != NULL ? label : count, source);
 }

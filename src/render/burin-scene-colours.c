@@ -108,6 +108,8 @@ burin_scene_get_item_colour(const BurinScene *scene, const BurinItem *item, cons
   case BURIN_ITEM_WEIGHT:
   case BURIN_ITEM_OUTER:
     return theme->faint_text;
+  case BURIN_ITEM_NOTE:
+    return burin_colour_mix(theme->note, theme->text, 0.25);
   case BURIN_ITEM_NODE:
     return item->minor ? get_minor_colour(theme)
                        : burin_scene_get_share_colour(scene, get_kind_of_node(scene, item), theme);
@@ -124,6 +126,7 @@ typedef struct {
   guint item_kinds; /* a bit for each BurinItemKind */
   guint flags;
   gboolean has_minor_nodes;
+  gboolean has_differences;
 } Contents;
 
 static void
@@ -134,6 +137,7 @@ add_contents(Contents *self, const BurinPainter *painter, int index)
 
   self->item_kinds |= 1 << item->kind;
   self->flags |= painter->flags[index];
+  self->has_differences |= item->differs;
   if (has_own_colour && item->minor)
     self->has_minor_nodes = TRUE;
   else if (has_own_colour)
@@ -242,5 +246,7 @@ burin_scene_dup_legend(const BurinScene *scene, const BurinRect *area, const Bur
   if (painter.heat != NULL)
     add_heat(legend, &painter);
   add_signs(legend, contents.flags);
+  if (contents.has_differences)
+    burin_legend_add_sign(legend, theme->group, "≠", _("Differs from most layers"));
   return legend;
 }

@@ -3,6 +3,7 @@
 #include "render/burin-scene.h"
 
 #include "render/burin-badges.h"
+#include "render/burin-fold-card.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
@@ -32,6 +33,7 @@ clear_scene(gpointer data)
   g_free(self->item_of);
   g_free(self->badge_of);
   g_ptr_array_unref(self->badges);
+  g_ptr_array_unref(self->lists);
   g_hash_table_unref(self->scopes);
   g_string_chunk_free(self->text);
   burin_layout_free(self->layout);
@@ -130,6 +132,14 @@ burin_scene_find(const BurinScene *self, guint id)
 }
 
 int
+burin_scene_find_fold(const BurinScene *self, int index)
+{
+  while (index >= 0 && !burin_scene_item(self, index)->folds)
+    index = burin_scene_parent(self, index);
+  return index;
+}
+
+int
 burin_scene_find_key(const BurinScene *self, const char *key)
 {
   for (guint i = 0; i < self->items->len; i++)
@@ -151,6 +161,8 @@ burin_scene_find_counterpart(const BurinScene *self, const BurinScene *other, in
       found = burin_scene_find(self, burin_object_get_id(item->scope->nodes->pdata[i]));
     return found;
   }
+  if (item->kind == BURIN_ITEM_LAYERS || item->kind == BURIN_ITEM_NOTE)
+    return -1;
   /* A function's nodes show once for each open call. */
   for (int i = 0; i < index; i++)
     rank += burin_scene_item(other, i)->id == item->id &&
@@ -194,7 +206,7 @@ hit_wires(const BurinScene *self, BurinPoint point, float tolerance, BurinHit *h
     const BurinLayoutWire *wire = burin_layout_wire(self->layout, w);
     float distance = distance_to_wire(self->layout, wire, point);
 
-    if (distance <= tolerance) {
+    if (distance <= tolerance && burin_scene_net(self, wire->net)->value != 0) {
       tolerance = distance;
       hit->net = wire->net;
       hit->edge = wire->edge;
@@ -208,6 +220,9 @@ hit_wires(const BurinScene *self, BurinPoint point, float tolerance, BurinHit *h
     hit->edge = -1;
   }
   hit->tag = burin_scene_next_in(self, BURIN_PART_TAGS, &spot, 0);
+  if (hit->tag >= 0 &&
+      burin_scene_net(self, burin_layout_tag(self->layout, hit->tag)->net)->value == 0)
+    hit->tag = -1;
   if (hit->tag >= 0) {
     hit->net = burin_layout_tag(self->layout, hit->tag)->net;
     hit->edge = burin_layout_tag(self->layout, hit->tag)->edge;
@@ -224,6 +239,7 @@ burin_scene_hit(const BurinScene *self, BurinPoint point, float tolerance)
       .edge = -1,
       .tag = -1,
       .group = -1,
+      .layer = -1,
       .on_expander = FALSE,
   };
   BurinRect spot = {point.x, point.y, 0, 0};
@@ -233,11 +249,13 @@ burin_scene_hit(const BurinScene *self, BurinPoint point, float tolerance)
     float x = point.x - burin_scene_rect(self, i)->x;
     float y = point.y - burin_scene_rect(self, i)->y;
     int row = floorf((y - BURIN_HEADER_HEIGHT - BURIN_ROW_PADDING) / BURIN_ROW_HEIGHT);
+    int layer = burin_scene_hit_layer(self, i, point);
 
     if (item->open)
       hit.group = i;
-    if (item->open && y > BURIN_HEADER_HEIGHT)
+    if (item->open && y > BURIN_HEADER_HEIGHT && layer < 0)
       continue;
+    hit.layer = layer;
     hit.item = i;
     hit.row = row >= 0 && row < (int)item->n_rows ? row : -1;
     hit.on_expander = item->key != NULL && y <= BURIN_HEADER_HEIGHT &&

@@ -5,7 +5,7 @@
 #include "analysis/burin-arithmetic.h"
 #include "analysis/burin-quantise-pair.h"
 #include "ops/schema/burin-catalog.h"
-#include "analysis/burin-scopes.h"
+#include "analysis/scopes/burin-scopes.h"
 #include "render/burin-view.h"
 
 G_BEGIN_DECLS
@@ -19,7 +19,9 @@ G_BEGIN_DECLS
 typedef enum {
   BURIN_ITEM_NODE,
   BURIN_ITEM_SCOPE,
-  BURIN_ITEM_BODY, /* one of a node's several subgraphs */
+  BURIN_ITEM_BODY,   /* one of a node's several subgraphs */
+  BURIN_ITEM_LAYERS, /* those of an open fold that come before or after the one on show */
+  BURIN_ITEM_NOTE,
   BURIN_ITEM_INPUT,
   BURIN_ITEM_OUTPUT,
   BURIN_ITEM_WEIGHT,
@@ -38,6 +40,9 @@ typedef enum {
   BURIN_ROW_TEXT,
   BURIN_ROW_CONSTANT,
   BURIN_ROW_ATTRIBUTE,
+  BURIN_ROW_DIFFERENCE, /* among the layers of a fold */
+  BURIN_ROW_SPREAD,     /* gives way to the sum and the spread of a fold's heat */
+  BURIN_ROW_NOTE,
 } BurinRowKind;
 
 typedef struct {
@@ -52,7 +57,7 @@ typedef struct {
 /* Item i is box i of the layout. All text is valid UTF-8. */
 typedef struct {
   BurinItemKind kind;
-  guint id; /* of its node, value or graph; 0 for a scope */
+  guint id; /* of its node, value or graph; 0 for the other kinds */
   const BurinScope *scope;
   const char *key; /* by which it is opened, or NULL if it has nothing inside */
   const char *title;
@@ -62,12 +67,21 @@ typedef struct {
   guint first_row, n_rows;
   guint8
       *shares; /* of a closed scope: how many 255ths of its nodes each category or precision has */
+  const BurinScope *fold;      /* of a fold and of its hidden layers; else NULL */
+  guint first_layer, n_layers; /* those that it hides, or the one that an open fold shows */
+  float card_width;            /* of a fold's header */
+  GPtrArray *members;          /* of a closed family of inputs or outputs: its values; else NULL */
+  const char *family_key;      /* of a member of an open family; else NULL */
+  guint note;                  /* its serial in the arrangement */
+  guint folds : 1;             /* it is a scope that shows as a fold */
+  guint differs : 1;           /* from what most layers of its fold have */
   guint open : 1;
   guint minor : 1; /* it only computes with shapes */
 } BurinItem;
 
 typedef struct {
-  guint value;
+  guint value;       /* of a bundle, its first; 0 for the tie of a note */
+  GPtrArray *bundle; /* the values that it stands for, if several; else NULL */
   const char *label; /* or NULL */
   const char *tag;
   gboolean minor;
@@ -99,6 +113,7 @@ typedef struct {
   /*< private >*/
   int *item_of;
   guint n_ids;
+  GPtrArray *lists; /* the members and the bundles */
   GPtrArray *badges;
   BurinBadge **badge_of; /* by id, or NULL */
   GHashTable *scopes;    /* BurinGraph -> BurinScopes */
@@ -128,6 +143,8 @@ char *burin_scene_dup_notice(const BurinScene *self);
 
 /* The item that shows or hides the node or value with this id; or -1. */
 int burin_scene_find(const BurinScene *self, guint id);
+/* The item of the fold that the item is, or is a part of; or -1. */
+int burin_scene_find_fold(const BurinScene *self, int index);
 int burin_scene_find_key(const BurinScene *self, const char *key);
 /* The item that stands here for item @index of @other; or -1. */
 int burin_scene_find_counterpart(const BurinScene *self, const BurinScene *other, int index);
@@ -143,6 +160,7 @@ typedef struct {
   int item, row;
   int net, edge, tag;
   int group; /* the innermost open one around the point */
+  int layer; /* of the fold that the item is or is in: the one that a click here shows */
   gboolean on_expander;
   const BurinBadge *badge; /* or NULL */
 } BurinHit;

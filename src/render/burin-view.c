@@ -9,13 +9,14 @@ burin_view_new(void)
 
   self->show = BURIN_SHOW_DEFAULT;
   self->choices = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  self->layers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   return self;
 }
 
 static void
-copy_choice(gpointer key, gpointer open, gpointer view)
+copy_entry(gpointer key, gpointer number, gpointer table)
 {
-  burin_view_set_open(view, key, GPOINTER_TO_INT(open));
+  g_hash_table_insert(table, g_strdup(key), number);
 }
 
 BurinView *
@@ -23,13 +24,18 @@ burin_view_copy(const BurinView *self)
 {
   BurinView *copy = burin_view_new();
   GHashTable *choices = copy->choices;
+  GHashTable *layers = copy->layers;
 
   *copy = *self;
   copy->choices = choices;
+  copy->layers = layers;
   copy->scope = g_strdup(self->scope);
   if (self->only != NULL)
     g_hash_table_ref(self->only);
-  g_hash_table_foreach(self->choices, copy_choice, copy);
+  if (self->arrangement != NULL)
+    burin_arrangement_ref(self->arrangement);
+  g_hash_table_foreach(self->choices, copy_entry, choices);
+  g_hash_table_foreach(self->layers, copy_entry, layers);
   return copy;
 }
 
@@ -38,6 +44,8 @@ burin_view_free(BurinView *self)
 {
   g_clear_pointer(&self->only, g_hash_table_unref);
   g_hash_table_unref(self->choices);
+  g_hash_table_unref(self->layers);
+  g_clear_pointer(&self->arrangement, burin_arrangement_unref);
   g_free(self->scope);
   g_free(self);
 }
@@ -68,4 +76,35 @@ burin_view_is_open(const BurinView *self, const char *key, gboolean by_default)
   if (g_hash_table_lookup_extended(self->choices, key, NULL, &open))
     return GPOINTER_TO_INT(open);
   return by_default;
+}
+
+gboolean
+burin_view_folds(const BurinView *self)
+{
+  return (self->show & BURIN_SHOW_SCOPES) && !(self->show & BURIN_SHOW_EVERY_LAYER) &&
+         self->open_scopes != BURIN_OPEN_ALL;
+}
+
+void
+burin_view_show_layer(BurinView *self, const BurinScope *layer)
+{
+  burin_view_set_open(self, layer->parent->key, TRUE);
+  burin_view_set_open(self, layer->key, TRUE);
+  g_hash_table_insert(self->layers, g_strdup(layer->parent->key), GINT_TO_POINTER(layer->layer));
+}
+
+guint
+burin_view_get_layer(const BurinView *self, const BurinScope *fold)
+{
+  guint layer = GPOINTER_TO_UINT(g_hash_table_lookup(self->layers, fold->key));
+
+  return MIN(layer, fold->children->len - 1);
+}
+
+void
+burin_view_set_arrangement(BurinView *self, BurinArrangement *arrangement)
+{
+  g_autoptr(BurinArrangement) old = self->arrangement;
+
+  self->arrangement = arrangement != NULL ? burin_arrangement_ref(arrangement) : NULL;
 }

@@ -1,6 +1,7 @@
 /* What of a model a scene shows, and how. */
 #pragma once
 
+#include "arrangement/burin-arrangement.h"
 #include "layout/burin-layout.h"
 
 G_BEGIN_DECLS
@@ -17,6 +18,7 @@ typedef enum {
   BURIN_SHOW_FUNCTIONS = 1 << 8,
   BURIN_SHOW_QUANTISE_NODES = 1 << 9, /* as boxes of their own, and not as badges */
   BURIN_SHOW_PRECISION = 1 << 10,     /* in the colours, in place of the kinds of operators */
+  BURIN_SHOW_EVERY_LAYER = 1 << 11,   /* and every input and output: nothing is folded */
 } BurinShow;
 
 #define BURIN_SHOW_DEFAULT                                                                         \
@@ -34,10 +36,12 @@ typedef struct {
   BurinOpenScopes open_scopes;
   BurinDirection direction;
   BurinEngine engine;
-  guint graph;         /* the id of the graph on view; 0 for the main one */
-  char *scope;         /* the key of the one scope of that graph to show, or NULL */
-  GHashTable *only;    /* the ids of the only nodes of that graph to show, or NULL */
-  GHashTable *choices; /* key -> whether the user opened or closed it */
+  guint graph;                   /* the id of the graph on view; 0 for the main one */
+  char *scope;                   /* the key of the one scope of that graph to show, or NULL */
+  GHashTable *only;              /* the ids of the only nodes of that graph to show, or NULL */
+  GHashTable *choices;           /* key -> whether the user opened or closed it */
+  GHashTable *layers;            /* the key of a fold -> the layer that it shows when it is open */
+  BurinArrangement *arrangement; /* or NULL */
 } BurinView;
 
 BurinView *burin_view_new(void);
@@ -51,5 +55,13 @@ char *burin_view_dup_node_key(guint id);
 guint burin_view_parse_node_key(const char *key);
 void burin_view_set_open(BurinView *self, const char *key, gboolean open);
 gboolean burin_view_is_open(const BurinView *self, const char *key, gboolean by_default);
+
+/* Whether repeated layers, and the families of inputs and outputs, are folded. */
+gboolean burin_view_folds(const BurinView *self);
+/* Opens the fold that @layer is in, at that layer. */
+void burin_view_show_layer(BurinView *self, const BurinScope *layer);
+guint burin_view_get_layer(const BurinView *self, const BurinScope *fold);
+/* Adds its own reference; NULL is none. */
+void burin_view_set_arrangement(BurinView *self, BurinArrangement *arrangement);
 
 G_END_DECLS

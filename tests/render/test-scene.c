@@ -170,7 +170,7 @@ test_nodes_without_a_scope(void)
   g_string_append(script, "add-node Neg --on v0\nadd-node Abs --on v2");
 
   g_autoptr(BurinModel) model = make_model(script->str);
-  g_autoptr(BurinScopes) scopes = burin_scopes_new(burin_model_get_graph(model));
+  g_autoptr(BurinScopes) scopes = burin_scopes_new(burin_model_get_graph(model), NULL);
   BurinList *nodes = burin_graph_get_nodes(burin_model_get_graph(model));
 
   g_assert_true(burin_node_is(burin_list_at(nodes, 0), "Neg"));

@@ -10,5 +10,7 @@ G_BEGIN_DECLS
 void burin_canvas_add_view_actions(BurinCanvas *canvas, GActionMap *map);
 /* Moving through the graph and the selections. Call it after the canvas has its document. */
 void burin_canvas_add_navigation_actions(BurinCanvas *canvas, GActionMap *map);
+/* Notes, groups and the way back to the automatic layout. The same holds. */
+void burin_canvas_add_arrange_actions(BurinCanvas *canvas, GActionMap *map);
 
 G_END_DECLS

@@ -1,20 +1,16 @@
 /* The pointer, the wheel and the touchpad. Plain scrolling is the scrolled window's. */
 #include "app/canvas/burin-canvas-private.h"
 
-#include "render/burin-font.h"
-
-#include <glib/gi18n-lib.h>
 #include <math.h>
 
 #define DRAG_THRESHOLD 4
 #define ZOOM_PER_CLICK 1.2
 #define PIXELS_PER_CLICK 30.0
-#define MAX_TOOLTIP_CHARS 100
 #define BUTTON_BACK 8
 #define BUTTON_FORWARD 9
 
 static const BurinHit no_hit = {
-    .item = -1, .row = -1, .net = -1, .edge = -1, .tag = -1, .group = -1};
+    .item = -1, .row = -1, .net = -1, .edge = -1, .tag = -1, .group = -1, .layer = -1};
 
 BurinHit
 burin_canvas_hit(BurinCanvas *self, double x, double y)
@@ -41,8 +37,19 @@ burin_canvas_select_item(BurinCanvas *self, int index)
   self->cursor = index;
   if (item->scope != NULL)
     burin_document_select_scope(self->document, item->key);
-  else
+  else if (item->kind == BURIN_ITEM_LAYERS)
+    burin_document_select_scope(self->document, item->fold->key);
+  else if (item->members != NULL)
+    burin_canvas_select_values(self, item->members);
+  else if (item->kind != BURIN_ITEM_NOTE)
     burin_document_select(self->document, item->id);
+}
+
+static void
+add_ids(GArray *ids, const GPtrArray *objects)
+{
+  for (guint i = 0; i < objects->len; i++)
+    g_array_append_vals(ids, &(guint){burin_object_get_id(objects->pdata[i])}, 1);
 }
 
 static void
@@ -50,12 +57,16 @@ add_item_ids(BurinCanvas *self, int index, GArray *ids)
 {
   const BurinItem *item = burin_scene_item(self->scene, index);
 
-  for (guint i = 0; item->scope != NULL && i < item->scope->nodes->len; i++) {
-    guint id = burin_object_get_id(item->scope->nodes->pdata[i]);
-    g_array_append_val(ids, id);
-  }
-  if (item->scope == NULL && item->kind != BURIN_ITEM_BODY)
+  if (item->scope != NULL) {
+    add_ids(ids, item->scope->nodes);
+  } else if (item->members != NULL) {
+    add_ids(ids, item->members);
+  } else if (item->kind == BURIN_ITEM_LAYERS) {
+    for (guint i = item->first_layer; i < item->first_layer + item->n_layers; i++)
+      add_ids(ids, ((const BurinScope *)item->fold->children->pdata[i])->nodes);
+  } else if (item->kind != BURIN_ITEM_BODY && item->id != 0) {
     g_array_append_val(ids, item->id);
+  }
 }
 
 GArray *
@@ -78,7 +89,7 @@ extend_selection(BurinCanvas *self, int index)
 {
   const BurinItem *item = burin_scene_item(self->scene, index);
 
-  if (item->scope == NULL && burin_document_is_selected(self->document, item->id)) {
+  if (item->members == NULL && burin_document_is_selected(self->document, item->id)) {
     burin_document_toggle_selected(self->document, item->id);
     return;
   }
@@ -108,6 +119,8 @@ select_hit(BurinCanvas *self, const BurinHit *hit)
     burin_document_select_use(self->document, row->value, item->id, row->slot);
   else if (item != NULL)
     burin_canvas_select_item(self, hit->item);
+  else if (hit->net >= 0 && burin_scene_net(self->scene, hit->net)->bundle != NULL)
+    burin_canvas_select_values(self, burin_scene_net(self->scene, hit->net)->bundle);
   else if (edge != NULL && edge->node != 0 && edge->slot >= 0)
     burin_document_select_use(self->document, value, edge->node, edge->slot);
   else
@@ -132,6 +145,10 @@ on_pressed(GtkGesture *gesture, int n_presses, double x, double y, BurinCanvas *
     burin_document_go(self->document, button == BUTTON_BACK ? -1 : 1);
   if (button != GDK_BUTTON_SECONDARY || self->scene == NULL)
     return;
+  if (hit.item >= 0 && burin_scene_item(self->scene, hit.item)->kind == BURIN_ITEM_NOTE) {
+    burin_canvas_edit_note(self, burin_scene_item(self->scene, hit.item)->note);
+    return;
+  }
   if (hit.item < 0 ||
       !burin_document_is_selected(self->document, burin_scene_item(self->scene, hit.item)->id))
     select_hit(self, &hit);
@@ -161,17 +178,24 @@ on_released(GtkGesture *gesture, int n_presses, double x, double y, BurinCanvas 
   if (self->scene == NULL || self->drag_moved ||
       gtk_gesture_single_get_current_button(GTK_GESTURE_SINGLE(gesture)) != GDK_BUTTON_PRIMARY)
     return;
+
+  const BurinItem *item = hit.item >= 0 ? burin_scene_item(self->scene, hit.item) : NULL;
+
   if (extends(gesture)) {
     if (hit.item >= 0)
       extend_selection(self, hit.item);
   } else if (hit.badge != NULL) {
     burin_canvas_unfold_badge(self, hit.badge);
+  } else if (hit.layer >= 0) {
+    burin_canvas_show_layer(self, burin_scene_find_fold(self->scene, hit.item), hit.layer);
+  } else if (n_presses == 2 && item != NULL && item->kind == BURIN_ITEM_NOTE) {
+    burin_canvas_edit_note(self, item->note);
   } else if (n_presses == 2 && hit.tag >= 0) {
     follow_tag(self, burin_layout_tag(self->scene->layout, hit.tag));
   } else if (n_presses == 1 && hit.on_expander) {
     burin_canvas_toggle_item(self, hit.item);
-  } else if (n_presses == 2 && hit.item >= 0 && !hit.on_expander &&
-             burin_scene_item(self->scene, hit.item)->key != NULL) {
+  } else if (n_presses == 2 && item != NULL && !hit.on_expander &&
+             (item->key != NULL || item->family_key != NULL)) {
     burin_canvas_toggle_item(self, hit.item);
   } else if (n_presses == 2 && hit.item >= 0 && burin_canvas_fold_pair(self, hit.item)) {
     return;
@@ -265,7 +289,7 @@ on_motion(BurinCanvas *self, double x, double y)
 
   if (burin_canvas_track_ports(self))
     cursor = "crosshair";
-  else if (hit.on_expander || hit.net >= 0 || hit.badge != NULL)
+  else if (hit.on_expander || hit.net >= 0 || hit.badge != NULL || hit.layer >= 0)
     cursor = "pointer";
   gtk_widget_set_cursor_from_name(GTK_WIDGET(self), cursor);
 }
@@ -298,100 +322,6 @@ on_pinch(GtkGesture *gesture, double scale, BurinCanvas *self)
 
   gtk_gesture_get_bounding_box_center(gesture, &x, &y);
   burin_canvas_zoom_at(self, self->pinch_zoom * scale, x, y);
-}
-
-static void
-add_line(GString *text, const char *line)
-{
-  g_autofree char *shown = burin_text_for_display(line, MAX_TOOLTIP_CHARS);
-
-  if (shown[0] != '\0')
-    g_string_append_printf(text, "%s%s", text->len > 0 ? "\n" : "", shown);
-}
-
-static void
-describe_value(BurinCanvas *self, GString *text, const char *prefix, BurinValue *value)
-{
-  const BurinFact *fact = burin_analysis_get_fact(self->scene->analysis, value);
-  g_autofree char *type = burin_type_to_string(burin_fact_get_type(fact));
-  g_autofree char *content = burin_fact_content_to_string(fact, 8);
-  g_autofree char *line = g_strconcat(prefix, type, content ? " = " : NULL, content, NULL);
-
-  if (prefix[0] == '\0')
-    add_line(text, burin_value_get_name(value));
-  add_line(text, line);
-}
-
-static void
-describe_object(BurinCanvas *self, GString *text, guint id)
-{
-  gpointer object = burin_model_lookup(self->scene->model, id);
-  BurinAnalysis *analysis = self->scene->analysis;
-
-  if (BURIN_IS_VALUE(object))
-    describe_value(self, text, "", object);
-  if (BURIN_IS_NODE(object)) {
-    const char *summary =
-        burin_operator_get_summary(burin_node_get_domain(object), burin_node_get_op_type(object));
-
-    add_line(text, burin_node_get_label(object));
-    add_line(text, summary != NULL ? summary : burin_node_get_domain(object));
-    for (guint i = 0; i < MIN(burin_node_get_n_outputs(object), 4); i++)
-      if (burin_node_get_output(object, i) != NULL)
-        describe_value(self, text, "→ ", burin_node_get_output(object, i));
-  }
-  for (guint i = 0, shown = 0; i < burin_analysis_get_n_problems(analysis) && shown < 4; i++) {
-    const BurinProblem *problem = burin_analysis_get_problem(analysis, i);
-    if (problem->object_id == id || problem->node_id == id) {
-      g_autofree char *message = g_utf8_make_valid(problem->message, -1);
-      g_string_append_printf(text, "\n⚠ %s", message);
-      shown++;
-    }
-  }
-}
-
-/* The bar of a closed group in words, for those who cannot tell its colours apart. */
-static void
-describe_shares(BurinCanvas *self, GString *text, const BurinItem *item)
-{
-  g_autoptr(GString) line = g_string_new(NULL);
-
-  for (int i = 0; item->shares != NULL && i < BURIN_MAX_SHARES; i++)
-    if (item->shares[i] > 0)
-      g_string_append_printf(line, "%s%s", line->len > 0 ? " · " : "",
-                             burin_scene_get_share_label(self->scene, i));
-  add_line(text, line->str);
-}
-
-gboolean
-burin_canvas_query_tooltip(GtkWidget *widget, int x, int y, gboolean keyboard, GtkTooltip *tooltip)
-{
-  BurinCanvas *self = BURIN_CANVAS(widget);
-  BurinHit hit = keyboard ? no_hit : burin_canvas_hit(self, x, y);
-  const BurinItem *item = hit.item >= 0 ? burin_scene_item(self->scene, hit.item) : NULL;
-  const BurinRow *row = hit.row >= 0 ? burin_scene_row(self->scene, item, hit.row) : NULL;
-  g_autoptr(GString) text = g_string_new(NULL);
-
-  if (self->drag != BURIN_DRAG_NONE)
-    return FALSE;
-  if (hit.badge != NULL) {
-    g_autofree char *about = burin_badge_describe(hit.badge, self->scene->analysis);
-
-    add_line(g_string_append(text, about), _("Click to show its nodes"));
-  } else if (item != NULL && item->scope != NULL) {
-    add_line(text, item->scope->path);
-    describe_shares(self, text, item);
-    add_line(text, item->open ? _("Double-click to close") : _("Double-click to open"));
-  } else if (item != NULL) {
-    describe_object(self, text, row != NULL && row->value != 0 ? row->value : item->id);
-  } else if (hit.net >= 0) {
-    describe_object(self, text, burin_scene_net(self->scene, hit.net)->value);
-    if (hit.tag >= 0)
-      add_line(text, _("Double-click to go to the other end"));
-  }
-  gtk_tooltip_set_text(tooltip, text->str);
-  gtk_tooltip_set_tip_area(tooltip, &(GdkRectangle){x - 8, y - 8, 16, 16});
-  return text->len > 0;
 }
 
 static gpointer

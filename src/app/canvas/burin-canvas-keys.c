@@ -4,6 +4,7 @@
 #include <math.h>
 
 #define PAN_STEP 80
+#define NUDGE_STEP 16
 #define REACH 4000 /* how far to look for a neighbour */
 
 static double
@@ -22,6 +23,24 @@ along(const BurinScene *scene, int item)
   return scene->view->direction == BURIN_DIRECTION_DOWN ? rect->y : rect->x;
 }
 
+/* Notes and hidden layers are no objects of the model. */
+static gboolean
+can_be_selected(const BurinScene *scene, int item)
+{
+  BurinItemKind kind = burin_scene_item(scene, item)->kind;
+
+  return kind != BURIN_ITEM_NOTE && kind != BURIN_ITEM_LAYERS;
+}
+
+/* The first such item from @item on, in steps of @step; or -1. */
+static int
+find_selectable(const BurinScene *scene, int item, int step)
+{
+  while (item >= 0 && item < (int)scene->items->len && !can_be_selected(scene, item))
+    item += step;
+  return item < (int)scene->items->len ? item : -1;
+}
+
 /* The nearest producer or consumer; from an open group, its first or last box. */
 static int
 follow_edges(const BurinScene *scene, int from, gboolean forward)
@@ -31,13 +50,13 @@ follow_edges(const BurinScene *scene, int from, gboolean forward)
   int best = -1;
 
   if (burin_scene_item(scene, from)->open && forward && from + 1 < (int)scene->items->len)
-    return from + 1;
+    return find_selectable(scene, from + 1, 1);
   for (guint e = 0; e < layout->edges->len; e++) {
     int sink = burin_layout_edge(layout, e)->sink;
     int source = burin_layout_net(layout, burin_layout_edge(layout, e)->net)->source;
     int other = forward ? sink : source;
 
-    if ((forward ? source : sink) != from)
+    if ((forward ? source : sink) != from || !can_be_selected(scene, other))
       continue;
 
     double distance = fabs(along(scene, other) - along(scene, from)) +
@@ -49,7 +68,16 @@ follow_edges(const BurinScene *scene, int from, gboolean forward)
       best = other;
     }
   }
-  return best >= 0 || forward ? best : burin_scene_parent(scene, from);
+  if (best >= 0 || !forward)
+    return best >= 0 ? best : burin_scene_parent(scene, from);
+
+  /* The flow leaves an open layer through the hidden ones after it. */
+  int fold = burin_scene_find_fold(scene, burin_scene_parent(scene, from));
+
+  for (guint i = from + 1; fold >= 0 && i < scene->items->len; i++)
+    if (burin_scene_parent(scene, i) == fold && !can_be_selected(scene, i))
+      return follow_edges(scene, i, TRUE);
+  return -1;
 }
 
 /* With no side, the box nearest the middle of the view. */
@@ -69,7 +97,8 @@ find_neighbour(BurinCanvas *self, int from, int side)
     double distance = from >= 0 ? sideways + 4 * fabs(along(scene, i) - along(scene, from))
                                 : hypotf(centre.x - middle.x, centre.y - middle.y);
 
-    if (!burin_scene_item(scene, i)->open && (from < 0 || sideways > 20) && distance < nearest) {
+    if (!burin_scene_item(scene, i)->open && can_be_selected(scene, i) &&
+        (from < 0 || sideways > 20) && distance < nearest) {
       nearest = distance;
       best = i;
     }
@@ -97,13 +126,24 @@ go_to_item(BurinCanvas *self, int item, gboolean extends)
 }
 
 static void
+nudge(BurinCanvas *self, int item, int dx, int dy)
+{
+  g_autoptr(GArray) items = burin_canvas_dup_items_to_move(self, item);
+
+  if (burin_item_can_move(burin_scene_item(self->scene, item)))
+    burin_canvas_move_items(self, items, dx * NUDGE_STEP, dy * NUDGE_STEP);
+}
+
+static void
 on_arrow(BurinCanvas *self, int dx, int dy, GdkModifierType state)
 {
   gboolean down = self->scene->view->direction == BURIN_DIRECTION_DOWN;
   int from = burin_canvas_get_selected_item(self);
   int step = down ? dy : dx;
 
-  if (state & GDK_CONTROL_MASK)
+  if ((state & GDK_CONTROL_MASK) && (state & GDK_SHIFT_MASK) && from >= 0 && !self->read_only)
+    nudge(self, from, dx, dy);
+  else if (state & GDK_CONTROL_MASK)
     burin_canvas_pan(self, dx * PAN_STEP, dy * PAN_STEP);
   else if (from >= 0 && step != 0)
     go_to_item(self, follow_edges(self->scene, from, step > 0), state & GDK_SHIFT_MASK);
@@ -133,7 +173,10 @@ on_key(BurinCanvas *self, guint key, guint code, GdkModifierType state)
     on_arrow(self, (key == GDK_KEY_Right) - (key == GDK_KEY_Left),
              (key == GDK_KEY_Down) - (key == GDK_KEY_Up), state);
   } else if (key == GDK_KEY_Home || key == GDK_KEY_End) {
-    go_to_item(self, key == GDK_KEY_Home ? 0 : self->scene->items->len - 1, FALSE);
+    go_to_item(self,
+               key == GDK_KEY_Home ? find_selectable(self->scene, 0, 1)
+                                   : find_selectable(self->scene, self->scene->items->len - 1, -1),
+               FALSE);
   } else if (key == GDK_KEY_Menu || (key == GDK_KEY_F10 && (state & GDK_SHIFT_MASK))) {
     open_context_menu(self);
   } else if (key == GDK_KEY_Escape && self->drag >= BURIN_DRAG_WIRE) {

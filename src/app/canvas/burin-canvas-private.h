@@ -6,6 +6,7 @@
 #include "render/burin-scene-colours.h"
 
 #define BURIN_CANVAS_TOLERANCE 5 /* pixels around a wire that still hit it */
+#define BURIN_PORT_REACH 8
 
 typedef struct {
   GdkTexture *texture;
@@ -18,8 +19,15 @@ typedef enum {
   BURIN_DRAG_PAN,
   BURIN_DRAG_BOX,
   BURIN_DRAG_WIRE, /* from a port, towards one of the other kind */
-  BURIN_DRAG_NODE, /* towards an edge */
+  BURIN_DRAG_NODE, /* any box to another place, or a node onto an edge */
 } BurinDrag;
+
+/* What stays where it is on screen when the next scene comes. */
+typedef enum {
+  BURIN_HOLD_ENTRY,  /* where the flow enters the anchor */
+  BURIN_HOLD_CORNER, /* of the anchor, so that a fold's stepper stays under the pointer */
+  BURIN_HOLD_ORIGIN, /* all that has not been moved */
+} BurinHold;
 
 /* Where a wire can start or end. */
 typedef struct {
@@ -36,10 +44,11 @@ struct _BurinCanvas {
   BurinScene *scene;
   GCancellable *laying_out; /* NULL when idle */
   int anchor;               /* the item to hold still in the next scene, or -1 */
-  gboolean starts_over;     /* the next scene shows something else */
-  int cursor;               /* the item that was last picked, or -1 */
-  gboolean placed;          /* the view has been put on the current scene */
-  guint wanted;             /* the id to bring into sight in the next scene */
+  BurinHold holds;
+  gboolean starts_over; /* the next scene shows something else */
+  int cursor;           /* the item that was last picked, or -1 */
+  gboolean placed;      /* the view has been put on the current scene */
+  guint wanted;         /* the id to bring into sight in the next scene */
   gboolean wants_selection;
 
   /* The widget's corner is at (x, y) in the scene scaled by zoom. */
@@ -76,6 +85,11 @@ struct _BurinCanvas {
   BurinCanvasPort drop_port;
   BurinHit drop_hit;
   BurinMarks *dependents; /* what the dragged wire would close a cycle with */
+  GHashTable *misfits;    /* the ports that it has been tried on -> why not, or NULL */
+  gboolean is_on_port;    /* the pointer is right on the drop port */
+  GArray *moving;         /* the items that are dragged */
+  BurinPoint grabbed_at;
+  gboolean may_insert; /* dropping them on an edge is an edit */
 };
 
 void burin_canvas_init_input(BurinCanvas *self);
@@ -106,6 +120,32 @@ void burin_canvas_unfold_badge(BurinCanvas *self, const BurinBadge *badge);
 gboolean burin_canvas_fold_pair(BurinCanvas *self, int item);
 void burin_canvas_place_view(BurinCanvas *self);
 void burin_canvas_reveal_selection(BurinCanvas *self);
+
+/* @index is the item of a fold. */
+void burin_canvas_show_layer(BurinCanvas *self, int index, int layer);
+void burin_canvas_select_values(BurinCanvas *self, const GPtrArray *values);
+void burin_canvas_edit_note(BurinCanvas *self, guint serial);
+
+gboolean burin_item_can_move(const BurinItem *item);
+/* The selected boxes if @grabbed is one of them, and else that one alone. */
+GArray *burin_canvas_dup_items_to_move(BurinCanvas *self, int grabbed);
+/* By so many units of the scene. */
+void burin_canvas_move_items(BurinCanvas *self, const GArray *items, double dx, double dy);
+void burin_canvas_snapshot_move(BurinCanvas *self, GtkSnapshot *snapshot);
+
+gboolean burin_canvas_shows_ports(BurinCanvas *self);
+int burin_canvas_count_ports(BurinCanvas *self, int index, gboolean inputs);
+/* Of the scene's model; NULL for an empty slot. */
+BurinValue *burin_canvas_get_port_value(BurinCanvas *self, BurinCanvasPort port);
+char *burin_canvas_dup_port_name(BurinCanvas *self, BurinCanvasPort port);
+gboolean burin_canvas_port_holds_weight(BurinCanvas *self, BurinCanvasPort port);
+/* Why the dragged wire should not end at @port; NULL if it fits. */
+const char *burin_canvas_describe_misfit(BurinCanvas *self, BurinCanvasPort port);
+/* The nearest to the pointer among the boxes around it, if it is nearer than @nearest pixels. */
+BurinCanvasPort burin_canvas_find_port(BurinCanvas *self, gboolean is_input, float *nearest);
+/* Asks the page to connect a value to a slot of a node, or to an output. */
+void burin_canvas_connect(BurinCanvas *self, guint value_id, guint sink_id, int slot);
+void burin_canvas_offer_inputs(BurinCanvas *self, BurinCanvasPort from, BurinCanvasPort to);
 
 /* The kind of editing drag that starts at the pointer, or NONE. */
 BurinDrag burin_canvas_begin_edit_drag(BurinCanvas *self);

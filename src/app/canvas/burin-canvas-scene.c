@@ -78,6 +78,7 @@ burin_canvas_update(BurinCanvas *self)
   /* The first scene decides where the view starts, so it must not be an outdated one. */
   if (self->scene == NULL && !burin_document_has_types(self->document))
     return;
+  burin_view_set_arrangement(self->view, burin_document_get_arrangement(self->document));
   g_cancellable_cancel(self->laying_out);
   g_clear_object(&self->laying_out);
   self->laying_out = g_cancellable_new();
@@ -171,7 +172,7 @@ choose_anchor(BurinCanvas *self, const BurinScene *next)
     double distance = hypotf(centre.x - middle.x, centre.y - middle.y);
 
     if (!item->open && distance < nearest &&
-        (item->scope != NULL || burin_scene_find(next, item->id) >= 0)) {
+        (item->scope != NULL || (item->id != 0 && burin_scene_find(next, item->id) >= 0))) {
       nearest = distance;
       best = i;
     }
@@ -252,6 +253,16 @@ burin_canvas_place_view(BurinCanvas *self)
   show_wanted(self);
 }
 
+static BurinPoint
+get_held_point(const BurinScene *scene, int item, BurinHold holds)
+{
+  if (holds == BURIN_HOLD_ORIGIN)
+    return scene->layout->origin;
+  if (holds == BURIN_HOLD_CORNER)
+    return (BurinPoint){burin_scene_rect(scene, item)->x, burin_scene_rect(scene, item)->y};
+  return entry_of(scene, item);
+}
+
 static gboolean
 do_nothing(gpointer data)
 {
@@ -265,7 +276,9 @@ burin_canvas_take_scene(BurinCanvas *self, BurinScene *scene)
   gboolean continues = old != NULL && self->placed && !self->starts_over;
   int before = continues ? choose_anchor(self, scene) : -1;
   int after = before >= 0 ? burin_scene_find_counterpart(scene, old, before) : -1;
+  BurinHold holds = self->holds;
 
+  self->holds = BURIN_HOLD_ENTRY;
   self->scene = scene;
   self->anchor = self->cursor = -1;
   self->starts_over = FALSE;
@@ -273,9 +286,9 @@ burin_canvas_take_scene(BurinCanvas *self, BurinScene *scene)
     burin_canvas_end_edit_drag(self, TRUE);
   self->drag = BURIN_DRAG_NONE;
   burin_canvas_clear_hover(self);
-  if (after >= 0) {
-    BurinPoint from = entry_of(old, before);
-    BurinPoint to = entry_of(scene, after);
+  if (after >= 0 || (continues && holds == BURIN_HOLD_ORIGIN)) {
+    BurinPoint from = get_held_point(old, before, holds);
+    BurinPoint to = get_held_point(scene, after, holds);
     float dx = to.x - from.x;
     float dy = to.y - from.y;
 
@@ -327,9 +340,14 @@ burin_canvas_toggle_item(BurinCanvas *self, int index)
 {
   const BurinItem *item = index >= 0 ? burin_scene_item(self->scene, index) : NULL;
 
-  if (item == NULL || burin_canvas_fold_pair(self, index) || item->key == NULL)
+  if (item == NULL || burin_canvas_fold_pair(self, index))
     return;
-  burin_view_set_open(self->view, item->key, !item->open);
+  if (item->family_key != NULL)
+    burin_view_set_open(self->view, item->family_key, FALSE);
+  else if (item->key != NULL)
+    burin_view_set_open(self->view, item->key, !item->open);
+  else
+    return;
   self->anchor = index;
   /* Closing a tall group from far down would leave nothing in sight. */
   self->wants_selection = item->open && index == burin_canvas_get_selected_item(self);
@@ -409,6 +427,16 @@ open_key(BurinCanvas *self, const char *key)
   return !shown;
 }
 
+/* Has its fold show @scope, if that is a layer. Returns whether the view changed. */
+static gboolean
+choose_layer(BurinCanvas *self, const BurinScope *scope)
+{
+  if (scope->layer < 0 || (int)burin_view_get_layer(self->view, scope->parent) == scope->layer)
+    return FALSE;
+  burin_view_show_layer(self->view, scope);
+  return TRUE;
+}
+
 /* Opens @scope and those around it. Returns whether the view changed. */
 static gboolean
 open_scopes(BurinCanvas *self, const BurinScope *scope, gboolean on_view)
@@ -418,7 +446,10 @@ open_scopes(BurinCanvas *self, const BurinScope *scope, gboolean on_view)
   for (; scope->parent != NULL; scope = scope->parent) {
     if (on_view && g_strcmp0(scope->key, self->view->scope) == 0)
       return changed;
-    if (self->view->show & BURIN_SHOW_SCOPES)
+    if (burin_view_folds(self->view))
+      changed |= choose_layer(self, scope);
+    if ((self->view->show & BURIN_SHOW_SCOPES) &&
+        (burin_view_folds(self->view) || scope->kind != BURIN_SCOPE_FOLDING))
       changed |= open_key(self, scope->key);
   }
   if (on_view && self->view->scope != NULL) {
@@ -566,7 +597,8 @@ burin_canvas_reveal_selection(BurinCanvas *self)
   }
   self->wants_selection = TRUE;
   if (burin_canvas_get_selected_item(self) < 0 &&
-      open_way_to(self, burin_node_get_graph(scope->nodes->pdata[0]), scope->parent))
+      ((burin_view_folds(self->view) && choose_layer(self, scope)) |
+       open_way_to(self, burin_node_get_graph(scope->nodes->pdata[0]), scope->parent)))
     burin_canvas_update(self);
   show_wanted(self);
 }

@@ -204,6 +204,8 @@ burin_canvas_set_document(BurinCanvas *self, BurinDocument *document)
   self->document = g_object_ref(document);
   g_signal_connect_object(document, "typed", G_CALLBACK(burin_canvas_update), self,
                           G_CONNECT_SWAPPED);
+  g_signal_connect_object(document, "arranged", G_CALLBACK(burin_canvas_update), self,
+                          G_CONNECT_SWAPPED);
   g_signal_connect_object(document, "marks-changed", G_CALLBACK(repaint), self, G_CONNECT_SWAPPED);
   g_signal_connect_object(document, "reveal", G_CALLBACK(burin_canvas_reveal_selection), self,
                           G_CONNECT_SWAPPED);
@@ -267,6 +269,8 @@ burin_canvas_dispose(GObject *object)
   g_clear_object(&self->painting.texture);
   g_clear_object(&self->legend);
   g_clear_pointer(&self->dependents, burin_marks_unref);
+  g_clear_pointer(&self->misfits, g_hash_table_unref);
+  g_clear_pointer(&self->moving, g_array_unref);
   g_clear_pointer(&self->scene, burin_scene_unref);
   g_clear_pointer(&self->view, burin_view_free);
   g_clear_object(&self->document);
@@ -297,6 +301,8 @@ burin_canvas_class_init(BurinCanvasClass *klass)
                G_TYPE_NONE, 2, G_TYPE_DOUBLE, G_TYPE_DOUBLE);
   g_signal_new("wire-dropped", BURIN_TYPE_CANVAS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                G_TYPE_NONE, 1, G_TYPE_UINT);
+  g_signal_new("edit", BURIN_TYPE_CANVAS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
+               BURIN_TYPE_COMMAND);
   gtk_widget_class_set_accessible_role(widget_class, GTK_ACCESSIBLE_ROLE_IMG);
 }
 

@@ -4,7 +4,7 @@
  * Signals: "view-changed" when a layout starts or is cancelled; "scene-changed" when a new
  * scene is on show; "moved" after panning and zooming; "painted" when a
  * frame is fully up to date; "context-menu" (x, y); "wire-dropped" (a value's id) when a wire is
- * let go over nothing. */
+ * let go over nothing; "edit" (a command) for what dragging asks of the model. */
 #pragma once
 
 #include "document/burin-document.h"
@@ -35,6 +35,9 @@ void burin_canvas_enter(BurinCanvas *self, guint graph, const char *scope);
 void burin_canvas_enter_selection(BurinCanvas *self);
 void burin_canvas_leave(BurinCanvas *self);
 void burin_canvas_toggle_item(BurinCanvas *self, int item);
+/* Shows the next or the previous layer of the fold around the selection, or of the first on view.
+ */
+void burin_canvas_step_layer(BurinCanvas *self, int step);
 /* The item of the selected scope, or of the first selected object; or -1. */
 int burin_canvas_get_selected_item(BurinCanvas *self);
 /* Opens whatever hides the object and scrolls to it, without selecting it. */

@@ -156,6 +156,8 @@ read_view(GtkBuilder *builder, BurinCanvas *canvas, const BurinView *shown)
     view->engine = get_choice(builder, "engine");
   view->show |= (opening & OPEN_SUBGRAPHS ? BURIN_SHOW_SUBGRAPHS : 0) |
                 (opening & OPEN_FUNCTIONS ? BURIN_SHOW_FUNCTIONS : 0) | BURIN_SHOW_TYPES;
+  if (opening != 0)
+    view->show |= BURIN_SHOW_EVERY_LAYER;
   if (get_choice(builder, "shapes") == SHAPES_NONE)
     view->show &= ~BURIN_SHOW_TYPES;
   if (opening == OPEN_EVERYTHING) {

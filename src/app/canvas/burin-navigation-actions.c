@@ -10,6 +10,8 @@ static const BurinActionInfo navigation_infos[] = {
     {"page.toggle", N_("Expand or Collapse"), "space", TRUE},
     {"page.enter", N_("Enter"), "<Control>Return|<Alt>Down", TRUE},
     {"page.leave", N_("Leave"), "<Alt>Up"},
+    {"page.next-layer", N_("Next Layer"), "bracketright", TRUE},
+    {"page.previous-layer", N_("Previous Layer"), "bracketleft", TRUE},
     {"page.back", N_("Back"), "<Alt>Left"},
     {"page.forward", N_("Forward"), "<Alt>Right"},
     {"page.producer", N_("Go to Producer"), "p", TRUE},
@@ -35,6 +37,18 @@ static void
 on_leave(GSimpleAction *action, GVariant *parameter, gpointer canvas)
 {
   burin_canvas_leave(canvas);
+}
+
+static void
+on_next_layer(GSimpleAction *action, GVariant *parameter, gpointer canvas)
+{
+  burin_canvas_step_layer(canvas, 1);
+}
+
+static void
+on_previous_layer(GSimpleAction *action, GVariant *parameter, gpointer canvas)
+{
+  burin_canvas_step_layer(canvas, -1);
 }
 
 static void
@@ -168,10 +182,12 @@ update_actions(BurinDocument *document, GActionMap *map)
   gpointer object = burin_document_get_selected(document, 0);
   gboolean is_scope = burin_document_get_selected_scope(document) != NULL;
   gboolean flows = BURIN_IS_NODE(object) || BURIN_IS_VALUE(object);
+  gboolean is_port =
+      BURIN_IS_VALUE(object) && (burin_value_get_input(object) || burin_value_get_output(object));
   gboolean nests = is_scope || (BURIN_IS_NODE(object) && (burin_node_get_subgraph(object, 0) ||
                                                           burin_node_get_callee(object)));
 
-  burin_action_set_enabled(map, "toggle", nests);
+  burin_action_set_enabled(map, "toggle", nests || is_port);
   burin_action_set_enabled(map, "enter",
                            nests || BURIN_IS_GRAPH(object) || BURIN_IS_FUNCTION(object));
   burin_action_set_enabled(map, "back", burin_document_can_go(document, -1));
@@ -203,12 +219,19 @@ void
 burin_canvas_add_navigation_actions(BurinCanvas *canvas, GActionMap *map)
 {
   static const GActionEntry entries[] = {
-      {"toggle", on_toggle},         {"enter", on_enter},
-      {"leave", on_leave},           {"back", on_back},
-      {"forward", on_forward},       {"reveal", on_reveal, "u"},
-      {"producer", on_producer},     {"consumers", on_consumers},
-      {"upstream", on_upstream},     {"downstream", on_downstream},
+      {"toggle", on_toggle},
+      {"enter", on_enter},
+      {"leave", on_leave},
+      {"back", on_back},
+      {"forward", on_forward},
+      {"reveal", on_reveal, "u"},
+      {"producer", on_producer},
+      {"consumers", on_consumers},
+      {"upstream", on_upstream},
+      {"downstream", on_downstream},
       {"select-all", on_select_all},
+      {"next-layer", on_next_layer},
+      {"previous-layer", on_previous_layer},
   };
 
   burin_actions_describe(N_("Navigation"), navigation_infos, G_N_ELEMENTS(navigation_infos));

@@ -20,6 +20,7 @@ static const BurinActionInfo view_infos[] = {
     {"page.expand-all", N_("Expand Everything"), "<Control>bracketright"},
     {"page.collapse-all", N_("Collapse Everything"), "<Control>bracketleft"},
     {"page.overview", N_("Architecture Overview"), "<Control>backslash"},
+    {"page.fold-layers", N_("Fold Repeated Layers")},
     {"page.left-to-right", N_("Left to Right")},
     {"page.show-names", N_("Show Names"), "<Control>u"},
     {"page.show-attributes", N_("Show Attributes")},
@@ -56,6 +57,7 @@ static const struct {
   gboolean is_inverse;
 } switches[] = {
     {"flat", BURIN_SHOW_SCOPES, TRUE},
+    {"fold-layers", BURIN_SHOW_EVERY_LAYER, TRUE},
     {"show-quantise-nodes", BURIN_SHOW_QUANTISE_NODES, FALSE},
     {"colour-precision", BURIN_SHOW_PRECISION, FALSE},
 };
@@ -126,6 +128,8 @@ on_switched(GSimpleAction *action, GVariant *state, gpointer canvas)
   for (guint i = 0; i < G_N_ELEMENTS(switches); i++)
     if (g_str_equal(g_action_get_name(G_ACTION(action)), switches[i].action))
       set_flag(view, switches[i].flag, g_variant_get_boolean(state) != switches[i].is_inverse);
+  if ((before & ~view->show & BURIN_SHOW_EVERY_LAYER) && view->open_scopes == BURIN_OPEN_ALL)
+    view->open_scopes = BURIN_OPEN_SOME;
   if (scene != NULL && ((view->show ^ before) & BURIN_SHOW_QUANTISE_NODES))
     burin_view_forget_pairs(view, scene->model);
   burin_canvas_update(canvas);
@@ -137,7 +141,9 @@ open_groups(BurinCanvas *canvas, BurinOpenScopes opening)
   BurinView *view = burin_canvas_get_view(canvas);
 
   view->open_scopes = opening;
-  set_flag(view, BURIN_SHOW_SUBGRAPHS | BURIN_SHOW_FUNCTIONS | BURIN_SHOW_QUANTISE_NODES,
+  set_flag(view,
+           BURIN_SHOW_SUBGRAPHS | BURIN_SHOW_FUNCTIONS | BURIN_SHOW_QUANTISE_NODES |
+               BURIN_SHOW_EVERY_LAYER,
            opening == BURIN_OPEN_ALL);
   if (opening != BURIN_OPEN_ALL)
     set_flag(view, BURIN_SHOW_SCOPES, TRUE);
@@ -200,6 +206,7 @@ burin_canvas_add_view_actions(BurinCanvas *canvas, GActionMap *map)
       {"collapse-all", on_collapse_all},
       {"overview", on_overview},
       {"flat", NULL, NULL, "false", on_switched},
+      {"fold-layers", NULL, NULL, "true", on_switched},
       {"show-quantise-nodes", NULL, NULL, "false", on_switched},
       {"colour-precision", NULL, NULL, "false", on_switched},
       {"export", on_export},

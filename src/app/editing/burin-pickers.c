@@ -1,6 +1,7 @@
 /* The lists of operators and of values that complete a command. */
 #include "app/editing/burin-pickers.h"
 
+#include "app/editing/burin-submit.h"
 #include "app/widgets/burin-picker.h"
 #include "render/burin-scene.h"
 
@@ -8,6 +9,7 @@
 
 typedef struct {
   BurinDocument *document;
+  GtkWidget *parent; /* weak */
   BurinCommand *command;
   BurinModel *model; /* keeps the values alive through a reload */
   GPtrArray *values; /* those on offer, each under its position as the key */
@@ -18,6 +20,7 @@ free_picking(gpointer data)
 {
   Picking *picking = data;
 
+  g_clear_weak_pointer(&picking->parent);
   g_ptr_array_unref(picking->values);
   burin_command_unref(picking->command);
   g_object_unref(picking->model);
@@ -27,8 +30,8 @@ free_picking(gpointer data)
 
 /* It lasts as long as @picker. */
 static Picking *
-attach_picking(BurinPicker *picker, BurinDocument *document, BurinCommand *command,
-               void (*on_chosen)(Picking *picking, const char *key))
+attach_picking(BurinPicker *picker, BurinDocument *document, GtkWidget *parent,
+               BurinCommand *command, void (*on_chosen)(Picking *picking, const char *key))
 {
   Picking *picking = g_new(Picking, 1);
 
@@ -38,6 +41,7 @@ attach_picking(BurinPicker *picker, BurinDocument *document, BurinCommand *comma
       .model = g_object_ref(burin_document_get_model(document)),
       .values = g_ptr_array_new(),
   };
+  g_set_weak_pointer(&picking->parent, parent);
   g_object_set_data_full(G_OBJECT(picker), "picking", picking, free_picking);
   g_signal_connect_swapped(picker, "chosen", G_CALLBACK(on_chosen), picking);
   return picking;
@@ -53,7 +57,8 @@ on_operator_chosen(Picking *picking, const char *key)
 
   if (domain != NULL)
     burin_command_append(command, BURIN_ARG_WORD("--domain"), BURIN_ARG_WORD(domain));
-  burin_document_edit(picking->document, command);
+  if (picking->parent != NULL)
+    burin_submit(picking->document, picking->parent, command, NULL);
 }
 
 static void
@@ -63,7 +68,8 @@ on_value_chosen(Picking *picking, const char *key)
   const BurinArgument fillings[] = {BURIN_ARG_OBJECT(value), BURIN_ARG_END};
   g_autoptr(BurinCommand) command = burin_command_fill_with(picking->command, fillings);
 
-  burin_document_edit(picking->document, command);
+  if (picking->parent != NULL)
+    burin_submit(picking->document, picking->parent, command, NULL);
 }
 
 static void
@@ -113,7 +119,7 @@ burin_pick_operator(BurinDocument *document, GtkWidget *parent, BurinGraph *grap
     add_operator(picker, domain, burin_function_get_name(function), domain, _("Function"));
   }
   burin_picker_allow_text(picker, "^\\S+\\.[^\\s.]+$", _("An operator of a custom domain"));
-  attach_picking(picker, document, command, on_operator_chosen);
+  attach_picking(picker, document, parent, command, on_operator_chosen);
   burin_picker_present(picker);
 }
 
@@ -133,7 +139,7 @@ burin_pick_value(BurinDocument *document, GtkWidget *parent, BurinGraph *graph, 
                  BurinCommand *command)
 {
   BurinPicker *picker = burin_picker_new(parent, title, _("Search values"));
-  Picking *picking = attach_picking(picker, document, command, on_value_chosen);
+  Picking *picking = attach_picking(picker, document, parent, command, on_value_chosen);
 
   for (; graph != NULL; graph = burin_graph_get_outer(graph)) {
     BURIN_FOR_EACH (BurinDeclaration, entry, burin_graph_get_inputs(graph))

@@ -1,7 +1,9 @@
-/* The way of a command from a widget to the document, with the question about shared weights. */
+/* The way of a command from a widget to the document, with the questions about shared weights and
+ * folded layers. */
 #include "app/editing/burin-submit.h"
 
 #include "app/widgets/burin-widgets.h"
+#include "document/burin-layer-edit.h"
 #include "render/burin-font.h"
 
 #include <glib/gi18n-lib.h>
@@ -15,6 +17,7 @@ typedef struct {
   BurinAnswerFunc on_answer;
   GtkEditable *entry; /* NULL unless the command was typed */
   char *typed;
+  GtkWidget *window; /* over which to ask; NULL if there is none */
 } Submission;
 
 #define SUBMISSION_KEY "submission"
@@ -74,6 +77,8 @@ begin_submission(BurinDocument *document, gpointer widget, BurinCommand *command
 
   self->document = g_object_ref(document);
   self->command = burin_command_ref(command);
+  if (widget != NULL && gtk_widget_get_root(widget) != NULL)
+    self->window = g_object_ref(GTK_WIDGET(gtk_widget_get_root(widget)));
   if (on_answer != NULL) {
     self->widget = g_object_ref(widget);
     self->on_answer = on_answer;
@@ -98,6 +103,7 @@ end_submission(Submission *self, const GError *error)
   if (error != NULL && !is_shown)
     burin_document_refuse(self->document, error);
 
+  g_clear_object(&self->window);
   g_clear_object(&self->entry);
   g_clear_object(&self->widget);
   burin_command_unref(self->command);
@@ -121,17 +127,23 @@ hand_over(Submission *self)
   burin_document_edit_async(self->document, self->command, on_edited, self);
 }
 
+/* A dialog that holds a submission up. */
 typedef struct {
   Submission *submission; /* NULL once it is answered */
-  BurinModel *model;      /* keeps the users alive through a reload */
+
+  /* About a shared weight */
+  BurinModel *model; /* keeps the users alive through a reload */
   guint weight_id;
   GArray *uses; /* BurinUse */
   GtkDropDown *users;
-} SharingQuestion;
+
+  /* About a folded layer */
+  BurinCommand *for_all_layers;
+} EditQuestion;
 
 /* Any way of closing the dialog without a choice gives the edit up. */
 static void
-give_up(SharingQuestion *question)
+give_up(EditQuestion *question)
 {
   g_autoptr(GError) error = g_error_new_literal(G_IO_ERROR, G_IO_ERROR_CANCELLED, "");
 
@@ -142,12 +154,75 @@ give_up(SharingQuestion *question)
 static void
 free_question(gpointer data)
 {
-  SharingQuestion *question = data;
+  EditQuestion *question = data;
 
   give_up(question);
-  g_array_unref(question->uses);
-  g_object_unref(question->model);
+  g_clear_pointer(&question->uses, g_array_unref);
+  g_clear_pointer(&question->for_all_layers, burin_command_unref);
+  g_clear_object(&question->model);
   g_free(question);
+}
+
+static EditQuestion *
+attach_question(AdwMessageDialog *dialog, Submission *submission,
+                void (*on_response)(EditQuestion *question, const char *response))
+{
+  EditQuestion *question = g_new0(EditQuestion, 1);
+
+  question->submission = submission;
+  g_object_set_data_full(G_OBJECT(dialog), "question", question, free_question);
+  g_signal_connect_swapped(dialog, "response", G_CALLBACK(on_response), question);
+  return question;
+}
+
+static void
+on_layers_response(EditQuestion *question, const char *response)
+{
+  if (question->submission == NULL || g_str_equal(response, "cancel")) {
+    give_up(question);
+    return;
+  }
+  if (g_str_equal(response, "all")) {
+    burin_command_unref(question->submission->command);
+    question->submission->command = g_steal_pointer(&question->for_all_layers);
+  }
+  hand_over(g_steal_pointer(&question->submission));
+}
+
+/* Hands the command over, once it is known whether a folded layer stands for all of its fold. */
+static void
+ask_about_layers(Submission *self)
+{
+  g_autoptr(BurinLayerEdit) edit =
+      self->window != NULL && burin_document_has_folds_on_view(self->document)
+          ? burin_layer_edit_new(self->document, self->command)
+          : NULL;
+
+  if (edit == NULL) {
+    hand_over(self);
+    return;
+  }
+
+  gboolean reaches_all = edit->n_reached == edit->n_layers;
+  g_autofree char *name = burin_text_for_display(edit->layer, MAX_NAME_CHARS);
+  g_autofree char *body =
+      reaches_all
+          ? g_strdup_printf(_("“%s” is one of %u repeated layers. Make this edit in each of them?"),
+                            name, edit->n_layers)
+          : g_strdup_printf(
+                _("“%s” is one of %u repeated layers, of which %u have what this edit is about. Make it in each of those?"),
+                name, edit->n_layers, edit->n_reached);
+  g_autofree char *all =
+      g_strdup_printf(reaches_all ? _("_All %u Layers") : _("_Those %u Layers"), edit->n_reached);
+  AdwMessageDialog *dialog =
+      burin_dialog_new(self->window, _("One Layer or All?"), body, _("_Cancel"));
+
+  attach_question(dialog, self, on_layers_response)->for_all_layers =
+      burin_command_ref(edit->for_all);
+  burin_dialog_add(dialog, "one", _("_Only This Layer"), ADW_RESPONSE_DEFAULT);
+  burin_dialog_add(dialog, "all", all, ADW_RESPONSE_DEFAULT);
+  adw_message_dialog_set_default_response(dialog, "one");
+  gtk_window_present(GTK_WINDOW(dialog));
 }
 
 static void
@@ -165,18 +240,18 @@ change_for_one_user(Submission *self, const BurinUse *use, guint weight_id)
   gboolean selects = burin_document_is_selected(self->document, weight_id);
 
   self->command = burin_command_new_for_one_user(for_all, use->node, use->index, selects);
-  hand_over(self);
+  ask_about_layers(self);
 }
 
 static void
-on_sharing_response(SharingQuestion *question, const char *response)
+on_sharing_response(EditQuestion *question, const char *response)
 {
   guint chosen = gtk_drop_down_get_selected(question->users);
 
   if (question->submission == NULL)
     return;
   if (g_str_equal(response, "all"))
-    hand_over(g_steal_pointer(&question->submission));
+    ask_about_layers(g_steal_pointer(&question->submission));
   else if (g_str_equal(response, "one"))
     change_for_one_user(g_steal_pointer(&question->submission),
                         &g_array_index(question->uses, BurinUse, chosen), question->weight_id);
@@ -215,9 +290,8 @@ ask_about_sharing(Submission *submission, GtkWidget *widget, BurinValue *weight,
                "“%s” is used in %u places. Change it everywhere, or give this user a copy?", n),
       burin_value_get_name(weight), n);
   AdwMessageDialog *dialog = burin_dialog_new(widget, _("Shared Weight"), body, _("_Cancel"));
-  SharingQuestion *question = g_new0(SharingQuestion, 1);
+  EditQuestion *question = attach_question(dialog, submission, on_sharing_response);
 
-  question->submission = submission;
   question->model = g_object_ref(burin_object_get_model(weight));
   question->weight_id = burin_object_get_id(weight);
   question->uses = g_array_new(FALSE, FALSE, sizeof(BurinUse));
@@ -227,8 +301,6 @@ ask_about_sharing(Submission *submission, GtkWidget *widget, BurinValue *weight,
   adw_message_dialog_set_extra_child(dialog, GTK_WIDGET(question->users));
   burin_dialog_add(dialog, "one", _("Only for _This User"), ADW_RESPONSE_DEFAULT);
   burin_dialog_add(dialog, "all", _("For _All"), ADW_RESPONSE_DEFAULT);
-  g_object_set_data_full(G_OBJECT(dialog), "question", question, free_question);
-  g_signal_connect_swapped(dialog, "response", G_CALLBACK(on_sharing_response), question);
   gtk_window_present(GTK_WINDOW(dialog));
 }
 
@@ -248,7 +320,7 @@ burin_submit(BurinDocument *document, gpointer widget, BurinCommand *command,
   if (weight != NULL && burin_value_get_n_uses(weight) > 1)
     ask_about_sharing(self, widget, weight, user, slot);
   else
-    hand_over(self);
+    ask_about_layers(self);
 }
 
 void

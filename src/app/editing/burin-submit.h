@@ -1,5 +1,5 @@
 /* Hands a command from a widget to its document, and brings the answer back. If the command changes
- * a weight that several nodes share, the user is first asked for which of them. */
+ * a weight that several nodes share, or a layer of a fold, the user is first asked for which. */
 #pragma once
 
 #include "document/burin-document.h"

@@ -183,6 +183,7 @@ burin_inspector_new(BurinDocument *document, BurinCanvas *canvas)
 
   g_set_weak_pointer(&self->canvas, canvas);
   BURIN_FOLLOW(document, "selection-changed", schedule, self);
+  BURIN_FOLLOW(document, "arranged", schedule, self);
   BURIN_FOLLOW(document, "analysed", schedule, self);
   BURIN_FOLLOW(canvas, "scene-changed", on_scene_changed, self);
   return GTK_WIDGET(self);

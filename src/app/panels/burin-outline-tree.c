@@ -93,7 +93,7 @@ add_scope_row(BurinOutlineTree *self, const BurinScope *scope, int depth)
       .depth = depth,
       .count = scope->nodes->len,
       .key = g_strdup(scope->key),
-      .label = g_strdup(scope->label),
+      .label = burin_scope_dup_title(scope),
       .open = scope->opens && scope->children->len > 1,
   };
 

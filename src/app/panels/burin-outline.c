@@ -228,6 +228,7 @@ burin_outline_constructed(GObject *object)
   G_OBJECT_CLASS(burin_outline_parent_class)->constructed(object);
   self->tree = burin_outline_tree_new(document);
   BURIN_FOLLOW(document, "analysed", on_analysed, self);
+  BURIN_FOLLOW(document, "arranged", on_analysed, self);
   BURIN_FOLLOW(document, "selection-changed", on_selection_changed, self);
 }
 

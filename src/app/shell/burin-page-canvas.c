@@ -50,6 +50,8 @@ static void
 on_view_changed(BurinPage *self)
 {
   burin_document_set_graph_on_view(self->document, burin_canvas_get_view(self->canvas)->graph);
+  burin_document_set_folds_on_view(self->document,
+                                   burin_view_folds(burin_canvas_get_view(self->canvas)));
 }
 
 static void
@@ -59,7 +61,8 @@ make_view_menu(GtkMenuButton *button, gpointer data)
     return;
 
   g_autoptr(GMenu) menu = burin_menu_new(
-      "page.overview page.expand-all page.collapse-all | page.show-names page.show-attributes "
+      "page.overview page.expand-all page.collapse-all page.fold-layers page.reset-layout | "
+      "page.show-names page.show-attributes "
       "page.show-weights page.show-types page.show-shape-arithmetic page.show-constants "
       "page.show-quantise-nodes | page.colour-precision page.show-legend | "
       "page.left-to-right page.show-minimap",
@@ -92,6 +95,7 @@ burin_page_init_canvas(BurinPage *self)
   burin_canvas_add_view_actions(self->canvas, self->own_actions);
   burin_canvas_set_document(self->canvas, self->document);
   burin_canvas_add_navigation_actions(self->canvas, self->own_actions);
+  burin_canvas_add_arrange_actions(self->canvas, self->own_actions);
   burin_actions_describe(N_("Navigation"), infos, G_N_ELEMENTS(infos));
   g_action_map_add_action_entries(self->own_actions, entries, G_N_ELEMENTS(entries), self);
   burin_actions_add_graph_keys(GTK_WIDGET(self->canvas));
@@ -103,4 +107,8 @@ burin_page_init_canvas(BurinPage *self)
   BURIN_FOLLOW(self->canvas, "view-changed", on_view_changed, self);
   BURIN_FOLLOW(self->canvas, "scene-changed", on_scene_changed, self);
   BURIN_FOLLOW(self->canvas, "moved", on_moved, self);
+  on_view_changed(self);
+  if (burin_document_get_arrangement_error(self->document) != NULL)
+    burin_document_toast(self->document, "%s",
+                         burin_document_get_arrangement_error(self->document)->message);
 }

@@ -2,6 +2,7 @@
  * expression bar. */
 #include "app/shell/burin-page-private.h"
 
+#include "app/editing/burin-submit.h"
 #include "app/inspector/burin-inspector.h"
 #include "app/shell/burin-window.h"
 
@@ -20,8 +21,12 @@ add_menus(BurinPage *self)
       "edit.end-here edit.extract-selection page.export",
       TRUE);
   g_autoptr(GMenu) trace = burin_menu_new(
-      "page.producer page.consumers page.upstream page.downstream | page.back page.forward", FALSE);
+      "page.producer page.consumers page.upstream page.downstream | page.previous-layer "
+      "page.next-layer | page.back page.forward",
+      FALSE);
   g_autoptr(GMenu) groups = burin_menu_new("page.toggle page.enter page.leave", TRUE);
+  g_autoptr(GMenu) arranging =
+      burin_menu_new("page.note page.group page.rename-group page.ungroup page.reset-layout", TRUE);
   g_autoptr(GMenu) functions = burin_menu_new("compose.make-function compose.inline-call", TRUE);
   g_autoptr(GMenu) submenus = g_menu_new();
   g_autoptr(GMenu) model = burin_menu_new(
@@ -31,6 +36,7 @@ add_menus(BurinPage *self)
       FALSE);
 
   g_menu_append_submenu(submenus, _("Navigate"), G_MENU_MODEL(trace));
+  g_menu_append_submenu(submenus, _("Arrange"), G_MENU_MODEL(arranging));
   g_menu_append_submenu(submenus, _("More"), G_MENU_MODEL(more));
   burin_page_add_context_section(self, G_MENU_MODEL(groups));
   burin_page_add_context_section(self, G_MENU_MODEL(context));
@@ -73,6 +79,12 @@ add_node_on_wire(BurinPage *self, guint value_id)
 }
 
 static void
+submit_dragged_edit(BurinPage *self, BurinCommand *command)
+{
+  burin_submit(self->document, self, command, NULL);
+}
+
+static void
 add_editor(BurinPage *self)
 {
   self->editor = burin_editor_new(self->document, GTK_WIDGET(self));
@@ -82,6 +94,7 @@ add_editor(BurinPage *self)
   BURIN_FOLLOW(self->editor, "write-expression", write_expression, self);
   BURIN_FOLLOW(self->editor, "extracted", open_extracted, self);
   BURIN_FOLLOW(self->canvas, "wire-dropped", add_node_on_wire, self);
+  BURIN_FOLLOW(self->canvas, "edit", submit_dragged_edit, self);
 }
 
 void

@@ -27,6 +27,7 @@ typedef struct {
   char *text;        /* the script, its path, or the statement */
   guint graph_id;    /* of a statement or a paste */
   gboolean as_output;
+  gboolean is_repetition; /* and so selects nothing */
   BurinModel *fragment;
 } CommandLine;
 
@@ -308,6 +309,73 @@ burin_command_new_for_one_user(BurinCommand *self, BurinNode *user, guint slot, 
   return own;
 }
 
+static gboolean
+is_repeatable(const CommandLine *line)
+{
+  static const BurinVerb verbs[] = {
+      BURIN_VERB_ADD_NODE,      BURIN_VERB_ADD_OUTPUT,     BURIN_VERB_BYPASS,
+      BURIN_VERB_CAST_WEIGHT,   BURIN_VERB_CONNECT,        BURIN_VERB_DELETE,
+      BURIN_VERB_DISCONNECT,    BURIN_VERB_DUPLICATE,      BURIN_VERB_INLINE_CALL,
+      BURIN_VERB_INSERT,        BURIN_VERB_REMOVE_ATTR,    BURIN_VERB_REMOVE_METADATA,
+      BURIN_VERB_REMOVE_OUTPUT, BURIN_VERB_RESHAPE_WEIGHT, BURIN_VERB_SET_ATTR,
+      BURIN_VERB_SET_DIM,       BURIN_VERB_SET_DOC,        BURIN_VERB_SET_ELEMENT,
+      BURIN_VERB_SET_METADATA,  BURIN_VERB_SET_OP,         BURIN_VERB_SET_TYPE,
+      BURIN_VERB_SET_WEIGHT,    BURIN_VERB_TO_CONSTANT,    BURIN_VERB_TO_INITIALIZER,
+      BURIN_VERB_TO_INPUT,      BURIN_VERB_UNSHARE,
+  };
+
+  for (guint i = 0; line->kind == LINE_VERB && i < G_N_ELEMENTS(verbs); i++)
+    if (line->verb == verbs[i])
+      return TRUE;
+  return FALSE;
+}
+
+GPtrArray *
+burin_command_dup_repeatable_objects(BurinCommand *self)
+{
+  g_autoptr(GPtrArray) objects = g_ptr_array_new();
+
+  for (guint i = 0; i < self->lines->len; i++) {
+    if (!is_repeatable(line_at(self, i)))
+      return NULL;
+    for (guint j = 0; j < line_at(self, i)->arguments->len; j++) {
+      guint id = argument_at(line_at(self, i), j)->id;
+      if (id != 0)
+        g_ptr_array_add(objects, burin_model_lookup(self->model, id));
+    }
+  }
+  return objects->len == 0 || g_ptr_array_find(objects, NULL, NULL) ? NULL
+                                                                    : g_steal_pointer(&objects);
+}
+
+/* With @objects in the places of its own, unless that is NULL. */
+static void
+add_lines_of(BurinCommand *self, BurinCommand *other, GPtrArray *objects)
+{
+  guint n_used = 0;
+
+  for (guint i = 0; i < other->lines->len; i++) {
+    CommandLine *line = start_line(self, *line_at(other, i));
+    line->is_repetition = objects != NULL;
+    for (guint j = 0; j < line_at(other, i)->arguments->len; j++) {
+      HeldArgument argument = *argument_at(line_at(other, i), j);
+      if (objects != NULL && argument.id != 0)
+        argument.id = burin_object_get_id(objects->pdata[n_used++]);
+      hold(line, argument);
+    }
+  }
+}
+
+BurinCommand *
+burin_command_new_repeated(BurinCommand *self, GPtrArray *versions)
+{
+  BurinCommand *all = new_like(self);
+  for (guint i = 0; i < versions->len; i++)
+    add_lines_of(all, self, versions->pdata[i]);
+  add_lines_of(all, self, NULL);
+  return all;
+}
+
 void
 burin_command_keep_selection(BurinCommand *self)
 {
@@ -480,13 +548,13 @@ burin_command_apply(BurinCommand *self, BurinModel *model, const BurinScriptOpti
                     GError **error)
 {
   BurinScriptOptions own_options = *options;
-  if (self->keeps_selection)
-    own_options.selection = NULL;
   if (self->samples != NULL)
     own_options.samples = self->samples;
 
   burin_model_begin(model);
   for (guint i = 0; i < self->lines->len; i++) {
+    gboolean selects = !self->keeps_selection && !line_at(self, i)->is_repetition;
+    own_options.selection = selects ? options->selection : NULL;
     if (!apply_line(line_at(self, i), model, &own_options, error)) {
       burin_model_rollback(model);
       return FALSE;

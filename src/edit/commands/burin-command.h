@@ -103,6 +103,13 @@ BurinValue *burin_command_get_weight(BurinCommand *self, BurinNode **user, guint
 BurinCommand *burin_command_new_for_one_user(BurinCommand *self, BurinNode *user, guint slot,
                                              gboolean selects);
 
+/* The objects that it names, in order, if it makes sense for others in their places; else NULL. One
+ * that gives a name does not, as names are unique. */
+GPtrArray *burin_command_dup_repeatable_objects(BurinCommand *self);
+/* A copy that first does the same for each of @versions, which are arrays like that one. What it
+ * selects is what the original would. */
+BurinCommand *burin_command_new_repeated(BurinCommand *self, GPtrArray *versions);
+
 /* Verbs that make something select it. This keeps the selection as it is instead. */
 void burin_command_keep_selection(BurinCommand *self);
 /* For a pass that measures the model. It keeps a copy. */

@@ -1,23 +1,12 @@
 /* Builds a graph's tree of scopes from its nodes' module paths, and tidies it for reading. */
 
-#include "analysis/burin-scopes.h"
+#include "analysis/scopes/burin-scopes-private.h"
 
-#include "analysis/burin-node-scope.h"
+#include "analysis/scopes/burin-node-scope.h"
 
 #define MAX_RENAMINGS 8
 #define MAX_DEPTH 32
 #define SMALLEST_SCOPE 3
-#define SMALL_GRAPH 200 /* opens in full */
-#define LONG_RUN 10     /* of loose nodes between scopes; it becomes a scope itself */
-#define MAX_LOOSE_NODES 40
-
-struct _BurinScopes {
-  GPtrArray *all;
-  GHashTable *by_key;
-  GStringChunk *names;
-  BurinScope **of_node;
-  const char **captions;
-};
 
 /* The scopes as the model spells them. */
 typedef struct _Module Module;
@@ -195,20 +184,21 @@ free_scope(gpointer data)
   g_free(scope);
 }
 
-/* Takes @key and @label. */
-static BurinScope *
-add_scope(BurinScopes *self, BurinScope *parent, char *key, char *label)
+BurinScope *
+burin_scopes_add(BurinScopes *self, BurinScope *parent, BurinScopeKind kind, char *key, char *label)
 {
   BurinScope *scope = g_new(BurinScope, 1);
 
   *scope = (BurinScope){
       .parent = parent,
+      .kind = kind,
       .key = key,
       .label = label,
       .path = NULL,
       .children = g_ptr_array_new(),
       .nodes = g_ptr_array_new(),
       .index = self->all->len,
+      .layer = -1,
   };
   if (parent == NULL || parent->parent == NULL)
     scope->path = g_strdup(label);
@@ -258,7 +248,9 @@ scope_of_module(BurinScopes *self, Module *module)
     gboolean dissolves = module->n_boxes < SMALLEST_SCOPE || only_wraps(module) ||
                          module->n_boxes == burin_scopes_get_root(self)->n_boxes;
 
-    module->scope = dissolves ? outer : add_scope(self, outer, dup_key(module), dup_label(module));
+    module->scope = dissolves ? outer
+                              : burin_scopes_add(self, outer, BURIN_SCOPE_NAMED, dup_key(module),
+                                                 dup_label(module));
   }
   return module->scope;
 }
@@ -272,98 +264,109 @@ count_box(Module *module)
       module->parent->n_busy_children++;
 }
 
-/* Masks and position tables are computed loose, just before the layers. As one box, they do not
- * push the architecture off the screen. */
-static void
-gather_long_runs(BurinScopes *self, BurinList *nodes, const guint8 *is_box)
+BurinScope *
+burin_scopes_get_child_around(BurinScopes *self, const BurinScope *scope, guint position)
 {
-  guint n = burin_list_length(nodes);
-  guint n_modules = self->all->len;
-  g_autofree guint *n_children = g_new0(guint, n_modules);
-  g_autofree guint *n_runs = g_new0(guint, n_modules);
+  BurinScope *child = self->of_node[position];
 
-  for (guint i = 1; i < n_modules; i++)
-    n_children[((BurinScope *)self->all->pdata[i])->parent->index]++;
-  for (guint from = 0, to; from < n; from = to) {
-    BurinScope *scope = self->of_node[from];
-    guint n_boxes = 0;
-    guint last = from;
+  if (child == scope)
+    return NULL;
+  while (child->parent != scope)
+    child = child->parent;
+  return child;
+}
 
-    to = from + 1;
-    if (!is_box[from] || n_children[scope->index] < 2)
-      continue;
-    for (to = from; to < n && (!is_box[to] || self->of_node[to] == scope); to++) {
-      n_boxes += is_box[to];
-      last = is_box[to] ? to : last;
+void
+burin_scopes_wrap(BurinScopes *self, BurinScope *scope, GPtrArray *nodes)
+{
+  for (guint i = 0; i < nodes->len; i++) {
+    guint position = burin_list_find(self->nodes, nodes->pdata[i]);
+    BurinScope *child = burin_scopes_get_child_around(self, scope->parent, position);
+
+    if (child == NULL)
+      self->of_node[position] = scope;
+    else if (child != scope)
+      child->parent = scope;
+  }
+}
+
+/* A constant follows its only reader into the scopes that the model does not name. */
+static void
+place_constant(BurinScopes *self, guint position)
+{
+  BurinValue *value = burin_node_get_output(burin_list_at(self->nodes, position), 0);
+  int reader = burin_value_get_n_uses(value) == 1
+                   ? burin_list_find(self->nodes, burin_value_get_uses(value)->node)
+                   : -1;
+  BurinScope *scope = reader >= 0 ? self->of_node[reader] : NULL;
+
+  while (scope != NULL && scope != self->of_node[position] && scope->kind != BURIN_SCOPE_NAMED)
+    scope = scope->parent;
+  if (scope == self->of_node[position])
+    self->of_node[position] = self->of_node[reader];
+}
+
+static int
+compare_layers(gconstpointer a, gconstpointer b)
+{
+  return (*(BurinScope *const *)a)->layer - (*(BurinScope *const *)b)->layer;
+}
+
+void
+burin_scopes_fill(BurinScopes *self)
+{
+  guint n = burin_list_length(self->nodes);
+
+  for (guint i = 0; i < self->all->len; i++) {
+    BurinScope *scope = self->all->pdata[i];
+
+    g_ptr_array_set_size(scope->nodes, 0);
+    g_ptr_array_set_size(scope->children, 0);
+    scope->n_boxes = 0;
+  }
+  for (guint i = 0; i < n; i++) {
+    BurinNode *node = burin_list_at(self->nodes, i);
+
+    for (BurinScope *scope = self->of_node[i]; scope != NULL; scope = scope->parent) {
+      g_ptr_array_add(scope->nodes, node);
+      if (self->is_box[i] && scope->n_boxes++ == 0 && scope->parent != NULL)
+        g_ptr_array_add(scope->parent->children, scope);
     }
-    if (n_boxes < LONG_RUN)
-      continue;
+  }
+  for (guint i = 0; i < self->all->len; i++)
+    if (((BurinScope *)self->all->pdata[i])->repeats)
+      g_ptr_array_sort(((BurinScope *)self->all->pdata[i])->children, compare_layers);
+}
 
-    BurinScope *run =
-        add_scope(self, scope, g_strdup_printf("%s//%u", scope->key, n_runs[scope->index]++),
-                  g_strdup_printf("%s … %s", burin_node_get_op_type(burin_list_at(nodes, from)),
-                                  burin_node_get_op_type(burin_list_at(nodes, last))));
-
-    for (guint i = from; i <= last; i++)
-      if (self->of_node[i] == scope)
-        self->of_node[i] = run;
+void
+burin_scopes_place_constants(BurinScopes *self)
+{
+  for (guint i = burin_list_length(self->nodes); i-- > 0;) {
+    /* A group may have taken all that its scope had. */
+    while (self->of_node[i]->parent != NULL && self->of_node[i]->kind == BURIN_SCOPE_NAMED &&
+           self->of_node[i]->n_boxes == 0)
+      self->of_node[i] = self->of_node[i]->parent;
+    if (!self->is_box[i])
+      place_constant(self, i);
   }
 }
 
-static gboolean
-is_numbered(const BurinScope *scope)
-{
-  return scope->label[0] != '\0' && g_ascii_isdigit(scope->label[strlen(scope->label) - 1]);
-}
-
-/* A scope opens if it is a stack of numbered layers, or most of the model. */
 static void
-choose_open_scopes(BurinScope *scope, guint total)
+add_named_scopes(BurinScopes *self)
 {
-  guint in_children = 0;
-  guint in_numbered = 0;
-
-  for (guint i = 0; i < scope->children->len; i++) {
-    const BurinScope *child = scope->children->pdata[i];
-    in_children += child->n_boxes;
-    in_numbered += is_numbered(child) ? child->n_boxes : 0;
-  }
-
-  gboolean stack = in_numbered * 10 >= scope->n_boxes * 7 && scope->n_boxes * 25 > total;
-  gboolean dominates = scope->n_boxes * 10 > total * 6;
-
-  scope->opens = total <= SMALL_GRAPH || scope->parent == NULL ||
-                 ((stack || dominates) && scope->n_boxes - in_children <= MAX_LOOSE_NODES);
-  for (guint i = 0; scope->opens && i < scope->children->len; i++)
-    choose_open_scopes(scope->children->pdata[i], total);
-}
-
-BurinScopes *
-burin_scopes_new(BurinGraph *graph)
-{
-  BurinScopes *self = g_new0(BurinScopes, 1);
-  BurinList *nodes = burin_graph_get_nodes(graph);
+  BurinList *nodes = self->nodes;
   guint n = burin_list_length(nodes);
-  gboolean is_main = graph == burin_model_get_graph(burin_object_get_model(graph));
   g_autofree Module **modules = g_new(Module *, n + 1);
-  g_autofree guint8 *is_box = g_new(guint8, n + 1);
   Module *top = g_new0(Module, 1);
   Module *named = top;
 
-  self->all = g_ptr_array_new_with_free_func(free_scope);
-  self->by_key = g_hash_table_new(g_str_hash, g_str_equal);
-  self->names = g_string_chunk_new(1024);
-  self->of_node = g_new(BurinScope *, n + 1);
-  self->captions = g_new0(const char *, n + 1);
-  top->scope = add_scope(
-      self, NULL, g_strdup_printf("%u", is_main ? 0 : burin_object_get_id(graph)), g_strdup(""));
-
+  top->scope = burin_scopes_get_root(self);
   for (guint i = 0; i < n; i++) {
     BurinNode *node = burin_list_at(nodes, i);
     if (i == 0 || !are_named_alike(burin_list_at(nodes, i - 1), node))
       named = find_module(self, top, node);
     modules[i] = named;
-    is_box[i] = !burin_node_is_mere_constant(node);
+    self->is_box[i] = !burin_node_is_mere_constant(node);
     if (modules[i] == top && burin_node_get_name(node)[0] != '/')
       modules[i] = NULL;
     else
@@ -373,7 +376,7 @@ burin_scopes_new(BurinGraph *graph)
     adopt_strays(nodes, modules, top);
   for (guint i = 0; i < n; i++) {
     modules[i] = modules[i] != NULL ? modules[i] : top;
-    if (is_box[i])
+    if (self->is_box[i])
       count_box(modules[i]);
   }
   top->scope->n_boxes = top->n_boxes;
@@ -382,19 +385,34 @@ burin_scopes_new(BurinGraph *graph)
     if (modules[i]->n_boxes >= SMALLEST_SCOPE)
       self->captions[i] = NULL;
   }
-  if (top->n_boxes > SMALL_GRAPH)
-    gather_long_runs(self, nodes, is_box);
-
-  top->scope->n_boxes = 0;
-  for (guint i = 0; i < n; i++) {
-    for (BurinScope *scope = self->of_node[i]; scope != NULL; scope = scope->parent) {
-      g_ptr_array_add(scope->nodes, burin_list_at(nodes, i));
-      if (is_box[i] && scope->n_boxes++ == 0 && scope->parent != NULL)
-        g_ptr_array_add(scope->parent->children, scope);
-    }
-  }
-  choose_open_scopes(top->scope, top->n_boxes);
   free_module(top);
+  burin_scopes_fill(self);
+}
+
+BurinScopes *
+burin_scopes_new(BurinGraph *graph, const GPtrArray *groups)
+{
+  BurinScopes *self = g_new0(BurinScopes, 1);
+  guint n = burin_list_length(burin_graph_get_nodes(graph));
+  gboolean is_main = graph == burin_model_get_graph(burin_object_get_model(graph));
+
+  self->graph = graph;
+  self->nodes = burin_graph_get_nodes(graph);
+  self->all = g_ptr_array_new_with_free_func(free_scope);
+  self->by_key = g_hash_table_new(g_str_hash, g_str_equal);
+  self->names = g_string_chunk_new(1024);
+  self->of_node = g_new0(BurinScope *, n + 1);
+  self->captions = g_new0(const char *, n + 1);
+  self->is_box = g_new0(guint8, n + 1);
+  burin_scopes_add(self, NULL, BURIN_SCOPE_NAMED,
+                   g_strdup_printf("%u", is_main ? 0 : burin_object_get_id(graph)), g_strdup(""));
+  add_named_scopes(self);
+  burin_scopes_add_groups(self, groups);
+  self->flow = burin_node_flow_new(graph);
+  /* What fits a page as it is reads best that way. */
+  if (!burin_scopes_fit_page(self, burin_scopes_get_root(self), self->flow, TRUE))
+    burin_scopes_add_folds(self);
+  burin_scopes_plan_overview(self);
   return self;
 }
 
@@ -406,6 +424,8 @@ burin_scopes_free(BurinScopes *self)
   g_string_chunk_free(self->names);
   g_free(self->of_node);
   g_free(self->captions);
+  g_free(self->is_box);
+  burin_node_flow_free(self->flow);
   g_free(self);
 }
 
@@ -424,7 +444,9 @@ burin_scopes_get_root(BurinScopes *self)
 BurinScope *
 burin_scopes_find(BurinScopes *self, const char *key)
 {
-  return g_hash_table_lookup(self->by_key, key);
+  BurinScope *scope = g_hash_table_lookup(self->by_key, key);
+
+  return scope != NULL && (scope->n_boxes > 0 || scope->parent == NULL) ? scope : NULL;
 }
 
 BurinScope *
@@ -437,6 +459,48 @@ const char *
 burin_scopes_get_caption(BurinScopes *self, guint position)
 {
   return self->captions[position];
+}
+
+static const BurinScope *
+find_scope_around(BurinScopes *self, BurinNode *node)
+{
+  BurinNode *own = node != NULL ? burin_node_get_ancestor_in(node, self->graph) : NULL;
+
+  return own != NULL ? self->of_node[burin_list_find(self->nodes, own)] : NULL;
+}
+
+const BurinScope *
+burin_scopes_find_layer(BurinScopes *self, BurinNode *node)
+{
+  const BurinScope *scope = find_scope_around(self, node);
+
+  while (scope != NULL && scope->layer < 0)
+    scope = scope->parent;
+  return scope;
+}
+
+guint
+burin_scopes_count_reading_layers(BurinScopes *self, const BurinScope *fold, BurinValue *value)
+{
+  g_autoptr(GHashTable) layers = g_hash_table_new(NULL, NULL);
+
+  for (guint u = 0; u < burin_value_get_n_uses(value); u++) {
+    const BurinScope *scope = find_scope_around(self, burin_value_get_uses(value)[u].node);
+
+    while (scope != NULL && scope->parent != fold)
+      scope = scope->parent;
+    if (scope != NULL)
+      g_hash_table_add(layers, (gpointer)scope);
+  }
+  return g_hash_table_size(layers);
+}
+
+char *
+burin_scope_dup_title(const BurinScope *self)
+{
+  if (!self->repeats)
+    return g_strdup(self->label);
+  return g_strdup_printf("%s ×%u", self->label, self->children->len);
 }
 
 guint

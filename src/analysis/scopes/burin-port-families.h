@@ -1,0 +1,20 @@
+/* Inputs or outputs of which each layer has one, such as past_key_values.*.key. */
+#pragma once
+
+#include "analysis/burin-analysis.h"
+#include "analysis/scopes/burin-scopes.h"
+
+G_BEGIN_DECLS
+
+typedef struct {
+  char *title;
+  GPtrArray *values; /* in the order of the graph's list */
+} BurinPortFamily;
+
+/* The families among the inputs of @graph, or among its outputs. @scopes are those of @graph. */
+GPtrArray *burin_graph_dup_port_families(BurinGraph *graph, gboolean outputs, BurinScopes *scopes,
+                                         BurinAnalysis *analysis);
+/* What holds for all of @values; may be NULL. */
+BurinType *burin_values_dup_common_type(GPtrArray *values, BurinAnalysis *analysis);
+
+G_END_DECLS
