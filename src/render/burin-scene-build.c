@@ -417,12 +417,13 @@ add_nodes(BurinSceneBuilder *self, BurinGraph *graph, int parent, const BurinSco
 static void
 add_graph(BurinSceneBuilder *self, BurinGraph *graph, int parent)
 {
-  burin_scene_builder_add_inputs(self, graph, parent);
-  BURIN_FOR_EACH (BurinValue, value, burin_graph_get_initializers(graph)) {
+  g_autoptr(GPtrArray) weights = g_ptr_array_new();
+
+  BURIN_FOR_EACH (BurinValue, value, burin_graph_get_initializers(graph))
     if (!is_row(self, value) || burin_value_get_n_uses(value) == 0)
-      burin_scene_builder_define(
-          self, value, burin_scene_builder_add_value(self, parent, BURIN_ITEM_WEIGHT, value));
-  }
+      g_ptr_array_add(weights, value);
+  burin_scene_builder_add_inputs(self, graph, parent);
+  burin_scene_builder_add_weights(self, graph, parent, weights);
   add_nodes(self, graph, parent, burin_scopes_get_root(burin_scene_builder_get_scopes(self, graph)),
             NULL);
   burin_scene_builder_add_outputs(self, graph, parent);

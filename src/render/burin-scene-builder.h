@@ -50,6 +50,9 @@ void burin_scene_builder_resolve(BurinSceneBuilder *self, guint from, int parent
 /* burin-scene-ports.c */
 
 void burin_scene_builder_add_inputs(BurinSceneBuilder *self, BurinGraph *graph, int parent);
+/* @weights are the initializers that have boxes of their own. */
+void burin_scene_builder_add_weights(BurinSceneBuilder *self, BurinGraph *graph, int parent,
+                                     GPtrArray *weights);
 void burin_scene_builder_add_outputs(BurinSceneBuilder *self, BurinGraph *graph, int parent);
 
 /* burin-scene-notes.c */

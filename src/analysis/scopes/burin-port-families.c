@@ -86,16 +86,12 @@ dup_place(BurinValue *value, gboolean outputs, BurinScopes *scopes)
 static gboolean
 is_family(const BurinPortFamily *family, gboolean outputs, BurinScopes *scopes)
 {
-  BurinGraph *graph = burin_value_get_graph(family->values->pdata[0]);
-  guint n_ports =
-      burin_list_length(outputs ? burin_graph_get_outputs(graph) : burin_graph_get_inputs(graph));
-
   if (family->values->len >= MIN_MEMBERS_WITHOUT_LAYERS)
     return TRUE;
   for (guint i = 0; i < family->values->len; i++)
     if (!is_of_a_layer(family->values->pdata[i], outputs, scopes))
       return FALSE;
-  return family->values->len > 1 && n_ports > FEW_PORTS;
+  return family->values->len > 1;
 }
 
 /* Moves those of @values that make families into new ones, whose titles are their keys. */
@@ -142,21 +138,14 @@ sort_by_key(GPtrArray *values, KeyFunc dup_key, gboolean outputs, BurinScopes *s
 }
 
 GPtrArray *
-burin_graph_dup_port_families(BurinGraph *graph, gboolean outputs, BurinScopes *scopes,
-                              BurinAnalysis *analysis)
+burin_values_dup_port_families(GPtrArray *candidates, gboolean outputs, BurinScopes *scopes,
+                               BurinAnalysis *analysis)
 {
   GPtrArray *families = g_ptr_array_new_with_free_func(free_family);
-  g_autoptr(GPtrArray) values = g_ptr_array_new();
+  g_autoptr(GPtrArray) values = g_ptr_array_copy(candidates, NULL, NULL);
 
-  BURIN_FOR_EACH (BurinDeclaration, entry,
-                  outputs ? burin_graph_get_outputs(graph) : burin_graph_get_inputs(graph)) {
-    BurinValue *value = burin_declaration_get_value(entry);
-
-    /* What is undefined, or listed twice, is a fault that has to stay in sight. */
-    if (!burin_value_is_initializer(value) && burin_value_get_graph(value) != NULL &&
-        entry == (outputs ? burin_value_get_output(value) : burin_value_get_input(value)))
-      g_ptr_array_add(values, value);
-  }
+  if (values->len <= FEW_PORTS)
+    return families;
   sort_by_key(values, dup_pattern, outputs, scopes, analysis, families);
 
   guint n_named = families->len;

@@ -11,9 +11,10 @@ typedef struct {
   GPtrArray *values; /* in the order of the graph's list */
 } BurinPortFamily;
 
-/* The families among the inputs of @graph, or among its outputs. @scopes are those of @graph. */
-GPtrArray *burin_graph_dup_port_families(BurinGraph *graph, gboolean outputs, BurinScopes *scopes,
-                                         BurinAnalysis *analysis);
+/* The families among @candidates, which are outputs of the graph of @scopes, or else its inputs or
+ * its weights. */
+GPtrArray *burin_values_dup_port_families(GPtrArray *candidates, gboolean outputs,
+                                          BurinScopes *scopes, BurinAnalysis *analysis);
 /* What holds for all of @values; may be NULL. */
 BurinType *burin_values_dup_common_type(GPtrArray *values, BurinAnalysis *analysis);
 

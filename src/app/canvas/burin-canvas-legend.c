@@ -9,7 +9,7 @@
 #define GAP 14 /* to the edges of the canvas */
 #define LEAST_CANVAS_WIDTH 360
 
-/* A column while that is short enough to leave the zoom buttons their room, and else wider lines.
+/* A column while that is short enough to leave the minimap its room, and else wider lines.
  */
 static double
 choose_width(const BurinLegend *legend, int canvas_width, int canvas_height)
@@ -63,5 +63,7 @@ burin_canvas_snapshot_legend(BurinCanvas *self, GtkSnapshot *snapshot)
   int width = gdk_texture_get_width(self->legend) / scale;
   int height = gdk_texture_get_height(self->legend) / scale;
 
-  gtk_snapshot_append_texture(snapshot, self->legend, &GRAPHENE_RECT_INIT(GAP, GAP, width, height));
+  /* On the right, as the titles of groups and the steppers of folds are on the left. */
+  gtk_snapshot_append_texture(snapshot, self->legend,
+                              &GRAPHENE_RECT_INIT(canvas_width - GAP - width, GAP, width, height));
 }

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #define LEGIBLE_ZOOM 0.62
+#define LEAST_OVERVIEW_ZOOM 0.56
 #define RELEASE_DELAY_MS 150
 
 typedef struct {
@@ -222,7 +223,17 @@ show_wanted(BurinCanvas *self)
   self->wants_selection = FALSE;
 }
 
-/* All of a small graph; of a large one its start, at a size that can be read. */
+static int
+find_first_fold(const BurinScene *scene)
+{
+  for (guint i = 0; i < scene->items->len; i++)
+    if (burin_scene_item(scene, i)->folds)
+      return i;
+  return -1;
+}
+
+/* All of a small graph; of a large one its start, at a size that can be read. An overview with
+ * folds may be smaller, so that all its width shows. */
 void
 burin_canvas_place_view(BurinCanvas *self)
 {
@@ -235,15 +246,19 @@ burin_canvas_place_view(BurinCanvas *self)
   BurinRect bounds = burin_scene_get_bounds(self->scene);
   gboolean down = self->scene->view->direction == BURIN_DIRECTION_DOWN;
   double across = down ? width / bounds.width : height / bounds.height;
+  int first_fold = find_first_fold(self->scene);
 
   self->placed = TRUE;
   burin_canvas_fit(self, &bounds);
   if (self->zoom < LEGIBLE_ZOOM) {
-    double zoom = CLAMP(across, 0.8, 1);
+    double zoom = CLAMP(across, first_fold >= 0 ? LEAST_OVERVIEW_ZOOM : 0.8, 1);
     BurinPoint start =
         down ? (BurinPoint){bounds.width / 2, 0} : (BurinPoint){0, bounds.height / 2};
 
-    if (across < zoom) {
+    if (across < zoom && first_fold >= 0) {
+      *(down ? &start.x : &start.y) =
+          down ? entry_of(self->scene, first_fold).x : entry_of(self->scene, first_fold).y;
+    } else if (across < zoom) {
       start = entry_of(self->scene, 0);
       *(down ? &start.y : &start.x) -= 24;
     }
