@@ -137,11 +137,14 @@ static void
 test_wires(BurinFixture *f)
 {
   burin_test_open(f, burin_test_chain);
-  drag(f, port(f, "soft", 0, FALSE), port(f, "scale", 1, TRUE));
+  drag(f, port(f, "soft", 0, FALSE), port(f, "scale", 0, TRUE));
   burin_assert_step(f, "");
   g_assert_nonnull(burin_test_find_text("cycle"));
 
   drag(f, port(f, "x", 0, FALSE), port(f, "scale", 1, TRUE));
+  BURIN_WAIT_FOR(burin_test_find_menu_item("B: replaces the weight “w”") != NULL);
+  burin_assert_step(f, "");
+  burin_test_click(f, burin_test_find_menu_item("B: "));
   burin_assert_step(f, "connect x scale 1");
   drag(f, port(f, "soft", 0, TRUE), port(f, "scale", 0, FALSE));
   burin_assert_step(f, "connect scaled soft 0");

@@ -5,7 +5,7 @@
 
 #define N_LAYERS 30
 
-/* Layers named as PyTorch names them, too many to open in full, and then an If. */
+/* Layers named as PyTorch names them, too many to open in full, and then an If. Each has a box. */
 static void
 open_layers(BurinFixture *f)
 {
@@ -19,6 +19,7 @@ open_layers(BurinFixture *f)
                           "add-node Sinh --name inner --inputs v240 --in choose.then_branch\n"
                           "add-output v240\nadd-output z\n");
   burin_test_open(f, script->str);
+  burin_test_activate(f, "page.fold-layers");
 }
 
 static const BurinItem *

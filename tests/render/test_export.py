@@ -92,7 +92,8 @@ def test_names_stay_text(tmp_path):
 
 def test_large_model_is_collapsed_unless_flat(tmp_path):
     model = save_chain(tmp_path / "m.onnx", [f"v{i}" for i in range(250)], scope="/layer.{}/")
-    assert len(through_dot(model)["objects"]) == 50 + 2
+    assert len(through_dot(model)["objects"]) == 1 + 2
+    assert len(through_dot(model, "--unfold")["objects"]) == 50 + 2
     assert len(through_dot(model, "--flat")["objects"]) == 250 + 2
     assert len(through_dot(model, "--scope", "layer.7")["objects"]) == 5 + 2
 
@@ -110,7 +111,7 @@ def test_pictures(nested, options):
 def test_tall_png_is_whole(tmp_path):
     """It is taller than cairo's images can be, and has every node down to the output."""
     model = save_chain(tmp_path / "m.onnx", [f"v{i}" for i in range(700)])
-    assert cli("export", model, "-o", tmp_path / "m.png").stderr == ""
+    assert cli("export", model, "-o", tmp_path / "m.png", "--flat").stderr == ""
     with Image.open(tmp_path / "m.png") as picture:
         assert picture.height > 32767
         x = picture.width // 2 - 24
@@ -120,7 +121,7 @@ def test_tall_png_is_whole(tmp_path):
 
 def test_scaling_is_told(tmp_path):
     model = save_chain(tmp_path / "m.onnx", [f"v{i}" for i in range(400)])
-    assert "scaled" in cli("export", model, "-o", tmp_path / "m.pdf").stderr
+    assert "scaled" in cli("export", model, "-o", tmp_path / "m.pdf", "--flat").stderr
 
 
 def test_dead_helper_gives_a_notice(nested):

@@ -161,15 +161,17 @@ make_fold(Folder *self, GPtrArray *layers)
   self->n_folds++;
 }
 
-/* Without names to vouch for them, two small ones that differ may be alike by chance, and what has
- * no weights in a model that has some is more likely an unrolled loop over shapes. */
+/* Without names to vouch for them, two small ones that differ may be alike by chance. So may a few
+ * nodes without weights, which in a model that has some are rather an unrolled loop over shapes. */
 static gboolean
 is_convincing(Folder *self, GPtrArray *layers)
 {
   const BurinLayer *last = layers->pdata[layers->len - 1];
 
-  return (layers->len > 2 || last->variant == 0 || last->flow->boxes->len >= LARGE_LAYER) &&
-         (burin_node_flow_has_weights(last->flow) || !self->has_weights);
+  if (layers->len == 2 && last->variant != 0 && last->flow->boxes->len < LARGE_LAYER)
+    return FALSE;
+  return burin_node_flow_has_weights(last->flow) ||
+         (!self->has_weights && count_boxes(layers) >= 2 * LARGE_LAYER);
 }
 
 /* Of the layers from @from up to @to; an odd one at the end is left out. */

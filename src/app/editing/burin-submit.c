@@ -74,11 +74,13 @@ begin_submission(BurinDocument *document, gpointer widget, BurinCommand *command
     return NULL;
 
   Submission *self = g_new0(Submission, 1);
+  GtkWidget *window = widget != NULL ? (GtkWidget *)gtk_widget_get_root(widget) : NULL;
 
   self->document = g_object_ref(document);
   self->command = burin_command_ref(command);
-  if (widget != NULL && gtk_widget_get_root(widget) != NULL)
-    self->window = g_object_ref(GTK_WIDGET(gtk_widget_get_root(widget)));
+  /* A field submits its text when it loses the focus, even to a window that is closing. */
+  if (window != NULL && gtk_widget_get_mapped(window))
+    self->window = g_object_ref(window);
   if (on_answer != NULL) {
     self->widget = g_object_ref(widget);
     self->on_answer = on_answer;
