@@ -68,18 +68,33 @@ find_ends(Mover *self)
   }
 }
 
-/* An edge whose ends part runs anew. If a net has several of those, all its edges do, so that no
- * shared stretch is left to lead nowhere. */
+/* Whether the connector stands beside the source, and not in another group. Else its edge has wires
+ * of its own on the source's side too. */
+static gboolean
+is_beside_source(const BurinLayout *layout, const BurinLayoutTag *tag)
+{
+  int group = burin_layout_box(layout, burin_layout_net(layout, tag->net)->source)->parent;
+  int box = burin_layout_edge(layout, tag->edge)->sink;
+
+  while (box >= 0 && burin_layout_box(layout, box)->parent != group)
+    box = burin_layout_box(layout, box)->parent;
+  return box >= 0 && !burin_rect_contains(&burin_layout_box(layout, box)->rect, &tag->rect);
+}
+
+/* An edge whose ends part runs anew. If its net has another such, or connectors, all its edges do,
+ * so that no shared stretch is left to lead nowhere. */
 static void
 decide_fates(Mover *self)
 {
   const BurinLayout *layout = self->layout;
   g_autofree guint *n_parted = g_new0(guint, layout->nets->len + 1);
+  g_autofree guint8 *has_tags = g_new0(guint8, layout->nets->len + 1);
 
   for (guint t = 0; t < layout->tags->len; t++) {
     const BurinLayoutTag *tag = burin_layout_tag(layout, t);
 
-    if (tag->edge >= 0)
+    has_tags[tag->net] = TRUE;
+    if (tag->edge >= 0 && is_beside_source(layout, tag))
       self->fates[tag->edge] = FOLLOWS_SINK;
   }
   for (guint e = 0; e < layout->edges->len; e++) {
@@ -90,7 +105,7 @@ decide_fates(Mover *self)
     if (self->fates[e] == FOLLOWS_SINK || (from.x == to.x && from.y == to.y))
       continue;
     self->fates[e] = RUNS_ANEW;
-    self->is_net_anew[edge->net] = ++n_parted[edge->net] > 1;
+    self->is_net_anew[edge->net] = ++n_parted[edge->net] > 1 || has_tags[edge->net];
   }
   for (guint e = 0; e < layout->edges->len; e++)
     if (self->is_net_anew[burin_layout_edge(layout, e)->net])
@@ -279,9 +294,10 @@ burin_layout_move_boxes(BurinLayout *layout, const BurinPoint *headers)
     shifts[b] = box->offset;
     if (box->parent >= 0)
       shift_point(&shifts[b], shifts[box->parent]);
-    shift_rect(&box->rect, shifts[b]);
   }
   decide_fates(&mover);
+  for (guint b = 0; b < layout->boxes->len; b++)
+    shift_rect(&burin_layout_box(layout, b)->rect, shifts[b]);
   shift_wires(&mover);
   for (guint e = 0; e < layout->edges->len; e++)
     if (fates[e] == RUNS_ANEW)

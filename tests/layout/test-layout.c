@@ -134,6 +134,50 @@ test_random_graphs(void)
   }
 }
 
+/* Boxes go where they are sent, inside their groups, and their wires still join them. */
+static void
+test_moved_boxes(void)
+{
+  g_autoptr(BurinPlacer) placer = burin_placer_new(NULL);
+
+  burin_placer_set_timeout(placer, 60000);
+  for (int seed = 0; seed < 16; seed++) {
+    g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
+    int n = 3 + seed * 5;
+    g_autoptr(BurinLayout) plain = make_random(seed, n, seed % 3 != 0, seed % 2, BURIN_ENGINE_DOT);
+    g_autoptr(BurinLayout) moved = make_random(seed, n, seed % 3 != 0, seed % 2, BURIN_ENGINE_DOT);
+
+    for (int i = 0; i < 3; i++)
+      burin_layout_box(moved, g_rand_int_range(rand, 0, n))->offset =
+          (BurinPoint){g_rand_int_range(rand, -600, 600), g_rand_int_range(rand, -600, 600)};
+    g_assert_true(burin_layout_run(plain, placer, NULL, NULL));
+    g_assert_true(burin_layout_run(moved, placer, NULL, NULL));
+    assert_wires_join(moved);
+
+    BurinRect all = {0, 0, moved->width, moved->height};
+
+    for (int b = 0; b < n; b++) {
+      const BurinLayoutBox *box = burin_layout_box(moved, b);
+      BurinPoint shift = moved->origin;
+
+      for (int around = b; around >= 0; around = burin_layout_box(moved, around)->parent) {
+        BurinPoint offset = burin_layout_box(moved, around)->offset;
+
+        shift.x += seed % 2 == BURIN_DIRECTION_DOWN ? offset.x : offset.y;
+        shift.y += seed % 2 == BURIN_DIRECTION_DOWN ? offset.y : offset.x;
+      }
+      g_assert_true(burin_rect_contains(
+          box->parent < 0 ? &all : &burin_layout_box(moved, box->parent)->rect, &box->rect));
+      if (is_group(moved, b))
+        continue;
+      g_assert_cmpfloat_with_epsilon(box->rect.x, burin_layout_box(plain, b)->rect.x + shift.x,
+                                     0.01);
+      g_assert_cmpfloat_with_epsilon(box->rect.y, burin_layout_box(plain, b)->rect.y + shift.y,
+                                     0.01);
+    }
+  }
+}
+
 static void
 test_neato(void)
 {
@@ -264,6 +308,7 @@ main(int argc, char **argv)
 {
   burin_test_init_home(&argc, &argv);
   g_test_add_func("/layout/random-graphs", test_random_graphs);
+  g_test_add_func("/layout/moved-boxes", test_moved_boxes);
   g_test_add_func("/layout/neato", test_neato);
   g_test_add_func("/layout/equal-layers", test_equal_layers_cost_one_layout);
   g_test_add_func("/layout/layers-in-line", test_layers_stay_in_line);

@@ -12,3 +12,8 @@ test('export-quantised', oracle_python,
   depends: [burin_cli, layout_helper],
   kwargs: oracle_test,
 )
+test('export-folds', oracle_python,
+  args: [pytest, files('test_folds.py')],
+  depends: [burin_cli, layout_helper],
+  kwargs: oracle_test,
+)

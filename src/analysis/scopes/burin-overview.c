@@ -8,7 +8,8 @@
 #define MAX_LOOSE_NODES 40
 #define SMALL_LAYER 40 /* shows all its nodes when its fold is opened */
 
-#define MAX_FOLDS_ON_PAGE 5
+#define MAX_FOLDS_ON_PAGE 6
+#define ALL_CHILDREN G_MAXINT
 
 #define scope_at(scopes, i) ((BurinScope *)(scopes)->pdata[i])
 
@@ -111,9 +112,9 @@ compare_sizes(gconstpointer a, gconstpointer b)
   return (int)(*(BurinScope *const *)b)->n_boxes - (int)(*(BurinScope *const *)a)->n_boxes;
 }
 
-/* All its children; or where room is short, the user's groups and the largest with folds. */
+/* All its children; or where room is short, the user's groups and the @most largest with folds. */
 static GHashTable *
-dup_staying_children(const BurinScope *scope, const guint8 *holds_fold, gboolean is_tight)
+dup_staying_children(const BurinScope *scope, const guint8 *holds_fold, int most)
 {
   GHashTable *staying = g_hash_table_new(NULL, NULL);
   g_autoptr(GPtrArray) children = g_ptr_array_copy(scope->children, NULL, NULL);
@@ -123,8 +124,8 @@ dup_staying_children(const BurinScope *scope, const guint8 *holds_fold, gboolean
   for (guint i = 0; i < children->len; i++) {
     BurinScope *child = children->pdata[i];
 
-    if (!is_tight || child->kind == BURIN_SCOPE_GROUP ||
-        (holds_fold[child->index] && n_folds++ < MAX_FOLDS_ON_PAGE))
+    if (most == ALL_CHILDREN || child->kind == BURIN_SCOPE_GROUP ||
+        (holds_fold[child->index] && n_folds++ < most))
       g_hash_table_add(staying, child);
   }
   return staying;
@@ -132,9 +133,10 @@ dup_staying_children(const BurinScope *scope, const guint8 *holds_fold, gboolean
 
 static void
 gather_stages(BurinScopes *self, BurinScope *scope, const BurinNodeFlow *flow,
-              const guint8 *holds_fold, gboolean is_tight, guint *n_runs)
+              const guint8 *holds_fold, int most, guint *n_runs)
 {
-  g_autoptr(GHashTable) staying = dup_staying_children(scope, holds_fold, is_tight);
+  gboolean is_tight = most != ALL_CHILDREN;
+  g_autoptr(GHashTable) staying = dup_staying_children(scope, holds_fold, most);
   g_autoptr(GPtrArray) stages = dup_stages(self, scope, flow, staying);
   gboolean is_large = burin_scopes_get_root(self)->n_boxes > SMALL_GRAPH;
 
@@ -151,13 +153,15 @@ gather_stages(BurinScopes *self, BurinScope *scope, const BurinNodeFlow *flow,
   }
 }
 
-/* Gives the loose nodes of the runs from @first_run on back to @scope. */
+/* Gives the contents of the runs from @first_run on back to @scope. */
 static void
 scatter_runs(BurinScopes *self, BurinScope *scope, const BurinNodeFlow *flow, guint first_run)
 {
   for (guint i = 0; i < flow->boxes->len; i++)
     if (self->of_node[burin_flow_box(flow, i)->position]->index >= first_run)
       self->of_node[burin_flow_box(flow, i)->position] = scope;
+  for (guint i = 0; i < scope->children->len; i++)
+    scope_at(scope->children, i)->parent = scope;
 }
 
 /* By index: whether the scope is a fold or has one inside. */
@@ -190,13 +194,13 @@ make_way_to_folds(BurinScopes *self, BurinScope *scope, const guint8 *holds_fold
   guint n_runs = 0;
 
   scope->opens_folded = TRUE;
-  gather_stages(self, scope, flow, holds_fold, FALSE, &n_runs);
+  gather_stages(self, scope, flow, holds_fold, ALL_CHILDREN, &n_runs);
 
   gboolean fits = burin_scopes_fit_page(self, top, top_flow, FALSE);
 
-  if (!fits) {
+  for (int most = MAX_FOLDS_ON_PAGE; !fits && most > 0; most--) {
     scatter_runs(self, scope, flow, first_run);
-    gather_stages(self, scope, flow, holds_fold, TRUE, &n_runs);
+    gather_stages(self, scope, flow, holds_fold, most, &n_runs);
     fits = burin_scopes_fit_page(self, top, top_flow, FALSE);
   }
   scope->opens_folded = scope->parent == NULL || (is_in_sight && fits);

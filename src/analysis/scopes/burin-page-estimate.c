@@ -16,7 +16,7 @@
 #define SCOPE_HEIGHT 116
 #define FOLD_HEIGHT 172
 #define FRAME_MARGIN 70
-#define BRANCH_HEIGHT 30 /* more between ranks that several edges leave */
+#define BRANCH_HEIGHT 45 /* more for a rank that has several edges */
 #define MAX_RANKS (PAGE_HEIGHT / NODE_HEIGHT)
 
 typedef struct {
@@ -73,8 +73,9 @@ estimate_contents(BurinScopes *self, const BurinScope *scope, const BurinNodeFlo
 {
   int n = flow->boxes->len;
   g_autofree int *leaders = dup_leaders(self, scope, flow);
-  g_autofree int *ranks = g_new0(int, n + 1);        /* by leader, from the end */
-  g_autofree guint8 *leaves = g_new0(guint8, n + 1); /* by box: an edge from it is on view */
+  g_autofree int *ranks = g_new0(int, n + 1);               /* by leader, from the end */
+  g_autofree guint8 *leaves = g_new0(guint8, n + 1);        /* by box: an edge from it is on view */
+  g_autofree guint8 *reads_outside = g_new0(guint8, n + 1); /* by leader */
   Extent rows[MAX_RANKS] = {0};
   int n_edges[MAX_RANKS] = {0};
   Extent total = {0, 0};
@@ -85,6 +86,7 @@ estimate_contents(BurinScopes *self, const BurinScope *scope, const BurinNodeFlo
     for (guint r = 0; r < box->n_reads; r++) {
       int producer = burin_flow_read(flow, box, r)->producer;
 
+      reads_outside[leaders[i]] |= producer < 0;
       if (producer < 0 || leaders[producer] == leaders[i])
         continue;
       ranks[leaders[producer]] = MAX(ranks[leaders[producer]], ranks[leaders[i]] + 1);
@@ -94,7 +96,7 @@ estimate_contents(BurinScopes *self, const BurinScope *scope, const BurinNodeFlo
   for (int i = 0; i < n; i++) {
     if (ranks[leaders[i]] >= MAX_RANKS || rows[ranks[leaders[i]]].width > PAGE_WIDTH)
       return too_large;
-    n_edges[ranks[leaders[i]]] += leaves[i];
+    n_edges[ranks[leaders[i]]] += leaves[i] + reads_outside[i];
     if (leaders[i] != i)
       continue;
 

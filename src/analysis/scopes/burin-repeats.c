@@ -302,18 +302,17 @@ is_better(const Choice *a, const Choice *b)
   return a->score > 0 && end_of(a->layers) > end_of(b->layers);
 }
 
-static void
-try_anchor(const Spine *self, const GArray *anchors, Stretch range, Choice *best)
+/* Tries the endings in @period by which @passing edges pass. Returns whether any gave layers. */
+static gboolean
+try_endings(const Spine *self, const GArray *anchors, Stretch range, Stretch period, int passing,
+            Choice *best)
 {
-  Stretch period = find_usual_period(anchors);
   g_autoptr(GArray) layers = g_array_new(FALSE, FALSE, sizeof(Stretch));
-  int least = UNCUTTABLE - 1;
+  gboolean has_layers = FALSE;
   int n_tried = 0;
 
-  for (int place = period.start; place < period.end; place++)
-    least = MIN(least, self->passing[place]);
   for (int place = period.end - 1; place >= period.start && n_tried < MAX_ENDINGS; place--) {
-    if (self->passing[place] != least)
+    if (self->passing[place] != passing)
       continue;
 
     Ending ending = {.op = box_at(self, place)->op, .distance = place - period.start};
@@ -327,7 +326,34 @@ try_anchor(const Spine *self, const GArray *anchors, Stretch range, Choice *best
       layers = best->layers;
       *best = choice;
     }
+    has_layers |= choice.score > 0;
     n_tried++;
+  }
+  return has_layers;
+}
+
+static void
+try_anchor(const Spine *self, const GArray *anchors, Stretch range, Choice *best)
+{
+  Stretch period = find_usual_period(anchors);
+  int least = UNCUTTABLE;
+
+  for (int place = period.start; place < period.end; place++)
+    least = MIN(least, self->passing[place]);
+  if (least < UNCUTTABLE && !try_endings(self, anchors, range, period, least, best))
+    try_endings(self, anchors, range, period, least + 1, best);
+}
+
+/* Two unlike layers that take turns may have no node that comes only once in the pair. */
+static void
+try_every_other(const Spine *self, const GArray *anchors, Stretch range, Choice *best)
+{
+  for (guint first = 0; first < 2 && anchors->len >= 4; first++) {
+    g_autoptr(GArray) others = g_array_new(FALSE, FALSE, sizeof(int));
+
+    for (guint i = first; i < anchors->len; i += 2)
+      g_array_append_val(others, g_array_index(anchors, int, i));
+    try_anchor(self, others, range, best);
   }
 }
 
@@ -378,6 +404,8 @@ search(Spine *self, Stretch range, int round)
 
   for (guint i = 0; i < MIN(anchors->len, n_affordable) && span_of(anchors->pdata[i]) > 0; i++)
     try_anchor(self, anchors->pdata[i], range, &best);
+  for (guint i = 0; i < MIN(anchors->len, n_affordable); i++)
+    try_every_other(self, anchors->pdata[i], range, &best);
 
   g_autoptr(GArray) found = best.layers;
   const Stretch *layers = (const Stretch *)found->data;
