@@ -29,17 +29,6 @@ work_of_graph(BurinAnalysis *self, BurinGraph *graph)
 }
 
 static BurinDim
-bytes_of(const BurinType *type)
-{
-  if (!burin_type_is_tensor(type) || burin_dtype_bits(type->dtype) == 0)
-    return burin_dim_unknown();
-  guint bits = burin_dtype_bits(type->dtype);
-  if (bits % 8 == 0)
-    return burin_dim_mul(burin_type_count(type), burin_dim(bits / 8));
-  return burin_dim_ceil_div(burin_dim_mul(burin_type_count(type), burin_dim(bits)), burin_dim(8));
-}
-
-static BurinDim
 scalar_of(const BurinFact *fact)
 {
   if (!burin_dim_is(burin_type_count(burin_fact_get_type(fact)), 1))
@@ -100,9 +89,9 @@ burin_analysis_measure(BurinAnalysis *self, BurinNode *node, GPtrArray *bindings
 
   for (guint i = 0; i < burin_node_get_n_outputs(node) && !burin_node_is(node, "Constant"); i++)
     if (burin_node_get_output(node, i))
-      cost.activation_bytes = burin_dim_add(
-          cost.activation_bytes,
-          bytes_of(burin_analysis_get_value_type(self, burin_node_get_output(node, i))));
+      cost.activation_bytes =
+          burin_dim_add(cost.activation_bytes, burin_type_count_bytes(burin_analysis_get_value_type(
+                                                   self, burin_node_get_output(node, i))));
   record->multiply_adds = cost.multiply_adds;
   record->activation_bytes = cost.activation_bytes;
 }

@@ -30,10 +30,7 @@ static void include_body(MemoryWalk *self, BurinGraph *graph, BodyPeak *most);
 static gint64
 count_bytes(const BurinType *type)
 {
-  if (!burin_type_is_tensor(type) || burin_dtype_bits(type->dtype) == 0)
-    return BURIN_BYTES_UNKNOWN;
-
-  BurinDim bytes = burin_dim_mul(burin_type_count(type), burin_dim(burin_dtype_size(type->dtype)));
+  BurinDim bytes = burin_type_count_bytes(type);
 
   return burin_dim_is_constant(bytes) && bytes.value < MOST_BYTES ? bytes.value
                                                                   : BURIN_BYTES_UNKNOWN;

@@ -40,12 +40,7 @@ skip_graph_number(const char *key)
 BurinAnchor
 burin_anchor_for_scope(const BurinScope *scope)
 {
-  guint first = 0;
-
-  while (burin_node_is_mere_constant(scope->nodes->pdata[first]))
-    first++;
-
-  BurinAnchor anchor = burin_anchor_for_object(scope->nodes->pdata[first]);
+  BurinAnchor anchor = burin_anchor_for_object(burin_scope_get_first_box(scope));
 
   anchor.scope = g_strdup(skip_graph_number(scope->key));
   return anchor;
@@ -107,6 +102,16 @@ burin_anchor_means_scope(const BurinAnchor *self, BurinModel *model, const Burin
   if (has_lasting_key(self) && self->graph == NULL)
     return burin_scope_key_get_graph(scope->key) == 0;
   return g_ptr_array_find(scope->nodes, burin_anchor_get_object(self, model), NULL);
+}
+
+const BurinScope *
+burin_anchor_find_scope(const BurinAnchor *self, BurinScopes *main_scopes)
+{
+  g_autofree char *key = g_strconcat("0", self->scope, NULL);
+
+  return has_lasting_key(self) && self->graph == NULL && self->scope[0] != '\0'
+             ? burin_scopes_find(main_scopes, key)
+             : NULL;
 }
 
 const char *

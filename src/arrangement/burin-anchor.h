@@ -30,6 +30,9 @@ gpointer burin_anchor_get_object(const BurinAnchor *self, BurinModel *model);
 /* Whether it means @scope, which is of @model. */
 gboolean burin_anchor_means_scope(const BurinAnchor *self, BurinModel *model,
                                   const BurinScope *scope);
+/* The scope that it names among those of the main graph, whatever has become of its node; or NULL.
+ */
+const BurinScope *burin_anchor_find_scope(const BurinAnchor *self, BurinScopes *main_scopes);
 /* For people: the name of what it is attached to, or "". */
 const char *burin_anchor_get_label(const BurinAnchor *self);
 /* Takes the names that its object has in @model now. */

@@ -145,36 +145,80 @@ fill_view(const ExportOptions *options, BurinView *view, GError **error)
   return TRUE;
 }
 
-/* With @named_only, among those that the model itself names. */
 static const BurinScope *
-find_scope(const BurinScope *scope, const char *name, gboolean named_only)
+find_scope(const BurinScope *scope, const char *name)
 {
   g_autofree char *ending = g_strconcat("/", name[0] == '/' ? name + 1 : name, NULL);
   const BurinScope *found = NULL;
 
-  if (scope->parent != NULL && (!named_only || scope->kind == BURIN_SCOPE_NAMED) &&
+  if (scope->parent != NULL &&
       (g_str_equal(scope->path, name) || g_str_has_suffix(scope->key, ending)))
     return scope;
   for (guint i = 0; found == NULL && i < scope->children->len; i++)
-    found = find_scope(scope->children->pdata[i], name, named_only);
+    found = find_scope(scope->children->pdata[i], name);
   return found;
+}
+
+static gboolean show_layer(BurinScopes *scopes, const BurinScope *scope, gint64 number,
+                           BurinView *view);
+
+static gboolean
+show_layer_in_subgraphs(BurinNode *node, gint64 number, BurinView *view)
+{
+  gboolean is_shown = FALSE;
+  BurinGraph *graph;
+
+  for (guint i = 0; (graph = burin_node_get_subgraph(node, i)) != NULL; i++) {
+    g_autoptr(GPtrArray) groups = burin_arrangement_dup_groups(view->arrangement);
+    g_autoptr(BurinScopes) scopes = burin_scopes_new(graph, groups);
+
+    is_shown |= show_layer(scopes, burin_scopes_get_root(scopes), number, view);
+  }
+  if (is_shown) {
+    g_autofree char *key = burin_view_dup_node_key(burin_object_get_id(node));
+
+    burin_view_set_open(view, key, TRUE);
+  }
+  return is_shown;
 }
 
 /* Opens each outermost fold in @scope that has such a layer, and the way to it. Returns whether any
  * has. */
 static gboolean
-show_layer(const BurinScope *scope, gint64 number, BurinView *view)
+show_layer(BurinScopes *scopes, const BurinScope *scope, gint64 number, BurinView *view)
 {
-  gint64 index = scope->of_pairs ? number / 2 : number;
-  gboolean is_shown = scope->repeats && index < scope->children->len;
+  const BurinScope *layer = scope->repeats ? burin_fold_find_layer(scope, number) : NULL;
+  gboolean is_shown = layer != NULL;
 
   if (is_shown)
-    burin_view_show_layer(view, scope->children->pdata[index]);
+    burin_view_show_layer(view, layer);
   for (guint i = 0; !scope->repeats && i < scope->children->len; i++)
-    is_shown |= show_layer(scope->children->pdata[i], number, view);
+    is_shown |= show_layer(scopes, scope->children->pdata[i], number, view);
+  for (guint i = 0; !scope->repeats && i < scope->nodes->len; i++) {
+    BurinNode *node = scope->nodes->pdata[i];
+    guint position = burin_list_find(burin_graph_get_nodes(burin_node_get_graph(node)), node);
+
+    if (burin_scopes_get_scope(scopes, position) == scope)
+      is_shown |= show_layer_in_subgraphs(node, number, view);
+  }
   if (is_shown)
     burin_view_set_open(view, scope->key, TRUE);
   return is_shown;
+}
+
+/* Whether @scope has every box of @named, which is of another tree. */
+static gboolean
+has_all_boxes(const BurinScope *scope, const BurinScope *named)
+{
+  g_autoptr(GHashTable) nodes = g_hash_table_new(NULL, NULL);
+
+  for (guint i = 0; i < scope->nodes->len; i++)
+    g_hash_table_add(nodes, scope->nodes->pdata[i]);
+  for (guint i = 0; i < named->nodes->len; i++)
+    if (!burin_node_is_mere_constant(named->nodes->pdata[i]) &&
+        !g_hash_table_contains(nodes, named->nodes->pdata[i]))
+      return FALSE;
+  return TRUE;
 }
 
 static gboolean
@@ -182,13 +226,18 @@ choose_scopes(const ExportOptions *options, BurinGraph *graph, BurinView *view, 
 {
   g_autoptr(GPtrArray) groups = burin_arrangement_dup_groups(view->arrangement);
   g_autoptr(BurinScopes) scopes = burin_scopes_new(graph, groups);
+  g_autoptr(BurinScopes) as_named = burin_scopes_new_as_named(graph);
   const BurinScope *scope = burin_scopes_get_root(scopes);
   gint64 number;
 
   if (options->scope != NULL) {
-    const BurinScope *named = find_scope(scope, options->scope, TRUE);
+    const BurinScope *named = find_scope(burin_scopes_get_root(as_named), options->scope);
 
-    scope = named != NULL ? named : find_scope(scope, options->scope, FALSE);
+    scope =
+        named != NULL ? burin_scopes_find(scopes, named->key) : find_scope(scope, options->scope);
+    /* A scope that the model names has all the nodes that bear its name. */
+    view->is_as_named = named != NULL && (scope == NULL || !has_all_boxes(scope, named));
+    scope = view->is_as_named ? named : scope;
     if (scope == NULL)
       return burin_fail(error, _("The model has no scope “%s”"), options->scope);
     view->scope = g_strdup(scope->key);
@@ -198,7 +247,7 @@ choose_scopes(const ExportOptions *options, BurinGraph *graph, BurinView *view, 
   if (!burin_parse_int(options->layer, &number) || number < 0)
     return burin_fail_with(error, BURIN_ERROR_USAGE, _("--layer takes a number from 0, not “%s”"),
                            options->layer);
-  return show_layer(scope, number, view) ||
+  return show_layer(view->is_as_named ? as_named : scopes, scope, number, view) ||
          burin_fail(error, _("No stack of repeated layers has a layer %s"), options->layer);
 }
 
@@ -264,8 +313,8 @@ run(BurinCli *cli, GError **error)
       {"flat", 0, 0, flag, &options.flat, N_("Open every scope, without frames")},
       {"expand", 0, 0, flag, &options.expand, N_("Open every scope, keeping the frames")},
       {"unfold", 0, 0, flag, &options.unfold, N_("Give every layer, input and output its own box")},
-      {"layer", 0, 0, text, &options.layer, N_("Open the repeated layers at this one, from 0"),
-       "N"},
+      {"layer", 0, 0, text, &options.layer,
+       N_("Open the repeated layers at the one of this number"), "N"},
       {"no-arrangement", 0, 0, flag, &options.no_arrangement,
        N_("Leave out the notes, groups and positions in MODEL.burin")},
       {"recursive", 0, 0, flag, &options.recursive, N_("Open every subgraph and function")},

@@ -149,8 +149,12 @@ add_stem(BurinLayout *layout, const BurinRanked *ranked, const Rank *ranks, guin
   const Rank *rank = &ranks[tail->rank];
   float x = tail_x(ranked, link);
   float y = rank->top + tail->height;
-  gboolean shared =
-      l + 1 < ranked->links->len && link[1].net == link->net && tail->kind != BURIN_VERTEX_RECEIVE;
+  gboolean shared = FALSE;
+
+  for (guint i = 1; !shared && l + i < ranked->links->len && link[i].net == link->net &&
+                    tail->kind != BURIN_VERTEX_RECEIVE;
+       i++)
+    shared = link[i].tail == link->tail;
 
   if (tail->kind == BURIN_VERTEX_ENTRY) {
     y = 0;

@@ -27,11 +27,12 @@ add_text_row(BurinScene *scene, BurinItem *item, BurinRowKind kind, const char *
 static char *
 dup_end_label(const BurinScope *layer, gboolean last)
 {
-  const char *plus = strstr(layer->label, " + ");
+  const char *plus = strstr(layer->label, BURIN_PAIR_SIGN);
 
   if (plus == NULL || !layer->parent->of_pairs)
     return g_strdup(layer->label);
-  return last ? g_strdup(plus + strlen(" + ")) : g_strndup(layer->label, plus - layer->label);
+  return last ? g_strdup(plus + strlen(BURIN_PAIR_SIGN))
+              : g_strndup(layer->label, plus - layer->label);
 }
 
 static char *

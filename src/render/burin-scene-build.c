@@ -372,8 +372,11 @@ burin_scene_builder_get_scopes(BurinSceneBuilder *self, BurinGraph *graph)
 {
   BurinScopes *scopes = g_hash_table_lookup(self->scene->scopes, graph);
 
-  if (scopes == NULL)
-    g_hash_table_insert(self->scene->scopes, graph, scopes = burin_scopes_new(graph, self->groups));
+  if (scopes == NULL) {
+    scopes = self->view->is_as_named ? burin_scopes_new_as_named(graph)
+                                     : burin_scopes_new(graph, self->groups);
+    g_hash_table_insert(self->scene->scopes, graph, scopes);
+  }
   return scopes;
 }
 

@@ -27,16 +27,18 @@ find_own_item(const BurinScene *scene, const BurinAnchor *anchor)
   return index != NONE && burin_scene_item(scene, index)->id == anchor->id ? index : NONE;
 }
 
-/* A note on what is hidden goes to the box that hides it. */
-static int
-find_target(const BurinScene *scene, const BurinAnchor *anchor, gboolean *is_own)
+/* The node or the value by which the anchor is found where it is hidden; NULL if it is gone. */
+static gpointer
+find_subject(BurinSceneBuilder *self, const BurinAnchor *anchor)
 {
-  int index = find_own_item(scene, anchor);
+  BurinModel *model = self->scene->model;
+  const BurinScope *scope =
+      anchor->scope == NULL
+          ? NULL
+          : burin_anchor_find_scope(
+                anchor, burin_scene_builder_get_scopes(self, burin_model_get_graph(model)));
 
-  *is_own = index != NONE;
-  if (*is_own || burin_anchor_get_object(anchor, scene->model) == NULL)
-    return index;
-  return burin_scene_find(scene, anchor->id);
+  return scope != NULL ? burin_scope_get_first_box(scope) : burin_anchor_get_object(anchor, model);
 }
 
 static gboolean
@@ -66,16 +68,19 @@ set_offset(BurinScene *scene, int index, BurinOffset offset)
     burin_layout_box(scene->layout, index)->offset = (BurinPoint){offset.across, offset.along};
 }
 
-/* One whose node is gone stands by itself in the main graph, so that its text is not lost. */
+/* A note on what is hidden goes to the box that hides it. One whose node is gone stands by itself
+ * in the main graph, so that its text is not lost. */
 static void
 add_note(BurinSceneBuilder *self, const BurinPin *pin)
 {
   BurinScene *scene = self->scene;
   const BurinAnchor *anchor = burin_pin_anchor(pin, 0);
-  gboolean is_own;
-  int target = find_target(scene, anchor, &is_own);
-  gpointer object = burin_anchor_get_object(anchor, scene->model);
+  int target = find_own_item(scene, anchor);
+  gboolean is_own = target != NONE;
+  gpointer object = find_subject(self, anchor);
 
+  if (!is_own && object != NULL)
+    target = burin_scene_find(scene, burin_object_get_id(object));
   if (target == NONE && !shows_whole_model(scene))
     return;
 

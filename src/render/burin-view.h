@@ -38,6 +38,7 @@ typedef struct {
   BurinEngine engine;
   guint graph;                   /* the id of the graph on view; 0 for the main one */
   char *scope;                   /* the key of the one scope of that graph to show, or NULL */
+  gboolean is_as_named;          /* see burin_scopes_new_as_named() */
   GHashTable *only;              /* the ids of the only nodes of that graph to show, or NULL */
   GHashTable *choices;           /* key -> whether the user opened or closed it */
   GHashTable *layers;            /* the key of a fold -> the layer that it shows when it is open */

@@ -348,3 +348,14 @@ burin_type_collect_size_names(const BurinType *self, GPtrArray *names)
     for (int i = 0; i < part->rank; i++)
       burin_dim_collect_symbols(part->dims[i], names);
 }
+
+BurinDim
+burin_type_count_bytes(const BurinType *self)
+{
+  if (!burin_type_is_tensor(self) || burin_dtype_bits(self->dtype) == 0)
+    return burin_dim_unknown();
+  guint bits = burin_dtype_bits(self->dtype);
+  if (bits % 8 == 0)
+    return burin_dim_mul(burin_type_count(self), burin_dim(bits / 8));
+  return burin_dim_ceil_div(burin_dim_mul(burin_type_count(self), burin_dim(bits)), burin_dim(8));
+}

@@ -51,6 +51,8 @@ gboolean burin_type_equal(const BurinType *a, const BurinType *b);
 gboolean burin_type_is_resolved(const BurinType *self);
 /* The product of a tensor's sizes. */
 BurinDim burin_type_count(const BurinType *self);
+/* Its bytes, with elements of less than a byte packed. */
+BurinDim burin_type_count_bytes(const BurinType *self);
 /* Adds the names in its sizes, and in those of its items, as burin_dim_collect_symbols() does. */
 void burin_type_collect_size_names(const BurinType *self, GPtrArray *names);
 /* Fills @dims, of BURIN_MAX_RANK, if this is a tensor whose sizes are all constant. */

@@ -68,6 +68,14 @@ def test_views_share_bytes_as_in_the_runner(tmp_path, seed):
     assert report["peak_bytes"] == measured["peak_bytes"]
 
 
+def test_four_bit_values_are_packed(tmp_path):
+    path = write(tmp_path, "g (int4[1001] x) => (float[1001] y) { y = Cast<to = 1>(x) }")
+    model = onnx.load(path)
+    model.opset_import[0].version, model.ir_version = 21, 10
+    onnx.save(model, path)
+    assert cli_json("memory", path)["peak_bytes"] == 501 + 4004
+
+
 def test_a_function_counts_what_it_holds_inside(tmp_path):
     path = write(
         tmp_path,

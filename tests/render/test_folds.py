@@ -13,6 +13,7 @@ import onnx
 import pytest
 from burin_testing import cli
 from onnx import TensorProto, helper, numpy_helper
+from onnxruntime import quantization
 from PIL import Image
 
 WIDTH = 8
@@ -73,8 +74,11 @@ class Decoder:
             x = self.layer(i, x, **options | {"mask": mask})
         self.scope = ""
         self.node("MatMul", x, self.weight(WIDTH, 5), out=self.port(self.outputs, "y", "seq", 5))
+        return self.write(path, seed)
+
+    def write(self, path, seed=None):
         graph = helper.make_graph(self.nodes, "g", self.inputs, self.outputs, self.weights)
-        model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 18)])
+        model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 18)], ir_version=9)
         onnx.checker.check_model(model)
         if seed is not None:
             random.Random(seed).shuffle(self.nodes)
@@ -170,6 +174,79 @@ def test_a_layer_unlike_the_rest_parts_the_stack(tmp_path):
     picture = Picture(decoder(tmp_path, [{}] * 3 + [{"extra": 20}] + [{}] * 4))
     assert [fold[0] for fold in picture.folds()] == ["layers ×3", "layers ×4"]
     assert "layers.3" in picture.titles
+    opened = Picture(tmp_path / "m.onnx", "--layer", 5).titles
+    assert {"layers.4", "layers.5", "layers.6 … layers.7"} <= set(opened)
+
+
+def test_layers_that_call_one_module(tmp_path):
+    """Its scope has a part of each layer. It can still be drawn by its name."""
+    model = onnx.load(decoder(tmp_path, [{}] * 6))
+    for i, node in enumerate(model.graph.node[4:-1]):
+        node.name = f"/block/{'attention' if i % 15 < 11 else 'mlp'}/{node.op_type}_{i}"
+    onnx.save(model, tmp_path / "m.onnx")
+    assert Picture(tmp_path / "m.onnx").fold()[0].endswith(" ×6")
+    assert Picture(tmp_path / "m.onnx", "--scope", "mlp").titles.count("Relu") == 6
+
+
+def test_fused_nodes_join_their_layers(tmp_path):
+    """An optimiser gives the nodes that it makes names without a scope."""
+    model = onnx.load(decoder(tmp_path, [{}] * 6))
+    for i, node in enumerate(model.graph.node[4:-1]):
+        node.name = f"Fused_{i}" if i % 15 in (0, 10, 14) else f"/encoder{node.name}"
+    onnx.save(model, tmp_path / "m.onnx")
+    assert Picture(tmp_path / "m.onnx").fold()[:3] == ["encoder ×6", "90 nodes", "layers: layers.0 … layers.5"]
+
+
+@pytest.mark.parametrize("content", [{"value_ints": [1]}, {"value_int": 1}, {"value_float": 1.0}])
+def test_constants_that_are_no_tensors(tmp_path, content):
+    builder = Decoder()
+    x = builder.port(builder.inputs, "x", 2, WIDTH)
+    for i in range(12):
+        builder.scope = f"/layers.{i}"
+        own = {key: value * (2 if i == 5 else 1) for key, value in content.items()}
+        x = builder.node("Relu", builder.node("MatMul", x, builder.weight(WIDTH, WIDTH)))
+        x = builder.node("Pow", x, builder.node("Constant", **own))
+    builder.port(builder.outputs, x, 2, WIDTH)
+    assert "one differs: layers.5" in Picture(builder.write(tmp_path / "m.onnx")).fold()
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_an_encoder_and_a_decoder(tmp_path, named):
+    builder = Decoder(named)
+    values = {side: builder.port(builder.inputs, side, 2, WIDTH) for side in ("encoder", "decoder")}
+    for side, n in [("encoder", 5), ("decoder", 4)]:
+        for i in range(n):
+            builder.scope = f"/{side}.{i}"
+            x = values[side]
+            for source in [x] if side == "encoder" else [x, values["encoder"]]:
+                query = builder.node("MatMul", x, builder.weight(WIDTH, WIDTH))
+                key = builder.node("MatMul", source, builder.weight(WIDTH, WIDTH))
+                shares = builder.node("Softmax", builder.node("Mul", query, key))
+                x = builder.node("Add", x, builder.node("MatMul", shares, builder.weight(WIDTH, WIDTH)))
+            values[side] = x
+    builder.port(builder.outputs, x, 2, WIDTH)
+    folds = Picture(builder.write(tmp_path / "m.onnx")).folds()
+    assert [(fold[0][-2:], fold[3]) for fold in folds] == [("×5", "all alike"), ("×4", "all alike")]
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_quantised_stages_stay_apart(tmp_path, named):
+    builder = Decoder(named)
+    x, width = builder.port(builder.inputs, "x", 2, WIDTH), WIDTH
+    for i, out in enumerate([12] * 5 + [20] * 7):
+        builder.scope = f"/layers.{i}"
+        x = builder.node("Gemm", x, builder.weight(width, out), builder.weight(out))
+        x, width = builder.node("Softmax", builder.node("Sigmoid", x)), out
+    builder.port(builder.outputs, x, 2, width)
+
+    class Samples(quantization.CalibrationDataReader):
+        left = iter([{"x": np.ones((2, WIDTH), np.float32)}])
+
+        def get_next(self):
+            return next(self.left, None)
+
+    quantization.quantize_static(builder.write(tmp_path / "m.onnx"), tmp_path / "q.onnx", Samples())
+    assert [fold[0][-2:] for fold in Picture(tmp_path / "q.onnx").folds()] == ["×5", "×7"]
 
 
 def test_families_have_one_port_and_one_edge(tmp_path):
@@ -242,12 +319,14 @@ def test_notes_and_groups_are_in_the_picture(tmp_path):
     arrange(
         model,
         {"kind": "note", "text": text, "on": [SOFTMAX]},
+        {"kind": "note", "text": "by name", "on": [{"scope": "/layers.3"}]},
         {"kind": "note", "text": "orphan", "on": [{"op": "Relu", "node": "no%25such"}]},
         {"kind": "group", "text": "Mask", "on": [{"op": "Abs", "value": "t1"}, {"op": "Log", "value": "t2"}]},
     )
     closed = Picture(model)
     assert ("Note", "layers ×4", "") in closed.edges
     assert ["Note", "on no%such, which is gone", "orphan"] in closed.lines
+    assert ["Note", "on /layers.3", "by name"] in closed.lines
     assert ["Mask", "2 nodes"] in closed.lines
     assert ("Note", "Softmax", "") in Picture(model, "--layer", 1).edges
     assert "Note" not in Picture(model, "--no-arrangement").titles

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #define MAX_SETTING_ELEMENTS 16
+#define MAX_CONVERSIONS 4
 #define join burin_fingerprint_join
 
 static guint64
@@ -41,22 +42,48 @@ is_setting(BurinWeight *weight)
 }
 
 static void
+measure_weight(BurinFlowBox *box, BurinWeight *weight)
+{
+  const BurinType *type = burin_weight_get_tensor_type(weight);
+
+  /* A quantised bias is int32. */
+  if (type->rank == 1 && burin_weight_get_count(weight) > 1 &&
+      (burin_dtype_is_float(type->dtype) || type->dtype == BURIN_DTYPE_INT32))
+    box->width = burin_weight_get_count(weight);
+  if (type->rank > 1 && burin_weight_get_count(weight) > 1 && type->dtype != BURIN_DTYPE_INT64)
+    box->has_matrix = TRUE;
+}
+
+static void
 add_weight(BurinFlowBox *box, BurinWeight *weight)
 {
   const BurinType *type = burin_weight_get_tensor_type(weight);
-  gint64 count = burin_weight_get_count(weight);
 
   box->detail = join(box->detail, type->dtype);
   for (int axis = 0; axis < type->rank; axis++)
     box->detail = join(box->detail, type->dims[axis].value);
   if (is_setting(weight))
     box->detail = join(box->detail, print_content(weight));
-  else if (count == 1 && type->dtype != BURIN_DTYPE_STRING)
+  else if (burin_weight_get_count(weight) == 1 && type->dtype != BURIN_DTYPE_STRING)
     box->scalars = join(box->scalars, print_content(weight));
-  else if (type->rank == 1 && burin_dtype_is_float(type->dtype))
-    box->width = count;
-  else if (type->rank > 1 && type->dtype != BURIN_DTYPE_INT64)
-    box->has_matrix = TRUE;
+}
+
+static gboolean
+only_converts(BurinNode *node)
+{
+  return node != NULL && (g_str_equal(burin_node_get_op_type(node), "DequantizeLinear") ||
+                          g_str_equal(burin_node_get_op_type(node), "QuantizeLinear") ||
+                          burin_node_is(node, "Cast") || burin_node_is(node, "Identity"));
+}
+
+/* The weight that @value is, or is converted from; or NULL. */
+static BurinWeight *
+find_stored_weight(BurinValue *value)
+{
+  for (int i = 0;
+       i < MAX_CONVERSIONS && value != NULL && only_converts(burin_value_get_producer(value)); i++)
+    value = burin_node_get_input(burin_value_get_producer(value), 0);
+  return burin_value_find_weight(value);
 }
 
 static void describe(BurinFlowBox *box, BurinNode *node);
@@ -70,7 +97,7 @@ print_graph(BurinGraph *graph)
     BurinFlowBox inner = {0};
 
     describe(&inner, node);
-    sum += inner.detail;
+    sum += join(inner.detail, 0);
   }
   return sum;
 }
@@ -104,20 +131,43 @@ print_operator(BurinNode *node)
   return join_text(join_text(0, burin_node_get_domain(node)), burin_node_get_op_type(node));
 }
 
+/* A Constant may hold its numbers in an attribute that is no tensor. */
+static void
+add_constant(BurinFlowBox *box, BurinValue *constant, guint slot)
+{
+  BurinWeight *weight = burin_value_find_weight(constant);
+  BurinNode *producer = burin_value_get_producer(constant);
+  BurinAttribute *content = producer != NULL ? burin_node_get_attribute(producer, 0) : NULL;
+
+  box->detail = join(box->detail, slot);
+  if (weight != NULL)
+    add_weight(box, weight);
+  else if (content != NULL && burin_attribute_get_floats(content) == NULL)
+    box->detail = join(box->detail, print_attribute(content));
+  else if (content != NULL && burin_attribute_get_count(content) == 1)
+    box->scalars = join(box->scalars, print_attribute(content));
+  else if (content != NULL)
+    box->detail = join(box->detail, burin_attribute_get_count(content));
+}
+
 static void
 describe(BurinFlowBox *box, BurinNode *node)
 {
+  /* A weight counts for the node that computes with it, and a scale for none. */
+  gboolean converts = only_converts(node);
+
   box->detail = join_text(print_operator(node), burin_object_get_text(node, BURIN_TEXT_OVERLOAD));
   /* A sum, as their order means nothing. */
   for (guint i = 0; i < burin_node_get_n_attributes(node); i++)
     box->detail += print_attribute(burin_node_get_attribute(node, i));
   for (guint slot = 0; slot < burin_node_get_n_inputs(node); slot++) {
-    BurinWeight *weight = burin_value_find_weight(burin_node_get_input(node, slot));
+    BurinValue *constant = burin_value_find_constant(burin_node_get_input(node, slot));
+    BurinWeight *stored = find_stored_weight(burin_node_get_input(node, slot));
 
-    if (weight == NULL)
-      continue;
-    box->detail = join(box->detail, slot);
-    add_weight(box, weight);
+    if (constant != NULL)
+      add_constant(box, constant, slot);
+    if (stored != NULL && !converts)
+      measure_weight(box, stored);
   }
 }
 

@@ -1,9 +1,10 @@
 /* Sorts a graph's inputs or outputs into families: by their names, or else by their places in the
- * layers of a fold. */
+ * layers of a fold. Many that remain make one family together. */
 #include "analysis/scopes/burin-port-families.h"
 
 #define MIN_MEMBERS_WITHOUT_LAYERS 6
-#define FEW_PORTS 3 /* are left as they are */
+#define MAX_SINGLE_PORTS 6 /* more would not fit the page of an overview */
+#define FEW_PORTS 3        /* are left as they are */
 
 typedef char *(*KeyFunc)(BurinValue *value, gboolean outputs, BurinScopes *scopes);
 
@@ -151,6 +152,11 @@ burin_values_dup_port_families(GPtrArray *candidates, gboolean outputs, BurinSco
   guint n_named = families->len;
 
   sort_by_key(values, dup_place, outputs, scopes, analysis, families);
+  if (values->len > MAX_SINGLE_PORTS && burin_scopes_have_folds(scopes)) {
+    BurinPortFamily rest = {.values = g_ptr_array_ref(values)};
+
+    g_ptr_array_add(families, g_memdup2(&rest, sizeof rest));
+  }
   for (guint i = n_named; i < families->len; i++) {
     BurinPortFamily *family = families->pdata[i];
 
@@ -162,15 +168,25 @@ burin_values_dup_port_families(GPtrArray *candidates, gboolean outputs, BurinSco
   return families;
 }
 
+static gboolean
+differ_in_fixed_size(const BurinType *a, const BurinType *b)
+{
+  for (int axis = 0; b != NULL && axis < MIN(a->rank, b->rank); axis++)
+    if (burin_dim_is_constant(a->dims[axis]) && !burin_dim_is(b->dims[axis], a->dims[axis].value))
+      return TRUE;
+  return FALSE;
+}
+
 BurinType *
 burin_values_dup_common_type(GPtrArray *values, BurinAnalysis *analysis)
 {
   BurinType *common = burin_type_ref(burin_analysis_get_value_type(analysis, values->pdata[0]));
 
-  for (guint i = 1; i < values->len; i++) {
+  for (guint i = 1; i < values->len && common != NULL; i++) {
     g_autoptr(BurinType) before = common;
+    BurinType *own = burin_analysis_get_value_type(analysis, values->pdata[i]);
 
-    common = burin_type_either(before, burin_analysis_get_value_type(analysis, values->pdata[i]));
+    common = differ_in_fixed_size(before, own) ? NULL : burin_type_either(before, own);
   }
   return common;
 }

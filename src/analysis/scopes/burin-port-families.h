@@ -15,7 +15,7 @@ typedef struct {
  * its weights. */
 GPtrArray *burin_values_dup_port_families(GPtrArray *candidates, gboolean outputs,
                                           BurinScopes *scopes, BurinAnalysis *analysis);
-/* What holds for all of @values; may be NULL. */
+/* What holds for all of @values; NULL if they are known to differ in size, or nothing is known. */
 BurinType *burin_values_dup_common_type(GPtrArray *values, BurinAnalysis *analysis);
 
 G_END_DECLS

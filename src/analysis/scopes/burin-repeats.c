@@ -13,6 +13,9 @@
 #define MAX_ANCHORS 24
 #define MAX_ENDINGS 6
 #define MAX_WORK 2000000 /* nodes looked at in one round; long spines get fewer anchors */
+#define HUB_READERS 4    /* the keys and values of two layers */
+#define HUB_SPREAD 6     /* more matrices than one layer has in a row */
+#define MAX_STEPS_BACK 16
 #define MAX_ROUNDS 4
 #define LEAST_SCORE 4 /* of a stack */
 #define NOWHERE G_MAXINT
@@ -49,12 +52,46 @@ box_at(const Spine *self, int place)
   return burin_flow_box(self->flow, self->spine[place]);
 }
 
+/* By box: whether products all along the graph read it, as they do an encoder's result. What comes
+ * after such a box has a spine of its own. */
+static guint8 *
+dup_hubs(const BurinNodeFlow *flow)
+{
+  int n = flow->boxes->len;
+  g_autofree int *heights = g_new0(int, n); /* the most matrices from there to the end */
+  g_autofree int *lowest = g_new0(int, n);  /* the least and the most of its products' heights */
+  g_autofree int *highest = g_new0(int, n);
+  g_autofree int *n_products = g_new0(int, n);
+  guint8 *hubs = g_new0(guint8, n);
+
+  for (int i = n - 1; i >= 0; i--) {
+    const BurinFlowBox *box = burin_flow_box(flow, i);
+
+    hubs[i] = n_products[i] >= HUB_READERS && highest[i] - lowest[i] >= HUB_SPREAD;
+    heights[i] += box->has_matrix;
+    for (guint r = 0; r < box->n_reads; r++) {
+      int producer = burin_flow_read(flow, box, r)->producer;
+
+      if (producer < 0)
+        continue;
+      heights[producer] = MAX(heights[producer], heights[i]);
+      if (!box->has_matrix)
+        continue;
+      lowest[producer] =
+          n_products[producer]++ > 0 ? MIN(lowest[producer], heights[i]) : heights[i];
+      highest[producer] = MAX(highest[producer], heights[i]);
+    }
+  }
+  return hubs;
+}
+
 static void
 trace_spine(Spine *self)
 {
   int n = self->flow->boxes->len;
   g_autofree gint64 *weights = g_new0(gint64, n);
   g_autofree int *previous = g_new0(int, n);
+  g_autofree guint8 *hubs = dup_hubs(self->flow);
   int end = 0;
 
   for (int i = 0; i < n; i++) {
@@ -65,7 +102,7 @@ trace_spine(Spine *self)
     for (guint r = 0; r < box->n_reads && !burin_node_is(box->node, "Shape"); r++) {
       int producer = burin_flow_read(self->flow, box, r)->producer;
 
-      if (producer >= 0 && weights[producer] > weights[i]) {
+      if (producer >= 0 && !hubs[producer] && weights[producer] > weights[i]) {
         weights[i] = weights[producer];
         previous[i] = producer;
       }
@@ -190,6 +227,17 @@ can_cut_before(const Spine *self, int place)
   return place == 0 || self->passing[place - 1] < UNCUTTABLE;
 }
 
+/* @wanted, or the start of the unit that it is in, as far back as @limit. */
+static int
+find_start(const Spine *self, int wanted, int limit)
+{
+  int start = wanted;
+
+  while (start > MAX(limit, wanted - MAX_STEPS_BACK) && !can_cut_before(self, start))
+    start--;
+  return start;
+}
+
 static gint64
 get_width(const Spine *self, Stretch stretch)
 {
@@ -245,7 +293,8 @@ cut_layers(const Spine *self, const GArray *anchors, const Ending *ending, Stret
 
     if (likeness == 0 || get_width(self, layer) != stack.width) {
       score += close_stack(&stack, layers);
-      layer.start = MAX(layer.start, end - (model.end - model.start));
+      layer.start =
+          find_start(self, MAX(layer.start, end - (model.end - model.start)), layer.start);
       likeness = can_cut_before(self, layer.start) ? compare_stretches(self, model, layer) : 0;
     }
     if (likeness == 0)
@@ -490,10 +539,11 @@ burin_find_repeats(const BurinNodeFlow *flow, const int *units, int *n_numbers)
   gsize n = flow->boxes->len;
   g_autofree int *tables = g_new0(int, 6 * n);
   g_autofree int *counts = g_new0(int, flow->n_ops);
+  g_autofree int *no_units = memset(g_new(int, n), 0xff, n * sizeof(int));
   g_autoptr(GArray) layers = g_array_new(FALSE, FALSE, sizeof(Stretch));
   Spine spine = {
       .flow = flow,
-      .units = units,
+      .units = units != NULL ? units : no_units,
       .spine = tables,
       .place_of = tables + n,
       .after = tables + 2 * n,

@@ -9,7 +9,8 @@ G_BEGIN_DECLS
  * consecutive numbers, and a gap parts one stack from the next; all are below @n_numbers. These are
  * candidates: only the main paths through them are known to be alike.
  *
- * @units gives each box a number below their count, or -1. Boxes of one unit stay together. */
+ * @units, unless NULL, gives each box a number below their count, or -1. Boxes of one unit stay
+ * together. */
 int *burin_find_repeats(const BurinNodeFlow *flow, const int *units, int *n_numbers);
 
 G_END_DECLS

@@ -34,7 +34,8 @@ void burin_scopes_fill(BurinScopes *self);
 gboolean burin_scopes_fit_page(BurinScopes *self, const BurinScope *scope,
                                const BurinNodeFlow *flow, gboolean in_full);
 
-/* The steps after the names, in their order. */
+/* The steps, in their order. */
+void burin_scopes_add_named(BurinScopes *self);
 void burin_scopes_add_groups(BurinScopes *self, const GPtrArray *groups);
 void burin_scopes_add_folds(BurinScopes *self);
 void burin_scopes_plan_overview(BurinScopes *self);

@@ -1,23 +1,8 @@
-/* Builds a graph's tree of scopes from its nodes' module paths, and tidies it for reading. */
+/* Holds a graph's tree of scopes, builds it step by step, and answers where a node lies in it. */
 
 #include "analysis/scopes/burin-scopes-private.h"
 
-#include "analysis/scopes/burin-node-scope.h"
-
 #define MAX_RENAMINGS 8
-#define MAX_DEPTH 32
-#define SMALLEST_SCOPE 3
-
-/* The scopes as the model spells them. */
-typedef struct _Module Module;
-struct _Module {
-  Module *parent;
-  const char *name;
-  GHashTable *children;
-  int depth;
-  guint n_boxes, n_own_boxes, n_busy_children;
-  BurinScope *scope;
-};
 
 BurinValue *
 burin_value_find_constant(BurinValue *value)
@@ -49,126 +34,6 @@ burin_node_is_mere_constant(BurinNode *node)
 
   return burin_node_get_n_outputs(node) == 1 && burin_value_find_constant(output) != NULL &&
          burin_value_get_n_uses(output) > 0 && burin_value_get_output(output) == NULL;
-}
-
-static void
-free_module(gpointer data)
-{
-  Module *module = data;
-
-  g_clear_pointer(&module->children, g_hash_table_unref);
-  g_free(module);
-}
-
-static Module *
-find_module(BurinScopes *self, Module *module, BurinNode *node)
-{
-  g_auto(GStrv) path = burin_node_dup_scope(node);
-
-  for (int i = 0; path[i] != NULL && i < MAX_DEPTH; i++) {
-    if (module->children == NULL)
-      module->children = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_module);
-
-    Module *child = g_hash_table_lookup(module->children, path[i]);
-
-    if (child == NULL) {
-      child = g_new(Module, 1);
-      *child = (Module){
-          .parent = module,
-          .name = g_string_chunk_insert(self->names, path[i]),
-          .depth = i + 1,
-      };
-      g_hash_table_insert(module->children, (char *)child->name, child);
-    }
-    module = child;
-  }
-  return module;
-}
-
-/* A quick way to know that two nodes have the same scope, as most neighbours do. */
-static gboolean
-are_named_alike(BurinNode *a, BurinNode *b)
-{
-  const char *first = burin_node_get_name(a);
-  const char *second = burin_node_get_name(b);
-  const char *first_end = strrchr(first, '/');
-  const char *second_end = strrchr(second, '/');
-
-  return first_end != NULL && second_end != NULL && first_end - first == second_end - second &&
-         memcmp(first, second, first_end - first) == 0 && burin_object_get_metadata(a) == NULL &&
-         burin_object_get_metadata(b) == NULL;
-}
-
-static Module *
-common_module(Module *a, Module *b)
-{
-  if (a == NULL || b == NULL)
-    return a != NULL ? a : b;
-  while (a != b) {
-    if (a->depth > b->depth)
-      a = a->parent;
-    else
-      b = b->parent;
-  }
-  return a;
-}
-
-/* The smallest module around all the placed neighbours on one side of the node. */
-static Module *
-module_of_neighbours(BurinNode *node, Module **modules, gboolean consumers)
-{
-  BurinList *nodes = burin_graph_get_nodes(burin_node_get_graph(node));
-  Module *common = NULL;
-
-  for (guint i = 0; consumers && i < burin_node_get_n_outputs(node); i++) {
-    BurinValue *value = burin_node_get_output(node, i);
-    for (guint u = 0; value != NULL && u < burin_value_get_n_uses(value); u++) {
-      BurinNode *user = burin_value_get_uses(value)[u].node;
-      int position = user != NULL ? burin_list_find(nodes, user) : -1;
-      if (position >= 0)
-        common = common_module(common, modules[position]);
-    }
-  }
-  for (guint i = 0; !consumers && i < burin_node_get_n_inputs(node); i++) {
-    BurinValue *value = burin_node_get_input(node, i);
-    BurinNode *producer = value != NULL ? burin_value_get_producer(value) : NULL;
-    int position = producer != NULL ? burin_list_find(nodes, producer) : -1;
-    if (position >= 0 && !burin_node_is_mere_constant(producer))
-      common = common_module(common, modules[position]);
-  }
-  return common;
-}
-
-/* A node that an editor put in front of the model is no part of its first module. */
-static gboolean
-prepares_an_input(BurinNode *node)
-{
-  BurinValue *value = burin_node_get_input(node, 0);
-
-  return burin_node_get_name(node)[0] == '\0' && value != NULL &&
-         burin_value_get_input(value) != NULL && !burin_value_is_initializer(value) &&
-         !burin_node_is(node, "Shape");
-}
-
-/* Exporters leave helper nodes unnamed, and editors add more. One that stands between nodes of a
- * module belongs to it. A node that the exporter put at the top ("/Add") stays there. */
-static void
-adopt_strays(BurinList *nodes, Module **modules, Module *root)
-{
-  guint n = burin_list_length(nodes);
-  g_autofree Module **above = g_memdup2(modules, n * sizeof *modules);
-
-  for (guint i = 0; i < n; i++)
-    if (above[i] == NULL)
-      above[i] = prepares_an_input(burin_list_at(nodes, i))
-                     ? root
-                     : module_of_neighbours(burin_list_at(nodes, i), above, FALSE);
-  for (guint i = n; i-- > 0;) {
-    if (modules[i] == NULL) {
-      Module *below = module_of_neighbours(burin_list_at(nodes, i), modules, TRUE);
-      modules[i] = below != NULL ? common_module(above[i], below) : root;
-    }
-  }
 }
 
 static void
@@ -207,61 +72,6 @@ burin_scopes_add(BurinScopes *self, BurinScope *parent, BurinScopeKind kind, cha
   g_ptr_array_add(self->all, scope);
   g_hash_table_insert(self->by_key, key, scope);
   return scope;
-}
-
-static gboolean
-only_wraps(const Module *module)
-{
-  return module->n_own_boxes == 0 && module->n_busy_children == 1;
-}
-
-/* "layer1.0" inside "layer1" needs no prefix, whereas "0" does. */
-static char *
-dup_label(const Module *module)
-{
-  const Module *outer = module->parent;
-
-  if (g_ascii_isdigit(module->name[0]) && outer->name != NULL)
-    return g_strconcat(outer->name, ".", module->name, NULL);
-  if (outer->parent != NULL && outer->parent->parent != NULL && only_wraps(outer) &&
-      !g_str_has_prefix(module->name, outer->name))
-    return g_strconcat(outer->name, "/", module->name, NULL);
-  return g_strdup(module->name);
-}
-
-static char *
-dup_key(const Module *module)
-{
-  if (module->parent == NULL)
-    return g_strdup(module->scope->key);
-
-  g_autofree char *outer = dup_key(module->parent);
-
-  return g_strconcat(outer, "/", module->name, NULL);
-}
-
-static BurinScope *
-scope_of_module(BurinScopes *self, Module *module)
-{
-  if (module->scope == NULL) {
-    BurinScope *outer = scope_of_module(self, module->parent);
-    gboolean dissolves = module->n_boxes < SMALLEST_SCOPE || only_wraps(module) ||
-                         module->n_boxes == burin_scopes_get_root(self)->n_boxes;
-
-    module->scope = dissolves ? outer
-                              : burin_scopes_add(self, outer, BURIN_SCOPE_NAMED, dup_key(module),
-                                                 dup_label(module));
-  }
-  return module->scope;
-}
-
-static void
-count_box(Module *module)
-{
-  module->n_own_boxes++;
-  for (; module != NULL; module = module->parent)
-    if (module->n_boxes++ == 0 && module->parent != NULL)
-      module->parent->n_busy_children++;
 }
 
 BurinScope *
@@ -351,46 +161,8 @@ burin_scopes_place_constants(BurinScopes *self)
   }
 }
 
-static void
-add_named_scopes(BurinScopes *self)
-{
-  BurinList *nodes = self->nodes;
-  guint n = burin_list_length(nodes);
-  g_autofree Module **modules = g_new(Module *, n + 1);
-  Module *top = g_new0(Module, 1);
-  Module *named = top;
-
-  top->scope = burin_scopes_get_root(self);
-  for (guint i = 0; i < n; i++) {
-    BurinNode *node = burin_list_at(nodes, i);
-    if (i == 0 || !are_named_alike(burin_list_at(nodes, i - 1), node))
-      named = find_module(self, top, node);
-    modules[i] = named;
-    self->is_box[i] = !burin_node_is_mere_constant(node);
-    if (modules[i] == top && burin_node_get_name(node)[0] != '/')
-      modules[i] = NULL;
-    else
-      self->captions[i] = modules[i]->name;
-  }
-  if (top->children != NULL)
-    adopt_strays(nodes, modules, top);
-  for (guint i = 0; i < n; i++) {
-    modules[i] = modules[i] != NULL ? modules[i] : top;
-    if (self->is_box[i])
-      count_box(modules[i]);
-  }
-  top->scope->n_boxes = top->n_boxes;
-  for (guint i = 0; i < n; i++) {
-    self->of_node[i] = scope_of_module(self, modules[i]);
-    if (modules[i]->n_boxes >= SMALLEST_SCOPE)
-      self->captions[i] = NULL;
-  }
-  free_module(top);
-  burin_scopes_fill(self);
-}
-
-BurinScopes *
-burin_scopes_new(BurinGraph *graph, const GPtrArray *groups)
+static BurinScopes *
+new_scopes(BurinGraph *graph, const GPtrArray *groups, gboolean folds)
 {
   BurinScopes *self = g_new0(BurinScopes, 1);
   guint n = burin_list_length(burin_graph_get_nodes(graph));
@@ -406,14 +178,26 @@ burin_scopes_new(BurinGraph *graph, const GPtrArray *groups)
   self->is_box = g_new0(guint8, n + 1);
   burin_scopes_add(self, NULL, BURIN_SCOPE_NAMED,
                    g_strdup_printf("%u", is_main ? 0 : burin_object_get_id(graph)), g_strdup(""));
-  add_named_scopes(self);
+  burin_scopes_add_named(self);
   burin_scopes_add_groups(self, groups);
   self->flow = burin_node_flow_new(graph);
   /* What fits a page as it is reads best that way. */
-  if (!burin_scopes_fit_page(self, burin_scopes_get_root(self), self->flow, TRUE))
+  if (folds && !burin_scopes_fit_page(self, burin_scopes_get_root(self), self->flow, TRUE))
     burin_scopes_add_folds(self);
   burin_scopes_plan_overview(self);
   return self;
+}
+
+BurinScopes *
+burin_scopes_new(BurinGraph *graph, const GPtrArray *groups)
+{
+  return new_scopes(graph, groups, TRUE);
+}
+
+BurinScopes *
+burin_scopes_new_as_named(BurinGraph *graph)
+{
+  return new_scopes(graph, NULL, FALSE);
 }
 
 void
@@ -493,6 +277,50 @@ burin_scopes_count_reading_layers(BurinScopes *self, const BurinScope *fold, Bur
       g_hash_table_add(layers, (gpointer)scope);
   }
   return g_hash_table_size(layers);
+}
+
+gboolean
+burin_scopes_have_folds(BurinScopes *self)
+{
+  for (guint i = 0; i < self->all->len; i++)
+    if (((BurinScope *)self->all->pdata[i])->repeats)
+      return TRUE;
+  return FALSE;
+}
+
+/* The number that ends the name of a module, as in "blocks.2" or "blocks.2/conv"; or -1. */
+static gint64
+get_number(const char *label, gsize length)
+{
+  gsize start = length = MIN(length, strcspn(label, "/"));
+
+  while (start > 0 && g_ascii_isdigit(label[start - 1]))
+    start--;
+  return start < length ? g_ascii_strtoll(label + start, NULL, 10) : -1;
+}
+
+const BurinScope *
+burin_fold_find_layer(const BurinScope *fold, gint64 number)
+{
+  for (guint i = 0; i < fold->children->len; i++) {
+    const BurinScope *layer = fold->children->pdata[i];
+    const char *second = fold->of_pairs ? strstr(layer->label, BURIN_PAIR_SIGN) : NULL;
+    gint64 own = get_number(layer->label, second != NULL ? second - layer->label : G_MAXINT);
+
+    if (number == (own >= 0 ? own : i) ||
+        (second != NULL && number == get_number(second + strlen(BURIN_PAIR_SIGN), G_MAXINT)))
+      return layer;
+  }
+  return NULL;
+}
+
+BurinNode *
+burin_scope_get_first_box(const BurinScope *self)
+{
+  for (guint i = 0; i < self->nodes->len; i++)
+    if (!burin_node_is_mere_constant(self->nodes->pdata[i]))
+      return self->nodes->pdata[i];
+  return NULL;
 }
 
 char *

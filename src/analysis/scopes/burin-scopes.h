@@ -14,6 +14,8 @@ typedef enum {
   BURIN_SCOPE_GROUP,   /* the user's */
 } BurinScopeKind;
 
+#define BURIN_PAIR_SIGN " + " /* between the two names in the label of a pair */
+
 typedef struct _BurinScope BurinScope;
 struct _BurinScope {
   BurinScope *parent; /* NULL for the root, which stands for the graph */
@@ -51,6 +53,8 @@ typedef struct _BurinScopes BurinScopes;
 
 /* @groups, of BurinNodeGroup in any graph of the model, may be NULL. */
 BurinScopes *burin_scopes_new(BurinGraph *graph, const GPtrArray *groups);
+/* Without groups and folds, which may both take nodes out of the scopes that their names give. */
+BurinScopes *burin_scopes_new_as_named(BurinGraph *graph);
 void burin_scopes_free(BurinScopes *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(BurinScopes, burin_scopes_free)
 
@@ -68,6 +72,11 @@ const BurinScope *burin_scopes_find_layer(BurinScopes *self, BurinNode *node);
 /* How many layers of @fold read @value. */
 guint burin_scopes_count_reading_layers(BurinScopes *self, const BurinScope *fold,
                                         BurinValue *value);
+gboolean burin_scopes_have_folds(BurinScopes *self);
+/* The layer whose label ends in @number, or without numbers the one at that place; or NULL. */
+const BurinScope *burin_fold_find_layer(const BurinScope *fold, gint64 number);
+/* The first of its nodes that is no mere constant. Only a root may have none. */
+BurinNode *burin_scope_get_first_box(const BurinScope *self);
 /* Its label, and for a fold "×30" after it. */
 char *burin_scope_dup_title(const BurinScope *self);
 

@@ -119,6 +119,8 @@ void burin_canvas_unfold_badge(BurinCanvas *self, const BurinBadge *badge);
 /* Returns whether the item is a node of a pair, which then becomes a badge again. */
 gboolean burin_canvas_fold_pair(BurinCanvas *self, int item);
 void burin_canvas_place_view(BurinCanvas *self);
+/* Scrolls to what is wanted, if the scene that has it is on show. */
+void burin_canvas_show_wanted(BurinCanvas *self);
 void burin_canvas_reveal_selection(BurinCanvas *self);
 
 /* @index is the item of a fold. */

@@ -9,6 +9,7 @@ app_sources += files(
   'burin-canvas-move.c',
   'burin-canvas-paint.c',
   'burin-canvas-ports.c',
+  'burin-canvas-reveal.c',
   'burin-canvas-scene.c',
   'burin-canvas-tooltip.c',
   'burin-canvas-wait.c',
