@@ -56,6 +56,8 @@ burin_anchor_copy(const BurinAnchor *self)
       .node = g_strdup(self->node),
       .value = g_strdup(self->value),
       .scope = g_strdup(self->scope),
+      .is_lost = self->is_lost,
+      .is_gone = self->is_gone,
   };
 }
 
@@ -197,7 +199,7 @@ burin_anchor_finder_find(BurinAnchorFinder *self, const BurinAnchor *anchor)
 {
   BurinGraph *graph = find_graph(self, anchor->graph);
 
-  if (graph == NULL)
+  if (graph == NULL || anchor->is_gone)
     return 0;
 
   BurinValue *value = anchor->value != NULL ? burin_graph_find_value(graph, anchor->value) : NULL;

@@ -14,6 +14,8 @@ typedef struct {
   char *node;  /* the node's name */
   char *value; /* the value's name, or that of the node's first output */
   char *scope; /* if a scope around the node is meant: its key without the graph's number */
+  gboolean is_lost; /* an edit has taken its object, and nothing took that one's place */
+  gboolean is_gone; /* the same when the model was saved, and its names now mean something else */
 } BurinAnchor;
 
 /* @object is a node, a value or NULL. */

@@ -43,6 +43,8 @@ write_anchor(JsonBuilder *json, const BurinAnchor *anchor)
     if (escaped != NULL)
       burin_json_add_text(json, anchor_fields[i].key, escaped);
   }
+  if (anchor->is_gone)
+    burin_json_add_boolean(json, "gone", TRUE);
   json_builder_end_object(json);
 }
 
@@ -143,7 +145,9 @@ read_anchor(JsonObject *object, BurinPin *pin, GError **error)
   g_array_append_val(pin->anchors, ((BurinAnchor){0}));
 
   BurinAnchor *anchor = burin_pin_anchor(pin, pin->anchors->len - 1);
+  JsonNode *gone = json_object_get_member(object, "gone");
 
+  anchor->is_gone = gone != NULL && JSON_NODE_HOLDS_VALUE(gone) && json_node_get_boolean(gone);
   for (guint i = 0; i < G_N_ELEMENTS(anchor_fields); i++) {
     const char *escaped = NULL;
 

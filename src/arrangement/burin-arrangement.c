@@ -208,6 +208,7 @@ burin_arrangement_attach(BurinArrangement *self, BurinModel *model, BurinModel *
       guint id = burin_anchor_finder_find(finder, &latest);
 
       anchor->id = id != 0 ? id : burin_anchor_finder_find(finder, anchor);
+      anchor->is_lost = anchor->id == 0;
     }
   }
 }
@@ -258,12 +259,12 @@ burin_arrangement_follow_edit(BurinArrangement *self, BurinModel *model, guint f
 
     for (guint a = 0; a < pin->anchors->len; a++) {
       BurinAnchor *anchor = burin_pin_anchor(pin, a);
-      guint id = burin_anchor_get_object(anchor, model) == NULL
-                     ? burin_anchor_finder_find(finder, anchor)
-                     : 0;
+      gboolean is_there = burin_anchor_get_object(anchor, model) != NULL;
+      guint id = is_there || anchor->is_lost ? 0 : burin_anchor_finder_find(finder, anchor);
 
       /* A lost id is kept, as an undo brings its object back. */
       anchor->id = id != 0 ? id : anchor->id;
+      anchor->is_lost = !is_there && id == 0;
     }
     if (pin->kind == BURIN_PIN_GROUP)
       adopt_new_nodes(pin, model, first_new_id);
@@ -273,7 +274,36 @@ burin_arrangement_follow_edit(BurinArrangement *self, BurinModel *model, guint f
 void
 burin_arrangement_take_names(BurinArrangement *self, BurinModel *model)
 {
+  g_autoptr(BurinAnchorFinder) finder = burin_anchor_finder_new(model);
+
+  for (guint i = 0; i < self->pins->len; i++) {
+    for (guint a = 0; a < pin_at(self, i)->anchors->len; a++) {
+      BurinAnchor *anchor = burin_pin_anchor(pin_at(self, i), a);
+
+      if (burin_anchor_get_object(anchor, model) != NULL)
+        burin_anchor_take_names(anchor, model);
+      else if (burin_anchor_finder_find(finder, anchor) != 0)
+        anchor->is_gone = TRUE;
+    }
+  }
+}
+
+static gboolean
+has_note(const BurinArrangement *self, const char *text)
+{
   for (guint i = 0; i < self->pins->len; i++)
-    for (guint a = 0; a < pin_at(self, i)->anchors->len; a++)
-      burin_anchor_take_names(burin_pin_anchor(pin_at(self, i), a), model);
+    if (pin_at(self, i)->kind == BURIN_PIN_NOTE && g_str_equal(pin_at(self, i)->text, text))
+      return TRUE;
+  return FALSE;
+}
+
+void
+burin_arrangement_add_notes_of(BurinArrangement *self, const BurinArrangement *other)
+{
+  for (guint i = 0; i < other->pins->len; i++) {
+    const BurinPin *pin = pin_at(other, i);
+
+    if (pin->kind == BURIN_PIN_NOTE && !has_note(self, pin->text))
+      burin_arrangement_add_pin(self, BURIN_PIN_NOTE, burin_pin_anchor(pin, 0), pin->text);
+  }
 }

@@ -57,9 +57,11 @@ void burin_arrangement_drop_moves(BurinArrangement *self);
 /* Finds every anchor in @model by its names. With @earlier, the model that it has been of so far,
  * the names that its objects have there are tried first. */
 void burin_arrangement_attach(BurinArrangement *self, BurinModel *model, BurinModel *earlier);
-/* After an edit, which made the objects from @first_new_id on: what has taken the names of a lost
- * node takes its place, and a node that was put between two of a group joins it. */
+/* After an edit, which made the objects from @first_new_id on: what has taken the names of a node
+ * that it removed takes that place, and a node that was put between two of a group joins it. */
 void burin_arrangement_follow_edit(BurinArrangement *self, BurinModel *model, guint first_new_id);
+/* Those whose text it does not have yet. */
+void burin_arrangement_add_notes_of(BurinArrangement *self, const BurinArrangement *other);
 /* For when @model is saved. */
 void burin_arrangement_take_names(BurinArrangement *self, BurinModel *model);
 

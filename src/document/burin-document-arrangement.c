@@ -83,22 +83,25 @@ burin_document_update_arrangement(BurinDocument *self)
 void
 burin_document_save_arrangement(BurinDocument *self, BurinModel *saved, gboolean is_other_file)
 {
-  if (!is_other_file || self->arrangement->pins->len == 0) {
+  g_autoptr(BurinArrangement) replaced = NULL;
+
+  if (is_other_file && self->arrangement->pins->len > 0) {
+    g_clear_error(&self->arrangement_error);
+    replaced = burin_arrangement_load(self->path, saved, &self->arrangement_error);
+  } else {
     /* What is beside a replaced file holds for its next export, which this one may well be. */
     if (is_other_file)
       g_clear_pointer(&self->stored_arrangement, g_free);
     read_file(self);
-  } else {
-    g_clear_error(&self->arrangement_error);
-
-    g_autoptr(BurinArrangement) replaced =
-        burin_arrangement_load(self->path, saved, &self->arrangement_error);
   }
   if (self->arrangement->pins->len == 0)
     return;
 
   BurinArrangement *arrangement = burin_arrangement_copy(self->arrangement);
 
+  /* Positions and groups are this picture's, but no one's words are thrown away. */
+  if (replaced != NULL)
+    burin_arrangement_add_notes_of(arrangement, replaced);
   burin_arrangement_take_names(arrangement, saved);
   take_arrangement(self, arrangement);
   write_file(self);

@@ -94,6 +94,7 @@ burin_layer_edit_new(BurinDocument *document, BurinCommand *command)
       g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
   g_autoptr(GPtrArray) versions = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
   guint n_reached = 1;
+  guint own = 0;
 
   g_hash_table_add(done, dup_identity(objects));
   for (guint i = 0; i < layer->parent->children->len; i++) {
@@ -101,11 +102,15 @@ burin_layer_edit_new(BurinDocument *document, BurinCommand *command)
     g_autoptr(GPtrArray) found =
         other != layer ? dup_counterparts(scopes, layer, other, objects) : NULL;
 
+    if (other == layer) {
+      own = versions->len;
+      g_ptr_array_add(versions, g_ptr_array_ref(objects));
+    }
     n_reached += found != NULL;
     if (found != NULL && g_hash_table_add(done, dup_identity(found)))
       g_ptr_array_add(versions, g_steal_pointer(&found));
   }
-  if (versions->len == 0)
+  if (versions->len == 1)
     return NULL;
 
   BurinLayerEdit *self = g_new(BurinLayerEdit, 1);
@@ -114,7 +119,7 @@ burin_layer_edit_new(BurinDocument *document, BurinCommand *command)
       .layer = g_strdup(layer->label),
       .n_layers = layer->parent->children->len,
       .n_reached = n_reached,
-      .for_all = burin_command_new_repeated(command, versions),
+      .for_all = burin_command_new_repeated(command, versions, own),
   };
   return self;
 }

@@ -110,8 +110,10 @@ burin_painter_resolve_marks(BurinPainter *self)
       flags &= ~BURIN_MARK_DONE;
     self->flags[index] |= flags;
     /* Beside the sum of the hidden layers, every node of the open one would look cold. */
-    if (marks->heat != NULL && !item->open && item->kind != BURIN_ITEM_LAYERS)
-      hottest = MAX(hottest, self->heat[index] += marks->heat[id]);
+    if (marks->heat != NULL && !item->open && item->kind != BURIN_ITEM_LAYERS) {
+      self->heat[index] += marks->heat[id];
+      hottest = MAX(hottest, self->heat[index]);
+    }
   }
   for (guint i = 0; i < scene->items->len; i++) {
     const BurinItem *item = burin_scene_item(scene, i);

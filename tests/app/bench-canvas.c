@@ -177,6 +177,7 @@ main(int argc, char **argv)
   burin_tune_process();
   g_autoptr(GFile) file = g_file_new_for_path(argv[1]);
   struct rusage usage;
+  gboolean has_folds = FALSE;
 
   flat = g_strv_contains((const char *const *)argv, "--flat");
   application = GTK_APPLICATION(burin_application_new(G_APPLICATION_NON_UNIQUE));
@@ -193,6 +194,11 @@ main(int argc, char **argv)
   g_signal_connect(canvas, "painted", note_painted, NULL);
   wait_for_painting();
   g_print("painted_at %.6f\n", g_get_monotonic_time() / 1e6);
+  for (guint i = 0; i < burin_canvas_get_scene(canvas)->items->len; i++)
+    has_folds |= burin_scene_item(burin_canvas_get_scene(canvas), i)->folds;
+  if (has_folds)
+    g_print("width_px %.0f\nheight_px %.0f\n", burin_canvas_get_scene(canvas)->layout->width,
+            burin_canvas_get_scene(canvas)->layout->height);
   rest();
   getrusage(RUSAGE_SELF, &usage);
   g_print("memory_mb %ld\n", usage.ru_maxrss / 1024);

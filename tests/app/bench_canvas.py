@@ -1,7 +1,8 @@
 """Times the window from launch to the first painted graph, then while panning and editing.
 
 usage: bench_canvas.py PROGRAM [NAME...]; run it under build-aux/with-display. It measures two
-generated graphs of 100,000 nodes, and the models in the folder that BURIN_MODELS names.
+generated graphs of 100,000 nodes, and the models in the folder that BURIN_MODELS names. If
+BURIN_EARLIER names this program in the build of another version, the two take turns at opening.
 """
 
 import os
@@ -16,7 +17,9 @@ import onnx
 from onnx import TensorProto, helper
 
 LAUNCHES = 3
+PAIRED_LAUNCHES = 11
 COLUMNS = ["open_s", "memory_mb", "frame_ms", "whole_ms", "sharp_ms", "edit_ms", "expand_ms"]
+COLUMNS += ["width_px", "height_px", "vs_earlier"]
 
 
 def generate(path, scoped):
@@ -45,8 +48,15 @@ def launch(program, *arguments):
     return figures | {"open_s": figures["painted_at"] - start}
 
 
+def compare_opening(program, earlier, *arguments):
+    def open_with(which):
+        return launch(which, *arguments, "--quit")["open_s"]
+
+    return statistics.median(open_with(program) / open_with(earlier) for _ in range(PAIRED_LAUNCHES))
+
+
 def find_misses(name, flat, figures):
-    targets = {"frame_ms": 8}
+    targets = {"frame_ms": 8, "width_px": 1600, "height_px": 2200, "vs_earlier": 1.2}
     if name.startswith("generated"):
         targets |= {"open_s": 5, "memory_mb": 1000}
     else:
@@ -71,6 +81,8 @@ def main():
                 runs = [launch(program, model, *options)]
                 runs += [launch(program, model, *options, "--quit") for _ in range(LAUNCHES - 1)]
                 figures = runs[0] | {"open_s": statistics.median(run["open_s"] for run in runs)}
+                if earlier := os.environ.get("BURIN_EARLIER"):
+                    figures["vs_earlier"] = compare_opening(program, earlier, model, *options)
                 misses = find_misses(model.stem, bool(options), figures)
                 missed |= bool(misses)
                 cells = "".join(

@@ -1,7 +1,9 @@
 /* Folded layers, named ports, and arranging, with the pointer and the keys. */
 #include "burin-app-testing.h"
 
+#include "arrangement/burin-arrangement-file.h"
 #include "render/burin-fold-card.h"
+#include "render/burin-scene-colours.h"
 
 #include <glib/gstdio.h>
 
@@ -169,6 +171,14 @@ test_marks(BurinFixture *f)
   burin_fold_describe_heat(fold, marks, &sum, &spread);
   g_assert_cmpstr(sum, ==, "Σ 90");
   g_assert_cmpstr(spread, ==, "2 – 13 each");
+
+  g_autoptr(BurinLegend) legend =
+      burin_scene_dup_legend(scene_of(f), NULL, burin_theme_get(FALSE), heat);
+  const BurinLegendEntry *ramp = (const BurinLegendEntry *)legend->entries->data;
+
+  while (ramp->kind != BURIN_LEGEND_RAMP)
+    ramp++;
+  g_assert_cmpstr(ramp->label, ==, "90");
 }
 
 static int
@@ -333,6 +343,32 @@ test_notes_and_groups(BurinFixture *f)
 }
 
 static void
+test_notes_stay_with_their_nodes(BurinFixture *f)
+{
+  static const char other[] =
+      "{\"burin-arrangement\": 1, \"pins\": [{\"kind\": \"note\", \"text\": \"Theirs\", \"on\": [{}]}]}";
+
+  g_assert_true(g_file_set_contents(burin_test_path(f, "copy.onnx.burin"), other, -1, NULL));
+  burin_test_open(f, burin_test_chain);
+  burin_test_edit(f, "add-node Neg --on scaled");
+  reveal(f, "neg");
+  pin_note(f, "Mine");
+  burin_document_undo(f->document);
+  burin_test_edit(f, "add-node Neg --on active");
+  burin_test_settle(f);
+  g_assert_null(get_noted_item(f));
+  burin_test_activate(f, "page.save-as");
+  burin_test_choose_file(f, burin_test_path(f, "copy.onnx"));
+
+  g_autoptr(BurinArrangement) stored = burin_arrangement_load(
+      burin_test_path(f, "copy.onnx"), burin_document_get_model(f->document), NULL);
+
+  g_assert_cmpuint(stored->pins->len, ==, 2);
+  g_assert_cmpuint(burin_pin_anchor((BurinPin *)stored->pins->pdata[0], 0)->id, ==, 0);
+  g_assert_cmpstr(((BurinPin *)stored->pins->pdata[1])->text, ==, "Theirs");
+}
+
+static void
 test_unreadable_file_stays(BurinFixture *f)
 {
   static const char later[] = "{\"burin-arrangement\": 2}";
@@ -360,6 +396,7 @@ main(int argc, char **argv)
   burin_test_add("/folding/named-inputs", test_named_inputs);
   burin_test_add("/folding/moving", test_moving);
   burin_test_add("/folding/notes-and-groups", test_notes_and_groups);
+  burin_test_add("/folding/notes-stay", test_notes_stay_with_their_nodes);
   burin_test_add("/folding/unreadable-file-stays", test_unreadable_file_stays);
   return burin_test_run();
 }

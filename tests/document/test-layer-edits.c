@@ -136,6 +136,81 @@ test_counterparts(void)
 }
 
 static void
+run_script(BurinDocument *document, const char *script)
+{
+  g_autoptr(GError) error = NULL;
+
+  burin_edit_apply(burin_document_get_model(document), script, &error);
+  g_assert_no_error(error);
+}
+
+/* There the slot would be the mask's. */
+static void
+test_swapped_operands_are_left_out(void)
+{
+  g_autoptr(GRand) rand = g_rand_new_with_seed(0);
+  g_autoptr(BurinDocument) document = make_document(rand, FALSE, -1);
+
+  run_script(document, "set-inputs m4 mask s4\nset-inputs g5 gain a5");
+  apply_to_all(document,
+               burin_command_new(BURIN_VERB_CONNECT, BURIN_ARG_OBJECT(find(document, "q", 1)),
+                                 BURIN_ARG_OBJECT(find_node(document, "m", 1)),
+                                 BURIN_ARG_NUMBER(0)),
+               N_LAYERS - 1);
+  apply_to_all(document,
+               burin_command_new(BURIN_VERB_BYPASS, BURIN_ARG_OBJECT(find_node(document, "g", 1))),
+               N_LAYERS - 1);
+  g_assert_true(burin_node_get_input(find_node(document, "m", 4), 0) == find(document, "mask", -1));
+  g_assert_nonnull(find(document, "g", 5));
+}
+
+static void
+test_names_tell_twins_apart(void)
+{
+  g_autoptr(GRand) rand = g_rand_new_with_seed(0);
+  g_autoptr(BurinDocument) document = make_document(rand, TRUE, -1);
+
+  for (int i = 0; i < N_LAYERS; i++) {
+    g_autofree char *script = g_strdup_printf(
+        "rename-node q%1$d /layer.%1$d/query\nrename-node k%1$d /layer.%1$d/key", i);
+
+    run_script(document, script);
+  }
+  run_script(document, "connect q3 t3 0\nconnect k3 s3 0");
+  apply_to_all(document,
+               burin_command_new(BURIN_VERB_SET_DOC, BURIN_ARG_OBJECT(find_node(document, "q", 1)),
+                                 BURIN_ARG_WORD("query")),
+               N_LAYERS);
+  g_assert_cmpstr(burin_object_get_text(find_node(document, "q", 3), BURIN_TEXT_DOC), ==, "query");
+}
+
+/* Nodes put after each layer are of those layers, and outputs come in the layers' order. */
+static void
+test_one_edit_after_another(void)
+{
+  g_autoptr(GRand) rand = g_rand_new_with_seed(0);
+  g_autoptr(BurinDocument) document = make_document(rand, TRUE, -1);
+  BurinGraph *graph = burin_model_get_graph(burin_document_get_model(document));
+
+  apply_to_all(document,
+               burin_command_new(BURIN_VERB_ADD_NODE, BURIN_ARG_WORD("Erf"), BURIN_ARG_WORD("--on"),
+                                 BURIN_ARG_OBJECT(find(document, "h", 3))),
+               N_LAYERS);
+  apply_to_all(
+      document,
+      burin_command_new(BURIN_VERB_BYPASS,
+                        BURIN_ARG_OBJECT(burin_value_get_uses(find(document, "h", 3))->node)),
+      N_LAYERS);
+  BURIN_FOR_EACH (BurinNode, node, burin_graph_get_nodes(graph))
+    g_assert_false(burin_node_is(node, "Erf"));
+  apply_to_all(document,
+               burin_command_new(BURIN_VERB_ADD_OUTPUT, BURIN_ARG_OBJECT(find(document, "p", 2))),
+               N_LAYERS);
+  for (int i = 0; i < N_LAYERS; i++)
+    g_assert_true(burin_graph_get_output(graph, i + 1) == find(document, "p", i));
+}
+
+static void
 test_nothing_to_ask(void)
 {
   g_autoptr(GRand) rand = g_rand_new_with_seed(0);
@@ -163,6 +238,9 @@ main(int argc, char **argv)
 {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/layer-edits/counterparts", test_counterparts);
+  g_test_add_func("/layer-edits/swapped-operands", test_swapped_operands_are_left_out);
+  g_test_add_func("/layer-edits/twins", test_names_tell_twins_apart);
+  g_test_add_func("/layer-edits/one-after-another", test_one_edit_after_another);
   g_test_add_func("/layer-edits/nothing-to-ask", test_nothing_to_ask);
   return g_test_run();
 }

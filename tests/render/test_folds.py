@@ -188,6 +188,13 @@ def test_layers_that_call_one_module(tmp_path):
     assert Picture(tmp_path / "m.onnx", "--scope", "mlp").titles.count("Relu") == 6
 
 
+def test_an_embedding_without_a_scope_stays_outside(tmp_path):
+    model = onnx.load(decoder(tmp_path, [{}] * 6))
+    model.graph.node[0].name = "embed"
+    onnx.save(model, tmp_path / "m.onnx")
+    assert "all alike" in Picture(tmp_path / "m.onnx").fold()
+
+
 def test_fused_nodes_join_their_layers(tmp_path):
     """An optimiser gives the nodes that it makes names without a scope."""
     model = onnx.load(decoder(tmp_path, [{}] * 6))

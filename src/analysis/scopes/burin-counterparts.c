@@ -1,5 +1,6 @@
-/* Pairs the nodes of two layers: first those whose whole surroundings agree, then those that are
- * the only ones of their kind, and from each of these on along the edges. */
+/* Pairs the nodes of two layers: first those with a telling name, then those whose whole
+ * surroundings agree, then those that are the only ones of their kind, and from each of these on
+ * along the edges. */
 #include "analysis/scopes/burin-counterparts.h"
 
 #include "analysis/scopes/burin-scopes-private.h"
@@ -147,9 +148,46 @@ dup_anchored_prints(const Side *side, gboolean is_first)
   return prints;
 }
 
+/* Of its operator and its name, without the numbers that exporters count up. */
+static guint64 *
+dup_name_prints(const BurinNodeFlow *flow)
+{
+  guint64 *prints = g_new0(guint64, flow->boxes->len + 1);
+
+  for (guint i = 0; i < flow->boxes->len; i++) {
+    prints[i] = burin_flow_box(flow, i)->op;
+    for (const char *at = burin_node_get_name(burin_flow_box(flow, i)->node); *at != '\0'; at++)
+      if (!g_ascii_isdigit(*at))
+        prints[i] = join(prints[i], *at);
+  }
+  return prints;
+}
+
+/* A name that each layer has once, such as "gate", says more than any likeness of twins. */
+static void
+pair_by_names(Side sides[2])
+{
+  g_autofree guint64 *first = dup_name_prints(sides[0].flow);
+  g_autofree guint64 *second = dup_name_prints(sides[1].flow);
+  g_autoptr(GHashTable) firsts = dup_singles(&sides[0], first);
+  g_autoptr(GHashTable) seconds = dup_singles(&sides[1], second);
+
+  for (guint i = 0; i < sides[0].flow->boxes->len; i++) {
+    GQueue *own = g_hash_table_lookup(firsts, &first[i]);
+    GQueue *others = g_hash_table_lookup(seconds, &first[i]);
+
+    if (own->length != 1 || others == NULL || others->length != 1)
+      continue;
+    sides[0].partners[i] = GPOINTER_TO_INT(g_queue_peek_head(others));
+    sides[1].partners[sides[0].partners[i]] = i;
+  }
+}
+
 static void
 pair_boxes(Side sides[2])
 {
+  pair_by_names(sides);
+
   g_autofree guint64 *first_whole = dup_whole_prints(sides[0].flow);
   g_autofree guint64 *second_whole = dup_whole_prints(sides[1].flow);
 
@@ -211,16 +249,40 @@ record_constant(BurinCounterparts *self, BurinValue *a, BurinValue *b, GHashTabl
          second != NULL ? burin_value_get_producer(second) : NULL, ambiguous);
 }
 
+/* Whether the two have their operands in the same slots. Else "the first input" means another thing
+ * in each, and no edit that is right for one is safe for the other. */
+static gboolean
+have_same_slots(BurinCounterparts *self, BurinNode *a, BurinNode *b)
+{
+  for (guint i = 0; i < MIN(burin_node_get_n_inputs(a), burin_node_get_n_inputs(b)); i++) {
+    BurinValue *own = burin_node_get_input(a, i);
+    BurinValue *other = burin_node_get_input(b, i);
+    BurinValue *expected = own != NULL ? g_hash_table_lookup(self->found, own) : NULL;
+
+    if (own == NULL || other == NULL)
+      continue;
+    if ((burin_value_find_constant(own) == NULL) != (burin_value_find_constant(other) == NULL))
+      return FALSE;
+    for (guint slot = 0; expected != NULL && expected != other && slot < burin_node_get_n_inputs(b);
+         slot++)
+      if (burin_node_get_input(b, slot) == expected)
+        return FALSE;
+  }
+  return TRUE;
+}
+
 /* Nodes come in the order of flow, so an input whose producer is not known comes from outside. */
 static void
 record_node(BurinCounterparts *self, BurinNode *a, BurinNode *b, GHashTable *ambiguous)
 {
   BurinGraph *graph;
 
-  record(self, a, b, ambiguous);
   for (guint i = 0; i < burin_node_get_n_outputs(a); i++)
     record(self, burin_node_get_output(a, i), b != NULL ? burin_node_get_output(b, i) : NULL,
            ambiguous);
+  if (b != NULL && !have_same_slots(self, a, b))
+    b = NULL;
+  record(self, a, b, ambiguous);
   for (guint i = 0; i < burin_node_get_n_inputs(a); i++) {
     BurinValue *input = burin_node_get_input(a, i);
     BurinValue *other = b != NULL ? burin_node_get_input(b, i) : NULL;

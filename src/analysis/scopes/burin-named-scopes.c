@@ -104,15 +104,77 @@ module_of_neighbours(BurinNode *node, Module **modules, gboolean consumers)
   return common;
 }
 
-/* A node that an editor put in front of the model is no part of its first module. */
+static gboolean
+is_model_input(BurinValue *value)
+{
+  return value != NULL && burin_value_get_input(value) != NULL &&
+         !burin_value_is_initializer(value);
+}
+
+/* A node that an editor put in front of the model is no part of its first module, and neither is an
+ * embedding. */
 static gboolean
 prepares_an_input(BurinNode *node)
 {
-  BurinValue *value = burin_node_get_input(node, 0);
+  gboolean reads_input = FALSE;
+  gboolean has_matrix = FALSE;
 
-  return burin_node_get_name(node)[0] == '\0' && value != NULL &&
-         burin_value_get_input(value) != NULL && !burin_value_is_initializer(value) &&
-         !burin_node_is(node, "Shape");
+  if (burin_node_get_name(node)[0] == '\0' && is_model_input(burin_node_get_input(node, 0)))
+    return !burin_node_is(node, "Shape");
+  for (guint i = 0; i < burin_node_get_n_inputs(node); i++) {
+    BurinWeight *weight = burin_value_find_weight(burin_node_get_input(node, i));
+
+    reads_input |= is_model_input(burin_node_get_input(node, i));
+    has_matrix |= weight != NULL && burin_weight_get_tensor_type(weight)->rank > 1;
+  }
+  return reads_input && has_matrix;
+}
+
+/* The outermost numbered module around @inner, such as "layers.3", that is not around @outside. */
+static Module *
+find_layer_left(Module *inner, Module *outside)
+{
+  Module *common = outside != NULL ? common_module(inner, outside) : NULL;
+  Module *layer = NULL;
+
+  for (; inner != NULL && inner != common && inner->name != NULL; inner = inner->parent)
+    if (inner->name[0] != '\0' && g_ascii_isdigit(inner->name[strlen(inner->name) - 1]))
+      layer = inner;
+  return layer;
+}
+
+/* A node that an editor put between two layers belongs to the first, so that they still follow each
+ * other. One after the last layer does if the others have the like. */
+static void
+adopt_insertions(BurinList *nodes, Module **modules)
+{
+  guint n = burin_list_length(nodes);
+  g_autofree Module **below = g_memdup2(modules, n * sizeof *modules);
+  g_autoptr(GHashTable) adopted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+  for (guint i = n; i-- > 0;)
+    if (below[i] == NULL)
+      below[i] = module_of_neighbours(burin_list_at(nodes, i), below, TRUE);
+  for (guint i = 0; i < n; i++) {
+    BurinNode *node = burin_list_at(nodes, i);
+
+    if (modules[i] != NULL || burin_node_get_name(node)[0] != '\0')
+      continue;
+
+    Module *layer = find_layer_left(module_of_neighbours(node, modules, FALSE), below[i]);
+
+    if (layer == NULL)
+      continue;
+
+    char *kind = g_strdup_printf("%p %s", (void *)layer->parent, burin_node_get_op_type(node));
+    Module *next = find_layer_left(below[i], layer);
+
+    if ((next != NULL && next->parent == layer->parent) || g_hash_table_contains(adopted, kind)) {
+      modules[i] = layer;
+      g_hash_table_add(adopted, g_steal_pointer(&kind));
+    }
+    g_free(kind);
+  }
 }
 
 /* A quantise pair on an edge belongs where that edge comes from, as its badge does. */
@@ -234,6 +296,7 @@ burin_scopes_add_named(BurinScopes *self)
   }
   if (top->children != NULL) {
     adopt_quantisers(nodes, modules, top);
+    adopt_insertions(nodes, modules);
     adopt_strays(nodes, modules, top);
   }
   for (guint i = 0; i < n; i++) {

@@ -71,7 +71,7 @@ burin_canvas_offer_inputs(BurinCanvas *self, BurinCanvasPort from, BurinCanvasPo
       g_strdup_printf(_("Connect to %s"), burin_scene_item(self->scene, to.item)->title);
 
   for (int slot = 0; slot < burin_canvas_count_ports(self, to.item, TRUE); slot++)
-    if (!self->drag_port.is_input || slot == to.slot)
+    if ((!self->drag_port.is_input && !self->is_on_port) || slot == to.slot)
       add_item(self, inputs, from, (BurinCanvasPort){to.item, slot, TRUE});
   g_menu_append_section(menu, heading, G_MENU_MODEL(inputs));
   g_object_set_data_full(G_OBJECT(connect), "model",

@@ -148,7 +148,10 @@ open_groups(BurinCanvas *canvas, BurinOpenScopes opening)
   if (opening != BURIN_OPEN_ALL)
     set_flag(view, BURIN_SHOW_SCOPES, TRUE);
   g_hash_table_remove_all(view->choices);
-  burin_canvas_update(canvas);
+  if (opening == BURIN_OPEN_SOME)
+    burin_canvas_enter(canvas, view->graph, view->scope);
+  else
+    burin_canvas_update(canvas);
 }
 
 static void

@@ -348,18 +348,18 @@ burin_command_dup_repeatable_objects(BurinCommand *self)
                                                                     : g_steal_pointer(&objects);
 }
 
-/* With @objects in the places of its own, unless that is NULL. */
+/* With @objects in the places of its own. */
 static void
-add_lines_of(BurinCommand *self, BurinCommand *other, GPtrArray *objects)
+add_lines_of(BurinCommand *self, BurinCommand *other, GPtrArray *objects, gboolean is_repetition)
 {
   guint n_used = 0;
 
   for (guint i = 0; i < other->lines->len; i++) {
     CommandLine *line = start_line(self, *line_at(other, i));
-    line->is_repetition = objects != NULL;
+    line->is_repetition = is_repetition;
     for (guint j = 0; j < line_at(other, i)->arguments->len; j++) {
       HeldArgument argument = *argument_at(line_at(other, i), j);
-      if (objects != NULL && argument.id != 0)
+      if (argument.id != 0)
         argument.id = burin_object_get_id(objects->pdata[n_used++]);
       hold(line, argument);
     }
@@ -367,12 +367,11 @@ add_lines_of(BurinCommand *self, BurinCommand *other, GPtrArray *objects)
 }
 
 BurinCommand *
-burin_command_new_repeated(BurinCommand *self, GPtrArray *versions)
+burin_command_new_repeated(BurinCommand *self, GPtrArray *versions, guint own)
 {
   BurinCommand *all = new_like(self);
   for (guint i = 0; i < versions->len; i++)
-    add_lines_of(all, self, versions->pdata[i]);
-  add_lines_of(all, self, NULL);
+    add_lines_of(all, self, versions->pdata[i], i != own);
   return all;
 }
 

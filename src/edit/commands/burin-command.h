@@ -106,9 +106,9 @@ BurinCommand *burin_command_new_for_one_user(BurinCommand *self, BurinNode *user
 /* The objects that it names, in order, if it makes sense for others in their places; else NULL. One
  * that gives a name does not, as names are unique. */
 GPtrArray *burin_command_dup_repeatable_objects(BurinCommand *self);
-/* A copy that first does the same for each of @versions, which are arrays like that one. What it
- * selects is what the original would. */
-BurinCommand *burin_command_new_repeated(BurinCommand *self, GPtrArray *versions);
+/* Does the same for each of @versions, which are arrays like that one. Only version @own selects.
+ */
+BurinCommand *burin_command_new_repeated(BurinCommand *self, GPtrArray *versions, guint own);
 
 /* Verbs that make something select it. This keeps the selection as it is instead. */
 void burin_command_keep_selection(BurinCommand *self);
