@@ -6,6 +6,7 @@
 
 #define NONE BURIN_LAYOUT_NONE
 #define MAX_ITEMS_TO_OPEN_CALLS 300000 /* calls within calls can multiply without bound */
+#define LARGE_GRAPH 2000
 #define MAX_SHAPE_ELEMENTS 64
 
 static void add_graph(BurinSceneBuilder *self, BurinGraph *graph, int parent);
@@ -367,14 +368,24 @@ ensure_scope_item(BurinSceneBuilder *self, const BurinScope *scope, int *items)
   return items[scope->index] = burin_scene_builder_add_item(self, parent, &item, size);
 }
 
+/* A flat view wants to know the layers only to give connectors to what feeds them all. In a large
+ * graph those edges are so long or so many that they get connectors anyway. */
+static gboolean
+needs_folds(const BurinSceneBuilder *self, BurinGraph *graph)
+{
+  return (self->view->show & BURIN_SHOW_SCOPES) || self->view->scope != NULL ||
+         burin_list_length(burin_graph_get_nodes(graph)) <= LARGE_GRAPH;
+}
+
 BurinScopes *
 burin_scene_builder_get_scopes(BurinSceneBuilder *self, BurinGraph *graph)
 {
   BurinScopes *scopes = g_hash_table_lookup(self->scene->scopes, graph);
 
   if (scopes == NULL) {
-    scopes = self->view->is_as_named ? burin_scopes_new_as_named(graph)
-                                     : burin_scopes_new(graph, self->groups);
+    scopes = self->view->is_as_named || !needs_folds(self, graph)
+                 ? burin_scopes_new_as_named(graph)
+                 : burin_scopes_new(graph, self->groups);
     g_hash_table_insert(self->scene->scopes, graph, scopes);
   }
   return scopes;

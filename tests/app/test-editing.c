@@ -2,6 +2,7 @@
 #include "burin-app-testing.h"
 
 #include "app/editing/burin-clipping.h"
+#include "app/widgets/burin-picker.h"
 #include "app/widgets/burin-table.h"
 #include "edit/commands/burin-edit.h"
 
@@ -131,6 +132,28 @@ test_choices_and_graphs(BurinFixture *f)
   g_assert_true(burin_node_get_graph(burin_document_get_selected(f->document, 0)) ==
                 burin_node_get_subgraph(branch, 0));
   g_assert_cmpstr(burin_node_get_domain(burin_document_get_selected(f->document, 0)), ==, "my.ops");
+}
+
+static void
+test_picker_and_pointer(BurinFixture *f)
+{
+  burin_test_open(f, burin_test_chain);
+  burin_test_click_object(f, "leaky");
+  burin_test_activate(f, "edit.change-op");
+  burin_test_point_at(f, burin_test_find_window(BURIN_TYPE_PICKER), 100, 130);
+  burin_test_input(f, "mousemove_relative 2 2");
+  gtk_editable_set_text(burin_test_find("query"), "Abs");
+  burin_test_settle(f);
+  burin_test_input(f, "mousemove_relative 1 0");
+  g_signal_emit_by_name(burin_test_find("query"), "activate");
+  burin_test_settle(f);
+  burin_assert_step(f, "set-op leaky Abs");
+
+  burin_test_activate(f, "edit.change-op");
+  gtk_editable_set_text(burin_test_find("query"), "Sinh");
+  burin_test_settle(f);
+  burin_test_click_row(f, burin_test_find("choices"), 1);
+  burin_assert_step(f, "set-op leaky Asinh");
 }
 
 static void
@@ -584,6 +607,7 @@ main(int argc, char **argv)
   burin_test_init(&argc, &argv);
   burin_test_add("/editing/attributes", test_attributes);
   burin_test_add("/editing/choices-and-graphs", test_choices_and_graphs);
+  burin_test_add("/editing/picker-and-pointer", test_picker_and_pointer);
   burin_test_add("/editing/wires", test_wires);
   burin_test_add("/editing/removing", test_removing);
   burin_test_add("/editing/clipboard", test_clipboard);

@@ -279,6 +279,7 @@ fold_within(BurinScopes *scopes, BurinScope *scope, gboolean has_weights, gboole
 void
 burin_scopes_add_folds(BurinScopes *self)
 {
-  fold_within(self, burin_scopes_get_root(self), burin_node_flow_has_weights(self->flow), FALSE);
-  burin_scopes_fill(self);
+  if (fold_within(self, burin_scopes_get_root(self), burin_node_flow_has_weights(self->flow),
+                  FALSE))
+    burin_scopes_fill(self);
 }

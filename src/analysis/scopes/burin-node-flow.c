@@ -86,7 +86,7 @@ find_stored_weight(BurinValue *value)
   return burin_value_find_weight(value);
 }
 
-static void describe(BurinFlowBox *box, BurinNode *node);
+static guint64 describe(BurinFlowBox *box, BurinNode *node);
 
 static guint64
 print_graph(BurinGraph *graph)
@@ -150,13 +150,13 @@ add_constant(BurinFlowBox *box, BurinValue *constant, guint slot)
     box->detail = join(box->detail, burin_attribute_get_count(content));
 }
 
-static void
+/* Returns the fingerprint of its operator alone. */
+static guint64
 describe(BurinFlowBox *box, BurinNode *node)
 {
-  /* A weight counts for the node that computes with it, and a scale for none. */
-  gboolean converts = only_converts(node);
+  guint64 op = print_operator(node);
 
-  box->detail = join_text(print_operator(node), burin_object_get_text(node, BURIN_TEXT_OVERLOAD));
+  box->detail = join_text(op, burin_object_get_text(node, BURIN_TEXT_OVERLOAD));
   /* A sum, as their order means nothing. */
   for (guint i = 0; i < burin_node_get_n_attributes(node); i++)
     box->detail += print_attribute(burin_node_get_attribute(node, i));
@@ -166,9 +166,11 @@ describe(BurinFlowBox *box, BurinNode *node)
 
     if (constant != NULL)
       add_constant(box, constant, slot);
-    if (stored != NULL && !converts)
+    /* A weight counts for the node that computes with it, and a scale for none. */
+    if (stored != NULL && !only_converts(node))
       measure_weight(box, stored);
   }
+  return op;
 }
 
 static BurinNodeFlow *
@@ -181,11 +183,12 @@ new_flow(guint n_boxes)
   return self;
 }
 
-static void
+/* Returns FALSE if its producer is yet to come. */
+static gboolean
 add_read(BurinNodeFlow *self, BurinList *nodes, BurinValue *value, int slot)
 {
   if (value == NULL || burin_value_find_constant(value) != NULL)
-    return;
+    return TRUE;
 
   BurinNode *producer = burin_value_get_producer(value);
   int position = producer != NULL ? burin_list_find(nodes, producer) : -1;
@@ -193,66 +196,76 @@ add_read(BurinNodeFlow *self, BurinList *nodes, BurinValue *value, int slot)
       .value = value, .producer = position >= 0 ? self->box_at[position] : -1, .slot = slot};
 
   g_array_append_val(self->reads, read);
+  return position < 0 || read.producer >= 0;
 }
 
-static void
+static gboolean
 add_reads(BurinNodeFlow *self, BurinList *nodes, BurinNode *node)
 {
+  gboolean is_in_order = TRUE;
+
   for (guint slot = 0; slot < burin_node_get_n_inputs(node); slot++)
-    add_read(self, nodes, burin_node_get_input(node, slot), slot);
+    is_in_order &= add_read(self, nodes, burin_node_get_input(node, slot), slot);
   if (burin_node_get_subgraph(node, 0) == NULL)
-    return;
+    return is_in_order;
 
   g_autoptr(GPtrArray) captures = g_ptr_array_new();
 
   burin_node_collect_captures(node, captures);
   for (guint i = 0; i < captures->len; i++)
-    add_read(self, nodes, captures->pdata[i], -1);
+    is_in_order &= add_read(self, nodes, captures->pdata[i], -1);
+  return is_in_order;
 }
 
 static guint
-number_operator(GHashTable *numbers, BurinNode *node)
+number_operator(GHashTable *numbers, guint64 print)
 {
-  gpointer key = GSIZE_TO_POINTER(print_operator(node));
   gpointer number;
 
-  if (!g_hash_table_lookup_extended(numbers, key, NULL, &number)) {
+  if (!g_hash_table_lookup_extended(numbers, GSIZE_TO_POINTER(print), NULL, &number)) {
     number = GUINT_TO_POINTER(g_hash_table_size(numbers));
-    g_hash_table_insert(numbers, key, number);
+    g_hash_table_insert(numbers, GSIZE_TO_POINTER(print), number);
   }
   return GPOINTER_TO_UINT(number);
 }
 
-BurinNodeFlow *
-burin_node_flow_new(BurinGraph *graph)
+/* In the order of @sorted. Without that, in the file's order, or NULL if that is not the flow's. */
+static BurinNodeFlow *
+new_in_order(BurinList *nodes, const guint8 *is_box, GPtrArray *sorted)
 {
-  BurinList *nodes = burin_graph_get_nodes(graph);
-  g_autoptr(GPtrArray) sorted = burin_graph_dup_sorted_nodes(graph, NULL);
+  guint n = burin_list_length(nodes);
   g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
-  BurinNodeFlow *self = new_flow(sorted->len);
+  g_autoptr(BurinNodeFlow) self = new_flow(n);
 
-  self->box_at = memset(g_new(int, sorted->len + 1), 0xff, sorted->len * sizeof(int));
-  for (guint i = 0; i < sorted->len; i++) {
-    BurinNode *node = sorted->pdata[i];
+  self->box_at = memset(g_new(int, n + 1), 0xff, n * sizeof(int));
+  for (guint i = 0; i < n; i++) {
+    guint position = sorted != NULL ? (guint)burin_list_find(nodes, sorted->pdata[i]) : i;
 
-    if (burin_node_is_mere_constant(node))
+    if (!is_box[position])
       continue;
 
-    BurinFlowBox box = {
-        .node = node,
-        .position = burin_list_find(nodes, node),
-        .first_read = self->reads->len,
-        .op = number_operator(numbers, node),
-    };
+    BurinFlowBox box = {.node = burin_list_at(nodes, position),
+                        .position = position,
+                        .first_read = self->reads->len};
 
-    describe(&box, node);
-    add_reads(self, nodes, node);
+    box.op = number_operator(numbers, describe(&box, box.node));
+    if (!add_reads(self, nodes, box.node) && sorted == NULL)
+      return NULL;
     box.n_reads = self->reads->len - box.first_read;
-    self->box_at[box.position] = self->boxes->len;
+    self->box_at[position] = self->boxes->len;
     g_array_append_val(self->boxes, box);
   }
   self->n_ops = g_hash_table_size(numbers);
-  return self;
+  return g_steal_pointer(&self);
+}
+
+BurinNodeFlow *
+burin_node_flow_new(BurinGraph *graph, const guint8 *is_box)
+{
+  BurinNodeFlow *self = new_in_order(burin_graph_get_nodes(graph), is_box, NULL);
+  g_autoptr(GPtrArray) sorted = self == NULL ? burin_graph_dup_sorted_nodes(graph, NULL) : NULL;
+
+  return self != NULL ? self : new_in_order(burin_graph_get_nodes(graph), is_box, sorted);
 }
 
 static int
@@ -261,21 +274,41 @@ compare_indices(const void *a, const void *b)
   return *(const int *)a - *(const int *)b;
 }
 
+/* The place of @index among the first @n of @members, which are sorted; or -1. Most parts have no
+ * gaps, so the first guess is mostly right. */
+static int
+find_member(const int *members, int n, int index)
+{
+  int guess = n - (members[n] - index);
+
+  if (index < members[0])
+    return -1;
+  if (guess >= 0 && members[guess] == index)
+    return guess;
+
+  const int *found = bsearch(&index, members, n, sizeof *members, compare_indices);
+
+  return found != NULL ? (int)(found - members) : -1;
+}
+
 BurinNodeFlow *
 burin_node_flow_new_part(const BurinNodeFlow *whole, GPtrArray *nodes)
 {
-  g_autofree int *members = g_new(int, nodes->len + 1);
+  BurinList *list =
+      nodes->len > 0 ? burin_graph_get_nodes(burin_node_get_graph(nodes->pdata[0])) : NULL;
+  g_autofree int *members = g_new0(int, nodes->len + 1);
   gboolean is_sorted = TRUE;
+  guint n_reads = 0;
   int n = 0;
 
   for (guint i = 0; i < nodes->len; i++) {
-    BurinList *list = burin_graph_get_nodes(burin_node_get_graph(nodes->pdata[i]));
     int index = whole->box_at[burin_list_find(list, nodes->pdata[i])];
 
     if (index < 0)
       continue;
     is_sorted = is_sorted && (n == 0 || members[n - 1] < index);
     members[n++] = index;
+    n_reads += burin_flow_box(whole, index)->n_reads;
   }
   if (!is_sorted)
     qsort(members, n, sizeof *members, compare_indices);
@@ -283,19 +316,22 @@ burin_node_flow_new_part(const BurinNodeFlow *whole, GPtrArray *nodes)
   BurinNodeFlow *self = new_flow(n);
 
   self->n_ops = whole->n_ops;
+  g_array_set_size(self->boxes, n);
+  g_array_set_size(self->reads, n_reads);
+  n_reads = 0;
   for (int i = 0; i < n; i++) {
     const BurinFlowBox *original = burin_flow_box(whole, members[i]);
-    BurinFlowBox box = *original;
+    BurinFlowBox *box = burin_flow_box(self, i);
 
-    box.first_read = self->reads->len;
-    for (guint r = 0; r < box.n_reads; r++) {
-      BurinFlowRead read = *burin_flow_read(whole, original, r);
-      const int *found = bsearch(&read.producer, members, i, sizeof *members, compare_indices);
+    *box = *original;
+    box->first_read = n_reads;
+    n_reads += box->n_reads;
+    for (guint r = 0; r < box->n_reads; r++) {
+      BurinFlowRead *read = burin_flow_read(self, box, r);
 
-      read.producer = found != NULL ? found - members : -1;
-      g_array_append_val(self->reads, read);
+      *read = *burin_flow_read(whole, original, r);
+      read->producer = find_member(members, i, read->producer);
     }
-    g_array_append_val(self->boxes, box);
   }
   return self;
 }

@@ -35,7 +35,8 @@ typedef struct {
 #define burin_flow_read(self, box, i)                                                              \
   (&g_array_index((self)->reads, BurinFlowRead, (box)->first_read + (i)))
 
-BurinNodeFlow *burin_node_flow_new(BurinGraph *graph);
+/* @is_box tells, by position, which nodes are no mere constants. */
+BurinNodeFlow *burin_node_flow_new(BurinGraph *graph, const guint8 *is_box);
 /* Of those among @nodes that are boxes of @whole, which is the flow of their graph. */
 BurinNodeFlow *burin_node_flow_new_part(const BurinNodeFlow *whole, GPtrArray *nodes);
 void burin_node_flow_free(BurinNodeFlow *self);

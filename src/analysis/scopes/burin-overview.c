@@ -186,7 +186,9 @@ make_way_to_folds(BurinScopes *self, BurinScope *scope, const guint8 *holds_fold
   if (!holds_fold[scope->index] || scope->repeats)
     return;
 
-  g_autoptr(BurinNodeFlow) flow = burin_node_flow_new_part(self->flow, scope->nodes);
+  g_autoptr(BurinNodeFlow) part =
+      scope->parent != NULL ? burin_node_flow_new_part(self->flow, scope->nodes) : NULL;
+  const BurinNodeFlow *flow = part != NULL ? part : self->flow;
   g_autoptr(GPtrArray) children = g_ptr_array_copy(scope->children, NULL, NULL);
   const BurinScope *top = is_in_sight ? burin_scopes_get_root(self) : scope;
   const BurinNodeFlow *top_flow = is_in_sight ? self->flow : flow;
@@ -263,12 +265,13 @@ burin_scopes_plan_overview(BurinScopes *self)
 {
   BurinScope *root = burin_scopes_get_root(self);
   g_autofree guint8 *holds_fold = dup_fold_holders(self);
+  guint n_scopes = self->all->len;
 
   if (root->n_boxes > SMALL_GRAPH)
     gather_long_runs(self, holds_fold);
   make_way_to_folds(self, root, holds_fold, TRUE);
-  burin_scopes_place_constants(self);
-  burin_scopes_fill(self);
+  if (burin_scopes_place_constants(self) || self->all->len > n_scopes)
+    burin_scopes_fill(self);
   choose_open_scopes(root, root->n_boxes);
   for (guint i = 0; i < self->all->len; i++) {
     BurinScope *scope = self->all->pdata[i];

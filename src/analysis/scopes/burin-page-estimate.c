@@ -118,6 +118,9 @@ gboolean
 burin_scopes_fit_page(BurinScopes *self, const BurinScope *scope, const BurinNodeFlow *flow,
                       gboolean in_full)
 {
+  if (in_full && flow->boxes->len > MAX_RANKS * (PAGE_WIDTH / NODE_WIDTH + 1))
+    return FALSE;
+
   Extent extent = estimate_contents(self, scope, flow, in_full);
 
   return extent.width <= PAGE_WIDTH && extent.height <= PAGE_HEIGHT;

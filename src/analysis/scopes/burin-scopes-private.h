@@ -13,7 +13,7 @@ struct _BurinScopes {
   BurinScope **of_node;
   const char **captions;
   guint8 *is_box;
-  BurinNodeFlow *flow;
+  BurinNodeFlow *flow; /* NULL if no folds are wanted */
 };
 
 /* Takes @key and @label. The new scope is empty. */
@@ -24,8 +24,8 @@ BurinScope *burin_scopes_get_child_around(BurinScopes *self, const BurinScope *s
                                           guint position);
 /* Moves @nodes from @scope's parent into @scope. Those in other children take these along. */
 void burin_scopes_wrap(BurinScopes *self, BurinScope *scope, GPtrArray *nodes);
-/* Has the mere constants follow such moves. */
-void burin_scopes_place_constants(BurinScopes *self);
+/* Has the mere constants follow such moves. Returns whether any did. */
+gboolean burin_scopes_place_constants(BurinScopes *self);
 /* Brings every scope's children, nodes and count up to date with such moves. */
 void burin_scopes_fill(BurinScopes *self);
 

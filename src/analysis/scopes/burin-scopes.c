@@ -148,17 +148,24 @@ burin_scopes_fill(BurinScopes *self)
       g_ptr_array_sort(((BurinScope *)self->all->pdata[i])->children, compare_layers);
 }
 
-void
+gboolean
 burin_scopes_place_constants(BurinScopes *self)
 {
+  gboolean has_moved = FALSE;
+
   for (guint i = burin_list_length(self->nodes); i-- > 0;) {
-    /* A group may have taken all that its scope had. */
+    const BurinScope *before = self->of_node[i];
+
+    if (self->is_box[i])
+      continue;
+    /* A group or a layer may have taken all the boxes of its scope. */
     while (self->of_node[i]->parent != NULL && self->of_node[i]->kind == BURIN_SCOPE_NAMED &&
            self->of_node[i]->n_boxes == 0)
       self->of_node[i] = self->of_node[i]->parent;
-    if (!self->is_box[i])
-      place_constant(self, i);
+    place_constant(self, i);
+    has_moved |= self->of_node[i] != before;
   }
+  return has_moved;
 }
 
 static BurinScopes *
@@ -180,7 +187,7 @@ new_scopes(BurinGraph *graph, const GPtrArray *groups, gboolean folds)
                    g_strdup_printf("%u", is_main ? 0 : burin_object_get_id(graph)), g_strdup(""));
   burin_scopes_add_named(self);
   burin_scopes_add_groups(self, groups);
-  self->flow = burin_node_flow_new(graph);
+  self->flow = folds ? burin_node_flow_new(graph, self->is_box) : NULL;
   /* What fits a page as it is reads best that way. */
   if (folds && !burin_scopes_fit_page(self, burin_scopes_get_root(self), self->flow, TRUE))
     burin_scopes_add_folds(self);
@@ -209,7 +216,7 @@ burin_scopes_free(BurinScopes *self)
   g_free(self->of_node);
   g_free(self->captions);
   g_free(self->is_box);
-  burin_node_flow_free(self->flow);
+  g_clear_pointer(&self->flow, burin_node_flow_free);
   g_free(self);
 }
 

@@ -186,6 +186,7 @@ burin_picker_init(BurinPicker *self)
   burin_table_add_column(self->rows, NULL, 15, TRUE);
   burin_table_bind(self->rows, describe_choice, NULL, NULL);
   burin_table_set_placeholder(self->rows, _("Nothing matches"));
+  gtk_widget_set_name(GTK_WIDGET(self->rows), "choices");
   burin_table_activate_on_click(self->rows);
   gtk_box_append(GTK_BOX(box), adw_header_bar_new());
   gtk_box_append(GTK_BOX(box), self->entry);

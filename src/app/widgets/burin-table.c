@@ -224,12 +224,6 @@ burin_table_set_title(BurinTable *self, guint column, const char *title)
 }
 
 void
-burin_table_activate_on_click(BurinTable *self)
-{
-  g_object_set(self->view, "single-click-activate", TRUE, NULL);
-}
-
-void
 burin_table_set_placeholder(BurinTable *self, const char *text)
 {
   gtk_label_set_text(GTK_LABEL(self->placeholder), text);
@@ -254,6 +248,24 @@ static void
 on_activated(BurinTable *self, guint position)
 {
   emit_for_row(self, "activated", position);
+}
+
+static void
+on_released(BurinTable *self, int n_presses, double x, double y)
+{
+  if (n_presses == 1)
+    emit_for_row(self, "activated", burin_table_get_position_at(self, x, y));
+}
+
+/* GTK's own way also selects whatever row comes to lie under a resting pointer, which Enter would
+ * then take in place of what was typed. */
+void
+burin_table_activate_on_click(BurinTable *self)
+{
+  GtkGesture *click = gtk_gesture_click_new();
+
+  g_signal_connect_swapped(click, "released", G_CALLBACK(on_released), self);
+  gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(click));
 }
 
 static void
