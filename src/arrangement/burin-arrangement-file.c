@@ -209,7 +209,7 @@ read_json(JsonNode *root, BurinArrangement *self, GError **error)
 
   if (object == NULL || !read_number(object, VERSION_KEY, MAX_SERIAL, &version, NULL) ||
       version < 1)
-    return burin_fail(error, _("it is not an arrangement of Burin's"));
+    return burin_fail(error, _("“burin-arrangement” should be its version, a number"));
   if (version > VERSION)
     return burin_fail_with(error, BURIN_ERROR_UNSUPPORTED, _("a later Burin has written it"));
 

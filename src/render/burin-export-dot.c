@@ -197,27 +197,14 @@ append_legend_entry(DotWriter *self, const BurinLegendEntry *entry)
   g_string_append_printf(self->out, "<td align=\"left\">%s</td>", label);
 }
 
-/* DOT is the same in every locale. */
-static BurinLegend *
-dup_untranslated_legend(DotWriter *self)
-{
-  const BurinExportOptions *options = self->options;
-  locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
-  locale_t usual = uselocale(plain);
-  BurinLegend *legend = burin_scene_dup_legend(
-      self->scene, options->area.width > 0 ? &options->area : NULL, self->theme, options->marks);
-
-  uselocale(usual);
-  freelocale(plain);
-  return legend;
-}
-
 /* As the graph's label, it adds no node for other tools to trip over. It comes last, or the
  * clusters would inherit it. */
 static void
-write_legend(DotWriter *self)
+write_legend(DotWriter *self, const BurinScene *placed)
 {
-  g_autoptr(BurinLegend) legend = dup_untranslated_legend(self);
+  const BurinExportOptions *options = self->options;
+  g_autoptr(BurinLegend) legend = burin_scene_dup_legend(
+      placed, options->area.width > 0 ? &options->area : NULL, self->theme, options->marks);
   int in_row = 0;
 
   if (legend->entries->len == 0)
@@ -273,8 +260,9 @@ write_preamble(DotWriter *self)
   }
 }
 
-GString *
-burin_scene_to_dot(const BurinScene *scene, const BurinExportOptions *options)
+/* The two scenes have the same items: @scene gives their words, and @placed their places. */
+static GString *
+write_dot(const BurinScene *scene, const BurinScene *placed, const BurinExportOptions *options)
 {
   int n = scene->items->len;
   g_autofree char *prefix =
@@ -298,7 +286,7 @@ burin_scene_to_dot(const BurinScene *scene, const BurinExportOptions *options)
     first_child[i] = -1;
   for (int i = n - 1; i >= 0; i--) {
     included[i] = options->area.width <= 0 ||
-                  burin_rect_intersects(&options->area, burin_scene_rect(scene, i));
+                  burin_rect_intersects(&options->area, burin_scene_rect(placed, i));
     next[i] = first_child[burin_scene_parent(scene, i) + 1];
     first_child[burin_scene_parent(scene, i) + 1] = i;
   }
@@ -307,6 +295,20 @@ burin_scene_to_dot(const BurinScene *scene, const BurinExportOptions *options)
   write_level(&writer, first_child, next, first_child[0], 1);
   write_edges(&writer);
   if (!options->omits_legend)
-    write_legend(&writer);
+    write_legend(&writer, placed);
   return g_string_append(writer.out, "}\n");
+}
+
+/* DOT is the same in every locale, so its words are made anew. */
+GString *
+burin_scene_to_dot(const BurinScene *scene, const BurinExportOptions *options)
+{
+  locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
+  locale_t usual = uselocale(plain);
+  g_autoptr(BurinScene) untranslated = burin_scene_new(scene->model, scene->analysis, scene->view);
+  GString *text = write_dot(untranslated, scene, options);
+
+  uselocale(usual);
+  freelocale(plain);
+  return text;
 }

@@ -52,7 +52,9 @@ def compare_opening(program, earlier, *arguments):
     def open_with(which):
         return launch(which, *arguments, "--quit")["open_s"]
 
-    return statistics.median(open_with(program) / open_with(earlier) for _ in range(PAIRED_LAUNCHES))
+    return statistics.median(
+        open_with(program) / open_with(earlier) for _ in range(PAIRED_LAUNCHES)
+    )
 
 
 def find_misses(name, flat, figures):

@@ -59,3 +59,12 @@ def test_results_do_not_depend_on_the_locale(french, scratch, words):
         printed = cli(*words.split(), cwd=scratch, env=environment).stdout
         results.append([path.read_bytes() for path in scratch.glob("out.*")] or printed)
     assert results[0] and results[0] == results[1]
+
+
+def test_folds_in_dot_do_not_depend_on_the_locale(french, scratch):
+    steps = "".join(f"v{i + 1} = Tanh(v{i})\n" for i in range(40))
+    (scratch / "chain.onnxtxt").write_text(
+        f'<ir_version: 9, opset_import: ["" : 18]>\ng (float[2] v0) => (float[2] v40) {{{steps}}}'
+    )
+    cli("export", "chain.onnxtxt", "-o", "out.dot", cwd=scratch, env=french)
+    assert "40 nodes" in (scratch / "out.dot").read_text()

@@ -201,7 +201,11 @@ def test_fused_nodes_join_their_layers(tmp_path):
     for i, node in enumerate(model.graph.node[4:-1]):
         node.name = f"Fused_{i}" if i % 15 in (0, 10, 14) else f"/encoder{node.name}"
     onnx.save(model, tmp_path / "m.onnx")
-    assert Picture(tmp_path / "m.onnx").fold()[:3] == ["encoder ×6", "90 nodes", "layers: layers.0 … layers.5"]
+    assert Picture(tmp_path / "m.onnx").fold()[:3] == [
+        "encoder ×6",
+        "90 nodes",
+        "layers: layers.0 … layers.5",
+    ]
 
 
 @pytest.mark.parametrize("content", [{"value_ints": [1]}, {"value_int": 1}, {"value_float": 1.0}])
@@ -229,7 +233,9 @@ def test_an_encoder_and_a_decoder(tmp_path, named):
                 query = builder.node("MatMul", x, builder.weight(WIDTH, WIDTH))
                 key = builder.node("MatMul", source, builder.weight(WIDTH, WIDTH))
                 shares = builder.node("Softmax", builder.node("Mul", query, key))
-                x = builder.node("Add", x, builder.node("MatMul", shares, builder.weight(WIDTH, WIDTH)))
+                x = builder.node(
+                    "Add", x, builder.node("MatMul", shares, builder.weight(WIDTH, WIDTH))
+                )
             values[side] = x
     builder.port(builder.outputs, x, 2, WIDTH)
     folds = Picture(builder.write(tmp_path / "m.onnx")).folds()
@@ -328,7 +334,11 @@ def test_notes_and_groups_are_in_the_picture(tmp_path):
         {"kind": "note", "text": text, "on": [SOFTMAX]},
         {"kind": "note", "text": "by name", "on": [{"scope": "/layers.3"}]},
         {"kind": "note", "text": "orphan", "on": [{"op": "Relu", "node": "no%25such"}]},
-        {"kind": "group", "text": "Mask", "on": [{"op": "Abs", "value": "t1"}, {"op": "Log", "value": "t2"}]},
+        {
+            "kind": "group",
+            "text": "Mask",
+            "on": [{"op": "Abs", "value": "t1"}, {"op": "Log", "value": "t2"}],
+        },
     )
     closed = Picture(model)
     assert ("Note", "layers ×4", "") in closed.edges
@@ -364,9 +374,12 @@ def test_a_moved_box_widens_the_picture(tmp_path):
     ("content", "cause"),
     [
         ('{"burin-arrangement": 2, "pins": []}', "later Burin"),
-        ("[]", "not an arrangement"),
+        ("[]", "its version"),
         ('{"burin-arrangement": 1, "pins": [{"kind": "note", "on": []}]}', "pin 1"),
-        ('{"burin-arrangement": 1, "pins": [{"kind": "move", "along": 1e99, "on": [{}]}]}', "along"),
+        (
+            '{"burin-arrangement": 1, "pins": [{"kind": "move", "along": 1e99, "on": [{}]}]}',
+            "along",
+        ),
         ("", "cannot be read"),
     ],
 )
