@@ -3,7 +3,7 @@
 
 #include "analysis/burin-quantise-pair.h"
 #include "analysis/burin-quantised-weight.h"
-#include "analysis/scopes/burin-scopes.h"
+#include "analysis/burin-constants.h"
 #include "ops/schema/burin-catalog.h"
 
 #include <glib/gi18n-lib.h>

@@ -2,7 +2,7 @@
 #include "analysis/burin-memory.h"
 
 #include "analysis/burin-liveness.h"
-#include "analysis/scopes/burin-scopes.h"
+#include "analysis/burin-constants.h"
 
 #include <glib/gi18n-lib.h>
 

@@ -1,7 +1,7 @@
 /* Recognises quantise pairs, and the weights behind them. */
 #include "analysis/burin-quantise-pair.h"
 
-#include "analysis/scopes/burin-scopes.h"
+#include "analysis/burin-constants.h"
 
 #define MAX_HOPS_TO_WEIGHT 4
 

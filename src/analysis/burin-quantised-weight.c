@@ -1,7 +1,7 @@
 /* Learns from the node that reads a weight how that weight is quantised. */
 #include "analysis/burin-quantised-weight.h"
 
-#include "analysis/scopes/burin-scopes.h"
+#include "analysis/burin-constants.h"
 #include "ops/burin-operator.h"
 
 #define MICROSOFT "com.microsoft"

@@ -104,7 +104,8 @@ burin_view_get_layer(const BurinView *self, const BurinScope *fold)
 void
 burin_view_set_arrangement(BurinView *self, BurinArrangement *arrangement)
 {
-  g_autoptr(BurinArrangement) old = self->arrangement;
-
-  self->arrangement = arrangement != NULL ? burin_arrangement_ref(arrangement) : NULL;
+  if (arrangement != NULL)
+    burin_arrangement_ref(arrangement);
+  g_clear_pointer(&self->arrangement, burin_arrangement_unref);
+  self->arrangement = arrangement;
 }

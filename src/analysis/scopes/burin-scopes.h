@@ -3,7 +3,7 @@
  * Repeated layers are found, with or without names, and each stack of them gets a scope: a fold. */
 #pragma once
 
-#include "model/burin-model.h"
+#include "analysis/burin-constants.h"
 
 G_BEGIN_DECLS
 
@@ -82,12 +82,5 @@ char *burin_scope_dup_title(const BurinScope *self);
 
 /* The id of the graph that a scope's key belongs to; 0 for the main one. */
 guint burin_scope_key_get_graph(const char *key);
-
-/* The initializer, or the output of a Constant, that @value is or merely renames; or NULL. */
-BurinValue *burin_value_find_constant(BurinValue *value);
-/* The tensor of that constant, or NULL. */
-BurinWeight *burin_value_find_weight(BurinValue *value);
-/* Whether the node only gives a constant to other nodes, and so can be a row inside them. */
-gboolean burin_node_is_mere_constant(BurinNode *node);
 
 G_END_DECLS
