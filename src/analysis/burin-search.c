@@ -2,7 +2,7 @@
 
 #include "analysis/burin-search.h"
 
-#include "analysis/scopes/burin-node-scope.h"
+#include "analysis/burin-node-scope.h"
 #include "analysis/burin-constants.h"
 
 #include <glib/gi18n-lib.h>

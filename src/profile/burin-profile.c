@@ -2,7 +2,7 @@
 
 #include "profile/burin-profile-private.h"
 
-#include "analysis/scopes/burin-node-scope.h"
+#include "analysis/burin-node-scope.h"
 
 #include <math.h>
 

@@ -5,7 +5,8 @@
 
 #define MIN_RECURRENCES 3
 #define MIN_UNITS_TO_SEARCH 4
-#define MAX_TOWERS 4 /* stacks side by side, as for a picture and for its text */
+#define MAX_NESTED_FOLDS 2 /* stages, and the layers in them */
+#define MAX_TOWERS 4       /* stacks side by side, as for a picture and for its text */
 
 int *
 burin_folder_dup_units(BurinFolder *self, const BurinNodeFlow *flow, GPtrArray *children)
@@ -241,8 +242,12 @@ fold_across_scopes(BurinFolder *self)
 /* Returns whether it has made a fold. Inside a layer only names count, since the search would be
  * made anew for each layer. */
 static gboolean
-fold_within(BurinScopes *scopes, BurinScope *scope, gboolean has_weights, gboolean is_in_layer)
+fold_within(BurinScopes *scopes, BurinScope *scope, gboolean has_weights, int n_folds_around)
 {
+  if (n_folds_around == MAX_NESTED_FOLDS)
+    return FALSE;
+
+  gboolean is_in_layer = n_folds_around > 0;
   g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
   BurinFolder folder = {
       .scopes = scopes, .parent = scope, .has_weights = has_weights, .used = used};
@@ -269,7 +274,7 @@ fold_within(BurinScopes *scopes, BurinScope *scope, gboolean has_weights, gboole
 
     if (child->n_boxes > BURIN_MIN_FOLDED_BOXES && !(took_strays && child == largest))
       has_inner |= fold_within(scopes, child, has_weights,
-                               is_in_layer || g_hash_table_contains(used, child));
+                               n_folds_around + g_hash_table_contains(used, child));
   }
   if (!has_inner && folder.n_folds == 0 && !is_in_layer && largest != NULL)
     fold_across_scopes(&folder);
@@ -279,7 +284,6 @@ fold_within(BurinScopes *scopes, BurinScope *scope, gboolean has_weights, gboole
 void
 burin_scopes_add_folds(BurinScopes *self)
 {
-  if (fold_within(self, burin_scopes_get_root(self), burin_node_flow_has_weights(self->flow),
-                  FALSE))
+  if (fold_within(self, burin_scopes_get_root(self), burin_node_flow_has_weights(self->flow), 0))
     burin_scopes_fill(self);
 }

@@ -1,5 +1,5 @@
 /* Makes scopes of the modules that a graph's nodes name, and tidies them for reading. */
-#include "analysis/scopes/burin-node-scope.h"
+#include "analysis/burin-node-scope.h"
 #include "analysis/scopes/burin-scopes-private.h"
 
 #define MAX_DEPTH 32

@@ -2,6 +2,7 @@
 #include "app/canvas/burin-canvas-private.h"
 
 #define PATIENCE_US (300 * G_TIME_SPAN_MILLISECOND)
+#define PATIENCE_US_PER_OBJECT 3
 #define TICK_MS 10
 
 typedef struct {
@@ -40,13 +41,24 @@ free_call(gpointer data)
   g_free(call);
 }
 
+/* The other views take as much longer over a large model as the canvas does, and would hold it up.
+ */
+static gint64
+get_patience(BurinCanvas *self)
+{
+  gint64 n_objects =
+      self->document != NULL ? burin_model_get_n_ids(burin_document_get_model(self->document)) : 0;
+
+  return PATIENCE_US + PATIENCE_US_PER_OBJECT * n_objects;
+}
+
 guint
 burin_canvas_call_when_settled(BurinCanvas *self, GSourceFunc func, gpointer user_data)
 {
   WaitingCall *call = g_new(WaitingCall, 1);
 
   *call = (WaitingCall){
-      .deadline = g_get_monotonic_time() + PATIENCE_US, .func = func, .data = user_data};
+      .deadline = g_get_monotonic_time() + get_patience(self), .func = func, .data = user_data};
   g_set_weak_pointer(&call->canvas, self);
   self->n_waiting++;
   return g_timeout_add_full(G_PRIORITY_DEFAULT_IDLE, TICK_MS, on_tick, call, free_call);

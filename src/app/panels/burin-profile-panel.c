@@ -1,7 +1,7 @@
 /* Shows the document's profile as a chart or a table, follows the selection, and exports both. */
 #include "app/panels/burin-profile-panel.h"
 
-#include "analysis/scopes/burin-node-scope.h"
+#include "analysis/burin-node-scope.h"
 #include "app/panels/burin-profile-tables.h"
 #include "app/widgets/burin-chart-view.h"
 #include "app/widgets/burin-file-export.h"

@@ -1,6 +1,6 @@
 /* Reads a node's modules from the metadata and the names that exporters write. */
 
-#include "analysis/scopes/burin-node-scope.h"
+#include "analysis/burin-node-scope.h"
 
 #include <string.h>
 
