@@ -96,14 +96,27 @@ burin_anchor_get_object(const BurinAnchor *self, BurinModel *model)
   return self->id != 0 ? burin_model_lookup(model, self->id) : NULL;
 }
 
+/* The key of a fold that was found by its structure ends in "//fold" and a number. */
+static gboolean
+is_key_of_fold(const char *key)
+{
+  const char *last = key != NULL ? g_strrstr(key, "//fold") : NULL;
+
+  return last != NULL && strchr(last + strlen("//fold"), '/') == NULL;
+}
+
+/* A found scope is known by its node for as long as that is there, and only then by its key. */
 gboolean
 burin_anchor_means_scope(const BurinAnchor *self, BurinModel *model, const BurinScope *scope)
 {
-  if (g_strcmp0(self->scope, skip_graph_number(scope->key)) != 0)
-    return FALSE;
-  if (has_lasting_key(self) && self->graph == NULL)
-    return burin_scope_key_get_graph(scope->key) == 0;
-  return g_ptr_array_find(scope->nodes, burin_anchor_get_object(self, model), NULL);
+  gpointer node = burin_anchor_get_object(self, model);
+  gboolean has_key = g_strcmp0(self->scope, skip_graph_number(scope->key)) == 0;
+
+  if (self->graph == NULL &&
+      (has_lasting_key(self) || (node == NULL && is_key_of_fold(self->scope))))
+    return has_key && burin_scope_key_get_graph(scope->key) == 0;
+  return (has_key || (is_key_of_fold(self->scope) && is_key_of_fold(scope->key))) &&
+         g_ptr_array_find(scope->nodes, node, NULL);
 }
 
 const BurinScope *
@@ -111,9 +124,9 @@ burin_anchor_find_scope(const BurinAnchor *self, BurinScopes *main_scopes)
 {
   g_autofree char *key = g_strconcat("0", self->scope, NULL);
 
-  return has_lasting_key(self) && self->graph == NULL && self->scope[0] != '\0'
-             ? burin_scopes_find(main_scopes, key)
-             : NULL;
+  if (!has_lasting_key(self) || self->graph != NULL || self->scope[0] == '\0')
+    return NULL;
+  return burin_scopes_find(main_scopes, key);
 }
 
 const char *

@@ -30,13 +30,47 @@ find_layer(BurinDocument *document, BurinNode *node, BurinScopes **scopes)
 }
 
 static gboolean
-is_in_fold(BurinScopes *scopes, gpointer object, const BurinScope *fold)
+is_in_fold(BurinScopes *scopes, BurinNode *node, const BurinScope *fold)
 {
-  const BurinScope *scope = burin_scopes_find_layer(scopes, find_host(object));
+  const BurinScope *scope = burin_scopes_find_layer(scopes, node);
 
   while (scope != NULL && scope != fold)
     scope = scope->parent;
   return scope != NULL;
+}
+
+/* Whether @weight of another layer has a reader that the user has not been shown: one that is not
+ * the counterpart of a reader of @shown. */
+static gboolean
+serves_others(BurinScopes *scopes, const BurinScope *from, BurinValue *shown, BurinValue *weight)
+{
+  for (guint u = 0; u < burin_value_get_n_uses(weight); u++) {
+    const BurinUse *use = &burin_value_get_uses(weight)[u];
+    const BurinScope *layer = burin_scopes_find_layer(scopes, use->node);
+
+    if (layer == NULL || layer->parent != from->parent)
+      return TRUE;
+
+    g_autoptr(BurinCounterparts) back = burin_counterparts_new(scopes, layer, from);
+    BurinNode *twin = burin_counterparts_find(back, use->node);
+
+    if (twin == NULL || burin_node_get_input(twin, use->index) != shown)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* Whether @other may change along with @weight. @verdicts remembers, as many layers may share it.
+ */
+static gboolean
+is_safe(BurinScopes *scopes, const BurinScope *from, BurinValue *weight, BurinValue *other,
+        GHashTable *verdicts)
+{
+  if (!g_hash_table_contains(verdicts, other))
+    g_hash_table_insert(
+        verdicts, other,
+        GINT_TO_POINTER(other == weight || !serves_others(scopes, from, weight, other)));
+  return GPOINTER_TO_INT(g_hash_table_lookup(verdicts, other));
 }
 
 /* What stands for each of @objects in the other layer; NULL if that lacks any. A value from outside
@@ -53,7 +87,8 @@ dup_counterparts(BurinScopes *scopes, const BurinScope *from, const BurinScope *
     gpointer other = burin_counterparts_find(counterparts, object);
 
     if (!burin_counterparts_knows(counterparts, object) && !BURIN_IS_NODE(object) &&
-        !is_in_fold(scopes, object, from->parent))
+        !(BURIN_IS_VALUE(object) &&
+          is_in_fold(scopes, burin_value_get_producer(object), from->parent)))
       other = object;
     if (other == NULL)
       return NULL;
@@ -95,6 +130,12 @@ burin_layer_edit_new(BurinDocument *document, BurinCommand *command)
   g_autoptr(GPtrArray) versions = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
   guint n_reached = 1;
   guint own = 0;
+  BurinNode *user;
+  guint slot;
+  guint place = 0;
+  BurinValue *weight = burin_command_get_weight(command, &user, &slot);
+  gboolean has_weight = weight != NULL && g_ptr_array_find(objects, weight, &place);
+  g_autoptr(GHashTable) verdicts = g_hash_table_new(NULL, NULL);
 
   g_hash_table_add(done, dup_identity(objects));
   for (guint i = 0; i < layer->parent->children->len; i++) {
@@ -106,6 +147,9 @@ burin_layer_edit_new(BurinDocument *document, BurinCommand *command)
       own = versions->len;
       g_ptr_array_add(versions, g_ptr_array_ref(objects));
     }
+    if (found != NULL && has_weight &&
+        !is_safe(scopes, layer, weight, found->pdata[place], verdicts))
+      g_clear_pointer(&found, g_ptr_array_unref);
     n_reached += found != NULL;
     if (found != NULL && g_hash_table_add(done, dup_identity(found)))
       g_ptr_array_add(versions, g_steal_pointer(&found));

@@ -165,6 +165,41 @@ test_swapped_operands_are_left_out(void)
 }
 
 static void
+test_weights_that_serve_others_stay(void)
+{
+  g_autoptr(GRand) rand = g_rand_new_with_seed(0);
+  g_autoptr(BurinDocument) document = make_document(rand, TRUE, -1);
+
+  run_script(
+      document,
+      "connect wq3 q4 1\nconnect wq5 k5 1\nadd-node Neg --name /head --inputs wq6 --outputs z");
+  apply_to_all(document,
+               burin_command_new(BURIN_VERB_SET_WEIGHT,
+                                 BURIN_ARG_WEIGHT(find(document, "wq", 1), NULL, 0),
+                                 BURIN_ARG_WORD("5")),
+               N_LAYERS - 2);
+  for (int i = 0; i < N_LAYERS; i++) {
+    g_autoptr(BurinTensor) tensor = burin_weight_load(
+        burin_value_get_weight(burin_node_get_input(find_node(document, "q", i), 1)), NULL);
+
+    g_assert_cmpfloat(burin_tensor_get_double(tensor, 0), ==, i < 5 ? 5 : 1);
+  }
+
+  g_autoptr(BurinCommand) for_all_users =
+      burin_command_new(BURIN_VERB_SET_WEIGHT, BURIN_ARG_WEIGHT(find(document, "wq", 3), NULL, 0),
+                        BURIN_ARG_WORD("7"));
+
+  apply_to_all(document,
+               burin_command_new_for_one_user(for_all_users, find_node(document, "q", 3), 1, FALSE),
+               N_LAYERS);
+  apply_to_all(document,
+               burin_command_new(BURIN_VERB_CONNECT, BURIN_ARG_OBJECT(find(document, "h", 0)),
+                                 BURIN_ARG_OBJECT(find_node(document, "m", 3)),
+                                 BURIN_ARG_NUMBER(1)),
+               N_LAYERS);
+}
+
+static void
 test_names_tell_twins_apart(void)
 {
   g_autoptr(GRand) rand = g_rand_new_with_seed(0);
@@ -239,6 +274,7 @@ main(int argc, char **argv)
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/layer-edits/counterparts", test_counterparts);
   g_test_add_func("/layer-edits/swapped-operands", test_swapped_operands_are_left_out);
+  g_test_add_func("/layer-edits/shared-weights", test_weights_that_serve_others_stay);
   g_test_add_func("/layer-edits/twins", test_names_tell_twins_apart);
   g_test_add_func("/layer-edits/one-after-another", test_one_edit_after_another);
   g_test_add_func("/layer-edits/nothing-to-ask", test_nothing_to_ask);

@@ -262,6 +262,30 @@ def test_quantised_stages_stay_apart(tmp_path, named):
     assert [fold[0][-2:] for fold in Picture(tmp_path / "q.onnx").folds()] == ["×5", "×7"]
 
 
+def test_the_first_layer_keeps_its_dequantised_weight(tmp_path):
+    builder = Decoder(named=False)
+    x = builder.port(builder.inputs, "x", 2, WIDTH)
+    for _ in range(8):
+        codes = builder.constant(np.ones((WIDTH, WIDTH), np.int8))
+        weight = builder.node("DequantizeLinear", codes, builder.constant(np.float32(1)))
+        x = builder.node("Add", builder.node("MatMul", x, weight), builder.weight(WIDTH))
+        x = builder.node("Relu", x)
+    builder.port(builder.outputs, x, 2, WIDTH)
+    fold = Picture(builder.write(tmp_path / "m.onnx")).fold()
+    assert fold[:2] == ["layer ×8", "32 nodes"] and "all alike" in fold
+
+
+def test_a_note_stays_on_a_found_fold(tmp_path):
+    model = decoder(tmp_path, [{}] * 4, named=False)
+    nodes = [{"op": n.op_type, "value": n.output[0]} for n in onnx.load(model).graph.node[4:-1]]
+    for first in nodes[0], {"op": "Relu", "value": "removed"}:
+        note = {"kind": "note", "text": "Mine", "on": [first | {"scope": "//fold0"}]}
+        groups = [{"kind": "group", "text": "All", "on": nodes}] if first is nodes[0] else []
+        arrange(model, note, *groups)
+        picture = Picture(model)
+        assert ["Note", "Mine"] in picture.lines and ("Note", "layer ×4", "") in picture.edges
+
+
 def test_families_have_one_port_and_one_edge(tmp_path):
     picture = Picture(decoder(tmp_path, [{}] * 9))
     assert [e for e in picture.edges if "*" in e[0] + e[1]] == [

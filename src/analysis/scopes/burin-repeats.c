@@ -85,6 +85,18 @@ dup_hubs(const BurinNodeFlow *flow)
   return hubs;
 }
 
+static gboolean
+may_start_spine(const BurinNodeFlow *flow, const BurinFlowBox *box, const guint8 *hubs)
+{
+  for (guint r = 0; r < box->n_reads; r++) {
+    int producer = burin_flow_read(flow, box, r)->producer;
+
+    if (producer < 0 || hubs[producer])
+      return TRUE;
+  }
+  return burin_node_is(box->node, "Shape");
+}
+
 static void
 trace_spine(Spine *self)
 {
@@ -107,7 +119,9 @@ trace_spine(Spine *self)
         previous[i] = producer;
       }
     }
-    weights[i] += box->has_matrix ? MATRIX_WEIGHT : 1;
+    /* A weight that is dequantised or transposed is still a weight, and starts no spine. */
+    if (previous[i] >= 0 || may_start_spine(self->flow, box, hubs))
+      weights[i] += box->has_matrix ? MATRIX_WEIGHT : 1;
     if (weights[i] > weights[end])
       end = i;
   }
@@ -290,8 +304,9 @@ cut_layers(const Spine *self, const GArray *anchors, const Ending *ending, Stret
     layer = (Stretch){layer.end, end};
 
     int likeness = stack.n_layers > 0 ? compare_stretches(self, model, layer) : 0;
+    gint64 width = get_width(self, layer);
 
-    if (likeness == 0 || get_width(self, layer) != stack.width) {
+    if (likeness == 0 || (width != stack.width && width > 0 && stack.width > 0)) {
       score += close_stack(&stack, layers);
       layer.start =
           find_start(self, MAX(layer.start, end - (model.end - model.start)), layer.start);

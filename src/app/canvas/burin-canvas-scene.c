@@ -279,6 +279,16 @@ get_held_point(const BurinScene *scene, int item, BurinHold holds)
 }
 
 static gboolean
+shows_selection(BurinCanvas *self, const BurinScene *scene)
+{
+  gpointer object = burin_document_get_selected(self->document, 0);
+  int item = BURIN_IS_NODE(object) ? burin_scene_find(scene, burin_object_get_id(object)) : -1;
+
+  return item >= 0 && burin_scene_item(scene, item)->scope == NULL &&
+         burin_scene_item(scene, item)->fold == NULL;
+}
+
+static gboolean
 do_nothing(gpointer data)
 {
   return G_SOURCE_REMOVE;
@@ -326,6 +336,10 @@ burin_canvas_take_scene(BurinCanvas *self, BurinScene *scene)
     g_timeout_add_full(G_PRIORITY_LOW, RELEASE_DELAY_MS, do_nothing, old,
                        (GDestroyNotify)burin_scene_unref);
   g_signal_emit_by_name(self, "scene-changed");
+  /* An edit may change what folds, and must not hide the node that it was made to. */
+  if (continues && old->model != scene->model && shows_selection(self, old) &&
+      !shows_selection(self, scene))
+    burin_canvas_reveal_selection(self);
 }
 
 void

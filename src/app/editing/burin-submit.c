@@ -242,7 +242,7 @@ change_for_one_user(Submission *self, const BurinUse *use, guint weight_id)
   gboolean selects = burin_document_is_selected(self->document, weight_id);
 
   self->command = burin_command_new_for_one_user(for_all, use->node, use->index, selects);
-  hand_over(self);
+  ask_about_layers(self);
 }
 
 static void
