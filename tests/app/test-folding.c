@@ -181,6 +181,22 @@ test_marks(BurinFixture *f)
   g_assert_cmpstr(ramp->label, ==, "90");
 }
 
+static void
+test_export_of_a_selected_fold(BurinFixture *f)
+{
+  g_autofree char *dot = NULL;
+
+  open_stack(f);
+  burin_document_select_scope(f->document,
+                              burin_scene_item(scene_of(f), find_title(f, "layer ×12"))->key);
+  burin_test_activate(f, "page.export");
+  burin_test_respond(f, "export");
+  burin_test_choose_file(f, burin_test_path(f, "part.dot"));
+  BURIN_WAIT_FOR(g_file_get_contents(burin_test_path(f, "part.dot"), &dot, NULL, NULL));
+  g_assert_nonnull(strstr(dot, "layer ×12"));
+  g_assert_null(strstr(dot, "\"layer.5"));
+}
+
 static int
 count_operator(BurinFixture *f, const char *op)
 {
@@ -392,6 +408,7 @@ main(int argc, char **argv)
   burin_test_add("/folding/stepper", test_stepper);
   burin_test_add("/folding/family", test_family);
   burin_test_add("/folding/marks", test_marks);
+  burin_test_add("/folding/export-selection", test_export_of_a_selected_fold);
   burin_test_add("/folding/one-or-all", test_one_or_all);
   burin_test_add("/folding/named-inputs", test_named_inputs);
   burin_test_add("/folding/moving", test_moving);

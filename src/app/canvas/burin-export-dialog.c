@@ -132,6 +132,9 @@ keep_selection(BurinDocument *document, BurinView *view)
 
   BurinGraph *graph = burin_node_get_graph(nodes->pdata[0]);
 
+  /* By itself a fold would show all its layers, and not what was selected. */
+  if (scope != NULL && scope->repeats && burin_view_folds(view))
+    scope = NULL;
   view->graph = burin_object_get_id(graph);
   g_free(view->scope);
   view->scope = scope != NULL ? g_strdup(scope->key) : NULL;
