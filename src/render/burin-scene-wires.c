@@ -61,7 +61,7 @@ hides_nodes(const BurinItem *item)
 static gint64
 pair_of(int first, int second)
 {
-  return (gint64)first << 32 | (guint32)second;
+  return (gint64)((guint64)(guint32)first << 32 | (guint32)second);
 }
 
 static gboolean
