@@ -32,11 +32,7 @@ find_layer(BurinDocument *document, BurinNode *node, BurinScopes **scopes)
 static gboolean
 is_in_fold(BurinScopes *scopes, BurinNode *node, const BurinScope *fold)
 {
-  const BurinScope *scope = burin_scopes_find_layer(scopes, node);
-
-  while (scope != NULL && scope != fold)
-    scope = scope->parent;
-  return scope != NULL;
+  return burin_scope_is_within(burin_scopes_find_layer(scopes, node), fold);
 }
 
 /* Whether @weight of another layer has a reader that the user has not been shown: one that is not

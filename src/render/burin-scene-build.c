@@ -391,14 +391,6 @@ burin_scene_builder_get_scopes(BurinSceneBuilder *self, BurinGraph *graph)
   return scopes;
 }
 
-static gboolean
-is_within(const BurinScope *scope, const BurinScope *outer)
-{
-  while (scope != NULL && scope != outer)
-    scope = scope->parent;
-  return scope != NULL;
-}
-
 /* Those of @top alone, and of them those in @only, if given. */
 static void
 add_nodes(BurinSceneBuilder *self, BurinGraph *graph, int parent, const BurinScope *top,
@@ -415,7 +407,7 @@ add_nodes(BurinSceneBuilder *self, BurinGraph *graph, int parent, const BurinSco
     const BurinScope *scope = burin_scopes_get_scope(scopes, i);
     gboolean minor = assign_roles(self, node);
 
-    if (is_folded(self, node) || !is_within(scope, top) ||
+    if (is_folded(self, node) || !burin_scope_is_within(scope, top) ||
         (only != NULL && !g_hash_table_contains(only, GUINT_TO_POINTER(burin_object_get_id(node)))))
       continue;
 

@@ -132,11 +132,8 @@ static gboolean
 is_in_child(BurinFolder *self, BurinNode *node, const BurinScope *child)
 {
   int position = node != NULL ? burin_list_find(self->scopes->nodes, node) : -1;
-  const BurinScope *scope = position >= 0 ? self->scopes->of_node[position] : NULL;
 
-  while (scope != NULL && scope != child)
-    scope = scope->parent;
-  return scope != NULL;
+  return position >= 0 && burin_scope_is_within(self->scopes->of_node[position], child);
 }
 
 /* Whether the node takes from @child and gives back to it. */

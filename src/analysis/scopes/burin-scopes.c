@@ -296,6 +296,14 @@ burin_scope_get_first_box(const BurinScope *self)
   return NULL;
 }
 
+gboolean
+burin_scope_is_within(const BurinScope *self, const BurinScope *outer)
+{
+  while (self != NULL && self != outer)
+    self = self->parent;
+  return self != NULL;
+}
+
 char *
 burin_scope_dup_title(const BurinScope *self)
 {

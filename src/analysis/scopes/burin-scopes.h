@@ -77,6 +77,8 @@ gboolean burin_scopes_have_folds(BurinScopes *self);
 const BurinScope *burin_fold_find_layer(const BurinScope *fold, gint64 number);
 /* The first of its nodes that is no mere constant. Only a root may have none. */
 BurinNode *burin_scope_get_first_box(const BurinScope *self);
+/* Whether @self, which may be NULL, is @outer or lies inside it. */
+gboolean burin_scope_is_within(const BurinScope *self, const BurinScope *outer);
 /* Its label, and for a fold "×30" after it. */
 char *burin_scope_dup_title(const BurinScope *self);
 

@@ -19,14 +19,6 @@ find_live_fold(BurinCanvas *self, const BurinScope *fold, BurinScopes **scopes)
   return live != NULL && live->repeats ? live : NULL;
 }
 
-static gboolean
-is_within(const BurinScope *scope, const BurinScope *outer)
-{
-  while (scope != NULL && scope != outer)
-    scope = scope->parent;
-  return scope != NULL;
-}
-
 /* The scope in @to that has the counterpart of the first node of @scope, as deep as @scope is. */
 static const BurinScope *
 find_twin_scope(BurinScopes *scopes, BurinCounterparts *counterparts, const BurinScope *scope,
@@ -80,7 +72,7 @@ carry_selection(BurinCanvas *self, BurinScopes *scopes, BurinCounterparts *count
   g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(guint));
   gboolean is_inside = FALSE;
 
-  if (is_within(scope, from)) {
+  if (burin_scope_is_within(scope, from)) {
     const BurinScope *twin = find_twin_scope(scopes, counterparts, scope, from, to);
 
     burin_document_select_scope(self->document, (twin != NULL ? twin : to)->key);
