@@ -17,7 +17,7 @@ from pathlib import Path
 ORDER = """
     base tensor model io ops analysis run inputs debug profile compare edit reduce arrangement
     layout render charts listing document api cli app/widgets app/canvas app/editing app/inspector
-    app/panels app/shell
+    app/running app/panels app/shell
 """.split()  # noqa: SIM905
 MAX_C_FILES_IN_FOLDER = 22
 # Rewrites may use only what is proven, and these functions give guesses.

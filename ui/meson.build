@@ -2,6 +2,7 @@ ui_files = ['opaque.css', 'style.css']
 subdir('canvas')
 subdir('editing')
 subdir('panels')
+subdir('running')
 subdir('shell')
 
 ui_entries = ''

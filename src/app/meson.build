@@ -1,5 +1,5 @@
 app_sources = []
-foreach folder : ['widgets', 'canvas', 'editing', 'inspector', 'panels', 'shell']
+foreach folder : ['widgets', 'canvas', 'editing', 'inspector', 'running', 'panels', 'shell']
   subdir(folder)
 endforeach
 

@@ -3,7 +3,7 @@
 
 #include "app/panels/burin-compare-view.h"
 #include "app/widgets/burin-file-export.h"
-#include "app/widgets/burin-runtime-button.h"
+#include "app/running/burin-runtime-button.h"
 #include "compare/burin-optimized-graph.h"
 #include "document/burin-document-run.h"
 #include "edit/files/burin-text-form.h"

@@ -5,7 +5,7 @@
 #include "app/panels/burin-profile-tables.h"
 #include "app/widgets/burin-chart-view.h"
 #include "app/widgets/burin-file-export.h"
-#include "app/widgets/burin-runtime-button.h"
+#include "app/running/burin-runtime-button.h"
 #include "charts/burin-run-charts.h"
 #include "document/burin-document-run.h"
 

@@ -1,5 +1,5 @@
 /* Finds what the Tensor panel is to show, from the selection and the run, and loads it. */
-#include "app/panels/burin-tensor-panel-private.h"
+#include "app/running/burin-tensor-panel-private.h"
 
 #include "render/burin-font.h"
 #include "inputs/burin-run-watch.h"

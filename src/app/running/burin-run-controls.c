@@ -1,5 +1,5 @@
 /* Swaps the Run and Pause buttons as the run goes, and fills the menu beside them. */
-#include "app/panels/burin-run-controls.h"
+#include "app/running/burin-run-controls.h"
 
 #include "app/widgets/burin-actions.h"
 #include "document/burin-document-run.h"
@@ -62,7 +62,7 @@ static void
 burin_run_controls_class_init(BurinRunControlsClass *klass)
 {
   G_OBJECT_CLASS(klass)->constructed = burin_run_controls_constructed;
-  BURIN_SET_TEMPLATE(klass, "panels/run-controls.ui");
+  BURIN_SET_TEMPLATE(klass, "running/run-controls.ui");
   BURIN_BIND(klass, BurinRunControls, start);
   BURIN_BIND(klass, BurinRunControls, pause);
   BURIN_BIND(klass, BurinRunControls, menu);

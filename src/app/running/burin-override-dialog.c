@@ -1,5 +1,5 @@
 /* Takes an override as typed text or from a file, and hands it to the debugger. */
-#include "app/panels/burin-override-dialog.h"
+#include "app/running/burin-override-dialog.h"
 
 #include "app/widgets/burin-widgets.h"
 #include "document/burin-document-run.h"

@@ -1,10 +1,10 @@
 /* Carries out the actions of running, and keeps them enabled as the run and the selection allow. */
-#include "app/panels/burin-run-actions.h"
+#include "app/running/burin-run-actions.h"
 
-#include "app/panels/burin-override-dialog.h"
+#include "app/running/burin-override-dialog.h"
 #include "app/widgets/burin-actions.h"
-#include "app/widgets/burin-reduce-dialog.h"
-#include "app/widgets/burin-runtime-button.h"
+#include "app/running/burin-reduce-dialog.h"
+#include "app/running/burin-runtime-button.h"
 #include "app/widgets/burin-template.h"
 #include "document/burin-document-run.h"
 

@@ -1,5 +1,5 @@
 /* The rows of the runtime dialog, and the threads that survey interpreters and set one up. */
-#include "app/widgets/burin-runtime-dialog.h"
+#include "app/running/burin-runtime-dialog.h"
 
 #include "app/widgets/burin-widgets.h"
 #include "run/runtimes/burin-interpreters.h"
@@ -280,7 +280,7 @@ burin_runtime_dialog_class_init(BurinRuntimeDialogClass *klass)
                G_TYPE_NONE, 1, G_TYPE_POINTER);
   gtk_widget_class_add_binding_action(GTK_WIDGET_CLASS(klass), GDK_KEY_Escape, 0, "window.close",
                                       NULL);
-  BURIN_SET_TEMPLATE(klass, "panels/runtime-dialog.ui");
+  BURIN_SET_TEMPLATE(klass, "running/runtime-dialog.ui");
   BURIN_BIND(klass, BurinRuntimeDialog, accept);
   BURIN_BIND(klass, BurinRuntimeDialog, kind);
   BURIN_BIND(klass, BurinRuntimeDialog, provider);

@@ -1,7 +1,7 @@
 /* The runtime chooser of the Run and Profile panels. */
-#include "app/widgets/burin-runtime-button.h"
+#include "app/running/burin-runtime-button.h"
 
-#include "app/widgets/burin-runtime-dialog.h"
+#include "app/running/burin-runtime-dialog.h"
 #include "document/burin-document-run.h"
 
 #include <glib/gi18n-lib.h>

@@ -6,7 +6,7 @@
 #include "analysis/burin-quantised-weight.h"
 #include "app/widgets/burin-chart-view.h"
 #include "app/widgets/burin-number-grid.h"
-#include "app/panels/burin-tensor-panel.h"
+#include "app/running/burin-tensor-panel.h"
 #include "document/burin-document-run.h"
 #include "app/widgets/burin-slice-bar.h"
 

@@ -1,7 +1,7 @@
 /* The stack, the values around the selected node, and the breakpoints, overrides and skips. */
-#include "app/panels/burin-run-panel.h"
+#include "app/running/burin-run-panel.h"
 
-#include "app/widgets/burin-runtime-button.h"
+#include "app/running/burin-runtime-button.h"
 #include "app/widgets/burin-settings.h"
 #include "app/widgets/burin-table.h"
 #include "document/burin-document-run.h"
@@ -329,7 +329,7 @@ burin_run_panel_class_init(BurinRunPanelClass *klass)
 {
   G_OBJECT_CLASS(klass)->constructed = burin_run_panel_constructed;
   G_OBJECT_CLASS(klass)->finalize = burin_run_panel_finalize;
-  BURIN_SET_TEMPLATE(klass, "panels/run-panel.ui");
+  BURIN_SET_TEMPLATE(klass, "running/run-panel.ui");
   BURIN_BIND(klass, BurinRunPanel, stack);
   BURIN_BIND(klass, BurinRunPanel, values);
   BURIN_BIND(klass, BurinRunPanel, points);

@@ -1,5 +1,5 @@
 /* One row for each input of the model, which edits the debugger's set-up. */
-#include "app/panels/burin-inputs-panel.h"
+#include "app/running/burin-inputs-panel.h"
 
 #include "document/burin-document-run.h"
 #include "io/data/burin-image.h"
@@ -530,7 +530,7 @@ burin_inputs_panel_class_init(BurinInputsPanelClass *klass)
   G_OBJECT_CLASS(klass)->constructed = burin_inputs_panel_constructed;
   G_OBJECT_CLASS(klass)->dispose = burin_inputs_panel_dispose;
   G_OBJECT_CLASS(klass)->finalize = burin_inputs_panel_finalize;
-  BURIN_SET_TEMPLATE(klass, "panels/inputs-panel.ui");
+  BURIN_SET_TEMPLATE(klass, "running/inputs-panel.ui");
   BURIN_BIND(klass, BurinInputsPanel, grid);
   BURIN_BIND(klass, BurinInputsPanel, sizes);
   BURIN_BIND(klass, BurinInputsPanel, notices);

@@ -1,5 +1,5 @@
 /* Shows a tensor in the Tensor panel, with its statistics, and copies and exports it. */
-#include "app/panels/burin-tensor-panel-private.h"
+#include "app/running/burin-tensor-panel-private.h"
 
 #include "app/widgets/burin-file-export.h"
 #include "io/data/burin-class-names.h"
@@ -425,7 +425,7 @@ burin_tensor_panel_class_init(BurinTensorPanelClass *klass)
   g_type_ensure(BURIN_TYPE_CHART_VIEW);
   g_type_ensure(BURIN_TYPE_NUMBER_GRID);
   g_type_ensure(BURIN_TYPE_SLICE_BAR);
-  BURIN_SET_TEMPLATE(klass, "panels/tensor-panel.ui");
+  BURIN_SET_TEMPLATE(klass, "running/tensor-panel.ui");
   BURIN_BIND(klass, BurinTensorPanel, choice);
   BURIN_BIND(klass, BurinTensorPanel, mode);
   BURIN_BIND(klass, BurinTensorPanel, type);

@@ -1,5 +1,5 @@
 /* Puts the state and the progress of a run into words, for the bar under the canvas. */
-#include "app/panels/burin-run-bar.h"
+#include "app/running/burin-run-bar.h"
 
 #include "document/burin-document-run.h"
 
@@ -108,7 +108,7 @@ static void
 burin_run_bar_class_init(BurinRunBarClass *klass)
 {
   G_OBJECT_CLASS(klass)->constructed = burin_run_bar_constructed;
-  BURIN_SET_TEMPLATE(klass, "panels/run-bar.ui");
+  BURIN_SET_TEMPLATE(klass, "running/run-bar.ui");
   BURIN_BIND(klass, BurinRunBar, icon);
   BURIN_BIND(klass, BurinRunBar, status);
   BURIN_BIND(klass, BurinRunBar, progress);

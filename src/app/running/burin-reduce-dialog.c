@@ -1,5 +1,5 @@
 /* The file chooser before a reduction, and the report after it. */
-#include "app/widgets/burin-reduce-dialog.h"
+#include "app/running/burin-reduce-dialog.h"
 
 #include "app/widgets/burin-widgets.h"
 #include "reduce/burin-reducer.h"
