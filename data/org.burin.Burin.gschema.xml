@@ -30,7 +30,7 @@
       <summary>The width of the inspector</summary>
     </key>
     <key name="panel-height" type="i">
-      <default>250</default>
+      <default>280</default>
       <summary>The height of the bottom panel</summary>
     </key>
     <key name="run-budget" type="i">

@@ -79,15 +79,20 @@ draw(BurinChart *chart, const BurinSheet *sheet)
   }
 }
 
-static char *
-pick(BurinChart *chart, const BurinSheet *sheet, double x, double y, gint64 *target)
+static gint64
+find_spot(BurinChart *chart, const BurinSheet *sheet, double x, double y)
+{
+  double row = floor((y - TOP) / row_height((Bars *)chart));
+  return row >= 0 && row < (double)chart->n_spots ? (gint64)row : -1;
+}
+
+static BurinSpot
+describe_spot(BurinChart *chart, const BurinSheet *sheet, gint64 index)
 {
   const Bars *self = (Bars *)chart;
-  double row = floor((y - TOP) / row_height(self));
-  if (row < 0 || row >= self->bars->len)
-    return NULL;
-  *target = g_array_index(self->bars, BurinBar, (guint)row).target;
-  return g_strdup(g_array_index(self->bars, BurinBar, (guint)row).tip);
+  const BurinBar *bar = &g_array_index(self->bars, BurinBar, index);
+  return (BurinSpot){g_strdup(bar->tip), bar->target, BURIN_CHART_MARGIN,
+                     TOP + ((double)index + 0.5) * row_height(self)};
 }
 
 static void
@@ -114,12 +119,14 @@ burin_bar_chart_new(const char *title, const char *second_title, gboolean paired
 {
   Bars *self = burin_chart_alloc(sizeof *self, (BurinChart){
                                                    .draw = draw,
-                                                   .pick = pick,
+                                                   .find_spot = find_spot,
+                                                   .describe_spot = describe_spot,
                                                    .clear = clear,
                                                    .height = TOP + BURIN_CHART_MARGIN,
                                                });
   self->titles[0] = g_strdup(title);
   self->titles[1] = g_strdup(second_title);
+  self->chart.title = self->titles[0];
   self->paired = paired;
   self->bars = g_array_new(FALSE, FALSE, sizeof(BurinBar));
   g_array_set_clear_func(self->bars, bar_clear);
@@ -140,5 +147,6 @@ burin_bar_chart_add(BurinChart *chart, BurinBar bar)
     self->highest[scale] = MAX(self->highest[scale], bar.amounts[series]);
   }
   g_array_append_val(self->bars, bar);
+  chart->n_spots++;
   chart->height += row_height(self);
 }

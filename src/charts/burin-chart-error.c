@@ -37,8 +37,7 @@ draw(BurinChart *chart, const BurinSheet *sheet)
 {
   const Plot *self = (Plot *)chart;
   const BurinTheme *theme = sheet->theme;
-  burin_sheet_text(sheet, _("Largest difference over largest value, along the graph"), LEFT,
-                   TOP / 2 - 2, 0, sheet->width - LEFT, theme->text);
+  burin_sheet_text(sheet, chart->title, LEFT, TOP / 2 - 2, 0, sheet->width - LEFT, theme->text);
   int step =
       (int)ceil((self->highest - self->lowest) * BURIN_CHART_LINE / MAX(sheet->height - TOP, 1));
   for (int exponent = self->lowest; exponent <= self->highest; exponent += step) {
@@ -66,37 +65,52 @@ draw(BurinChart *chart, const BurinSheet *sheet)
   }
 }
 
-static char *
-pick(BurinChart *chart, const BurinSheet *sheet, double x, double y, gint64 *target)
+static gint64
+find_spot(BurinChart *chart, const BurinSheet *sheet, double x, double y)
 {
   const Plot *self = (Plot *)chart;
-  const BurinDeviation *found = NULL;
+  gint64 found = -1;
   double nearest = 30;
   for (guint i = 0; i < self->comparison->deviations->len; i++) {
     const BurinDeviation *deviation = self->comparison->deviations->pdata[i];
     double distance =
         hypot(x - to_x(self, sheet, i), y - to_y(self, sheet, log10(deviation->scaled)));
-    found = distance < nearest ? deviation : found;
+    found = distance < nearest ? i : found;
     nearest = MIN(nearest, distance);
   }
-  if (found == NULL)
-    return NULL;
-  if (found->node_id != 0)
-    *target = found->node_id;
-  if (found->mismatch != NULL)
-    return g_strdup_printf("%s\n%s", found->name, found->mismatch);
-  return g_strdup_printf(_("%s\nabsolute %.3g, relative %.3g\ncosine %.7f"), found->name,
-                         found->absolute, found->relative, found->cosine);
+  return found;
+}
+
+static BurinSpot
+describe_spot(BurinChart *chart, const BurinSheet *sheet, gint64 index)
+{
+  const Plot *self = (Plot *)chart;
+  const BurinDeviation *deviation = self->comparison->deviations->pdata[index];
+  return (BurinSpot){
+      .text =
+          deviation->mismatch != NULL
+              ? g_strdup_printf("%s\n%s", deviation->name, deviation->mismatch)
+              : g_strdup_printf(_("%s\nabsolute %.3g, relative %.3g\ncosine %.7f"), deviation->name,
+                                deviation->absolute, deviation->relative, deviation->cosine),
+      .target = deviation->node_id != 0 ? (gint64)deviation->node_id : -1,
+      .x = to_x(self, sheet, index),
+      .y = to_y(self, sheet, log10(deviation->scaled)),
+      .place = ((double)index + 0.5) / (double)chart->n_spots,
+  };
 }
 
 BurinChart *
 burin_error_chart_new(const BurinValueComparison *comparison)
 {
-  Plot *self = burin_chart_alloc(sizeof *self, (BurinChart){
-                                                   .draw = draw,
-                                                   .pick = pick,
-                                                   .zooms = TRUE,
-                                               });
+  Plot *self = burin_chart_alloc(
+      sizeof *self, (BurinChart){
+                        .draw = draw,
+                        .find_spot = find_spot,
+                        .describe_spot = describe_spot,
+                        .title = _("Largest difference over largest value, along the graph"),
+                        .zooms = TRUE,
+                    });
+  self->chart.n_spots = comparison->deviations->len;
   self->comparison = comparison;
   self->lowest = G_MAXINT;
   self->highest = G_MININT;

@@ -164,28 +164,37 @@ draw(BurinChart *chart, const BurinSheet *sheet)
   burin_legend_draw(legend, sheet->cr, LEFT, bottom + UNKNOWN_HEIGHT + 4, room);
 }
 
-static char *
-pick(BurinChart *chart, const BurinSheet *sheet, double x, double y, gint64 *target)
+static gint64
+find_spot(BurinChart *chart, const BurinSheet *sheet, double x, double y)
 {
   const MemoryPlot *self = (MemoryPlot *)chart;
-  const BurinMemory *memory = self->memory;
 
-  for (guint first = 0, next; x >= LEFT && first < memory->steps->len; first = next) {
-    const BurinMemoryStep *step =
-        burin_memory_step(memory, choose_in_pixel(self, sheet, first, &next));
+  for (guint first = 0, next; x >= LEFT && first < self->memory->steps->len; first = next) {
+    guint step = choose_in_pixel(self, sheet, first, &next);
 
-    if (x >= floor(to_x(self, sheet, next)))
-      continue;
-
-    g_autofree char *counted = g_format_size(step->live_bytes);
-    gboolean is_all = step->n_unknown == 0 && memory->assumed_sizes->len == 0;
-    g_autofree char *size = is_all ? g_strdup(counted) : g_strdup_printf(_("at least %s"), counted);
-
-    *target = burin_object_get_id(step->node);
-    return g_strdup_printf("%s (%s)\n%s", burin_node_get_label(step->node),
-                           burin_node_get_op_type(step->node), size);
+    if (x < floor(to_x(self, sheet, next)))
+      return step;
   }
-  return NULL;
+  return -1;
+}
+
+static BurinSpot
+describe_spot(BurinChart *chart, const BurinSheet *sheet, gint64 index)
+{
+  const MemoryPlot *self = (MemoryPlot *)chart;
+  const BurinMemoryStep *step = burin_memory_step(self->memory, index);
+  g_autofree char *counted = g_format_size(step->live_bytes);
+  gboolean is_all = step->n_unknown == 0 && self->memory->assumed_sizes->len == 0;
+  g_autofree char *size = is_all ? g_strdup(counted) : g_strdup_printf(_("at least %s"), counted);
+
+  return (BurinSpot){
+      .text = g_strdup_printf("%s (%s)\n%s", burin_node_get_label(step->node),
+                              burin_node_get_op_type(step->node), size),
+      .target = burin_object_get_id(step->node),
+      .x = to_x(self, sheet, (double)index + 0.5),
+      .y = TOP,
+      .place = ((double)index + 0.5) / (double)chart->n_spots,
+  };
 }
 
 static void
@@ -200,10 +209,16 @@ clear(BurinChart *chart)
 BurinChart *
 burin_memory_chart_new(BurinMemory *memory)
 {
-  BurinChart methods = {.draw = draw, .pick = pick, .clear = clear, .zooms = TRUE};
+  BurinChart methods = {.draw = draw,
+                        .find_spot = find_spot,
+                        .describe_spot = describe_spot,
+                        .title = _("Live bytes along the run"),
+                        .clear = clear,
+                        .zooms = TRUE};
   MemoryPlot *self = burin_chart_alloc(sizeof *self, methods);
   guint n_bands = 0;
 
+  self->chart.n_spots = memory->steps->len;
   self->memory = burin_memory_ref(memory);
   self->bands = burin_memory_dup_live(memory, memory->peak_step);
   while (n_bands < MIN(self->bands->len, G_N_ELEMENTS(band_colours)) &&

@@ -57,21 +57,32 @@ make_frame(const Picture *self, const BurinSheet *sheet)
   return frame;
 }
 
-/* -1 between the tiles. */
-static gint64
-locate(const Picture *self, const PictureSize *frame, int x, int y)
+typedef struct {
+  gint64 tile, row, column;
+} PictureCell;
+
+/* Its tile is -1 between the tiles. */
+static PictureCell
+find_cell(const Picture *self, const PictureSize *frame, int x, int y)
 {
   int inner_x = x % (frame->tile_width + TILE_GAP);
   int inner_y = y % (frame->tile_height + TILE_GAP);
   gint64 tile =
       y / (frame->tile_height + TILE_GAP) * frame->across + x / (frame->tile_width + TILE_GAP);
   if (inner_x >= frame->tile_width || inner_y >= frame->tile_height || tile >= self->n_tiles)
+    return (PictureCell){.tile = -1};
+  return (PictureCell){
+      tile, inner_y * burin_slice_get_size(&self->slice, BURIN_DOWN) / frame->tile_height,
+      inner_x * burin_slice_get_size(&self->slice, BURIN_ACROSS) / frame->tile_width};
+}
+
+/* The element's index, or -1. */
+static gint64
+locate_cell(const Picture *self, PictureCell cell)
+{
+  if (cell.tile < 0)
     return -1;
-  return tile * self->channel_stride +
-         burin_slice_locate(
-             &self->slice,
-             inner_y * burin_slice_get_size(&self->slice, BURIN_DOWN) / frame->tile_height,
-             inner_x * burin_slice_get_size(&self->slice, BURIN_ACROSS) / frame->tile_width);
+  return cell.tile * self->channel_stride + burin_slice_locate(&self->slice, cell.row, cell.column);
 }
 
 static gboolean
@@ -191,7 +202,7 @@ draw(BurinChart *chart, const BurinSheet *sheet)
                                y * cairo_image_surface_get_stride(image));
     gint64 previous = -1;
     for (int x = 0; x < frame.width; x++) {
-      gint64 flat = locate(self, &frame, x, y);
+      gint64 flat = locate_cell(self, find_cell(self, &frame, x, y));
       if (flat < 0)
         row[x] = 0;
       else if (flat == previous)
@@ -209,26 +220,50 @@ draw(BurinChart *chart, const BurinSheet *sheet)
   draw_legend(self, sheet, frame.width + 2 * BURIN_CHART_MARGIN);
 }
 
-static char *
-pick(BurinChart *chart, const BurinSheet *sheet, double x, double y, gint64 *target)
+static gint64
+find_spot(BurinChart *chart, const BurinSheet *sheet, double x, double y)
 {
   const Picture *self = (Picture *)chart;
-  if (find_obstacle(self) != NULL)
-    return NULL;
+  if (chart->n_spots == 0)
+    return -1;
   PictureSize frame = make_frame(self, sheet);
   x -= BURIN_CHART_MARGIN;
   y -= BURIN_CHART_MARGIN;
-  if (x < 0 || y < 0 || x >= frame.width || y >= frame.height ||
-      (*target = locate(self, &frame, (int)x, (int)y)) < 0)
-    return NULL;
+  if (x < 0 || y < 0 || x >= frame.width || y >= frame.height)
+    return -1;
+  PictureCell cell = find_cell(self, &frame, (int)x, (int)y);
+  if (cell.tile < 0)
+    return -1;
+  return (cell.tile * burin_slice_get_size(&self->slice, BURIN_DOWN) + cell.row) *
+             chart->spots_per_row +
+         cell.column;
+}
 
-  g_autofree char *position = burin_tensor_dup_position(self->slice.tensor, *target);
+static BurinSpot
+describe_spot(BurinChart *chart, const BurinSheet *sheet, gint64 index)
+{
+  const Picture *self = (Picture *)chart;
+  PictureSize frame = make_frame(self, sheet);
+  gint64 n_rows = burin_slice_get_size(&self->slice, BURIN_DOWN);
+  gint64 n_columns = chart->spots_per_row;
+  PictureCell cell = {index / n_columns / n_rows, index / n_columns % n_rows, index % n_columns};
+  gint64 flat = locate_cell(self, cell);
+  gint64 left = cell.tile % frame.across * (frame.tile_width + TILE_GAP);
+  gint64 top = cell.tile / frame.across * (frame.tile_height + TILE_GAP);
+  g_autofree char *position = burin_tensor_dup_position(self->slice.tensor, flat);
   GString *tip = g_string_new(position);
   for (int channel = 0; channel < (self->kind == BURIN_PICTURE_COLOURS ? 3 : 1); channel++) {
     g_string_append(tip, channel == 0 ? " = " : ", ");
-    burin_tensor_append_element(self->slice.tensor, *target + channel * self->channel_stride, tip);
+    burin_tensor_append_element(self->slice.tensor, flat + channel * self->channel_stride, tip);
   }
-  return g_string_free(tip, FALSE);
+  return (BurinSpot){
+      .text = g_string_free(tip, FALSE),
+      .target = flat,
+      .x = BURIN_CHART_MARGIN + (double)left +
+           ((double)cell.column + 0.5) * frame.tile_width / (double)n_columns,
+      .y = BURIN_CHART_MARGIN + (double)top +
+           ((double)cell.row + 0.5) * frame.tile_height / (double)n_rows,
+  };
 }
 
 static void
@@ -242,7 +277,9 @@ burin_picture_new(const BurinSlice *slice, const BurinStats *stats, BurinPicture
 {
   Picture *self = burin_chart_alloc(sizeof *self, (BurinChart){
                                                       .draw = draw,
-                                                      .pick = pick,
+                                                      .find_spot = find_spot,
+                                                      .describe_spot = describe_spot,
+                                                      .title = _("Picture of the tensor"),
                                                       .clear = clear,
                                                   });
   BurinTensor *tensor = burin_tensor_ref(slice->tensor);
@@ -264,5 +301,9 @@ burin_picture_new(const BurinSlice *slice, const BurinStats *stats, BurinPicture
         MIN(tensor->dims[self->channel_axis] - slice->index[self->channel_axis], MOST_TILES);
   else
     self->slice.index[self->channel_axis] = 0;
+  self->chart.spots_per_row = burin_slice_get_size(slice, BURIN_ACROSS);
+  if (find_obstacle(self) == NULL)
+    self->chart.n_spots =
+        self->n_tiles * burin_slice_get_size(slice, BURIN_DOWN) * self->chart.spots_per_row;
   return &self->chart;
 }

@@ -5,6 +5,7 @@
 
 #include "charts/burin-chart-private.h"
 
+#include <glib/gi18n-lib.h>
 #include <math.h>
 
 #define TOP (BURIN_CHART_LINE + 6)
@@ -73,24 +74,37 @@ draw(BurinChart *chart, const BurinSheet *sheet)
   }
 }
 
-static char *
-pick(BurinChart *chart, const BurinSheet *sheet, double x, double y, gint64 *target)
+static gint64
+find_spot(BurinChart *chart, const BurinSheet *sheet, double x, double y)
 {
   const Timeline *self = (Timeline *)chart;
-  const BurinProfileSpan *found = NULL;
+  gint64 found = -1;
+  double longest = -1;
   for (guint i = 0; i < self->profile->spans->len; i++) {
     const BurinProfileSpan *span = &g_array_index(self->profile->spans, BurinProfileSpan, i);
     if (span->depth == floor((y - TOP) / LANE) && x >= to_x(self, sheet, span->start) - 0.5 &&
-        x <= to_x(self, sheet, span->start + span->duration) + 0.5 &&
-        (found == NULL || span->duration > found->duration))
-      found = span;
+        x <= to_x(self, sheet, span->start + span->duration) + 0.5 && span->duration > longest) {
+      found = i;
+      longest = span->duration;
+    }
   }
-  if (found == NULL)
-    return NULL;
-  if (found->row->node_id != 0)
-    *target = found->row->node_id;
-  g_autofree char *duration = burin_format_time(found->duration);
-  return g_strdup_printf("%s (%s)\n%s", found->row->title, found->row->op_type, duration);
+  return found;
+}
+
+static BurinSpot
+describe_spot(BurinChart *chart, const BurinSheet *sheet, gint64 index)
+{
+  const Timeline *self = (Timeline *)chart;
+  const BurinProfileSpan *span = &g_array_index(self->profile->spans, BurinProfileSpan, index);
+  g_autofree char *duration = burin_format_time(span->duration);
+  double middle = span->start + span->duration / 2;
+  return (BurinSpot){
+      .text = g_strdup_printf("%s (%s)\n%s", span->row->title, span->row->op_type, duration),
+      .target = span->row->node_id != 0 ? (gint64)span->row->node_id : -1,
+      .x = to_x(self, sheet, middle),
+      .y = TOP + (MIN(span->depth, MOST_LANES - 1) + 0.5) * LANE,
+      .place = middle / self->length,
+  };
 }
 
 static void
@@ -104,11 +118,14 @@ burin_timeline_new(BurinProfile *profile)
 {
   Timeline *self = burin_chart_alloc(sizeof *self, (BurinChart){
                                                        .draw = draw,
-                                                       .pick = pick,
+                                                       .find_spot = find_spot,
+                                                       .describe_spot = describe_spot,
+                                                       .title = _("Timeline"),
                                                        .clear = clear,
                                                        .zooms = TRUE,
                                                    });
   self->profile = burin_profile_ref(profile);
+  self->chart.n_spots = profile->spans->len;
   self->length = 1e-3;
   guint n_lanes = 1;
   for (guint i = 0; i < profile->spans->len; i++) {

@@ -59,18 +59,29 @@ draw(BurinChart *chart, const BurinSheet *sheet)
   }
 }
 
-static char *
-pick(BurinChart *chart, const BurinSheet *sheet, double x, double y, gint64 *target)
+static gint64
+find_spot(BurinChart *chart, const BurinSheet *sheet, double x, double y)
 {
   const Histogram *self = (Histogram *)chart;
   double bin = floor((x - LEFT) / bar_width(self, sheet));
-  if (self->tallest == 0 || !(bin >= 0 && bin < self->n_bins))
-    return NULL;
+  return bin >= 0 && bin < (double)chart->n_spots ? (gint64)bin : -1;
+}
+
+static BurinSpot
+describe_spot(BurinChart *chart, const BurinSheet *sheet, gint64 index)
+{
+  const Histogram *self = (Histogram *)chart;
+  double bin = (double)index;
   g_autofree char *from = burin_format_figure(self->low + bin * self->bin_width);
   g_autofree char *to = burin_format_figure(self->low + (bin + 1) * self->bin_width);
-  long long count = self->counts[(int)bin];
-  return self->is_whole ? g_strdup_printf("%s: %lld", from, count)
-                        : g_strdup_printf(_("%s to %s: %lld"), from, to, count);
+  long long count = self->counts[index];
+  return (BurinSpot){
+      .text = self->is_whole ? g_strdup_printf("%s: %lld", from, count)
+                             : g_strdup_printf(_("%s to %s: %lld"), from, to, count),
+      .target = -1,
+      .x = LEFT + (bin + 0.5) * bar_width(self, sheet),
+      .y = sheet->height - BOTTOM,
+  };
 }
 
 static void
@@ -87,7 +98,10 @@ load_block(BurinTensor *tensor, gint64 start, gsize count, double *block)
 BurinChart *
 burin_histogram_new(BurinTensor *tensor, const BurinStats *stats)
 {
-  Histogram *self = burin_chart_alloc(sizeof *self, (BurinChart){.draw = draw, .pick = pick});
+  Histogram *self = burin_chart_alloc(sizeof *self, (BurinChart){.draw = draw,
+                                                                 .find_spot = find_spot,
+                                                                 .describe_spot = describe_spot,
+                                                                 .title = _("Histogram")});
   double range = stats->maximum - stats->minimum;
   if (isnan(range))
     return &self->chart;
@@ -111,6 +125,7 @@ burin_histogram_new(BurinTensor *tensor, const BurinStats *stats)
   }
   for (int bin = 0; bin < self->n_bins; bin++)
     self->tallest = MAX(self->tallest, self->counts[bin]);
+  self->chart.n_spots = self->tallest > 0 ? self->n_bins : 0;
   return &self->chart;
 }
 

@@ -34,6 +34,15 @@ burin_chart_free(BurinChart *self)
   g_free(self);
 }
 
+char *
+burin_chart_pick(BurinChart *self, const BurinSheet *sheet, double x, double y, gint64 *target)
+{
+  gint64 index = self->find_spot(self, sheet, x, y);
+  BurinSpot spot = index >= 0 ? self->describe_spot(self, sheet, index) : (BurinSpot){.target = -1};
+  *target = spot.target;
+  return spot.text;
+}
+
 void
 burin_chart_pan(BurinChart *self, double distance)
 {

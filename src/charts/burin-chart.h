@@ -12,15 +12,26 @@ typedef struct {
   double width, height;
 } BurinSheet;
 
+/* One bar, point or element of a chart. */
+typedef struct {
+  char *text;    /* its figures, for the caller to free */
+  gint64 target; /* a node's id, an element's index, or -1 */
+  double x, y;
+  double place; /* in a chart that zooms: along the whole horizontal axis, from 0 to 1 */
+} BurinSpot;
+
 typedef struct _BurinChart BurinChart;
 struct _BurinChart {
   void (*draw)(BurinChart *self, const BurinSheet *sheet);
-  /* The figures under a point, or NULL. @target becomes a node's id, or an element's index, if
-   * there is one there. The sheet gives the size alone. */
-  char *(*pick)(BurinChart *self, const BurinSheet *sheet, double x, double y, gint64 *target);
+  /* The spot under a point, or -1. For these two, the sheet gives the size alone. */
+  gint64 (*find_spot)(BurinChart *self, const BurinSheet *sheet, double x, double y);
+  BurinSpot (*describe_spot)(BurinChart *self, const BurinSheet *sheet, gint64 index);
   void (*clear)(BurinChart *self);
 
-  double height; /* that it needs; 0 for one that fills any */
+  const char *title;
+  gint64 n_spots;
+  gint64 spots_per_row; /* of a picture; else 0 */
+  double height;        /* that it needs; 0 for one that fills any */
   gboolean zooms;
   double from, to; /* the part of the horizontal axis on show, within 0 to 1 */
   gint64 selected; /* the target to set off, or -1 */
@@ -28,6 +39,10 @@ struct _BurinChart {
 
 void burin_chart_free(BurinChart *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(BurinChart, burin_chart_free)
+
+/* The figures under a point, or NULL. @target becomes that of the spot there, or -1. */
+char *burin_chart_pick(BurinChart *self, const BurinSheet *sheet, double x, double y,
+                       gint64 *target);
 
 /* Both take fractions of the width on show. */
 void burin_chart_zoom(BurinChart *self, double factor, double at);

@@ -347,12 +347,19 @@ answer_picture(GBytes *bytes, BurinWantedInput *request, const char *image, GErr
   return tensor != NULL;
 }
 
+gboolean
+burin_path_is_picture(const char *path)
+{
+  static const char *const pictures[] = {".png", ".jpg", ".jpeg", ".bmp",
+                                         ".gif", ".tif", ".tiff", NULL};
+
+  return has_any_extension(path, pictures);
+}
+
 static gboolean
 answer_content(const char *path, Requests requests, const char *image, GError **error)
 {
   static const char *const tables[] = {".csv", ".tsv", ".txt", ".tab", ".dat", NULL};
-  static const char *const pictures[] = {".png", ".jpg", ".jpeg", ".bmp",
-                                         ".gif", ".tif", ".tiff", NULL};
   g_autoptr(GBytes) bytes = burin_read_file(path, error);
   if (bytes == NULL)
     return FALSE;
@@ -360,7 +367,7 @@ answer_content(const char *path, Requests requests, const char *image, GError **
     return burin_bundle_answer_table(bytes, requests.at, requests.length, requests.notices, error);
   if (burin_path_has_extension(path, ".json"))
     return burin_bundle_answer_json(bytes, requests.at, requests.length, requests.notices, error);
-  if (!has_any_extension(path, pictures))
+  if (!burin_path_is_picture(path))
     return burin_fail_with(
         error, BURIN_ERROR_UNSUPPORTED,
         _("values are read from .npy, .npz, .pb, .csv, .json, .png and .jpg files"));

@@ -19,7 +19,9 @@ typedef struct {
 gboolean burin_bundle_answer(const char *path, BurinWantedInput *requests, guint n_requests,
                              const char *image, GPtrArray *notices, GError **error);
 
-/* The same for the content of a CSV or JSON file. Errors give the cause alone. */
+gboolean burin_path_is_picture(const char *path);
+
+/* As burin_bundle_answer(), for the content of a CSV or JSON file. Errors give the cause alone. */
 gboolean burin_bundle_answer_table(GBytes *bytes, BurinWantedInput *requests, guint n_requests,
                                    GPtrArray *notices, GError **error);
 gboolean burin_bundle_answer_json(GBytes *bytes, BurinWantedInput *requests, guint n_requests,

@@ -2,6 +2,7 @@
 
 #include "inputs/burin-inputs.h"
 
+#include "inputs/burin-bundle.h"
 #include "io/burin-model-state.h"
 #include "inputs/burin-input-private.h"
 
@@ -94,6 +95,23 @@ gboolean
 burin_input_setup_has_choices(const BurinInputSetup *self)
 {
   return self->bundles->len > 0 || g_hash_table_size(self->specs) > 0;
+}
+
+static gboolean
+is_picture(gpointer name, gpointer value, gpointer data)
+{
+  const BurinInputSpec *spec = value;
+
+  return spec->kind == BURIN_INPUT_FILE && burin_path_is_picture(spec->text);
+}
+
+gboolean
+burin_input_setup_has_pictures(const BurinInputSetup *self)
+{
+  for (guint i = 0; i < self->bundles->len; i++)
+    if (burin_path_is_picture(self->bundles->pdata[i]))
+      return TRUE;
+  return g_hash_table_find(self->specs, is_picture, NULL) != NULL;
 }
 
 void

@@ -43,6 +43,8 @@ void burin_input_setup_set(BurinInputSetup *self, const char *name, BurinInputKi
                            const char *text);
 /* Whether any input is more than automatic. */
 gboolean burin_input_setup_has_choices(const BurinInputSetup *self);
+/* Whether any input is read from a picture, going by its name. */
+gboolean burin_input_setup_has_pictures(const BurinInputSetup *self);
 /* A negative size unsets it. */
 void burin_input_setup_set_size(BurinInputSetup *self, const char *name, gint64 size);
 

@@ -1,4 +1,4 @@
-/* The light and the dark palette, and the mixing of colours. */
+/* The light and the dark palette, each also in high contrast, and the mixing of colours. */
 
 #include "render/burin-theme.h"
 
@@ -37,6 +37,45 @@ static const BurinTheme themes[] = {
      .note = 0x4d4526},
 };
 
+/* Against the background and the cards, text has a contrast of 7 or more, and lines of 3 or more.
+ */
+static const BurinTheme high_contrast_themes[] = {
+    {.dark = FALSE,
+     .high_contrast = TRUE,
+     .background = 0xffffff,
+     .card = 0xffffff,
+     .border = 0x4a4e57,
+     .text = 0x000000,
+     .faint_text = 0x30343c,
+     .wire = 0x15171b,
+     .faint_wire = 0x6b707a,
+     .group = 0x22345f,
+     .accent = 0x0a4a9e,
+     .input = 0x0b5c38,
+     .output = 0x803600,
+     .error = 0xa30d18,
+     .warning = 0x8a5a00,
+     .success = 0x0d6339,
+     .note = 0xfff3b8},
+    {.dark = TRUE,
+     .high_contrast = TRUE,
+     .background = 0x000000,
+     .card = 0x121316,
+     .border = 0xb4b9c4,
+     .text = 0xffffff,
+     .faint_text = 0xdde0e6,
+     .wire = 0xf0f2f5,
+     .faint_wire = 0x969ca8,
+     .group = 0xb9c7ec,
+     .accent = 0x99c6fa,
+     .input = 0x7be6b4,
+     .output = 0xffc08a,
+     .error = 0xff7b84,
+     .warning = 0xe5a50a,
+     .success = 0x33c27e,
+     .note = 0x332d14},
+};
+
 static const BurinColour category_colours[BURIN_N_CATEGORIES] = {
     [BURIN_CATEGORY_CUSTOM] = 0x7a6a58,     [BURIN_CATEGORY_LAYER] = 0x3468c0,
     [BURIN_CATEGORY_ACTIVATION] = 0xc24f45, [BURIN_CATEGORY_NORMALIZATION] = 0x2a8a5e,
@@ -56,10 +95,25 @@ burin_theme_get(gboolean dark)
   return &themes[dark ? 1 : 0];
 }
 
+const BurinTheme *
+burin_theme_get_high_contrast(gboolean dark)
+{
+  return &high_contrast_themes[dark ? 1 : 0];
+}
+
+/* For a colour that white text is written on. */
+static BurinColour
+suit_to_theme(const BurinTheme *self, BurinColour colour)
+{
+  if (self->high_contrast)
+    return burin_colour_mix(colour, 0x000000, 0.35);
+  return burin_colour_mix(colour, self->background, self->dark ? 0.08 : 0);
+}
+
 BurinColour
 burin_theme_get_category_colour(const BurinTheme *self, BurinCategory category)
 {
-  return burin_colour_mix(category_colours[category], self->background, self->dark ? 0.08 : 0);
+  return suit_to_theme(self, category_colours[category]);
 }
 
 BurinColour
@@ -74,7 +128,7 @@ burin_theme_get_arithmetic_colour(const BurinTheme *self, BurinArithmetic arithm
       [BURIN_ARITHMETIC_FLOAT64] = 0x7d3a0c,
   };
 
-  return burin_colour_mix(colours[arithmetic], self->background, self->dark ? 0.08 : 0);
+  return suit_to_theme(self, colours[arithmetic]);
 }
 
 BurinColour

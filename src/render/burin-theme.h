@@ -12,12 +12,14 @@ typedef guint32 BurinColour;
 
 typedef struct {
   gboolean dark;
+  gboolean high_contrast;
   BurinColour background, card, border, text, faint_text;
   BurinColour wire, faint_wire, group, accent;
   BurinColour input, output, error, warning, success, note;
 } BurinTheme;
 
 const BurinTheme *burin_theme_get(gboolean dark);
+const BurinTheme *burin_theme_get_high_contrast(gboolean dark);
 /* White text reads well on each of these. */
 BurinColour burin_theme_get_category_colour(const BurinTheme *self, BurinCategory category);
 /* Blues for codes and oranges for floats, which stay apart without red and green. */

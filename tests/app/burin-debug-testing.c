@@ -136,7 +136,7 @@ burin_test_pick(gpointer chart_view, double x, double y, gint64 *target)
   BurinSheet sheet = {NULL, burin_theme_get(FALSE), gtk_widget_get_width(chart_view),
                       gtk_widget_get_height(chart_view)};
   gint64 unused;
-  char *text = chart->pick(chart, &sheet, x, y, target != NULL ? target : &unused);
+  char *text = burin_chart_pick(chart, &sheet, x, y, target != NULL ? target : &unused);
   g_assert_nonnull(text);
   return text;
 }

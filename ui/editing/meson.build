@@ -1,7 +1,6 @@
 ui_files += [
   'editing/edit-preview.ui',
   'editing/expression-bar.ui',
-  'editing/insert-dialog.ui',
   'editing/passes-dialog.ui',
   'editing/prompt.ui',
   'editing/weight-editor.ui',

@@ -1,8 +1,8 @@
 ui_files += [
+  'running/debug-panel.ui',
   'running/inputs-panel.ui',
+  'running/picture-form.ui',
   'running/run-bar.ui',
-  'running/run-controls.ui',
-  'running/run-panel.ui',
   'running/runtime-dialog.ui',
   'running/tensor-panel.ui',
 ]

@@ -275,7 +275,7 @@ burin_canvas_add_arrange_actions(BurinCanvas *canvas, GActionMap *map)
   };
   static const char *const signals[] = {"selection-changed", "arranged", "changed"};
 
-  burin_actions_describe(N_("Arranging"), arrange_infos, G_N_ELEMENTS(arrange_infos));
+  burin_actions_describe(arrange_infos, G_N_ELEMENTS(arrange_infos));
   g_action_map_add_action_entries(map, entries, G_N_ELEMENTS(entries), canvas);
   for (guint i = 0; i < G_N_ELEMENTS(signals); i++)
     g_signal_connect_object(canvas->document, signals[i], G_CALLBACK(update_actions), map,

@@ -67,6 +67,7 @@ struct _BurinCanvas {
   gboolean frame_due;
   BurinPoint drift; /* how far scenes have moved under the painting in progress */
   guint paint_source;
+  guint stand_in_source;
   guint n_waiting; /* calls that wait for it to settle */
 
   double pointer_x;
@@ -101,6 +102,14 @@ GArray *burin_canvas_dup_selected_ids(BurinCanvas *self);
 void burin_canvas_move_to(BurinCanvas *self, double x, double y, double zoom);
 gboolean burin_canvas_query_tooltip(GtkWidget *widget, int x, int y, gboolean keyboard,
                                     GtkTooltip *tooltip);
+/* Each adds lines to @text. */
+void burin_canvas_describe_object(BurinCanvas *self, GString *text, guint id);
+void burin_canvas_describe_item(BurinCanvas *self, const BurinItem *item, GString *text);
+
+/* Once it has its document. */
+void burin_canvas_init_accessible(BurinCanvas *self);
+void burin_canvas_allocate_stand_ins(BurinCanvas *self);
+void burin_canvas_dispose_accessible(BurinCanvas *self);
 
 /* Paints again soon if @stale, or if the view has left what is painted. */
 void burin_canvas_request_painting(BurinCanvas *self, gboolean stale);

@@ -1,4 +1,4 @@
-/* What the canvas says about the thing under the pointer. */
+/* What the canvas says about its parts, in tooltips and to screen readers. */
 #include "app/canvas/burin-canvas-private.h"
 
 #include "render/burin-fold-card.h"
@@ -31,8 +31,8 @@ describe_value(BurinCanvas *self, GString *text, const char *prefix, BurinValue 
   add_line(text, line);
 }
 
-static void
-describe_object(BurinCanvas *self, GString *text, guint id)
+void
+burin_canvas_describe_object(BurinCanvas *self, GString *text, guint id)
 {
   gpointer object = burin_model_lookup(self->scene->model, id);
   BurinAnalysis *analysis = self->scene->analysis;
@@ -92,6 +92,19 @@ describe_layer(BurinCanvas *self, GString *text, const BurinScope *layer)
   add_line(g_string_append(text, about), _("Click to show this layer"));
 }
 
+void
+burin_canvas_describe_item(BurinCanvas *self, const BurinItem *item, GString *text)
+{
+  if (item->members != NULL) {
+    list_values(text, item->members);
+  } else if (item->scope != NULL) {
+    add_line(text, item->scope->path);
+    describe_shares(self, text, item);
+  } else if (item->id != 0) {
+    burin_canvas_describe_object(self, text, item->id);
+  }
+}
+
 gboolean
 burin_canvas_query_tooltip(GtkWidget *widget, int x, int y, gboolean keyboard, GtkTooltip *tooltip)
 {
@@ -111,19 +124,16 @@ burin_canvas_query_tooltip(GtkWidget *widget, int x, int y, gboolean keyboard, G
     describe_layer(self, text, item->fold->children->pdata[hit.layer]);
   } else if (item != NULL && item->kind == BURIN_ITEM_NOTE) {
     add_line(text, _("Double-click to edit or remove"));
-  } else if (item != NULL && item->members != NULL) {
-    list_values(text, item->members);
-    add_line(text, _("Double-click to open"));
-  } else if (item != NULL && item->scope != NULL) {
-    add_line(text, item->scope->path);
-    describe_shares(self, text, item);
+  } else if (item != NULL && (item->members != NULL || item->scope != NULL)) {
+    burin_canvas_describe_item(self, item, text);
     add_line(text, item->open ? _("Double-click to close") : _("Double-click to open"));
   } else if (item != NULL) {
-    describe_object(self, text, row != NULL && row->value != 0 ? row->value : item->id);
+    burin_canvas_describe_object(self, text,
+                                 row != NULL && row->value != 0 ? row->value : item->id);
   } else if (hit.net >= 0 && burin_scene_net(self->scene, hit.net)->bundle != NULL) {
     list_values(text, burin_scene_net(self->scene, hit.net)->bundle);
   } else if (hit.net >= 0) {
-    describe_object(self, text, burin_scene_net(self->scene, hit.net)->value);
+    burin_canvas_describe_object(self, text, burin_scene_net(self->scene, hit.net)->value);
     if (hit.tag >= 0)
       add_line(text, _("Double-click to go to the other end"));
   }

@@ -2,6 +2,7 @@
 #include "app/canvas/burin-canvas-private.h"
 
 #include "app/widgets/burin-settings.h"
+#include "app/widgets/burin-widgets.h"
 
 #include <math.h>
 
@@ -189,7 +190,7 @@ burin_canvas_get_view(BurinCanvas *self)
 const BurinTheme *
 burin_canvas_get_theme(BurinCanvas *self)
 {
-  return burin_theme_get(adw_style_manager_get_dark(adw_style_manager_get_default()));
+  return burin_get_screen_theme();
 }
 
 static void
@@ -209,6 +210,7 @@ burin_canvas_set_document(BurinCanvas *self, BurinDocument *document)
   g_signal_connect_object(document, "marks-changed", G_CALLBACK(repaint), self, G_CONNECT_SWAPPED);
   g_signal_connect_object(document, "reveal", G_CALLBACK(burin_canvas_reveal_selection), self,
                           G_CONNECT_SWAPPED);
+  burin_canvas_init_accessible(self);
   burin_canvas_update(self);
 }
 
@@ -225,6 +227,7 @@ burin_canvas_size_allocate(GtkWidget *widget, int width, int height, int baselin
   self->width = width;
   self->height = height;
   burin_canvas_place_view(self);
+  burin_canvas_allocate_stand_ins(self);
   burin_canvas_move_to(self, self->x, self->y, self->zoom);
 }
 
@@ -264,6 +267,7 @@ burin_canvas_dispose(GObject *object)
   g_cancellable_cancel(self->laying_out);
   g_clear_object(&self->laying_out);
   g_clear_handle_id(&self->paint_source, g_source_remove);
+  burin_canvas_dispose_accessible(self);
   set_adjustment(self, GTK_ORIENTATION_HORIZONTAL, NULL);
   set_adjustment(self, GTK_ORIENTATION_VERTICAL, NULL);
   g_clear_object(&self->painting.texture);
@@ -303,7 +307,7 @@ burin_canvas_class_init(BurinCanvasClass *klass)
                G_TYPE_NONE, 1, G_TYPE_UINT);
   g_signal_new("edit", BURIN_TYPE_CANVAS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
                BURIN_TYPE_COMMAND);
-  gtk_widget_class_set_accessible_role(widget_class, GTK_ACCESSIBLE_ROLE_IMG);
+  gtk_widget_class_set_accessible_role(widget_class, GTK_ACCESSIBLE_ROLE_LIST);
 }
 
 /* With automatic scrollbars, each change of zoom would have the whole window laid out again. */
@@ -331,6 +335,5 @@ burin_canvas_init(BurinCanvas *self)
   g_signal_connect(self, "notify::scale-factor", G_CALLBACK(repaint), NULL);
   g_signal_connect_object(burin_settings_get(), "changed::show-legend",
                           G_CALLBACK(gtk_widget_queue_draw), self, G_CONNECT_SWAPPED);
-  g_signal_connect_object(adw_style_manager_get_default(), "notify::dark", G_CALLBACK(repaint),
-                          self, G_CONNECT_SWAPPED);
+  burin_follow_screen_theme(self, G_CALLBACK(repaint));
 }

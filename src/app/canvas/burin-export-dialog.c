@@ -1,6 +1,7 @@
 /* Turns the choices of the Export Picture dialog into a scene and a file. */
 #include "app/canvas/burin-export-dialog.h"
 
+#include "app/widgets/burin-layer-choice.h"
 #include "app/widgets/burin-settings.h"
 #include "app/widgets/burin-widgets.h"
 #include "render/burin-export.h"
@@ -11,7 +12,7 @@
 #define SLIDE_HEIGHT 720 /* at a resolution of 1 */
 
 /* The rows of the dialog's lists. */
-enum { EXTENT_ALL, EXTENT_VIEW, EXTENT_SELECTION };
+enum { EXTENT_ALL, EXTENT_VIEW, EXTENT_SELECTION, EXTENT_LAYER };
 enum { OPEN_SUBGRAPHS = 1, OPEN_FUNCTIONS = 2, OPEN_EVERYTHING = 3 };
 enum { PAGE_AS_DRAWN, PAGE_WIDE_SLIDE, PAGE_NARROW_SLIDE };
 enum { LEGEND_BELOW, LEGEND_NONE };
@@ -103,6 +104,16 @@ get_choice(GtkBuilder *builder, const char *id)
   return adw_combo_row_get_selected(ADW_COMBO_ROW(gtk_builder_get_object(builder, id)));
 }
 
+/* The list offers the selection only if there is one, and a layer comes after it. */
+static guint
+get_extent(GtkBuilder *builder)
+{
+  guint row = get_choice(builder, "extent");
+  gboolean has_selection = g_object_get_data(G_OBJECT(builder), "has-selection") != NULL;
+
+  return row == EXTENT_SELECTION && !has_selection ? EXTENT_LAYER : row;
+}
+
 static const char *
 get_text(GtkBuilder *builder, const char *id)
 {
@@ -148,6 +159,20 @@ keep_selection(BurinDocument *document, BurinView *view)
   }
 }
 
+/* FALSE if it is no longer there. */
+static gboolean
+keep_layer(GtkBuilder *builder, BurinDocument *document, BurinView *view)
+{
+  GtkDropDown *choice = g_object_get_data(G_OBJECT(builder), "layer-choice");
+  g_autoptr(GPtrArray) layers = burin_layer_choice_dup_layers(choice, document);
+
+  if (layers == NULL)
+    return FALSE;
+  g_free(view->scope);
+  view->scope = g_strdup(((BurinScope *)layers->pdata[gtk_drop_down_get_selected(choice)])->key);
+  return TRUE;
+}
+
 static BurinView *
 read_view(GtkBuilder *builder, BurinCanvas *canvas, const BurinView *shown)
 {
@@ -168,7 +193,7 @@ read_view(GtkBuilder *builder, BurinCanvas *canvas, const BurinView *shown)
     view->open_scopes = BURIN_OPEN_ALL;
     g_hash_table_remove_all(view->choices);
   }
-  if (get_choice(builder, "extent") == EXTENT_SELECTION)
+  if (get_extent(builder) == EXTENT_SELECTION)
     keep_selection(burin_canvas_get_document(canvas), view);
   return view;
 }
@@ -223,11 +248,18 @@ on_confirmed(GObject *dialog, const char *response, BurinCanvas *canvas)
   read_page(builder, &export->options);
   read_inches(builder, "ranksep", &export->options.ranksep);
   read_inches(builder, "nodesep", &export->options.nodesep);
-  if (get_choice(builder, "extent") == EXTENT_VIEW) {
+  if (get_extent(builder) == EXTENT_VIEW) {
     export->options.area = burin_canvas_get_visible_area(canvas);
     export->options.scale *= burin_canvas_get_zoom(canvas);
   } else {
     export->view = read_view(builder, canvas, export->shown->view);
+  }
+  if (get_extent(builder) == EXTENT_LAYER &&
+      !keep_layer(builder, burin_canvas_get_document(canvas), export->view)) {
+    burin_document_toast(burin_canvas_get_document(canvas),
+                         _("The model’s layers have changed. Open this dialog again."));
+    release_export(export);
+    return;
   }
 
   g_autofree char *pattern =
@@ -251,12 +283,13 @@ update_rows(AdwMessageDialog *dialog)
   static const char *const dot_rows[] = {"prefix", "ranksep", "nodesep", "size"};
   GtkBuilder *builder = g_object_get_data(G_OBJECT(dialog), "builder");
   gboolean is_dot = get_choice(builder, "format") == BURIN_EXPORT_DOT;
-  gboolean anew = get_choice(builder, "extent") != EXTENT_VIEW;
+  gboolean anew = get_extent(builder) != EXTENT_VIEW;
   double inches;
 
   for (guint i = 0; i < G_N_ELEMENTS(dot_rows); i++)
     set_shown(builder, dot_rows[i], is_dot);
   set_shown(builder, "scale", get_choice(builder, "format") == BURIN_EXPORT_PNG);
+  set_shown(builder, "layer", get_extent(builder) == EXTENT_LAYER);
   set_shown(builder, "page", !is_dot);
   set_shown(builder, "engine", anew && !is_dot);
   set_shown(builder, "opening", anew);
@@ -274,6 +307,27 @@ set_choice(GtkBuilder *builder, const char *id, guint choice)
   adw_combo_row_set_selected(ADW_COMBO_ROW(gtk_builder_get_object(builder, id)), choice);
 }
 
+static void
+add_extents(GtkBuilder *builder, BurinDocument *document)
+{
+  GtkStringList *extents = GTK_STRING_LIST(gtk_builder_get_object(builder, "extents"));
+  g_autoptr(GPtrArray) nodes = burin_document_dup_selected_nodes(document);
+  GtkDropDown *layers = burin_layer_choice_new(document, "layer");
+
+  gtk_widget_set_valign(GTK_WIDGET(layers), GTK_ALIGN_CENTER);
+  burin_set_accessible_name(layers, _("Layer"));
+  adw_action_row_add_suffix(ADW_ACTION_ROW(gtk_builder_get_object(builder, "layer")),
+                            GTK_WIDGET(layers));
+  g_object_set_data(G_OBJECT(builder), "layer-choice", layers);
+  g_object_set_data(G_OBJECT(builder), "has-selection", GINT_TO_POINTER(nodes->len > 0));
+  if (nodes->len > 0)
+    gtk_string_list_append(extents, _("Selection"));
+  if (gtk_drop_down_get_selected_item(layers) != NULL)
+    gtk_string_list_append(extents, _("One layer"));
+  if (nodes->len > 1)
+    set_choice(builder, "extent", EXTENT_SELECTION);
+}
+
 void
 burin_export_dialog_show(BurinCanvas *canvas)
 {
@@ -282,7 +336,6 @@ burin_export_dialog_show(BurinCanvas *canvas)
                                            {"ranksep", "changed"},
                                            {"nodesep", "changed"}};
   BurinScene *scene = burin_canvas_get_scene(canvas);
-  g_autoptr(GPtrArray) nodes = burin_document_dup_selected_nodes(burin_canvas_get_document(canvas));
 
   if (scene == NULL)
     return;
@@ -298,11 +351,7 @@ burin_export_dialog_show(BurinCanvas *canvas)
                    "hscrollbar-policy", GTK_POLICY_NEVER, "propagate-natural-height", TRUE,
                    "max-content-height", 480, NULL));
   g_object_set_data_full(G_OBJECT(dialog), "builder", builder, g_object_unref);
-  if (nodes->len > 0)
-    gtk_string_list_append(GTK_STRING_LIST(gtk_builder_get_object(builder, "extents")),
-                           _("Selection"));
-  if (nodes->len > 1)
-    set_choice(builder, "extent", EXTENT_SELECTION);
+  add_extents(builder, burin_canvas_get_document(canvas));
   set_choice(builder, "legend",
              g_settings_get_boolean(burin_settings_get(), "show-legend") ? LEGEND_BELOW
                                                                          : LEGEND_NONE);

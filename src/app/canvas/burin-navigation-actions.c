@@ -234,7 +234,7 @@ burin_canvas_add_navigation_actions(BurinCanvas *canvas, GActionMap *map)
       {"previous-layer", on_previous_layer},
   };
 
-  burin_actions_describe(N_("Navigation"), navigation_infos, G_N_ELEMENTS(navigation_infos));
+  burin_actions_describe(navigation_infos, G_N_ELEMENTS(navigation_infos));
   g_action_map_add_action_entries(map, entries, G_N_ELEMENTS(entries), canvas);
   g_signal_connect_object(burin_canvas_get_document(canvas), "selection-changed",
                           G_CALLBACK(on_selection_changed), map, G_CONNECT_DEFAULT);

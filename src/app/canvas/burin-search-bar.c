@@ -225,6 +225,30 @@ burin_search_bar_open(BurinSearchBar *self)
   search(self);
 }
 
+static gboolean
+has_query(BurinSearchBar *self)
+{
+  return gtk_widget_get_visible(GTK_WIDGET(self)) &&
+         gtk_editable_get_text(GTK_EDITABLE(self->entry))[0] != '\0';
+}
+
+void
+burin_search_bar_step(BurinSearchBar *self, int by)
+{
+  if (!has_query(self))
+    burin_search_bar_open(self);
+  step(self, by);
+}
+
+void
+burin_search_bar_select_all(BurinSearchBar *self)
+{
+  if (has_query(self))
+    select_all(self);
+  else
+    burin_search_bar_open(self);
+}
+
 static void
 burin_search_bar_constructed(GObject *object)
 {

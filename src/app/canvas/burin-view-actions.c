@@ -32,11 +32,11 @@ static const BurinActionInfo view_infos[] = {
     {"page.colour-precision", N_("Colour by Precision")},
     {"page.show-legend", N_("Show Legend")},
     {"page.show-minimap", N_("Show Minimap")},
-    {"page.view::graph", N_("Graph View"), "<Control>g"},
 };
 
 static const BurinActionInfo file_infos[] = {
-    {"page.export", N_("Export Picture…"), "<Control><Shift>e"}};
+    {"page.export", N_("Export Picture…"), "<Control><Shift>e",
+     .about = N_("An image of the graph or of one layer: PNG, SVG, PDF or DOT")}};
 
 static const struct {
   const char *key;
@@ -220,8 +220,8 @@ burin_canvas_add_view_actions(BurinCanvas *canvas, GActionMap *map)
   set_flag(burin_canvas_get_view(canvas), BURIN_SHOW_SCOPES,
            !g_settings_get_boolean(burin_settings_get(), "open-flat"));
 
-  burin_actions_describe(N_("Files"), file_infos, G_N_ELEMENTS(file_infos));
-  burin_actions_describe(N_("View"), view_infos, G_N_ELEMENTS(view_infos));
+  burin_actions_describe(file_infos, G_N_ELEMENTS(file_infos));
+  burin_actions_describe(view_infos, G_N_ELEMENTS(view_infos));
   g_action_map_add_action_entries(map, entries, G_N_ELEMENTS(entries), canvas);
   for (guint i = 0; i < G_N_ELEMENTS(details); i++)
     add_setting_action(map, details[i].key);

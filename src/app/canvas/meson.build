@@ -1,6 +1,7 @@
 app_sources += files(
   'burin-arrange-actions.c',
   'burin-breadcrumb.c',
+  'burin-canvas-accessible.c',
   'burin-canvas-edit.c',
   'burin-canvas-input.c',
   'burin-canvas-keys.c',

@@ -9,8 +9,9 @@
 
 static const BurinActionInfo infos[] = {
     {"compose.expression", N_("Write an Expression"), "<Control>e"},
-    {"compose.insert-model", N_("Insert Model…")},
-    {"compose.passes", N_("Rewrite with a Pass…"), "<Control>p"},
+    {"compose.insert-model", N_("Insert Model…"), .about = N_("Merge another file into this one")},
+    {"compose.passes", N_("Simplify or Rewrite…"), "<Control>p",
+     .about = N_("Optimise with a pass: fold constants, fuse nodes")},
     {"compose.make-function", N_("Turn into a Function…")},
     {"compose.inline-call", N_("Inline the Function Call")},
 };
@@ -46,7 +47,7 @@ on_make_function(GSimpleAction *action, GVariant *parameter, gpointer editor)
   burin_editor_ask(
       self, _("Turn into a Function…"),
       burin_command_new(BURIN_VERB_MAKE_FUNCTION, BURIN_ARG_BLANK, BURIN_ARG_OBJECTS(nodes)),
-      BURIN_FIELDS(_("Name of the function"), "Block"));
+      BURIN_FIELDS({_("Name of the function"), "Block"}));
 }
 
 static GPtrArray *
@@ -88,7 +89,7 @@ burin_editor_add_building_actions(BurinEditor *self)
       {"make-function", on_make_function}, {"inline-call", on_inline_call},
   };
 
-  burin_actions_describe(N_("Model"), infos, G_N_ELEMENTS(infos));
+  burin_actions_describe(infos, G_N_ELEMENTS(infos));
   g_action_map_add_action_entries(self->compose, entries, G_N_ELEMENTS(entries), self);
   burin_editor_follow(self, update_actions);
 }

@@ -237,7 +237,7 @@ burin_editor_add_clipboard_actions(BurinEditor *self)
     gdk_content_register_deserializer(MIME_TYPE, BURIN_TYPE_CLIPPING, deserialize, NULL, NULL);
     registered = TRUE;
   }
-  burin_actions_describe(N_("Editing"), infos, G_N_ELEMENTS(infos));
+  burin_actions_describe(infos, G_N_ELEMENTS(infos));
   g_action_map_add_action_entries(self->edit, entries, G_N_ELEMENTS(entries), self);
   burin_editor_follow(self, update_actions);
 }

@@ -58,7 +58,10 @@ static void
 show_verification(BurinEditPreview *self, const BurinVerification *result)
 {
   gboolean is_running = self->verifying != NULL;
-  const char *text = is_running ? _("Running the model before and after…") : "";
+  const char *text = is_running ? _("Running the model before and after…")
+                     : burin_edit_preview_get_draft(self) != NULL
+                         ? _("Verify checks that the results stay the same.")
+                         : "";
 
   self->differs = result != NULL && result->verdict == BURIN_VERDICT_DIFFERENT;
   burin_label_set_plain(self->verdict, result != NULL ? result->summary : text);

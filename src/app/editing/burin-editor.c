@@ -10,14 +10,12 @@ burin_editor_submit(BurinEditor *self, BurinCommand *command)
   burin_command_unref(command);
 }
 
-BurinPrompt *
+void
 burin_editor_ask(BurinEditor *self, const char *heading, BurinCommand *command,
-                 const char *const *fields)
+                 const BurinFieldInfo *fields)
 {
-  BurinPrompt *prompt = burin_prompt_show(self->document, self->widget, heading, command, fields);
-
+  burin_prompt_show(self->document, self->widget, heading, command, fields);
   burin_command_unref(command);
-  return prompt;
 }
 
 gboolean

@@ -290,6 +290,26 @@ on_typed(BurinExpressionBar *self)
 }
 
 static void
+on_close(BurinExpressionBar *self)
+{
+  gtk_editable_set_text(GTK_EDITABLE(self->entry), "");
+  g_signal_emit_by_name(self, "dismissed");
+  gtk_widget_set_visible(GTK_WIDGET(self), FALSE);
+}
+
+/* With text in it, the bar stays to follow the run, and the page takes the focus back. */
+static gboolean
+on_escape(GtkWidget *widget, GVariant *arguments, gpointer data)
+{
+  BurinExpressionBar *self = BURIN_EXPRESSION_BAR(widget);
+
+  if (gtk_entry_get_text_length(self->entry) > 0)
+    return GDK_EVENT_PROPAGATE;
+  on_close(self);
+  return GDK_EVENT_STOP;
+}
+
+static void
 burin_expression_bar_constructed(GObject *object)
 {
   BurinExpressionBar *self = BURIN_EXPRESSION_BAR(object);
@@ -330,6 +350,10 @@ burin_expression_bar_class_init(BurinExpressionBarClass *klass)
   BURIN_BIND_CALLBACK(klass, on_typed);
   BURIN_BIND_CALLBACK(klass, on_activate);
   BURIN_BIND_CALLBACK(klass, on_clear);
+  BURIN_BIND_CALLBACK(klass, on_close);
+  g_signal_new("dismissed", BURIN_TYPE_EXPRESSION_BAR, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+               G_TYPE_NONE, 0);
+  gtk_widget_class_add_binding(GTK_WIDGET_CLASS(klass), GDK_KEY_Escape, 0, on_escape, NULL);
   gtk_widget_class_add_binding(GTK_WIDGET_CLASS(klass), GDK_KEY_Return, GDK_SHIFT_MASK,
                                on_shift_enter, NULL);
 }
@@ -350,5 +374,6 @@ burin_expression_bar_begin(BurinExpressionBar *self)
     g_autofree char *valid = g_utf8_make_valid(name->str, -1);
     gtk_editable_set_text(GTK_EDITABLE(self->entry), valid);
   }
+  gtk_widget_set_visible(GTK_WIDGET(self), TRUE);
   gtk_widget_grab_focus(GTK_WIDGET(self->entry));
 }

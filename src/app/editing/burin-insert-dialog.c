@@ -1,7 +1,9 @@
 /* Insert Model: matches another model's inputs to values, and makes an `inline` statement. */
 #include "app/editing/burin-insert-dialog.h"
 
+#include "app/editing/burin-prompt.h"
 #include "app/editing/burin-submit.h"
+#include "app/widgets/burin-rows.h"
 #include "app/widgets/burin-widgets.h"
 #include "edit/files/burin-insert-model.h"
 #include "edit/files/burin-text-form.h"
@@ -15,40 +17,36 @@
 #define MAX_NAME_CHARS 48
 
 #define BURIN_TYPE_INSERT_DIALOG (burin_insert_dialog_get_type())
-G_DECLARE_FINAL_TYPE(BurinInsertDialog, burin_insert_dialog, BURIN, INSERT_DIALOG, GtkWindow)
+G_DECLARE_FINAL_TYPE(BurinInsertDialog, burin_insert_dialog, BURIN, INSERT_DIALOG, BurinPrompt)
 
 struct _BurinInsertDialog {
-  GtkWindow parent_instance;
+  BurinPrompt parent_instance;
 
-  BurinDocument *document;
   BurinModel *model; /* keeps the graph and the values on offer alive through a reload */
   BurinGraph *graph;
   char *path;
   GPtrArray *inputs;  /* a GtkDropDown for each */
-  GPtrArray *outputs; /* an AdwEntryRow for each */
-
-  AdwPreferencesGroup *input_group;
-  AdwPreferencesGroup *output_group;
-  GtkLabel *refusal;
-  GtkWidget *confirm;
+  GPtrArray *outputs; /* a BurinField for each */
+  GError *obstacle;   /* an input that nothing fits */
 };
 
-G_DEFINE_FINAL_TYPE(BurinInsertDialog, burin_insert_dialog, GTK_TYPE_WINDOW)
+G_DEFINE_FINAL_TYPE(BurinInsertDialog, burin_insert_dialog, BURIN_TYPE_PROMPT)
 
-static void
-show_refusal(BurinInsertDialog *self, const char *text)
+static BurinCommand *
+make_statement(BurinPrompt *prompt, GError **error)
 {
-  burin_label_set_plain(self->refusal, text);
-  gtk_widget_set_visible(GTK_WIDGET(self->refusal), TRUE);
-}
+  BurinInsertDialog *self = BURIN_INSERT_DIALOG(prompt);
+  g_autoptr(GString) text = g_string_new(NULL);
 
-static char *
-dup_statement(BurinInsertDialog *self)
-{
-  GString *text = g_string_new(NULL);
-  for (guint i = 0; i < self->outputs->len; i++)
-    burin_append_text_name(g_string_append(text, i > 0 ? ", " : ""),
-                           gtk_editable_get_text(self->outputs->pdata[i]));
+  if (self->obstacle != NULL) {
+    g_propagate_error(error, g_error_copy(self->obstacle));
+    return NULL;
+  }
+  for (guint i = 0; i < self->outputs->len; i++) {
+    g_autofree char *name = burin_field_dup_text(self->outputs->pdata[i]);
+
+    burin_append_text_name(g_string_append(text, i > 0 ? ", " : ""), name);
+  }
   burin_append_quoted(g_string_append(text, self->outputs->len ? " = inline(" : "inline("),
                       self->path, -1);
   for (guint i = 0; i < self->inputs->len; i++) {
@@ -57,38 +55,7 @@ dup_statement(BurinInsertDialog *self)
 
     burin_append_text_name(g_string_append(text, ", "), burin_value_get_name(value));
   }
-  return g_string_free(g_string_append_c(text, ')'), FALSE);
-}
-
-static gboolean
-on_answer(gpointer widget, const GError *error)
-{
-  BurinInsertDialog *self = widget;
-
-  if (!gtk_widget_get_visible(widget))
-    return FALSE;
-  gtk_widget_set_sensitive(self->confirm, TRUE);
-  if (error == NULL) {
-    gtk_window_destroy(widget);
-  } else if (!burin_error_is_cancellation(error)) {
-    g_autofree char *cause = burin_error_dup_cause(error, NULL);
-
-    show_refusal(self, cause);
-  }
-  return TRUE;
-}
-
-static void
-on_confirmed(BurinInsertDialog *self)
-{
-  if (!gtk_widget_get_sensitive(self->confirm))
-    return;
-
-  g_autofree char *statement = dup_statement(self);
-  g_autoptr(BurinCommand) command = burin_command_new_statement(statement, self->graph, FALSE);
-
-  gtk_widget_set_sensitive(self->confirm, FALSE);
-  burin_submit(self->document, self, command, on_answer);
+  return burin_command_new_statement(g_string_append_c(text, ')')->str, self->graph, FALSE);
 }
 
 /* How likely the user means this value for that input. */
@@ -105,9 +72,9 @@ rate(BurinDocument *document, BurinValue *value, const char *input_name)
 }
 
 static void
-add_input_row(BurinInsertDialog *self, BurinDeclaration *input, GPtrArray *values)
+add_input_row(BurinInsertDialog *self, GtkListBox *list, BurinDeclaration *input, GPtrArray *values)
 {
-  BurinDocument *document = self->document;
+  BurinDocument *document = burin_prompt_get_document(self);
   const char *name = burin_value_get_name(burin_declaration_get_value(input));
   g_autoptr(GtkStringList) shown = gtk_string_list_new(NULL);
   GPtrArray *fitting = g_ptr_array_new();
@@ -127,46 +94,53 @@ add_input_row(BurinInsertDialog *self, BurinDeclaration *input, GPtrArray *value
                          burin_text_for_display(burin_value_get_name(value), MAX_NAME_CHARS));
   }
 
-  g_autofree char *title = burin_text_for_display(name, MAX_NAME_CHARS);
   g_autofree char *type = burin_type_to_string(burin_declaration_get_stored_type(input));
-  g_autofree char *subtitle = g_utf8_make_valid(type, -1);
   g_autofree char *id = g_strdup_printf("insert-input-%u", self->inputs->len);
-  GtkWidget *row = g_object_new(ADW_TYPE_ACTION_ROW, "use-markup", FALSE, NULL);
-  GtkWidget *choice =
-      gtk_drop_down_new(G_LIST_MODEL(g_steal_pointer(&shown)),
-                        gtk_property_expression_new(GTK_TYPE_STRING_OBJECT, NULL, "string"));
-  g_object_set(choice, "name", id, "enable-search", TRUE, "valign", GTK_ALIGN_CENTER, "selected",
-               best, NULL);
-  g_object_set(row, "title", title, "subtitle", subtitle, NULL);
-  g_object_set_data_full(G_OBJECT(choice), "values", fitting, (GDestroyNotify)g_ptr_array_unref);
-  burin_set_accessible_name(choice, title);
-  adw_action_row_add_suffix(ADW_ACTION_ROW(row), choice);
-  adw_preferences_group_add(self->input_group, row);
-  g_ptr_array_add(self->inputs, choice);
+  GtkDropDown *choice = burin_drop_down_new(g_steal_pointer(&shown));
 
-  if (fitting->len == 0) {
-    g_autofree char *text =
-        g_strdup_printf(_("No value here fits the input “%s”, which takes %s."), title, subtitle);
-    show_refusal(self, text);
-    gtk_widget_set_sensitive(self->confirm, FALSE);
+  g_object_set(choice, "name", id, "selected", best, NULL);
+  g_object_set_data_full(G_OBJECT(choice), "values", fitting, (GDestroyNotify)g_ptr_array_unref);
+  BURIN_FOLLOW(choice, "notify::selected", burin_prompt_refresh, self);
+  gtk_list_box_append(list, burin_row_new(name, type, choice, NULL));
+  g_ptr_array_add(self->inputs, choice);
+  if (fitting->len == 0 && self->obstacle == NULL)
+    burin_fail(&self->obstacle, _("No value here fits the input “%s”, which takes %s."), name,
+               type);
+}
+
+/* A name that is free in the model, and that no other output has been offered. */
+static char *
+dup_free_name(BurinInsertDialog *self, const char *stem, GHashTable *offered)
+{
+  char *name = burin_model_dup_unique_name(self->model, stem);
+
+  for (guint number = 1; g_hash_table_contains(offered, name); number++) {
+    g_autofree char *numbered = g_strdup_printf("%s_%u", stem, number);
+
+    g_free(name);
+    name = burin_model_dup_unique_name(self->model, numbered);
   }
+  return name;
 }
 
 static void
-add_output_row(BurinInsertDialog *self, BurinDeclaration *output, BurinModel *model)
+add_output_rows(BurinInsertDialog *self, BurinGraph *source)
 {
-  const char *name = burin_value_get_name(burin_declaration_get_value(output));
-  g_autofree char *type = burin_type_to_string(burin_declaration_get_stored_type(output));
-  g_autofree char *label = g_strconcat(name, ": ", type, NULL);
-  g_autofree char *short_label = burin_text_for_display(label, 2 * MAX_NAME_CHARS);
-  g_autofree char *title = g_markup_escape_text(short_label, -1);
-  g_autofree char *unique = burin_model_dup_unique_name(model, name);
-  g_autofree char *text = g_utf8_make_valid(unique, -1);
-  g_autofree char *id = g_strdup_printf("insert-output-%u", self->outputs->len);
-  GtkWidget *row = g_object_new(ADW_TYPE_ENTRY_ROW, "title", title, "text", text, "name", id, NULL);
-  BURIN_FOLLOW(gtk_editable_get_delegate(GTK_EDITABLE(row)), "activate", on_confirmed, self);
-  adw_preferences_group_add(self->output_group, row);
-  g_ptr_array_add(self->outputs, row);
+  GtkListBox *list = burin_prompt_add_list(self, _("Names for the Outputs"), NULL);
+  g_autoptr(GHashTable) offered = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+  BURIN_FOR_EACH (BurinDeclaration, output, burin_graph_get_outputs(source)) {
+    g_autofree char *own =
+        g_utf8_make_valid(burin_value_get_name(burin_declaration_get_value(output)), -1);
+    g_autofree char *type = burin_type_to_string(burin_declaration_get_stored_type(output));
+    g_autofree char *label = g_strconcat(own, ": ", type, NULL);
+    g_autofree char *id = g_strdup_printf("insert-output-%u", self->outputs->len);
+    char *name = dup_free_name(self, own, offered);
+
+    g_hash_table_add(offered, name);
+    g_ptr_array_add(self->outputs,
+                    burin_prompt_add_field(self, list, &(BurinFieldInfo){label, name}, id));
+  }
 }
 
 static void
@@ -174,7 +148,7 @@ burin_insert_dialog_finalize(GObject *object)
 {
   BurinInsertDialog *self = BURIN_INSERT_DIALOG(object);
   g_object_unref(self->model);
-  g_object_unref(self->document);
+  g_clear_error(&self->obstacle);
   g_free(self->path);
   g_ptr_array_unref(self->inputs);
   g_ptr_array_unref(self->outputs);
@@ -185,14 +159,7 @@ static void
 burin_insert_dialog_class_init(BurinInsertDialogClass *klass)
 {
   G_OBJECT_CLASS(klass)->finalize = burin_insert_dialog_finalize;
-  BURIN_SET_TEMPLATE(klass, "editing/insert-dialog.ui");
-  BURIN_BIND(klass, BurinInsertDialog, input_group);
-  BURIN_BIND(klass, BurinInsertDialog, output_group);
-  BURIN_BIND(klass, BurinInsertDialog, refusal);
-  BURIN_BIND(klass, BurinInsertDialog, confirm);
-  BURIN_BIND_CALLBACK(klass, on_confirmed);
-  gtk_widget_class_add_binding_action(GTK_WIDGET_CLASS(klass), GDK_KEY_Escape, 0, "window.close",
-                                      NULL);
+  BURIN_PROMPT_CLASS(klass)->make_command = make_statement;
 }
 
 static void
@@ -200,8 +167,6 @@ burin_insert_dialog_init(BurinInsertDialog *self)
 {
   self->inputs = g_ptr_array_new();
   self->outputs = g_ptr_array_new();
-  gtk_widget_init_template(GTK_WIDGET(self));
-  burin_submit_cancel_on_close(GTK_WINDOW(self));
 }
 
 typedef struct {
@@ -241,22 +206,22 @@ on_read(BurinDocument *document, gpointer data, const GError *error)
   }
 
   BurinInsertDialog *self =
-      g_object_new(BURIN_TYPE_INSERT_DIALOG, "transient-for", gtk_widget_get_root(parent), NULL);
+      burin_prompt_new(BURIN_TYPE_INSERT_DIALOG, document, parent, _("Insert Model"), _("_Insert"));
+  GtkListBox *list = burin_prompt_add_list(self, _("Inputs"),
+                                           _("Each takes one of the values that fit its type."));
   BurinGraph *graph = burin_document_get_target_graph(document);
   BurinGraph *source = burin_model_get_graph(reading->source);
   g_autoptr(GPtrArray) values = burin_graph_dup_visible_values(graph);
-  self->document = g_object_ref(document);
+
   self->model = g_object_ref(burin_document_get_model(document));
   self->path = g_strdup(reading->path);
   self->graph = graph;
   BURIN_FOR_EACH (BurinDeclaration, input, burin_graph_get_inputs(source))
     if (!burin_value_is_initializer(burin_declaration_get_value(input)))
-      add_input_row(self, input, values);
-  BURIN_FOR_EACH (BurinDeclaration, output, burin_graph_get_outputs(source))
-    add_output_row(self, output, burin_document_get_model(document));
-  gtk_widget_set_visible(GTK_WIDGET(self->input_group), self->inputs->len > 0);
-  gtk_widget_grab_focus(self->confirm);
-  gtk_window_present(GTK_WINDOW(self));
+      add_input_row(self, list, input, values);
+  gtk_widget_set_visible(GTK_WIDGET(list), self->inputs->len > 0);
+  add_output_rows(self, source);
+  burin_prompt_present(self);
 }
 
 static void

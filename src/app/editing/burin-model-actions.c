@@ -6,9 +6,12 @@
 #include <glib/gi18n-lib.h>
 
 static const BurinActionInfo infos[] = {
-    {"edit.dynamic-batch", N_("Make the Batch Dynamic…")},
+    {"edit.dynamic-batch", N_("Make the Batch Dynamic…"),
+     .about = N_("Let the model take any batch size")},
     {"edit.set-opset", N_("Convert to Another Opset…")},
-    {"edit.pin-dims", N_("Pin Dimensions…")},
+    {"edit.pin-dims", N_("Pin Dimensions…"), .about = N_("Give named sizes a fixed, static value")},
+    {"edit.change-precision", N_("Change the Precision…"),
+     .about = N_("Convert to float16, bfloat16 or float32")},
     {"edit.prune", N_("Prune What No Output Needs")},
     {"edit.sort", N_("Sort the Nodes")},
     {"edit.store-types", N_("Store the Inferred Types")},
@@ -26,27 +29,37 @@ on_conversion(GSimpleAction *action, GVariant *parameter, gpointer editor)
 }
 
 static void
+on_change_precision(GSimpleAction *action, GVariant *parameter, gpointer editor)
+{
+  BurinEditor *self = editor;
+
+  burin_passes_dialog_show(self->document, self->widget, "float16");
+}
+
+static void
 on_pin_dims(GSimpleAction *action, GVariant *parameter, gpointer editor)
 {
   BurinEditor *self = editor;
   g_autoptr(GPtrArray) names = burin_model_dup_size_names(burin_document_get_model(self->document));
   GHashTable *tried = burin_document_get_trial_sizes(self->document);
-  g_autoptr(GString) text = g_string_new(NULL);
 
   if (names->len == 0) {
     burin_document_toast(self->document, "%s", _("The inputs have no named dimensions."));
     return;
   }
-  for (guint i = 0; i < names->len; i++) {
-    const char *name = names->pdata[i];
-    const gint64 *size = g_hash_table_lookup(tried, name);
-    g_autofree char *word = g_strdup_printf("%s=%" G_GINT64_FORMAT, name, size ? *size : 1);
 
-    burin_words_append(text, word);
+  BurinCommand *command = burin_command_new(BURIN_VERB_PIN_DIM, BURIN_ARG_END);
+  g_autofree BurinFieldInfo *fields = g_new0(BurinFieldInfo, names->len + 1);
+  g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+
+  for (guint i = 0; i < names->len; i++) {
+    const gint64 *size = g_hash_table_lookup(tried, names->pdata[i]);
+
+    g_ptr_array_add(texts, g_strdup_printf("%" G_GINT64_FORMAT, size != NULL ? *size : 1));
+    fields[i] = (BurinFieldInfo){names->pdata[i], texts->pdata[i], BURIN_FIELD_SIZE};
+    burin_command_append(command, BURIN_ARG_BLANK_WORDS);
   }
-  burin_editor_ask(self, _("Pin Dimensions…"),
-                   burin_command_new(BURIN_VERB_PIN_DIM, BURIN_ARG_BLANK_WORDS),
-                   BURIN_FIELDS(_("Sizes, each as NAME=SIZE"), text->str));
+  burin_editor_ask(self, _("Pin Dimensions…"), command, fields);
 }
 
 static void
@@ -157,6 +170,7 @@ burin_editor_add_model_actions(BurinEditor *self)
   static const GActionEntry entries[] = {
       {"dynamic-batch", on_conversion},
       {"set-opset", on_conversion},
+      {"change-precision", on_change_precision},
       {"pin-dims", on_pin_dims},
       {"prune", on_prune},
       {"sort", on_sort},
@@ -166,6 +180,6 @@ burin_editor_add_model_actions(BurinEditor *self)
       {"replay-script", on_replay_script},
   };
 
-  burin_actions_describe(N_("Model"), infos, G_N_ELEMENTS(infos));
+  burin_actions_describe(infos, G_N_ELEMENTS(infos));
   g_action_map_add_action_entries(self->edit, entries, G_N_ELEMENTS(entries), self);
 }

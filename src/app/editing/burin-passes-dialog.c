@@ -2,9 +2,13 @@
 #include "app/editing/burin-passes-dialog.h"
 
 #include "app/editing/burin-edit-preview.h"
+#include "app/editing/burin-field.h"
+#include "app/editing/burin-script-line.h"
 #include "app/editing/burin-submit.h"
+#include "app/widgets/burin-rows.h"
 #include "app/widgets/burin-widgets.h"
 #include "document/burin-document-run.h"
+#include "edit/opset/burin-opset.h"
 #include "edit/passes/burin-passes.h"
 
 #include <glib/gi18n-lib.h>
@@ -16,11 +20,12 @@ struct _BurinPassesDialog {
   GtkWindow parent_instance;
   BurinDocument *document;
   const BurinPassInfo *pass;
-  GPtrArray *fields; /* one widget for each of its options */
+  GPtrArray *fields; /* a BurinField for each of its options */
 
   GtkListBox *passes;
   GtkLabel *summary;
-  GtkBox *options;
+  GtkListBox *options;
+  BurinScriptLine *script;
   GtkCheckButton *only_selected;
   GtkCheckButton *measures;
   BurinEditPreview *preview;
@@ -39,11 +44,13 @@ static const BurinPassOption opset_version = {"opset-version", BURIN_OPTION_NUMB
                                               N_("Version of the standard operators")};
 static const BurinPassInfo dynamic_batch = {
     .name = "dynamic-batch",
+    .title = N_("Dynamic Batch"),
     .summary = N_("Let the model take any number of items at once"),
     .options = (const BurinPassOption *const[]){&batch_name, &batch_force, NULL},
 };
 static const BurinPassInfo set_opset = {
     .name = "set-opset",
+    .title = N_("Another Opset"),
     .summary = N_("Convert the nodes to an older or a newer opset"),
     .options = (const BurinPassOption *const[]){&opset_version, NULL},
 };
@@ -66,21 +73,13 @@ get_inputs(BurinPassesDialog *self)
   return burin_debugger_get_setup(burin_document_run_get_debugger(run));
 }
 
-static const char *
-get_option_text(gpointer field)
-{
-  if (GTK_IS_EDITABLE(field))
-    return gtk_editable_get_text(field);
-  return gtk_check_button_get_active(field) ? "true" : "false";
-}
-
 /* NAME:KEY=VALUE,... with the options that differ from their defaults. */
 static char *
 dup_pass_word(BurinPassesDialog *self)
 {
   GString *word = g_string_new(self->pass->name);
   for (guint i = 0; i < self->fields->len; i++) {
-    const char *text = get_option_text(self->fields->pdata[i]);
+    g_autofree char *text = burin_field_dup_text(self->fields->pdata[i]);
 
     if (!g_str_equal(text, self->pass->options[i]->fallback))
       g_string_append_printf(word, "%c%s=%s", strchr(word->str, ':') ? ',' : ':',
@@ -112,10 +111,12 @@ new_command(BurinPassesDialog *self)
     return new_pass_command(self);
 
   BurinVerb verb = self->pass == &set_opset ? BURIN_VERB_SET_OPSET : BURIN_VERB_DYNAMIC_BATCH;
-  BurinCommand *command =
-      burin_command_new(verb, BURIN_ARG_WORD(get_option_text(self->fields->pdata[0])));
+  g_autofree char *argument = burin_field_dup_text(self->fields->pdata[0]);
+  g_autofree char *forces =
+      self->pass == &dynamic_batch ? burin_field_dup_text(self->fields->pdata[1]) : NULL;
+  BurinCommand *command = burin_command_new(verb, BURIN_ARG_WORD(argument));
 
-  if (self->pass == &dynamic_batch && gtk_check_button_get_active(self->fields->pdata[1]))
+  if (g_strcmp0(forces, "true") == 0)
     burin_command_append(command, BURIN_ARG_WORD("--force"));
   return command;
 }
@@ -128,6 +129,7 @@ refresh(BurinPassesDialog *self)
 
   g_autoptr(BurinCommand) command = new_command(self);
 
+  burin_script_line_show(self->script, self->document, command);
   burin_edit_preview_start(self->preview, self->document, command);
 }
 
@@ -144,26 +146,38 @@ on_preview_changed(BurinPassesDialog *self)
 }
 
 static void
+show_opset(BurinPassesDialog *self, GtkSpinButton *version)
+{
+  int now = burin_model_get_standard_opset(burin_document_get_model(self->document));
+  int newest = burin_domain_get_newest_opset("");
+  g_autofree char *note = g_strdup_printf(_("It is %d now, and the newest is %d"), now, newest);
+
+  gtk_spin_button_set_range(version, 1, MAX(now, newest));
+  gtk_spin_button_set_value(version, now);
+  adw_action_row_set_subtitle(
+      ADW_ACTION_ROW(gtk_widget_get_ancestor(GTK_WIDGET(version), ADW_TYPE_ACTION_ROW)), note);
+}
+
+static void
 add_option(BurinPassesDialog *self, const BurinPassOption *option)
 {
-  GtkWidget *field;
-  if (option->kind == BURIN_OPTION_SWITCH) {
-    field = g_object_new(GTK_TYPE_CHECK_BUTTON, "label", _(option->summary), "active",
-                         g_str_equal(option->fallback, "true"), NULL);
-    gtk_box_append(self->options, field);
-  } else {
-    GtkWidget *row = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 12);
-    GtkWidget *label = burin_label_new(_(option->summary), NULL);
-    field = g_object_new(GTK_TYPE_ENTRY, "text", option->fallback, "width-chars", 24,
-                         "activates-default", TRUE, "valign", GTK_ALIGN_CENTER, NULL);
-    burin_set_accessible_name(field, _(option->summary));
-    gtk_widget_set_hexpand(label, TRUE);
-    gtk_box_append(GTK_BOX(row), label);
-    gtk_box_append(GTK_BOX(row), field);
-    gtk_box_append(self->options, row);
-  }
-  gtk_widget_set_name(field, option->name);
-  BURIN_FOLLOW(field, GTK_IS_EDITABLE(field) ? "changed" : "toggled", refresh, self);
+  static const BurinFieldKind kinds[] = {
+      [BURIN_OPTION_SWITCH] = BURIN_FIELD_SWITCH,       [BURIN_OPTION_NUMBER] = BURIN_FIELD_NUMBER,
+      [BURIN_OPTION_TEXT] = BURIN_FIELD_TEXT,           [BURIN_OPTION_FACTS] = BURIN_FIELD_FACTS,
+      [BURIN_OPTION_OPERATORS] = BURIN_FIELD_OPERATORS,
+  };
+  BurinFieldInfo info = {
+      .label = _(option->summary),
+      .text = option->fallback,
+      .kind = kinds[option->kind],
+      .unit = option->unit != NULL ? _(option->unit) : NULL,
+  };
+  BurinField *field = burin_field_new(self->options, self->document, &info, option->name);
+
+  if (option == &opset_version)
+    show_opset(self, GTK_SPIN_BUTTON(burin_field_get_control(field)));
+  BURIN_FOLLOW(field, "changed", refresh, self);
+  BURIN_FOLLOW(field, "activated", gtk_widget_activate_default, self);
   g_ptr_array_add(self->fields, field);
 }
 
@@ -178,7 +192,7 @@ on_pass_chosen(BurinPassesDialog *self, GtkListBoxRow *row)
   gtk_widget_set_visible(GTK_WIDGET(self->measures), self->pass->uses_samples);
   gtk_label_set_text(self->summary, _(self->pass->summary));
   g_ptr_array_set_size(self->fields, 0);
-  burin_box_clear(self->options);
+  burin_list_box_clear(self->options);
   for (const BurinPassOption *const *option = self->pass->options; option && *option; option++)
     add_option(self, *option);
   gtk_widget_set_visible(GTK_WIDGET(self->options), self->fields->len > 0);
@@ -229,11 +243,13 @@ burin_passes_dialog_class_init(BurinPassesDialogClass *klass)
 {
   G_OBJECT_CLASS(klass)->finalize = burin_passes_dialog_finalize;
   g_type_ensure(BURIN_TYPE_EDIT_PREVIEW);
+  g_type_ensure(BURIN_TYPE_SCRIPT_LINE);
   BURIN_SET_TEMPLATE(klass, "editing/passes-dialog.ui");
   BURIN_BIND(klass, BurinPassesDialog, passes);
   BURIN_BIND(klass, BurinPassesDialog, summary);
   BURIN_BIND(klass, BurinPassesDialog, measures);
   BURIN_BIND(klass, BurinPassesDialog, options);
+  BURIN_BIND(klass, BurinPassesDialog, script);
   BURIN_BIND(klass, BurinPassesDialog, only_selected);
   BURIN_BIND(klass, BurinPassesDialog, preview);
   BURIN_BIND(klass, BurinPassesDialog, content);
@@ -250,13 +266,17 @@ static void
 burin_passes_dialog_init(BurinPassesDialog *self)
 {
   gtk_widget_init_template(GTK_WIDGET(self));
-  self->fields = g_ptr_array_new();
+  self->fields = g_ptr_array_new_with_free_func(g_object_unref);
   gtk_window_set_default_widget(GTK_WINDOW(self), self->confirm);
   burin_submit_cancel_on_close(GTK_WINDOW(self));
   for (guint i = 0; get_listed(i); i++) {
-    const char *name = get_listed(i)->name;
-    gtk_list_box_append(self->passes, g_object_new(GTK_TYPE_LABEL, "label", name, "name", name,
-                                                   "xalign", 0.0, NULL));
+    const char *title = _(get_listed(i)->title);
+    GtkWidget *row =
+        g_object_new(GTK_TYPE_LIST_BOX_ROW, "name", get_listed(i)->name, "child",
+                     g_object_new(GTK_TYPE_LABEL, "label", title, "xalign", 0.0, NULL), NULL);
+
+    burin_set_accessible_name(row, title);
+    gtk_list_box_append(self->passes, row);
   }
 }
 
@@ -266,6 +286,7 @@ burin_passes_dialog_show(BurinDocument *document, GtkWidget *parent, const char 
   BurinPassesDialog *self =
       g_object_new(BURIN_TYPE_PASSES_DIALOG, "transient-for", gtk_widget_get_root(parent), NULL);
   self->document = g_object_ref(document);
+  burin_fit_to_parent(GTK_WINDOW(self));
   g_autoptr(GPtrArray) selected = burin_document_dup_selected_nodes(self->document);
   g_object_set(self->only_selected, "sensitive", selected->len > 0, "active", selected->len > 1,
                NULL);
@@ -279,7 +300,8 @@ burin_passes_dialog_show(BurinDocument *document, GtkWidget *parent, const char 
     position++;
   GtkListBoxRow *row = gtk_list_box_get_row_at_index(self->passes, position);
   gtk_list_box_select_row(self->passes, row);
-  gtk_widget_grab_focus(name != NULL ? self->fields->pdata[0] : GTK_WIDGET(row));
+  gtk_widget_grab_focus(name != NULL ? burin_field_get_control(self->fields->pdata[0])
+                                     : GTK_WIDGET(row));
   gtk_window_present(GTK_WINDOW(self));
   BURIN_FOLLOW(document, "changed", refresh, self);
   refresh(self);

@@ -1,19 +1,23 @@
-/* The lists of operators and of values that complete a command. */
+/* The lists of operators, values and element types that complete a command. */
 #include "app/editing/burin-pickers.h"
 
+#include "app/editing/burin-script-line.h"
 #include "app/editing/burin-submit.h"
-#include "app/widgets/burin-picker.h"
+#include "app/widgets/burin-template.h"
 #include "render/burin-scene.h"
 
 #include <glib/gi18n-lib.h>
 
-typedef struct {
+typedef struct Picking Picking;
+
+struct Picking {
   BurinDocument *document;
   GtkWidget *parent; /* weak */
   BurinCommand *command;
-  BurinModel *model; /* keeps the values alive through a reload */
-  GPtrArray *values; /* those on offer, each under its position as the key */
-} Picking;
+  /* NULL if what @key stood for is gone. */
+  BurinCommand *(*fill)(Picking *picking, const char *key);
+  BurinScriptLine *script;
+};
 
 static void
 free_picking(gpointer data)
@@ -21,55 +25,70 @@ free_picking(gpointer data)
   Picking *picking = data;
 
   g_clear_weak_pointer(&picking->parent);
-  g_ptr_array_unref(picking->values);
   burin_command_unref(picking->command);
-  g_object_unref(picking->model);
   g_object_unref(picking->document);
   g_free(picking);
 }
 
-/* It lasts as long as @picker. */
-static Picking *
-attach_picking(BurinPicker *picker, BurinDocument *document, GtkWidget *parent,
-               BurinCommand *command, void (*on_chosen)(Picking *picking, const char *key))
+static void
+on_highlighted(Picking *picking, const char *key)
+{
+  g_autoptr(BurinCommand) command = key != NULL ? picking->fill(picking, key) : NULL;
+
+  burin_script_line_show(picking->script, picking->document, command);
+}
+
+static void
+on_chosen(Picking *picking, const char *key)
+{
+  g_autoptr(BurinCommand) command = picking->fill(picking, key);
+
+  if (command == NULL)
+    burin_document_toast(picking->document, _("That value is no longer in the model."));
+  else if (picking->parent != NULL)
+    burin_submit(picking->document, picking->parent, command, NULL);
+}
+
+static void
+pick_for_command(BurinPicker *picker, BurinDocument *document, GtkWidget *parent,
+                 BurinCommand *command, BurinCommand *(*fill)(Picking *picking, const char *key))
 {
   Picking *picking = g_new(Picking, 1);
 
   *picking = (Picking){
       .document = g_object_ref(document),
       .command = burin_command_ref(command),
-      .model = g_object_ref(burin_document_get_model(document)),
-      .values = g_ptr_array_new(),
+      .fill = fill,
+      .script = g_object_new(BURIN_TYPE_SCRIPT_LINE, NULL),
   };
   g_set_weak_pointer(&picking->parent, parent);
   g_object_set_data_full(G_OBJECT(picker), "picking", picking, free_picking);
+  g_signal_connect_swapped(picker, "highlighted", G_CALLBACK(on_highlighted), picking);
   g_signal_connect_swapped(picker, "chosen", G_CALLBACK(on_chosen), picking);
-  return picking;
+  burin_picker_set_footer(picker, GTK_WIDGET(picking->script));
+  burin_picker_present(picker);
 }
 
-static void
-on_operator_chosen(Picking *picking, const char *key)
+static BurinCommand *
+fill_with_operator(Picking *picking, const char *key)
 {
   const char *dot = strrchr(key, '.');
   const char *texts[] = {dot != NULL ? dot + 1 : key, NULL};
   g_autofree char *domain = dot != NULL ? g_strndup(key, dot - key) : NULL;
-  g_autoptr(BurinCommand) command = burin_command_fill(picking->command, texts);
+  BurinCommand *command = burin_command_fill(picking->command, texts);
 
   if (domain != NULL)
     burin_command_append(command, BURIN_ARG_WORD("--domain"), BURIN_ARG_WORD(domain));
-  if (picking->parent != NULL)
-    burin_submit(picking->document, picking->parent, command, NULL);
+  return command;
 }
 
-static void
-on_value_chosen(Picking *picking, const char *key)
+static BurinCommand *
+fill_with_value(Picking *picking, const char *key)
 {
-  BurinValue *value = picking->values->pdata[g_ascii_strtoull(key, NULL, 10)];
+  BurinValue *value = burin_picked_value(picking->document, key);
   const BurinArgument fillings[] = {BURIN_ARG_OBJECT(value), BURIN_ARG_END};
-  g_autoptr(BurinCommand) command = burin_command_fill_with(picking->command, fillings);
 
-  if (picking->parent != NULL)
-    burin_submit(picking->document, picking->parent, command, NULL);
+  return value != NULL ? burin_command_fill_with(picking->command, fillings) : NULL;
 }
 
 static void
@@ -119,38 +138,69 @@ burin_pick_operator(BurinDocument *document, GtkWidget *parent, BurinGraph *grap
     add_operator(picker, domain, burin_function_get_name(function), domain, _("Function"));
   }
   burin_picker_allow_text(picker, "^\\S+\\.[^\\s.]+$", _("An operator of a custom domain"));
-  attach_picking(picker, document, parent, command, on_operator_chosen);
-  burin_picker_present(picker);
+  pick_for_command(picker, document, parent, command, fill_with_operator);
+}
+
+BurinValue *
+burin_picked_value(BurinDocument *document, const char *key)
+{
+  gpointer value =
+      burin_model_lookup(burin_document_get_model(document), g_ascii_strtoull(key, NULL, 10));
+
+  return BURIN_IS_VALUE(value) ? value : NULL;
 }
 
 static void
-add_value(BurinPicker *picker, Picking *picking, BurinValue *value, const char *note)
+add_value(BurinPicker *picker, BurinDocument *document, BurinValue *value, const char *note)
 {
-  BurinAnalysis *analysis = burin_document_get_analysis(picking->document);
-  g_autofree char *key = g_strdup_printf("%u", picking->values->len);
+  BurinAnalysis *analysis = burin_document_get_analysis(document);
+  g_autofree char *key = g_strdup_printf("%u", burin_object_get_id(value));
   g_autofree char *type = burin_type_dup_label(burin_analysis_get_value_type(analysis, value));
 
-  g_ptr_array_add(picking->values, value);
   burin_picker_add(picker, key, burin_value_get_name(value), note, type);
+}
+
+BurinPicker *
+burin_value_picker_new(BurinDocument *document, GtkWidget *parent, BurinGraph *graph,
+                       const char *title)
+{
+  BurinPicker *picker = burin_picker_new(parent, title, _("Search values"));
+
+  /* The keys are ids, which mean other things after a reload. */
+  BURIN_FOLLOW(document, "model-replaced", gtk_window_destroy, picker);
+  for (; graph != NULL; graph = burin_graph_get_outer(graph)) {
+    BURIN_FOR_EACH (BurinDeclaration, entry, burin_graph_get_inputs(graph))
+      if (!burin_value_is_initializer(burin_declaration_get_value(entry)))
+        add_value(picker, document, burin_declaration_get_value(entry), _("Input"));
+    BURIN_FOR_EACH (BurinNode, node, burin_graph_get_nodes(graph))
+      for (guint i = 0; i < burin_node_get_n_outputs(node); i++)
+        if (burin_node_get_output(node, i) != NULL)
+          add_value(picker, document, burin_node_get_output(node, i), burin_node_get_op_type(node));
+    BURIN_FOR_EACH (BurinValue, value, burin_graph_get_initializers(graph))
+      add_value(picker, document, value, _("Initializer"));
+  }
+  return picker;
 }
 
 void
 burin_pick_value(BurinDocument *document, GtkWidget *parent, BurinGraph *graph, const char *title,
                  BurinCommand *command)
 {
-  BurinPicker *picker = burin_picker_new(parent, title, _("Search values"));
-  Picking *picking = attach_picking(picker, document, parent, command, on_value_chosen);
+  pick_for_command(burin_value_picker_new(document, parent, graph, title), document, parent,
+                   command, fill_with_value);
+}
 
-  for (; graph != NULL; graph = burin_graph_get_outer(graph)) {
-    BURIN_FOR_EACH (BurinDeclaration, entry, burin_graph_get_inputs(graph))
-      if (!burin_value_is_initializer(burin_declaration_get_value(entry)))
-        add_value(picker, picking, burin_declaration_get_value(entry), _("Input"));
-    BURIN_FOR_EACH (BurinNode, node, burin_graph_get_nodes(graph))
-      for (guint i = 0; i < burin_node_get_n_outputs(node); i++)
-        if (burin_node_get_output(node, i) != NULL)
-          add_value(picker, picking, burin_node_get_output(node, i), burin_node_get_op_type(node));
-    BURIN_FOR_EACH (BurinValue, value, burin_graph_get_initializers(graph))
-      add_value(picker, picking, value, _("Initializer"));
-  }
-  burin_picker_present(picker);
+GPtrArray *
+burin_dup_dtype_choices(void)
+{
+  static const BurinDType usual[] = {BURIN_DTYPE_FLOAT32, BURIN_DTYPE_FLOAT16, BURIN_DTYPE_BFLOAT16,
+                                     BURIN_DTYPE_FLOAT64, BURIN_DTYPE_INT64,   BURIN_DTYPE_INT32};
+  GPtrArray *names = g_ptr_array_new_null_terminated(BURIN_N_DTYPES, NULL, TRUE);
+
+  for (guint i = 0; i < G_N_ELEMENTS(usual); i++)
+    g_ptr_array_add(names, (char *)burin_dtype_name(usual[i]));
+  for (BurinDType dtype = 1; dtype < BURIN_N_DTYPES; dtype++)
+    if (!g_ptr_array_find(names, burin_dtype_name(dtype), NULL))
+      g_ptr_array_add(names, (char *)burin_dtype_name(dtype));
+  return names;
 }

@@ -95,7 +95,7 @@ on_add_input(GSimpleAction *action, GVariant *parameter, gpointer editor)
       self, _("Add Input…"),
       burin_command_new(BURIN_VERB_ADD_INPUT, BURIN_ARG_BLANK, BURIN_ARG_BLANK,
                         BURIN_ARG_IN(graph)),
-      BURIN_FIELDS(_("Name"), name, _("Type, such as float32[batch,3]"), "float32[batch,3]"));
+      BURIN_FIELDS({_("Name"), name}, {_("Type"), "float32[batch,3]", BURIN_FIELD_TYPE}));
 }
 
 static void
@@ -108,8 +108,8 @@ on_add_initializer(GSimpleAction *action, GVariant *parameter, gpointer editor)
   burin_editor_ask(self, _("Add Initializer…"),
                    burin_command_new(BURIN_VERB_ADD_INITIALIZER, BURIN_ARG_BLANK, BURIN_ARG_BLANK,
                                      BURIN_ARG_BLANK, BURIN_ARG_IN(graph)),
-                   BURIN_FIELDS(_("Name"), name, _("Type, such as float32[3] or int64[]"),
-                                "float32[3]", _("Values; one number fills the shape"), "0"));
+                   BURIN_FIELDS({_("Name"), name}, {_("Type"), "float32[3]", BURIN_FIELD_TYPE},
+                                {_("Values; one number fills the shape"), "0"}));
 }
 
 static void
@@ -185,7 +185,7 @@ on_rename(GSimpleAction *action, GVariant *parameter, gpointer self)
 
   burin_editor_ask(self, _("Rename…"),
                    burin_command_new(verb, BURIN_ARG_OBJECT(object), BURIN_ARG_BLANK),
-                   BURIN_FIELDS(_("Name"), burin_object_get_text(object, BURIN_TEXT_NAME)));
+                   BURIN_FIELDS({_("Name"), burin_object_get_text(object, BURIN_TEXT_NAME)}));
 }
 
 static BurinCommand *
@@ -298,7 +298,7 @@ on_change_role(GSimpleAction *action, GVariant *parameter, gpointer editor)
   if (verb == BURIN_VERB_TO_INITIALIZER && burin_value_get_producer(value) == NULL)
     burin_editor_ask(self, _("Turn into an Initializer"),
                      burin_command_new(verb, BURIN_ARG_OBJECT(value), BURIN_ARG_BLANK),
-                     BURIN_FIELDS(_("Values; one number fills the shape"), "0"));
+                     BURIN_FIELDS({_("Values; one number fills the shape"), "0"}));
   else
     burin_editor_submit(self, burin_command_new(verb, BURIN_ARG_OBJECT(value)));
 }
@@ -350,7 +350,7 @@ burin_editor_add_selection_actions(BurinEditor *self)
       {"to-initializer", on_change_role},
   };
 
-  burin_actions_describe(N_("Editing"), infos, G_N_ELEMENTS(infos));
+  burin_actions_describe(infos, G_N_ELEMENTS(infos));
   g_action_map_add_action_entries(self->edit, entries, G_N_ELEMENTS(entries), self);
   burin_editor_follow(self, update_actions);
 }

@@ -136,7 +136,7 @@ burin_editor_add_weight_actions(BurinEditor *self)
                                           {"edit.import-values", N_("Import Values…")},
                                           {"edit.export-values", N_("Export Values…")}};
 
-  burin_actions_describe(N_("Editing"), infos, G_N_ELEMENTS(infos));
+  burin_actions_describe(infos, G_N_ELEMENTS(infos));
   g_action_map_add_action_entries(self->edit, entries, G_N_ELEMENTS(entries), self);
   burin_editor_follow(self, update_actions);
 }

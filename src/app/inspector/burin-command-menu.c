@@ -7,9 +7,9 @@
 
 typedef struct {
   char *label;
-  BurinCommand *command; /* NULL for an action */
-  GStrv fields;          /* of its prompt, if it has one */
-  gboolean is_choice;    /* the label fills the command's blank */
+  BurinCommand *command;  /* NULL for an action */
+  BurinFieldInfo *fields; /* of its prompt, if it has one */
+  gboolean is_choice;     /* the label fills the command's blank */
   const char *action;
   GVariant *target;
 } CommandItem;
@@ -27,8 +27,27 @@ clear_item(gpointer data)
 
   g_free(item->label);
   g_clear_pointer(&item->command, burin_command_unref);
-  g_strfreev(item->fields);
+  for (BurinFieldInfo *field = item->fields; field != NULL && field->label != NULL; field++) {
+    g_free((char *)field->label);
+    g_free((char *)field->text);
+  }
+  g_free(item->fields);
   g_clear_pointer(&item->target, g_variant_unref);
+}
+
+static BurinFieldInfo *
+copy_fields(const BurinFieldInfo *fields)
+{
+  GArray *copies = g_array_new(TRUE, FALSE, sizeof(BurinFieldInfo));
+
+  for (; fields->label != NULL; fields++) {
+    BurinFieldInfo copy = *fields;
+
+    copy.label = g_strdup(fields->label);
+    copy.text = g_strdup(fields->text);
+    g_array_append_val(copies, copy);
+  }
+  return (BurinFieldInfo *)g_array_free(copies, FALSE);
 }
 
 static void
@@ -65,10 +84,11 @@ burin_command_menu_add(BurinCommandMenu *self, const char *label, BurinCommand *
 
 void
 burin_command_menu_add_prompt(BurinCommandMenu *self, const char *label, BurinCommand *command,
-                              const char *const *fields)
+                              const BurinFieldInfo *fields)
 {
-  CommandItem item = {
-      .label = g_strdup(label), .command = command, .fields = g_strdupv((char **)fields)};
+  CommandItem item = {.label = g_strdup(label),
+                      .command = command,
+                      .fields = fields != NULL ? copy_fields(fields) : NULL};
 
   g_array_append_val(self->items, item);
 }
@@ -106,8 +126,7 @@ activate_item(GtkWidget *widget, guint index)
   if (item->command == NULL) {
     gtk_widget_activate_action_variant(widget, item->action, item->target);
   } else if (item->fields != NULL) {
-    burin_prompt_show(self->document, widget, item->label, item->command,
-                      (const char *const *)item->fields);
+    burin_prompt_show(self->document, widget, item->label, item->command, item->fields);
   } else if (item->is_choice) {
     const char *texts[] = {item->label, NULL};
     g_autoptr(BurinCommand) filled = burin_command_fill(item->command, texts);

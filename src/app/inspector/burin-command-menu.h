@@ -2,9 +2,7 @@
  * commands and the menus that it is given. */
 #pragma once
 
-#include "document/burin-document.h"
-
-#include <gtk/gtk.h>
+#include "app/editing/burin-field.h"
 
 G_BEGIN_DECLS
 
@@ -14,7 +12,7 @@ BurinCommandMenu *burin_command_menu_new(BurinDocument *document);
 void burin_command_menu_add(BurinCommandMenu *self, const char *label, BurinCommand *command);
 /* An item that first asks for the command's blanks. See BURIN_FIELDS(). */
 void burin_command_menu_add_prompt(BurinCommandMenu *self, const char *label, BurinCommand *command,
-                                   const char *const *fields);
+                                   const BurinFieldInfo *fields);
 /* An item for each of @choices, which fills the command's blank. */
 void burin_command_menu_add_choices(BurinCommandMenu *self, const char *const *choices,
                                     BurinCommand *command);

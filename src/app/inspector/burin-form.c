@@ -1,6 +1,7 @@
 /* Lays out the rows of the inspector, and makes their buttons and links. */
 #include "app/inspector/burin-form.h"
 
+#include "app/editing/burin-pickers.h"
 #include "render/burin-font.h"
 
 #include <glib/gi18n-lib.h>
@@ -117,22 +118,15 @@ burin_form_choice_new(BurinForm *self, const char *name, const char *const *choi
 GtkWidget *
 burin_form_dtype_new(BurinForm *self, const char *name, BurinDType current, BurinCommand *command)
 {
-  static const BurinDType usual[] = {BURIN_DTYPE_FLOAT32, BURIN_DTYPE_FLOAT16, BURIN_DTYPE_BFLOAT16,
-                                     BURIN_DTYPE_FLOAT64, BURIN_DTYPE_INT64,   BURIN_DTYPE_INT32};
-  g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(BURIN_N_DTYPES, NULL, TRUE);
+  g_autoptr(GPtrArray) names = burin_dup_dtype_choices();
 
-  for (guint i = 0; i < G_N_ELEMENTS(usual); i++)
-    g_ptr_array_add(names, (char *)burin_dtype_name(usual[i]));
-  for (BurinDType dtype = 1; dtype < BURIN_N_DTYPES; dtype++)
-    if (!g_ptr_array_find(names, burin_dtype_name(dtype), NULL))
-      g_ptr_array_add(names, (char *)burin_dtype_name(dtype));
   return burin_form_choice_new(self, name, (const char *const *)names->pdata,
                                burin_dtype_name(current), command);
 }
 
 static GtkWidget *
 new_command_button(BurinForm *self, const char *name, const char *icon, const char *label,
-                   BurinCommand *command, const char *const *fields)
+                   BurinCommand *command, const BurinFieldInfo *fields)
 {
   GtkWidget *button =
       icon != NULL ? burin_icon_button_new(icon, label, NULL) : gtk_button_new_with_label(label);
@@ -153,7 +147,7 @@ burin_form_button_new(BurinForm *self, const char *name, const char *icon, const
 
 GtkWidget *
 burin_form_plus_button_new(BurinForm *self, const char *name, const char *label,
-                           BurinCommand *command, const char *const *fields)
+                           BurinCommand *command, const BurinFieldInfo *fields)
 {
   GtkWidget *button = new_command_button(self, name, "list-add-symbolic", label, command, fields);
 

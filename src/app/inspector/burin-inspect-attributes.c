@@ -9,6 +9,9 @@
 
 #define MAX_TYPED_ITEMS 2000
 
+static const char *const attribute_kinds[] = {"int",     "float",  "string", "ints", "floats",
+                                              "strings", "tensor", "graph",  NULL};
+
 static GtkWidget *
 new_graph_links(BurinAttribute *attribute)
 {
@@ -142,8 +145,8 @@ burin_inspect_attributes(BurinForm *form, BurinNode *node, const BurinSignature 
         form, "add-attribute", _("Add Attribute…"),
         burin_command_new(BURIN_VERB_SET_ATTR, BURIN_ARG_OBJECT(node), BURIN_ARG_BLANK,
                           BURIN_ARG_BLANK, BURIN_ARG_WORD("--kind"), BURIN_ARG_BLANK),
-        BURIN_FIELDS(_("Name"), "", _("Value"), "",
-                     _("Kind: int, float, string, ints, floats, strings, tensor or graph"), "int"));
+        BURIN_FIELDS({_("Name"), ""}, {_("Value"), ""},
+                     {_("Kind"), "int", BURIN_FIELD_CHOICE, attribute_kinds}));
   burin_form_add_section(form, _("Attributes"), button);
   /* In the signature's order, so that a row stays where it is when it is set. */
   for (int i = 0; signature != NULL && i < signature->n_attributes; i++) {

@@ -111,7 +111,7 @@ burin_inspect_metadata(BurinForm *form, BurinNode *node)
   burin_form_add_section(form, _("Metadata"),
                          burin_form_plus_button_new(form, "add-metadata", _("Add Metadata…"),
                                                     addition,
-                                                    BURIN_FIELDS(_("Key"), "", _("Text"), "")));
+                                                    BURIN_FIELDS({_("Key"), ""}, {_("Text"), ""})));
   for (guint i = 0; burin_form_has_room(form, i, burin_entries_length(entries)); i++)
     add_metadata_row(form, node, i, &entries->at[i]);
 }

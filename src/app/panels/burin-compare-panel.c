@@ -37,12 +37,11 @@ struct _BurinComparePanel {
   BurinPanel parent_instance;
 
   GtkDropDown *mode;
-  GtkWidget *tools;
+  GtkWidget *results;
   GtkWidget *side_by_side;
   GtkWidget *divergence;
   GtkWidget *reduce;
-  GtkWidget *export;
-  GtkWidget *chart_window;
+  GtkWidget *chart_column;
   GtkEditable *relative;
   GtkEditable *absolute;
   GtkLabel *verdict;
@@ -102,8 +101,7 @@ static char *
 dup_verdict(BurinComparePanel *self, CompareStage stage)
 {
   if (self->comparison == NULL)
-    return g_strdup(_("Compare this model with its saved state, with another model, with values in "
-                      "an .npz file, or with itself on another runtime."));
+    return g_strdup("");
   if (stage != VALUES && compares_runtimes(self))
     return g_strdup(
         _("Two runtimes are compared by their values. The Profile panel has the times."));
@@ -192,28 +190,32 @@ show_stage(BurinComparePanel *self)
   BurinTable *const tables[N_STAGES] = {self->changes, self->differences, self->times};
   CompareStage stage = gtk_drop_down_get_selected(self->mode);
   BurinChart *chart = make_chart(self);
+  const BurinValueComparison *values =
+      has_result(self, VALUES) ? self->comparison->job->values : NULL;
+  gboolean diverges = values != NULL && values->first_divergent != NULL;
+  gboolean can_reduce = compares_runtimes(self) && (self->comparison->failure != NULL ||
+                                                    (values != NULL && !values->outputs_agree));
 
   gtk_stack_set_visible_child(self->tables, GTK_WIDGET(tables[stage]));
   gtk_widget_set_visible(GTK_WIDGET(self->tables), has_result(self, stage));
   burin_chart_view_take(self->chart, chart);
-  gtk_widget_set_visible(self->chart_window, chart != NULL);
-  gtk_widget_set_sensitive(self->export, chart != NULL);
-  gtk_widget_set_sensitive(self->tools, self->comparison != NULL);
+  gtk_widget_set_visible(self->chart_column, chart != NULL);
+  gtk_widget_set_visible(self->results, self->comparison != NULL);
   gtk_widget_set_visible(self->side_by_side, has_result(self, STRUCTURE));
-  gtk_widget_set_visible(self->divergence,
-                         has_result(self, VALUES) &&
-                             self->comparison->job->values->first_divergent != NULL);
-  gtk_widget_set_visible(self->reduce, compares_runtimes(self) &&
-                                           (self->comparison->failure != NULL ||
-                                            (has_result(self, VALUES) &&
-                                             !self->comparison->job->values->outputs_agree)));
+  gtk_widget_set_visible(self->divergence, diverges);
+  gtk_widget_set_visible(self->reduce, can_reduce);
+  burin_panel_enable(self, "first-divergence", diverges);
+  burin_panel_enable(self, "reduce", can_reduce);
+  burin_panel_enable(self, "export", chart != NULL);
+  burin_panel_enable(self, "again", self->comparison != NULL);
+  burin_panel_enable(self, "end", self->comparison != NULL);
   show_verdict(self);
 }
 
 static void
 ask_for_view(BurinComparePanel *self, const char *name)
 {
-  gtk_widget_activate_action(GTK_WIDGET(self), "page.view", "s", name);
+  gtk_widget_activate_action(GTK_WIDGET(self), "page.show-view", "s", name);
 }
 
 static void
@@ -396,6 +398,8 @@ start_comparison(BurinComparePanel *self, const char *path, const BurinRuntimeCh
   BurinTolerance tolerance = {0};
 
   if (!read_tolerance(self, &tolerance)) {
+    /* Their fields may be out of sight. */
+    gtk_widget_set_visible(self->results, TRUE);
     burin_document_toast(document, _("The tolerances must be numbers such as 1e-3."));
     return;
   }
@@ -440,14 +444,28 @@ compare_again(BurinComparePanel *self)
 }
 
 static void
+on_again(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  compare_again(self);
+}
+
+static void
+on_end(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  end_comparison(self);
+}
+
+static void
 on_runtime_chosen(BurinComparePanel *self, const BurinRuntimeChoice *other)
 {
   start_comparison(self, NULL, other);
 }
 
-void
-burin_compare_panel_choose_runtime(BurinComparePanel *self)
+static void
+on_with_runtime(GSimpleAction *action, GVariant *parameter, gpointer data)
 {
+  BurinComparePanel *self = data;
+
   g_autoptr(BurinRuntimeChoice) offered = burin_runtime_choice_copy(
       compares_runtimes(self) ? self->comparison->job->runtimes[BURIN_SECOND]
                               : burin_document_run_get_runtime(self->run));
@@ -469,17 +487,19 @@ burin_compare_panel_choose_runtime(BurinComparePanel *self)
 }
 
 static void
-on_reduce_clicked(BurinComparePanel *self)
+on_reduce(GSimpleAction *action, GVariant *parameter, gpointer data)
 {
+  BurinComparePanel *self = data;
   BurinRuntimeChoice *const *runtimes = self->comparison->job->runtimes;
 
   burin_ask_to_reduce(GTK_WIDGET(self), burin_panel_get_document(self), runtimes[BURIN_FIRST],
                       runtimes[BURIN_SECOND], self->comparison->tolerance);
 }
 
-void
-burin_compare_panel_compare_with_saved(BurinComparePanel *self)
+static void
+on_with_saved(GSimpleAction *action, GVariant *parameter, gpointer data)
 {
+  BurinComparePanel *self = data;
   BurinDocument *document = burin_panel_get_document(self);
 
   if (burin_document_get_path(document) != NULL)
@@ -488,9 +508,11 @@ burin_compare_panel_compare_with_saved(BurinComparePanel *self)
     burin_document_toast(document, _("This model has not been saved yet."));
 }
 
-void
-burin_compare_panel_choose_file(BurinComparePanel *self)
+static void
+on_with_file(GSimpleAction *action, GVariant *parameter, gpointer data)
 {
+  BurinComparePanel *self = data;
+
   burin_choose_file(GTK_WIDGET(self), _("Compare With"), "*.onnx;*.onnxtxt;*.npz", NULL,
                     compare_with, NULL, NULL);
 }
@@ -527,8 +549,9 @@ on_deviation_picked(BurinComparePanel *self, const BurinDeviation *deviation)
 }
 
 static void
-on_divergence_clicked(BurinComparePanel *self)
+on_divergence(GSimpleAction *action, GVariant *parameter, gpointer data)
 {
+  BurinComparePanel *self = data;
   const BurinDeviation *first = self->comparison->job->values->first_divergent;
 
   gtk_drop_down_set_selected(self->mode, VALUES);
@@ -537,12 +560,11 @@ on_divergence_clicked(BurinComparePanel *self)
 }
 
 static void
-on_export_clicked(BurinComparePanel *self)
+on_export(GSimpleAction *action, GVariant *parameter, gpointer data)
 {
+  BurinComparePanel *self = data;
   BurinChart *chart = make_chart(self);
 
-  if (chart == NULL)
-    return;
   burin_chart_view_pass_on_state(self->chart, chart);
   burin_file_export_chart(BURIN_PANEL(self), "-comparison.png", chart,
                           g_atomic_rc_box_acquire(self->comparison), release_comparison);
@@ -594,13 +616,12 @@ burin_compare_panel_class_init(BurinComparePanelClass *klass)
   G_OBJECT_CLASS(klass)->finalize = burin_compare_panel_finalize;
   g_type_ensure(BURIN_TYPE_CHART_VIEW);
   BURIN_SET_TEMPLATE(klass, "panels/compare-panel.ui");
+  BURIN_BIND(klass, BurinComparePanel, results);
   BURIN_BIND(klass, BurinComparePanel, mode);
-  BURIN_BIND(klass, BurinComparePanel, tools);
   BURIN_BIND(klass, BurinComparePanel, side_by_side);
   BURIN_BIND(klass, BurinComparePanel, divergence);
   BURIN_BIND(klass, BurinComparePanel, reduce);
-  BURIN_BIND(klass, BurinComparePanel, export);
-  BURIN_BIND(klass, BurinComparePanel, chart_window);
+  BURIN_BIND(klass, BurinComparePanel, chart_column);
   BURIN_BIND(klass, BurinComparePanel, relative);
   BURIN_BIND(klass, BurinComparePanel, absolute);
   BURIN_BIND(klass, BurinComparePanel, verdict);
@@ -610,11 +631,7 @@ burin_compare_panel_class_init(BurinComparePanelClass *klass)
   BURIN_BIND(klass, BurinComparePanel, times);
   BURIN_BIND(klass, BurinComparePanel, chart);
   BURIN_BIND_CALLBACK(klass, on_mode);
-  BURIN_BIND_CALLBACK(klass, on_divergence_clicked);
-  BURIN_BIND_CALLBACK(klass, on_reduce_clicked);
   BURIN_BIND_CALLBACK(klass, compare_again);
-  BURIN_BIND_CALLBACK(klass, on_export_clicked);
-  BURIN_BIND_CALLBACK(klass, end_comparison);
   BURIN_BIND_CALLBACK(klass, on_chart_picked);
   BURIN_BIND_CALLBACK(klass, on_change_picked);
   BURIN_BIND_CALLBACK(klass, on_deviation_picked);
@@ -623,6 +640,14 @@ burin_compare_panel_class_init(BurinComparePanelClass *klass)
 static void
 burin_compare_panel_init(BurinComparePanel *self)
 {
+  static const GActionEntry actions[] = {
+      {"saved", on_with_saved},     {"file", on_with_file},
+      {"runtime", on_with_runtime}, {"first-divergence", on_divergence},
+      {"reduce", on_reduce},        {"again", on_again},
+      {"export", on_export},        {"end", on_end},
+  };
+
+  burin_panel_add_actions(self, "compare", actions, G_N_ELEMENTS(actions));
   gtk_widget_init_template(GTK_WIDGET(self));
   burin_changes_table_bind(self->changes);
   burin_differences_table_bind(self->differences);

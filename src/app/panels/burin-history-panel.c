@@ -61,6 +61,7 @@ refresh(BurinHistoryPanel *self)
   for (guint position = 0; position <= burin_model_get_n_steps(model); position++)
     g_ptr_array_add(positions, GUINT_TO_POINTER(position));
   burin_table_set_records(self->table, positions);
+  gtk_widget_set_visible(GTK_WIDGET(self->table), positions->len > 1);
   burin_table_select(self->table, (int)burin_model_get_position(model));
 }
 

@@ -13,7 +13,8 @@ enum { COLUMN_NAME, COLUMN_TYPE, COLUMN_SIZE, COLUMN_USERS };
 struct _BurinInitializersPanel {
   BurinPanel parent_instance;
 
-  GtkPaned *pane;
+  GtkWidget *columns;
+  AdwBin *values;
   BurinTable *table; /* its records are the values' ids, which are safe to keep through any edit */
 };
 
@@ -106,6 +107,7 @@ refresh(BurinInitializersPanel *self)
       if (burin_value_get_weight(value) != NULL)
         g_ptr_array_add(ids, GUINT_TO_POINTER(burin_object_get_id(value)));
   burin_table_set_records(self->table, ids);
+  gtk_widget_set_visible(self->columns, ids->len > 0);
   follow_selection(self);
 }
 
@@ -122,7 +124,7 @@ burin_initializers_panel_constructed(GObject *object)
   BurinDocument *document = burin_panel_get_document(self);
 
   G_OBJECT_CLASS(burin_initializers_panel_parent_class)->constructed(object);
-  gtk_paned_set_end_child(self->pane, burin_panel_new(BURIN_TYPE_WEIGHT_EDITOR, document));
+  adw_bin_set_child(self->values, burin_panel_new(BURIN_TYPE_WEIGHT_EDITOR, document));
   BURIN_FOLLOW(document, "changed", refresh, self);
   BURIN_FOLLOW(document, "selection-changed", follow_selection, self);
   g_signal_connect_after(self, "map", G_CALLBACK(refresh), NULL);
@@ -133,7 +135,8 @@ burin_initializers_panel_class_init(BurinInitializersPanelClass *klass)
 {
   G_OBJECT_CLASS(klass)->constructed = burin_initializers_panel_constructed;
   BURIN_SET_TEMPLATE(klass, "panels/initializers-panel.ui");
-  BURIN_BIND(klass, BurinInitializersPanel, pane);
+  BURIN_BIND(klass, BurinInitializersPanel, columns);
+  BURIN_BIND(klass, BurinInitializersPanel, values);
   BURIN_BIND(klass, BurinInitializersPanel, table);
   BURIN_BIND_CALLBACK(klass, on_picked);
 }

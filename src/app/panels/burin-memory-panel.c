@@ -15,6 +15,7 @@ enum { COLUMN_NAME, COLUMN_TYPE, COLUMN_SIZE };
 struct _BurinMemoryPanel {
   BurinPanel parent_instance;
 
+  GtkWidget *results;
   GtkLabel *summary;
   BurinChartView *chart;
   BurinTable *table; /* of the BurinMemoryBlocks of one step */
@@ -77,6 +78,15 @@ follow_selection(BurinMemoryPanel *self)
 }
 
 static void
+enable_actions(BurinMemoryPanel *self)
+{
+  gboolean has_steps = self->memory != NULL && self->memory->steps->len > 0;
+
+  burin_panel_enable(self, "go-to-peak", has_steps);
+  burin_panel_enable(self, "export", has_steps);
+}
+
+static void
 free_request(gpointer data)
 {
   MemoryRequest *request = data;
@@ -109,6 +119,8 @@ on_measured(GObject *source, GAsyncResult *result, gpointer data)
   g_autofree char *summary = burin_memory_dup_summary(memory);
 
   self->memory = memory;
+  enable_actions(self);
+  gtk_widget_set_visible(self->results, memory->steps->len > 0);
   burin_label_set_plain(self->summary, summary);
   burin_chart_view_take(self->chart, burin_memory_chart_new(memory));
   show_step(self, memory->peak_step);
@@ -155,6 +167,7 @@ forget(BurinMemoryPanel *self)
   burin_table_set_records(self->table, NULL);
   burin_chart_view_take(self->chart, NULL);
   g_clear_pointer(&self->memory, burin_memory_unref);
+  enable_actions(self);
 }
 
 static void
@@ -170,19 +183,21 @@ on_block_picked(BurinMemoryPanel *self, const BurinMemoryBlock *block)
 }
 
 static void
-on_peak_clicked(BurinMemoryPanel *self)
+on_go_to_peak(GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-  if (self->memory != NULL && self->memory->steps->len > 0)
-    on_step_picked(
-        self, burin_object_get_id(burin_memory_step(self->memory, self->memory->peak_step)->node));
+  BurinMemoryPanel *self = data;
+
+  on_step_picked(
+      self, burin_object_get_id(burin_memory_step(self->memory, self->memory->peak_step)->node));
 }
 
 static void
-on_save_clicked(BurinMemoryPanel *self)
+on_export(GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-  if (self->memory != NULL)
-    burin_file_export_chart(BURIN_PANEL(self), "-memory.png", burin_memory_chart_new(self->memory),
-                            NULL, NULL);
+  BurinMemoryPanel *self = data;
+
+  burin_file_export_chart(BURIN_PANEL(self), "-memory.png", burin_memory_chart_new(self->memory),
+                          NULL, NULL);
 }
 
 static void
@@ -214,18 +229,24 @@ burin_memory_panel_class_init(BurinMemoryPanelClass *klass)
   G_OBJECT_CLASS(klass)->dispose = burin_memory_panel_dispose;
   g_type_ensure(BURIN_TYPE_CHART_VIEW);
   BURIN_SET_TEMPLATE(klass, "panels/memory-panel.ui");
+  BURIN_BIND(klass, BurinMemoryPanel, results);
   BURIN_BIND(klass, BurinMemoryPanel, summary);
   BURIN_BIND(klass, BurinMemoryPanel, chart);
   BURIN_BIND(klass, BurinMemoryPanel, table);
   BURIN_BIND_CALLBACK(klass, on_step_picked);
   BURIN_BIND_CALLBACK(klass, on_block_picked);
-  BURIN_BIND_CALLBACK(klass, on_peak_clicked);
-  BURIN_BIND_CALLBACK(klass, on_save_clicked);
 }
 
 static void
 burin_memory_panel_init(BurinMemoryPanel *self)
 {
+  static const GActionEntry actions[] = {
+      {"go-to-peak", on_go_to_peak},
+      {"export", on_export},
+  };
+
+  burin_panel_add_actions(self, "memory", actions, G_N_ELEMENTS(actions));
   gtk_widget_init_template(GTK_WIDGET(self));
   burin_table_bind(self->table, describe_block, NULL, self);
+  enable_actions(self);
 }

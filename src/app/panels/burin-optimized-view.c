@@ -30,9 +30,9 @@ typedef struct {
 struct _BurinOptimizedView {
   BurinPanel parent_instance;
 
-  GtkBox *heading;
+  AdwBin *runtime;
   GtkLabel *summary;
-  GtkWidget *save;
+  GtkWidget *empty;
 
   BurinCompareView *canvases;
   Optimization *latest; /* or NULL */
@@ -93,7 +93,8 @@ show_message(BurinOptimizedView *self, const char *message)
   burin_label_set_plain(self->summary, message);
   burin_compare_view_show(self->canvases, NULL, NULL, NULL);
   gtk_widget_set_visible(GTK_WIDGET(self->canvases), FALSE);
-  gtk_widget_set_sensitive(self->save, FALSE);
+  gtk_widget_set_visible(self->empty, TRUE);
+  burin_panel_enable(self, "save", FALSE);
   burin_document_set_marks(burin_panel_get_document(self), LAYER, NULL);
 }
 
@@ -115,7 +116,8 @@ show_graphs(BurinOptimizedView *self)
   burin_compare_view_show(self->canvases, latest->alignment, documents,
                           (const char *[]){_("This model"), label});
   gtk_widget_set_visible(GTK_WIDGET(self->canvases), TRUE);
-  gtk_widget_set_sensitive(self->save, TRUE);
+  gtk_widget_set_visible(self->empty, FALSE);
+  burin_panel_enable(self, "save", TRUE);
 }
 
 static void
@@ -210,8 +212,9 @@ write_model(gpointer model, const char *path, GError **error)
 }
 
 static void
-on_save_clicked(BurinOptimizedView *self)
+on_save(GSimpleAction *action, GVariant *parameter, gpointer data)
 {
+  BurinOptimizedView *self = data;
   BurinFileExport export = {
       .title = _("Save the Optimised Model"),
       .patterns = "*.onnx",
@@ -234,7 +237,7 @@ burin_optimized_view_constructed(GObject *object)
   self->canvases = BURIN_COMPARE_VIEW(burin_panel_new(BURIN_TYPE_COMPARE_VIEW, document));
   gtk_widget_set_vexpand(GTK_WIDGET(self->canvases), TRUE);
   gtk_box_append(GTK_BOX(self), GTK_WIDGET(self->canvases));
-  gtk_box_prepend(self->heading, burin_panel_new(BURIN_TYPE_RUNTIME_BUTTON, document));
+  adw_bin_set_child(self->runtime, burin_panel_new(BURIN_TYPE_RUNTIME_BUTTON, document));
   BURIN_FOLLOW(document, "changed", catch_up, self);
   BURIN_FOLLOW(burin_document_get_run(document), "changed", catch_up, self);
 }
@@ -252,16 +255,21 @@ burin_optimized_view_class_init(BurinOptimizedViewClass *klass)
   G_OBJECT_CLASS(klass)->constructed = burin_optimized_view_constructed;
   G_OBJECT_CLASS(klass)->dispose = burin_optimized_view_dispose;
   BURIN_SET_TEMPLATE(klass, "panels/optimized-view.ui");
-  BURIN_BIND(klass, BurinOptimizedView, heading);
+  BURIN_BIND(klass, BurinOptimizedView, runtime);
+  BURIN_BIND(klass, BurinOptimizedView, empty);
   BURIN_BIND(klass, BurinOptimizedView, summary);
-  BURIN_BIND(klass, BurinOptimizedView, save);
   BURIN_BIND_CALLBACK(klass, on_map);
   BURIN_BIND_CALLBACK(klass, on_unmap);
-  BURIN_BIND_CALLBACK(klass, on_save_clicked);
 }
 
 static void
 burin_optimized_view_init(BurinOptimizedView *self)
 {
+  static const GActionEntry actions[] = {
+      {"save", on_save},
+  };
+
+  burin_panel_add_actions(self, "optimized", actions, G_N_ELEMENTS(actions));
+  burin_panel_enable(self, "save", FALSE);
   gtk_widget_init_template(GTK_WIDGET(self));
 }

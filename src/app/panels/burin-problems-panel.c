@@ -92,6 +92,7 @@ refresh(BurinProblemsPanel *self)
     g_ptr_array_add(problems, (gpointer)burin_analysis_get_problem(analysis, i));
   burin_table_select(self->table, -1);
   burin_table_set_records(self->table, problems);
+  gtk_widget_set_visible(GTK_WIDGET(self->table), problems->len > 0);
   g_clear_pointer(&self->analysis, burin_analysis_unref);
   self->analysis = analysis;
 }

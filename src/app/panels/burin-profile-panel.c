@@ -25,14 +25,13 @@ enum {
 struct _BurinProfilePanel {
   BurinPanel parent_instance;
 
-  GtkBox *heading;
+  AdwBin *runtime;
   GtkSpinButton *repeat;
   GtkDropDown *mode;
   GtkToggleButton *heat;
-  GtkWidget *tools;
-  GtkWidget *hint;
-  GtkWidget *summary_window;
+  GtkWidget *results;
   GtkWidget *chart_window;
+  GtkLabel *slowest;
   GtkLabel *summary;
   GtkGrid *figures;
   GtkStack *stack;
@@ -135,11 +134,8 @@ show_profile(BurinProfilePanel *self)
                                              : NULL);
   burin_table_set_records(self->table, get_rows(self));
   burin_chart_view_take(self->chart, self->profile != NULL ? make_chart(self) : NULL);
-  gtk_widget_set_sensitive(self->tools, self->profile != NULL);
-  gtk_widget_set_visible(self->summary_window, self->profile != NULL);
-  if (self->profile == NULL)
-    gtk_stack_set_visible_child(self->stack, self->hint);
-  else if (mode >= FIRST_CHANGES)
+  gtk_widget_set_visible(self->results, self->profile != NULL);
+  if (mode >= FIRST_CHANGES)
     gtk_stack_set_visible_child(self->stack, GTK_WIDGET(self->changes));
   else if (get_rows(self) != NULL)
     gtk_stack_set_visible_child(self->stack, GTK_WIDGET(self->table));
@@ -208,6 +204,34 @@ show_summary(BurinProfilePanel *self)
 }
 
 static void
+show_slowest(BurinProfilePanel *self)
+{
+  GPtrArray *rows = self->profile->rows[BURIN_BY_NODE];
+  const BurinProfileRow *slowest = rows->len > 0 ? rows->pdata[0] : NULL;
+
+  gtk_widget_set_visible(GTK_WIDGET(self->slowest), slowest != NULL);
+  if (slowest == NULL)
+    return;
+
+  g_autofree char *time = burin_format_time(slowest->time);
+  g_autofree char *text =
+      g_strdup_printf(_("Slowest: %s (%s), %s"), slowest->title, slowest->op_type, time);
+
+  burin_label_set_plain(self->slowest, text);
+}
+
+static void
+enable_actions(BurinProfilePanel *self)
+{
+  static const char *const need_profile[] = {"keep-baseline", "load-baseline", "export-chart",
+                                             "export-table", "export-trace"};
+
+  for (gsize i = 0; i < G_N_ELEMENTS(need_profile); i++)
+    burin_panel_enable(self, need_profile[i], self->profile != NULL);
+  burin_panel_enable(self, "forget-baseline", self->difference != NULL);
+}
+
+static void
 update(BurinProfilePanel *self)
 {
   BurinProfile *profile = burin_document_run_get_profile(self->run);
@@ -223,9 +247,12 @@ update(BurinProfilePanel *self)
     self->profile = profile != NULL ? burin_profile_ref(profile) : NULL;
     self->difference = baseline != NULL ? burin_profile_difference_new(baseline, profile) : NULL;
     show_profile(self);
-    if (profile != NULL)
+    if (profile != NULL) {
+      show_slowest(self);
       show_figures(self);
+    }
   }
+  enable_actions(self);
   if (profile != NULL)
     show_summary(self);
 }
@@ -332,9 +359,11 @@ on_chart_picked(BurinProfilePanel *self, gint64 target)
   burin_chart_view_select(self->chart, target);
 }
 
-void
-burin_profile_panel_measure(BurinProfilePanel *self)
+static void
+on_measure(GSimpleAction *action, GVariant *parameter, gpointer data)
 {
+  BurinProfilePanel *self = data;
+
   burin_document_run_measure(self->run, gtk_spin_button_get_value_as_int(self->repeat));
 }
 
@@ -357,18 +386,24 @@ ask_for_graph(GtkWidget *panel, const char *path, gpointer data)
                     import_with_graph, g_strdup(path), g_free);
 }
 
-void
-burin_profile_panel_import(BurinProfilePanel *self, gboolean has_graph)
+static gboolean
+is_called(GSimpleAction *action, const char *name)
 {
-  burin_choose_file(GTK_WIDGET(self), _("Import ONNX Runtime’s Profile"), "*.json", NULL,
-                    has_graph ? ask_for_graph : import_alone, NULL, NULL);
+  return g_str_equal(g_action_get_name(G_ACTION(action)), name);
 }
 
 static void
-on_keep_baseline(GtkWidget *panel, const char *action, GVariant *parameter)
+on_import(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  burin_choose_file(self, _("Import ONNX Runtime’s Profile"), "*.json", NULL,
+                    is_called(action, "import") ? import_alone : ask_for_graph, NULL, NULL);
+}
+
+static void
+on_keep_baseline(GSimpleAction *action, GVariant *parameter, gpointer panel)
 {
   burin_document_run_keep_baseline(BURIN_PROFILE_PANEL(panel)->run,
-                                   g_str_equal(action, "profile.keep-baseline"));
+                                   is_called(action, "keep-baseline"));
 }
 
 static void
@@ -379,7 +414,7 @@ load_baseline(GtkWidget *panel, const char *path, gpointer data)
 }
 
 static void
-on_load_baseline(GtkWidget *panel, const char *action, GVariant *parameter)
+on_load_baseline(GSimpleAction *action, GVariant *parameter, gpointer panel)
 {
   burin_choose_file(panel, _("Compare with an Exported Profile"), "*.json", NULL, load_baseline,
                     NULL, NULL);
@@ -392,13 +427,9 @@ on_profile_failed(BurinProfilePanel *self, const char *message)
 }
 
 static void
-on_export_chart(GtkWidget *panel, const char *action, GVariant *parameter)
+on_export_chart(GSimpleAction *action, GVariant *parameter, gpointer panel)
 {
   BurinProfilePanel *self = BURIN_PROFILE_PANEL(panel);
-
-  if (self->profile == NULL)
-    return;
-
   BurinChart *chart = make_chart(self);
 
   burin_chart_view_pass_on_state(self->chart, chart);
@@ -419,14 +450,10 @@ write_trace(gpointer profile, const char *path, GError **error)
 }
 
 static void
-on_export_data(GtkWidget *panel, const char *action, GVariant *parameter)
+on_export_data(GSimpleAction *action, GVariant *parameter, gpointer panel)
 {
   BurinProfilePanel *self = BURIN_PROFILE_PANEL(panel);
-  gboolean is_trace = g_str_equal(action, "profile.export-trace");
-
-  if (self->profile == NULL)
-    return;
-
+  gboolean is_trace = is_called(action, "export-trace");
   BurinFileExport export = {
       .title = _("Export the Profile"),
       .patterns = is_trace ? "*.json" : "*.csv;*.json",
@@ -447,8 +474,7 @@ burin_profile_panel_constructed(GObject *object)
 
   G_OBJECT_CLASS(burin_profile_panel_parent_class)->constructed(object);
   self->run = burin_document_get_run(document);
-  gtk_box_insert_child_after(self->heading, burin_panel_new(BURIN_TYPE_RUNTIME_BUTTON, document),
-                             gtk_widget_get_first_child(GTK_WIDGET(self->heading)));
+  adw_bin_set_child(self->runtime, burin_panel_new(BURIN_TYPE_RUNTIME_BUTTON, document));
   BURIN_FOLLOW(self->run, "changed", update, self);
   BURIN_FOLLOW(self->run, "profile-failed", on_profile_failed, self);
   BURIN_FOLLOW(document, "changed", update, self);
@@ -474,20 +500,17 @@ burin_profile_panel_finalize(GObject *object)
 static void
 burin_profile_panel_class_init(BurinProfilePanelClass *klass)
 {
-  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
-
   G_OBJECT_CLASS(klass)->constructed = burin_profile_panel_constructed;
   G_OBJECT_CLASS(klass)->dispose = burin_profile_panel_dispose;
   G_OBJECT_CLASS(klass)->finalize = burin_profile_panel_finalize;
   g_type_ensure(BURIN_TYPE_CHART_VIEW);
   BURIN_SET_TEMPLATE(klass, "panels/profile-panel.ui");
-  BURIN_BIND(klass, BurinProfilePanel, heading);
+  BURIN_BIND(klass, BurinProfilePanel, runtime);
+  BURIN_BIND(klass, BurinProfilePanel, results);
+  BURIN_BIND(klass, BurinProfilePanel, slowest);
   BURIN_BIND(klass, BurinProfilePanel, repeat);
   BURIN_BIND(klass, BurinProfilePanel, mode);
   BURIN_BIND(klass, BurinProfilePanel, heat);
-  BURIN_BIND(klass, BurinProfilePanel, hint);
-  BURIN_BIND(klass, BurinProfilePanel, tools);
-  BURIN_BIND(klass, BurinProfilePanel, summary_window);
   BURIN_BIND(klass, BurinProfilePanel, chart_window);
   BURIN_BIND(klass, BurinProfilePanel, summary);
   BURIN_BIND(klass, BurinProfilePanel, figures);
@@ -500,17 +523,24 @@ burin_profile_panel_class_init(BurinProfilePanelClass *klass)
   BURIN_BIND_CALLBACK(klass, on_chart_picked);
   BURIN_BIND_CALLBACK(klass, pick);
   BURIN_BIND_CALLBACK(klass, on_change_picked);
-  gtk_widget_class_install_action(widget_class, "profile.keep-baseline", NULL, on_keep_baseline);
-  gtk_widget_class_install_action(widget_class, "profile.forget-baseline", NULL, on_keep_baseline);
-  gtk_widget_class_install_action(widget_class, "profile.load-baseline", NULL, on_load_baseline);
-  gtk_widget_class_install_action(widget_class, "profile.export-chart", NULL, on_export_chart);
-  gtk_widget_class_install_action(widget_class, "profile.export-table", NULL, on_export_data);
-  gtk_widget_class_install_action(widget_class, "profile.export-trace", NULL, on_export_data);
 }
 
 static void
 burin_profile_panel_init(BurinProfilePanel *self)
 {
+  static const GActionEntry actions[] = {
+      {"measure", on_measure},
+      {"import", on_import},
+      {"import-with-graph", on_import},
+      {"keep-baseline", on_keep_baseline},
+      {"forget-baseline", on_keep_baseline},
+      {"load-baseline", on_load_baseline},
+      {"export-chart", on_export_chart},
+      {"export-table", on_export_data},
+      {"export-trace", on_export_data},
+  };
+
+  burin_panel_add_actions(self, "profile", actions, G_N_ELEMENTS(actions));
   gtk_widget_init_template(GTK_WIDGET(self));
   burin_profile_table_bind(self->table, &self->profile);
   burin_time_changes_table_bind(self->changes);

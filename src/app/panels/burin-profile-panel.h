@@ -8,10 +8,4 @@ G_BEGIN_DECLS
 #define BURIN_TYPE_PROFILE_PANEL (burin_profile_panel_get_type())
 G_DECLARE_FINAL_TYPE(BurinProfilePanel, burin_profile_panel, BURIN, PROFILE_PANEL, BurinPanel)
 
-/* As many times as the panel says. */
-void burin_profile_panel_measure(BurinProfilePanel *self);
-/* Asks for a profile that ONNX Runtime wrote. */
-/* With @has_graph, it then asks for the optimised model too. */
-void burin_profile_panel_import(BurinProfilePanel *self, gboolean has_graph);
-
 G_END_DECLS

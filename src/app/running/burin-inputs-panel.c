@@ -1,36 +1,38 @@
 /* One row for each input of the model, which edits the debugger's set-up. */
 #include "app/running/burin-inputs-panel.h"
 
+#include "app/running/burin-picture-form.h"
+#include "app/running/burin-runtime-button.h"
+#include "app/widgets/burin-rows.h"
 #include "document/burin-document-run.h"
-#include "io/data/burin-image.h"
 #include "inputs/burin-run-watch.h"
 #include "tensor/burin-format.h"
 
 #include <glib/gi18n-lib.h>
 
-/* Old models list every weight as an input. */
-#define MOST_DEFAULTS_SHOWN 16
+/* A decoder has two inputs for each layer, and old models list every weight as an input. */
+#define FIRST_ROWS 6
+#define MORE_ROWS 12
 #define INPUT_FILES "*.npy;*.npz;*.pb;*.csv;*.tsv;*.txt;*.json;*.png;*.jpg;*.jpeg"
 
 struct _BurinInputsPanel {
   BurinPanel parent_instance;
 
-  GtkGrid *grid;
-  GtkBox *sizes;
+  AdwBin *runtime;
   GtkLabel *notices;
-  GtkSpinButton *seed;
+  GtkWidget *empty;
+  GtkListBox *list;
+  GtkButton *more;
+  AdwBin *pictures;
+  GtkListBox *sizes;
+  AdwActionRow *bundle;
   GtkWidget *unload;
-  AdwButtonContent *bundle;
-  GtkEditable *size;
-  GtkEditable *scale;
-  GtkEditable *mean;
-  GtkEditable *deviation;
-  GtkDropDown *fit;
-  GtkDropDown *layout;
-  GtkDropDown *order;
+  GtkSpinButton *seed;
 
   BurinDocumentRun *run; /* NULL while the panel is being built or taken apart */
   GPtrArray *rows;
+  GPtrArray *size_spins;
+  guint n_wanted;  /* rows, not counting those that need attention */
   char *signature; /* of the inputs that the rows were made for */
   gboolean is_updating;
 };
@@ -41,6 +43,7 @@ typedef struct {
   BurinInputsPanel *panel;
   guint index;
   char *name;
+  GtkWidget *box;
   GtkDropDown *kind;
   GtkEditable *text;
   GtkLabel *status;
@@ -124,13 +127,23 @@ row_free(gpointer row)
 }
 
 static GtkWidget *
-new_cell(const char *text, int max_chars)
+new_caption(const char *text, const char *css_class)
 {
-  GtkWidget *label = burin_label_new(text, NULL);
+  GtkWidget *label = burin_label_new(text, css_class);
 
-  g_object_set(label, "wrap", FALSE, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, "max-width-chars",
-               max_chars, "tooltip-text", gtk_label_get_text(GTK_LABEL(label)), NULL);
+  g_object_set(label, "wrap", FALSE, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, "tooltip-text",
+               gtk_label_get_text(GTK_LABEL(label)), NULL);
   return label;
+}
+
+static GtkWidget *
+new_line(gpointer first, gpointer second)
+{
+  GtkBox *line = GTK_BOX(gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6));
+
+  gtk_box_append(line, first);
+  gtk_box_append(line, second);
+  return GTK_WIDGET(line);
 }
 
 static void
@@ -157,23 +170,25 @@ add_row(BurinInputsPanel *self, const BurinInput *input, guint index)
       .panel = self,
       .index = index,
       .name = g_strdup(input->name),
+      .box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 4),
       .kind = GTK_DROP_DOWN(gtk_drop_down_new_from_strings(kinds)),
-      .text = g_object_new(GTK_TYPE_ENTRY, "width-chars", 20, NULL),
-      .status =
-          g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "hexpand", TRUE, "wrap", TRUE, "wrap-mode",
-                       PANGO_WRAP_WORD_CHAR, "selectable", TRUE, "width-chars", 20, NULL),
+      .text = g_object_new(GTK_TYPE_ENTRY, "width-chars", 4, "hexpand", TRUE, NULL),
+      .status = GTK_LABEL(burin_label_new("", NULL)),
   };
 
   g_autofree char *type = burin_type_to_string(input->type);
-  GtkWidget *browse = burin_icon_button_new("document-open-symbolic", _("Load from a File…"), NULL);
-  gpointer cells[] = {
-      new_cell(input->name, 24), new_cell(type, 28), row->kind, row->text, browse, row->status};
+  GtkWidget *browse = gtk_button_new_with_label(_("File…"));
+  GtkWidget *controls = new_line(row->kind, row->text);
 
-  gtk_widget_add_css_class(cells[0], "heading");
-  for (int column = 0; column < (int)G_N_ELEMENTS(cells); column++) {
-    gtk_widget_set_valign(cells[column], GTK_ALIGN_CENTER);
-    gtk_grid_attach(self->grid, cells[column], column, (int)self->rows->len, 1, 1);
-  }
+  gtk_box_append(GTK_BOX(controls), browse);
+  gtk_box_append(GTK_BOX(row->box),
+                 new_line(new_caption(input->name, "heading"), new_caption(type, "dim-label")));
+  gtk_box_append(GTK_BOX(row->box), controls);
+  gtk_box_append(GTK_BOX(row->box), GTK_WIDGET(row->status));
+  gtk_widget_add_css_class(row->box, "input");
+  gtk_list_box_append(self->list, g_object_new(GTK_TYPE_LIST_BOX_ROW, "child", row->box,
+                                               "activatable", FALSE, "focusable", FALSE, NULL));
+  gtk_widget_set_tooltip_text(browse, _("A picture, an array or a table"));
   name_widget(row->kind, "input-kind-", input->name, _("Source"));
   name_widget(row->text, "input-text-", input->name, _("Value"));
   name_widget(browse, "input-file-", input->name, _("Load from a File…"));
@@ -207,42 +222,88 @@ add_size(BurinInputsPanel *self, const char *symbol)
 
   gtk_editable_set_width_chars(GTK_EDITABLE(spin), 4);
   g_object_set_data(G_OBJECT(spin), "symbol", (gpointer)symbol);
+  gtk_editable_set_max_width_chars(GTK_EDITABLE(spin), 4);
+  gtk_list_box_append(self->sizes, burin_row_new(symbol, NULL, spin, NULL));
   name_widget(spin, "input-size-", symbol, _("Size"));
   BURIN_FOLLOW(spin, "value-changed", on_size_changed, self);
+  g_ptr_array_add(self->size_spins, spin);
+}
 
-  GtkWidget *label = new_cell(symbol, 20);
+static gboolean
+needs_attention(BurinInputsPanel *self, const BurinInput *input)
+{
+  return input->error != NULL ||
+         burin_input_setup_get(get_setup(self), input->name)->kind != BURIN_INPUT_AUTOMATIC;
+}
 
-  gtk_label_set_width_chars(GTK_LABEL(label), (int)MIN(strlen(symbol), 12));
-  gtk_box_append(self->sizes, label);
-  gtk_box_append(self->sizes, spin);
+static gboolean
+has_row(BurinInputsPanel *self, guint index)
+{
+  for (guint i = 0; i < self->rows->len; i++)
+    if (((const InputRow *)self->rows->pdata[i])->index == index)
+      return TRUE;
+  return FALSE;
+}
+
+/* Those for which the model has a default come last. */
+static void
+add_wanted_rows(BurinInputsPanel *self, const BurinInputs *inputs)
+{
+  for (int wants_defaults = 0; wants_defaults < 2; wants_defaults++)
+    for (guint i = 0; i < inputs->inputs->len; i++) {
+      const BurinInput *input = inputs->inputs->pdata[i];
+      gboolean is_default = input->datum == NULL && input->error == NULL;
+      guint room = self->n_wanted + (needs_attention(self, input) ? MORE_ROWS : 0);
+
+      if (is_default == wants_defaults && self->rows->len < room && !has_row(self, i))
+        add_row(self, input, i);
+    }
+
+  guint n_left = inputs->inputs->len - self->rows->len;
+  g_autofree char *label =
+      g_strdup_printf(ngettext("%u More Input", "%u More Inputs", n_left), n_left);
+
+  gtk_button_set_label(self->more, label);
+  gtk_widget_set_visible(GTK_WIDGET(self->more), n_left > 0);
+  gtk_widget_set_visible(GTK_WIDGET(self->list), self->rows->len > 0);
+  gtk_widget_set_visible(self->empty, self->rows->len == 0);
 }
 
 static void
-make_rows(BurinInputsPanel *self, const BurinInputs *inputs)
+start_afresh(BurinInputsPanel *self, const BurinInputs *inputs)
 {
-  for (GtkWidget *child; (child = gtk_widget_get_last_child(GTK_WIDGET(self->grid))) != NULL;)
-    gtk_grid_remove(self->grid, child);
-  g_ptr_array_set_size(self->rows, 0);
-  burin_box_clear(self->sizes);
-
   g_autoptr(GPtrArray) symbols = g_ptr_array_new();
 
-  for (guint i = 0, n_defaults = 0; i < inputs->inputs->len; i++) {
-    const BurinInput *input = inputs->inputs->pdata[i];
-    if (input->datum != NULL || input->error != NULL || n_defaults++ < MOST_DEFAULTS_SHOWN)
-      add_row(self, input, i);
-    burin_type_collect_size_names(input->type, symbols);
-  }
+  burin_list_box_clear(self->list);
+  burin_list_box_clear(self->sizes);
+  g_ptr_array_set_size(self->rows, 0);
+  g_ptr_array_set_size(self->size_spins, 0);
+  for (guint i = 0; i < inputs->inputs->len; i++)
+    burin_type_collect_size_names(((const BurinInput *)inputs->inputs->pdata[i])->type, symbols);
   for (guint i = 0; i < symbols->len; i++)
     add_size(self, symbols->pdata[i]);
+  gtk_widget_set_visible(GTK_WIDGET(self->sizes), symbols->len > 0);
+}
+
+static void
+update_pictures(BurinInputsPanel *self, const BurinInputs *inputs)
+{
+  const BurinInput *first = inputs->inputs->len > 0 ? inputs->inputs->pdata[0] : NULL;
+  gboolean may_be_picture = first != NULL && first->type != NULL && first->type->rank == 4;
+
+  if (adw_bin_get_child(self->pictures) != NULL ||
+      !(may_be_picture || burin_input_setup_has_pictures(get_setup(self))))
+    return;
+  adw_bin_set_child(self->pictures,
+                    burin_panel_new(BURIN_TYPE_PICTURE_FORM, burin_panel_get_document(self)));
+  gtk_widget_set_visible(GTK_WIDGET(self->pictures), TRUE);
 }
 
 static void
 update_row(BurinInputsPanel *self, InputRow *row, const BurinInput *input)
 {
-  static const char *const hints[] = {
-      N_("or a value, or a path"), N_("low, high"),        N_("0"),
-      N_("start, step"),           N_("[[1, 2], [3, 4]]"), N_("path")};
+  static const char *const hints[] = {N_("or a value"),  N_("low, high"),        N_("0"),
+                                      N_("start, step"), N_("[[1, 2], [3, 4]]"), N_("path")};
   const BurinInputSpec *spec = burin_input_setup_get(get_setup(self), row->name);
   g_autofree char *text = g_utf8_make_valid(spec->text, -1);
 
@@ -274,8 +335,6 @@ update_notices(BurinInputsPanel *self, const BurinInputs *inputs)
 
   for (guint i = 0; i < inputs->notices->len; i++)
     g_string_append_printf(text, "%s%s", text->len ? "\n" : "", (char *)inputs->notices->pdata[i]);
-  if (inputs->inputs->len == 0)
-    g_string_append(text, _("The model has no inputs."));
   burin_label_set_plain(self->notices, text->str);
   gtk_widget_set_visible(GTK_WIDGET(self->notices), text->len > 0);
   gtk_widget_set_css_classes(GTK_WIDGET(self->notices),
@@ -287,20 +346,18 @@ update_sizes(BurinInputsPanel *self, const BurinInputs *inputs)
 {
   gboolean is_reading = burin_debugger_is_busy(burin_document_run_get_debugger(self->run));
 
-  for (GtkWidget *child = gtk_widget_get_first_child(GTK_WIDGET(self->sizes)); child != NULL;
-       child = gtk_widget_get_next_sibling(child)) {
-    const char *symbol = g_object_get_data(G_OBJECT(child), "symbol");
+  for (guint i = 0; i < self->size_spins->len; i++) {
+    GtkSpinButton *spin = self->size_spins->pdata[i];
+    const char *symbol = g_object_get_data(G_OBJECT(spin), "symbol");
     const gint64 *size = NULL;
 
-    if (symbol == NULL)
-      continue;
     /* While later changes are still being read, the sizes of @inputs are already out of date. */
     if (is_reading)
       size = g_hash_table_lookup(get_setup(self)->sizes, symbol);
     if (size == NULL)
       size = g_hash_table_lookup(inputs->sizes, symbol);
     if (size != NULL)
-      gtk_spin_button_set_value(GTK_SPIN_BUTTON(child), (double)*size);
+      gtk_spin_button_set_value(spin, (double)*size);
   }
 }
 
@@ -324,23 +381,35 @@ update(BurinInputsPanel *self)
   if (g_strcmp0(signature->str, self->signature) != 0) {
     g_free(self->signature);
     self->signature = g_strdup(signature->str);
-    make_rows(self, inputs);
+    start_afresh(self, inputs);
   }
 
+  add_wanted_rows(self, inputs);
   for (guint i = 0; i < self->rows->len; i++) {
     InputRow *row = self->rows->pdata[i];
     update_row(self, row, inputs->inputs->pdata[row->index]);
   }
   update_sizes(self, inputs);
+  update_pictures(self, inputs);
 
   GPtrArray *bundles = get_setup(self)->bundles;
   g_autofree char *name = bundles->len > 0 ? g_filename_display_basename(bundles->pdata[0]) : NULL;
 
   gtk_widget_set_visible(self->unload, name != NULL);
-  adw_button_content_set_label(self->bundle, name != NULL ? name : "");
+  adw_action_row_set_subtitle(self->bundle, name != NULL ? name : "");
   gtk_spin_button_set_value(self->seed, get_setup(self)->seed);
   update_notices(self, inputs);
   self->is_updating = FALSE;
+}
+
+static void
+on_more_clicked(BurinInputsPanel *self)
+{
+  guint first_new = self->rows->len;
+
+  self->n_wanted = first_new + MORE_ROWS;
+  update(self);
+  burin_focus_first(((InputRow *)self->rows->pdata[first_new])->box);
 }
 
 static void
@@ -369,8 +438,8 @@ on_drop(BurinInputsPanel *self, const GValue *value, double x, double y)
   for (guint i = 0; i < self->rows->len; i++) {
     const InputRow *row = self->rows->pdata[i];
     graphene_rect_t bounds;
-    if (gtk_widget_compute_bounds(GTK_WIDGET(row->text), GTK_WIDGET(self), &bounds) &&
-        y >= bounds.origin.y && y <= bounds.origin.y + bounds.size.height) {
+    if (gtk_widget_compute_bounds(row->box, GTK_WIDGET(self), &bounds) && y >= bounds.origin.y &&
+        y <= bounds.origin.y + bounds.size.height) {
       set_spec(self, row->name, BURIN_INPUT_FILE, path);
       return TRUE;
     }
@@ -380,8 +449,10 @@ on_drop(BurinInputsPanel *self, const GValue *value, double x, double y)
 }
 
 static void
-on_load_clicked(BurinInputsPanel *self)
+on_load(GSimpleAction *action, GVariant *parameter, gpointer data)
 {
+  BurinInputsPanel *self = data;
+
   burin_choose_file(GTK_WIDGET(self), _("Load All Inputs"), INPUT_FILES, NULL, on_bundle_chosen,
                     NULL, NULL);
 }
@@ -400,88 +471,6 @@ on_seed_changed(BurinInputsPanel *self)
     return;
   get_setup(self)->seed = (guint32)gtk_spin_button_get_value(self->seed);
   burin_document_run_commit_inputs(self->run);
-}
-
-/* People part the channels by commas or spaces, and the option's own form by colons. */
-static void
-append_option(GString *options, const char *key, const char *text)
-{
-  g_auto(GStrv) parts = g_strsplit_set(text, ",; ", -1);
-  gboolean is_first = TRUE;
-
-  for (char **part = parts; *part != NULL; part++) {
-    if (**part != '\0' && is_first)
-      g_string_append_printf(options, "%s%s=%s", options->len > 0 ? "," : "", key, *part);
-    else if (**part != '\0')
-      g_string_append_printf(options, ":%s", *part);
-    is_first &= **part == '\0';
-  }
-}
-
-static void
-on_pictures_closed(BurinInputsPanel *self)
-{
-  if (!is_live(self))
-    return;
-
-  static const char *const layouts[] = {"", "nchw", "nhwc"};
-  GString *options = g_string_new(NULL);
-
-  append_option(options, "size", gtk_editable_get_text(self->size));
-  append_option(options, "fit", gtk_drop_down_get_selected(self->fit) ? "crop" : "");
-  append_option(options, "layout", layouts[gtk_drop_down_get_selected(self->layout)]);
-  append_option(options, "order", gtk_drop_down_get_selected(self->order) ? "bgr" : "");
-  append_option(options, "scale", gtk_editable_get_text(self->scale));
-  append_option(options, "mean", gtk_editable_get_text(self->mean));
-  append_option(options, "std", gtk_editable_get_text(self->deviation));
-  g_free(get_setup(self)->image);
-  get_setup(self)->image = g_string_free(options, FALSE);
-  burin_document_run_commit_inputs(self->run);
-}
-
-static void
-show_channels(GtkEditable *entry, const double *channels, double plain)
-{
-  g_autoptr(GString) text = g_string_new(NULL);
-  gboolean is_plain = channels[0] == plain && channels[1] == plain && channels[2] == plain;
-
-  for (int i = 0; i < 3 && !is_plain; i++)
-    burin_append_float(g_string_append(text, i > 0 ? ", " : ""), channels[i], BURIN_DTYPE_FLOAT64);
-  gtk_editable_set_text(entry, text->str);
-}
-
-static void
-on_imagenet_clicked(BurinInputsPanel *self)
-{
-  BurinImageOptions options;
-
-  burin_image_options_parse("imagenet", &options, NULL);
-  gtk_editable_set_text(self->scale, "");
-  show_channels(self->mean, options.mean, 0);
-  show_channels(self->deviation, options.deviation, 1);
-}
-
-static void
-show_picture_options(BurinInputsPanel *self)
-{
-  BurinImageOptions options;
-
-  if (!burin_image_options_parse(get_setup(self)->image, &options, NULL))
-    return;
-
-  g_autofree char *size =
-      g_strdup_printf(options.width ? "%dx%d" : "", options.width, options.height);
-  g_autoptr(GString) scale = g_string_new(NULL);
-
-  if (options.scale != 0)
-    burin_append_float(scale, options.scale, BURIN_DTYPE_FLOAT64);
-  gtk_editable_set_text(self->size, size);
-  gtk_editable_set_text(self->scale, scale->str);
-  gtk_drop_down_set_selected(self->fit, options.crop);
-  gtk_drop_down_set_selected(self->layout, options.layout);
-  gtk_drop_down_set_selected(self->order, options.bgr);
-  show_channels(self->mean, options.mean, 0);
-  show_channels(self->deviation, options.deviation, 1);
 }
 
 /* A run under way has the inputs read anyway. */
@@ -505,7 +494,7 @@ burin_inputs_panel_constructed(GObject *object)
   BURIN_FOLLOW(self->run, "inputs-changed", update, self);
   BURIN_FOLLOW(document, "changed", refresh, self);
   g_signal_connect_after(self, "map", G_CALLBACK(refresh), NULL);
-  show_picture_options(self);
+  adw_bin_set_child(self->runtime, burin_panel_new(BURIN_TYPE_RUNTIME_BUTTON, document));
   update(self);
 }
 
@@ -520,6 +509,7 @@ static void
 burin_inputs_panel_finalize(GObject *object)
 {
   g_ptr_array_unref(BURIN_INPUTS_PANEL(object)->rows);
+  g_ptr_array_unref(BURIN_INPUTS_PANEL(object)->size_spins);
   g_free(BURIN_INPUTS_PANEL(object)->signature);
   G_OBJECT_CLASS(burin_inputs_panel_parent_class)->finalize(object);
 }
@@ -531,30 +521,32 @@ burin_inputs_panel_class_init(BurinInputsPanelClass *klass)
   G_OBJECT_CLASS(klass)->dispose = burin_inputs_panel_dispose;
   G_OBJECT_CLASS(klass)->finalize = burin_inputs_panel_finalize;
   BURIN_SET_TEMPLATE(klass, "running/inputs-panel.ui");
-  BURIN_BIND(klass, BurinInputsPanel, grid);
+  BURIN_BIND(klass, BurinInputsPanel, runtime);
+  BURIN_BIND(klass, BurinInputsPanel, empty);
+  BURIN_BIND(klass, BurinInputsPanel, list);
+  BURIN_BIND(klass, BurinInputsPanel, more);
+  BURIN_BIND(klass, BurinInputsPanel, pictures);
   BURIN_BIND(klass, BurinInputsPanel, sizes);
   BURIN_BIND(klass, BurinInputsPanel, notices);
   BURIN_BIND(klass, BurinInputsPanel, seed);
   BURIN_BIND(klass, BurinInputsPanel, unload);
   BURIN_BIND(klass, BurinInputsPanel, bundle);
-  BURIN_BIND(klass, BurinInputsPanel, size);
-  BURIN_BIND(klass, BurinInputsPanel, scale);
-  BURIN_BIND(klass, BurinInputsPanel, mean);
-  BURIN_BIND(klass, BurinInputsPanel, deviation);
-  BURIN_BIND(klass, BurinInputsPanel, fit);
-  BURIN_BIND(klass, BurinInputsPanel, layout);
-  BURIN_BIND(klass, BurinInputsPanel, order);
-  BURIN_BIND_CALLBACK(klass, on_load_clicked);
   BURIN_BIND_CALLBACK(klass, on_unload_clicked);
   BURIN_BIND_CALLBACK(klass, on_seed_changed);
-  BURIN_BIND_CALLBACK(klass, on_pictures_closed);
-  BURIN_BIND_CALLBACK(klass, on_imagenet_clicked);
+  BURIN_BIND_CALLBACK(klass, on_more_clicked);
 }
 
 static void
 burin_inputs_panel_init(BurinInputsPanel *self)
 {
+  static const GActionEntry actions[] = {
+      {"load", on_load},
+  };
+
+  burin_panel_add_actions(self, "inputs", actions, G_N_ELEMENTS(actions));
   self->rows = g_ptr_array_new_with_free_func(row_free);
+  self->size_spins = g_ptr_array_new();
+  self->n_wanted = FIRST_ROWS;
   gtk_widget_init_template(GTK_WIDGET(self));
 
   GtkDropTarget *target = gtk_drop_target_new(GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);

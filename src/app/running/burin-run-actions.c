@@ -15,7 +15,8 @@ struct _BurinRunActions {
 
   BurinDocument *document;
   BurinDocumentRun *run;
-  GtkWidget *parent; /* weak */
+  GtkWidget *parent;  /* weak */
+  gboolean seeks_nan; /* the run under way was started for that */
 };
 
 G_DEFINE_FINAL_TYPE(BurinRunActions, burin_run_actions, G_TYPE_SIMPLE_ACTION_GROUP)
@@ -138,12 +139,37 @@ on_break_at_value(GSimpleAction *action, GVariant *state, gpointer data)
   BurinRunActions *self = data;
   BurinBreakpoints *breakpoints = burin_debugger_lock_breakpoints(get_debugger(self));
 
+  self->seeks_nan = FALSE;
   if (g_str_has_suffix(g_action_get_name(G_ACTION(action)), "nan"))
     breakpoints->at_nan = g_variant_get_boolean(state);
   else
     breakpoints->at_infinity = g_variant_get_boolean(state);
   burin_debugger_unlock_breakpoints(get_debugger(self));
   g_simple_action_set_state(action, state);
+}
+
+static void
+on_find_nan(GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  BurinRunActions *self = data;
+
+  g_action_group_change_action_state(data, "break-at-nan", g_variant_new_boolean(TRUE));
+  burin_debugger_restart(burin_document_run_follow(self->run));
+  burin_debugger_advance(get_debugger(self), BURIN_STEP_CONTINUE);
+  self->seeks_nan = TRUE;
+}
+
+/* A run that finds nothing would look like any other. */
+static void
+end_search_for_nan(BurinRunActions *self)
+{
+  const BurinSessionView *view = burin_document_run_get_view(self->run);
+
+  if (!self->seeks_nan || burin_debugger_is_busy(get_debugger(self)))
+    return;
+  self->seeks_nan = FALSE;
+  if (view->state == BURIN_SESSION_FINISHED && view->culprit_id == 0)
+    burin_document_toast(self->document, _("No node gave a NaN on these inputs."));
 }
 
 static void
@@ -207,6 +233,7 @@ update_actions(BurinRunActions *self)
     gboolean enabled;
   } states[] = {
       {"continue", can_move},
+      {"find-nan", can_move},
       {"step", can_move},
       {"into", can_move},
       {"out", can_move && view->frames->len > 1},
@@ -232,8 +259,12 @@ update_actions(BurinRunActions *self)
   gboolean at_node = g_hash_table_contains(breakpoints->nodes, GUINT_TO_POINTER(id));
   gboolean at_operator =
       node != NULL && g_hash_table_contains(breakpoints->op_types, burin_node_get_op_type(node));
+  gboolean at_nan = breakpoints->at_nan;
+  gboolean at_infinity = breakpoints->at_infinity;
 
   burin_debugger_unlock_breakpoints(get_debugger(self));
+  set_state(map, "break-at-nan", g_variant_new_boolean(at_nan));
+  set_state(map, "break-at-infinity", g_variant_new_boolean(at_infinity));
   set_state(map, "breakpoint", g_variant_new_boolean(at_node));
   set_state(map, "break-at-operator", g_variant_new_boolean(at_operator));
   set_state(map, "skip",
@@ -250,21 +281,11 @@ burin_run_actions_new(BurinDocument *document, GtkWidget *parent)
   self->run = burin_document_get_run(document);
   g_set_weak_pointer(&self->parent, parent);
   BURIN_FOLLOW(self->run, "changed", update_actions, self);
+  BURIN_FOLLOW(self->run, "changed", end_search_for_nan, self);
   BURIN_FOLLOW(document, "selection-changed", update_actions, self);
   BURIN_FOLLOW(document, "changed", update_actions, self);
   update_actions(self);
   return self;
-}
-
-GMenu *
-burin_run_actions_make_context_section(void)
-{
-  GMenu *section = burin_menu_new("run.evaluate run.breakpoint", TRUE);
-  g_autoptr(GMenu) more = burin_menu_new(
-      "run.to-selected run.break-at-operator | run.override run.remove-override run.skip", TRUE);
-
-  g_menu_append_submenu(section, _("Debug"), G_MENU_MODEL(more));
-  return section;
 }
 
 static void
@@ -285,7 +306,8 @@ burin_run_actions_class_init(BurinRunActionsClass *klass)
       {"run.pause", N_("Pause"), "F6"},
       {"run.stop", N_("Stop"), "<Shift>F5"},
       {"run.restart", N_("Restart"), "<Control><Shift>F5"},
-      {"run.step", N_("Step"), "F10"},
+      {"run.find-nan", N_("Find the First NaN"), .about = N_("Run until a node makes one")},
+      {"run.step", N_("Step"), "F10", .about = N_("Debug the model, one node at a time")},
       {"run.into", N_("Step Into"), "F11"},
       {"run.out", N_("Step Out"), "<Shift>F11"},
       {"run.iteration", N_("Next Iteration"), "<Control>F11"},
@@ -296,7 +318,8 @@ burin_run_actions_class_init(BurinRunActionsClass *klass)
       {"run.break-at-operator", N_("Break at This Operator"), "<Shift>F9"},
       {"run.break-at-nan", N_("Break at the First NaN")},
       {"run.break-at-infinity", N_("Break at a New Infinity")},
-      {"run.runtime", N_("Choose the Runtime…")},
+      {"run.runtime", N_("Choose the Runtime…"),
+       .about = N_("Burin, ONNX Runtime, or another machine")},
       {"run.reduce", N_("Reduce the Failure…")},
       {"run.skip", N_("Skip in Runs")},
       {"run.override", N_("Override Value…")},
@@ -315,8 +338,8 @@ burin_run_actions_class_init(BurinRunActionsClass *klass)
   };
 
   G_OBJECT_CLASS(klass)->finalize = burin_run_actions_finalize;
-  burin_actions_describe(N_("Running"), infos, G_N_ELEMENTS(infos));
-  burin_actions_describe(N_("Running"), colourings, G_N_ELEMENTS(colourings));
+  burin_actions_describe(infos, G_N_ELEMENTS(infos));
+  burin_actions_describe(colourings, G_N_ELEMENTS(colourings));
 }
 
 static void
@@ -329,6 +352,7 @@ burin_run_actions_init(BurinRunActions *self)
       {"out", on_advance},
       {"iteration", on_advance},
       {"back", on_back},
+      {"find-nan", on_find_nan},
       {"to-selected", on_run_to},
       {"evaluate", on_evaluate},
       {"runtime", on_choose_runtime},

@@ -12,7 +12,5 @@ G_DECLARE_FINAL_TYPE(BurinRunActions, burin_run_actions, BURIN, RUN_ACTIONS, GSi
 
 /* Dialogs open over @parent. */
 BurinRunActions *burin_run_actions_new(BurinDocument *document, GtkWidget *parent);
-/* Their part of the context menu of nodes and values. */
-GMenu *burin_run_actions_make_context_section(void);
 
 G_END_DECLS

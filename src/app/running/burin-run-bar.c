@@ -1,4 +1,4 @@
-/* Puts the state and the progress of a run into words, for the bar under the canvas. */
+/* Shows the step controls for as long as there is a run, and puts its state into words. */
 #include "app/running/burin-run-bar.h"
 
 #include "document/burin-document-run.h"
@@ -9,6 +9,9 @@
 struct _BurinRunBar {
   BurinPanel parent_instance;
 
+  GtkWidget *controls;
+  GtkWidget *start;
+  GtkWidget *pause;
   GtkImage *icon;
   GtkLabel *status;
   GtkLabel *progress;
@@ -84,6 +87,9 @@ update(BurinRunBar *self, BurinDocumentRun *run)
   g_autofree char *progress = describe_progress(run, view);
 
   gtk_widget_set_visible(GTK_WIDGET(self), status[0] != '\0' || progress[0] != '\0');
+  gtk_widget_set_visible(self->controls, is_moving || view->state != BURIN_SESSION_STOPPED);
+  gtk_widget_set_visible(self->start, view->state != BURIN_SESSION_RUNNING);
+  gtk_widget_set_visible(self->pause, view->state == BURIN_SESSION_RUNNING);
   gtk_image_set_from_icon_name(self->icon,
                                icons[view->culprit_id != 0 ? BURIN_SESSION_FAILED : view->state]);
   burin_label_set_plain(self->status, g_strdelimit(status, "\n", ' '));
@@ -109,6 +115,9 @@ burin_run_bar_class_init(BurinRunBarClass *klass)
 {
   G_OBJECT_CLASS(klass)->constructed = burin_run_bar_constructed;
   BURIN_SET_TEMPLATE(klass, "running/run-bar.ui");
+  BURIN_BIND(klass, BurinRunBar, controls);
+  BURIN_BIND(klass, BurinRunBar, start);
+  BURIN_BIND(klass, BurinRunBar, pause);
   BURIN_BIND(klass, BurinRunBar, icon);
   BURIN_BIND(klass, BurinRunBar, status);
   BURIN_BIND(klass, BurinRunBar, progress);

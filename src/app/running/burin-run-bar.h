@@ -1,4 +1,5 @@
-/* The line under the canvas that tells where the run is. It hides when there is nothing to tell. */
+/* The bar under the canvas that steps a run and tells where it is. It hides when there is nothing
+ * to tell. */
 #pragma once
 
 #include "app/widgets/burin-panel.h"

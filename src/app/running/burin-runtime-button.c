@@ -1,4 +1,4 @@
-/* The runtime chooser of the Run and Profile panels. */
+/* The runtime chooser of the panels that run the model. */
 #include "app/running/burin-runtime-button.h"
 
 #include "app/running/burin-runtime-dialog.h"
@@ -46,9 +46,9 @@ update(BurinRuntimeButton *self, BurinDocumentRun *run)
   g_autofree char *label = burin_runtime_choice_dup_label(burin_document_run_get_runtime(run));
   g_autofree char *spoken = g_strdup_printf(_("Runtime: %s"), label);
 
-  if (g_str_equal(label, gtk_label_get_text(self->label)))
+  if (g_str_equal(spoken, gtk_label_get_text(self->label)))
     return;
-  burin_label_set_plain(self->label, label);
+  burin_label_set_plain(self->label, spoken);
   gtk_widget_set_tooltip_text(self->button, spoken);
   burin_set_accessible_name(self->button, spoken);
 }
@@ -77,8 +77,8 @@ burin_runtime_button_init(BurinRuntimeButton *self)
 
   self->label = g_object_new(GTK_TYPE_LABEL, "ellipsize", PANGO_ELLIPSIZE_END, "max-width-chars",
                              MOST_CHARS_SHOWN, NULL);
-  gtk_box_append(content, gtk_image_new_from_icon_name("emblem-system-symbolic"));
   gtk_box_append(content, GTK_WIDGET(self->label));
+  gtk_box_append(content, gtk_image_new_from_icon_name("pan-down-symbolic"));
   self->button =
       g_object_new(GTK_TYPE_BUTTON, "name", "runtime", "has-frame", FALSE, "child", content, NULL);
   BURIN_FOLLOW(self->button, "clicked", on_clicked, self);

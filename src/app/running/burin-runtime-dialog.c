@@ -257,6 +257,7 @@ burin_runtime_dialog_new(GtkWidget *widget, const char *title, const char *verb,
   set_entry(self->python, choice->python);
   list_providers(self, choice->provider, NULL);
   on_kind(self);
+  burin_fit_to_parent(GTK_WINDOW(self));
   return GTK_WINDOW(self);
 }
 

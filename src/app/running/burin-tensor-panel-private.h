@@ -1,5 +1,5 @@
-/* What the two halves of the Tensor panel share. burin-tensor-source.c finds and loads what the
- * selection stands for, and burin-tensor-panel.c shows it. */
+/* What the files of the Values panel share. burin-tensor-source.c finds and loads what the
+ * selection stands for, burin-tensor-panel.c shows it, and burin-tensor-classes.c names classes. */
 
 #pragma once
 
@@ -23,14 +23,15 @@ struct _BurinTensorPanel {
   GtkLabel *place;
   GtkLabel *item_label;
   GtkLabel *cursor;
-  GtkLabel *hint;
   GtkSpinButton *pass;
   GtkSpinButton *item;
   GtkCheckButton *raw;
   GtkWidget *pass_row;
   GtkWidget *item_row;
   GtkWidget *tools;
-  GtkWidget *empty;
+  GtkWidget *side;
+  AdwStatusPage *empty;
+  GtkWidget *start;
   GtkWidget *evaluate;
   GtkWidget *chart_window;
   GtkWidget *name_classes;
@@ -60,6 +61,8 @@ struct _BurinTensorPanel {
   BurinStats stats;
   gboolean has_stats;
   GStrv class_names;
+  GCancellable *naming;
+  gboolean is_mode_chosen; /* by the user; else it follows the tensor */
 };
 
 /* Follows the selection and the run. */
@@ -70,6 +73,15 @@ void burin_tensor_panel_load_item(BurinTensorPanel *self);
 /* Either may be NULL. Without a tensor, @hint shows in its place. */
 void burin_tensor_panel_show(BurinTensorPanel *self, BurinTensor *tensor, const BurinStats *stats,
                              const char *hint);
+/* Shows the same again. */
+void burin_tensor_panel_show_content(BurinTensorPanel *self);
+
+/* Reads the class names in a configuration beside the model, if there is one. */
+void burin_tensor_panel_find_class_names(BurinTensorPanel *self);
+void burin_tensor_panel_ask_for_class_names(BurinTensorPanel *self);
+/* Whether what is on show seems to be a classifier's result. */
+gboolean burin_tensor_panel_shows_scores(BurinTensorPanel *self);
+
 /* Cancels the work that @cancellable is for, and puts a fresh one in its place. */
 GCancellable *burin_cancellable_renew(GCancellable **cancellable);
 

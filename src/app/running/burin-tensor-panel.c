@@ -1,14 +1,15 @@
-/* Shows a tensor in the Tensor panel, with its statistics, and copies and exports it. */
+/* Shows a tensor in the Values panel, with its statistics, and copies and exports it. */
 #include "app/running/burin-tensor-panel-private.h"
 
 #include "app/widgets/burin-file-export.h"
-#include "io/data/burin-class-names.h"
+#include "app/widgets/burin-rows.h"
 #include "tensor/burin-format.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
 #define TOP_COUNT 20
+#define MAX_HINT_BYTES 1000
 #define MOST_CELLS_COPIED 1000000
 
 /* In the order of the list in the template. */
@@ -113,24 +114,41 @@ on_chart_made(GObject *source, GAsyncResult *result, gpointer self)
     burin_chart_view_take(BURIN_TENSOR_PANEL(self)->chart, chart);
 }
 
-static void
-show_content(BurinTensorPanel *self)
+static guint
+choose_mode(BurinTensorPanel *self)
 {
-  guint mode = gtk_drop_down_get_selected(self->mode);
+  if (!self->is_mode_chosen) {
+    gboolean was_updating = self->is_updating;
+
+    self->is_updating = TRUE;
+    gtk_drop_down_set_selected(self->mode,
+                               burin_tensor_panel_shows_scores(self) ? LARGEST : NUMBERS);
+    self->is_updating = was_updating;
+  }
+  return gtk_drop_down_get_selected(self->mode);
+}
+
+void
+burin_tensor_panel_show_content(BurinTensorPanel *self)
+{
+  guint mode = choose_mode(self);
   BurinTensor *tensor = self->slice.tensor;
 
   burin_cancellable_renew(&self->charting);
   burin_number_grid_set_slice(self->grid, &self->slice);
   burin_slice_bar_show(self->slice_bar, mode != HISTOGRAM ? &self->slice : NULL);
   burin_chart_view_take(self->chart, NULL);
-  gtk_widget_set_sensitive(self->tools, tensor != NULL);
+  gtk_widget_set_visible(self->tools, tensor != NULL && mode != HISTOGRAM);
+  burin_panel_enable(self, "copy", tensor != NULL);
+  burin_panel_enable(self, "export", tensor != NULL);
+  burin_panel_enable(self, "name-classes", tensor != NULL);
   gtk_widget_set_visible(self->name_classes, mode == LARGEST);
   show_cursor(self);
 
   gboolean is_text = tensor != NULL && tensor->dtype == BURIN_DTYPE_STRING;
 
   if (tensor == NULL || tensor->count == 0)
-    gtk_stack_set_visible_child(self->stack, self->empty);
+    gtk_stack_set_visible_child(self->stack, GTK_WIDGET(self->empty));
   else if (mode == NUMBERS || is_text)
     gtk_stack_set_visible_child(self->stack, GTK_WIDGET(self->grid));
   else
@@ -163,6 +181,17 @@ has_same_shape(const BurinTensor *a, const BurinTensor *b)
          memcmp(a->dims, b->dims, a->rank * sizeof(gint64)) == 0;
 }
 
+static void
+show_hint(BurinTensorPanel *self, const char *hint)
+{
+  g_autofree char *valid = burin_dup_shortened(hint != NULL ? hint : "", MAX_HINT_BYTES);
+  g_autofree char *markup = g_markup_escape_text(valid, -1);
+
+  adw_status_page_set_title(self->empty, self->value_id == 0 ? _("See the Results") : "");
+  adw_status_page_set_description(self->empty, markup);
+  gtk_widget_set_visible(self->side, self->value_id != 0);
+}
+
 void
 burin_tensor_panel_show(BurinTensorPanel *self, BurinTensor *tensor, const BurinStats *stats,
                         const char *hint)
@@ -179,9 +208,9 @@ burin_tensor_panel_show(BurinTensorPanel *self, BurinTensor *tensor, const Burin
   self->has_stats = stats != NULL;
   if (stats != NULL)
     self->stats = *stats;
-  burin_label_set_plain(self->hint, tensor == NULL ? hint : _("It has no elements."));
+  show_hint(self, tensor == NULL ? hint : _("It has no elements."));
   show_figures(self);
-  show_content(self);
+  burin_tensor_panel_show_content(self);
 }
 
 static gboolean
@@ -218,15 +247,16 @@ on_mode(BurinTensorPanel *self)
 {
   if (!is_live(self))
     return;
+  self->is_mode_chosen = TRUE;
   if (self->slice.tensor != NULL && gtk_drop_down_get_selected(self->mode) == IMAGE)
     burin_slice_arrange_for_colours(&self->slice);
-  show_content(self);
+  burin_tensor_panel_show_content(self);
 }
 
 static void
 on_slice_changed(BurinTensorPanel *self)
 {
-  show_content(self);
+  burin_tensor_panel_show_content(self);
 }
 
 static void
@@ -243,7 +273,7 @@ go_to_element(BurinTensorPanel *self, gint64 flat)
     return;
   burin_slice_go_to(&self->slice, flat);
   gtk_drop_down_set_selected(self->mode, NUMBERS);
-  show_content(self);
+  burin_tensor_panel_show_content(self);
 }
 
 static void
@@ -254,76 +284,11 @@ on_figure_clicked(BurinTensorPanel *self, GtkButton *button)
       go_to_element(self, get_figure(&self->stats, i).at);
 }
 
-typedef struct {
-  BurinTensorPanel *panel; /* weak */
-  char *path;
-  GStrv names;
-} ClassNamesJob;
-
 static void
-free_class_names_job(gpointer data)
+on_name_classes(GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-  ClassNamesJob *job = data;
-
-  g_clear_weak_pointer(&job->panel);
-  g_free(job->path);
-  g_strfreev(job->names);
-  g_free(job);
-}
-
-static gboolean
-read_class_names(BurinJob *handle, gpointer data, GError **error)
-{
-  ClassNamesJob *job = data;
-
-  job->names = burin_class_names_load(job->path, error);
-  return job->names != NULL;
-}
-
-static void
-on_class_names_read(BurinDocument *document, gpointer data, const GError *error)
-{
-  ClassNamesJob *job = data;
-  BurinTensorPanel *self = job->panel;
-
-  if (self == NULL || g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
-    return;
-  if (error != NULL) {
-    burin_show_error(GTK_WIDGET(self), _("Cannot Read the Class Names"), error->message);
-    return;
-  }
-  g_strfreev(self->class_names);
-  self->class_names = g_steal_pointer(&job->names);
-  show_content(self);
-
-  guint count = g_strv_length(self->class_names);
-
-  for (int axis = 0; self->slice.tensor != NULL && axis < self->slice.tensor->rank; axis++)
-    if (self->slice.tensor->dims[axis] == count)
-      return;
-  burin_document_toast(
-      document,
-      g_dngettext(GETTEXT_PACKAGE, "The file has %u name, which fits no axis of this tensor.",
-                  "The file has %u names, which fit no axis of this tensor.", count),
-      count);
-}
-
-static void
-on_names_chosen(GtkWidget *panel, const char *path, gpointer data)
-{
-  ClassNamesJob *job = g_new0(ClassNamesJob, 1);
-
-  g_set_weak_pointer(&job->panel, BURIN_TENSOR_PANEL(panel));
-  job->path = g_strdup(path);
-  burin_document_run_job(burin_panel_get_document(panel), _("Reading"), read_class_names,
-                         on_class_names_read, job, free_class_names_job);
-}
-
-static void
-on_name_classes(BurinTensorPanel *self)
-{
-  burin_choose_file(GTK_WIDGET(self), _("Load Class Names"), "*.txt;*.names;*.json", NULL,
-                    on_names_chosen, NULL, NULL);
+  gtk_drop_down_set_selected(BURIN_TENSOR_PANEL(self)->mode, LARGEST);
+  burin_tensor_panel_ask_for_class_names(self);
 }
 
 static void
@@ -333,8 +298,9 @@ on_evaluate(BurinTensorPanel *self)
 }
 
 static void
-on_copy(BurinTensorPanel *self)
+on_copy(GSimpleAction *action, GVariant *parameter, gpointer data)
 {
+  BurinTensorPanel *self = data;
   gint64 n_rows = burin_slice_get_size(&self->slice, BURIN_DOWN);
   gint64 n_columns = burin_slice_get_size(&self->slice, BURIN_ACROSS);
 
@@ -359,8 +325,9 @@ write_tensor(gpointer tensor, const char *path, GError **error)
 }
 
 static void
-on_export(BurinTensorPanel *self)
+on_export(GSimpleAction *action, GVariant *parameter, gpointer data)
 {
+  BurinTensorPanel *self = data;
   BurinFileExport export = {
       .title = _("Export the Tensor"),
       .patterns = "*.npy;*.csv;*.pb",
@@ -384,6 +351,8 @@ burin_tensor_panel_constructed(GObject *object)
   BURIN_FOLLOW(self->run, "changed", burin_tensor_panel_refresh, self);
   BURIN_FOLLOW(document, "selection-changed", burin_tensor_panel_refresh, self);
   BURIN_FOLLOW(document, "changed", burin_tensor_panel_refresh, self);
+  burin_tensor_panel_find_class_names(self);
+  burin_tensor_panel_show_content(self);
   g_signal_connect_after(self, "map", G_CALLBACK(burin_tensor_panel_refresh), NULL);
 }
 
@@ -394,6 +363,7 @@ burin_tensor_panel_dispose(GObject *object)
 
   g_cancellable_cancel(self->loading);
   g_cancellable_cancel(self->charting);
+  g_cancellable_cancel(self->naming);
   self->run = NULL;
   G_OBJECT_CLASS(burin_tensor_panel_parent_class)->dispose(object);
 }
@@ -413,6 +383,7 @@ burin_tensor_panel_finalize(GObject *object)
   g_clear_pointer(&self->quantised, burin_quantised_weight_unref);
   g_clear_object(&self->loading);
   g_clear_object(&self->charting);
+  g_clear_object(&self->naming);
   G_OBJECT_CLASS(burin_tensor_panel_parent_class)->finalize(object);
 }
 
@@ -426,13 +397,14 @@ burin_tensor_panel_class_init(BurinTensorPanelClass *klass)
   g_type_ensure(BURIN_TYPE_NUMBER_GRID);
   g_type_ensure(BURIN_TYPE_SLICE_BAR);
   BURIN_SET_TEMPLATE(klass, "running/tensor-panel.ui");
+  BURIN_BIND(klass, BurinTensorPanel, side);
+  BURIN_BIND(klass, BurinTensorPanel, start);
   BURIN_BIND(klass, BurinTensorPanel, choice);
   BURIN_BIND(klass, BurinTensorPanel, mode);
   BURIN_BIND(klass, BurinTensorPanel, type);
   BURIN_BIND(klass, BurinTensorPanel, place);
   BURIN_BIND(klass, BurinTensorPanel, item_label);
   BURIN_BIND(klass, BurinTensorPanel, cursor);
-  BURIN_BIND(klass, BurinTensorPanel, hint);
   BURIN_BIND(klass, BurinTensorPanel, pass);
   BURIN_BIND(klass, BurinTensorPanel, item);
   BURIN_BIND(klass, BurinTensorPanel, raw);
@@ -448,7 +420,6 @@ burin_tensor_panel_class_init(BurinTensorPanelClass *klass)
   BURIN_BIND(klass, BurinTensorPanel, grid);
   BURIN_BIND(klass, BurinTensorPanel, chart);
   BURIN_BIND(klass, BurinTensorPanel, name_classes);
-  BURIN_BIND_CALLBACK(klass, on_name_classes);
   BURIN_BIND_CALLBACK(klass, on_choice);
   BURIN_BIND_CALLBACK(klass, on_pass);
   BURIN_BIND_CALLBACK(klass, on_item);
@@ -457,18 +428,22 @@ burin_tensor_panel_class_init(BurinTensorPanelClass *klass)
   BURIN_BIND_CALLBACK(klass, on_cursor_moved);
   BURIN_BIND_CALLBACK(klass, go_to_element);
   BURIN_BIND_CALLBACK(klass, on_evaluate);
-  BURIN_BIND_CALLBACK(klass, on_copy);
-  BURIN_BIND_CALLBACK(klass, on_export);
 }
 
 static void
 burin_tensor_panel_init(BurinTensorPanel *self)
 {
+  static const GActionEntry actions[] = {
+      {"copy", on_copy},
+      {"export", on_export},
+      {"name-classes", on_name_classes},
+  };
+
+  burin_panel_add_actions(self, "tensor", actions, G_N_ELEMENTS(actions));
   self->choices = g_array_new(FALSE, FALSE, sizeof(guint));
   gtk_widget_init_template(GTK_WIDGET(self));
+  burin_drop_down_shorten(self->choice);
   for (int i = 0; i < BURIN_N_FIGURES; i++) {
-    int column = i < FIRST_COUNT ? 0 : 2;
-    int row = i % FIRST_COUNT;
     GtkWidget *title =
         g_object_new(GTK_TYPE_LABEL, "label", _(figure_labels[i]), "xalign", 0.0, NULL);
     GtkWidget *button =
@@ -477,8 +452,8 @@ burin_tensor_panel_init(BurinTensorPanel *self)
                      g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, NULL), NULL);
     gtk_widget_add_css_class(title, "dim-label");
     gtk_widget_add_css_class(button, "figure");
-    gtk_grid_attach(self->figures, title, column, row, 1, 1);
-    gtk_grid_attach(self->figures, button, column + 1, row, 1, 1);
+    gtk_grid_attach(self->figures, title, 0, i, 1, 1);
+    gtk_grid_attach(self->figures, button, 1, i, 1, 1);
     BURIN_FOLLOW(button, "clicked", on_figure_clicked, self);
     self->figure_buttons[i] = GTK_BUTTON(button);
   }

@@ -1,4 +1,4 @@
-/* The Tensor panel, which shows the selected value or weight as numbers or as a chart. */
+/* The Values panel, which shows the selected value or weight as numbers or as a chart. */
 #pragma once
 
 #include "app/widgets/burin-panel.h"

@@ -1,4 +1,4 @@
-/* Finds what the Tensor panel is to show, from the selection and the run, and loads it. */
+/* Finds what the Values panel is to show, from the selection and the run, and loads it. */
 #include "app/running/burin-tensor-panel-private.h"
 
 #include "render/burin-font.h"
@@ -8,7 +8,7 @@
 #include <glib/gi18n-lib.h>
 
 #define MOST_CHOICES 40
-#define LONGEST_NAME 26
+#define LONGEST_NAME 60
 
 /* Tasks have no source object, so that no widget is ever released on their threads. A task that was
  * not cancelled proves that the panel is still there. */
@@ -228,6 +228,7 @@ load(BurinTensorPanel *self, BurinRecord *record, BurinWeight *weight,
   burin_label_set_plain(self->place, record != NULL && record->place != NULL ? record->place : "");
   take_datum(self, record != NULL ? burin_record_dup_datum(record) : NULL);
   self->is_waiting = record != NULL && self->datum == NULL && is_running;
+  gtk_widget_set_visible(self->start, known == NULL);
   gtk_widget_set_visible(self->evaluate, known == NULL && self->value_id != 0);
 
   if (self->datum != NULL)
@@ -247,9 +248,11 @@ load(BurinTensorPanel *self, BurinRecord *record, BurinWeight *weight,
     burin_tensor_panel_show(self, NULL, NULL, _("Reading…"));
     start_task(self, load_weight, on_weight_loaded, g_object_ref(weight), g_object_unref);
   } else {
-    burin_tensor_panel_show(self, NULL, NULL,
-                            self->value_id != 0 ? _("This value has not been computed.")
-                                                : _("Select a node, a value or a weight."));
+    burin_tensor_panel_show(
+        self, NULL, NULL,
+        self->value_id != 0
+            ? _("This value has not been computed.")
+            : _("Run the model. Then select any node, edge or weight to see its numbers."));
   }
 }
 

@@ -1,5 +1,5 @@
-/* Sets the page's canvas up, and keeps what surrounds it in step: the zoom button, the minimap,
- * the View menu and the search bar. */
+/* Sets the page's canvas up, and keeps what surrounds it in step: the zoom button, the minimap
+ * and the search bar. */
 #include "app/shell/burin-page-private.h"
 
 #include "app/canvas/burin-canvas-actions.h"
@@ -10,6 +10,7 @@
 #include <glib/gi18n-lib.h>
 
 #define MIN_HEIGHT_FOR_MINIMAP 240
+#define MIN_WIDTH_FOR_MINIMAP 440 /* beside the zoom buttons */
 
 static gboolean
 update_zoom_controls(gpointer data)
@@ -24,9 +25,11 @@ update_zoom_controls(gpointer data)
   if (g_strcmp0(gtk_button_get_label(self->zoom_button), percent) != 0)
     gtk_button_set_label(self->zoom_button, percent);
   gtk_widget_set_visible(
-      self->minimap, g_settings_get_boolean(burin_settings_get(), "show-minimap") &&
-                         (bounds.width > view.width || bounds.height > view.height) &&
-                         gtk_widget_get_height(GTK_WIDGET(self->canvas)) >= MIN_HEIGHT_FOR_MINIMAP);
+      self->minimap,
+      g_settings_get_boolean(burin_settings_get(), "show-minimap") &&
+          (bounds.width > view.width || bounds.height > view.height) &&
+          gtk_widget_get_height(GTK_WIDGET(self->canvas)) >= MIN_HEIGHT_FOR_MINIMAP &&
+          gtk_widget_get_width(GTK_WIDGET(self->canvas)) >= MIN_WIDTH_FOR_MINIMAP);
   self->zoom_source = 0;
   return G_SOURCE_REMOVE;
 }
@@ -54,55 +57,70 @@ on_view_changed(BurinPage *self)
                                    burin_view_folds(burin_canvas_get_view(self->canvas)));
 }
 
-static void
-make_view_menu(GtkMenuButton *button, gpointer data)
-{
-  if (gtk_menu_button_get_menu_model(button) != NULL)
-    return;
-
-  g_autoptr(GMenu) menu = burin_menu_new(
-      "page.overview page.expand-all page.collapse-all page.fold-layers page.reset-layout | "
-      "page.show-names page.show-attributes "
-      "page.show-weights page.show-types page.show-shape-arithmetic page.show-constants "
-      "page.show-quantise-nodes | page.colour-precision page.show-legend | "
-      "page.left-to-right page.show-minimap",
-      FALSE);
-
-  gtk_menu_button_set_menu_model(button, G_MENU_MODEL(menu));
-}
-
 /* The bar is made when it is first wanted, which keeps opening a model quick. */
-static void
-on_find(GSimpleAction *action, GVariant *parameter, gpointer page)
+static BurinSearchBar *
+get_search_bar(BurinPage *self)
 {
-  BurinPage *self = page;
-
   if (adw_bin_get_child(self->search_bin) == NULL) {
     GtkWidget *bar = burin_panel_new(BURIN_TYPE_SEARCH_BAR, self->document);
 
-    BURIN_FOLLOW(bar, "dismissed", gtk_widget_grab_focus, self->canvas);
+    BURIN_FOLLOW(bar, "dismissed", burin_page_focus_view, self);
     adw_bin_set_child(self->search_bin, bar);
   }
-  burin_search_bar_open(BURIN_SEARCH_BAR(adw_bin_get_child(self->search_bin)));
+  return BURIN_SEARCH_BAR(adw_bin_get_child(self->search_bin));
+}
+
+static void
+on_find(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  burin_search_bar_open(get_search_bar(self));
+}
+
+static void
+on_find_next(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  burin_search_bar_step(get_search_bar(self), 1);
+}
+
+static void
+on_find_previous(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  burin_search_bar_step(get_search_bar(self), -1);
+}
+
+static void
+on_select_matches(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  burin_search_bar_select_all(get_search_bar(self));
 }
 
 void
 burin_page_init_canvas(BurinPage *self)
 {
-  static const GActionEntry entries[] = {{"find", on_find}};
-  static const BurinActionInfo infos[] = {{"page.find", N_("Search"), "<Control>f"}};
+  static const GActionEntry entries[] = {
+      {"find", on_find},
+      {"find-next", on_find_next},
+      {"find-previous", on_find_previous},
+      {"select-matches", on_select_matches},
+  };
+  static const BurinActionInfo infos[] = {
+      {"page.find", N_("Search"), "<Control>f",
+       .about = N_("Find nodes by name, operator or shape")},
+      {"page.find-next", N_("Next Match"), "F3"},
+      {"page.find-previous", N_("Previous Match"), "<Shift>F3"},
+      {"page.select-matches", N_("Select All Matches")},
+  };
 
   burin_canvas_add_view_actions(self->canvas, self->own_actions);
   burin_canvas_set_document(self->canvas, self->document);
   burin_canvas_add_navigation_actions(self->canvas, self->own_actions);
   burin_canvas_add_arrange_actions(self->canvas, self->own_actions);
-  burin_actions_describe(N_("Navigation"), infos, G_N_ELEMENTS(infos));
+  burin_actions_describe(infos, G_N_ELEMENTS(infos));
   g_action_map_add_action_entries(self->own_actions, entries, G_N_ELEMENTS(entries), self);
   burin_actions_add_graph_keys(GTK_WIDGET(self->canvas));
 
   burin_minimap_set_canvas(BURIN_MINIMAP(self->minimap), self->canvas);
   burin_breadcrumb_set_canvas(self->breadcrumb, self->canvas);
-  gtk_menu_button_set_create_popup_func(self->view_button, make_view_menu, NULL, NULL);
   BURIN_FOLLOW(burin_settings_get(), "changed::show-minimap", on_moved, self);
   BURIN_FOLLOW(self->canvas, "view-changed", on_view_changed, self);
   BURIN_FOLLOW(self->canvas, "scene-changed", on_scene_changed, self);

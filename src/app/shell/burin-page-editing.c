@@ -1,61 +1,34 @@
-/* Puts the parts that edit into a page: the editor's actions and their menus, the inspector and the
- * expression bar. */
+/* Puts the parts that edit into a page: the editor's actions, the inspector and the expression bar.
+ */
 #include "app/shell/burin-page-private.h"
 
+#include "app/editing/burin-expression-bar.h"
 #include "app/editing/burin-submit.h"
 #include "app/inspector/burin-inspector.h"
 #include "app/shell/burin-window.h"
-
-#include <glib/gi18n-lib.h>
-
-static void
-add_menus(BurinPage *self)
-{
-  g_autoptr(GMenu) context = burin_menu_new(
-      "edit.add-node edit.insert-node edit.change-op edit.rename edit.show-values | edit.cut edit.copy "
-      "edit.paste edit.duplicate | edit.bypass edit.delete edit.delete-upstream",
-      TRUE);
-  g_autoptr(GMenu) more = burin_menu_new(
-      "edit.add-input edit.add-initializer | edit.add-output edit.remove-output edit.to-input "
-      "edit.to-constant edit.to-initializer | edit.import-values edit.export-values | edit.start-here "
-      "edit.end-here edit.extract-selection page.export",
-      TRUE);
-  g_autoptr(GMenu) trace = burin_menu_new(
-      "page.producer page.consumers page.upstream page.downstream | page.previous-layer "
-      "page.next-layer | page.back page.forward",
-      FALSE);
-  g_autoptr(GMenu) groups = burin_menu_new("page.toggle page.enter page.leave", TRUE);
-  g_autoptr(GMenu) arranging =
-      burin_menu_new("page.note page.group page.rename-group page.ungroup page.reset-layout", TRUE);
-  g_autoptr(GMenu) functions = burin_menu_new("compose.make-function compose.inline-call", TRUE);
-  g_autoptr(GMenu) submenus = g_menu_new();
-  g_autoptr(GMenu) model = burin_menu_new(
-      "edit.add-node edit.add-input edit.add-initializer edit.choose-output | edit.dynamic-batch "
-      "edit.set-opset edit.pin-dims edit.extract edit.prune edit.store-types edit.drop-types | "
-      "edit.replay-script edit.save-script | compose.expression compose.insert-model compose.passes",
-      FALSE);
-
-  g_menu_append_submenu(submenus, _("Navigate"), G_MENU_MODEL(trace));
-  g_menu_append_submenu(submenus, _("Arrange"), G_MENU_MODEL(arranging));
-  g_menu_append_submenu(submenus, _("More"), G_MENU_MODEL(more));
-  burin_page_add_context_section(self, G_MENU_MODEL(groups));
-  burin_page_add_context_section(self, G_MENU_MODEL(context));
-  burin_page_add_context_section(self, G_MENU_MODEL(submenus));
-  burin_page_add_context_section(self, G_MENU_MODEL(functions));
-  burin_page_add_menu_section(self, G_MENU_MODEL(model));
-}
+#include "app/widgets/burin-columns.h"
 
 static void
 show_values(BurinPage *self)
 {
-  burin_page_show_panel(self, "initializers");
+  GtkWidget *editor =
+      burin_find_widget(burin_page_show_panel(self, "initializers"), "weight-editor");
+
+  burin_columns_reveal(editor);
+  burin_focus_first(editor);
 }
 
 static void
 write_expression(BurinPage *self)
 {
   burin_page_show_view(self, "graph");
-  burin_expression_bar_begin(self->expression_bar);
+  if (adw_bin_get_child(self->expression_bin) == NULL) {
+    GtkWidget *bar = burin_panel_new(BURIN_TYPE_EXPRESSION_BAR, self->document);
+
+    BURIN_FOLLOW(bar, "dismissed", burin_page_focus_view, self);
+    adw_bin_set_child(self->expression_bin, bar);
+  }
+  burin_expression_bar_begin(BURIN_EXPRESSION_BAR(adw_bin_get_child(self->expression_bin)));
 }
 
 static void
@@ -100,12 +73,7 @@ add_editor(BurinPage *self)
 void
 burin_page_init_editing(BurinPage *self)
 {
-  GtkWidget *bar = burin_panel_new(BURIN_TYPE_EXPRESSION_BAR, self->document);
-
-  self->expression_bar = BURIN_EXPRESSION_BAR(bar);
-  gtk_box_append(self->bars, bar);
   gtk_viewport_set_child(self->inspector_viewport,
                          burin_inspector_new(self->document, self->canvas));
   add_editor(self);
-  add_menus(self);
 }

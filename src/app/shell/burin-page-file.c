@@ -232,7 +232,7 @@ burin_page_init_file(BurinPage *self)
       {"undo", on_undo},          {"redo", on_redo},
   };
 
-  burin_actions_describe(N_("Files"), infos, G_N_ELEMENTS(infos));
+  burin_actions_describe(infos, G_N_ELEMENTS(infos));
   burin_page_add_entries(self, "page", entries, G_N_ELEMENTS(entries), self);
   g_signal_connect_object(self->document, "state-changed", G_CALLBACK(update_actions), self,
                           G_CONNECT_SWAPPED);

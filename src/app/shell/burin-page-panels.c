@@ -4,16 +4,15 @@
 #include "app/panels/burin-compare-panel.h"
 #include "app/panels/burin-history-panel.h"
 #include "app/panels/burin-initializers-panel.h"
-#include "app/running/burin-inputs-panel.h"
 #include "app/panels/burin-memory-panel.h"
 #include "app/panels/burin-optimized-view.h"
 #include "app/panels/burin-outline.h"
 #include "app/panels/burin-problems-panel.h"
 #include "app/panels/burin-profile-panel.h"
+#include "app/running/burin-debug-panel.h"
+#include "app/running/burin-inputs-panel.h"
 #include "app/running/burin-run-actions.h"
 #include "app/running/burin-run-bar.h"
-#include "app/running/burin-run-controls.h"
-#include "app/running/burin-run-panel.h"
 #include "app/running/burin-tensor-panel.h"
 #include "app/panels/burin-text-view.h"
 #include "app/shell/burin-page-private.h"
@@ -32,80 +31,84 @@ link_compare_view(BurinPage *page, GtkWidget *view)
                                BURIN_COMPARE_VIEW(view));
 }
 
-/* The tabs of the bottom panel, in their order. */
-static const BurinTabInfo panels[] = {
-    {
-        .name = "problems",
-        .title = N_("Problems"),
-        .get_type = burin_problems_panel_get_type,
-        .command = N_("Problems"),
-        .keys = "<Control><Shift>m",
-        .group = N_("Panels"),
-    },
-    {
-        .name = "history",
-        .title = N_("History"),
-        .get_type = burin_history_panel_get_type,
-        .command = N_("History"),
-        .keys = "<Control>h",
-        .group = N_("Panels"),
-    },
-    {
-        .name = "initializers",
-        .title = N_("Initializers"),
-        .get_type = burin_initializers_panel_get_type,
-        .command = N_("Initializers"),
-        .keys = "<Control><Shift>w",
-        .group = N_("Panels"),
-    },
-    {
-        .name = "inputs",
-        .title = N_("Inputs"),
-        .get_type = burin_inputs_panel_get_type,
-        .command = N_("Inputs"),
-        .keys = "<Control>i",
-        .group = N_("Running"),
-    },
-    {
-        .name = "run",
-        .title = N_("Run"),
-        .get_type = burin_run_panel_get_type,
-        .command = N_("Stack and Breakpoints"),
-        .group = N_("Running"),
-    },
-    {
-        .name = "tensor",
-        .title = N_("Tensor"),
-        .get_type = burin_tensor_panel_get_type,
-        .command = N_("Tensor Viewer"),
-        .keys = "F4",
-        .group = N_("Running"),
-    },
-    {.name = "profile", .title = N_("Profile"), .get_type = burin_profile_panel_get_type},
-    {
-        .name = "memory",
-        .title = N_("Memory"),
-        .get_type = burin_memory_panel_get_type,
-        .command = N_("Memory"),
-        .group = N_("Panels"),
-    },
-    {.name = "compare", .title = N_("Compare"), .get_type = burin_compare_panel_get_type},
+static const BurinJobInfo checking = {"problems", N_("Problems"), "dialog-warning-symbolic",
+                                      N_("What is wrong with the model, and how to fix it")};
+static const BurinJobInfo editing = {"edits", N_("Edits"), "document-edit-symbolic",
+                                     N_("The history of your edits, and the model’s weights")};
+static const BurinJobInfo running = {"run", N_("Run"), "media-playback-start-symbolic",
+                                     N_("Choose inputs, see results, and step through"),
+                                     .side_by_side = TRUE};
+static const BurinJobInfo profiling = {"profile", N_("Profile"), "alarm-symbolic",
+                                       N_("Where the time and the memory go")};
+static const BurinJobInfo comparing = {"compare", N_("Compare"), "view-dual-symbolic",
+                                       N_("Set the model against another version or runtime")};
+
+static const BurinTabAction inputs_actions[] = {
+    {{"inputs.load", N_("Load All Inputs…")}, .starts = TRUE},
+    {{NULL}},
 };
 
-/* The tabs beside "Graph". */
-static const BurinTabInfo views[] = {
+static const BurinTabAction tensor_actions[] = {
+    {{"tensor.copy", N_("Copy These Rows and Columns")}},
+    {{"tensor.export", N_("Export the Tensor…")}},
+    {{"tensor.name-classes", N_("Load Class Names…")}},
+    {{NULL}},
+};
+
+static const BurinTabAction profile_actions[] = {
+    {{"profile.measure", N_("Measure the Time"), "<Control>F5",
+      .about = N_("Profile the model, and find its slowest layers")},
+     .starts = TRUE},
+    {{"profile.import", N_("Import a Profile…")}, .starts = TRUE},
+    {{"profile.import-with-graph", N_("Import a Profile and Its Optimised Model…")},
+     .starts = TRUE},
+    {{"profile.keep-baseline", N_("Keep This Profile as the Baseline")}},
+    {{"profile.load-baseline", N_("Load a Baseline…")}},
+    {{"profile.forget-baseline", N_("Forget the Baseline")}},
+    {{"profile.export-chart", N_("Export the Profile’s Chart…")}},
+    {{"profile.export-table", N_("Export the Profile’s Table…")}},
+    {{"profile.export-trace", N_("Export a Chrome Trace…")}},
+    {{NULL}},
+};
+
+static const BurinTabAction memory_actions[] = {
+    {{"memory.go-to-peak", N_("Go to the Peak of Memory")}},
+    {{"memory.export", N_("Export the Memory Chart…")}},
+    {{NULL}},
+};
+
+static const BurinTabAction compare_actions[] = {
+    {{"compare.saved", N_("Compare with Saved"),
+      .about = N_("Check that your edits give the same results")},
+     .starts = TRUE},
+    {{"compare.file", N_("Compare with File…")}, .starts = TRUE},
+    {{"compare.runtime", N_("Compare with Another Runtime…")}, .starts = TRUE},
+    {{"compare.first-divergence", N_("Go to the First Divergence")}},
+    {{"compare.reduce", N_("Reduce the Difference…")}},
+    {{"compare.again", N_("Compare Again")}},
+    {{"compare.export", N_("Export the Comparison’s Chart…")}},
+    {{"compare.end", N_("End the Comparison")}},
+    {{NULL}},
+};
+
+static const BurinTabAction optimized_actions[] = {
+    {{"optimized.save", N_("Save the Optimised Model…")}},
+    {{NULL}},
+};
+
+/* The views, and then the panels job by job. */
+static const BurinTabInfo tabs[] = {
     {
         .name = "text",
         .title = N_("Text"),
         .get_type = burin_text_view_get_type,
-        .command = N_("Text View"),
-        .keys = "<Control>t",
-        .group = N_("View"),
+        .command = {"page.view::text", N_("Text View"), "<Control>t"},
     },
     {
         .name = "compare",
         .title = N_("Side by Side"),
         .get_type = burin_compare_view_get_type,
+        .command = {"page.view::compare", N_("Side by Side")},
         .starts_hidden = TRUE,
         .on_made = link_compare_view,
     },
@@ -113,50 +116,97 @@ static const BurinTabInfo views[] = {
         .name = "optimized",
         .title = N_("Optimised"),
         .get_type = burin_optimized_view_get_type,
-        .command = N_("Graph as the Runtime Runs It"),
-        .group = N_("Running"),
+        .command = {"page.view::optimized", N_("Graph as the Runtime Runs It")},
+        .actions = optimized_actions,
         .starts_hidden = TRUE,
     },
+    {
+        .name = "problems",
+        .title = N_("Problems"),
+        .job = &checking,
+        .get_type = burin_problems_panel_get_type,
+        .command = {"page.panel::problems", N_("Problems"), "<Control><Shift>m",
+                    .about = N_("Check the model for errors")},
+    },
+    {
+        .name = "history",
+        .title = N_("History"),
+        .job = &editing,
+        .get_type = burin_history_panel_get_type,
+        .command = {"page.panel::history", N_("History"), "<Control>h",
+                    .about = N_("Go back to any edit, or type a command")},
+    },
+    {
+        .name = "initializers",
+        .title = N_("Initializers"),
+        .job = &editing,
+        .get_type = burin_initializers_panel_get_type,
+        .command = {"page.panel::initializers", N_("Initializers"), "<Control><Shift>w",
+                    .about = N_("List and edit the weights")},
+    },
+    {
+        .name = "inputs",
+        .title = N_("Inputs"),
+        .job = &running,
+        .get_type = burin_inputs_panel_get_type,
+        .command = {"page.panel::inputs", N_("Choose the Inputs"), "<Control>i",
+                    .about = N_("Feed it a photograph or other image, a file, or numbers")},
+        .actions = inputs_actions,
+    },
+    {
+        .name = "tensor",
+        .title = N_("Values"),
+        .job = &running,
+        .get_type = burin_tensor_panel_get_type,
+        .command = {"page.panel::tensor", N_("See the Values"), "F4",
+                    .about = N_("Results and tensors as numbers, heatmaps or top classes")},
+        .actions = tensor_actions,
+    },
+    {
+        .name = "debug",
+        .title = N_("Debug"),
+        .job = &running,
+        .get_type = burin_debug_panel_get_type,
+        .command = {"page.panel::debug", N_("Stack and Breakpoints")},
+    },
+    {
+        .name = "profile",
+        .title = N_("Time"),
+        .job = &profiling,
+        .get_type = burin_profile_panel_get_type,
+        .command = {"page.panel::profile", N_("See the Profile")},
+        .actions = profile_actions,
+    },
+    {
+        .name = "memory",
+        .title = N_("Memory"),
+        .job = &profiling,
+        .get_type = burin_memory_panel_get_type,
+        .command = {"page.panel::memory", N_("See the Memory")},
+        .actions = memory_actions,
+    },
+    {
+        .name = "compare",
+        .title = N_("Compare"),
+        .job = &comparing,
+        .get_type = burin_compare_panel_get_type,
+        .command = {"page.panel::compare", N_("See the Comparison")},
+        .actions = compare_actions,
+    },
 };
-
-static void
-on_measure(GSimpleAction *action, GVariant *parameter, gpointer page)
-{
-  burin_profile_panel_measure(BURIN_PROFILE_PANEL(burin_page_show_panel(page, "profile")));
-}
-
-static void
-on_import_profile(GSimpleAction *action, GVariant *parameter, gpointer page)
-{
-  gboolean has_graph = g_str_has_suffix(g_action_get_name(G_ACTION(action)), "with-graph");
-
-  burin_profile_panel_import(BURIN_PROFILE_PANEL(burin_page_show_panel(page, "profile")),
-                             has_graph);
-}
-
-static void
-on_compare_saved(GSimpleAction *action, GVariant *parameter, gpointer page)
-{
-  burin_compare_panel_compare_with_saved(
-      BURIN_COMPARE_PANEL(burin_page_show_panel(page, "compare")));
-}
-
-static void
-on_compare_file(GSimpleAction *action, GVariant *parameter, gpointer page)
-{
-  burin_compare_panel_choose_file(BURIN_COMPARE_PANEL(burin_page_show_panel(page, "compare")));
-}
-
-static void
-on_compare_runtime(GSimpleAction *action, GVariant *parameter, gpointer page)
-{
-  burin_compare_panel_choose_runtime(BURIN_COMPARE_PANEL(burin_page_show_panel(page, "compare")));
-}
 
 static void
 on_evaluated(BurinPage *page)
 {
   burin_page_show_panel(page, "tensor");
+}
+
+/* Now, and not when the run ends, by when the user may be at work in another panel. */
+static void
+on_run_started(BurinPage *page)
+{
+  if (burin_page_get_open_panel(page) != NULL && !burin_page_shows_job_of(page, "tensor"))
+    burin_page_show_panel(page, "tensor");
 }
 
 static void
@@ -178,7 +228,7 @@ on_arrived(BurinPage *page, BurinDocumentRun *run)
   if (clock != NULL && open == NULL)
     BURIN_FOLLOW(clock, "after-paint", reveal_again, page->document);
   if (view->state == BURIN_SESSION_FAILED)
-    burin_page_show_panel(page, view->frames->len > 0 ? "run" : "inputs");
+    burin_page_show_panel(page, view->frames->len > 0 ? "debug" : "inputs");
   else if (open == NULL || g_str_equal(open, "inputs"))
     burin_page_show_panel(page, "tensor");
 }
@@ -192,47 +242,22 @@ apply_budget(BurinDocumentRun *run)
 }
 
 static void
-add_run_actions(BurinPage *page)
-{
-  /* These need a panel, and join the actions that need only the document. */
-  static const GActionEntry entries[] = {
-      {"profile", on_measure},
-      {"import-profile", on_import_profile},
-      {"import-profile-with-graph", on_import_profile},
-      {"compare-saved", on_compare_saved},
-      {"compare-file", on_compare_file},
-      {"compare-runtime", on_compare_runtime},
-  };
-  static const BurinActionInfo infos[] = {
-      {"run.profile", N_("Profile"), "<Control>F5"},
-      {"run.import-profile", N_("Import a Profile…")},
-      {"run.import-profile-with-graph", N_("Import a Profile and Its Optimised Model…")},
-      {"run.compare-saved", N_("Compare with Saved")},
-      {"run.compare-file", N_("Compare with File…")},
-      {"run.compare-runtime", N_("Compare with Another Runtime…")},
-  };
-  g_autoptr(BurinRunActions) actions = burin_run_actions_new(page->document, GTK_WIDGET(page));
-  g_autoptr(GMenu) section = burin_run_actions_make_context_section();
-
-  burin_actions_describe(N_("Running"), infos, G_N_ELEMENTS(infos));
-  g_action_map_add_action_entries(G_ACTION_MAP(actions), entries, G_N_ELEMENTS(entries), page);
-  BURIN_FOLLOW(g_action_map_lookup_action(G_ACTION_MAP(actions), "evaluate"), "activate",
-               on_evaluated, page);
-  burin_page_add_actions(page, "run", G_ACTION_GROUP(actions));
-  burin_page_add_context_section(page, G_MENU_MODEL(section));
-}
-
-static void
 add_run(BurinPage *page)
 {
   BurinDocumentRun *run = burin_document_get_run(page->document);
+  g_autoptr(BurinRunActions) actions = burin_run_actions_new(page->document, GTK_WIDGET(page));
 
   apply_budget(run);
   BURIN_FOLLOW(burin_settings_get(), "changed::run-budget", apply_budget, run);
   BURIN_FOLLOW(run, "arrived", on_arrived, page);
-  add_run_actions(page);
-  page->controls = g_object_ref_sink(burin_panel_new(BURIN_TYPE_RUN_CONTROLS, page->document));
-  gtk_box_append(page->bars, burin_panel_new(BURIN_TYPE_RUN_BAR, page->document));
+  BURIN_FOLLOW(g_action_map_lookup_action(G_ACTION_MAP(actions), "evaluate"), "activate",
+               on_evaluated, page);
+  BURIN_FOLLOW(g_action_map_lookup_action(G_ACTION_MAP(actions), "continue"), "activate",
+               on_run_started, page);
+  BURIN_FOLLOW(g_action_map_lookup_action(G_ACTION_MAP(actions), "find-nan"), "activate",
+               on_run_started, page);
+  burin_page_add_actions(page, "run", G_ACTION_GROUP(actions));
+  adw_bin_set_child(page->run_bar_bin, burin_panel_new(BURIN_TYPE_RUN_BAR, page->document));
 }
 
 static guint
@@ -262,8 +287,11 @@ update_problems_title(BurinPage *page)
 {
   BurinAnalysis *analysis = burin_document_get_analysis(page->document);
   g_autofree char *title = burin_problems_panel_dup_title(analysis);
+  const char *icon =
+      burin_analysis_get_n_problems(analysis) > 0 ? checking.icon : "object-select-symbolic";
 
-  burin_page_set_panel_title(page, "problems", title, burin_analysis_get_n_errors(analysis) > 0);
+  burin_page_set_job_title(page, "problems", title, icon,
+                           burin_analysis_get_n_errors(analysis) > 0);
 }
 
 void
@@ -271,10 +299,8 @@ burin_page_init_panels(BurinPage *page)
 {
   add_outline(page);
   add_run(page);
-  for (gsize i = 0; i < G_N_ELEMENTS(panels); i++)
-    burin_page_add_panel_tab(page, &panels[i]);
-  for (gsize i = 0; i < G_N_ELEMENTS(views); i++)
-    burin_page_add_view_tab(page, &views[i]);
+  for (gsize i = 0; i < G_N_ELEMENTS(tabs); i++)
+    burin_page_add_tab(page, &tabs[i]);
   BURIN_FOLLOW(page->document, "analysed", update_problems_title, page);
   update_problems_title(page);
 }

@@ -5,7 +5,6 @@
 
 G_BEGIN_DECLS
 
-/* It adds a section to the context menu, after those that are there. */
 void burin_page_init_panels(BurinPage *page);
 
 G_END_DECLS

@@ -3,16 +3,7 @@
 
 #include "app/canvas/burin-breadcrumb.h"
 #include "app/editing/burin-editor.h"
-#include "app/editing/burin-expression-bar.h"
 #include "app/shell/burin-page.h"
-
-/* A row of toggle buttons over a stack whose children are made when first shown. */
-typedef struct {
-  GtkBox *buttons;
-  GtkStack *stack;
-  GPtrArray *tabs;
-  const char *action;
-} BurinTabSet;
 
 struct _BurinPage {
   GtkBox parent_instance;
@@ -20,13 +11,11 @@ struct _BurinPage {
   BurinDocument *document;
   GHashTable *actions; /* prefix -> GActionGroup */
   GActionMap *own_actions;
-  GMenu *context_menu;
-  GMenu *model_menu;
   BurinEditor *editor;
-  BurinExpressionBar *expression_bar;
-  GtkWidget *controls;
-  BurinTabSet panels;
-  BurinTabSet views;
+  GPtrArray *tabs; /* of its panels and views */
+  const char *last_panel;
+  gboolean is_narrow;
+  GtkWidget *lone_side; /* the side pane that shows while it is narrow, or NULL */
   gint64 busy_since;
   guint busy_source;
   guint disk_source;
@@ -37,7 +26,7 @@ struct _BurinPage {
   GtkWidget *notice;
   GtkWidget *busy;
   GtkWidget *empty_hint;
-  GtkWidget *graph_tools;
+  GtkWidget *spare_buttons; /* that a narrow page leaves to the menus */
   AdwToastOverlay *toasts;
   GtkPaned *outline_pane;
   GtkPaned *inspector_pane;
@@ -46,13 +35,18 @@ struct _BurinPage {
   AdwBin *search_bin;
   GtkWidget *inspector_window;
   GtkViewport *inspector_viewport;
-  GtkBox *bars;
+  AdwBin *expression_bin;
+  AdwBin *run_bar_bin;
+  GtkBox *menu_buttons;
+  GtkBox *view_buttons;
+  GtkBox *job_buttons;
+  GtkBox *panel_buttons;
+  GtkStack *view_stack;
+  GtkStack *panel_stack;
   BurinBreadcrumb *breadcrumb;
   GtkLabel *busy_label;
   GtkLabel *notice_label;
   GtkProgressBar *busy_progress;
-  GtkMenuButton *model_button;
-  GtkMenuButton *view_button;
   GtkButton *zoom_button;
 };
 
@@ -62,12 +56,6 @@ void burin_page_add_actions(BurinPage *self, const char *prefix, GActionGroup *a
 /* The same for @entries, whose callbacks get @user_data. Returns their map, borrowed. */
 GActionMap *burin_page_add_entries(BurinPage *self, const char *prefix, const GActionEntry *entries,
                                    guint count, gpointer user_data);
-/* A section of the context menu of nodes and values, on the canvas and in the outline. */
-void burin_page_add_context_section(BurinPage *self, GMenuModel *section);
-
-/* A section of the Model menu, above the canvas. */
-void burin_page_add_menu_section(BurinPage *self, GMenuModel *section);
-
 /* Opens the context menu of the selection at a point of @widget. */
 void burin_page_pop_up_menu(BurinPage *self, GtkWidget *widget, double x, double y);
 
@@ -77,6 +65,9 @@ void burin_page_init_tabs(BurinPage *self);
 void burin_page_init_canvas(BurinPage *self);
 void burin_page_init_panes(BurinPage *self);
 void burin_page_init_editing(BurinPage *self);
+
+/* Gives the focus to the graph, or to the view that stands in its place. */
+void burin_page_focus_view(BurinPage *self);
 
 /* Stores the sizes of the panes for the next page. */
 void burin_page_remember_panes(BurinPage *self);

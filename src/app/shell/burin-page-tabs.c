@@ -1,175 +1,353 @@
-/* Keeps the buttons of the tabs, their stacks and their actions in step. */
+/* Keeps the buttons of jobs, panels and views, their stacks and their actions in step. */
 #include "app/shell/burin-page-tabs.h"
 
 #include "app/shell/burin-page-private.h"
-#include "app/widgets/burin-actions.h"
+#include "app/widgets/burin-columns.h"
 #include "app/widgets/burin-panel.h"
 
 #include <glib/gi18n-lib.h>
 
-typedef struct {
-  BurinTabInfo info;
+typedef struct PageTab PageTab;
+
+struct PageTab {
+  const BurinTabInfo *info;
+  BurinPage *page;
+  GtkWidget *widget; /* NULL until it is made */
   GtkWidget *button;
-} PageTab;
+
+  /* The first panel of a job keeps these for all of them. */
+  PageTab *first;
+  GtkWidget *job_button;
+  PageTab *last_shown;
+};
 
 static PageTab *
-find_tab(const BurinTabSet *set, const char *name)
+find_tab(BurinPage *self, const char *name, gboolean is_view)
 {
-  for (guint i = 0; i < set->tabs->len; i++) {
-    PageTab *tab = set->tabs->pdata[i];
+  for (guint i = 0; i < self->tabs->len; i++) {
+    PageTab *tab = self->tabs->pdata[i];
 
-    if (g_str_equal(tab->info.name, name))
+    if (g_str_equal(tab->info->name, name) && (tab->info->job == NULL) == is_view)
       return tab;
   }
-  return NULL;
+  g_assert_not_reached();
+}
+
+static const char *
+get_own_name(const BurinTabAction *action)
+{
+  return strchr(action->info.action, '.') + 1;
 }
 
 static void
-add_tab(BurinTabSet *set, const BurinTabInfo *info)
+make_widget(PageTab *tab)
 {
-  g_autofree char *action = g_strdup_printf("page.%s::%s", set->action, info->name);
-  g_autofree char *id = g_strconcat(info->name, "-tab", NULL);
-  PageTab *tab = g_new0(PageTab, 1);
+  BurinPage *self = tab->page;
+  GActionMap *stand_ins = g_hash_table_lookup(self->actions, tab->info->name);
 
-  tab->info = *info;
-  tab->button = g_object_new(GTK_TYPE_TOGGLE_BUTTON, "label", _(info->title), "has-frame", FALSE,
-                             "name", id, "visible", !info->starts_hidden, NULL);
-  gtk_actionable_set_detailed_action_name(GTK_ACTIONABLE(tab->button), action);
-  gtk_box_append(set->buttons, tab->button);
-  g_ptr_array_add(set->tabs, tab);
-  if (info->command != NULL) {
-    BurinActionInfo described = {
-        .action = g_intern_string(action), .title = info->command, .keys = info->keys};
+  tab->widget = burin_panel_new(tab->info->get_type(), self->document);
+  for (const BurinTabAction *action = tab->info->actions; action && action->info.action; action++)
+    g_object_bind_property(
+        g_action_map_lookup_action(burin_panel_get_actions(tab->widget), get_own_name(action)),
+        "enabled", g_action_map_lookup_action(stand_ins, get_own_name(action)), "enabled",
+        G_BINDING_SYNC_CREATE);
+  if (tab->info->on_made != NULL)
+    tab->info->on_made(self, tab->widget);
+}
 
-    burin_actions_describe(info->group, &described, 1);
+static void
+make_columns(BurinPage *self, const BurinJobInfo *job)
+{
+  BurinColumns *columns = g_object_new(BURIN_TYPE_COLUMNS, NULL);
+
+  for (guint i = 0; i < self->tabs->len; i++) {
+    PageTab *tab = self->tabs->pdata[i];
+
+    if (tab->info->job != job)
+      continue;
+    make_widget(tab);
+    burin_columns_add(columns, g_object_new(BURIN_TYPE_COLUMN, "title", _(tab->info->title),
+                                            "child", tab->widget, "hexpand",
+                                            gtk_widget_get_hexpand(tab->widget), NULL));
   }
+  gtk_stack_add_child(self->panel_stack, GTK_WIDGET(columns));
 }
 
-void
-burin_page_add_panel_tab(BurinPage *self, const BurinTabInfo *info)
+static GtkStack *
+get_stack(const PageTab *tab)
 {
-  add_tab(&self->panels, info);
-}
-
-void
-burin_page_add_view_tab(BurinPage *self, const BurinTabInfo *info)
-{
-  add_tab(&self->views, info);
+  return tab->info->job != NULL ? tab->page->panel_stack : tab->page->view_stack;
 }
 
 static GtkWidget *
-get_widget(BurinPage *self, BurinTabSet *set, const PageTab *tab)
+get_widget(PageTab *tab)
 {
-  GtkWidget *widget = gtk_stack_get_child_by_name(set->stack, tab->info.name);
-
-  if (widget != NULL)
-    return widget;
-  widget = burin_panel_new(tab->info.get_type(), self->document);
-  gtk_stack_add_named(set->stack, widget, tab->info.name);
-  if (tab->info.on_made != NULL)
-    tab->info.on_made(self, widget);
-  return widget;
+  if (tab->widget != NULL)
+    return tab->widget;
+  if (tab->info->job != NULL && tab->info->job->side_by_side) {
+    make_columns(tab->page, tab->info->job);
+  } else {
+    make_widget(tab);
+    gtk_stack_add_child(get_stack(tab), tab->widget);
+  }
+  return tab->widget;
 }
 
 GtkWidget *
 burin_page_get_panel(BurinPage *self, const char *name)
 {
-  return get_widget(self, &self->panels, find_tab(&self->panels, name));
+  return get_widget(find_tab(self, name, FALSE));
 }
 
 const char *
 burin_page_get_open_panel(BurinPage *self)
 {
-  if (!gtk_widget_get_visible(GTK_WIDGET(self->panels.stack)))
-    return NULL;
-  return gtk_stack_get_visible_child_name(self->panels.stack);
+  return gtk_widget_get_visible(GTK_WIDGET(self->panel_stack)) ? self->last_panel : NULL;
+}
+
+gboolean
+burin_page_shows_job_of(BurinPage *self, const char *name)
+{
+  const char *open = burin_page_get_open_panel(self);
+
+  return open != NULL && find_tab(self, open, FALSE)->first == find_tab(self, name, FALSE)->first;
 }
 
 static void
-set_state(BurinPage *self, const BurinTabSet *set, const char *name)
+set_state(BurinPage *self, const char *action, GVariant *state)
 {
-  g_simple_action_set_state(
-      G_SIMPLE_ACTION(g_action_map_lookup_action(self->own_actions, set->action)),
-      g_variant_new_string(name));
+  g_simple_action_set_state(G_SIMPLE_ACTION(g_action_map_lookup_action(self->own_actions, action)),
+                            state);
+}
+
+static void
+update_panel_buttons(BurinPage *self)
+{
+  const char *open = burin_page_get_open_panel(self);
+  const BurinJobInfo *job = open != NULL ? find_tab(self, open, FALSE)->info->job : NULL;
+  guint n_shown = 0;
+
+  for (guint i = 0; i < self->tabs->len; i++) {
+    PageTab *tab = self->tabs->pdata[i];
+
+    if (tab->info->job == NULL)
+      continue;
+    if (tab->job_button != NULL)
+      gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(tab->job_button), tab->info->job == job);
+    gtk_widget_set_visible(tab->button, tab->info->job == job && !tab->info->job->side_by_side);
+    gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(tab->button),
+                                 g_strcmp0(tab->info->name, open) == 0);
+    n_shown += gtk_widget_get_visible(tab->button);
+  }
+  gtk_widget_set_visible(GTK_WIDGET(self->panel_buttons), n_shown > 1);
+  set_state(self, "panel", g_variant_new_string(open != NULL ? open : ""));
+  set_state(self, "show-panel", g_variant_new_boolean(open != NULL));
 }
 
 static GtkWidget *
-show_tab(BurinPage *self, BurinTabSet *set, const char *name)
+show_tab(PageTab *tab)
 {
-  const PageTab *tab = find_tab(set, name);
+  BurinPage *self = tab->page;
+  GtkWidget *widget = get_widget(tab);
+  GtkWidget *in_stack = widget;
 
-  g_return_val_if_fail(tab != NULL, NULL);
+  while (gtk_widget_get_parent(in_stack) != GTK_WIDGET(get_stack(tab)))
+    in_stack = gtk_widget_get_parent(in_stack);
 
-  GtkWidget *child = get_widget(self, set, tab);
+  gboolean takes_focus = tab->info->job != NULL &&
+                         burin_holds_focus(GTK_WIDGET(self->panel_stack)) &&
+                         !burin_holds_focus(in_stack);
 
-  gtk_widget_set_visible(tab->button, TRUE);
-  gtk_stack_set_visible_child(set->stack, child);
-  gtk_widget_set_visible(GTK_WIDGET(set->stack), TRUE);
-  set_state(self, set, name);
-  return child;
+  burin_columns_reveal(widget);
+  gtk_stack_set_visible_child(get_stack(tab), in_stack);
+  gtk_widget_set_visible(GTK_WIDGET(get_stack(tab)), TRUE);
+  if (takes_focus)
+    burin_focus_first(widget);
+  if (tab->info->job != NULL) {
+    self->last_panel = tab->info->name;
+    tab->first->last_shown = tab;
+    update_panel_buttons(self);
+  } else {
+    gtk_widget_set_visible(tab->button, TRUE);
+    burin_breadcrumb_show_open_groups(self->breadcrumb, g_str_equal(tab->info->name, "graph"));
+    set_state(self, "view", g_variant_new_string(tab->info->name));
+  }
+  return widget;
 }
 
 GtkWidget *
 burin_page_show_panel(BurinPage *self, const char *name)
 {
-  return show_tab(self, &self->panels, name);
+  return show_tab(find_tab(self, name, FALSE));
+}
+
+GtkWidget *
+burin_page_show_view(BurinPage *self, const char *name)
+{
+  return show_tab(find_tab(self, name, TRUE));
+}
+
+/* Who asks for a panel is about to type in it. On the canvas, those letters would be edits. */
+static void
+enter_panel(PageTab *tab)
+{
+  burin_focus_first(show_tab(tab));
+}
+
+static void
+hide_panel(BurinPage *self)
+{
+  if (burin_holds_focus(GTK_WIDGET(self->panel_stack)))
+    burin_page_focus_view(self);
+  gtk_widget_set_visible(GTK_WIDGET(self->panel_stack), FALSE);
+  update_panel_buttons(self);
+}
+
+static void
+on_panel(GSimpleAction *action, GVariant *name, gpointer self)
+{
+  PageTab *tab = find_tab(self, g_variant_get_string(name, NULL), FALSE);
+
+  if (tab->widget != NULL && gtk_widget_get_mapped(tab->widget) && burin_holds_focus(tab->widget))
+    hide_panel(self);
+  else
+    enter_panel(tab);
+}
+
+static void
+on_show_panel(GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  BurinPage *self = data;
+
+  if (burin_page_get_open_panel(self) != NULL)
+    hide_panel(self);
+  else
+    enter_panel(find_tab(self, self->last_panel, FALSE));
+}
+
+static void
+on_job_clicked(PageTab *first)
+{
+  if (gtk_toggle_button_get_active(GTK_TOGGLE_BUTTON(first->job_button)))
+    enter_panel(first->last_shown);
+  else
+    hide_panel(first->page);
+}
+
+/* For a panel with a result to show, which may come while the user is typing. */
+static void
+on_show_view(GSimpleAction *action, GVariant *name, gpointer self)
+{
+  burin_page_show_view(self, g_variant_get_string(name, NULL));
+}
+
+static void
+on_view(GSimpleAction *action, GVariant *name, gpointer self)
+{
+  burin_page_show_view(self, g_variant_get_string(name, NULL));
+  burin_page_focus_view(self);
+}
+
+static void
+on_stand_in(GSimpleAction *action, GVariant *parameter, gpointer tab)
+{
+  g_action_group_activate_action(G_ACTION_GROUP(burin_panel_get_actions(show_tab(tab))),
+                                 g_action_get_name(G_ACTION(action)), NULL);
+}
+
+/* The menus need a panel's actions before there is a panel, so the page has one for each. */
+static void
+add_stand_ins(BurinPage *self, PageTab *tab)
+{
+  for (const BurinTabAction *action = tab->info->actions; action && action->info.action; action++) {
+    GActionEntry entry = {get_own_name(action), on_stand_in};
+    GActionMap *map = burin_page_add_entries(self, tab->info->name, &entry, 1, tab);
+
+    burin_action_set_enabled(map, entry.name, action->starts);
+    burin_actions_describe(&action->info, 1);
+  }
+}
+
+static void
+add_job_button(BurinPage *self, PageTab *first)
+{
+  const BurinJobInfo *job = first->info->job;
+  g_autofree char *name = g_strconcat(job->name, "-job", NULL);
+  GtkWidget *content =
+      g_object_new(ADW_TYPE_BUTTON_CONTENT, "icon-name", job->icon, "label", _(job->title), NULL);
+
+  first->last_shown = first;
+  first->job_button =
+      g_object_new(GTK_TYPE_TOGGLE_BUTTON, "name", name, "child", content, "has-frame", FALSE,
+                   "focus-on-click", FALSE, "tooltip-text", _(job->purpose), NULL);
+  burin_set_accessible_name(first->job_button, _(job->title));
+  g_signal_connect_swapped(first->job_button, "clicked", G_CALLBACK(on_job_clicked), first);
+  gtk_box_append(self->job_buttons, first->job_button);
 }
 
 void
-burin_page_set_panel_title(BurinPage *self, const char *name, const char *title, gboolean urgent)
+burin_page_set_job_title(BurinPage *self, const char *name, const char *title, const char *icon,
+                         gboolean urgent)
 {
-  GtkWidget *button = find_tab(&self->panels, name)->button;
+  GtkWidget *button = find_tab(self, name, FALSE)->first->job_button;
 
-  gtk_button_set_label(GTK_BUTTON(button), title);
+  g_object_set(gtk_button_get_child(GTK_BUTTON(button)), "label", title, "icon-name", icon, NULL);
+  burin_set_accessible_name(button, title);
   if (urgent)
     gtk_widget_add_css_class(button, "error");
   else
     gtk_widget_remove_css_class(button, "error");
 }
 
-GtkWidget *
-burin_page_show_view(BurinPage *self, const char *name)
+void
+burin_page_add_tab(BurinPage *self, const BurinTabInfo *info)
 {
-  gtk_widget_set_visible(self->graph_tools, g_str_equal(name, "graph"));
-  burin_breadcrumb_show_open_groups(self->breadcrumb, g_str_equal(name, "graph"));
-  return show_tab(self, &self->views, name);
-}
+  PageTab *before = self->tabs->len > 0 ? self->tabs->pdata[self->tabs->len - 1] : NULL;
+  PageTab *tab = g_new0(PageTab, 1);
+  g_autofree char *name = g_strconcat(info->name, info->job != NULL ? "-tab" : "-view", NULL);
 
-static void
-on_panel(GSimpleAction *action, GVariant *name, gpointer data)
-{
-  BurinPage *self = data;
-  g_autoptr(GVariant) state = g_action_get_state(G_ACTION(action));
-
-  if (!g_variant_equal(state, name)) {
-    burin_page_show_panel(self, g_variant_get_string(name, NULL));
+  tab->info = info;
+  tab->page = self;
+  tab->first = before != NULL && before->info->job == info->job ? before->first : tab;
+  tab->button = g_object_new(GTK_TYPE_TOGGLE_BUTTON, "label", _(info->title), "name", name,
+                             "focus-on-click", FALSE, "has-frame", info->job != NULL, "visible",
+                             info->job == NULL && !info->starts_hidden, NULL);
+  g_ptr_array_add(self->tabs, tab);
+  burin_actions_describe(&info->command, 1);
+  add_stand_ins(self, tab);
+  if (info->job == NULL) {
+    gtk_actionable_set_detailed_action_name(GTK_ACTIONABLE(tab->button), info->command.action);
+    gtk_box_append(self->view_buttons, tab->button);
     return;
   }
-  gtk_widget_set_visible(GTK_WIDGET(self->panels.stack), FALSE);
-  set_state(self, &self->panels, "");
-}
-
-static void
-on_view(GSimpleAction *action, GVariant *name, gpointer self)
-{
-  GtkWidget *view = burin_page_show_view(self, g_variant_get_string(name, NULL));
-
-  if (gtk_widget_is_ancestor(GTK_WIDGET(BURIN_PAGE(self)->canvas), view))
-    gtk_widget_grab_focus(GTK_WIDGET(BURIN_PAGE(self)->canvas));
+  g_signal_connect_swapped(tab->button, "clicked", G_CALLBACK(enter_panel), tab);
+  gtk_box_append(self->panel_buttons, tab->button);
+  if (tab->first == tab)
+    add_job_button(self, tab);
+  if (self->last_panel == NULL)
+    self->last_panel = info->name;
 }
 
 void
 burin_page_init_tabs(BurinPage *self)
 {
-  static const GActionEntry entries[] = {{"panel", on_panel, "s", "''"},
-                                         {"view", on_view, "s", "'graph'"}};
-  /* Its widget is part of the page's template. */
-  static const BurinTabInfo graph = {.name = "graph", .title = N_("Graph")};
+  static const GActionEntry entries[] = {
+      {"panel", on_panel, "s", "''"},
+      {"show-panel", on_show_panel, NULL, "false"},
+      {"view", on_view, "s", "'graph'"},
+      {"show-view", on_show_view, "s"},
+  };
+  static const BurinActionInfo info = {"page.show-panel", N_("Show Panel"), "<Control>j"};
+  static const BurinTabInfo graph = {
+      .name = "graph",
+      .title = N_("Graph"),
+      .command = {"page.view::graph", N_("Graph View"), "<Control>g"},
+  };
 
-  self->panels.tabs = g_ptr_array_new_with_free_func(g_free);
-  self->views.tabs = g_ptr_array_new_with_free_func(g_free);
-  self->panels.action = "panel";
-  self->views.action = "view";
+  self->tabs = g_ptr_array_new_with_free_func(g_free);
   burin_page_add_entries(self, "page", entries, G_N_ELEMENTS(entries), self);
-  add_tab(&self->views, &graph);
+  burin_actions_describe(&info, 1);
+  burin_page_add_tab(self, &graph);
+  /* Its widget is part of the page's template. */
+  find_tab(self, "graph", TRUE)->widget = gtk_stack_get_visible_child(self->view_stack);
 }

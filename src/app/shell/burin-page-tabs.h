@@ -1,36 +1,48 @@
-/* The tabs of a page: those of the bottom panel, and the views beside "Graph". Their widgets are
- * made when first needed, which keeps opening a model quick. */
+/* The panels under the graph, which are grouped by job, and the views that stand in its place. Each
+ * is a BurinPanel that is made when it is first shown. */
 #pragma once
 
 #include "app/shell/burin-page.h"
 
 G_BEGIN_DECLS
 
-/* Its texts are marked with N_(). */
+/* It has a button in the bar at the bottom. Its texts are marked with N_(). */
 typedef struct {
-  const char *name; /* the target of the action "page.panel" or "page.view" */
+  const char *name;
   const char *title;
-  GType (*get_type)(void); /* of a BurinPanel */
+  const char *icon;
+  const char *purpose;
+  gboolean side_by_side; /* its panels are columns, and else they take turns */
+} BurinJobInfo;
 
-  /* With a command, the action is in the command palette and, under its group, the shortcuts. */
-  const char *command;
-  const char *keys;
-  const char *group;
+/* One of a panel's own actions, as the menus offer it. */
+typedef struct {
+  BurinActionInfo info;
+  gboolean starts; /* it is enabled before the panel has been made */
+} BurinTabAction;
 
-  gboolean starts_hidden; /* it has no button until it is first shown */
+typedef struct {
+  const char *name;
+  const char *title;
+  const BurinJobInfo *job; /* NULL for a view */
+  GType (*get_type)(void);
+  BurinActionInfo command;       /* that shows it */
+  const BurinTabAction *actions; /* ends in an empty one; may be NULL */
+  gboolean starts_hidden;        /* its button, until it is first shown */
   void (*on_made)(BurinPage *page, GtkWidget *widget);
 } BurinTabInfo;
 
-/* @info is static. */
-void burin_page_add_panel_tab(BurinPage *self, const BurinTabInfo *info);
-void burin_page_add_view_tab(BurinPage *self, const BurinTabInfo *info);
-/* The tab's widget, without showing it. */
-GtkWidget *burin_page_get_panel(BurinPage *self, const char *name);
-/* The name of the tab on show, or NULL if the bottom panel is closed. */
-const char *burin_page_get_open_panel(BurinPage *self);
+/* @info is static. The panels of a job come one after another. */
+void burin_page_add_tab(BurinPage *self, const BurinTabInfo *info);
 
-/* With @urgent, the title shows as an error. */
-void burin_page_set_panel_title(BurinPage *self, const char *name, const char *title,
-                                gboolean urgent);
+/* Makes it if need be, without showing it. */
+GtkWidget *burin_page_get_panel(BurinPage *self, const char *name);
+/* The name of the one that was last shown, or NULL while all are hidden. */
+const char *burin_page_get_open_panel(BurinPage *self);
+/* Whether the job of that panel is the one on show. */
+gboolean burin_page_shows_job_of(BurinPage *self, const char *name);
+/* Changes the button of that panel's job. */
+void burin_page_set_job_title(BurinPage *self, const char *name, const char *title,
+                              const char *icon, gboolean urgent);
 
 G_END_DECLS

@@ -2,7 +2,10 @@
 #include "app/shell/burin-page-private.h"
 
 #include "app/canvas/burin-minimap.h"
+#include "app/shell/burin-menus.h"
 #include "app/shell/burin-page-panels.h"
+#include "app/widgets/burin-settings.h"
+#include "app/widgets/burin-wrap-box.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -23,12 +26,6 @@ BurinCanvas *
 burin_page_get_canvas(BurinPage *self)
 {
   return self->canvas;
-}
-
-GtkWidget *
-burin_page_get_controls(BurinPage *self)
-{
-  return self->controls;
 }
 
 gboolean
@@ -66,46 +63,12 @@ burin_page_get_actions(BurinPage *self)
   return self->actions;
 }
 
-/* Sections inside a section would get no lines between them. */
-static void
-append_sections(GMenu *menu, GMenuModel *sections)
-{
-  g_autoptr(GMenu) loose = NULL;
-
-  for (int i = 0; i < g_menu_model_get_n_items(sections); i++) {
-    g_autoptr(GMenuModel) inner = g_menu_model_get_item_link(sections, i, G_MENU_LINK_SECTION);
-
-    if (inner != NULL) {
-      g_menu_append_section(menu, NULL, inner);
-      g_clear_object(&loose);
-      continue;
-    }
-
-    g_autoptr(GMenuItem) item = g_menu_item_new_from_model(sections, i);
-
-    if (loose == NULL)
-      g_menu_append_section(menu, NULL, G_MENU_MODEL(loose = g_menu_new()));
-    g_menu_append_item(loose, item);
-  }
-}
-
-void
-burin_page_add_context_section(BurinPage *self, GMenuModel *section)
-{
-  append_sections(self->context_menu, section);
-}
-
-void
-burin_page_add_menu_section(BurinPage *self, GMenuModel *section)
-{
-  append_sections(self->model_menu, section);
-}
-
 void
 burin_page_pop_up_menu(BurinPage *self, GtkWidget *widget, double x, double y)
 {
-  GtkWidget *menu = gtk_popover_menu_new_from_model_full(G_MENU_MODEL(self->context_menu),
-                                                         GTK_POPOVER_MENU_NESTED);
+  g_autoptr(GMenu) items = burin_menu_new("context");
+  GtkWidget *menu =
+      gtk_popover_menu_new_from_model_full(G_MENU_MODEL(items), GTK_POPOVER_MENU_NESTED);
 
   /* Beside the pointer it slides up to fit the screen, whereas under it, it would be cut short. */
   gtk_popover_set_position(GTK_POPOVER(menu), GTK_POS_RIGHT);
@@ -194,19 +157,39 @@ burin_page_unmap(GtkWidget *widget)
   GTK_WIDGET_CLASS(burin_page_parent_class)->unmap(widget);
 }
 
+void
+burin_page_focus_view(BurinPage *self)
+{
+  GtkWidget *view = gtk_stack_get_visible_child(self->view_stack);
+
+  if (gtk_widget_is_ancestor(GTK_WIDGET(self->canvas), view))
+    gtk_widget_grab_focus(GTK_WIDGET(self->canvas));
+  else
+    burin_focus_first(view);
+}
+
 /* From a panel that has no use for it, Escape leads back to the graph and its keys. */
 static gboolean
 on_key(BurinPage *self, guint key)
 {
-  return key == GDK_KEY_Escape && gtk_widget_get_mapped(GTK_WIDGET(self->canvas)) &&
-         gtk_widget_grab_focus(GTK_WIDGET(self->canvas));
+  if (key == GDK_KEY_Escape)
+    burin_page_focus_view(self);
+  return key == GDK_KEY_Escape;
 }
 
 static void
-make_model_menu(GtkMenuButton *button, gpointer self)
+add_menu_buttons(BurinPage *self)
 {
-  if (gtk_menu_button_get_menu_model(button) == NULL)
-    gtk_menu_button_set_menu_model(button, G_MENU_MODEL(BURIN_PAGE(self)->model_menu));
+  for (const char *const *id = burin_toolbar_menus; *id != NULL; id++) {
+    g_autofree char *name = g_strconcat(*id, "-menu", NULL);
+    GtkWidget *label = gtk_label_new_with_mnemonic(burin_menu_get_title(*id));
+    GtkMenuButton *button =
+        g_object_new(GTK_TYPE_MENU_BUTTON, "name", name, "child", label, "has-frame", FALSE, NULL);
+
+    burin_set_accessible_name(button, gtk_label_get_text(GTK_LABEL(label)));
+    burin_menu_attach(button, *id);
+    gtk_box_append(self->menu_buttons, GTK_WIDGET(button));
+  }
 }
 
 BurinPage *
@@ -220,7 +203,7 @@ burin_page_new(BurinDocument *document)
   BURIN_FOLLOW(document, "state-changed", watch_progress, self);
   BURIN_FOLLOW(self->canvas, "view-changed", watch_progress, self);
   g_signal_connect_object(self->canvas, "context-menu", G_CALLBACK(on_context_menu), self, 0);
-  gtk_menu_button_set_create_popup_func(self->model_button, make_model_menu, self, NULL);
+  add_menu_buttons(self);
   self->own_actions = burin_page_add_entries(self, "page", NULL, 0, NULL);
   burin_page_init_file(self);
   burin_page_init_canvas(self);
@@ -238,10 +221,10 @@ burin_page_dispose(GObject *object)
 
   g_clear_handle_id(&self->disk_source, g_source_remove);
   g_clear_handle_id(&self->zoom_source, g_source_remove);
-  g_clear_object(&self->controls);
   if (self->canvas != NULL)
     burin_canvas_cancel_layout(self->canvas);
   g_clear_handle_id(&self->busy_source, g_source_remove);
+  g_signal_handlers_disconnect_by_data(burin_settings_get(), self);
   gtk_widget_dispose_template(GTK_WIDGET(self), BURIN_TYPE_PAGE);
   G_OBJECT_CLASS(burin_page_parent_class)->dispose(object);
 }
@@ -251,11 +234,8 @@ burin_page_finalize(GObject *object)
 {
   BurinPage *self = BURIN_PAGE(object);
 
-  g_ptr_array_unref(self->panels.tabs);
-  g_ptr_array_unref(self->views.tabs);
+  g_ptr_array_unref(self->tabs);
   g_hash_table_unref(self->actions);
-  g_object_unref(self->context_menu);
-  g_object_unref(self->model_menu);
   g_object_unref(self->editor);
   g_object_unref(self->document);
   G_OBJECT_CLASS(burin_page_parent_class)->finalize(object);
@@ -272,13 +252,14 @@ burin_page_class_init(BurinPageClass *klass)
   g_type_ensure(BURIN_TYPE_CANVAS);
   g_type_ensure(BURIN_TYPE_MINIMAP);
   g_type_ensure(BURIN_TYPE_BREADCRUMB);
+  g_type_ensure(BURIN_TYPE_WRAP_BOX);
   BURIN_SET_TEMPLATE(klass, "shell/page.ui");
   BURIN_BIND(klass, BurinPage, canvas);
   BURIN_BIND(klass, BurinPage, minimap);
   BURIN_BIND(klass, BurinPage, notice);
   BURIN_BIND(klass, BurinPage, busy);
   BURIN_BIND(klass, BurinPage, empty_hint);
-  BURIN_BIND(klass, BurinPage, graph_tools);
+  BURIN_BIND(klass, BurinPage, spare_buttons);
   BURIN_BIND(klass, BurinPage, toasts);
   BURIN_BIND(klass, BurinPage, outline_pane);
   BURIN_BIND(klass, BurinPage, inspector_pane);
@@ -286,19 +267,20 @@ burin_page_class_init(BurinPageClass *klass)
   BURIN_BIND(klass, BurinPage, outline_bin);
   BURIN_BIND(klass, BurinPage, search_bin);
   BURIN_BIND(klass, BurinPage, inspector_viewport);
-  BURIN_BIND(klass, BurinPage, bars);
   BURIN_BIND(klass, BurinPage, inspector_window);
   BURIN_BIND(klass, BurinPage, breadcrumb);
   BURIN_BIND(klass, BurinPage, busy_label);
   BURIN_BIND(klass, BurinPage, notice_label);
   BURIN_BIND(klass, BurinPage, busy_progress);
-  BURIN_BIND(klass, BurinPage, model_button);
-  BURIN_BIND(klass, BurinPage, view_button);
   BURIN_BIND(klass, BurinPage, zoom_button);
-  BURIN_BIND(klass, BurinPage, panels.buttons);
-  BURIN_BIND(klass, BurinPage, panels.stack);
-  BURIN_BIND(klass, BurinPage, views.buttons);
-  BURIN_BIND(klass, BurinPage, views.stack);
+  BURIN_BIND(klass, BurinPage, expression_bin);
+  BURIN_BIND(klass, BurinPage, run_bar_bin);
+  BURIN_BIND(klass, BurinPage, menu_buttons);
+  BURIN_BIND(klass, BurinPage, view_buttons);
+  BURIN_BIND(klass, BurinPage, job_buttons);
+  BURIN_BIND(klass, BurinPage, panel_buttons);
+  BURIN_BIND(klass, BurinPage, view_stack);
+  BURIN_BIND(klass, BurinPage, panel_stack);
   BURIN_BIND_CALLBACK(klass, on_cancel_clicked);
 }
 
@@ -306,8 +288,6 @@ static void
 burin_page_init(BurinPage *self)
 {
   self->actions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_object_unref);
-  self->context_menu = g_menu_new();
-  self->model_menu = g_menu_new();
   gtk_widget_init_template(GTK_WIDGET(self));
 
   GtkEventController *keys = gtk_event_controller_key_new();

@@ -15,13 +15,14 @@ BurinPage *burin_page_new(BurinDocument *document);
 BurinDocument *burin_page_get_document(BurinPage *self);
 BurinCanvas *burin_page_get_canvas(BurinPage *self);
 
-/* Opens the bottom panel on that tab, and returns the tab's widget. */
+/* Brings that panel into sight, and returns it. The focus stays where it is. */
 GtkWidget *burin_page_show_panel(BurinPage *self, const char *name);
 /* The same for the tabs beside "Graph". */
 GtkWidget *burin_page_show_view(BurinPage *self, const char *name);
 
-/* What the window's header bar shows while this is its current page. */
-GtkWidget *burin_page_get_controls(BurinPage *self);
+/* A narrow page shows no side pane until one is asked for, and then that one alone. */
+void burin_page_set_narrow(BurinPage *self, gboolean is_narrow);
+
 /* Its GActionGroups by prefix, which the window also offers while this is its current page. */
 GHashTable *burin_page_get_actions(BurinPage *self);
 /* Whether no job, analysis, layout or painting is outstanding. */

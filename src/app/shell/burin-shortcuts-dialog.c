@@ -1,5 +1,7 @@
-/* The Keyboard Shortcuts dialog, made from the described actions. */
+/* The Keyboard Shortcuts dialog, made from the menus. */
 #include "app/shell/burin-dialogs.h"
+
+#include "app/shell/burin-menus.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -23,16 +25,30 @@ add_group(AdwPreferencesPage *page, const char *title)
   return group;
 }
 
+typedef struct {
+  const char *title;
+  const char *keys;
+} KeyHint;
+
+static void
+add_key_hints(AdwPreferencesGroup *group, const KeyHint *hints, guint count)
+{
+  for (guint i = 0; i < count; i++)
+    add_shortcut(group, _(hints[i].title), gtk_shortcut_label_new(hints[i].keys));
+}
+
 static void
 add_canvas_shortcuts(AdwPreferencesGroup *group)
 {
-  const char *const keys[][2] = {
-      {_("Follow Edges"), "Up Down"},
-      {_("Go to a Neighbour"), "Left Right"},
-      {_("Go to the First or Last Node"), "Home End"},
-      {_("Pan"), "<Control>Up"},
-      {_("Context Menu"), "<Shift>F10"},
-      {_("Clear the Selection"), "Escape"},
+  static const KeyHint keys[] = {
+      {N_("Follow Edges"), "Up Down"},
+      {N_("Go to a Neighbour"), "Left Right"},
+      {N_("Go to the First or Last Node"), "Home End"},
+      {N_("Select Several"), "<Shift>Down"},
+      {N_("Move a Box"), "<Control><Shift>Right"},
+      {N_("Pan"), "<Control>Up"},
+      {N_("Context Menu"), "<Shift>F10"},
+      {N_("Return to the Graph, or Clear the Selection"), "Escape"},
   };
   const char *const gestures[][2] = {
       {_("Pan"), _("Drag or scroll")},
@@ -43,30 +59,44 @@ add_canvas_shortcuts(AdwPreferencesGroup *group)
       {_("Insert a Node"), _("Select it and drag it onto an edge")},
   };
 
-  for (guint i = 0; i < G_N_ELEMENTS(keys); i++)
-    add_shortcut(group, keys[i][0], gtk_shortcut_label_new(keys[i][1]));
+  add_key_hints(group, keys, G_N_ELEMENTS(keys));
   for (guint i = 0; i < G_N_ELEMENTS(gestures); i++)
     add_shortcut(group, gestures[i][0], gtk_label_new(gestures[i][1]));
+}
+
+typedef struct {
+  AdwPreferencesPage *page;
+  AdwPreferencesGroup *group; /* of the menu in hand */
+} ShortcutListing;
+
+static void
+list_shortcut(const BurinActionInfo *info, const char *menu, const char *place, gpointer data)
+{
+  ShortcutListing *listing = data;
+  g_autofree char *key = burin_action_info_dup_key(info);
+
+  if (key == NULL)
+    return;
+  if (!g_str_equal(adw_preferences_group_get_title(listing->group), menu))
+    listing->group = add_group(listing->page, menu);
+  add_shortcut(listing->group, _(info->title), gtk_shortcut_label_new(key));
 }
 
 static void
 add_shortcuts(AdwPreferencesPage *page)
 {
-  const GArray *all = burin_actions_get_all();
-  g_autoptr(GHashTable) groups = g_hash_table_new(g_str_hash, g_str_equal);
+  static const KeyHint chart_keys[] = {
+      {N_("Go from Figure to Figure"), "Up Down"},
+      {N_("Go to Its Node or Element"), "Return"},
+      {N_("Zoom"), "plus minus"},
+      {N_("Pan"), "Left Right"},
+      {N_("Sort a Table by a Column"), "1...5"},
+  };
+  ShortcutListing listing = {page, add_group(page, _("Canvas"))};
 
-  add_canvas_shortcuts(add_group(page, _("Canvas")));
-  for (guint i = 0; i < all->len; i++) {
-    const BurinActionInfo *info = &g_array_index(all, BurinActionInfo, i);
-    g_autofree char *key = burin_action_info_dup_key(info);
-
-    if (key == NULL)
-      continue;
-    if (!g_hash_table_contains(groups, info->group))
-      g_hash_table_insert(groups, (char *)info->group, add_group(page, _(info->group)));
-    add_shortcut(g_hash_table_lookup(groups, info->group), _(info->title),
-                 gtk_shortcut_label_new(key));
-  }
+  add_canvas_shortcuts(listing.group);
+  add_key_hints(add_group(page, _("Charts and Tables")), chart_keys, G_N_ELEMENTS(chart_keys));
+  burin_menus_for_each(list_shortcut, &listing);
 }
 
 /* GtkShortcutsWindow does not scroll, and so would not fit a small screen. */

@@ -1,7 +1,8 @@
-/* The window's own actions, and its two menus. */
+/* The window's own actions, and its menu of recent models. */
 #include "app/shell/burin-window-private.h"
 
 #include "app/shell/burin-dialogs.h"
+#include "app/shell/burin-menus.h"
 #include "app/widgets/burin-settings.h"
 #include "document/burin-journal.h"
 
@@ -11,9 +12,7 @@ static const BurinActionInfo infos[] = {
     {"win.new", N_("New Model"), "<Control>n"},
     {"win.open", N_("Open…"), "<Control>o"},
     {"win.close-tab", N_("Close Tab"), "<Control>w"},
-    {"win.commands", N_("Commands…"), "<Control><Shift>p|<Control>k"},
-    {"win.show-outline", N_("Show Outline"), "<Control>b"},
-    {"win.show-inspector", N_("Show Inspector"), "<Alt>Return"},
+    {"win.commands", N_("Search Commands…"), "<Control>k|<Control><Shift>p"},
     {"win.preferences", N_("Preferences"), "<Control>comma"},
     {"win.shortcuts", N_("Keyboard Shortcuts"), "<Control>question"},
     {"win.about", N_("About Burin")},
@@ -113,24 +112,6 @@ on_about(GSimpleAction *action, GVariant *parameter, gpointer self)
 }
 
 static void
-make_main_menu(GtkMenuButton *button, gpointer self)
-{
-  if (gtk_menu_button_get_menu_model(button) != NULL)
-    return;
-
-  g_autofree char *actions =
-      g_strconcat("win.new win.open | ",
-                  burin_window_get_page(self) != NULL
-                      ? "page.save page.save-as page.save-embedded page.save-external page.export "
-                        "page.reload win.close-tab | "
-                      : "",
-                  "win.commands win.preferences win.shortcuts win.about", NULL);
-  g_autoptr(GMenu) menu = burin_menu_new(actions, FALSE);
-
-  gtk_menu_button_set_menu_model(button, G_MENU_MODEL(menu));
-}
-
-static void
 make_recent_menu(GtkMenuButton *button, gpointer data)
 {
   g_auto(GStrv) uris = g_settings_get_strv(burin_settings_get(), "recent-files");
@@ -173,14 +154,10 @@ burin_window_init_actions(BurinWindow *self)
       {"shortcuts", on_shortcuts},
       {"about", on_about},
   };
-  g_autoptr(GAction) outline = g_settings_create_action(burin_settings_get(), "show-outline");
-  g_autoptr(GAction) inspector = g_settings_create_action(burin_settings_get(), "show-inspector");
 
-  burin_actions_describe(N_("General"), infos, G_N_ELEMENTS(infos));
+  burin_actions_describe(infos, G_N_ELEMENTS(infos));
   g_action_map_add_action_entries(G_ACTION_MAP(self), entries, G_N_ELEMENTS(entries), self);
-  g_action_map_add_action(G_ACTION_MAP(self), outline);
-  g_action_map_add_action(G_ACTION_MAP(self), inspector);
   burin_actions_add_window_keys(GTK_WIDGET(self));
-  gtk_menu_button_set_create_popup_func(self->menu_button, make_main_menu, self, NULL);
+  burin_menu_attach(self->menu_button, "welcome");
   gtk_menu_button_set_create_popup_func(self->recent_button, make_recent_menu, NULL, NULL);
 }

@@ -11,13 +11,13 @@ struct _BurinWindow {
   GPtrArray *recoveries; /* that are still to be offered; may be NULL */
   char *recovering;      /* the entry in @loading of the one in hand */
   GCancellable *cancellable;
-  guint loading_source, n_openings;
+  guint loading_source, width_source, n_openings;
   gboolean closing;
 
   AdwTabView *tabs;
   AdwWindowTitle *title;
-  AdwBin *controls, *welcome;
-  GtkWidget *history_buttons, *page_buttons, *loading_bar;
+  AdwBin *welcome;
+  GtkWidget *save_button, *run_button, *find_button, *loading_bar;
   GtkLabel *loading_label;
   GtkMenuButton *menu_button, *recent_button;
 };

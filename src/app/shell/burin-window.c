@@ -3,9 +3,12 @@
 
 #include "app/canvas/burin-canvas.h"
 #include "app/widgets/burin-settings.h"
+#include "app/shell/burin-menus.h"
 #include "app/shell/burin-welcome.h"
 
 #include <glib/gi18n-lib.h>
+
+#define LEAST_WIDTH_FOR_BOTH_SIDES 940
 
 G_DEFINE_FINAL_TYPE(BurinWindow, burin_window, ADW_TYPE_APPLICATION_WINDOW)
 
@@ -60,8 +63,9 @@ burin_window_update(BurinWindow *self)
   gtk_window_set_title(GTK_WINDOW(self), title);
   adw_window_title_set_title(self->title, title);
   adw_window_title_set_subtitle(self->title, folder);
-  gtk_widget_set_visible(self->history_buttons, page != NULL);
-  gtk_widget_set_visible(self->page_buttons, page != NULL);
+  gtk_widget_set_visible(self->save_button, page != NULL);
+  gtk_widget_set_visible(self->find_button, page != NULL);
+  gtk_widget_set_visible(self->run_button, page != NULL);
   gtk_widget_set_visible(GTK_WIDGET(self->welcome), welcomes);
   if (welcomes != (adw_bin_get_child(self->welcome) != NULL))
     adw_bin_set_child(self->welcome, welcomes ? burin_welcome_new() : NULL);
@@ -74,19 +78,51 @@ lend_actions(gpointer prefix, gpointer actions, gpointer self)
   g_ptr_array_add(BURIN_WINDOW(self)->prefixes, g_strdup(prefix));
 }
 
+static gboolean
+is_narrow(BurinWindow *self)
+{
+  int width = gtk_widget_get_width(GTK_WIDGET(self));
+  int height;
+
+  if (width == 0)
+    gtk_window_get_default_size(GTK_WINDOW(self), &width, &height);
+  return width < LEAST_WIDTH_FOR_BOTH_SIDES;
+}
+
+static gboolean
+suit_page_to_width(gpointer data)
+{
+  BurinWindow *self = data;
+
+  self->width_source = 0;
+  if (burin_window_get_page(self) != NULL)
+    burin_page_set_narrow(burin_window_get_page(self), is_narrow(self));
+  return G_SOURCE_REMOVE;
+}
+
+/* Nothing may be shown or hidden while the window is being laid out. */
+static void
+burin_window_size_allocate(GtkWidget *widget, int width, int height, int baseline)
+{
+  BurinWindow *self = BURIN_WINDOW(widget);
+
+  GTK_WIDGET_CLASS(burin_window_parent_class)->size_allocate(widget, width, height, baseline);
+  if (self->width_source == 0)
+    self->width_source = g_idle_add_full(G_PRIORITY_HIGH_IDLE, suit_page_to_width, self, NULL);
+}
+
 static void
 on_page_selected(BurinWindow *self)
 {
   BurinPage *page = burin_window_get_page(self);
 
-  adw_bin_set_child(self->controls, NULL);
   for (guint i = 0; i < self->prefixes->len; i++)
     gtk_widget_insert_action_group(GTK_WIDGET(self), self->prefixes->pdata[i], NULL);
   g_ptr_array_set_size(self->prefixes, 0);
-  gtk_menu_button_set_menu_model(self->menu_button, NULL);
+  burin_menu_attach(self->menu_button, page != NULL ? "main" : "welcome");
   if (page != NULL) {
     g_hash_table_foreach(burin_page_get_actions(page), lend_actions, self);
-    adw_bin_set_child(self->controls, burin_page_get_controls(page));
+    burin_page_set_narrow(page, is_narrow(self));
   }
   burin_window_update(self);
 }
@@ -213,13 +249,9 @@ burin_window_dispose(GObject *object)
 
   g_cancellable_cancel(self->cancellable);
   g_clear_handle_id(&self->loading_source, g_source_remove);
-  if (self->tabs != NULL) {
+  g_clear_handle_id(&self->width_source, g_source_remove);
+  if (self->tabs != NULL)
     g_signal_handlers_disconnect_by_data(self->tabs, self);
-    /* GTK may keep the window's actions for longer than the window, and these follow the settings.
-     */
-    g_action_map_remove_action(G_ACTION_MAP(self), "show-outline");
-    g_action_map_remove_action(G_ACTION_MAP(self), "show-inspector");
-  }
   gtk_widget_dispose_template(GTK_WIDGET(self), BURIN_TYPE_WINDOW);
   G_OBJECT_CLASS(burin_window_parent_class)->dispose(object);
 }
@@ -244,14 +276,15 @@ burin_window_class_init(BurinWindowClass *klass)
   G_OBJECT_CLASS(klass)->dispose = burin_window_dispose;
   G_OBJECT_CLASS(klass)->finalize = burin_window_finalize;
   widget_class->show = burin_window_show;
+  widget_class->size_allocate = burin_window_size_allocate;
   GTK_WINDOW_CLASS(klass)->close_request = burin_window_close_request;
   gtk_widget_class_set_template_from_resource(widget_class, "/org/burin/Burin/shell/window.ui");
   gtk_widget_class_bind_template_child(widget_class, BurinWindow, tabs);
   gtk_widget_class_bind_template_child(widget_class, BurinWindow, title);
-  gtk_widget_class_bind_template_child(widget_class, BurinWindow, controls);
   gtk_widget_class_bind_template_child(widget_class, BurinWindow, welcome);
-  gtk_widget_class_bind_template_child(widget_class, BurinWindow, history_buttons);
-  gtk_widget_class_bind_template_child(widget_class, BurinWindow, page_buttons);
+  gtk_widget_class_bind_template_child(widget_class, BurinWindow, save_button);
+  gtk_widget_class_bind_template_child(widget_class, BurinWindow, run_button);
+  gtk_widget_class_bind_template_child(widget_class, BurinWindow, find_button);
   gtk_widget_class_bind_template_child(widget_class, BurinWindow, loading_bar);
   gtk_widget_class_bind_template_child(widget_class, BurinWindow, loading_label);
   gtk_widget_class_bind_template_child(widget_class, BurinWindow, menu_button);

@@ -2,6 +2,7 @@ app_sources += files(
   'burin-about-dialog.c',
   'burin-application.c',
   'burin-command-palette.c',
+  'burin-menus.c',
   'burin-page-canvas.c',
   'burin-page-editing.c',
   'burin-page-file.c',

@@ -1,7 +1,5 @@
-/* Keeps the list of described actions, binds their keys, and makes menus from it. */
+/* Keeps the list of described actions, and binds their keys. */
 #include "app/widgets/burin-actions.h"
-
-#include <glib/gi18n-lib.h>
 
 /* Function keys come before the focused widget, since panes would take some. All others come after
  * it, so that text fields keep their own undo and clipboard. */
@@ -21,8 +19,8 @@ burin_actions_get_all(void)
   return all;
 }
 
-static const BurinActionInfo *
-find_info(const char *action)
+const BurinActionInfo *
+burin_actions_find(const char *action)
 {
   for (guint i = 0; i < burin_actions_get_all()->len; i++)
     if (g_str_equal(g_array_index(all, BurinActionInfo, i).action, action))
@@ -64,18 +62,14 @@ bind_keys(const BurinActionInfo *info)
 }
 
 void
-burin_actions_describe(const char *group, const BurinActionInfo *infos, guint count)
+burin_actions_describe(const BurinActionInfo *infos, guint count)
 {
-  if (find_info(infos[0].action) != NULL)
+  if (burin_actions_find(infos[0].action) != NULL)
     return;
-  for (guint i = 0; i < count; i++) {
-    BurinActionInfo info = infos[i];
-
-    info.group = group;
-    g_array_append_val(all, info);
-    if (info.keys != NULL)
-      bind_keys(&info);
-  }
+  g_array_append_vals(all, infos, count);
+  for (guint i = 0; i < count; i++)
+    if (infos[i].keys != NULL)
+      bind_keys(&infos[i]);
 }
 
 static gboolean
@@ -120,42 +114,6 @@ void
 burin_actions_add_graph_keys(GtkWidget *widget)
 {
   add_keys(widget, KEYS_GRAPH);
-}
-
-static void
-append_item(GMenu *menu, const BurinActionInfo *info, gboolean brief)
-{
-  g_autoptr(GMenuItem) item = g_menu_item_new(_(info->title), info->action);
-  g_autofree char *key = burin_action_info_dup_key(info);
-
-  if (key != NULL)
-    g_menu_item_set_attribute(item, "accel", "s", key);
-  if (brief)
-    g_menu_item_set_attribute(item, "hidden-when", "s", "action-disabled");
-  g_menu_append_item(menu, item);
-}
-
-GMenu *
-burin_menu_new(const char *actions, gboolean brief)
-{
-  g_auto(GStrv) words = g_strsplit(actions, " ", -1);
-  g_autoptr(GMenu) section = NULL;
-  GMenu *menu = g_menu_new();
-
-  for (char **word = words; *word != NULL; word++) {
-    if (g_str_equal(*word, "|")) {
-      g_clear_object(&section);
-      continue;
-    }
-    if (section == NULL)
-      g_menu_append_section(menu, NULL, G_MENU_MODEL(section = g_menu_new()));
-
-    const BurinActionInfo *info = find_info(*word);
-
-    g_assert(info != NULL);
-    append_item(section, info, brief);
-  }
-  return menu;
 }
 
 void

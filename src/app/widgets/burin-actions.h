@@ -11,12 +11,15 @@ typedef struct {
   const char *title;  /* marked with N_() */
   const char *keys;   /* "<Control>plus|<Control>equal", or NULL */
   gboolean on_graph;  /* the keys work only while the canvas or the outline has the focus */
-  const char *group;  /* filled in by burin_actions_describe() */
+  const char
+      *about; /* for the command search, where the title alone may not be what people look for */
 } BurinActionInfo;
 
-/* @infos is static. Describing it again does nothing, so each page may. @group is marked with N_()
- * and heads these in the shortcuts window. */
-void burin_actions_describe(const char *group, const BurinActionInfo *infos, guint count);
+/* Its texts are static. Describing it again does nothing, so each page may. Each action also needs
+ * a place in app/shell/burin-menus.c. */
+void burin_actions_describe(const BurinActionInfo *infos, guint count);
+/* NULL if it has not been described. */
+const BurinActionInfo *burin_actions_find(const char *action);
 /* Of BurinActionInfo. */
 const GArray *burin_actions_get_all(void);
 /* The first of its keys, as GTK writes accelerators; or NULL. */
@@ -24,10 +27,6 @@ char *burin_action_info_dup_key(const BurinActionInfo *info);
 
 void burin_actions_add_window_keys(GtkWidget *window);
 void burin_actions_add_graph_keys(GtkWidget *widget);
-
-/* A menu of described actions, separated by spaces, in which "|" starts a section. With @brief,
- * those that are disabled are left out. */
-GMenu *burin_menu_new(const char *actions, gboolean brief);
 
 void burin_action_set_enabled(gpointer map, const char *name, gboolean enabled);
 

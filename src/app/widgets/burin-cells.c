@@ -8,6 +8,7 @@
 #define INDENT 14
 #define MAX_CELL_CHARS 400
 #define FAINT_ALPHA 0x9800
+#define HIGH_CONTRAST_ALPHA 0xe600
 
 typedef struct {
   GPtrArray *columns;
@@ -58,7 +59,8 @@ show_text(GtkInscription *cell, const BurinRowContent *content, guint column)
   g_autofree char *end = burin_text_for_display(note != NULL ? note : "", MAX_CELL_CHARS);
   g_autofree char *whole = g_strconcat(start, note != NULL ? "  " : "", end, NULL);
   g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
-  PangoAttribute *faint = pango_attr_foreground_alpha_new(FAINT_ALPHA);
+  PangoAttribute *faint = pango_attr_foreground_alpha_new(
+      burin_get_screen_theme()->high_contrast ? HIGH_CONTRAST_ALPHA : FAINT_ALPHA);
   PangoAttrList *current = gtk_inscription_get_attributes(cell);
 
   faint->start_index = content->faint ? 0 : strlen(start);

@@ -1,5 +1,6 @@
-/* Shows a chart, with its figures on hover. The signal "picked" gives the target of a click, as a
- * gint64. A chart that zooms does so by the wheel or + and -, and pans by a drag or the arrows. */
+/* Shows a chart, with its figures on hover. The arrows walk from one to the next. The signal
+ * "picked" gives the target of a click or of Enter, as a gint64. A chart that zooms does so by the
+ * wheel or + and -, and then pans by a drag or by Left and Right. */
 
 #pragma once
 

@@ -8,6 +8,7 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
+#define MAX_SPOKEN_BYTES 200
 #define ROW_HEIGHT 20
 #define HEADER_WIDTH 70
 #define PADDING 7
@@ -88,8 +89,7 @@ static void
 draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
 {
   BurinNumberGrid *self = data;
-  const BurinTheme *theme =
-      burin_theme_get(adw_style_manager_get_dark(adw_style_manager_get_default()));
+  const BurinTheme *theme = burin_get_screen_theme();
   BurinSheet sheet = {cr, theme, width, height};
 
   burin_sheet_fill(&sheet, 0, 0, width, height, theme->background, 1);
@@ -116,6 +116,25 @@ draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
   }
 }
 
+/* A screen reader speaks the new name of what has the focus. */
+static void
+name_cursor(BurinNumberGrid *self)
+{
+  gint64 flat = burin_number_grid_get_cursor(self);
+  g_autoptr(GString) text = g_string_new(_("Numbers"));
+
+  if (flat >= 0) {
+    g_autofree char *position = burin_tensor_dup_position(self->slice.tensor, flat);
+
+    g_string_append_printf(text, ": %s = ", position);
+    burin_tensor_append_element(self->slice.tensor, flat, text);
+  }
+
+  g_autofree char *spoken = burin_dup_shortened(text->str, MAX_SPOKEN_BYTES);
+
+  burin_set_accessible_name(self->area, spoken);
+}
+
 static void
 scroll_to_cursor(BurinNumberGrid *self)
 {
@@ -130,6 +149,7 @@ scroll_to_cursor(BurinNumberGrid *self)
     gtk_adjustment_configure(self->places[direction], (double)MAX(0, MIN(first, size - page)), 0,
                              (double)MAX(size, page), 1, (double)page, (double)page);
   }
+  name_cursor(self);
   gtk_widget_queue_draw(self->area);
 }
 
@@ -280,7 +300,7 @@ burin_number_grid_init(BurinNumberGrid *self)
 {
   self->slice = (BurinSlice){NULL, {-1, -1}};
   self->area = g_object_new(GTK_TYPE_DRAWING_AREA, "hexpand", TRUE, "vexpand", TRUE, "focusable",
-                            TRUE, NULL);
+                            TRUE, "accessible-role", GTK_ACCESSIBLE_ROLE_IMG, NULL);
   burin_set_accessible_name(self->area, _("Numbers"));
   gtk_drawing_area_set_draw_func(GTK_DRAWING_AREA(self->area), draw, self, NULL);
   gtk_grid_attach(GTK_GRID(self), self->area, 0, 0, 1, 1);
@@ -294,7 +314,7 @@ burin_number_grid_init(BurinNumberGrid *self)
   }
 
   redraw_on(self, self->area, "notify::has-focus");
-  redraw_on(self, adw_style_manager_get_default(), "notify::dark");
+  burin_follow_screen_theme(self->area, G_CALLBACK(gtk_widget_queue_draw));
   g_signal_connect_swapped(self->area, "resize", G_CALLBACK(scroll_to_cursor), self);
   add_controller(self, gtk_gesture_click_new(), "pressed", G_CALLBACK(on_pressed));
   add_controller(self, gtk_event_controller_key_new(), "key-pressed", G_CALLBACK(on_key));

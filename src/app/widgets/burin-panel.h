@@ -22,4 +22,11 @@ GtkWidget *burin_panel_new(GType type, BurinDocument *document);
 /* @panel is any BurinPanel. Never NULL once it is constructed. */
 BurinDocument *burin_panel_get_document(gpointer panel);
 
+/* For init(). The callbacks get the panel. The page offers these in its menus too, under the same
+ * @prefix, which is the panel's name there. */
+void burin_panel_add_actions(gpointer panel, const char *prefix, const GActionEntry *entries,
+                             guint count);
+GActionMap *burin_panel_get_actions(gpointer panel);
+void burin_panel_enable(gpointer panel, const char *action, gboolean enabled);
+
 G_END_DECLS

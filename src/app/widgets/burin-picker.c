@@ -12,6 +12,7 @@ typedef enum { MATCH_WHOLE, MATCH_START, MATCH_TITLE, MATCH_NOTE, MATCH_NONE } M
 
 typedef struct {
   const char *key, *title, *note, *side;
+  gboolean is_dim;
 } PickerChoice;
 
 struct _BurinPicker {
@@ -35,11 +36,15 @@ describe_choice(gpointer record, BurinRowContent *content, gpointer user_data)
   content->cells[0] = g_strdup(choice->title);
   content->note = g_strdup(choice->note);
   content->cells[1] = g_strdup(choice->side);
+  content->faint = choice->is_dim;
 }
 
 static MatchRank
 match(const PickerChoice *choice, const char *query)
 {
+  if (query[0] == '\0')
+    return MATCH_START;
+
   g_autofree char *title = g_utf8_casefold(choice->title, -1);
   g_autofree char *all = g_strjoin(" ", choice->title, choice->note, choice->side, NULL);
 
@@ -48,6 +53,18 @@ match(const PickerChoice *choice, const char *query)
   if (strstr(title, query) != NULL)
     return MATCH_TITLE;
   return g_str_match_string(query, all, TRUE) ? MATCH_NOTE : MATCH_NONE;
+}
+
+/* The focus stays in the entry, so its name has to tell a screen reader of the choice. */
+static void
+announce_highlight(BurinPicker *self)
+{
+  const PickerChoice *choice = burin_table_get_selected_record(self->rows);
+  g_autofree char *spoken = g_strjoin(": ", gtk_window_get_title(GTK_WINDOW(self)),
+                                      choice != NULL ? choice->title : _("Nothing matches"), NULL);
+
+  burin_set_accessible_name(self->entry, spoken);
+  g_signal_emit_by_name(self, "highlighted", choice != NULL ? choice->key : NULL);
 }
 
 static void
@@ -60,10 +77,11 @@ narrow(BurinPicker *self)
 
   for (guint i = 0; i < self->choices->len; i++)
     matches[i] = match(&g_array_index(self->choices, PickerChoice, i), query);
-  for (MatchRank rank = 0; rank < MATCH_NONE; rank++)
-    for (guint i = 0; i < self->choices->len; i++)
-      if (matches[i] == rank)
-        g_ptr_array_add(shown, &g_array_index(self->choices, PickerChoice, i));
+  for (int is_dim = FALSE; is_dim <= TRUE; is_dim++)
+    for (MatchRank rank = 0; rank < MATCH_NONE; rank++)
+      for (guint i = 0; i < self->choices->len; i++)
+        if (matches[i] == rank && g_array_index(self->choices, PickerChoice, i).is_dim == is_dim)
+          g_ptr_array_add(shown, &g_array_index(self->choices, PickerChoice, i));
   if (self->pattern != NULL && g_regex_match_simple(self->pattern, typed, 0, 0)) {
     const char *key = g_string_chunk_insert_const(self->text, typed);
 
@@ -72,6 +90,7 @@ narrow(BurinPicker *self)
   }
   burin_table_set_records(self->rows, shown);
   burin_table_select(self->rows, 0);
+  announce_highlight(self);
 }
 
 static void
@@ -103,8 +122,10 @@ on_key(BurinPicker *self, guint key)
 
   if (key == GDK_KEY_Escape)
     gtk_window_close(GTK_WINDOW(self));
-  else if (step != 0 && count > 0)
+  if (step != 0 && count > 0) {
     burin_table_select(self->rows, CLAMP(position, 0, count - 1));
+    announce_highlight(self);
+  }
   return key == GDK_KEY_Escape || step != 0;
 }
 
@@ -113,10 +134,9 @@ burin_picker_new(GtkWidget *parent, const char *title, const char *placeholder)
 {
   BurinPicker *self = g_object_new(
       BURIN_TYPE_PICKER, "title", title, "transient-for", gtk_widget_get_root(parent), "modal",
-      TRUE, "destroy-with-parent", TRUE, "default-width", 660, "default-height", 440, NULL);
+      TRUE, "destroy-with-parent", TRUE, "default-width", 620, "default-height", 440, NULL);
 
   g_object_set(self->entry, "placeholder-text", placeholder, NULL);
-  burin_set_accessible_name(self->entry, placeholder);
   return self;
 }
 
@@ -136,6 +156,18 @@ burin_picker_add(BurinPicker *self, const char *key, const char *title, const ch
                          keep(self, note), keep(self, side)};
 
   g_array_append_val(self->choices, choice);
+}
+
+void
+burin_picker_dim_last(BurinPicker *self)
+{
+  g_array_index(self->choices, PickerChoice, self->choices->len - 1).is_dim = TRUE;
+}
+
+void
+burin_picker_set_footer(BurinPicker *self, GtkWidget *footer)
+{
+  gtk_box_append(GTK_BOX(adw_window_get_content(ADW_WINDOW(self))), footer);
 }
 
 void
@@ -169,6 +201,8 @@ burin_picker_class_init(BurinPickerClass *klass)
   G_OBJECT_CLASS(klass)->finalize = burin_picker_finalize;
   g_signal_new("chosen", BURIN_TYPE_PICKER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
                G_TYPE_STRING);
+  g_signal_new("highlighted", BURIN_TYPE_PICKER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+               G_TYPE_NONE, 1, G_TYPE_STRING);
 }
 
 static void

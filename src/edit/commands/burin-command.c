@@ -464,6 +464,41 @@ spell_argument(GString *text, BurinModel *model, const HeldArgument *argument, G
 }
 
 static gboolean
+spell_line(GString *text, const CommandLine *line, BurinModel *model, gsize limit, GError **error)
+{
+  if (line->kind == LINE_STATEMENT) {
+    BurinGraph *graph = require_object(model, line->graph_id, error);
+    g_autofree char *statement = graph ? burin_statement_dup_command(line->text, graph) : NULL;
+
+    g_string_append(text, statement != NULL ? statement : "");
+    return statement != NULL;
+  }
+  g_assert(line->kind == LINE_VERB);
+  g_string_append(text, burin_verb_get_spec(line->verb)->name);
+  for (guint i = 0; i < line->arguments->len; i++) {
+    if (text->len > limit) {
+      g_string_append(text, " …");
+      break;
+    }
+    if (!spell_argument(text, model, argument_at(line, i), error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+char *
+burin_command_dup_script(BurinCommand *self, BurinModel *model, gsize limit, GError **error)
+{
+  g_autoptr(GString) text = g_string_new(NULL);
+
+  for (guint i = 0; i < self->lines->len; i++)
+    if (!spell_line(g_string_append(text, i > 0 ? "\n" : ""), line_at(self, i), model, limit,
+                    error))
+      return NULL;
+  return g_strchomp(g_string_free(g_steal_pointer(&text), FALSE));
+}
+
+static gboolean
 apply_verb(const CommandLine *line, BurinModel *model, const BurinScriptOptions *options,
            GError **error)
 {

@@ -118,6 +118,10 @@ void burin_command_set_samples(BurinCommand *self, const BurinInputSetup *sample
 /* Whether it is quick enough for the main thread. */
 gboolean burin_command_is_short(BurinCommand *self);
 
+/* Its verbs and statements as they would be spelt if they ran on @model now, one a line. Past about
+ * @limit bytes it ends in an ellipsis. */
+char *burin_command_dup_script(BurinCommand *self, BurinModel *model, gsize limit, GError **error);
+
 /* As burin_edit_apply_with(). @model is the command's own, or a copy of that. */
 gboolean burin_command_apply(BurinCommand *self, BurinModel *model,
                              const BurinScriptOptions *options, GError **error);

@@ -5,17 +5,25 @@
 
 G_BEGIN_DECLS
 
-typedef enum { BURIN_OPTION_SWITCH, BURIN_OPTION_NUMBER, BURIN_OPTION_TEXT } BurinPassOptionKind;
+typedef enum {
+  BURIN_OPTION_SWITCH,
+  BURIN_OPTION_NUMBER,
+  BURIN_OPTION_TEXT,
+  BURIN_OPTION_FACTS,     /* text about the model's sizes */
+  BURIN_OPTION_OPERATORS, /* text with names of operators */
+} BurinPassOptionKind;
 
 typedef struct {
   const char *name;
   BurinPassOptionKind kind;
   const char *fallback;
   const char *summary; /* for gettext() */
+  const char *unit;    /* the same, or NULL */
 } BurinPassOption;
 
 typedef struct {
   const char *name;
+  const char *title;                     /* for gettext() */
   const char *summary;                   /* for gettext() */
   const BurinPassOption *const *options; /* ends in NULL; may be NULL */
   gboolean uses_samples;                 /* it decides better with sample inputs */

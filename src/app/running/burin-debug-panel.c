@@ -1,21 +1,23 @@
 /* The stack, the values around the selected node, and the breakpoints, overrides and skips. */
-#include "app/running/burin-run-panel.h"
+#include "app/running/burin-debug-panel.h"
 
-#include "app/running/burin-runtime-button.h"
+#include "app/widgets/burin-rows.h"
 #include "app/widgets/burin-settings.h"
 #include "app/widgets/burin-table.h"
 #include "document/burin-document-run.h"
 #include "inputs/burin-run-watch.h"
+#include "render/burin-font.h"
 
 #include <glib/gi18n-lib.h>
 
-typedef enum { AT_NODE, AT_OPERATOR, OVERRIDE, SKIP } DebugPointKind;
+#define ROW_HEIGHT 24
+#define BORDERS 2
+#define MOST_ROWS_IN_SIGHT 7
+#define MOST_OPERANDS 12 /* of each kind; the inspector lists more */
+#define MAX_NAME_CHARS 30
+#define MAX_SUMMARY_BYTES 200
 
-/* An input or output of the node on show. */
-typedef struct {
-  BurinValue *value; /* NULL if it is left out */
-  gboolean is_input;
-} NodeOperand;
+typedef enum { AT_NODE, AT_OPERATOR, OVERRIDE, SKIP } DebugPointKind;
 
 /* A place where the user has told runs to stop or to deviate. */
 typedef struct {
@@ -24,17 +26,17 @@ typedef struct {
   char *name;
 } DebugPoint;
 
-struct _BurinRunPanel {
+struct _BurinDebugPanel {
   BurinPanel parent_instance;
 
   BurinTable *stack;
-  BurinTable *values;
+  GtkListBox *values;
   BurinTable *points;
-  GtkBox *heading;
+  GtkWidget *introduction;
   GtkLabel *title;
   GtkWidget *reduce;
   GtkLabel *message;
-  GtkLabel *kept;
+  AdwActionRow *budget_row;
   GtkSpinButton *budget;
 
   BurinDocumentRun *run;
@@ -42,12 +44,12 @@ struct _BurinRunPanel {
   BurinNode *node;        /* in the view's model */
 };
 
-G_DEFINE_FINAL_TYPE(BurinRunPanel, burin_run_panel, BURIN_TYPE_PANEL)
+G_DEFINE_FINAL_TYPE(BurinDebugPanel, burin_debug_panel, BURIN_TYPE_PANEL)
 
 static void
 describe_frame(gpointer record, BurinRowContent *content, gpointer data)
 {
-  BurinRunPanel *self = data;
+  BurinDebugPanel *self = data;
   const BurinRunFrame *frame = record;
   GArray *frames = self->view->frames;
   BurinNode *owner = burin_graph_get_owner(frame->graph);
@@ -67,14 +69,14 @@ describe_frame(gpointer record, BurinRowContent *content, gpointer data)
 }
 
 static void
-on_frame_picked(BurinRunPanel *self, const BurinRunFrame *frame)
+on_frame_picked(BurinDebugPanel *self, const BurinRunFrame *frame)
 {
   if (frame->node != NULL)
     burin_document_run_reveal(self->run, burin_object_get_id(frame->node));
 }
 
 static char *
-summarize(BurinRunPanel *self, BurinValue *value, gboolean is_input)
+summarize(BurinDebugPanel *self, BurinValue *value, gboolean is_input)
 {
   guint id = burin_object_get_id(value);
   BurinRecord *record = burin_session_view_get_latest(self->view, id);
@@ -99,26 +101,52 @@ summarize(BurinRunPanel *self, BurinValue *value, gboolean is_input)
   return g_string_free(text, FALSE);
 }
 
+/* Rows stay from step to step, and with them the focus. @value is NULL if it is left out. */
 static void
-describe_operand(gpointer record, BurinRowContent *content, gpointer data)
+show_operand(BurinDebugPanel *self, int position, BurinValue *value, gboolean is_input)
 {
-  BurinRunPanel *self = data;
-  const NodeOperand *operand = record;
-  BurinValue *value = operand->value;
+  GtkWidget *row = GTK_WIDGET(gtk_list_box_get_row_at_index(self->values, position));
+  g_autofree char *name = burin_text_for_display(
+      value != NULL ? burin_value_get_name(value) : _("(left out)"), MAX_NAME_CHARS);
+  g_autofree char *title = g_strconcat(is_input ? _("In: ") : _("Out: "), name, NULL);
+  g_autofree char *summary = value != NULL ? summarize(self, value, is_input) : g_strdup("");
+  g_autofree char *subtitle = burin_dup_shortened(summary, MAX_SUMMARY_BYTES);
 
-  content->cells[0] = g_strdup(operand->is_input ? _("in") : _("out"));
-  content->cells[1] = g_strdup(value != NULL ? burin_value_get_name(value) : _("(left out)"));
-  content->cells[2] = value != NULL ? summarize(self, value, operand->is_input) : NULL;
-  content->tooltip = g_strjoin("\n", content->cells[1], content->cells[2], NULL);
+  if (row == NULL) {
+    row = burin_row_new("", NULL, NULL, NULL);
+    g_object_set(row, "activatable", TRUE, "focusable", TRUE, "title-lines", 1, NULL);
+    gtk_list_box_append(self->values, row);
+  }
+  g_object_set(row, "title", title, "subtitle", subtitle, NULL);
+  g_object_set_data(G_OBJECT(row), "value-id",
+                    GUINT_TO_POINTER(value != NULL ? burin_object_get_id(value) : 0));
 }
 
 static void
-on_value_activated(BurinRunPanel *self, const NodeOperand *operand)
+show_operands(BurinDebugPanel *self)
 {
-  if (operand->value == NULL)
+  BurinNode *node = self->node;
+  GtkListBoxRow *spare;
+  int count = 0;
+
+  for (guint i = 0; node != NULL && i < MIN(burin_node_get_n_inputs(node), MOST_OPERANDS); i++)
+    show_operand(self, count++, burin_node_get_input(node, i), TRUE);
+  for (guint i = 0; node != NULL && i < MIN(burin_node_get_n_outputs(node), MOST_OPERANDS); i++)
+    show_operand(self, count++, burin_node_get_output(node, i), FALSE);
+  while ((spare = gtk_list_box_get_row_at_index(self->values, count)) != NULL)
+    gtk_list_box_remove(self->values, GTK_WIDGET(spare));
+  gtk_widget_set_visible(gtk_widget_get_parent(GTK_WIDGET(self->values)), count > 0);
+}
+
+static void
+on_value_activated(BurinDebugPanel *self, GObject *row)
+{
+  guint id = GPOINTER_TO_UINT(g_object_get_data(row, "value-id"));
+
+  if (id == 0)
     return;
-  burin_document_run_reveal(self->run, burin_object_get_id(operand->value));
   gtk_widget_activate_action(GTK_WIDGET(self), "page.panel", "s", "tensor");
+  burin_document_run_reveal(self->run, id);
 }
 
 static void
@@ -137,13 +165,13 @@ describe_point(gpointer record, BurinRowContent *content, gpointer data)
 }
 
 static void
-on_point_picked(BurinRunPanel *self, const DebugPoint *point)
+on_point_picked(BurinDebugPanel *self, const DebugPoint *point)
 {
   burin_document_run_reveal(self->run, point->id);
 }
 
 static void
-on_point_removed(BurinRunPanel *self, const DebugPoint *point)
+on_point_removed(BurinDebugPanel *self, const DebugPoint *point)
 {
   BurinDebugger *debugger = burin_document_run_get_debugger(self->run);
 
@@ -192,7 +220,7 @@ add_point_at(GPtrArray *points, DebugPointKind kind, BurinModel *model, guint id
 }
 
 static GPtrArray *
-list_points(BurinRunPanel *self)
+list_points(BurinDebugPanel *self)
 {
   GPtrArray *points = g_ptr_array_new_with_free_func(free_point);
   BurinModel *model = burin_document_get_model(burin_panel_get_document(self));
@@ -226,30 +254,8 @@ list_frames(const BurinSessionView *view)
   return frames;
 }
 
-static void
-add_operand(GPtrArray *operands, BurinValue *value, gboolean is_input)
-{
-  NodeOperand *operand = g_new(NodeOperand, 1);
-
-  *operand = (NodeOperand){.value = value, .is_input = is_input};
-  g_ptr_array_add(operands, operand);
-}
-
-/* @node may be NULL. */
-static GPtrArray *
-list_operands(BurinNode *node)
-{
-  GPtrArray *operands = g_ptr_array_new_with_free_func(g_free);
-
-  for (guint i = 0; node != NULL && i < burin_node_get_n_inputs(node); i++)
-    add_operand(operands, burin_node_get_input(node, i), TRUE);
-  for (guint i = 0; node != NULL && i < burin_node_get_n_outputs(node); i++)
-    add_operand(operands, burin_node_get_output(node, i), FALSE);
-  return operands;
-}
-
 static BurinNode *
-choose_node(BurinRunPanel *self)
+choose_node(BurinDebugPanel *self)
 {
   if (self->view->state == BURIN_SESSION_STOPPED)
     return NULL;
@@ -266,8 +272,18 @@ choose_node(BurinRunPanel *self)
   return BURIN_IS_NODE(node) ? node : NULL;
 }
 
+/* The table and its heading take the room that its rows need. */
 static void
-update(BurinRunPanel *self)
+show_section(BurinTable *table, GPtrArray *records)
+{
+  burin_table_set_records(table, records);
+  gtk_widget_set_size_request(GTK_WIDGET(table), -1,
+                              (int)MIN(records->len, MOST_ROWS_IN_SIGHT) * ROW_HEIGHT + BORDERS);
+  gtk_widget_set_visible(gtk_widget_get_parent(GTK_WIDGET(table)), records->len > 0);
+}
+
+static void
+update(BurinDebugPanel *self)
 {
   /* The rows point into it until they are replaced. */
   g_autoptr(BurinSessionView) old = self->view;
@@ -276,7 +292,6 @@ update(BurinRunPanel *self)
   self->node = choose_node(self);
 
   g_autoptr(GPtrArray) frames = list_frames(self->view);
-  g_autoptr(GPtrArray) operands = list_operands(self->node);
   g_autoptr(GPtrArray) points = list_points(self);
   g_autofree char *title = self->node == NULL
                                ? g_strdup(_("Values"))
@@ -286,59 +301,57 @@ update(BurinRunPanel *self)
   gboolean has_failed = self->view->state == BURIN_SESSION_FAILED && self->view->frames->len > 0;
   gboolean has_error = has_failed || self->view->culprit_id != 0;
   g_autofree char *bytes = g_format_size(self->view->kept_bytes);
-
-  /* Translators: a field with the memory budget follows, as in "12 MB kept of 512 MB". */
-  g_autofree char *kept = g_strdup_printf(_("%s kept of"), bytes);
+  g_autofree char *kept = g_strdup_printf(_("%s in use"), bytes);
 
   burin_label_set_plain(self->title, title);
-  gtk_label_set_text(self->kept, kept);
+  adw_action_row_set_subtitle(self->budget_row, kept);
+  gtk_widget_set_visible(self->introduction, self->view->frames->len == 0 && self->node == NULL);
   burin_label_set_plain(self->message, has_error ? self->view->message : "");
   gtk_widget_set_tooltip_text(GTK_WIDGET(self->message), gtk_label_get_text(self->message));
   gtk_widget_set_visible(GTK_WIDGET(self->message), has_error);
   gtk_widget_set_visible(self->reduce, has_failed);
-  burin_table_set_records(self->stack, frames);
-  burin_table_set_records(self->values, operands);
-  burin_table_set_records(self->points, points);
+  show_section(self->stack, frames);
+  show_operands(self);
+  show_section(self->points, points);
 }
 
 static void
-burin_run_panel_constructed(GObject *object)
+burin_debug_panel_constructed(GObject *object)
 {
-  BurinRunPanel *self = BURIN_RUN_PANEL(object);
+  BurinDebugPanel *self = BURIN_DEBUG_PANEL(object);
   BurinDocument *document = burin_panel_get_document(self);
 
-  G_OBJECT_CLASS(burin_run_panel_parent_class)->constructed(object);
+  G_OBJECT_CLASS(burin_debug_panel_parent_class)->constructed(object);
   self->run = burin_document_get_run(document);
-  gtk_box_append(self->heading, burin_panel_new(BURIN_TYPE_RUNTIME_BUTTON, document));
   BURIN_FOLLOW(self->run, "changed", update, self);
   BURIN_FOLLOW(document, "selection-changed", update, self);
   update(self);
 }
 
 static void
-burin_run_panel_finalize(GObject *object)
+burin_debug_panel_finalize(GObject *object)
 {
-  BurinRunPanel *self = BURIN_RUN_PANEL(object);
+  BurinDebugPanel *self = BURIN_DEBUG_PANEL(object);
 
   g_clear_pointer(&self->view, burin_session_view_unref);
-  G_OBJECT_CLASS(burin_run_panel_parent_class)->finalize(object);
+  G_OBJECT_CLASS(burin_debug_panel_parent_class)->finalize(object);
 }
 
 static void
-burin_run_panel_class_init(BurinRunPanelClass *klass)
+burin_debug_panel_class_init(BurinDebugPanelClass *klass)
 {
-  G_OBJECT_CLASS(klass)->constructed = burin_run_panel_constructed;
-  G_OBJECT_CLASS(klass)->finalize = burin_run_panel_finalize;
-  BURIN_SET_TEMPLATE(klass, "running/run-panel.ui");
-  BURIN_BIND(klass, BurinRunPanel, stack);
-  BURIN_BIND(klass, BurinRunPanel, values);
-  BURIN_BIND(klass, BurinRunPanel, points);
-  BURIN_BIND(klass, BurinRunPanel, heading);
-  BURIN_BIND(klass, BurinRunPanel, title);
-  BURIN_BIND(klass, BurinRunPanel, reduce);
-  BURIN_BIND(klass, BurinRunPanel, message);
-  BURIN_BIND(klass, BurinRunPanel, kept);
-  BURIN_BIND(klass, BurinRunPanel, budget);
+  G_OBJECT_CLASS(klass)->constructed = burin_debug_panel_constructed;
+  G_OBJECT_CLASS(klass)->finalize = burin_debug_panel_finalize;
+  BURIN_SET_TEMPLATE(klass, "running/debug-panel.ui");
+  BURIN_BIND(klass, BurinDebugPanel, stack);
+  BURIN_BIND(klass, BurinDebugPanel, values);
+  BURIN_BIND(klass, BurinDebugPanel, points);
+  BURIN_BIND(klass, BurinDebugPanel, introduction);
+  BURIN_BIND(klass, BurinDebugPanel, title);
+  BURIN_BIND(klass, BurinDebugPanel, reduce);
+  BURIN_BIND(klass, BurinDebugPanel, message);
+  BURIN_BIND(klass, BurinDebugPanel, budget_row);
+  BURIN_BIND(klass, BurinDebugPanel, budget);
   BURIN_BIND_CALLBACK(klass, on_frame_picked);
   BURIN_BIND_CALLBACK(klass, on_value_activated);
   BURIN_BIND_CALLBACK(klass, on_point_picked);
@@ -346,11 +359,10 @@ burin_run_panel_class_init(BurinRunPanelClass *klass)
 }
 
 static void
-burin_run_panel_init(BurinRunPanel *self)
+burin_debug_panel_init(BurinDebugPanel *self)
 {
   gtk_widget_init_template(GTK_WIDGET(self));
   burin_table_bind(self->stack, describe_frame, NULL, self);
-  burin_table_bind(self->values, describe_operand, NULL, self);
   burin_table_bind(self->points, describe_point, NULL, self);
   g_settings_bind(burin_settings_get(), "run-budget", self->budget, "value",
                   G_SETTINGS_BIND_DEFAULT);
