@@ -7,7 +7,8 @@
 
 #define PADDING 8
 #define GAP 14 /* to the edges of the canvas */
-#define LEAST_CANVAS_WIDTH 360
+#define LEAST_CANVAS_WIDTH 480
+#define LEAST_CANVAS_HEIGHT 200
 
 /* A column while that is short enough to leave the minimap its room, and else wider lines.
  */
@@ -57,6 +58,7 @@ burin_canvas_snapshot_legend(BurinCanvas *self, GtkSnapshot *snapshot)
   int scale = gtk_widget_get_scale_factor(GTK_WIDGET(self));
 
   if (self->legend == NULL || canvas_width < LEAST_CANVAS_WIDTH ||
+      gtk_widget_get_height(GTK_WIDGET(self)) < LEAST_CANVAS_HEIGHT ||
       !g_settings_get_boolean(burin_settings_get(), "show-legend"))
     return;
 

@@ -224,6 +224,9 @@ burin_canvas_size_allocate(GtkWidget *widget, int width, int height, int baselin
   /* And a bottom panel first takes the empty room above the graph. */
   if (self->y < 0 && height < self->height)
     self->y = MIN(0, self->y + (self->height - height) / 2.0);
+  /* The legend takes another shape in a lower canvas. */
+  if (height < self->height)
+    burin_canvas_request_painting(self, TRUE);
   self->width = width;
   self->height = height;
   burin_canvas_place_view(self);

@@ -60,7 +60,7 @@ burin_form_add_text(BurinForm *self, const char *label, const char *text)
 {
   GtkWidget *widget = burin_label_new(text, NULL);
 
-  g_object_set(widget, "selectable", TRUE, "focusable", FALSE, "valign", GTK_ALIGN_START, NULL);
+  g_object_set(widget, "selectable", TRUE, "can-focus", FALSE, "valign", GTK_ALIGN_START, NULL);
   burin_form_add(self, label, widget, NULL);
 }
 

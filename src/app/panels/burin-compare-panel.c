@@ -115,7 +115,10 @@ dup_verdict(BurinComparePanel *self, CompareStage stage)
 
   if (stage == STRUCTURE) {
     g_autofree char *changes = burin_alignment_dup_verdict(job->alignment);
-    return g_strdup_printf("%s → %s:  %s", self->titles[0], self->titles[1], changes);
+    /* What most people ask first is whether the results are still the same. */
+    g_autofree char *values = dup_verdict(self, VALUES);
+    return g_strdup_printf(_("%s → %s:  %s\nValues: %s"), self->titles[0], self->titles[1], changes,
+                           values);
   }
   if (stage == TIME)
     return burin_timings_dup_verdict(&job->profiles[0]->timing, &job->profiles[1]->timing,
@@ -146,7 +149,7 @@ show_verdict(BurinComparePanel *self)
   g_autofree char *verdict = dup_verdict(self, gtk_drop_down_get_selected(self->mode));
   /* The Run panel names another runtime then, which is not the one at work here. */
   gboolean may_mislead = self->comparison != NULL && !compares_runtimes(self) &&
-                         self->run != NULL && gtk_drop_down_get_selected(self->mode) != STRUCTURE &&
+                         self->run != NULL &&
                          burin_document_run_get_runtime(self->run)->kind != BURIN_RUNTIME_OWN;
   g_autofree char *text = g_strconcat(is_old ? _("Before the latest edit: ") : "",
                                       may_mislead ? _("On Burin’s runner: ") : "", verdict, NULL);

@@ -305,7 +305,7 @@ update(BurinDebugPanel *self)
 
   burin_label_set_plain(self->title, title);
   adw_action_row_set_subtitle(self->budget_row, kept);
-  gtk_widget_set_visible(self->introduction, self->view->frames->len == 0 && self->node == NULL);
+  gtk_widget_set_visible(self->introduction, self->view->frames->len == 0);
   burin_label_set_plain(self->message, has_error ? self->view->message : "");
   gtk_widget_set_tooltip_text(GTK_WIDGET(self->message), gtk_label_get_text(self->message));
   gtk_widget_set_visible(GTK_WIDGET(self->message), has_error);

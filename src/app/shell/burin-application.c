@@ -2,6 +2,7 @@
 #include "app/shell/burin-application.h"
 
 #include "app/canvas/burin-canvas.h"
+#include "app/widgets/burin-inner-names.h"
 #include "app/widgets/burin-settings.h"
 #include "app/shell/burin-window.h"
 #include "burin-config.h"
@@ -110,6 +111,7 @@ burin_application_startup(GApplication *application)
   G_APPLICATION_CLASS(burin_application_parent_class)->startup(application);
   if (!gdk_display_is_composited(gdk_display_get_default()))
     add_opaque_style(gdk_display_get_default());
+  burin_name_inner_widgets();
   gtk_window_set_default_icon_name(BURIN_APP_ID);
   g_signal_connect(burin_settings_get(), "changed::color-scheme", G_CALLBACK(apply_color_scheme),
                    NULL);

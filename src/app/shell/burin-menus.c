@@ -173,6 +173,8 @@ prepare_popup(GtkMenuButton *button, gpointer id)
     g_autoptr(GMenu) menu = burin_menu_new(id);
 
     gtk_menu_button_set_menu_model(button, G_MENU_MODEL(menu));
+    if (g_strv_contains(burin_toolbar_menus, id))
+      gtk_widget_set_halign(GTK_WIDGET(gtk_menu_button_get_popover(button)), GTK_ALIGN_START);
   }
   burin_popover_keep_focus(GTK_WIDGET(gtk_menu_button_get_popover(button)));
 }

@@ -140,7 +140,6 @@ update_panel_buttons(BurinPage *self)
     n_shown += gtk_widget_get_visible(tab->button);
   }
   gtk_widget_set_visible(GTK_WIDGET(self->panel_buttons), n_shown > 1);
-  set_state(self, "panel", g_variant_new_string(open != NULL ? open : ""));
   set_state(self, "show-panel", g_variant_new_boolean(open != NULL));
 }
 
@@ -280,7 +279,6 @@ add_job_button(BurinPage *self, PageTab *first)
   first->job_button =
       g_object_new(GTK_TYPE_TOGGLE_BUTTON, "name", name, "child", content, "has-frame", FALSE,
                    "focus-on-click", FALSE, "tooltip-text", _(job->purpose), NULL);
-  burin_set_accessible_name(first->job_button, _(job->title));
   g_signal_connect_swapped(first->job_button, "clicked", G_CALLBACK(on_job_clicked), first);
   gtk_box_append(self->job_buttons, first->job_button);
 }
@@ -292,7 +290,6 @@ burin_page_set_job_title(BurinPage *self, const char *name, const char *title, c
   GtkWidget *button = find_tab(self, name, FALSE)->first->job_button;
 
   g_object_set(gtk_button_get_child(GTK_BUTTON(button)), "label", title, "icon-name", icon, NULL);
-  burin_set_accessible_name(button, title);
   if (urgent)
     gtk_widget_add_css_class(button, "error");
   else
@@ -332,7 +329,7 @@ void
 burin_page_init_tabs(BurinPage *self)
 {
   static const GActionEntry entries[] = {
-      {"panel", on_panel, "s", "''"},
+      {"panel", on_panel, "s"},
       {"show-panel", on_show_panel, NULL, "false"},
       {"view", on_view, "s", "'graph'"},
       {"show-view", on_show_view, "s"},

@@ -101,6 +101,17 @@ show_button(BurinCells *self, const char *label)
     gtk_widget_set_visible(self->button, label != NULL);
 }
 
+/* GTK's own widget for the row is what takes the focus. */
+static GtkWidget *
+find_row(BurinCells *self)
+{
+  GtkWidget *row = GTK_WIDGET(self);
+
+  while (gtk_widget_get_parent(row) != NULL && !g_str_equal(gtk_widget_get_css_name(row), "row"))
+    row = gtk_widget_get_parent(row);
+  return row;
+}
+
 static void
 show_row(BurinCells *self, BurinTableRow *row)
 {
@@ -109,7 +120,7 @@ show_row(BurinCells *self, BurinTableRow *row)
   if (self->icon != NULL) {
     g_autofree char *text = burin_table_row_dup_text(row);
 
-    burin_set_accessible_name(self, text);
+    burin_set_accessible_name(find_row(self), text);
     show_icon(self, content);
   }
   for (guint i = 0; i < self->count; i++)

@@ -134,8 +134,9 @@ burin_picker_new(GtkWidget *parent, const char *title, const char *placeholder)
 {
   BurinPicker *self = g_object_new(
       BURIN_TYPE_PICKER, "title", title, "transient-for", gtk_widget_get_root(parent), "modal",
-      TRUE, "destroy-with-parent", TRUE, "default-width", 620, "default-height", 440, NULL);
+      TRUE, "destroy-with-parent", TRUE, "default-width", 820, "default-height", 440, NULL);
 
+  burin_fit_to_parent(GTK_WINDOW(self));
   g_object_set(self->entry, "placeholder-text", placeholder, NULL);
   return self;
 }

@@ -43,7 +43,8 @@ gboolean
 burin_focus_first(GtkWidget *root)
 {
   /* These take the focus themselves, though only what is in them has a use for it. */
-  gboolean is_frame = GTK_IS_SCROLLED_WINDOW(root) || GTK_IS_SCROLLBAR(root) || GTK_IS_LABEL(root);
+  gboolean is_frame = GTK_IS_SCROLLED_WINDOW(root) || GTK_IS_SCROLLBAR(root) ||
+                      GTK_IS_LIST_BOX(root) || GTK_IS_LABEL(root);
 
   if (!gtk_widget_get_mapped(root) || !gtk_widget_is_sensitive(root))
     return FALSE;

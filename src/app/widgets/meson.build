@@ -5,6 +5,7 @@ app_sources += files(
   'burin-columns.c',
   'burin-file-chooser.c',
   'burin-file-export.c',
+  'burin-inner-names.c',
   'burin-labels.c',
   'burin-layer-choice.c',
   'burin-message-dialog.c',
