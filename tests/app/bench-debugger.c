@@ -74,7 +74,7 @@ bench_steps(BurinFixture *f)
 {
   g_settings_set_int(burin_settings_get(), "run-budget", BUDGET_MB);
   open_bert(f);
-  burin_test_activate(f, "run.profile");
+  burin_test_activate(f, "profile.measure");
   GPtrArray *rows =
       burin_document_run_get_profile(burin_document_get_run(f->document))->rows[BURIN_BY_NODE];
   g_autofree double *own =

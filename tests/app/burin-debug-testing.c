@@ -104,6 +104,15 @@ burin_test_assert_row(const char *name, guint position, const char *part)
   burin_assert_contains(text, part);
 }
 
+void
+burin_test_assert_operand(int position, const char *part)
+{
+  gpointer row = gtk_list_box_get_row_at_index(burin_test_find("run-values"), position);
+  g_autofree char *text =
+      g_strconcat(adw_preferences_row_get_title(row), ", ", adw_action_row_get_subtitle(row), NULL);
+  burin_assert_contains(text, part);
+}
+
 BurinTensor *
 burin_test_get_shown(void)
 {

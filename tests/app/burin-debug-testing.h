@@ -36,8 +36,10 @@ char *burin_test_dup_row(const char *name, guint position);
   }                                                                                                \
   G_STMT_END
 void burin_test_assert_row(const char *name, guint position, const char *part);
+/* A row of the Debug panel's inputs and outputs, as its name, a comma and its summary. */
+void burin_test_assert_operand(int position, const char *part);
 
-/* What the Tensor panel's grid holds, once it holds anything. */
+/* What the Values panel's grid holds, once it holds anything. */
 BurinTensor *burin_test_get_shown(void);
 /* Compares that with the array @name of the references' @file; with its @index along the first
  * axis, unless that is negative. */

@@ -45,7 +45,7 @@ debug_testing = static_library('burin-debug-testing', 'burin-debug-testing.c',
   dependencies: app_testing_dep,
 )
 
-foreach name : ['stepping', 'tensors', 'measuring', 'elsewhere', 'panels', 'table']
+foreach name : ['stepping', 'tensors', 'measuring', 'elsewhere', 'panels', 'table', 'frame', 'dialogs']
   program = executable('test-' + name, 'test-@0@.c'.format(name),
     link_with: debug_testing,
     dependencies: app_testing_dep,

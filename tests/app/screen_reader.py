@@ -96,8 +96,9 @@ class Window:
             self.focus = event.source
 
     def take_keyboard(self, title):
-        search = ["search", "--sync", "--onlyvisible", "--name", title]
-        subprocess.run(["xdotool", *search, "windowfocus", "--sync"], check=True, timeout=PATIENCE)
+        # A search fails if any window goes away meanwhile.
+        search = ["xdotool", "search", "--onlyvisible", "--name", title, "windowfocus"]
+        wait_for(lambda: subprocess.run(search, capture_output=True).returncode == 0, title)
 
     def press(self, *keys):
         subprocess.run(["xdotool", "key", *keys], check=True)
@@ -134,9 +135,9 @@ class Window:
         assert len(controls) > 20
         assert not (unnamed := sorted({c for c in controls if c is not True})), unnamed
 
-    def tab(self):
+    def tab(self, key="Tab"):
         before = self.focus
-        self.press("Tab")
+        self.press(key)
         return wait_for(lambda: self.focus != before and self.focus, f"Tab in {describe(before)}")
 
 
@@ -179,13 +180,15 @@ def test_panels(window):
 def test_tab_goes_round(window):
     window.press("ctrl+i")
     window.hear("Runtime: ")
-    first, stops = window.focus, []
-    while window.tab() != first:
-        assert is_named(window.focus), describe(window.focus)
-        stops.append(window.focus.get_name())
-        assert len(stops) < 300, stops
-    for name in ("Save", "Model", "Step", "Zoom In", "Compare", "Seed", "Pause at a NaN"):
-        assert name in stops, (name, stops)
+    first = window.focus
+    for key in ("Tab", "shift+Tab"):
+        stops = []
+        while window.tab(key) != first:
+            assert is_named(window.focus), describe(window.focus)
+            stops.append(window.focus.get_name())
+            assert len(stops) < 300, stops
+        for name in ("Save", "Model", "Step", "Zoom In", "Compare", "Seed", "Pause at a NaN"):
+            assert name in stops, (name, stops)
 
 
 def test_chart(window):

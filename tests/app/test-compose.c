@@ -69,6 +69,7 @@ static void
 test_runtime_operators(BurinFixture *f)
 {
   burin_test_open(f, scaled_sum);
+  burin_test_activate(f, "compose.expression");
   try_text("QuickGelu(x)", "but there is in com.microsoft");
   gtk_editable_set_text(burin_test_find("expression"), "");
   burin_test_input(f, "key ctrl+e type z=QuickG");
@@ -83,6 +84,7 @@ static void
 test_refusals(BurinFixture *f)
 {
   burin_test_open(f, scaled_sum);
+  burin_test_activate(f, "compose.expression");
   try_text("Rellu(x)", "did you mean “Relu”");
   try_text("<b>", "expected");
   burin_test_enter(f, "expression", "y = x + 1");

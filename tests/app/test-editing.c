@@ -297,6 +297,7 @@ test_weight_grid(BurinFixture *f)
                                         NULL);
 
   burin_test_open(f, script);
+  burin_test_click(f, burin_test_find("edits-job"));
   burin_test_click(f, burin_test_find("initializers-tab"));
 
   BurinTable *rows = burin_test_find("initializers");
@@ -383,7 +384,7 @@ test_problems(BurinFixture *f)
       g_strconcat(burin_test_chain, "add-node Neg --name idle --inputs x", NULL);
 
   burin_test_open(f, script);
-  burin_test_click(f, burin_test_find("problems-tab"));
+  burin_test_click(f, burin_test_find("problems-job"));
 
   BurinTable *rows = burin_test_find("problems");
   g_autoptr(BurinMarks) marks = burin_document_dup_marks(f->document);
@@ -417,7 +418,7 @@ test_sorted_problems(BurinFixture *f)
                                         NULL);
 
   burin_test_open(f, script);
-  burin_test_click(f, burin_test_find("problems-tab"));
+  burin_test_click(f, burin_test_find("problems-job"));
 
   BurinTable *rows = burin_test_find("problems");
 
@@ -464,6 +465,7 @@ test_selection_after_edits(BurinFixture *f)
   BurinNode *pasted = get_only_selected_node(f);
 
   g_assert_true(pasted != added && pasted != twin && burin_node_is(pasted, "Tanh"));
+  burin_test_activate(f, "compose.expression");
   burin_test_enter(f, "expression", "Sqrt(Abs(x) + 1)");
   g_assert_true(burin_node_is(get_only_selected_node(f), "Sqrt"));
 
@@ -543,7 +545,7 @@ static void
 test_history(BurinFixture *f)
 {
   burin_test_open(f, burin_test_chain);
-  burin_test_click(f, burin_test_find("history-tab"));
+  burin_test_click(f, burin_test_find("edits-job"));
   burin_test_enter(f, "command", "rename active lit");
   burin_test_enter(f, "command", "set-attr soft axis 0");
   burin_test_click_row(f, burin_test_find("history"), 1);

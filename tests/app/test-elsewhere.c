@@ -105,17 +105,17 @@ test_profile(BurinFixture *f)
   gtk_widget_activate_action(burin_test_find("profile-export"), "profile.export-table", NULL);
   burin_test_choose_file(f, burin_test_path(f, "before.json"));
   burin_test_edit(f, "bypass wave");
-  burin_test_activate(f, "run.profile");
+  burin_test_activate(f, "profile.measure");
   burin_assert_contains(burin_test_label("profile-summary"), "baseline");
   burin_test_choose(f, "profile-mode", NODE_CHANGES);
   burin_test_assert_row("profile-changes", find_row("profile-changes", "wave"), "Sin → none");
 
-  burin_test_activate(f, "run.profile");
+  burin_test_activate(f, "profile.measure");
   g_assert_cmpuint(burin_table_get_count(burin_test_find("profile-changes")), ==, 2);
   gtk_widget_activate_action(burin_test_find("profile-baseline"), "profile.load-baseline", NULL);
   burin_test_settle(f);
   burin_test_choose_file(f, burin_test_path(f, "before.json"));
-  burin_test_activate(f, "run.profile");
+  burin_test_activate(f, "profile.measure");
   g_assert_cmpuint(burin_table_get_count(burin_test_find("profile-changes")), ==, 3);
   gtk_widget_activate_action(burin_test_find("profile-baseline"), "profile.forget-baseline", NULL);
   g_assert_null(strstr(burin_test_label("profile-summary"), "baseline"));
@@ -159,7 +159,7 @@ static void
 test_compare(BurinFixture *f)
 {
   open_text(f, perceptron);
-  burin_test_activate(f, "run.compare-runtime");
+  burin_test_activate(f, "compare.runtime");
   accept_runtime(f);
   burin_assert_contains(burin_test_label("compare-verdict"), "ONNX Runtime:  The outputs agree");
 }
@@ -169,7 +169,7 @@ test_failure(BurinFixture *f)
 {
   open_text(f, out_of_range);
   choose_onnxruntime(f);
-  burin_test_activate(f, "run.profile");
+  burin_test_activate(f, "profile.measure");
   g_assert_true(burin_document_get_selected(f->document, 0) == burin_test_lookup(f, "pick"));
   burin_test_respond(f, "cancel");
   burin_test_select(f, "wave");

@@ -130,6 +130,7 @@ static void
 test_expression(BurinFixture *f)
 {
   burin_test_open(f, burin_test_chain);
+  burin_test_activate(f, "compose.expression");
 
   BurinCommand *gate = close_gate(f);
   GtkEditable *entry = enter("expression", "Neg(x)");
@@ -218,6 +219,7 @@ static void
 test_closing_the_tab(BurinFixture *f)
 {
   burin_test_open(f, burin_test_chain);
+  burin_test_activate(f, "compose.expression");
 
   g_autoptr(BurinCommand) gate = close_gate(f);
 

@@ -73,13 +73,13 @@ static void
 test_import(BurinFixture *f)
 {
   burin_test_open_reference(f, "sound.onnx", "x", "x.npy");
-  burin_test_activate(f, "run.import-profile");
+  burin_test_activate(f, "profile.import");
   burin_test_choose_file(f, burin_test_path(f, "config.json"));
   g_assert_nonnull(burin_test_find_text("config.json"));
   burin_test_respond(f, "cancel");
   g_assert_null(burin_document_run_get_profile(burin_document_get_run(f->document)));
 
-  burin_test_activate(f, "run.import-profile");
+  burin_test_activate(f, "profile.import");
   burin_test_choose_file(f, burin_test_path(f, "profile.json"));
   burin_assert_contains(burin_test_label("profile-summary"), "ONNX Runtime");
   burin_test_choose(f, "profile-mode", NODE_TABLE);
@@ -99,7 +99,7 @@ static void
 test_compare_with_saved(BurinFixture *f)
 {
   burin_test_open_reference(f, "sound.onnx", "x", "x.npy");
-  burin_test_activate(f, "run.compare-saved");
+  burin_test_activate(f, "compare.saved");
   burin_assert_contains(burin_test_label("compare-verdict"), "are the same");
 
   burin_test_edit(f, "set-weight gain 6");
@@ -147,7 +147,7 @@ test_sort_differences(BurinFixture *f)
 
   burin_test_open_reference(f, "sound.onnx", "x", "x.npy");
   burin_test_edit(f, "set-weight gain 6");
-  burin_test_activate(f, "run.compare-saved");
+  burin_test_activate(f, "compare.saved");
   burin_test_choose(f, "compare-mode", VALUES);
 
   BurinTable *table = burin_test_find("compare-list");
@@ -170,7 +170,7 @@ test_reload_while_comparing(BurinFixture *f)
 {
   burin_test_open_reference(f, "sound.onnx", "x", "x.npy");
   burin_test_edit(f, "set-weight gain 6");
-  gtk_widget_activate_action(GTK_WIDGET(f->window), "run.compare-saved", NULL);
+  gtk_widget_activate_action(GTK_WIDGET(f->window), "compare.saved", NULL);
   burin_document_reload(f->document, FALSE);
   burin_test_finish(f);
   burin_assert_contains(burin_test_label("compare-verdict"), "Compare this model with");
@@ -186,7 +186,7 @@ static void
 test_failed_export(BurinFixture *f)
 {
   burin_test_open_reference(f, "sound.onnx", "x", "x.npy");
-  burin_test_activate(f, "run.profile");
+  burin_test_activate(f, "profile.measure");
   gtk_widget_activate_action(burin_test_find("profile-export"), "profile.export-chart", NULL);
   burin_test_choose_file(f, burin_test_path(f, "chart.txt"));
   g_assert_nonnull(burin_test_find_text("Cannot Export"));
@@ -197,7 +197,7 @@ test_failed_export(BurinFixture *f)
 static void
 compare_with(BurinFixture *f, const char *name)
 {
-  burin_test_activate(f, "run.compare-file");
+  burin_test_activate(f, "compare.file");
   burin_test_choose_file(f, burin_test_path(f, name));
 }
 

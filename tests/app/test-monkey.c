@@ -231,7 +231,7 @@ close_at_once(BurinFixture *f)
 static void
 test_close_while_busy(BurinFixture *f)
 {
-  static const char *const actions[] = {"run.continue", "run.profile", "run.compare-saved",
+  static const char *const actions[] = {"run.continue", "profile.measure", "compare.saved",
                                         "page.flat"};
   g_autoptr(GString) script = g_string_new(burin_test_chain);
 

@@ -10,8 +10,7 @@
 #include "app/panels/burin-profile-panel.h"
 #include "app/running/burin-run-actions.h"
 #include "app/running/burin-run-bar.h"
-#include "app/running/burin-run-controls.h"
-#include "app/running/burin-run-panel.h"
+#include "app/running/burin-debug-panel.h"
 #include "app/running/burin-tensor-panel.h"
 #include "app/panels/burin-text-view.h"
 #include "edit/commands/burin-edit.h"
@@ -79,11 +78,9 @@ static void
 test_problems(BurinFixture *f)
 {
   LonePanel lone = show_panel(f, BURIN_TYPE_PROBLEMS_PANEL);
-  BurinTable *problems = burin_test_find("problems");
 
-  g_assert_cmpuint(burin_table_get_count(problems), ==, 0);
+  burin_test_find("no-problems");
   edit(&lone, "add-node Relu --name stray --inputs x --outputs unused");
-  BURIN_WAIT_FOR(burin_table_get_count(problems) > 0);
   burin_test_assert_row("problems", 0, "stray");
   close_panel(&lone);
 }
@@ -124,11 +121,11 @@ test_inputs(BurinFixture *f)
 static void
 test_run(BurinFixture *f)
 {
-  LonePanel lone = show_panel(f, BURIN_TYPE_RUN_PANEL);
+  LonePanel lone = show_panel(f, BURIN_TYPE_DEBUG_PANEL);
 
   advance(&lone, BURIN_STEP_OVER);
   burin_test_assert_row("stack", 0, "Main graph scale");
-  burin_test_assert_row("run-values", 2, "out, scaled, not computed yet");
+  burin_test_assert_operand(2, "Out: scaled, not computed yet");
   burin_document_run_toggle_operator_breakpoint(lone.run, "Softmax");
   burin_test_assert_row("breakpoints", 0, "Softmax every node");
   close_panel(&lone);
@@ -150,7 +147,7 @@ test_profile(BurinFixture *f)
   enum { NODE_TABLE = 4 };
   LonePanel lone = show_panel(f, BURIN_TYPE_PROFILE_PANEL);
 
-  burin_profile_panel_measure(lone.panel);
+  burin_test_click(f, burin_test_find("start-measuring"));
   BURIN_WAIT_FOR(burin_document_run_get_profile(lone.run) != NULL);
   gtk_drop_down_set_selected(burin_test_find("profile-mode"), NODE_TABLE);
   burin_test_click_header(f, "profile-table", 0);
@@ -169,7 +166,7 @@ test_compare(BurinFixture *f)
   burin_compare_panel_set_view(lone.panel, BURIN_COMPARE_VIEW(view));
   g_assert_nonnull(burin_test_find_text("Choose what to compare with"));
   burin_test_edit_document(lone.document, "bypass leaky");
-  burin_compare_panel_compare_with_saved(lone.panel);
+  burin_test_click(f, burin_test_find("compare-saved"));
   burin_test_assert_row("compare-list", 0, "removed node, leaky");
   BURIN_WAIT_FOR(burin_canvas_get_scene(burin_test_find("first-canvas")) != NULL);
   g_assert_null(burin_test_find_text("Choose what to compare with"));
@@ -202,26 +199,18 @@ test_text(BurinFixture *f)
 }
 
 static void
-test_run_controls(BurinFixture *f)
+test_run_bar(BurinFixture *f)
 {
-  LonePanel lone = show_panel(f, BURIN_TYPE_RUN_CONTROLS);
+  LonePanel lone = show_panel(f, BURIN_TYPE_RUN_BAR);
   g_autoptr(BurinRunActions) actions = burin_run_actions_new(lone.document, lone.panel);
 
   gtk_widget_insert_action_group(lone.panel, "run", G_ACTION_GROUP(actions));
   g_clear_object(&actions);
-  burin_test_click(f, burin_test_find("run"));
-  BURIN_WAIT_FOR(burin_document_run_get_view(lone.run)->state == BURIN_SESSION_FINISHED);
-  close_panel(&lone);
-}
-
-static void
-test_run_bar(BurinFixture *f)
-{
-  LonePanel lone = show_panel(f, BURIN_TYPE_RUN_BAR);
-
   g_assert_false(gtk_widget_get_visible(lone.panel));
   advance(&lone, BURIN_STEP_OVER);
   g_assert_cmpstr(burin_test_label("run-status"), ==, "Paused before “scale” (Mul)");
+  burin_test_click(f, burin_test_find("continue"));
+  BURIN_WAIT_FOR(burin_document_run_get_view(lone.run)->state == BURIN_SESSION_FINISHED);
   close_panel(&lone);
 }
 
@@ -239,7 +228,6 @@ main(int argc, char **argv)
   burin_test_add("/panels/compare", test_compare);
   burin_test_add("/panels/outline", test_outline);
   burin_test_add("/panels/text", test_text);
-  burin_test_add("/panels/run-controls", test_run_controls);
   burin_test_add("/panels/run-bar", test_run_bar);
   return burin_test_run();
 }

@@ -52,15 +52,14 @@ test_find_and_fix_a_nan(BurinFixture *f)
   g_assert_cmpstr(burin_test_label("tensor-place"), ==, "iteration 1");
   burin_test_assert_shown(f, "faulty.npz", "all_mixed", 1);
 
-  burin_test_click(f, burin_test_find("run-tab"));
   burin_test_assert_row("stack", 0, "If, then_branch");
   burin_test_assert_row("stack", 1, "Loop, iteration 2");
   burin_test_click(f, burin_test_find("break-at-nan"));
   burin_test_press(f, "F5");
   g_assert_cmpstr(burin_test_label("run-status"), ==, "“root” (Sqrt) gave a NaN, iteration 2");
   g_assert_true(has_mark(f, "root", BURIN_MARK_FAILED));
-  burin_test_assert_row("run-values", 0, "halved");
-  burin_test_assert_row("run-values", 1, "nan");
+  burin_test_assert_operand(0, "halved");
+  burin_test_assert_operand(1, "nan");
 
   guint64 n_before = burin_test_get_view(f)->n_evaluated;
   burin_test_activate(f, "edit.bypass");
@@ -129,7 +128,7 @@ test_dropped_values_come_back(BurinFixture *f)
   g_assert_cmpuint(burin_test_get_view(f)->kept_bytes, ==, 0);
   burin_test_select(f, "mixed");
   gtk_spin_button_set_value(burin_test_find("tensor-pass"), 2);
-  burin_assert_contains(burin_test_label("tensor-hint"), "again");
+  burin_assert_contains(adw_status_page_get_description(burin_test_find("tensor-hint")), "again");
   burin_test_finish(f);
   burin_test_assert_shown(f, "sound.npz", "all_mixed", 2);
 }
@@ -152,7 +151,7 @@ test_past_a_custom_operator(BurinFixture *f)
   burin_test_press(f, "F5");
   g_assert_true(has_mark(f, "plugin", BURIN_MARK_FAILED));
   burin_assert_contains(burin_test_label("run-error"), "Plugin");
-  burin_test_assert_row("run-values", 0, "[1, 2]");
+  burin_test_assert_operand(0, "[1, 2]");
 
   burin_test_activate(f, "run.override");
   gtk_editable_set_text(burin_test_find("override-text"), "[3.5, -4]");

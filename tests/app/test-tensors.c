@@ -23,22 +23,25 @@ assert_tip(double x, double y, const char *part)
 static void
 test_picture(BurinFixture *f)
 {
+  enum { IMAGENET = 1 };
+
   burin_test_open_reference(f, "classifier.onnx", "image", "photo.png");
-  gtk_menu_button_popup(burin_test_find("picture-options"));
-  g_signal_emit_by_name(burin_test_find("imagenet"), "clicked");
-  gtk_menu_button_popdown(burin_test_find("picture-options"));
-  burin_test_finish(f);
+  burin_test_choose(f, "picture-preset", IMAGENET);
 
   /* The set-up is still there when the model is opened again. */
   burin_test_activate(f, "win.close-tab");
   burin_test_open_file(f, f->path);
   burin_test_press(f, "F5");
+  g_assert_cmpuint(gtk_drop_down_get_selected(burin_test_find("picture-preset")), ==, IMAGENET);
+
+  /* Scores show as the largest ones, with the names of the configuration beside the model. */
+  g_assert_cmpuint(gtk_drop_down_get_selected(burin_test_find("tensor-mode")), ==, LARGEST);
+  BURIN_WAIT_FOR(burin_test_find_text("Names: config.json") != NULL);
+  burin_test_choose(f, "tensor-mode", NUMBERS);
   burin_test_assert_shown(f, "classifier.npz", "scores", -1);
   BurinStats stats;
   burin_tensor_compute_stats(burin_test_get_shown(), &stats);
   burin_test_choose(f, "tensor-mode", LARGEST);
-  burin_test_click(f, burin_test_find("class-names"));
-  burin_test_choose_file(f, burin_test_path(f, "config.json"));
   g_autofree char *winner = g_strdup_printf("class %d", (int)stats.maximum_at);
   assert_tip(100, 36, winner);
   g_assert_true(g_file_set_contents(burin_test_path(f, "names.txt"),
@@ -47,6 +50,7 @@ test_picture(BurinFixture *f)
                                     -1, NULL));
   burin_test_click(f, burin_test_find("class-names"));
   burin_test_choose_file(f, burin_test_path(f, "names.txt"));
+  BURIN_WAIT_FOR(burin_test_find_text("Names: names.txt") != NULL);
   g_autofree char *plain = g_strdup_printf("%1$d  [0, %1$d]", (int)stats.maximum_at);
   assert_tip(100, 36, plain);
 

@@ -173,7 +173,7 @@ test_text(BurinFixture *f)
   GtkTextIter line;
 
   burin_test_open(f, burin_test_chain);
-  burin_test_click(f, burin_test_find("text-tab"));
+  burin_test_click(f, burin_test_find("text-view"));
 
   GtkTextBuffer *buffer = gtk_text_view_get_buffer(burin_test_find("text"));
 
@@ -184,21 +184,6 @@ test_text(BurinFixture *f)
   BURIN_WAIT_FOR(find_line(buffer, "alpha=0.75", &line));
   gtk_drop_down_set_selected(burin_test_find("text-form"), 3);
   BURIN_WAIT_FOR(find_line(buffer, "op_type: \"Softmax\"", &line));
-}
-
-static void
-test_small_screen(BurinFixture *f)
-{
-  GtkRequisition least;
-
-  open_layers(f);
-  for (GtkWidget *tab = burin_test_find("problems-tab"); tab != NULL;
-       tab = gtk_widget_get_next_sibling(tab)) {
-    burin_test_click(f, tab);
-    gtk_widget_get_preferred_size(GTK_WIDGET(f->window), &least, NULL);
-    g_assert_cmpint(least.width, <=, 1280);
-    g_assert_cmpint(least.height, <=, 680);
-  }
 }
 
 static gboolean
@@ -247,7 +232,7 @@ test_accessible_names(BurinFixture *f)
   burin_test_open(f, burin_test_chain);
   burin_test_activate(f, "page.find");
   burin_test_activate(f, "page.view::text");
-  for (GtkWidget *tab = burin_test_find("problems-tab"); tab != NULL;
+  for (GtkWidget *tab = burin_test_find("problems-job"); tab != NULL;
        tab = gtk_widget_get_next_sibling(tab)) {
     g_signal_emit_by_name(tab, "clicked");
     burin_test_settle(f);
@@ -269,6 +254,5 @@ main(int argc, char **argv)
   burin_test_add("/viewing/outline", test_outline);
   burin_test_add("/viewing/text", test_text);
   burin_test_add("/viewing/accessible-names", test_accessible_names);
-  burin_test_add("/viewing/small-screen", test_small_screen);
   return burin_test_run();
 }

@@ -1,6 +1,7 @@
 /* Names the parts that GTK 4.8 and libadwaita 1.2 give the focus to, but leave without a name. */
 #include "app/widgets/burin-inner-names.h"
 
+#include "app/widgets/burin-table.h"
 #include "app/widgets/burin-widgets.h"
 
 #include <glib/gi18n-lib.h>
@@ -38,6 +39,26 @@ has_css_name(GtkWidget *widget, const char *name)
   return widget != NULL && g_str_equal(gtk_widget_get_css_name(widget), name);
 }
 
+static GtkWidget *
+find_label(GtkWidget *widget)
+{
+  GtkWidget *label = GTK_IS_LABEL(widget) ? widget : NULL;
+
+  for (GtkWidget *child = gtk_widget_get_first_child(widget); child != NULL && label == NULL;
+       child = gtk_widget_get_next_sibling(child))
+    label = find_label(child);
+  return label;
+}
+
+/* Those of drop-downs. The rows of a BurinTable name themselves. */
+static void
+name_choice_row(GtkWidget *row)
+{
+  if (gtk_widget_get_ancestor(row, BURIN_TYPE_TABLE) == NULL && find_label(row) != NULL)
+    gtk_accessible_update_relation(GTK_ACCESSIBLE(row), GTK_ACCESSIBLE_RELATION_LABELLED_BY,
+                                   find_label(row), NULL, -1);
+}
+
 static gboolean
 on_realize(GSignalInvocationHint *hint, guint n_values, const GValue *values, gpointer data)
 {
@@ -54,6 +75,8 @@ on_realize(GSignalInvocationHint *hint, guint n_values, const GValue *values, gp
                               gtk_label_get_text(GTK_LABEL(gtk_widget_get_last_child(widget))));
   } else if (ADW_IS_EXPANDER_ROW(widget)) {
     burin_set_accessible_name(widget, adw_preferences_row_get_title(widget));
+  } else if (GTK_IS_LIST_VIEW(parent)) {
+    name_choice_row(widget);
   } else if (GTK_IS_COLUMN_VIEW(widget)) {
     burin_set_accessible_name(gtk_widget_get_first_child(widget), _("Column titles"));
   } else if (GTK_IS_BUTTON(widget) && has_css_name(parent, "tab")) {
