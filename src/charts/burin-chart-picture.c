@@ -272,6 +272,20 @@ clear(BurinChart *chart)
   burin_tensor_unref(((Picture *)chart)->slice.tensor);
 }
 
+static void
+spread_channels(Picture *self)
+{
+  const BurinTensor *tensor = self->slice.tensor;
+  for (int axis = self->channel_axis + 1; axis < tensor->rank; axis++)
+    self->channel_stride *= tensor->dims[axis];
+  /* Tiles start at the held index, which is how those past the limit are reached. */
+  if (self->kind == BURIN_PICTURE_TILES)
+    self->n_tiles =
+        MIN(tensor->dims[self->channel_axis] - self->slice.index[self->channel_axis], MOST_TILES);
+  else
+    self->slice.index[self->channel_axis] = 0;
+}
+
 BurinChart *
 burin_picture_new(const BurinSlice *slice, const BurinStats *stats, BurinPictureKind kind)
 {
@@ -290,17 +304,8 @@ burin_picture_new(const BurinSlice *slice, const BurinStats *stats, BurinPicture
   self->channel_axis = kind == BURIN_PICTURE_HEATMAP
                            ? -1
                            : burin_slice_find_channels(slice, kind == BURIN_PICTURE_COLOURS);
-  if (self->channel_axis < 0 || tensor->count == 0)
-    return &self->chart;
-
-  for (int axis = self->channel_axis + 1; axis < tensor->rank; axis++)
-    self->channel_stride *= tensor->dims[axis];
-  /* Tiles start at the held index, which is how those past the limit are reached. */
-  if (kind == BURIN_PICTURE_TILES)
-    self->n_tiles =
-        MIN(tensor->dims[self->channel_axis] - slice->index[self->channel_axis], MOST_TILES);
-  else
-    self->slice.index[self->channel_axis] = 0;
+  if (self->channel_axis >= 0 && tensor->count > 0)
+    spread_channels(self);
   self->chart.spots_per_row = burin_slice_get_size(slice, BURIN_ACROSS);
   if (find_obstacle(self) == NULL)
     self->chart.n_spots =

@@ -97,6 +97,7 @@ static void
 test_values(BurinFixture *f)
 {
   burin_test_open(f, scaled_sum);
+  burin_test_activate(f, "compose.expression");
   try_text("Sqrt([4.0, 9.0])", "[2, 3]");
   try_text("y", "Set the inputs");
 
@@ -117,6 +118,7 @@ static void
 test_watch(BurinFixture *f)
 {
   burin_test_open(f, doubling_loop);
+  burin_test_activate(f, "compose.expression");
   BurinDebugger *debugger = burin_document_run_get_debugger(burin_document_get_run(f->document));
   guint inner = burin_object_get_id(burin_value_get_producer(burin_test_lookup(f, "next")));
   burin_document_reveal(f->document, inner);

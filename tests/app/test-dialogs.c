@@ -185,9 +185,10 @@ test_export_one_layer(BurinFixture *f)
   burin_test_respond(f, "export");
   burin_test_choose_file(f, burin_test_path(f, "layer.dot"));
   g_assert_true(g_file_get_contents(burin_test_path(f, "layer.dot"), &dot, NULL, NULL));
-  burin_assert_contains(dot, "layers.4/Tanh");
-  g_assert_null(strstr(dot, "layers.3/Tanh"));
-  g_assert_null(strstr(dot, "layers.5/Tanh"));
+  burin_assert_contains(dot, "v4");
+  burin_assert_contains(dot, "v5");
+  g_assert_null(strstr(dot, "v3"));
+  g_assert_null(strstr(dot, "v6"));
 }
 
 int

@@ -365,8 +365,11 @@ test_model(BurinFixture *f)
   burin_test_enter(f, "query", "active");
   burin_assert_step(f, "add-output active");
   burin_test_activate(f, "edit.extract");
-  gtk_editable_set_text(burin_test_find("answer-0"), "scaled");
-  burin_test_enter(f, "answer-1", "active");
+  g_signal_emit_by_name(burin_test_find("from"), "clicked");
+  burin_test_enter(f, "query", "scaled");
+  g_signal_emit_by_name(burin_test_find("to"), "clicked");
+  burin_test_enter(f, "query", "active");
+  burin_test_click(f, burin_test_find("confirm"));
   BURIN_WAIT_FOR(burin_window_get_page(f->window) != f->page);
 
   BurinDocument *part = burin_page_get_document(burin_window_get_page(f->window));
