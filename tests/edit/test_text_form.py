@@ -1,5 +1,7 @@
 """The text form and expressions, judged by ONNX's own parser and ONNX Runtime."""
 
+import json
+
 import backend_suite
 import numpy as np
 import onnx
@@ -182,6 +184,68 @@ def test_inlined_functions_of_one_name_stay_apart(editor):
     model = editor.valid(header() + text)
     assert len(model.functions) == 2
     assert_close(run(model, {"X": X}), [(X + 2) * 3])
+
+
+HOST = header() + "g (float[4,3] X) => (Z) { held = Abs(X) \n Z = Neg(held) }"
+PART = """g (float[4,3] input) => (r, s) <float w = {2}> {
+    [scale] h = Mul(input, w)
+    r = If(ReduceSum(h * h, keepdims=0) > 0,
+           then_branch=() => (inner) { inner = h + 1 }, else_branch=() => (other) { other = -h })
+    s = h - 1
+}"""
+R, S = 2 * X + 1, 2 * X - 1
+NAMING = [
+    ("r, s = PART(X)", {"r": R, "s": S}),
+    ("s, r = PART(X)", {"s": R, "r": S}),
+    ("r = PART(X)", {"r": R}),
+    ("h, w = PART(X)", {"h": R, "w": S}),
+    ("inner, other = PART(X)", {"inner": R, "other": S}),
+    ("h, h_1 = PART(X)", {"h": R, "h_1": S}),
+    ("r, s = PART(X)\nh, h_1 = PART(r)", {"s": S, "h": 2 * R + 1, "h_1": 2 * R - 1}),
+    ("r = Relu(PART(X))", {"r": np.maximum(R, 0)}),
+    ("r = PART(PART(X)[1])", {"r": 2 * S + 1}),
+    ("a = PART(X)\nh = -a\ninner = h\nw = 3.0", {"h": -R, "inner": -R, "w": np.array(3, "f")}),
+    ("w = 3.0\na = PART(X)", {"a": R, "w": np.array(3, "f")}),
+    ("relu = Neg(Relu(X))", {"relu": -np.maximum(X, 0)}),
+    ("a = CumProd(X, 0)\ntotal = -a", {"total": -X.cumprod(0)}),
+    ("a = X * 2\nconst = a + 2\nb = X - 2", {"const": 2 * X + 2, "b": X - 2}),
+]
+
+
+@pytest.mark.parametrize("form", ["file", "script", "script with commands", "let"])
+@pytest.mark.parametrize(("statements", "expected"), NAMING, ids=[row[0] for row in NAMING])
+def test_chosen_names_win(editor, form, statements, expected):
+    (editor.folder / "part.onnxtxt").write_text(header() + PART)
+    lines = statements.replace("PART(", f'inline("{editor.folder}/part.onnxtxt", ').splitlines()
+    if form == "file":
+        body = "\n".join(lines)
+        model = editor.valid(header() + f"g (float[4,3] X) => ({', '.join(expected)}) {{ {body} }}")
+    else:
+        lines = [f"let {json.dumps(line)}" if form == "let" else line for line in lines]
+        script = ("\nset-metadata key text\n" if "commands" in form else "\n").join(lines)
+        model = editor.valid(HOST, script + "".join(f"\nadd-output {name}" for name in expected))
+    results = dict(
+        zip([info.name for info in model.graph.output], run(model, {"X": X}), strict=True)
+    )
+    assert_close([results[name] for name in expected], list(expected.values()))
+
+
+@pytest.mark.parametrize(
+    ("script", "name"),
+    [
+        ("held = PART(X)", "held"),
+        ("r, Z = PART(X)", "Z"),
+        ("r, r = PART(X)", "r"),
+        ("a, a = Split(X)", "a"),
+        ("r = PART(X)\nr = PART(X)", "r"),
+        ("r = PART(X)\nadd-output h\nh = -X", "h"),
+        ("r = PART(X)\nrename h mine\nmine = -X", "mine"),
+    ],
+)
+def test_names_that_were_chosen_stay_taken(editor, script, name):
+    (editor.folder / "part.onnxtxt").write_text(header() + PART)
+    with pytest.raises(Refused, match=f"“{name}” is taken"):
+        editor.edit(HOST, script.replace("PART(", f'inline("{editor.folder}/part.onnxtxt", '))
 
 
 def test_pairwise_distances_by_scan(editor):

@@ -17,8 +17,8 @@ let(BurinRequest *request)
   scanner.imports = request->script->imports;
   scanner.cancellable = request->script->cancellable;
   GPtrArray *statements = burin_parse_statements(&scanner);
-  if (!graph ||
-      !burin_graph_add_statements(graph, &scanner, statements, burin_build_inline, request->error))
+  if (!graph || !burin_graph_add_statements(graph, &scanner, statements, burin_build_inline,
+                                            request->made_up_names, request->error))
     return FALSE;
   g_autofree char *respelt = burin_scanner_dup_respelt(&scanner, text, text + strlen(text));
   if (!g_str_equal(respelt, text))

@@ -109,13 +109,18 @@ end_edit(BurinModel *model, OpenEdit *edit, const char *script, BurinVerbTraits 
 }
 
 static gboolean
-run_command(BurinModel *model, const char *line, const BurinScriptOptions *options, GError **error)
+run_command(BurinModel *model, const char *line, const BurinScriptOptions *options,
+            GHashTable *made_up_names, GError **error)
 {
   g_auto(GStrv) words = burin_words_split(line, error);
   if (!words || !words[0])
     return words != NULL;
   const BurinVerbSpec *spec = burin_verb_find_spec(words[0], error);
-  g_auto(BurinRequest) request = {.model = model, .script = options, .error = error, .line = words};
+  g_auto(BurinRequest) request = {.model = model,
+                                  .script = options,
+                                  .error = error,
+                                  .line = words,
+                                  .made_up_names = made_up_names};
   if (!spec || !burin_request_init(&request, spec, words + 1))
     return FALSE;
   OpenEdit edit = begin_edit(model);
@@ -130,7 +135,7 @@ run_command(BurinModel *model, const char *line, const BurinScriptOptions *optio
 /* Statements that follow each other are built together, so that their cost stays linear. */
 static gboolean
 run_statements(BurinModel *model, BurinScanner *scanner, const BurinScriptOptions *options,
-               GError **error)
+               GHashTable *made_up_names, GError **error)
 {
   const char *start = burin_scanner_next(scanner);
   g_autoptr(GPtrArray) statements = g_ptr_array_new();
@@ -141,7 +146,7 @@ run_statements(BurinModel *model, BurinScanner *scanner, const BurinScriptOption
   const char *end = scanner->at;
   OpenEdit edit = begin_edit(model);
   gboolean done = burin_graph_add_statements(burin_model_get_graph(model), scanner, statements,
-                                             burin_build_inline, error);
+                                             burin_build_inline, made_up_names, error);
   g_autofree char *text = burin_scanner_dup_respelt(scanner, start, end);
   end_edit(model, &edit, done ? text : NULL, BURIN_VERB_SELECTS_RESULT, options);
   return done;
@@ -171,6 +176,7 @@ run_script(BurinModel *model, const char *script, const BurinScriptOptions *opti
   scanner.imports = options->imports;
   scanner.cancellable = options->cancellable;
 
+  g_autoptr(GHashTable) made_up_names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
   double length = strlen(script);
   LineProgress progress = {.options = options};
   BurinScriptOptions line_options = *options;
@@ -185,13 +191,13 @@ run_script(BurinModel *model, const char *script, const BurinScriptOptions *opti
     progress.share = line_length / length;
     report_line_progress(0, &progress);
     if (is_statement(at)) {
-      if (!run_statements(model, &scanner, &line_options, error))
+      if (!run_statements(model, &scanner, &line_options, made_up_names, error))
         return FALSE;
       continue;
     }
     scanner.at = at + line_length;
     g_autofree char *line = g_strchomp(g_strndup(at, line_length));
-    if (!run_command(model, line, &line_options, error)) {
+    if (!run_command(model, line, &line_options, made_up_names, error)) {
       if (options->name)
         g_prefix_error(error, "%s:%u: ", options->name, burin_scanner_get_line(&scanner, at));
       return FALSE;

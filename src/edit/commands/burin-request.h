@@ -16,10 +16,11 @@ typedef struct {
   const BurinScriptOptions *script;
   char **words; /* those that belong to no option */
   guint n_words;
-  GHashTable *options; /* from "--name" to a NULL-terminated GPtrArray of its words */
-  GError **error;      /* never NULL */
-  char **line;         /* all of the words, from the verb on */
-  char *recorded_line; /* for the history, if that is not to get the line as it was written */
+  GHashTable *options;       /* from "--name" to a NULL-terminated GPtrArray of its words */
+  GError **error;            /* never NULL */
+  char **line;               /* all of the words, from the verb on */
+  char *recorded_line;       /* for the history, if that is not to get the line as it was written */
+  GHashTable *made_up_names; /* of the script, for burin_graph_add_statements() */
 } BurinRequest;
 
 typedef enum {

@@ -138,11 +138,7 @@ burin_build_inline(BurinBuilder *self, const BurinSyntax *call,
     return none;
 
   burin_analysis_add_new(self->types, self->scope->graph, first_new_id);
-  for (guint id = first_new_id; id < burin_model_get_n_ids(self->model); id++) {
-    gpointer object = burin_model_lookup(self->model, id);
-    if (BURIN_IS_VALUE(object))
-      g_hash_table_add(self->unnamed, object);
-  }
+  burin_builder_adopt_names(self, first_new_id);
   if (statement)
     name_results(self, statement->targets, results, first_new_id);
   return statement ? none : (BurinOutcome){results->pdata[index]};

@@ -328,8 +328,12 @@ add_outputs(Call *call, BurinNode *node, GPtrArray *targets)
 {
   BurinBuilder *builder = call->builder;
   g_autoptr(GPtrArray) outputs = g_ptr_array_new();
-  for (guint i = 0; targets && i < targets->len; i++)
+  for (guint i = 0; targets && i < targets->len; i++) {
     g_ptr_array_add(outputs, burin_builder_define(builder, targets->pdata[i]));
+    /* A graph that was there before knows a name only once its value is in it. */
+    if (!builder->scope->names)
+      burin_node_set_output(node, i, outputs->pdata[i]);
+  }
   burin_node_set_outputs(node, outputs->len, (BurinValue **)outputs->pdata);
   gint64 count = builder->scanner->is_extended ? MAX(count_outputs(call, node), 1) : 0;
   if (count > MAX_OUTPUTS)
@@ -421,6 +425,8 @@ finish_node(Call *call, BurinNode *node)
     burin_analysis_add_new(builder->types, builder->scope->graph, first_new_id);
     check_node(builder, node, call->syntax->at);
   }
+  if (!builder->is_lowering)
+    burin_builder_adopt_names(builder, first_new_id);
 }
 
 /* The result of a Cast or CastLike for which a lowering needs no node, or NULL. */

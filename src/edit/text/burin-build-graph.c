@@ -194,6 +194,8 @@ declare_output(BurinBuilder *self, BurinGraph *graph, const BurinEntrySyntax *en
     burin_scanner_fail(self->scanner, entry->at, _("expected %s"), _("a name"));
     return;
   }
+  if (operand.literal && is_main)
+    burin_builder_make_way(self, entry->name);
   /* Runtimes want each output of a body to be made by one of its nodes. */
   if (operand.literal || (self->scanner->is_extended && !is_main &&
                           (burin_value_get_graph(value) != graph ||

@@ -83,31 +83,81 @@ burin_builder_new_value(BurinBuilder *self, const char *stem)
   return value;
 }
 
-static gboolean
-check_free(BurinBuilder *self, const BurinEntrySyntax *entry)
+void
+burin_builder_adopt_names(BurinBuilder *self, guint first_id)
 {
-  BurinNamespace *scope = self->scope;
-  if (self->types && (scope->names ? g_hash_table_contains(scope->names, entry->name)
-                                   : burin_graph_has_name_in_reach(scope->graph, entry->name)))
+  BurinFunction *function = burin_graph_get_function(self->scope->graph);
+  for (guint id = first_id; id < burin_model_get_n_ids(self->model); id++) {
+    gpointer object = burin_model_lookup(self->model, id);
+    BurinGraph *home = BURIN_IS_VALUE(object) ? burin_value_get_graph(object) : NULL;
+    if (home && burin_graph_get_function(home) == function)
+      g_hash_table_add(self->unnamed, object);
+  }
+}
+
+/* A command between two statements may have renamed the value, or made it a port of the model. */
+static gboolean
+has_made_up_name(BurinBuilder *self, BurinValue *value)
+{
+  gpointer id = GUINT_TO_POINTER(burin_object_get_id(value));
+  const char *name = self->earlier_names ? g_hash_table_lookup(self->earlier_names, id) : NULL;
+  gboolean is_port = burin_value_get_graph(value) == burin_model_get_graph(self->model) &&
+                     (burin_value_get_input(value) || burin_value_get_output(value));
+  return g_hash_table_contains(self->unnamed, value) ||
+         (g_strcmp0(name, burin_value_get_name(value)) == 0 && !is_port);
+}
+
+/* Whether @name is free in a graph that was there before, once made-up names have given way. */
+static gboolean
+vacate(BurinBuilder *self, const char *name)
+{
+  BurinGraph *graph = self->scope->graph;
+  if (!burin_graph_has_name_in_reach(graph, name))
+    return TRUE;
+  g_autoptr(GPtrArray) holders = burin_model_dup_values_named(self->model, name);
+  for (guint i = 0; i < holders->len; i++) {
+    if (has_made_up_name(self, holders->pdata[i])) {
+      burin_value_rename_unique(holders->pdata[i]);
+      g_hash_table_add(self->unnamed, holders->pdata[i]);
+    }
+  }
+  return !burin_graph_has_name_in_reach(graph, name);
+}
+
+static gboolean
+claim_name(BurinBuilder *self, const BurinEntrySyntax *entry)
+{
+  GHashTable *names = self->scope->names;
+  if (self->types &&
+      (names ? g_hash_table_contains(names, entry->name) : !vacate(self, entry->name)))
     return burin_scanner_fail(self->scanner, entry->at, _("the name “%s” is taken"), entry->name);
   return TRUE;
 }
 
-/* Names that we made up give way to those that the text chooses. */
+void
+burin_builder_make_way(BurinBuilder *self, const char *name)
+{
+  g_autoptr(GPtrArray) holders =
+      g_hash_table_size(self->unnamed) ? burin_model_dup_values_named(self->model, name) : NULL;
+  for (guint i = 0; holders && i < holders->len; i++)
+    if (g_hash_table_contains(self->unnamed, holders->pdata[i]))
+      burin_value_rename_unique(holders->pdata[i]);
+}
+
 static void
 give_name(BurinBuilder *self, BurinValue *value, const char *name)
 {
   BurinOutcome hidden;
-  g_autoptr(GPtrArray) holders =
-      g_hash_table_size(self->unnamed) ? burin_model_dup_values_named(self->model, name) : NULL;
   burin_object_set_text(value, BURIN_TEXT_NAME, name);
   g_hash_table_remove(self->unnamed, value);
-  for (guint i = 0; self->scope->names && holders && i < holders->len; i++)
-    if (g_hash_table_contains(self->unnamed, holders->pdata[i]))
-      burin_value_rename_unique(holders->pdata[i]);
+  /* The names in a lowering's text are made up too, and it makes them unique when it ends. */
+  if (self->scope->names && !self->is_lowering)
+    burin_builder_make_way(self, name);
   if (self->scope->names && self->scanner->is_extended &&
-      burin_builder_look_up(self, name, &hidden))
+      burin_builder_look_up(self, name, &hidden)) {
     burin_value_rename_unique(value);
+    g_hash_table_add(self->unnamed, value);
+  }
   burin_builder_bind(self, name, (BurinOutcome){value});
 }
 
@@ -117,7 +167,7 @@ burin_builder_define(BurinBuilder *self, const BurinEntrySyntax *entry)
   gpointer value = NULL;
   if (!*entry->name)
     return NULL;
-  check_free(self, entry);
+  claim_name(self, entry);
   if (!g_hash_table_steal_extended(self->undefined, entry->name, NULL, &value))
     value = burin_value_new(self->model, "");
   give_name(self, value, entry->name);
@@ -324,7 +374,7 @@ burin_builder_assign(BurinBuilder *self, const BurinEntrySyntax *target, BurinOu
                      guint first_new_id)
 {
   BurinValue *value = operand.value;
-  if (!*target->name || self->scanner->error || !check_free(self, target))
+  if (!*target->name || self->scanner->error || !claim_name(self, target))
     return;
   if (operand.literal && self->scope->names) {
     burin_builder_bind(self, target->name, operand);
@@ -365,9 +415,20 @@ burin_build_statement(BurinBuilder *self, const BurinStatementSyntax *statement)
     burin_builder_materialize(self, operand, BURIN_DTYPE_UNDEFINED);
 }
 
+static void
+remember_made_up_names(BurinBuilder *self)
+{
+  GHashTableIter iter;
+  gpointer value;
+  g_hash_table_iter_init(&iter, self->unnamed);
+  while (g_hash_table_iter_next(&iter, &value, NULL))
+    g_hash_table_insert(self->earlier_names, GUINT_TO_POINTER(burin_object_get_id(value)),
+                        g_strdup(burin_value_get_name(value)));
+}
+
 gboolean
 burin_graph_add_statements(BurinGraph *graph, BurinScanner *scanner, GPtrArray *statements,
-                           BurinInlineFunc build_inline, GError **error)
+                           BurinInlineFunc build_inline, GHashTable *made_up_names, GError **error)
 {
   BurinModel *model = burin_object_get_model(graph);
   g_auto(BurinBuilder) builder = {NULL};
@@ -375,6 +436,7 @@ burin_graph_add_statements(BurinGraph *graph, BurinScanner *scanner, GPtrArray *
   scanner->is_extended = TRUE;
   burin_builder_init(&builder, scanner, model, TRUE);
   builder.build_inline = build_inline;
+  builder.earlier_names = made_up_names;
   burin_builder_push(&builder, &scope, graph, FALSE);
   for (guint i = 0; i < statements->len && !scanner->error; i++) {
     if (g_cancellable_set_error_if_cancelled(scanner->cancellable, &scanner->error))
@@ -382,6 +444,7 @@ burin_graph_add_statements(BurinGraph *graph, BurinScanner *scanner, GPtrArray *
     burin_model_release_names(model);
     burin_build_statement(&builder, statements->pdata[i]);
   }
+  remember_made_up_names(&builder);
   burin_builder_pop(&builder);
   return burin_scanner_finish(scanner, error);
 }

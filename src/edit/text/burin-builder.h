@@ -32,9 +32,10 @@ struct _BurinBuilder {
   BurinNamespace *scope;
   /* NULL when reading plain text as it stands, faults included. */
   BurinAnalysis *types;
-  GPtrArray *sources;    /* the files that are being read, outermost first; may be NULL */
-  GHashTable *constants; /* from each graph to a table from tensors to their values */
-  GHashTable *unnamed;   /* the set of values whose names are ours */
+  GPtrArray *sources;        /* the files that are being read, outermost first; may be NULL */
+  GHashTable *constants;     /* from each graph to a table from tensors to their values */
+  GHashTable *unnamed;       /* the set of values whose names are ours */
+  GHashTable *earlier_names; /* by id: those that earlier statements made up; may be NULL */
   GHashTable *undefined; /* by name: the values that unchecked text reads before it defines them */
   BurinInlineFunc build_inline; /* to be set for any text that comes from a user */
   gboolean is_lowering;         /* the text is ours, and casts that change nothing are left out */
@@ -59,6 +60,10 @@ void burin_builder_bind(BurinBuilder *self, const char *name, BurinOutcome opera
 /* A new value that the scope knows by the entry's name; NULL for an empty one. */
 BurinValue *burin_builder_define(BurinBuilder *self, const BurinEntrySyntax *entry);
 BurinValue *burin_builder_new_value(BurinBuilder *self, const char *stem);
+/* Counts the names of the values from @first_id on as made up, as the text did not choose them. */
+void burin_builder_adopt_names(BurinBuilder *self, guint first_id);
+/* Renames the values that have @name, which the text chooses, only because it was made up. */
+void burin_builder_make_way(BurinBuilder *self, const char *name);
 BurinType *burin_builder_get_type(BurinBuilder *self, BurinValue *value);
 /* A literal becomes a constant of @dtype or, if that is undefined, of its usual type. */
 BurinValue *burin_builder_materialize(BurinBuilder *self, BurinOutcome operand, BurinDType dtype);
@@ -87,8 +92,11 @@ void burin_build_bodies(BurinBuilder *self, BurinAttribute *attribute, const Bur
 void burin_build_graph(BurinBuilder *self, BurinGraph *graph, const BurinGraphSyntax *syntax);
 void burin_build_model(BurinBuilder *self, GPtrArray *graphs);
 
-/* Builds @statements, which @scanner has read, over the values that @graph sees. */
+/* Builds @statements, which @scanner has read, over the values that @graph sees.
+ * @made_up_names, from the ids of values to names that it owns, serves all the statements of one
+ * script: a name that one of them made up gives way when a later one chooses it. */
 gboolean burin_graph_add_statements(BurinGraph *graph, BurinScanner *scanner, GPtrArray *statements,
-                                    BurinInlineFunc build_inline, GError **error);
+                                    BurinInlineFunc build_inline, GHashTable *made_up_names,
+                                    GError **error);
 
 G_END_DECLS
