@@ -14,6 +14,8 @@ typedef enum { FIELD_OP, FIELD_NAME, FIELD_ATTRIBUTE, FIELD_SHAPE, N_FIELDS } Se
 typedef struct {
   SearchField field; /* N_FIELDS for any */
   GRegex *regex;
+  gboolean is_expression; /* written between slashes */
+  gboolean excludes;
 } SearchTerm;
 
 static void
@@ -22,14 +24,20 @@ clear_term(gpointer term)
   g_regex_unref(((SearchTerm *)term)->regex);
 }
 
+static gboolean
+is_expression(const char *text)
+{
+  gsize length = strlen(text);
+
+  return length > 2 && text[0] == '/' && text[length - 1] == '/';
+}
+
 /* Shapes are shown as 1×3 and written as [1,3] or 1x3, so all three match. */
 static char *
 dup_pattern(const char *text, SearchField field)
 {
-  gsize length = strlen(text);
-
-  if (length > 2 && text[0] == '/' && text[length - 1] == '/')
-    return g_strndup(text + 1, length - 2);
+  if (is_expression(text))
+    return g_strndup(text + 1, strlen(text) - 2);
 
   g_autofree char *escaped = g_regex_escape_string(text, -1);
 
@@ -50,17 +58,19 @@ parse_terms(const char *query, GArray *terms, GError **error)
   g_auto(GStrv) words = g_strsplit_set(query, " \t", -1);
 
   for (char **word = words; *word != NULL; word++) {
-    SearchTerm term = {0};
+    SearchTerm term = {.excludes = (*word)[0] == '-' && (*word)[1] != '\0'};
+    const char *text = *word + term.excludes;
 
-    while (term.field < N_FIELDS && !g_str_has_prefix(*word, prefixes[term.field]))
+    while (term.field < N_FIELDS && !g_str_has_prefix(text, prefixes[term.field]))
       term.field++;
-
-    const char *text = *word + (term.field < N_FIELDS ? strlen(prefixes[term.field]) : 0);
-    g_autofree char *pattern = dup_pattern(text, term.field);
-
+    text += term.field < N_FIELDS ? strlen(prefixes[term.field]) : 0;
     if (text[0] == '\0')
       continue;
-    term.regex = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_MULTILINE, 0, NULL);
+
+    g_autofree char *pattern = dup_pattern(text, term.field);
+
+    term.is_expression = is_expression(text);
+    term.regex = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_DOLLAR_ENDONLY, 0, NULL);
     if (term.regex == NULL)
       return burin_fail(error, _("%s is not a valid regular expression"), text);
     g_array_append_val(terms, term);
@@ -68,74 +78,102 @@ parse_terms(const char *query, GArray *terms, GError **error)
   return TRUE;
 }
 
-static void
-add_line(GString *lines, const char *text)
+static gboolean
+matches_text(const SearchTerm *term, const char *text)
 {
-  g_string_append_c(g_string_append(lines, text), '\n');
-}
+  if (text == NULL || text[0] == '\0')
+    return FALSE;
 
-static void
-describe_value(GString *lines, BurinAnalysis *analysis, BurinValue *value, SearchField field)
-{
-  if (value != NULL && field == FIELD_NAME)
-    add_line(lines, burin_value_get_name(value));
-  if (value == NULL || field != FIELD_SHAPE)
-    return;
+  g_autofree char *valid = g_utf8_make_valid(text, -1);
 
-  const BurinType *type = burin_analysis_get_value_type(analysis, value);
-  g_autofree char *label = burin_type_dup_label(type);
-
-  if (label != NULL)
-    add_line(lines, label);
-  burin_type_append(type, lines);
-  add_line(lines, "");
-}
-
-static void
-describe_node(GString *lines, BurinAnalysis *analysis, BurinNode *node, SearchField field)
-{
-  if (field == FIELD_OP) {
-    add_line(lines, burin_node_get_op_type(node));
-    add_line(lines, burin_node_get_domain(node));
-  } else if (field == FIELD_NAME) {
-    g_auto(GStrv) scope = burin_node_dup_scope(node);
-    g_autofree char *path = g_strjoinv("/", scope);
-
-    add_line(lines, burin_node_get_name(node));
-    add_line(lines, path);
-  }
-  for (guint i = 0; field == FIELD_ATTRIBUTE && i < burin_node_get_n_attributes(node); i++) {
-    BurinAttribute *attribute = burin_node_get_attribute(node, i);
-    g_autofree char *value = burin_attribute_to_string(attribute, MAX_LIST_ITEMS);
-
-    g_string_append_printf(lines, "%s=", burin_attribute_get_name(attribute));
-    for (const char *at = value; *at != '\0'; at++)
-      if (*at != ' ' && *at != '"')
-        g_string_append_c(lines, *at);
-    add_line(lines, "");
-  }
-  for (guint i = 0; i < burin_node_get_n_outputs(node); i++)
-    describe_value(lines, analysis, burin_node_get_output(node, i), field);
+  return g_regex_match(term->regex, valid, 0, NULL);
 }
 
 static gboolean
-matches_term(BurinAnalysis *analysis, gpointer object, const SearchTerm *term, GString *lines)
+looks_in(const SearchTerm *term, SearchField field)
 {
-  for (SearchField field = 0; field < N_FIELDS; field++) {
-    if (term->field != N_FIELDS && term->field != field)
-      continue;
-    g_string_truncate(lines, 0);
-    if (BURIN_IS_NODE(object))
-      describe_node(lines, analysis, object, field);
-    else
-      describe_value(lines, analysis, object, field);
+  return term->field == field || term->field == N_FIELDS;
+}
 
-    g_autofree char *valid = g_utf8_make_valid(lines->str, lines->len);
+static gboolean
+matches_value(const SearchTerm *term, BurinAnalysis *analysis, BurinValue *value)
+{
+  if (value == NULL)
+    return FALSE;
+  if (looks_in(term, FIELD_NAME) && matches_text(term, burin_value_get_name(value)))
+    return TRUE;
+  if (!looks_in(term, FIELD_SHAPE))
+    return FALSE;
 
-    if (lines->len > 0 && g_regex_match(term->regex, valid, 0, NULL))
+  const BurinType *type = burin_analysis_get_value_type(analysis, value);
+  g_autofree char *label = burin_type_dup_label(type);
+  g_autofree char *written = burin_type_to_string(type);
+
+  return matches_text(term, label) || matches_text(term, written);
+}
+
+static gboolean
+matches_attribute(const SearchTerm *term, BurinAttribute *attribute)
+{
+  g_autofree char *value = burin_attribute_to_string(attribute, MAX_LIST_ITEMS);
+  g_autoptr(GString) text = g_string_new(burin_attribute_get_name(attribute));
+
+  g_string_append_c(text, '=');
+  for (const char *at = value; *at != '\0'; at++)
+    if (*at != ' ' && *at != '"')
+      g_string_append_c(text, *at);
+  return matches_text(term, text->str);
+}
+
+static gboolean
+matches_scope(const SearchTerm *term, BurinNode *node)
+{
+  g_auto(GStrv) scope = burin_node_dup_scope(node);
+  g_autofree char *path = g_strjoinv("/", scope);
+
+  return matches_text(term, path);
+}
+
+/* The node's own, or else that of its first output. */
+static const char *
+get_sole_name(BurinNode *node)
+{
+  const char *name = burin_node_get_name(node);
+
+  for (guint i = 0; name[0] == '\0' && i < burin_node_get_n_outputs(node); i++)
+    if (burin_node_get_output(node, i) != NULL)
+      name = burin_value_get_name(burin_node_get_output(node, i));
+  return name;
+}
+
+static gboolean
+matches_node(const SearchTerm *term, BurinAnalysis *analysis, BurinNode *node)
+{
+  /* An expression may say what a name is not, and one of several names would nearly always do. */
+  if (term->field == FIELD_NAME && term->is_expression)
+    return matches_text(term, get_sole_name(node));
+  if (looks_in(term, FIELD_OP) && (matches_text(term, burin_node_get_op_type(node)) ||
+                                   matches_text(term, burin_node_get_domain(node))))
+    return TRUE;
+  if (looks_in(term, FIELD_NAME) &&
+      (matches_text(term, burin_node_get_name(node)) || matches_scope(term, node)))
+    return TRUE;
+  for (guint i = 0; looks_in(term, FIELD_ATTRIBUTE) && i < burin_node_get_n_attributes(node); i++)
+    if (matches_attribute(term, burin_node_get_attribute(node, i)))
       return TRUE;
-  }
+  for (guint i = 0; i < burin_node_get_n_outputs(node); i++)
+    if (matches_value(term, analysis, burin_node_get_output(node, i)))
+      return TRUE;
   return FALSE;
+}
+
+static gboolean
+satisfies(const SearchTerm *term, BurinAnalysis *analysis, gpointer object)
+{
+  gboolean matches = BURIN_IS_NODE(object) ? matches_node(term, analysis, object)
+                                           : matches_value(term, analysis, object);
+
+  return term->excludes ? !matches : matches;
 }
 
 static GPtrArray *
@@ -169,7 +207,6 @@ burin_search(BurinModel *model, BurinAnalysis *analysis, const char *query,
 {
   g_autoptr(GArray) terms = g_array_new(FALSE, FALSE, sizeof(SearchTerm));
   g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(guint));
-  g_autoptr(GString) lines = g_string_new(NULL);
 
   g_array_set_clear_func(terms, clear_term);
   if (!parse_terms(query, terms, error))
@@ -184,7 +221,7 @@ burin_search(BurinModel *model, BurinAnalysis *analysis, const char *query,
     if (g_cancellable_set_error_if_cancelled(cancellable, error))
       return NULL;
     while (t < terms->len &&
-           matches_term(analysis, objects->pdata[i], &g_array_index(terms, SearchTerm, t), lines))
+           satisfies(&g_array_index(terms, SearchTerm, t), analysis, objects->pdata[i]))
       t++;
     if (t == terms->len)
       g_array_append_val(found, id);

@@ -14,3 +14,6 @@ test('analysis-memory', oracle_python,
   depends: burin_cli,
   kwargs: oracle_test,
 )
+test('search', executable('test-search', 'test-search.c', dependencies: edit_dep),
+  kwargs: glib_test,
+)

@@ -1,4 +1,4 @@
-/* Builds scenes from small models, and checks their items, edges and searches. */
+/* Builds scenes from small models, and checks their items and edges. */
 
 #include "edit/commands/burin-edit.h"
 #include "document/burin-journal.h"
@@ -95,33 +95,6 @@ test_captured_values(void)
   g_assert_true(has_edge(open, "LeakyRelu", "Sinh"));
   g_assert_true(burin_rect_contains(burin_scene_rect(open, find_title(open, "If")),
                                     burin_scene_rect(open, find_title(open, "Sinh"))));
-}
-
-static void
-test_search(void)
-{
-  static const char *const cases[][2] = {
-      {"op:leaky", "leaky"},
-      {"attr:alpha=0.5", "leaky"},
-      {"shape:Nx300 op:mat", "project"},
-      {"SINH", "inner"},
-      {"name:/^(same|measure)$/", "measure same"},
-      {"shape:6,300", "w"},
-      {"op:Relu", ""},
-  };
-  g_autoptr(BurinModel) model = make_model(nested);
-  g_autoptr(BurinAnalysis) analysis = burin_analysis_new(model, NULL, NULL, NULL);
-
-  for (guint c = 0; c < G_N_ELEMENTS(cases); c++) {
-    g_autoptr(GArray) found = burin_search(model, analysis, cases[c][0], NULL, NULL);
-    g_autoptr(GString) names = g_string_new(NULL);
-
-    for (guint i = 0; i < found->len; i++)
-      burin_words_append(
-          names, burin_object_get_text(burin_model_lookup(model, g_array_index(found, guint, i)),
-                                       BURIN_TEXT_NAME));
-    g_assert_cmpstr(names->str, ==, cases[c][1]);
-  }
 }
 
 static GString *
@@ -264,7 +237,6 @@ main(int argc, char **argv)
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/scene/details", test_details);
   g_test_add_func("/scene/captured-values", test_captured_values);
-  g_test_add_func("/scene/search", test_search);
   g_test_add_func("/scene/random-graphs", test_random_graphs);
   g_test_add_func("/scene/threads", test_threads);
   g_test_add_func("/scene/nodes-without-a-scope", test_nodes_without_a_scope);

@@ -82,6 +82,14 @@ def test_dot_options(nested):
     assert "f32[7×3]" in drawn_texts(graph)
 
 
+@pytest.mark.parametrize("options", [["--select", "-op:Neg"], ["--select=-op:Neg"]])
+def test_a_query_may_start_with_a_hyphen(tmp_path, options):
+    model = onnx.load(save_chain(tmp_path / "m.onnx", ["a", "b"]))
+    model.graph.node[0].op_type = "Neg"
+    onnx.save(model, tmp_path / "m.onnx")
+    assert drawn_texts(through_dot(tmp_path / "m.onnx", *options)) & {"Neg", "Relu"} == {"Relu"}
+
+
 def test_names_stay_text(tmp_path):
     model = save_chain(tmp_path / "m.onnx", AWKWARD)
     texts = drawn_texts(through_dot(model, "--show", "names"))
