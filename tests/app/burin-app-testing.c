@@ -2,6 +2,7 @@
 #include "burin-app-testing.h"
 
 #include "../burin-test-home.h"
+#include "burin-display-testing.h"
 
 #include "app/shell/burin-application.h"
 #include "app/widgets/burin-settings.h"
@@ -53,27 +54,50 @@ is_idle(BurinFixture *fixture)
   return !burin_window_is_loading(fixture->window) && (page == NULL || burin_page_is_settled(page));
 }
 
-static void
-wait_for_frame(BurinFixture *fixture)
+typedef struct {
+  GtkWidget *window; /* NULL once it is gone */
+  gint64 frame;
+} AskedFrame;
+
+static gboolean
+is_painted(const AskedFrame *asked)
 {
-  g_autoptr(GdkFrameClock) clock = NULL;
+  return asked->window == NULL || !gtk_widget_get_mapped(asked->window) ||
+         gdk_frame_clock_get_frame_counter(gtk_widget_get_frame_clock(asked->window)) >
+             asked->frame;
+}
 
-  if (fixture->window == NULL)
-    return;
-  clock = g_object_ref(gtk_widget_get_frame_clock(GTK_WIDGET(fixture->window)));
+/* Each window has a clock of its own, which a compositor may hold back. */
+static void
+wait_for_frames(void)
+{
+  GListModel *windows = gtk_window_get_toplevels();
+  guint count = g_list_model_get_n_items(windows);
+  g_autofree AskedFrame *asked = g_new0(AskedFrame, count);
 
-  gint64 frame = gdk_frame_clock_get_frame_counter(clock);
+  for (guint i = 0; i < count; i++) {
+    g_autoptr(GtkWidget) window = g_list_model_get_item(windows, i);
 
-  gdk_frame_clock_request_phase(clock, GDK_FRAME_CLOCK_PHASE_PAINT);
-  BURIN_WAIT_FOR(fixture->window == NULL || gdk_frame_clock_get_frame_counter(clock) > frame);
+    if (!gtk_widget_get_mapped(window))
+      continue;
+    g_set_weak_pointer(&asked[i].window, window);
+    asked[i].frame = gdk_frame_clock_get_frame_counter(gtk_widget_get_frame_clock(window));
+    gdk_frame_clock_request_phase(gtk_widget_get_frame_clock(window), GDK_FRAME_CLOCK_PHASE_PAINT);
+  }
+  for (guint i = 0; i < count; i++) {
+    BURIN_WAIT_FOR(is_painted(&asked[i]));
+    g_clear_weak_pointer(&asked[i].window);
+  }
 }
 
 void
 burin_test_settle(BurinFixture *fixture)
 {
-  gdk_display_sync(gdk_display_get_default());
+  burin_test_sync_display();
   BURIN_WAIT_FOR(is_idle(fixture));
-  wait_for_frame(fixture);
+  wait_for_frames();
+  /* A compositor gives a window the keyboard in answer to its first frame. */
+  burin_test_sync_display();
   BURIN_WAIT_FOR(is_idle(fixture));
 }
 
@@ -290,15 +314,6 @@ burin_test_input(BurinFixture *fixture, const char *format, ...)
   burin_test_settle(fixture);
 }
 
-static unsigned long
-get_x_window(GtkNative *native)
-{
-  /* Declared here, as GTK's X11 header would bring in those of Xlib. */
-  extern unsigned long gdk_x11_surface_get_xid(GdkSurface * surface);
-
-  return gdk_x11_surface_get_xid(gtk_native_get_surface(native));
-}
-
 void
 burin_test_point_at(BurinFixture *fixture, gpointer widget, double x, double y)
 {
@@ -307,8 +322,7 @@ burin_test_point_at(BurinFixture *fixture, gpointer widget, double x, double y)
 
   gtk_widget_translate_coordinates(widget, GTK_WIDGET(native), x, y, &x, &y);
   gtk_native_get_surface_transform(native, &left, &top);
-  burin_test_input(fixture, "mousemove --window %lu %d %d", get_x_window(native), (int)(x + left),
-                   (int)(y + top));
+  burin_test_move_pointer(fixture, gtk_native_get_surface(native), (int)(x + left), (int)(y + top));
 }
 
 static void
@@ -472,6 +486,7 @@ burin_test_init(int *argc, char ***argv)
   paths = g_string_chunk_new(1024);
   application = burin_application_new(G_APPLICATION_NON_UNIQUE);
   g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
+  burin_test_assert_backend();
   g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, "gtk-cursor-blink",
                FALSE, "gtk-recent-files-enabled", FALSE, "gtk-double-click-time", 150, NULL);
 }

@@ -1,5 +1,6 @@
-/* What window tests share. They run under build-aux/with-display, with warnings fatal, and work the
- * real widgets with real pointer and key events. Widgets are found by gtk_widget_set_name(). */
+/* What window tests share. They run under build-aux/with-display, and again as Wayland clients,
+ * with warnings fatal, and work the real widgets with real pointer and key events. Widgets are
+ * found by gtk_widget_set_name(). */
 #pragma once
 
 #include "app/canvas/burin-canvas.h"

@@ -1,4 +1,5 @@
 with_display = find_program('../../build-aux/with-display')
+with_compositor = find_program('../../build-aux/with-compositor')
 
 finds_leaks = get_option('b_sanitize').contains('address')
 test_env.set('LSAN_OPTIONS',
@@ -8,6 +9,7 @@ test_env.set('LSAN_OPTIONS',
 app_testing_dep = declare_dependency(
   link_whole: static_library('burin-app-testing',
     'burin-app-testing.c',
+    'burin-display-testing.c',
     finds_leaks ? 'burin-sanitized-testing.c' : 'burin-chooser-testing.c',
     dependencies: app_dep,
   ),
@@ -16,18 +18,12 @@ app_testing_dep = declare_dependency(
   dependencies: app_dep,
 )
 
-# Pass as `kwargs:` to test(NAME, with_display, args: [executable(...), '--tap']).
-window_test = {
-  'env': test_env,
-  'protocol': 'tap',
-  'suite': 'window',
-  'timeout': 900,
-  'depends': [layout_helper, compiled_schemas],
-}
+# From the name of each window test to its command.
+window_tests = {}
 
 foreach name : ['window', 'viewing', 'editing', 'folding', 'compose', 'long-edits', 'monkey']
   program = executable('test-' + name, 'test-@0@.c'.format(name), dependencies: app_testing_dep)
-  test(name, with_display, args: [program, '--tap'], kwargs: window_test)
+  window_tests += {name: [program]}
 endforeach
 
 benchmark('canvas', with_display,
@@ -50,8 +46,26 @@ foreach name : ['stepping', 'tensors', 'measuring', 'elsewhere', 'panels', 'tabl
     link_with: debug_testing,
     dependencies: app_testing_dep,
   )
+  window_tests += {name: [oracle_python.full_path(), files('with_references.py'), program]}
+endforeach
+
+wayland_env = test_env
+wayland_env.set('BURIN_TEST_BACKEND', 'wayland')
+# Weston puts a window at a random place, which is all on the screen only if there is room to spare.
+wayland_env.set('SCREEN', '1600x1000')
+window_test = {'protocol': 'tap', 'timeout': 900, 'depends': [layout_helper, compiled_schemas]}
+
+foreach name, command : window_tests
   test(name, with_display,
-    args: [oracle_python.full_path(), files('with_references.py'), program, '--tap'],
+    args: [command, '--tap'],
+    env: test_env,
+    suite: 'window',
+    kwargs: window_test,
+  )
+  test(name + '-wayland', with_display,
+    args: [with_compositor.full_path(), command, '--tap'],
+    env: wayland_env,
+    suite: 'wayland',
     kwargs: window_test,
   )
 endforeach

@@ -1,0 +1,96 @@
+/* Waits for the display server, and aims the pointer, under X11 and under Wayland. */
+#include "burin-display-testing.h"
+
+#include <math.h>
+
+/* Less than the height of any window. */
+#define PROBE_SPACING 80
+
+/* By the name of a type, as GTK's headers for a backend would bring in those of its libraries. */
+static gboolean
+is_wayland(void)
+{
+  return g_str_equal(G_OBJECT_TYPE_NAME(gdk_display_get_default()), "GdkWaylandDisplay");
+}
+
+void
+burin_test_assert_backend(void)
+{
+  const char *wanted = g_getenv("BURIN_TEST_BACKEND");
+
+  g_assert_cmpstr(is_wayland() ? "wayland" : "x11", ==, wanted != NULL ? wanted : "x11");
+}
+
+void
+burin_test_sync_display(void)
+{
+  gdk_display_sync(gdk_display_get_default());
+  /* In one turn of its loop, the compositor may answer us first and read its input after that. */
+  if (is_wayland())
+    gdk_display_sync(gdk_display_get_default());
+}
+
+static GdkSurface *
+translate_to_toplevel(GdkSurface *surface, double *x, double *y)
+{
+  for (; GDK_IS_POPUP(surface); surface = gdk_popup_get_parent(GDK_POPUP(surface))) {
+    *x += gdk_popup_get_position_x(GDK_POPUP(surface));
+    *y += gdk_popup_get_position_y(GDK_POPUP(surface));
+  }
+  return surface;
+}
+
+/* FALSE unless the pointer is over @toplevel or one of its popups. */
+static gboolean
+locate_pointer(GdkSurface *toplevel, double *x, double *y)
+{
+  GdkDevice *pointer =
+      gdk_seat_get_pointer(gdk_display_get_default_seat(gdk_display_get_default()));
+
+  return translate_to_toplevel(gdk_device_get_surface_at_position(pointer, x, y), x, y) == toplevel;
+}
+
+/* Tries the points of a grid in turn, from the middle of the screen on. */
+static void
+probe(BurinFixture *fixture, int attempt)
+{
+  g_autoptr(GdkMonitor) monitor =
+      g_list_model_get_item(gdk_display_get_monitors(gdk_display_get_default()), 0);
+  GdkRectangle screen;
+
+  gdk_monitor_get_geometry(monitor, &screen);
+
+  int columns = screen.width / PROBE_SPACING, rows = screen.height / PROBE_SPACING;
+
+  if (attempt >= columns * rows)
+    g_error("the place to point at is covered, or off the screen");
+  burin_test_input(fixture, "mousemove %d %d",
+                   (columns / 2 + attempt / rows) % columns * PROBE_SPACING,
+                   (rows / 2 + attempt) % rows * PROBE_SPACING);
+}
+
+/* Wayland tells a client where the pointer is in its windows, and never where those are. */
+static void
+steer_pointer(BurinFixture *fixture, GdkSurface *surface, double x, double y)
+{
+  GdkSurface *toplevel = translate_to_toplevel(surface, &x, &y);
+  double now_x = 0, now_y = 0;
+
+  for (int attempt = 0; !locate_pointer(toplevel, &now_x, &now_y); attempt++)
+    probe(fixture, attempt);
+  burin_test_input(fixture, "mousemove_relative -- %ld %ld", lround(x - now_x), lround(y - now_y));
+  if (!locate_pointer(toplevel, &now_x, &now_y) || hypot(x - now_x, y - now_y) >= 1)
+    g_error("the pointer did not reach %g, %g: that place is covered, or off the screen", x, y);
+}
+
+void
+burin_test_move_pointer(BurinFixture *fixture, GdkSurface *surface, int x, int y)
+{
+  extern unsigned long gdk_x11_surface_get_xid(GdkSurface * surface);
+
+  if (is_wayland())
+    steer_pointer(fixture, surface, x, y);
+  else
+    burin_test_input(fixture, "mousemove --window %lu %d %d", gdk_x11_surface_get_xid(surface), x,
+                     y);
+}
