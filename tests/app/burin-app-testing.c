@@ -67,9 +67,10 @@ is_painted(const AskedFrame *asked)
              asked->frame;
 }
 
-/* Each window has a clock of its own, which a compositor may hold back. */
+/* Each window has a clock of its own, which a compositor may hold back. Under X11 only the main one
+ * is awaited, as with no window manager that of a dialog may stand still for good. */
 static void
-wait_for_frames(void)
+wait_for_frames(BurinFixture *fixture)
 {
   GListModel *windows = gtk_window_get_toplevels();
   guint count = g_list_model_get_n_items(windows);
@@ -78,7 +79,8 @@ wait_for_frames(void)
   for (guint i = 0; i < count; i++) {
     g_autoptr(GtkWidget) window = g_list_model_get_item(windows, i);
 
-    if (!gtk_widget_get_mapped(window))
+    if (!gtk_widget_get_mapped(window) ||
+        (!burin_test_is_wayland() && window != GTK_WIDGET(fixture->window)))
       continue;
     g_set_weak_pointer(&asked[i].window, window);
     asked[i].frame = gdk_frame_clock_get_frame_counter(gtk_widget_get_frame_clock(window));
@@ -95,7 +97,7 @@ burin_test_settle(BurinFixture *fixture)
 {
   burin_test_sync_display();
   BURIN_WAIT_FOR(is_idle(fixture));
-  wait_for_frames();
+  wait_for_frames(fixture);
   /* A compositor gives a window the keyboard in answer to its first frame. */
   burin_test_sync_display();
   BURIN_WAIT_FOR(is_idle(fixture));
@@ -478,6 +480,18 @@ burin_test_add(const char *path, void (*test)(BurinFixture *fixture))
   g_test_add_data_func(path, (gconstpointer)test, run_test);
 }
 
+/* GTK's file chooser warns if its path bar is painted before the folder has been read, which on a
+ * busy machine it may be. What is transparent is not painted. */
+static gboolean
+hide_path_bar(GSignalInvocationHint *hint, guint n_values, const GValue *values, gpointer data)
+{
+  GtkWidget *widget = g_value_get_object(&values[0]);
+
+  if (g_str_equal(G_OBJECT_TYPE_NAME(widget), "GtkPathBar"))
+    gtk_widget_set_opacity(widget, 0);
+  return TRUE;
+}
+
 void
 burin_test_init(int *argc, char ***argv)
 {
@@ -489,6 +503,11 @@ burin_test_init(int *argc, char ***argv)
   burin_test_assert_backend();
   g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, "gtk-cursor-blink",
                FALSE, "gtk-recent-files-enabled", FALSE, "gtk-double-click-time", 150, NULL);
+
+  g_autoptr(GTypeClass) widget_class = g_type_class_ref(GTK_TYPE_WIDGET);
+
+  g_signal_add_emission_hook(g_signal_lookup("realize", G_TYPE_FROM_CLASS(widget_class)), 0,
+                             hide_path_bar, NULL, NULL);
 }
 
 int

@@ -7,8 +7,8 @@
 #define PROBE_SPACING 80
 
 /* By the name of a type, as GTK's headers for a backend would bring in those of its libraries. */
-static gboolean
-is_wayland(void)
+gboolean
+burin_test_is_wayland(void)
 {
   return g_str_equal(G_OBJECT_TYPE_NAME(gdk_display_get_default()), "GdkWaylandDisplay");
 }
@@ -18,7 +18,7 @@ burin_test_assert_backend(void)
 {
   const char *wanted = g_getenv("BURIN_TEST_BACKEND");
 
-  g_assert_cmpstr(is_wayland() ? "wayland" : "x11", ==, wanted != NULL ? wanted : "x11");
+  g_assert_cmpstr(burin_test_is_wayland() ? "wayland" : "x11", ==, wanted != NULL ? wanted : "x11");
 }
 
 void
@@ -26,7 +26,7 @@ burin_test_sync_display(void)
 {
   gdk_display_sync(gdk_display_get_default());
   /* In one turn of its loop, the compositor may answer us first and read its input after that. */
-  if (is_wayland())
+  if (burin_test_is_wayland())
     gdk_display_sync(gdk_display_get_default());
 }
 
@@ -88,7 +88,7 @@ burin_test_move_pointer(BurinFixture *fixture, GdkSurface *surface, int x, int y
 {
   extern unsigned long gdk_x11_surface_get_xid(GdkSurface * surface);
 
-  if (is_wayland())
+  if (burin_test_is_wayland())
     steer_pointer(fixture, surface, x, y);
   else
     burin_test_input(fixture, "mousemove --window %lu %d %d", gdk_x11_surface_get_xid(surface), x,

@@ -4,6 +4,7 @@
 
 #include "burin-app-testing.h"
 
+gboolean burin_test_is_wayland(void);
 /* Fails unless GDK uses the backend that BURIN_TEST_BACKEND names, or X11 if that is not set. */
 void burin_test_assert_backend(void);
 /* Until all events that the input and the requests so far have caused are in GDK's queue. */
