@@ -5,6 +5,7 @@
 
 /* Less than the height of any window. */
 #define PROBE_SPACING 80
+#define MAX_STEPS 10
 
 /* By the name of a type, as GTK's headers for a backend would bring in those of its libraries. */
 gboolean
@@ -76,11 +77,20 @@ steer_pointer(BurinFixture *fixture, GdkSurface *surface, double x, double y)
   GdkSurface *toplevel = translate_to_toplevel(surface, &x, &y);
   double now_x = 0, now_y = 0;
 
-  for (int attempt = 0; !locate_pointer(toplevel, &now_x, &now_y); attempt++)
-    probe(fixture, attempt);
-  burin_test_input(fixture, "mousemove_relative -- %ld %ld", lround(x - now_x), lround(y - now_y));
-  if (!locate_pointer(toplevel, &now_x, &now_y) || hypot(x - now_x, y - now_y) >= 1)
-    g_error("the pointer did not reach %g, %g: that place is covered, or off the screen", x, y);
+  /* The compositor may move or restack a window meanwhile, so one step need not be enough. */
+  for (int attempt = 0, n_steps = 0;;) {
+    gboolean is_over = locate_pointer(toplevel, &now_x, &now_y);
+
+    if (is_over && n_steps > 0 && hypot(x - now_x, y - now_y) < 1)
+      return;
+    if (!is_over)
+      probe(fixture, attempt++);
+    else if (n_steps++ < MAX_STEPS)
+      burin_test_input(fixture, "mousemove_relative -- %ld %ld", lround(x - now_x),
+                       lround(y - now_y));
+    else
+      g_error("the pointer cannot reach %g, %g, and is at %g, %g", x, y, now_x, now_y);
+  }
 }
 
 void
