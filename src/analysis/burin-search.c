@@ -14,7 +14,7 @@ typedef enum { FIELD_OP, FIELD_NAME, FIELD_ATTRIBUTE, FIELD_SHAPE, N_FIELDS } Se
 typedef struct {
   SearchField field; /* N_FIELDS for any */
   GRegex *regex;
-  gboolean is_expression; /* written between slashes */
+  gboolean denies; /* an expression that says how a text does not start */
   gboolean excludes;
 } SearchTerm;
 
@@ -69,7 +69,8 @@ parse_terms(const char *query, GArray *terms, GError **error)
 
     g_autofree char *pattern = dup_pattern(text, term.field);
 
-    term.is_expression = is_expression(text);
+    term.denies = g_str_has_prefix(pattern, "^(?!") || g_str_has_prefix(pattern, "^((?!") ||
+                  g_str_has_prefix(pattern, "^[^");
     term.regex = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_DOLLAR_ENDONLY, 0, NULL);
     if (term.regex == NULL)
       return burin_fail(error, _("%s is not a valid regular expression"), text);
@@ -149,8 +150,8 @@ get_sole_name(BurinNode *node)
 static gboolean
 matches_node(const SearchTerm *term, BurinAnalysis *analysis, BurinNode *node)
 {
-  /* An expression may say what a name is not, and one of several names would nearly always do. */
-  if (term->field == FIELD_NAME && term->is_expression)
+  /* One of a node's several names would nearly always satisfy a denial. */
+  if (term->field == FIELD_NAME && term->denies)
     return matches_text(term, get_sole_name(node));
   if (looks_in(term, FIELD_OP) && (matches_text(term, burin_node_get_op_type(node)) ||
                                    matches_text(term, burin_node_get_domain(node))))

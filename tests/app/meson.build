@@ -70,6 +70,13 @@ foreach name, command : window_tests
   )
 endforeach
 
+test('screen-reader', with_display,
+  args: ['/usr/bin/python3', files('screen_reader.py'), burin],
+  env: test_env,
+  suite: 'window',
+  kwargs: window_test,
+)
+
 benchmark('debugger', with_display,
   args: [
     executable('bench-debugger', 'bench-debugger.c',

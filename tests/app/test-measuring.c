@@ -173,7 +173,7 @@ test_reload_while_comparing(BurinFixture *f)
   gtk_widget_activate_action(GTK_WIDGET(f->window), "compare.saved", NULL);
   burin_document_reload(f->document, FALSE);
   burin_test_finish(f);
-  burin_assert_contains(burin_test_label("compare-verdict"), "Compare this model with");
+  burin_test_find("compare-saved");
   g_assert_true(gtk_widget_get_mapped(GTK_WIDGET(f->canvas)));
 
   g_autoptr(BurinMarks) marks = burin_document_dup_marks(f->document);

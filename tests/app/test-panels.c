@@ -204,7 +204,7 @@ test_run_bar(BurinFixture *f)
   LonePanel lone = show_panel(f, BURIN_TYPE_RUN_BAR);
   g_autoptr(BurinRunActions) actions = burin_run_actions_new(lone.document, lone.panel);
 
-  gtk_widget_insert_action_group(lone.panel, "run", G_ACTION_GROUP(actions));
+  gtk_widget_insert_action_group(GTK_WIDGET(lone.window), "run", G_ACTION_GROUP(actions));
   g_clear_object(&actions);
   g_assert_false(gtk_widget_get_visible(lone.panel));
   advance(&lone, BURIN_STEP_OVER);

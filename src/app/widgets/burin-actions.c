@@ -72,6 +72,20 @@ burin_actions_describe(const BurinActionInfo *infos, guint count)
       bind_keys(&infos[i]);
 }
 
+/* Under Wayland, GTK 4.8 counts Ctrl and Alt as spent on a function key, since together they would
+ * switch to a console, and so takes Ctrl+F5 for F5. */
+static gboolean
+is_triggered(GtkShortcutTrigger *trigger, GdkEvent *event)
+{
+  guint key = gdk_key_event_get_keyval(event);
+
+  if (key >= GDK_KEY_F1 && key <= GDK_KEY_F12 && GTK_IS_KEYVAL_TRIGGER(trigger) &&
+      gtk_keyval_trigger_get_modifiers(GTK_KEYVAL_TRIGGER(trigger)) !=
+          (gdk_event_get_modifier_state(event) & gtk_accelerator_get_default_mod_mask()))
+    return FALSE;
+  return gtk_shortcut_trigger_trigger(trigger, event, FALSE) != GDK_KEY_MATCH_NONE;
+}
+
 static gboolean
 on_key(GtkEventControllerKey *controller, guint key, guint code, GdkModifierType state,
        GListModel *shortcuts)
@@ -82,8 +96,7 @@ on_key(GtkEventControllerKey *controller, guint key, guint code, GdkModifierType
   for (guint i = 0; i < g_list_model_get_n_items(shortcuts); i++) {
     g_autoptr(GtkShortcut) shortcut = g_list_model_get_item(shortcuts, i);
 
-    if (gtk_shortcut_trigger_trigger(gtk_shortcut_get_trigger(shortcut), event, FALSE) !=
-            GDK_KEY_MATCH_NONE &&
+    if (is_triggered(gtk_shortcut_get_trigger(shortcut), event) &&
         gtk_shortcut_action_activate(gtk_shortcut_get_action(shortcut), 0, widget,
                                      gtk_shortcut_get_arguments(shortcut)))
       return GDK_EVENT_STOP;
