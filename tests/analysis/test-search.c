@@ -82,7 +82,7 @@ test_queries(Fixture *f, gconstpointer data)
       {"attr:axis --max", "flat"},
       {"attr:axis -attr:axis=1", "soft-max"},
       {"-op:MatMul shape:768", "w"},
-      {"-shape:768 -name:/^.$/ -op:Constant", "soft-max flat odd choose inner"},
+      {"-shape:768 -name:/^.$/ -op:Constant", "soft-max inner"},
       {"op:Relu -op:", "Relu"},
   };
 
