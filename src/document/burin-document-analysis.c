@@ -207,6 +207,17 @@ burin_document_get_scopes(BurinDocument *self, BurinGraph *graph)
   return scopes;
 }
 
+BurinScope *
+burin_document_find_scope(BurinDocument *self, const char *key)
+{
+  guint id = burin_scope_key_get_graph(key);
+  gpointer graph =
+      id == 0 ? burin_model_get_graph(self->model) : burin_model_lookup(self->model, id);
+
+  return BURIN_IS_GRAPH(graph) ? burin_scopes_find(burin_document_get_scopes(self, graph), key)
+                               : NULL;
+}
+
 void
 burin_document_set_analysis(BurinDocument *self, BurinAnalysis *analysis)
 {

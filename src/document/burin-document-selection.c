@@ -127,15 +127,7 @@ burin_document_get_selected_scope(BurinDocument *self)
 {
   const char *key = get_current(self)->scope;
 
-  if (key == NULL)
-    return NULL;
-
-  guint id = burin_scope_key_get_graph(key);
-  gpointer graph =
-      id == 0 ? burin_model_get_graph(self->model) : burin_model_lookup(self->model, id);
-
-  return BURIN_IS_GRAPH(graph) ? burin_scopes_find(burin_document_get_scopes(self, graph), key)
-                               : NULL;
+  return key != NULL ? burin_document_find_scope(self, key) : NULL;
 }
 
 GPtrArray *

@@ -76,6 +76,8 @@ GHashTable *burin_document_get_trial_sizes(BurinDocument *self);
 void burin_document_set_trial_size(BurinDocument *self, const char *name, gint64 size);
 /* Good until the next change, of the model or of its arrangement. */
 BurinScopes *burin_document_get_scopes(BurinDocument *self, BurinGraph *graph);
+/* Of any graph, and good for as long; or NULL. */
+BurinScope *burin_document_find_scope(BurinDocument *self, const char *key);
 
 /* The user's notes, groups and moved boxes. Never NULL. They are no edits: they have no undo, and
  * are written to a file beside the model's at once. */

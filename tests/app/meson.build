@@ -25,7 +25,8 @@ window_test = {
   'depends': [layout_helper, compiled_schemas],
 }
 
-foreach name : ['window', 'viewing', 'editing', 'folding', 'compose', 'long-edits', 'monkey']
+foreach name : ['window', 'viewing', 'editing', 'folding', 'compose', 'long-edits', 'monkey',
+                'outline']
   program = executable('test-' + name, 'test-@0@.c'.format(name), dependencies: app_testing_dep)
   test(name, with_display, args: [program, '--tap'], kwargs: window_test)
 endforeach

@@ -1,6 +1,8 @@
 /* Walks a model and its scopes, and lists the rows of the outline that are not folded away. */
 #include "app/panels/burin-outline-tree.h"
 
+#include "app/panels/burin-outline-selection.h"
+
 #include <glib/gi18n-lib.h>
 
 #define MOST_ENTRIES_OPEN 8
@@ -223,15 +225,20 @@ open_graph(BurinOutlineTree *self, BurinGraph *graph, const char *part, const Bu
   }
 }
 
+static const BurinScope *
+get_scope_of(BurinOutlineTree *self, BurinNode *node)
+{
+  BurinGraph *graph = burin_node_get_graph(node);
+
+  return burin_scopes_get_scope(burin_document_get_scopes(self->document, graph),
+                                burin_list_find(burin_graph_get_nodes(graph), node));
+}
+
 static void
 open_way_to(BurinOutlineTree *self, gpointer object)
 {
   if (BURIN_IS_NODE(object)) {
-    BurinGraph *graph = burin_node_get_graph(object);
-
-    open_graph(self, graph, "n",
-               burin_scopes_get_scope(burin_document_get_scopes(self->document, graph),
-                                      burin_list_find(burin_graph_get_nodes(graph), object)));
+    open_graph(self, burin_node_get_graph(object), "n", get_scope_of(self, object));
   } else if (BURIN_IS_VALUE(object) && burin_value_get_graph(object) != NULL &&
              !burin_value_is_initializer(object) &&
              (burin_value_get_input(object) || burin_value_get_output(object))) {
@@ -240,15 +247,38 @@ open_way_to(BurinOutlineTree *self, gpointer object)
   }
 }
 
+/* Opens the way to the row that stands for @node. @seen has the scopes that need no second look. */
+static void
+open_way_to_member(BurinOutlineTree *self, BurinNode *node, GHashTable *seen)
+{
+  const BurinScope *scope = get_scope_of(self, node);
+
+  if (burin_node_is_mere_constant(node))
+    return;
+  for (; g_hash_table_add(seen, (gpointer)scope); scope = scope->parent)
+    if (scope->parent == NULL || !burin_outline_is_scope_covered(self->document, scope)) {
+      open_graph(self, burin_node_get_graph(node), "n", scope);
+      return;
+    }
+}
+
 gboolean
 burin_outline_tree_open_selection(BurinOutlineTree *self)
 {
   const BurinScope *scope = burin_document_get_selected_scope(self->document);
+  guint n_selected = burin_document_get_n_selected(self->document);
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 
   self->has_opened = FALSE;
   if (scope != NULL)
     open_graph(self, burin_node_get_graph(scope->nodes->pdata[0]), "n", scope->parent);
-  else
-    open_way_to(self, burin_document_get_selected(self->document, 0));
+  for (guint i = 0; i < n_selected; i++) {
+    gpointer object = burin_document_get_selected(self->document, i);
+
+    if (n_selected > 1 && BURIN_IS_NODE(object))
+      open_way_to_member(self, object, seen);
+    else
+      open_way_to(self, object);
+  }
   return self->has_opened;
 }

@@ -30,7 +30,8 @@ void burin_outline_tree_free(BurinOutlineTree *self);
 /* Of BurinOutlineRow, from top to bottom. */
 GPtrArray *burin_outline_tree_make_rows(BurinOutlineTree *self);
 void burin_outline_tree_set_open(BurinOutlineTree *self, const char *key, gboolean open);
-/* Opens all that hides the document's selection. Returns whether the rows may have changed. */
+/* Opens all that hides the document's selection, but not a scope whose row stands for all its
+ * nodes. Returns whether the rows may have changed. */
 gboolean burin_outline_tree_open_selection(BurinOutlineTree *self);
 
 G_END_DECLS

@@ -1,7 +1,7 @@
 /* Shows the rows of a BurinOutlineTree, and keeps their selection in step with the document's. */
 #include "app/panels/burin-outline.h"
 
-#include "app/panels/burin-outline-tree.h"
+#include "app/panels/burin-outline-selection.h"
 #include "app/widgets/burin-actions.h"
 #include "app/widgets/burin-table.h"
 #include "render/burin-scene.h"
@@ -15,8 +15,9 @@ struct _BurinOutline {
 
   BurinTable *list;
   BurinOutlineTree *tree;
-  GPtrArray *rows;  /* BurinOutlineRow; NULL when they are to be made again */
-  gboolean follows; /* the selection is yet to be opened */
+  GPtrArray *rows;   /* BurinOutlineRow; NULL until it is first shown */
+  gboolean is_stale; /* they are to be made again */
+  gboolean follows;  /* the selection is yet to be opened */
   gboolean is_picking;
 
   BurinScheduleFunc schedule;
@@ -80,26 +81,17 @@ make_rows(BurinOutline *self)
 {
   g_clear_pointer(&self->rows, g_ptr_array_unref);
   self->rows = burin_outline_tree_make_rows(self->tree);
+  self->is_stale = FALSE;
   burin_table_set_records(self->list, self->rows);
 }
 
-/* The position of the document's selection, or -1. */
-static int
-find_selection(BurinOutline *self)
+static void
+mark_selection(BurinOutline *self)
 {
-  const BurinScope *scope = burin_document_get_selected_scope(burin_panel_get_document(self));
-  gpointer object = burin_document_get_selected(burin_panel_get_document(self), 0);
+  g_autoptr(GtkBitset) positions =
+      burin_outline_find_selection(burin_panel_get_document(self), self->rows);
 
-  if (scope == NULL && object == NULL)
-    return -1;
-  for (guint i = 0; i < self->rows->len; i++) {
-    const BurinOutlineRow *row = self->rows->pdata[i];
-
-    if (scope != NULL ? g_strcmp0(row->key, scope->key) == 0
-                      : row->id == burin_object_get_id(object))
-      return (int)i;
-  }
-  return -1;
+  burin_table_mark(self->list, positions);
 }
 
 static gboolean
@@ -112,11 +104,14 @@ update(gpointer data)
     return G_SOURCE_REMOVE;
 
   gboolean has_opened = self->follows && burin_outline_tree_open_selection(self->tree);
+  int first = burin_table_get_selected(self->list);
 
   self->follows = FALSE;
-  if (has_opened || self->rows == NULL)
+  if (has_opened || self->is_stale)
     make_rows(self);
-  burin_table_select(self->list, find_selection(self));
+  mark_selection(self);
+  if (burin_table_get_selected(self->list) != first)
+    burin_table_go_to(self->list, burin_table_get_selected(self->list));
   return G_SOURCE_REMOVE;
 }
 
@@ -141,7 +136,7 @@ burin_outline_set_scheduler(BurinOutline *self, BurinScheduleFunc func, gpointer
 static void
 on_analysed(BurinOutline *self)
 {
-  g_clear_pointer(&self->rows, g_ptr_array_unref);
+  self->is_stale = TRUE;
   schedule(self);
 }
 
@@ -154,18 +149,37 @@ on_selection_changed(BurinOutline *self)
   schedule(self);
 }
 
+/* Even a heading is marked then, to show where the arrow keys have come to. */
 static void
-on_picked(BurinOutline *self, const BurinOutlineRow *row)
+pick(BurinOutline *self, guint position)
+{
+  BurinDocument *document = burin_panel_get_document(self);
+  g_autoptr(GtkBitset) alone = gtk_bitset_new_range(position, 1);
+
+  self->is_picking = TRUE;
+  burin_table_mark(self->list, alone);
+  burin_outline_select_row(document, self->rows->pdata[position]);
+  burin_document_reveal_selection(document);
+  self->is_picking = FALSE;
+}
+
+/* Several rows are not revealed, as the canvas would open the scopes among them. */
+static void
+on_chosen(BurinOutline *self, GtkBitset *positions, BurinChoice choice)
 {
   BurinDocument *document = burin_panel_get_document(self);
 
+  if (choice == BURIN_CHOICE_ADD && burin_document_get_n_selected(document) == 0 &&
+      burin_document_get_selected_scope(document) == NULL)
+    choice = BURIN_CHOICE_ONLY;
+  if (choice == BURIN_CHOICE_ONLY && gtk_bitset_get_size(positions) == 1) {
+    pick(self, gtk_bitset_get_minimum(positions));
+    return;
+  }
   self->is_picking = TRUE;
-  if (row->kind == BURIN_OUTLINE_SCOPE)
-    burin_document_select_scope(document, row->key);
-  else
-    burin_document_select(document, row->id);
-  burin_document_reveal_selection(document);
+  burin_outline_choose_rows(document, self->rows, positions, choice);
   self->is_picking = FALSE;
+  mark_selection(self);
 }
 
 static void
@@ -175,6 +189,7 @@ toggle(BurinOutline *self, const BurinOutlineRow *row)
     return;
   burin_outline_tree_set_open(self->tree, row->key, !row->open);
   make_rows(self);
+  mark_selection(self);
 }
 
 static void
@@ -191,7 +206,8 @@ ask_for_menu_at_focus(BurinOutline *self)
 static gboolean
 on_key(BurinOutline *self, guint key, guint code, GdkModifierType state)
 {
-  const BurinOutlineRow *row = burin_table_get_selected_record(self->list);
+  const BurinOutlineRow *row =
+      burin_table_get_record(self->list, burin_table_get_focused(self->list));
 
   if (row == NULL || (state & (GDK_ALT_MASK | GDK_CONTROL_MASK)))
     return GDK_EVENT_PROPAGATE;
@@ -210,11 +226,10 @@ static void
 on_secondary_click(BurinOutline *self, int n_presses, double x, double y)
 {
   int position = burin_table_get_position_at(self->list, x, y);
-  const BurinOutlineRow *row = burin_table_get_record(self->list, position);
 
-  if (row != NULL && !burin_document_is_selected(burin_panel_get_document(self), row->id)) {
-    burin_table_select(self->list, position);
-    on_picked(self, row);
+  if (position >= 0 && !burin_table_is_selected(self->list, position)) {
+    pick(self, position);
+    burin_table_go_to(self->list, position);
   }
   g_signal_emit_by_name(self, "context-menu", x, y);
 }
@@ -260,7 +275,7 @@ burin_outline_class_init(BurinOutlineClass *klass)
   BURIN_SET_TEMPLATE(klass, "panels/outline.ui");
   BURIN_BIND(klass, BurinOutline, list);
   BURIN_BIND_CALLBACK(klass, schedule);
-  BURIN_BIND_CALLBACK(klass, on_picked);
+  BURIN_BIND_CALLBACK(klass, on_chosen);
   BURIN_BIND_CALLBACK(klass, toggle);
   BURIN_BIND_CALLBACK(klass, on_key);
   BURIN_BIND_CALLBACK(klass, on_secondary_click);
@@ -269,6 +284,7 @@ burin_outline_class_init(BurinOutlineClass *klass)
 static void
 burin_outline_init(BurinOutline *self)
 {
+  self->is_stale = TRUE;
   gtk_widget_init_template(GTK_WIDGET(self));
   burin_table_bind(self->list, describe_row, NULL, self);
   burin_actions_add_graph_keys(GTK_WIDGET(self));

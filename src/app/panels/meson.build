@@ -6,6 +6,7 @@ app_sources += files(
   'burin-initializers-panel.c',
   'burin-memory-panel.c',
   'burin-optimized-view.c',
+  'burin-outline-selection.c',
   'burin-outline-tree.c',
   'burin-outline.c',
   'burin-problems-panel.c',

@@ -21,15 +21,19 @@ struct _BurinRowList {
   gpointer user_data;
   GPtrArray *records;
   GHashTable *rows; /* index -> BurinTableRow, not owned: those that somebody holds */
+  GtkBitset *marked;
 };
 
 static guint row_changed_signal;
 
 static void burin_row_list_init_model(GListModelInterface *iface);
+static void burin_row_list_init_selection(GtkSelectionModelInterface *iface);
 
 G_DEFINE_FINAL_TYPE(BurinTableRow, burin_table_row, G_TYPE_OBJECT)
 G_DEFINE_FINAL_TYPE_WITH_CODE(BurinRowList, burin_row_list, G_TYPE_OBJECT,
-                              G_IMPLEMENT_INTERFACE(G_TYPE_LIST_MODEL, burin_row_list_init_model))
+                              G_IMPLEMENT_INTERFACE(G_TYPE_LIST_MODEL, burin_row_list_init_model)
+                                  G_IMPLEMENT_INTERFACE(GTK_TYPE_SELECTION_MODEL,
+                                                        burin_row_list_init_selection))
 
 static void
 free_content(BurinRowContent *content)
@@ -191,6 +195,47 @@ burin_row_list_init_model(GListModelInterface *iface)
   iface->get_item = burin_row_list_get_item;
 }
 
+void
+burin_row_list_mark(BurinRowList *self, GtkBitset *positions)
+{
+  g_autoptr(GtkBitset) old = self->marked;
+
+  self->marked = gtk_bitset_ref(positions);
+  if (self->records->len > 0 && !gtk_bitset_equals(old, positions))
+    gtk_selection_model_selection_changed(GTK_SELECTION_MODEL(self), 0, self->records->len);
+}
+
+static GtkBitset *
+burin_row_list_get_selection_in_range(GtkSelectionModel *model, guint position, guint count)
+{
+  return gtk_bitset_ref(BURIN_ROW_LIST(model)->marked);
+}
+
+static gboolean
+burin_row_list_is_selected(GtkSelectionModel *model, guint position)
+{
+  return gtk_bitset_contains(BURIN_ROW_LIST(model)->marked, position);
+}
+
+static gboolean
+burin_row_list_set_selection(GtkSelectionModel *model, GtkBitset *selected, GtkBitset *mask)
+{
+  if (gtk_bitset_is_empty(selected))
+    g_signal_emit_by_name(model, "chosen", mask, BURIN_CHOICE_REMOVE);
+  else
+    g_signal_emit_by_name(model, "chosen", selected,
+                          gtk_bitset_equals(selected, mask) ? BURIN_CHOICE_ADD : BURIN_CHOICE_ONLY);
+  return TRUE;
+}
+
+static void
+burin_row_list_init_selection(GtkSelectionModelInterface *iface)
+{
+  iface->get_selection_in_range = burin_row_list_get_selection_in_range;
+  iface->is_selected = burin_row_list_is_selected;
+  iface->set_selection = burin_row_list_set_selection;
+}
+
 static void
 burin_row_list_finalize(GObject *object)
 {
@@ -205,6 +250,7 @@ burin_row_list_finalize(GObject *object)
   }
   g_hash_table_unref(self->rows);
   g_ptr_array_unref(self->records);
+  gtk_bitset_unref(self->marked);
   G_OBJECT_CLASS(burin_row_list_parent_class)->finalize(object);
 }
 
@@ -212,6 +258,8 @@ static void
 burin_row_list_class_init(BurinRowListClass *klass)
 {
   G_OBJECT_CLASS(klass)->finalize = burin_row_list_finalize;
+  g_signal_new("chosen", BURIN_TYPE_ROW_LIST, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
+               2, GTK_TYPE_BITSET, G_TYPE_INT);
 }
 
 static void
@@ -219,4 +267,5 @@ burin_row_list_init(BurinRowList *self)
 {
   self->records = g_ptr_array_new();
   self->rows = g_hash_table_new(NULL, NULL);
+  self->marked = gtk_bitset_new_empty();
 }

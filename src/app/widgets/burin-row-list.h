@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include <gio/gio.h>
+#include <gtk/gtk.h>
 
 G_BEGIN_DECLS
 
@@ -34,6 +34,12 @@ const BurinRowContent *burin_table_row_get_content(BurinTableRow *self);
 /* All its cells in one line of valid UTF-8, as a screen reader gets them. */
 char *burin_table_row_dup_text(BurinTableRow *self);
 
+/* What the user asks for some rows: that they be the selection, join it, or leave it. */
+typedef enum { BURIN_CHOICE_ONLY, BURIN_CHOICE_ADD, BURIN_CHOICE_REMOVE } BurinChoice;
+
+/* It is also a GtkSelectionModel of several rows, which its owner marks. A view's wish only emits
+ * "chosen" (GtkBitset, BurinChoice). GtkMultiSelection would not tell a click from a Ctrl+click
+ * that leaves the same rows, and would hold an item for each selected one. */
 #define BURIN_TYPE_ROW_LIST (burin_row_list_get_type())
 G_DECLARE_FINAL_TYPE(BurinRowList, burin_row_list, BURIN, ROW_LIST, GObject)
 
@@ -43,5 +49,7 @@ BurinRowList *burin_row_list_new(BurinDescribeFunc describe, gpointer user_data)
  * @reorders, all rows count as replaced, which a GtkSortListModel needs to sort them again. */
 void burin_row_list_set_records(BurinRowList *self, GPtrArray *records, gboolean reorders);
 GPtrArray *burin_row_list_get_records(BurinRowList *self);
+/* Adds a reference to @positions, which must not change from now on. */
+void burin_row_list_mark(BurinRowList *self, GtkBitset *positions);
 
 G_END_DECLS

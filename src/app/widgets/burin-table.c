@@ -6,7 +6,7 @@
 
 #define MAX_TOOLTIP_BYTES 1000
 
-enum { PROP_LABEL = 1, PROP_PLACEHOLDER };
+enum { PROP_LABEL = 1, PROP_PLACEHOLDER, PROP_SELECTS_MANY };
 
 /* What the sorter of one column needs. */
 typedef struct {
@@ -22,10 +22,11 @@ struct _BurinTable {
   GPtrArray *columns; /* BurinTableColumn */
   GtkScrolledWindow *window;
   GtkWidget *placeholder;
+  gboolean selects_many;
 
   /* These are NULL until it is bound. */
   BurinRowList *rows;
-  GtkSingleSelection *selection; /* of the rows as they are sorted */
+  GtkSelectionModel *selection; /* of the rows as they are sorted */
   GtkWidget *view;
 
   gboolean is_quiet;     /* the selection is changing, but not at the user's hand */
@@ -106,9 +107,16 @@ burin_table_refresh(BurinTable *self)
 int
 burin_table_get_selected(BurinTable *self)
 {
-  guint position = gtk_single_selection_get_selected(self->selection);
+  g_autoptr(GtkBitset) selected = gtk_selection_model_get_selection(self->selection);
+  guint position = gtk_bitset_get_minimum(selected);
 
-  return position == GTK_INVALID_LIST_POSITION ? -1 : (int)position;
+  return position < burin_table_get_count(self) ? (int)position : -1;
+}
+
+gboolean
+burin_table_is_selected(BurinTable *self, int position)
+{
+  return position >= 0 && gtk_selection_model_is_selected(self->selection, position);
 }
 
 gpointer
@@ -163,7 +171,7 @@ burin_table_select(BurinTable *self, int position)
   if (position == burin_table_get_selected(self))
     return;
   self->is_quiet = TRUE;
-  gtk_single_selection_set_selected(self->selection,
+  gtk_single_selection_set_selected(GTK_SINGLE_SELECTION(self->selection),
                                     position < 0 ? GTK_INVALID_LIST_POSITION : (guint)position);
   self->is_quiet = FALSE;
   if (position >= 0)
@@ -187,17 +195,56 @@ burin_table_select_record(BurinTable *self, gconstpointer record)
   burin_table_select(self, (int)position);
 }
 
-int
-burin_table_get_position_at(BurinTable *self, double x, double y)
+/* That of the row around @widget, which may be NULL. */
+static int
+find_position(GtkWidget *widget)
 {
-  GtkWidget *widget = gtk_widget_pick(GTK_WIDGET(self), x, y, GTK_PICK_DEFAULT);
-
-  /* The point may lie in the padding, so go up to GTK's row and down again to its first cells. */
+  /* It may be the row's padding, so go up to GTK's row and down again to its first cells. */
   while (widget != NULL && !g_str_equal(gtk_widget_get_css_name(widget), "row"))
     widget = gtk_widget_get_parent(widget);
   while (widget != NULL && !BURIN_IS_CELLS(widget))
     widget = gtk_widget_get_first_child(widget);
   return widget != NULL ? (int)burin_cells_get_position(BURIN_CELLS(widget)) : -1;
+}
+
+int
+burin_table_get_position_at(BurinTable *self, double x, double y)
+{
+  return find_position(gtk_widget_pick(GTK_WIDGET(self), x, y, GTK_PICK_DEFAULT));
+}
+
+int
+burin_table_get_focused(BurinTable *self)
+{
+  GtkWidget *focus = gtk_root_get_focus(gtk_widget_get_root(GTK_WIDGET(self)));
+
+  return focus != NULL && gtk_widget_is_ancestor(focus, self->view) ? find_position(focus) : -1;
+}
+
+void
+burin_table_mark(BurinTable *self, GtkBitset *positions)
+{
+  burin_row_list_mark(self->rows, positions);
+}
+
+void
+burin_table_go_to(BurinTable *self, int position)
+{
+  gboolean has_focus = burin_table_get_focused(self) >= 0;
+
+  if (position < 0)
+    return;
+  /* GTK starts a range at the row that it last asked for, and keeps a widget for that row. */
+  self->is_quiet = TRUE;
+  gtk_widget_activate_action(self->view, "list.select-item", "(ubb)", position, FALSE, FALSE);
+  self->is_quiet = FALSE;
+  for (GtkWidget *row = gtk_widget_get_first_child(self->view); row != NULL && has_focus;
+       row = gtk_widget_get_next_sibling(row))
+    if (find_position(row) == position) {
+      gtk_widget_grab_focus(row);
+      break;
+    }
+  scroll_to(self, position);
 }
 
 static GtkColumnViewColumn *
@@ -241,7 +288,14 @@ static void
 on_selection_changed(BurinTable *self)
 {
   if (!self->is_quiet)
-    emit_for_row(self, "picked", gtk_single_selection_get_selected(self->selection));
+    emit_for_row(self, "picked", burin_table_get_selected(self));
+}
+
+static void
+on_chosen(BurinTable *self, GtkBitset *positions, BurinChoice choice)
+{
+  if (!self->is_quiet)
+    g_signal_emit_by_name(self, "chosen", positions, choice);
 }
 
 static void
@@ -272,6 +326,18 @@ static void
 on_icon_clicked(GtkWidget *widget, const char *action, GVariant *position)
 {
   emit_for_row(BURIN_TABLE(widget), "icon-clicked", g_variant_get_uint32(position));
+}
+
+/* Keeps the click from the row, which would become the whole selection. */
+static void
+claim_icon_press(BurinTable *self, int n_presses, double x, double y, GtkGesture *click)
+{
+  GtkWidget *widget = gtk_widget_pick(GTK_WIDGET(self), x, y, GTK_PICK_DEFAULT);
+
+  if (!GTK_IS_IMAGE(widget) || gtk_image_get_icon_name(GTK_IMAGE(widget)) == NULL)
+    return;
+  gtk_gesture_set_state(click, GTK_EVENT_SEQUENCE_CLAIMED);
+  emit_for_row(self, "icon-clicked", find_position(widget));
 }
 
 static void
@@ -352,6 +418,27 @@ make_column(BurinTable *self, guint index, BurinOrderFunc order, gpointer user_d
   return column;
 }
 
+static void
+select_one_of(BurinTable *self, GListModel *rows)
+{
+  self->selection =
+      g_object_new(GTK_TYPE_SINGLE_SELECTION, "autoselect", FALSE, "can-unselect", TRUE, NULL);
+  gtk_single_selection_set_model(GTK_SINGLE_SELECTION(self->selection), rows);
+  BURIN_FOLLOW(self->selection, "selection-changed", on_selection_changed, self);
+}
+
+static void
+select_many(BurinTable *self)
+{
+  GtkEventController *click = GTK_EVENT_CONTROLLER(gtk_gesture_click_new());
+
+  self->selection = g_object_ref(GTK_SELECTION_MODEL(self->rows));
+  BURIN_FOLLOW(self->rows, "chosen", on_chosen, self);
+  gtk_event_controller_set_propagation_phase(click, GTK_PHASE_CAPTURE);
+  BURIN_FOLLOW(click, "pressed", claim_icon_press, self);
+  gtk_widget_add_controller(GTK_WIDGET(self), click);
+}
+
 static GtkWidget *
 make_column_view(BurinTable *self, BurinOrderFunc order, gpointer user_data)
 {
@@ -373,8 +460,8 @@ make_column_view(BurinTable *self, BurinOrderFunc order, gpointer user_data)
     BURIN_FOLLOW(keys, "key-pressed", on_sort_key, self);
     gtk_widget_add_controller(GTK_WIDGET(view), keys);
   }
-  gtk_single_selection_set_model(self->selection, G_LIST_MODEL(sorted));
-  gtk_column_view_set_model(view, GTK_SELECTION_MODEL(self->selection));
+  select_one_of(self, G_LIST_MODEL(sorted));
+  gtk_column_view_set_model(view, self->selection);
   g_signal_connect_object(sorter, "changed", G_CALLBACK(on_sorted), self,
                           G_CONNECT_SWAPPED | G_CONNECT_AFTER);
   return GTK_WIDGET(view);
@@ -383,8 +470,11 @@ make_column_view(BurinTable *self, BurinOrderFunc order, gpointer user_data)
 static GtkWidget *
 make_list_view(BurinTable *self)
 {
-  gtk_single_selection_set_model(self->selection, G_LIST_MODEL(self->rows));
-  return gtk_list_view_new(g_object_ref(GTK_SELECTION_MODEL(self->selection)),
+  if (self->selects_many)
+    select_many(self);
+  else
+    select_one_of(self, G_LIST_MODEL(self->rows));
+  return gtk_list_view_new(g_object_ref(self->selection),
                            burin_cells_factory_new(self->columns, 0, self->columns->len));
 }
 
@@ -398,15 +488,12 @@ burin_table_bind(BurinTable *self, BurinDescribeFunc describe, BurinOrderFunc or
   if (self->columns->len == 0)
     burin_table_add_column(self, NULL, 0, FALSE);
   self->rows = burin_row_list_new(describe, user_data);
-  self->selection =
-      g_object_new(GTK_TYPE_SINGLE_SELECTION, "autoselect", FALSE, "can-unselect", TRUE, NULL);
   if (BURIN_TABLE_COLUMN(self->columns->pdata[0])->title != NULL)
     self->view = make_column_view(self, order, user_data);
   else
     self->view = make_list_view(self);
   gtk_widget_add_css_class(self->view, "rows");
   burin_set_accessible_name(self->view, self->label);
-  BURIN_FOLLOW(self->selection, "selection-changed", on_selection_changed, self);
   BURIN_FOLLOW(self->view, "activate", on_activated, self);
   gtk_scrolled_window_set_child(self->window, self->view);
   BURIN_FOLLOW(gtk_scrolled_window_get_vadjustment(self->window), "notify::page-size",
@@ -464,6 +551,8 @@ burin_table_set_property(GObject *object, guint id, const GValue *value, GParamS
     self->label = g_value_dup_string(value);
   else if (id == PROP_PLACEHOLDER)
     burin_table_set_placeholder(self, g_value_get_string(value));
+  else if (id == PROP_SELECTS_MANY)
+    self->selects_many = g_value_get_boolean(value);
   else
     G_OBJECT_WARN_INVALID_PROPERTY_ID(object, id, pspec);
 }
@@ -514,6 +603,11 @@ burin_table_class_init(BurinTableClass *klass)
       g_param_spec_string("label", NULL, NULL, "", flags | G_PARAM_CONSTRUCT_ONLY));
   g_object_class_install_property(object_class, PROP_PLACEHOLDER,
                                   g_param_spec_string("placeholder", NULL, NULL, "", flags));
+  g_object_class_install_property(
+      object_class, PROP_SELECTS_MANY,
+      g_param_spec_boolean("selects-many", NULL, NULL, FALSE, flags | G_PARAM_CONSTRUCT_ONLY));
+  g_signal_new("chosen", BURIN_TYPE_TABLE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 2,
+               GTK_TYPE_BITSET, G_TYPE_INT);
   for (guint i = 0; i < G_N_ELEMENTS(signals); i++)
     g_signal_new(signals[i], BURIN_TYPE_TABLE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
                  1, G_TYPE_POINTER);

@@ -19,7 +19,11 @@
  *
  * Properties: "label" is for screen readers, and "placeholder" shows in place of no rows.
  * Signals, each with the row's record: "picked" when the user selects it, "activated" on Enter or a
- * double click, "icon-clicked", and "button-clicked". */
+ * double click, "icon-clicked", and "button-clicked".
+ *
+ * A list with "selects-many" has "chosen" (GtkBitset of positions, BurinChoice) in place of
+ * "picked". Its owner answers with burin_table_mark(), as the selection may hold more than has
+ * rows. A click on an icon then leaves the selection alone. */
 #pragma once
 
 #include "app/widgets/burin-row-list.h"
@@ -56,9 +60,18 @@ void burin_table_activate_on_click(BurinTable *self);
 guint burin_table_get_count(BurinTable *self);
 /* NULL if there is no such row. */
 gpointer burin_table_get_record(BurinTable *self, int position);
+/* Of several, the first. */
 int burin_table_get_selected(BurinTable *self);
 gpointer burin_table_get_selected_record(BurinTable *self);
-/* These scroll to the row, and emit no signal. Without such a row, nothing is selected. */
+gboolean burin_table_is_selected(BurinTable *self, int position);
+/* The row with the keyboard's focus. */
+int burin_table_get_focused(BurinTable *self);
+/* With "selects-many". Adds a reference to @positions, which must not change from now on. */
+void burin_table_mark(BurinTable *self, GtkBitset *positions);
+/* With "selects-many": scrolls to the row, and has Shift and the arrow keys go on from there. */
+void burin_table_go_to(BurinTable *self, int position);
+/* Without "selects-many". These scroll to the row, and emit no signal. Without such a row, nothing
+ * is selected. */
 void burin_table_select(BurinTable *self, int position);
 void burin_table_select_record(BurinTable *self, gconstpointer record);
 /* The row at a point of the widget. */
