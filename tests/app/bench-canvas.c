@@ -1,5 +1,9 @@
-/* Measures one model in the real window, for bench_canvas.py: MODEL [--flat] [--quit].
+/* Measures one model in the real window, for bench_canvas.py:
+ * MODEL [--flat] [--quit], or MODEL --tour [ACTION_PATTERN...].
  * Each figure is printed as a name and a value on a line of its own. */
+#include "bench-tour.h"
+#include "bench-watchdog.h"
+
 #include "app/shell/burin-application.h"
 #include "app/canvas/burin-canvas.h"
 #include "app/widgets/burin-settings.h"
@@ -76,15 +80,6 @@ add_time(GArray *times, gint64 microseconds)
   g_array_append_val(times, milliseconds);
 }
 
-static gint64
-get_thread_time(void)
-{
-  struct timespec time;
-
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return time.tv_sec * G_USEC_PER_SEC + time.tv_nsec / 1000;
-}
-
 /* Our share is the main thread's: moving the view, and making the canvas's part of the frame. The
  * whole adds GTK's work of putting that on the screen. */
 static void
@@ -105,7 +100,7 @@ measure_frames(void)
     wait_for_painting();
     add_time(sharp, g_get_monotonic_time() - start);
     for (int i = 0; i < N_FRAMES; i++) {
-      gint64 frame = gdk_frame_clock_get_frame_counter(clock), used = get_thread_time();
+      gint64 frame = gdk_frame_clock_get_frame_counter(clock), used = bench_get_thread_time();
 
       start = g_get_monotonic_time();
       if (i < N_FRAMES / 2)
@@ -116,7 +111,7 @@ measure_frames(void)
       while (gdk_frame_clock_get_frame_counter(clock) == frame)
         g_main_context_iteration(NULL, TRUE);
       add_time(shares, snapshot_time);
-      add_time(wholes, get_thread_time() - used);
+      add_time(wholes, bench_get_thread_time() - used);
     }
   }
   report("frame_ms", shares, 0.99);
@@ -162,8 +157,10 @@ measure_edits(void)
     rest();
     start = g_get_monotonic_time();
     burin_document_edit(document, command);
+    while (burin_document_get_job(document, NULL) != NULL)
+      g_main_context_iteration(NULL, TRUE);
     if (burin_list_length(nodes) != n_nodes + 1)
-      g_error("the node was not added at once");
+      g_error("the node was not added");
     wait_for_painting();
     add_time(edits, g_get_monotonic_time() - start);
   }
@@ -178,21 +175,35 @@ main(int argc, char **argv)
   g_autoptr(GFile) file = g_file_new_for_path(argv[1]);
   struct rusage usage;
   gboolean has_folds = FALSE;
+  gboolean tours = g_strcmp0(argv[2], "--tour") == 0;
 
   flat = g_strv_contains((const char *const *)argv, "--flat");
   application = GTK_APPLICATION(burin_application_new(G_APPLICATION_NON_UNIQUE));
+  /* As g_application_run() does. */
+  g_main_context_acquire(NULL);
   g_application_register(G_APPLICATION(application), NULL, NULL);
   g_settings_set_boolean(burin_settings_get(), "open-flat", flat);
   g_application_open(G_APPLICATION(application), &file, 1, "");
 
   BurinWindow *window = gtk_application_get_windows(application)->data;
 
+  /* Until here there was no window to stall. */
+  if (tours) {
+    bench_watchdog_set_activity("opening");
+    bench_watchdog_start();
+  }
   while (burin_window_is_loading(window))
     g_main_context_iteration(NULL, TRUE);
   page = burin_window_get_page(window);
   canvas = burin_page_get_canvas(page);
   g_signal_connect(canvas, "painted", note_painted, NULL);
   wait_for_painting();
+  if (tours) {
+    bench_tour(window, (const char *const *)argv + 3);
+    g_print("turn_ms %.0f\n", bench_watchdog_get_longest_turn());
+    burin_document_close(burin_page_get_document(page));
+    return EXIT_SUCCESS;
+  }
   g_print("painted_at %.6f\n", g_get_monotonic_time() / 1e6);
   for (guint i = 0; i < burin_canvas_get_scene(canvas)->items->len; i++)
     has_folds |= burin_scene_item(burin_canvas_get_scene(canvas), i)->folds;

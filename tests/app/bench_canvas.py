@@ -1,11 +1,14 @@
-"""Times the window from launch to the first painted graph, then while panning and editing.
+"""Times the window from launch to the first painted graph, then while panning and editing, and
+lists each turn of the main loop that takes over 100 ms during a tour of all its actions.
 
 usage: bench_canvas.py PROGRAM [NAME...]; run it under build-aux/with-display. It measures two
 generated graphs of 100,000 nodes, and the models in the folder that BURIN_MODELS names. If
 BURIN_EARLIER names this program in the build of another version, the two take turns at opening.
 """
 
+import glob
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -19,7 +22,7 @@ from onnx import TensorProto, helper
 LAUNCHES = 3
 PAIRED_LAUNCHES = 11
 COLUMNS = ["open_s", "memory_mb", "frame_ms", "whole_ms", "sharp_ms", "edit_ms", "expand_ms"]
-COLUMNS += ["width_px", "height_px", "vs_earlier"]
+COLUMNS += ["width_px", "height_px", "turn_ms", "vs_earlier"]
 
 
 def generate(path, scoped):
@@ -48,6 +51,20 @@ def launch(program, *arguments):
     return figures | {"open_s": figures["painted_at"] - start}
 
 
+def tour(program, model):
+    """The longest turn, and a line for each stall. A copy is opened, since actions write beside it."""
+    with tempfile.TemporaryDirectory() as folder:
+        for path in model.parent.glob(glob.escape(model.name) + "*"):
+            shutil.copy(path, folder)
+        command = [program, Path(folder, model.name), "--tour"]
+        output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True)
+    *stalls, (_, longest) = (line.split(maxsplit=4) for line in output.stdout.splitlines())
+    return float(longest), [
+        f"{wall:>10} ms, {used:>4} on the processor: {activity}"
+        for _, _, wall, used, activity in stalls
+    ]
+
+
 def compare_opening(program, earlier, *arguments):
     def open_with(which):
         return launch(which, *arguments, "--quit")["open_s"]
@@ -59,6 +76,7 @@ def compare_opening(program, earlier, *arguments):
 
 def find_misses(name, flat, figures):
     targets = {"frame_ms": 8, "width_px": 1600, "height_px": 2200, "vs_earlier": 1.2}
+    targets |= {"turn_ms": 100}
     if name.startswith("generated"):
         targets |= {"open_s": 5, "memory_mb": 1000}
     else:
@@ -72,7 +90,8 @@ def main():
     folder = os.environ.get("BURIN_MODELS")
     missed = False
     with tempfile.TemporaryDirectory() as scratch:
-        os.environ["XDG_STATE_HOME"] = scratch
+        for kind in ("STATE", "DATA", "CONFIG"):
+            os.environ[f"XDG_{kind}_HOME"] = scratch
         models = sorted(Path(folder).glob("*.onnx")) if folder else []
         models += [Path(scratch, f"generated_{kind}.onnx") for kind in ("scoped", "plain")]
         print(f"{'':24}" + "".join(f"{column:>11}" for column in COLUMNS))
@@ -83,6 +102,9 @@ def main():
                 runs = [launch(program, model, *options)]
                 runs += [launch(program, model, *options, "--quit") for _ in range(LAUNCHES - 1)]
                 figures = runs[0] | {"open_s": statistics.median(run["open_s"] for run in runs)}
+                stalls = []
+                if not options:
+                    figures["turn_ms"], stalls = tour(program, model)
                 if earlier := os.environ.get("BURIN_EARLIER"):
                     figures["vs_earlier"] = compare_opening(program, earlier, model, *options)
                 misses = find_misses(model.stem, bool(options), figures)
@@ -91,6 +113,8 @@ def main():
                     f"{figures[c]:11.2f}" if c in figures else " " * 11 for c in COLUMNS
                 )
                 print(f"{' '.join([model.stem, *options]):24}{cells}", *misses, flush=True)
+                for stall in stalls:
+                    print(stall, flush=True)
     return int(missed)
 
 

@@ -35,11 +35,13 @@ benchmark('canvas', with_display,
   args: [
     oracle_python.full_path(),
     files('bench_canvas.py'),
-    executable('bench-canvas', 'bench-canvas.c', dependencies: app_dep),
+    executable('bench-canvas', 'bench-canvas.c', 'bench-tour.c', 'bench-watchdog.c',
+      dependencies: app_dep,
+    ),
   ],
   env: test_env,
   depends: [layout_helper, compiled_schemas],
-  timeout: 1800,
+  timeout: 3600,
 )
 
 debug_testing = static_library('burin-debug-testing', 'burin-debug-testing.c',
