@@ -2,6 +2,8 @@
 
 #include "analysis/burin-analysis-private.h"
 
+#include "base/burin-disposal.h"
+
 static void
 clear_record(gpointer data)
 {
@@ -14,7 +16,7 @@ static void
 clear_analysis(gpointer data)
 {
   BurinAnalysis *self = data;
-  g_array_unref(self->records);
+  burin_dispose_of(self->records, (GDestroyNotify)g_array_unref, self->records->len);
   g_array_unref(self->problems);
   g_hash_table_unref(self->sizes);
   burin_assumptions_free(self->assumptions);

@@ -1,6 +1,7 @@
 base_deps = [gio_dep, json_dep, math_dep]
 base_lib = static_library('burin-base',
   'burin-data-folders.c',
+  'burin-disposal.c',
   'burin-error.c',
   'burin-json.c',
   'burin-quoting.c',

@@ -2,6 +2,8 @@
 
 #include "debug/burin-session-private.h"
 
+#include "base/burin-disposal.h"
+
 /* The latest comes first, where a line that is cut short still shows it. */
 static char *
 dup_notice(BurinSession *self)
@@ -58,7 +60,7 @@ view_clear(gpointer data)
   g_free(self->runtime);
   g_free(self->notice);
   g_byte_array_unref(self->traits);
-  g_ptr_array_unref(self->records);
+  burin_dispose_of_array(self->records);
 }
 
 void

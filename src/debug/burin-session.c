@@ -2,6 +2,7 @@
 
 #include "debug/burin-session-private.h"
 
+#include "base/burin-disposal.h"
 #include "inputs/burin-run-watch.h"
 
 #include <glib/gi18n-lib.h>
@@ -24,11 +25,21 @@ burin_session_new(void (*on_progress)(gpointer data), gpointer data)
   return self;
 }
 
+static void
+free_records(gpointer records)
+{
+  burin_records_clear(records);
+  g_free(records);
+}
+
 void
 burin_session_free(BurinSession *self)
 {
+  BurinRecords *records = g_memdup2(&self->records, sizeof *records);
+  burin_records_init(&self->records);
   burin_session_stop(self);
   burin_records_clear(&self->records);
+  burin_dispose_of(records, free_records, records->lists->len);
   g_clear_pointer(&self->order, g_ptr_array_unref);
   g_clear_pointer(&self->inputs, burin_inputs_unref);
   g_clear_object(&self->model);

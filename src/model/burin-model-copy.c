@@ -112,8 +112,8 @@ twin(BurinModel *model, gpointer source)
   return copy;
 }
 
-BurinModel *
-burin_model_copy(BurinModel *self)
+static BurinModel *
+begin_copy(BurinModel *self)
 {
   BurinModel *copy = g_object_new(BURIN_TYPE_MODEL, NULL);
   g_ptr_array_set_size(copy->objects, self->objects->len);
@@ -122,7 +122,13 @@ burin_model_copy(BurinModel *self)
   copy->model_version = self->model_version;
   copy->opsets = burin_entries_ref(self->opsets);
   copy->revision = self->revision;
+  return copy;
+}
 
+/* Takes over @copy, which may have some of the objects already, and returns it. */
+static BurinModel *
+finish_copy(BurinModel *self, BurinModel *copy)
+{
   copy->graph = twin(copy, self->graph);
   copy->graph->holder = &copy->object;
   copy_list(copy, copy->functions, self->functions);
@@ -131,13 +137,57 @@ burin_model_copy(BurinModel *self)
   return copy;
 }
 
+BurinModel *
+burin_model_copy(BurinModel *self)
+{
+  return finish_copy(self, begin_copy(self));
+}
+
+/* @copy may be NULL. */
+static gboolean
+is_up_to_date(BurinModel *self, BurinModel *copy)
+{
+  /* An object that was made and never used takes an id, though it changes nothing. */
+  return copy != NULL && copy->revision == self->revision &&
+         copy->objects->len == self->objects->len;
+}
+
 gboolean
 burin_model_is_current_snapshot(BurinModel *self, BurinModel *snapshot)
 {
   g_autoptr(BurinModel) last = g_weak_ref_get(&self->snapshot);
-  /* An object that was made and never used takes an id, though it changes nothing. */
-  return snapshot != NULL && snapshot == last && last->revision == self->revision &&
-         last->objects->len == self->objects->len;
+  return snapshot == last && is_up_to_date(self, last);
+}
+
+static void
+renew_unfinished_snapshot(BurinModel *self)
+{
+  if (is_up_to_date(self, self->unfinished_snapshot))
+    return;
+  g_clear_object(&self->unfinished_snapshot);
+  self->unfinished_snapshot = begin_copy(self);
+  self->n_prepared = 0;
+}
+
+gboolean
+burin_model_prepare_snapshot(BurinModel *self, guint n_items)
+{
+  g_autoptr(BurinModel) last = g_weak_ref_get(&self->snapshot);
+  if (self->frozen || is_up_to_date(self, last))
+    return TRUE;
+  renew_unfinished_snapshot(self);
+
+  guint n_before = 0;
+  for (guint role = 0; role < BURIN_N_GRAPH_LISTS; role++) {
+    const GPtrArray *items = self->graph->lists[role]->items;
+    for (; self->n_prepared < n_before + items->len; self->n_prepared++) {
+      if (n_items-- == 0)
+        return FALSE;
+      twin(self->unfinished_snapshot, items->pdata[self->n_prepared - n_before]);
+    }
+    n_before += items->len;
+  }
+  return TRUE;
 }
 
 BurinModel *
@@ -146,10 +196,11 @@ burin_model_snapshot(BurinModel *self)
   if (self->frozen)
     return g_object_ref(self);
   g_autoptr(BurinModel) last = g_weak_ref_get(&self->snapshot);
-  if (burin_model_is_current_snapshot(self, last))
+  if (is_up_to_date(self, last))
     return g_steal_pointer(&last);
+  renew_unfinished_snapshot(self);
 
-  BurinModel *snapshot = burin_model_copy(self);
+  BurinModel *snapshot = finish_copy(self, g_steal_pointer(&self->unfinished_snapshot));
   snapshot->frozen = TRUE;
   g_weak_ref_set(&self->snapshot, snapshot);
   return snapshot;

@@ -121,6 +121,8 @@ struct _BurinModel {
   guint first_reserving_id; /* earlier values hold their names only while they are in use */
   GHashTable *values_by_name, *functions_by_name; /* built on first use */
   GWeakRef snapshot;
+  BurinModel *unfinished_snapshot; /* see burin_model_prepare_snapshot() */
+  guint n_prepared;                /* how many items of the main graph's lists that has */
   BurinHistory history;
 };
 

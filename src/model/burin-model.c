@@ -1,6 +1,8 @@
 /* The model's own fields, and its tables of objects, names and functions. */
 #include "model/burin-model-private.h"
 
+#include "base/burin-disposal.h"
+
 enum { PROP_MODIFIED = BURIN_N_TEXTS + 1, PROP_CAN_UNDO, PROP_CAN_REDO, N_PROPS };
 
 static GParamSpec *properties[N_PROPS];
@@ -8,19 +10,24 @@ static guint changed_signal;
 
 G_DEFINE_FINAL_TYPE(BurinModel, burin_model, BURIN_TYPE_OBJECT)
 
+/* What a model owns, when the model itself has gone. */
+typedef struct {
+  GPtrArray *objects;
+  BurinList *functions;
+  BurinHistory history;
+} ModelRemains;
+
 static void
-burin_model_finalize(GObject *object)
+free_remains(gpointer data)
 {
-  BurinModel *self = BURIN_MODEL(object);
-  burin_history_clear(&self->history);
-  g_weak_ref_clear(&self->snapshot);
-  g_clear_pointer(&self->values_by_name, g_hash_table_unref);
-  g_clear_pointer(&self->functions_by_name, g_hash_table_unref);
+  g_autofree ModelRemains *remains = data;
+  GPtrArray *objects = remains->objects;
+  burin_history_clear(&remains->history);
 
   /* A list widget may still hold an object, which is then left empty but sound. */
-  burin_list_forget(self->functions);
-  for (guint id = 1; id < self->objects->len; id++) {
-    BurinObject *member = self->objects->pdata[id];
+  burin_list_forget(remains->functions);
+  for (guint id = 1; id < objects->len; id++) {
+    BurinObject *member = objects->pdata[id];
     if (!member)
       continue;
     ((BurinObjectClass *)G_OBJECT_GET_CLASS(member))->forget(member);
@@ -28,11 +35,52 @@ burin_model_finalize(GObject *object)
     member->list = NULL;
     member->attached = FALSE;
   }
-  for (guint id = 1; id < self->objects->len; id++)
-    g_clear_object(&self->objects->pdata[id]);
-  g_ptr_array_unref(self->objects);
-  g_object_unref(self->functions);
+  for (guint id = 1; id < objects->len; id++)
+    g_clear_object(&objects->pdata[id]);
+  g_ptr_array_unref(objects);
+  g_object_unref(remains->functions);
+}
+
+static gboolean
+is_shared(gpointer object)
+{
+  return g_atomic_int_get(&((GObject *)object)->ref_count) > 1;
+}
+
+static gboolean
+has_shared_parts(BurinModel *self)
+{
+  for (guint id = 1; id < self->objects->len; id++) {
+    gpointer member = self->objects->pdata[id];
+    if (!member)
+      continue;
+    if (is_shared(member))
+      return TRUE;
+    for (guint i = 0; G_OBJECT_TYPE(member) == BURIN_TYPE_GRAPH && i < BURIN_N_GRAPH_LISTS; i++)
+      if (is_shared(((BurinGraph *)member)->lists[i]))
+        return TRUE;
+  }
+  return is_shared(self->functions);
+}
+
+static void
+burin_model_finalize(GObject *object)
+{
+  BurinModel *self = BURIN_MODEL(object);
+  ModelRemains *remains = g_new(ModelRemains, 1);
+  g_weak_ref_clear(&self->snapshot);
+  g_clear_object(&self->unfinished_snapshot);
+  g_clear_pointer(&self->values_by_name, g_hash_table_unref);
+  g_clear_pointer(&self->functions_by_name, g_hash_table_unref);
   burin_entries_unref(self->opsets);
+
+  *remains = (ModelRemains){
+      .objects = self->objects, .functions = self->functions, .history = self->history};
+  /* Whoever holds a part must find it empty at once, and not while another thread empties it. */
+  if (burin_would_dispose_later(self->objects->len) && !has_shared_parts(self))
+    burin_dispose_of(remains, free_remains, self->objects->len);
+  else
+    free_remains(remains);
   G_OBJECT_CLASS(burin_model_parent_class)->finalize(object);
 }
 
@@ -203,6 +251,12 @@ burin_model_lookup(BurinModel *self, guint id)
 {
   gpointer object = id < self->objects->len ? self->objects->pdata[id] : NULL;
   return object && burin_object_is_attached(object) ? object : NULL;
+}
+
+GPtrArray *
+burin_model_dup_objects(BurinModel *self)
+{
+  return g_ptr_array_copy(self->objects, NULL, NULL);
 }
 
 guint64

@@ -48,6 +48,12 @@ guint64 burin_model_get_revision(BurinModel *self);
 BurinModel *burin_model_snapshot(BurinModel *self);
 /* The same, but new, open to change, and with no history. */
 BurinModel *burin_model_copy(BurinModel *self);
+/* Copies up to @n_items more nodes, weights and entries for the next snapshot, so that a main loop
+ * can spread the work over its turns. Returns whether all are copied. A change voids what has been
+ * done. */
+gboolean burin_model_prepare_snapshot(BurinModel *self, guint n_items);
+/* All objects by id, attached or not; there may be gaps. */
+GPtrArray *burin_model_dup_objects(BurinModel *self);
 /* Whether burin_model_snapshot() would give this very one. */
 gboolean burin_model_is_current_snapshot(BurinModel *self, BurinModel *snapshot);
 /* Makes here the changes that were made to @edited, which began as a copy of the current snapshot.

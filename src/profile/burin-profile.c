@@ -2,6 +2,7 @@
 
 #include "profile/burin-profile-private.h"
 
+#include "base/burin-disposal.h"
 #include "analysis/burin-node-scope.h"
 
 #include <math.h>
@@ -46,7 +47,7 @@ profile_clear(gpointer data)
 {
   BurinProfile *self = data;
   for (BurinGrouping grouping = 0; grouping < BURIN_N_GROUPINGS; grouping++)
-    g_ptr_array_unref(self->rows[grouping]);
+    burin_dispose_of_array(self->rows[grouping]);
   g_array_unref(self->spans);
   g_ptr_array_unref(self->notices);
   g_free(self->runtime);

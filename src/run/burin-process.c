@@ -31,6 +31,17 @@ keep_memory_between_runs(void)
 #endif
 }
 
+/* glibc would put off merging small freed blocks. What a thread has freed of a large model would
+ * then be merged all at once, by whichever thread next needs a large block, and that may be the
+ * main one. */
+static void
+merge_freed_memory_at_once(void)
+{
+#ifdef __GLIBC__
+  mallopt(M_MXFAST, 0);
+#endif
+}
+
 /* A model holds each of its data files open, and may have one for every weight. */
 static void
 allow_many_open_files(void)
@@ -46,6 +57,7 @@ void
 burin_tune_process(void)
 {
   keep_memory_between_runs();
+  merge_freed_memory_at_once();
   allow_many_open_files();
   burin_blas_use_one_thread();
   /* A limit on file sizes is then a failed write, like a full disk. */

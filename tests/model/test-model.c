@@ -135,6 +135,20 @@ test_snapshots(Fixture *f, gconstpointer data)
   g_assert_cmpstr(burin_node_get_name(burin_model_lookup(after, id)), ==, "later");
 }
 
+static void
+test_prepared_snapshots(Fixture *f, gconstpointer data)
+{
+  guint id = burin_object_get_id(f->node);
+  g_assert_false(burin_model_prepare_snapshot(f->model, 0));
+  while (!burin_model_prepare_snapshot(f->model, 1))
+    continue;
+  rename_node(f, "later");
+  burin_model_prepare_snapshot(f->model, 1);
+  g_autoptr(BurinModel) snapshot = burin_model_snapshot(f->model);
+  g_assert_cmpstr(burin_node_get_name(burin_model_lookup(snapshot, id)), ==, "later");
+  g_assert_true(burin_model_prepare_snapshot(f->model, 0));
+}
+
 int
 main(int argc, char **argv)
 {
@@ -143,5 +157,7 @@ main(int argc, char **argv)
   g_test_add("/model/uses-in-subgraphs", Fixture, NULL, set_up, test_uses_in_subgraphs, tear_down);
   g_test_add("/model/save-point", Fixture, NULL, set_up, test_save_point, tear_down);
   g_test_add("/model/snapshots", Fixture, NULL, set_up, test_snapshots, tear_down);
+  g_test_add("/model/prepared-snapshots", Fixture, NULL, set_up, test_prepared_snapshots,
+             tear_down);
   return g_test_run();
 }
