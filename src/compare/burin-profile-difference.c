@@ -2,6 +2,7 @@
 
 #include "compare/burin-profile-difference.h"
 
+#include "base/burin-disposal.h"
 #include "base/burin-json.h"
 #include "compare/burin-comparison.h"
 
@@ -148,11 +149,23 @@ burin_profile_difference_new(BurinProfile *before, BurinProfile *after)
   return self;
 }
 
+BurinProfileDifference *
+burin_profile_difference_copy(const BurinProfileDifference *self)
+{
+  BurinProfileDifference *copy = g_memdup2(self, sizeof *self);
+
+  burin_profile_ref(copy->profiles[0]);
+  burin_profile_ref(copy->profiles[1]);
+  for (BurinGrouping grouping = 0; grouping < BURIN_N_GROUPINGS; grouping++)
+    g_ptr_array_ref(copy->changes[grouping]);
+  return copy;
+}
+
 void
 burin_profile_difference_free(BurinProfileDifference *self)
 {
   for (BurinGrouping grouping = 0; grouping < BURIN_N_GROUPINGS; grouping++)
-    g_ptr_array_unref(self->changes[grouping]);
+    burin_dispose_of_array(self->changes[grouping]);
   burin_profile_unref(self->profiles[0]);
   burin_profile_unref(self->profiles[1]);
   g_free(self);

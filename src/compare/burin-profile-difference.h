@@ -22,6 +22,8 @@ typedef struct {
 
 /* Nodes are paired by name. */
 BurinProfileDifference *burin_profile_difference_new(BurinProfile *before, BurinProfile *after);
+/* The two share their changes. */
+BurinProfileDifference *burin_profile_difference_copy(const BurinProfileDifference *self);
 void burin_profile_difference_free(BurinProfileDifference *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(BurinProfileDifference, burin_profile_difference_free)
 

@@ -14,11 +14,13 @@ typedef struct {
   guint repeat;
   char *path, *optimized_path; /* to read, or NULL */
   BurinProfile *profile;
+  BurinProfile *other; /* the one that it will be held against, or NULL */
+  BurinProfileDifference *difference;
   guint culprit_id;
 } ProfileJob;
 
 static ProfileJob *
-profile_job_new(BurinDocumentRun *self)
+profile_job_new(BurinDocumentRun *self, BurinProfile *other)
 {
   BurinModel *model = burin_document_get_model(self->document);
   ProfileJob *job = g_new(ProfileJob, 1);
@@ -29,6 +31,7 @@ profile_job_new(BurinDocumentRun *self)
       .snapshot = burin_model_snapshot(model),
       .setup = burin_input_setup_copy(burin_debugger_get_setup(self->debugger)),
       .runtime = burin_runtime_choice_copy(self->runtime),
+      .other = other != NULL ? burin_profile_ref(other) : NULL,
   };
   return job;
 }
@@ -45,6 +48,8 @@ free_profile_job(gpointer data)
   g_free(job->path);
   g_free(job->optimized_path);
   g_clear_pointer(&job->profile, burin_profile_unref);
+  g_clear_pointer(&job->other, burin_profile_unref);
+  g_clear_pointer(&job->difference, burin_profile_difference_free);
   g_free(job);
 }
 
@@ -64,6 +69,15 @@ burin_job_make_profile_options(BurinJob *job)
   };
 }
 
+/* Returns whether there is a profile. */
+static gboolean
+hold_against_baseline(ProfileJob *job)
+{
+  if (job->profile != NULL && job->other != NULL)
+    job->difference = burin_profile_difference_new(job->other, job->profile);
+  return job->profile != NULL;
+}
+
 static gboolean
 measure(BurinJob *handle, gpointer data, GError **error)
 {
@@ -77,7 +91,7 @@ measure(BurinJob *handle, gpointer data, GError **error)
   options.culprit = &job->culprit_id;
   if (burin_inputs_check(inputs, error))
     job->profile = burin_profile_measure(job->snapshot, inputs, &options, error);
-  return job->profile != NULL;
+  return hold_against_baseline(job);
 }
 
 static gboolean
@@ -92,7 +106,7 @@ import(BurinJob *handle, gpointer data, GError **error)
       return FALSE;
   }
   job->profile = burin_profile_import(job->snapshot, job->path, optimized, error);
-  return job->profile != NULL;
+  return hold_against_baseline(job);
 }
 
 static gboolean
@@ -101,6 +115,8 @@ load(BurinJob *handle, gpointer data, GError **error)
   ProfileJob *job = data;
 
   job->profile = burin_profile_load(job->path, error);
+  if (job->profile != NULL && job->other != NULL)
+    job->difference = burin_profile_difference_new(job->profile, job->other);
   return job->profile != NULL;
 }
 
@@ -125,12 +141,27 @@ take_baseline(BurinDocumentRun *self, BurinProfile *baseline)
   self->baseline = baseline;
 }
 
+static void
+take_difference(BurinDocumentRun *self, BurinProfileDifference *difference)
+{
+  g_clear_pointer(&self->difference, burin_profile_difference_free);
+  self->difference = difference;
+}
+
+/* What the next profile will be compared with, or NULL. */
+static BurinProfile *
+get_next_baseline(BurinDocumentRun *self)
+{
+  return self->profile != NULL && !self->keeps_baseline ? self->profile : self->baseline;
+}
+
 void
 burin_document_run_retire_profile(BurinDocumentRun *self)
 {
   if (self->profile != NULL && !self->keeps_baseline)
     take_baseline(self, burin_profile_ref(self->profile));
   g_clear_pointer(&self->profile, burin_profile_unref);
+  take_difference(self, NULL);
 }
 
 static void
@@ -143,6 +174,7 @@ on_profile_made(BurinDocument *document, gpointer data, const GError *error)
     return;
   burin_document_run_retire_profile(self);
   self->profile = g_steal_pointer(&job->profile);
+  take_difference(self, g_steal_pointer(&job->difference));
   self->profiled_state = job->state;
   burin_document_run_announce_change(self);
 }
@@ -156,6 +188,7 @@ on_baseline_loaded(BurinDocument *document, gpointer data, const GError *error)
   if (!has_result(self, job, error))
     return;
   take_baseline(self, g_steal_pointer(&job->profile));
+  take_difference(self, g_steal_pointer(&job->difference));
   self->keeps_baseline = TRUE;
   burin_document_run_announce_change(self);
 }
@@ -163,7 +196,7 @@ on_baseline_loaded(BurinDocument *document, gpointer data, const GError *error)
 void
 burin_document_run_measure(BurinDocumentRun *self, guint repeat)
 {
-  ProfileJob *job = profile_job_new(self);
+  ProfileJob *job = profile_job_new(self, get_next_baseline(self));
 
   job->repeat = repeat;
   /* A run beside it would take half of the machine. */
@@ -176,7 +209,7 @@ void
 burin_document_run_import_profile(BurinDocumentRun *self, const char *path,
                                   const char *optimized_path)
 {
-  ProfileJob *job = profile_job_new(self);
+  ProfileJob *job = profile_job_new(self, get_next_baseline(self));
 
   job->path = g_strdup(path);
   job->optimized_path = g_strdup(optimized_path);
@@ -187,7 +220,7 @@ burin_document_run_import_profile(BurinDocumentRun *self, const char *path,
 void
 burin_document_run_load_baseline(BurinDocumentRun *self, const char *path)
 {
-  ProfileJob *job = profile_job_new(self);
+  ProfileJob *job = profile_job_new(self, self->profile);
 
   job->path = g_strdup(path);
   burin_document_run_job(self->document, _("Importing"), load, on_baseline_loaded, job,
@@ -212,6 +245,20 @@ BurinProfile *
 burin_document_run_get_baseline(BurinDocumentRun *self)
 {
   return self->baseline != self->profile ? self->baseline : NULL;
+}
+
+BurinProfileDifference *
+burin_document_run_dup_difference(BurinDocumentRun *self)
+{
+  BurinProfile *baseline = burin_document_run_get_baseline(self);
+
+  if (self->profile == NULL || baseline == NULL)
+    return NULL;
+  /* The user may have chosen another baseline while the job ran. */
+  if (self->difference == NULL || self->difference->profiles[0] != baseline ||
+      self->difference->profiles[1] != self->profile)
+    take_difference(self, burin_profile_difference_new(baseline, self->profile));
+  return burin_profile_difference_copy(self->difference);
 }
 
 gboolean

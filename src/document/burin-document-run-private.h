@@ -19,8 +19,9 @@ struct _BurinDocumentRun {
   BurinProfile *profile;
   guint64 profiled_state; /* of the model */
   BurinProfile *baseline;
-  gboolean keeps_baseline; /* if not, it is the profile before the latest */
-  const char *colouring;   /* interned */
+  gboolean keeps_baseline;            /* if not, it is the profile before the latest */
+  BurinProfileDifference *difference; /* as the latest job expected it to be wanted; or NULL */
+  const char *colouring;              /* interned */
   double hottest;
 };
 

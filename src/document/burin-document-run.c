@@ -401,6 +401,7 @@ burin_document_run_finalize(GObject *object)
   g_clear_pointer(&self->runtime, burin_runtime_choice_free);
   g_clear_pointer(&self->profile, burin_profile_unref);
   g_clear_pointer(&self->baseline, burin_profile_unref);
+  g_clear_pointer(&self->difference, burin_profile_difference_free);
   G_OBJECT_CLASS(burin_document_run_parent_class)->finalize(object);
 }
 

@@ -9,6 +9,7 @@
  */
 #pragma once
 
+#include "compare/burin-profile-difference.h"
 #include "debug/burin-debugger.h"
 #include "document/burin-document.h"
 #include "profile/burin-profile.h"
@@ -55,6 +56,9 @@ void burin_document_run_import_profile(BurinDocumentRun *self, const char *path,
 BurinProfile *burin_document_run_get_profile(BurinDocumentRun *self);
 /* What to compare it with, or NULL: the one before it, unless another was kept or loaded. */
 BurinProfile *burin_document_run_get_baseline(BurinDocumentRun *self);
+/* From the baseline to the latest; NULL without both. The job that made either has worked it out.
+ */
+BurinProfileDifference *burin_document_run_dup_difference(BurinDocumentRun *self);
 /* Keeps the latest profile as the baseline of all later ones, or else forgets the baseline. */
 void burin_document_run_keep_baseline(BurinDocumentRun *self, gboolean keeps);
 /* Reads and keeps a profile that was exported as JSON. */
