@@ -3,6 +3,7 @@
 
 #define IDS_PER_MS 300
 #define MAX_CHECK_DELAY_MS 60
+#define ITEMS_COPIED_IN_A_TURN 15000
 
 typedef struct {
   BurinDocument *document;
@@ -115,10 +116,19 @@ static gboolean
 take_snapshot(gpointer data)
 {
   BurinDocument *self = data;
+
+  if (!burin_model_prepare_snapshot(self->model, ITEMS_COPIED_IN_A_TURN)) {
+    /* Events and frames go before the rest. */
+    g_source_set_priority(g_main_current_source(), G_PRIORITY_DEFAULT_IDLE);
+    return G_SOURCE_CONTINUE;
+  }
+
   g_autoptr(BurinModel) snapshot = burin_model_snapshot(self->model);
 
   self->analysis_source = 0;
+  self->stage = BURIN_INFERRING;
   run_stage(self, snapshot);
+  burin_document_search_scopes(self);
   return G_SOURCE_REMOVE;
 }
 
@@ -127,7 +137,7 @@ void
 burin_document_start_analysis(BurinDocument *self)
 {
   burin_document_cancel_analysis(self);
-  self->stage = BURIN_INFERRING;
+  self->stage = BURIN_COPYING;
   self->analysis_source = g_idle_add_full(G_PRIORITY_HIGH, take_snapshot, self, NULL);
 }
 
@@ -159,7 +169,7 @@ burin_document_get_types(BurinDocument *self, BurinModel **snapshot)
 gboolean
 burin_document_has_types(BurinDocument *self)
 {
-  return self->stage != BURIN_INFERRING;
+  return self->stage > BURIN_INFERRING;
 }
 
 GHashTable *
@@ -189,35 +199,6 @@ burin_document_set_trial_size(BurinDocument *self, const char *name, gint64 size
   burin_document_start_analysis(self);
 }
 
-BurinScopes *
-burin_document_get_scopes(BurinDocument *self, BurinGraph *graph)
-{
-  if (self->scopes_revision != burin_model_get_revision(self->model))
-    g_hash_table_remove_all(self->scopes);
-  self->scopes_revision = burin_model_get_revision(self->model);
-
-  BurinScopes *scopes = g_hash_table_lookup(self->scopes, graph);
-
-  if (scopes == NULL) {
-    g_autoptr(GPtrArray) groups = burin_arrangement_dup_groups(self->arrangement);
-
-    scopes = burin_scopes_new(graph, groups);
-    g_hash_table_insert(self->scopes, graph, scopes);
-  }
-  return scopes;
-}
-
-BurinScope *
-burin_document_find_scope(BurinDocument *self, const char *key)
-{
-  guint id = burin_scope_key_get_graph(key);
-  gpointer graph =
-      id == 0 ? burin_model_get_graph(self->model) : burin_model_lookup(self->model, id);
-
-  return BURIN_IS_GRAPH(graph) ? burin_scopes_find(burin_document_get_scopes(self, graph), key)
-                               : NULL;
-}
-
 void
 burin_document_set_analysis(BurinDocument *self, BurinAnalysis *analysis)
 {
@@ -228,7 +209,6 @@ burin_document_set_analysis(BurinDocument *self, BurinAnalysis *analysis)
   g_clear_pointer(&self->analysis, burin_analysis_unref);
   self->analysis = burin_analysis_ref(analysis);
   set_types(self, analysis, self->snapshot);
-  g_hash_table_remove_all(self->scopes);
 }
 
 void
@@ -236,13 +216,11 @@ burin_document_init_analysis(BurinDocument *self)
 {
   self->analysis_cancellable = g_cancellable_new();
   self->trial_sizes = new_sizes();
-  self->scopes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)burin_scopes_free);
 }
 
 void
 burin_document_clear_analysis(BurinDocument *self)
 {
-  g_hash_table_unref(self->scopes);
   g_hash_table_unref(self->trial_sizes);
   g_clear_pointer(&self->analysis, burin_analysis_unref);
   g_clear_pointer(&self->types, burin_analysis_unref);

@@ -11,7 +11,7 @@ take_arrangement(BurinDocument *self, BurinArrangement *arrangement)
 {
   g_clear_pointer(&self->arrangement, burin_arrangement_unref);
   self->arrangement = arrangement;
-  g_hash_table_remove_all(self->scopes);
+  burin_document_update_groups(self);
 }
 
 /* Takes what the file holds if that is news, as when another window has written it. */

@@ -164,7 +164,7 @@ start_edit(BurinDocument *self, BurinCommand *command, BurinDraft *draft,
     g_task_return_error(task, error);
   else if (is_its_turn && draft != NULL && burin_draft_is_current(draft, self->model))
     adopt(self, draft, task);
-  else if (is_its_turn && burin_command_is_short(command))
+  else if (is_its_turn && burin_command_is_short(command) && !burin_document_is_large(self))
     edit_at_once(self, command, task);
   else
     burin_document_add_job(self, _("Editing"), &steps, new_pending_edit(task, command));

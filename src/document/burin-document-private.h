@@ -12,7 +12,7 @@ typedef struct {
   guint use_slot;
 } BurinSelection;
 
-typedef enum { BURIN_INFERRING, BURIN_CHECKING, BURIN_ANALYSED } BurinAnalysisStage;
+typedef enum { BURIN_COPYING, BURIN_INFERRING, BURIN_CHECKING, BURIN_ANALYSED } BurinAnalysisStage;
 
 struct _BurinDocument {
   GObject parent_instance;
@@ -42,14 +42,21 @@ struct _BurinDocument {
   BurinAnalysisStage stage;
   guint analysis_source;
   GCancellable *analysis_cancellable;
+
+  /* The scopes */
   GHashTable *scopes; /* BurinGraph -> BurinScopes */
   guint64 scopes_revision;
+  GPtrArray *groups; /* the arrangement's; replaced whole, as a thread may be reading them */
+  gboolean awaits_scopes;
+  gboolean is_searching_scopes;
 
   /* What the views share */
   GPtrArray *selections; /* BurinSelection: the way back, the current one, the way forward */
   guint current;
-  GHashTable *selected; /* the ids of the current one */
-  GHashTable *marks;    /* layer -> BurinMarks */
+  GHashTable *selected;        /* the ids of the current one */
+  gboolean is_scope_suspended; /* the selected one, until the scopes are found again */
+  gboolean owes_reveal;        /* the same */
+  GHashTable *marks;           /* layer -> BurinMarks */
   guint graph_on_view;
   gboolean has_folds_on_view;
 
@@ -70,6 +77,9 @@ struct _BurinDocument {
 void burin_document_replace_model(BurinDocument *self, BurinModel *model, BurinAnalysis *analysis);
 void burin_document_set_path(BurinDocument *self, const char *path);
 void burin_document_update_journal(BurinDocument *self);
+/* Whether even one pass over the model, with inference or a search for scopes, is too slow for the
+ * main thread. */
+gboolean burin_document_is_large(BurinDocument *self);
 
 /* burin-document-analysis.c */
 
@@ -90,10 +100,21 @@ void burin_document_update_arrangement(BurinDocument *self);
 void burin_document_save_arrangement(BurinDocument *self, BurinModel *saved,
                                      gboolean is_other_file);
 
+/* burin-document-scopes.c */
+
+void burin_document_init_scopes(BurinDocument *self);
+void burin_document_clear_scopes(BurinDocument *self);
+/* After a change of the arrangement. */
+void burin_document_update_groups(BurinDocument *self);
+/* Starts the thread, if they are awaited and the snapshot is no longer being made. */
+void burin_document_search_scopes(BurinDocument *self);
+
 /* burin-document-selection.c */
 
 void burin_document_reset_selection(BurinDocument *self);
 void burin_document_prune_selection(BurinDocument *self);
+/* Does what had to wait for the scopes. */
+void burin_document_resume_selection(BurinDocument *self);
 
 /* burin-document-jobs.c */
 

@@ -35,16 +35,23 @@ burin_document_reset_selection(BurinDocument *self)
   self->selections = g_ptr_array_new_with_free_func(free_selection);
   g_ptr_array_add(self->selections, new_selection(NULL, 0));
   self->current = 0;
+  self->is_scope_suspended = self->owes_reveal = FALSE;
   g_hash_table_remove_all(self->selected);
 }
 
-/* Drops repeats, and what the model no longer has. Returns whether there were any. */
+/* Drops repeats, and what the model no longer has. Returns whether that, or the wait for scopes,
+ * has changed the selection. */
 static gboolean
 index_current(BurinDocument *self)
 {
   BurinSelection *selection = get_current(self);
   guint *ids = (guint *)selection->ids->data, n = selection->ids->len, kept = 0;
-  gboolean lost_scope = selection->scope != NULL && !burin_document_get_selected_scope(self);
+  gboolean was_suspended = self->is_scope_suspended;
+
+  self->is_scope_suspended = selection->scope != NULL && !burin_document_request_scopes(self);
+
+  gboolean lost_scope = selection->scope != NULL && !self->is_scope_suspended &&
+                        !burin_document_get_selected_scope(self);
 
   g_hash_table_remove_all(self->selected);
   for (guint i = 0; i < n; i++)
@@ -54,7 +61,7 @@ index_current(BurinDocument *self)
   g_array_set_size(selection->ids, kept);
   if (lost_scope)
     g_clear_pointer(&selection->scope, g_free);
-  return kept < n || lost_scope;
+  return kept < n || lost_scope || was_suspended != self->is_scope_suspended;
 }
 
 static void
@@ -69,6 +76,15 @@ burin_document_prune_selection(BurinDocument *self)
 {
   if (index_current(self))
     announce(self);
+}
+
+void
+burin_document_resume_selection(BurinDocument *self)
+{
+  if (self->is_scope_suspended)
+    burin_document_prune_selection(self);
+  if (self->owes_reveal)
+    burin_document_reveal_selection(self);
 }
 
 static gboolean
@@ -127,7 +143,7 @@ burin_document_get_selected_scope(BurinDocument *self)
 {
   const char *key = get_current(self)->scope;
 
-  return key != NULL ? burin_document_find_scope(self, key) : NULL;
+  return key != NULL && !self->is_scope_suspended ? burin_document_find_scope(self, key) : NULL;
 }
 
 GPtrArray *
@@ -225,7 +241,9 @@ burin_document_toggle_selected(BurinDocument *self, guint id)
 void
 burin_document_reveal_selection(BurinDocument *self)
 {
-  g_signal_emit_by_name(self, "reveal");
+  self->owes_reveal = !burin_document_request_scopes(self);
+  if (!self->owes_reveal)
+    g_signal_emit_by_name(self, "reveal");
 }
 
 void

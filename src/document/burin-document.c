@@ -6,6 +6,8 @@
 #include <glib/gi18n-lib.h>
 
 #define MAX_TITLE_CHARS 120
+/* Some 20,000 nodes, on which the shortest edit takes about 50 ms. */
+#define MOST_IDS_FOR_MAIN_THREAD 40000
 
 G_DEFINE_FINAL_TYPE(BurinDocument, burin_document, G_TYPE_OBJECT)
 
@@ -26,6 +28,7 @@ burin_document_finalize(GObject *object)
   BurinDocument *self = BURIN_DOCUMENT(object);
 
   burin_document_clear_analysis(self);
+  burin_document_clear_scopes(self);
   burin_baseline_clear(&self->baseline);
   g_hash_table_unref(self->marks);
   g_hash_table_unref(self->selected);
@@ -46,7 +49,7 @@ burin_document_class_init(BurinDocumentClass *klass)
 {
   static const char *const plain[] = {
       "changed",       "model-replaced", "typed", "analysed", "selection-changed", "reveal",
-      "marks-changed", "state-changed",  "saved", "closed",   "arranged"};
+      "marks-changed", "state-changed",  "saved", "closed",   "arranged",          "scoped"};
   static const char *const with_text[] = {"toast", "refused"};
 
   G_OBJECT_CLASS(klass)->dispose = burin_document_dispose;
@@ -67,6 +70,7 @@ burin_document_init(BurinDocument *self)
       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)burin_marks_unref);
   self->selected = g_hash_table_new(NULL, NULL);
   burin_document_init_analysis(self);
+  burin_document_init_scopes(self);
   burin_document_reset_selection(self);
 }
 
@@ -147,6 +151,7 @@ burin_document_replace_model(BurinDocument *self, BurinModel *model, BurinAnalys
   self->model = g_object_ref(model);
   self->graph_on_view = 0;
   g_hash_table_remove_all(self->marks);
+  g_hash_table_remove_all(self->scopes);
   burin_document_set_analysis(self, analysis);
   burin_document_attach_arrangement(self, burin_model_get_position(model) > 0 ? old : NULL);
   burin_document_reset_selection(self);
@@ -162,6 +167,12 @@ BurinModel *
 burin_document_get_model(BurinDocument *self)
 {
   return self->model;
+}
+
+gboolean
+burin_document_is_large(BurinDocument *self)
+{
+  return burin_model_get_n_ids(self->model) > MOST_IDS_FOR_MAIN_THREAD;
 }
 
 gboolean

@@ -7,6 +7,7 @@
  *   "typed"              burin_document_get_types() has caught up with a change
  *   "analysed"           burin_document_get_analysis() has caught up with a change
  *   "arranged"           its notes, groups or moved boxes have changed, and with them its scopes
+ *   "scoped"             what burin_document_request_scopes() asked for has come
  *   "selection-changed"
  *   "reveal"             views should bring the selection into sight
  *   "marks-changed"
@@ -74,6 +75,10 @@ gboolean burin_document_has_types(BurinDocument *self);
 /* Sizes to try for named dimensions (name -> gint64 *); the model does not change. 0 unsets one. */
 GHashTable *burin_document_get_trial_sizes(BurinDocument *self);
 void burin_document_set_trial_size(BurinDocument *self, const char *name, gint64 size);
+/* Whether burin_document_get_scopes() would be quick. If not, a thread builds those of the main
+ * graph, and "scoped" follows. */
+gboolean burin_document_request_scopes(BurinDocument *self);
+gboolean burin_document_awaits_scopes(BurinDocument *self);
 /* Good until the next change, of the model or of its arrangement. */
 BurinScopes *burin_document_get_scopes(BurinDocument *self, BurinGraph *graph);
 /* Of any graph, and good for as long; or NULL. */
@@ -106,8 +111,9 @@ const char *burin_document_get_job(BurinDocument *self, double *fraction);
 void burin_document_cancel_job(BurinDocument *self);
 
 /* Edits are made in the order in which they are asked for, each as one undo step or not at all. A
- * short one is made before this returns. A long one, and any that follow it meanwhile, run as jobs
- * on a copy. The document shows the notices and selects what the command says. */
+ * short one is made before this returns, unless the model is very large. The others, and any that
+ * follow them meanwhile, run as jobs on a copy. The document shows the notices and selects what the
+ * command says. */
 void burin_document_edit_async(BurinDocument *self, BurinCommand *command,
                                GAsyncReadyCallback callback, gpointer user_data);
 /* @changed, if given, tells whether there was anything to change. */
@@ -146,7 +152,8 @@ guint burin_document_get_n_selected(BurinDocument *self);
 /* Of the live model; NULL past the end. */
 gpointer burin_document_get_selected(BurinDocument *self, guint index);
 gboolean burin_document_is_selected(BurinDocument *self, guint id);
-/* The selected scope, good until the next change; or NULL. */
+/* The selected scope, good until the next change; or NULL. After a change to a very large model it
+ * is NULL until "scoped", and "selection-changed" tells of both. */
 BurinScope *burin_document_get_selected_scope(BurinDocument *self);
 /* The selected nodes, or those of the selected scope. */
 GPtrArray *burin_document_dup_selected_nodes(BurinDocument *self);

@@ -173,6 +173,35 @@ burin_scopes_new_as_named(BurinGraph *graph)
   return new_scopes(graph, NULL, FALSE);
 }
 
+static gpointer
+get_same(const GPtrArray *objects, gpointer object)
+{
+  return objects->pdata[burin_object_get_id(object)];
+}
+
+void
+burin_scopes_move(BurinScopes *self, const GPtrArray *objects)
+{
+  self->graph = get_same(objects, self->graph);
+  self->nodes = burin_graph_get_nodes(self->graph);
+  for (guint s = 0; s < self->all->len; s++) {
+    GPtrArray *nodes = ((BurinScope *)self->all->pdata[s])->nodes;
+
+    for (guint i = 0; i < nodes->len; i++)
+      nodes->pdata[i] = get_same(objects, nodes->pdata[i]);
+  }
+  for (guint i = 0; self->flow != NULL && i < self->flow->boxes->len; i++) {
+    BurinFlowBox *box = burin_flow_box(self->flow, i);
+
+    box->node = get_same(objects, box->node);
+    for (guint r = 0; r < box->n_reads; r++) {
+      BurinFlowRead *read = burin_flow_read(self->flow, box, r);
+
+      read->value = get_same(objects, read->value);
+    }
+  }
+}
+
 void
 burin_scopes_free(BurinScopes *self)
 {

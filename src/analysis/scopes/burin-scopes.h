@@ -55,6 +55,9 @@ typedef struct _BurinScopes BurinScopes;
 BurinScopes *burin_scopes_new(BurinGraph *graph, const GPtrArray *groups);
 /* Without groups and folds, which may both take nodes out of the scopes that their names give. */
 BurinScopes *burin_scopes_new_as_named(BurinGraph *graph);
+/* Makes scopes of a snapshot into those of the model that has @objects, by id. A thread may do that
+ * while the model changes. */
+void burin_scopes_move(BurinScopes *self, const GPtrArray *objects);
 void burin_scopes_free(BurinScopes *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(BurinScopes, burin_scopes_free)
 

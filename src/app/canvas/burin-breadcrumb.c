@@ -110,16 +110,16 @@ on_moved(BurinBreadcrumb *self)
 static void
 on_scene_changed(BurinBreadcrumb *self)
 {
-  const BurinView *view = burin_canvas_get_scene(self->canvas)->view;
-  BurinDocument *document = burin_canvas_get_document(self->canvas);
+  const BurinScene *scene = burin_canvas_get_scene(self->canvas);
+  const BurinView *view = scene->view;
+  BurinScopes *scopes = g_hash_table_lookup(scene->scopes, scene->graph);
   BurinGraph *graph = burin_canvas_get_graph(self->canvas);
 
   burin_box_clear(self->crumbs);
   if (view->graph != 0 || view->scope != NULL)
     add_graph_crumbs(self, graph);
-  if (view->scope != NULL)
-    add_scope_crumbs(self, graph,
-                     burin_scopes_find(burin_document_get_scopes(document, graph), view->scope));
+  if (view->scope != NULL && scopes != NULL)
+    add_scope_crumbs(self, graph, burin_scopes_find(scopes, view->scope));
   on_moved(self);
 }
 

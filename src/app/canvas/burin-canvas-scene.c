@@ -1,6 +1,8 @@
 /* Which scene the canvas shows, and how it goes from one to the next. */
 #include "app/canvas/burin-canvas-private.h"
 
+#include "base/burin-disposal.h"
+
 #include <math.h>
 
 #define LEGIBLE_ZOOM 0.62
@@ -294,6 +296,12 @@ do_nothing(gpointer data)
   return G_SOURCE_REMOVE;
 }
 
+static void
+release_scene(gpointer scene)
+{
+  burin_dispose_of(scene, (GDestroyNotify)burin_scene_unref, ((BurinScene *)scene)->items->len);
+}
+
 void
 burin_canvas_take_scene(BurinCanvas *self, BurinScene *scene)
 {
@@ -333,13 +341,12 @@ burin_canvas_take_scene(BurinCanvas *self, BurinScene *scene)
   burin_canvas_request_painting(self, TRUE);
   /* Freeing a large scene takes as long as painting the next. */
   if (old != NULL)
-    g_timeout_add_full(G_PRIORITY_LOW, RELEASE_DELAY_MS, do_nothing, old,
-                       (GDestroyNotify)burin_scene_unref);
+    g_timeout_add_full(G_PRIORITY_LOW, RELEASE_DELAY_MS, do_nothing, old, release_scene);
   g_signal_emit_by_name(self, "scene-changed");
   /* An edit may change what folds, and must not hide the node that it was made to. */
   if (continues && old->model != scene->model && shows_selection(self, old) &&
       !shows_selection(self, scene))
-    burin_canvas_reveal_selection(self);
+    burin_document_reveal_selection(self->document);
 }
 
 void

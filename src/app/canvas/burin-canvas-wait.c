@@ -21,11 +21,17 @@ is_catching_up(BurinCanvas *self)
 static gboolean
 on_tick(gpointer data)
 {
+  static gint64 last_turn;
   WaitingCall *call = data;
+  gint64 turn = g_source_get_time(g_main_current_source());
 
+  /* One view in each turn of the main loop, so that their times do not add up. */
+  if (turn == last_turn)
+    return G_SOURCE_CONTINUE;
   if (call->canvas != NULL && is_catching_up(call->canvas) &&
       g_get_monotonic_time() < call->deadline)
     return G_SOURCE_CONTINUE;
+  last_turn = turn;
   call->func(call->data);
   return G_SOURCE_REMOVE;
 }
@@ -67,5 +73,6 @@ burin_canvas_call_when_settled(BurinCanvas *self, GSourceFunc func, gpointer use
 gboolean
 burin_canvas_is_busy(BurinCanvas *self)
 {
-  return self->n_waiting > 0 || is_catching_up(self);
+  return self->n_waiting > 0 || is_catching_up(self) ||
+         burin_document_awaits_scopes(self->document);
 }

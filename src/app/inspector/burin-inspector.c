@@ -103,7 +103,7 @@ rebuild(gpointer data)
   BurinInspector *self = data;
 
   self->source = 0;
-  if (!gtk_widget_get_mapped(data))
+  if (!gtk_widget_get_mapped(data) || burin_document_awaits_scopes(burin_panel_get_document(self)))
     return G_SOURCE_REMOVE;
 
   GtkWidget *viewport = gtk_widget_get_ancestor(data, GTK_TYPE_VIEWPORT);
@@ -133,6 +133,13 @@ schedule(BurinInspector *self)
 }
 
 static void
+resume(BurinInspector *self)
+{
+  if (self->stale)
+    schedule(self);
+}
+
+static void
 on_scene_changed(BurinInspector *self)
 {
   BurinDocument *document = burin_panel_get_document(self);
@@ -146,8 +153,7 @@ static void
 burin_inspector_map(GtkWidget *widget)
 {
   GTK_WIDGET_CLASS(burin_inspector_parent_class)->map(widget);
-  if (BURIN_INSPECTOR(widget)->stale)
-    schedule(BURIN_INSPECTOR(widget));
+  resume(BURIN_INSPECTOR(widget));
 }
 
 static void
@@ -185,6 +191,7 @@ burin_inspector_new(BurinDocument *document, BurinCanvas *canvas)
   BURIN_FOLLOW(document, "selection-changed", schedule, self);
   BURIN_FOLLOW(document, "arranged", schedule, self);
   BURIN_FOLLOW(document, "analysed", schedule, self);
+  BURIN_FOLLOW(document, "scoped", resume, self);
   BURIN_FOLLOW(canvas, "scene-changed", on_scene_changed, self);
   return GTK_WIDGET(self);
 }

@@ -102,6 +102,21 @@ add_scope_row(BurinOutlineTree *self, const BurinScope *scope, int depth)
   return add_row(self, row);
 }
 
+/* The last of @nodes, from @index on, up to which all are sure to be in @part, which has the one at
+ * @index. Both are in the order of their graph, so the nodes of most scopes need not be looked at.
+ */
+static guint
+find_end_of_run(const GPtrArray *nodes, guint index, GPtrArray *part)
+{
+  guint start = 0;
+
+  g_ptr_array_find(part, nodes->pdata[index], &start);
+
+  guint end = index + part->len - 1 - start;
+
+  return nodes->pdata[end] == part->pdata[part->len - 1] ? end : index;
+}
+
 static void
 add_scope(BurinOutlineTree *self, BurinScopes *scopes, const BurinScope *scope, int depth)
 {
@@ -120,8 +135,11 @@ add_scope(BurinOutlineTree *self, BurinScopes *scopes, const BurinScope *scope, 
     }
     while (inner->parent != scope)
       inner = inner->parent;
-    if (g_hash_table_add(done, inner) && add_scope_row(self, inner, depth))
+    if (!g_hash_table_add(done, inner))
+      continue;
+    if (add_scope_row(self, inner, depth))
       add_scope(self, scopes, inner, depth + 1);
+    i = find_end_of_run(scope->nodes, i, inner->nodes);
   }
 }
 

@@ -100,7 +100,8 @@ update(gpointer data)
   BurinOutline *self = data;
 
   self->source = 0;
-  if (!gtk_widget_get_mapped(GTK_WIDGET(self)))
+  if (!gtk_widget_get_mapped(GTK_WIDGET(self)) ||
+      !burin_document_request_scopes(burin_panel_get_document(self)))
     return G_SOURCE_REMOVE;
 
   gboolean has_opened = self->follows && burin_outline_tree_open_selection(self->tree);
@@ -120,6 +121,9 @@ schedule(BurinOutline *self)
 {
   if (self->source != 0)
     return;
+  /* They are then found while the canvas goes first. */
+  if (gtk_widget_get_mapped(GTK_WIDGET(self)))
+    burin_document_request_scopes(burin_panel_get_document(self));
   if (self->schedule != NULL)
     self->source = self->schedule(self->scheduler, update, self);
   else
@@ -244,6 +248,7 @@ burin_outline_constructed(GObject *object)
   self->tree = burin_outline_tree_new(document);
   BURIN_FOLLOW(document, "analysed", on_analysed, self);
   BURIN_FOLLOW(document, "arranged", on_analysed, self);
+  BURIN_FOLLOW(document, "scoped", schedule, self);
   BURIN_FOLLOW(document, "selection-changed", on_selection_changed, self);
 }
 
