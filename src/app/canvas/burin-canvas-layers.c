@@ -19,16 +19,11 @@ find_live_fold(BurinCanvas *self, const BurinScope *fold, BurinScopes **scopes)
   return live != NULL && live->repeats ? live : NULL;
 }
 
-/* The scope in @to that has the counterpart of the first node of @scope, as deep as @scope is. */
+/* The child of @outer, which may be NULL, that has the counterpart of the first node of @scope. */
 static const BurinScope *
-find_twin_scope(BurinScopes *scopes, BurinCounterparts *counterparts, const BurinScope *scope,
-                const BurinScope *from, const BurinScope *to)
+find_twin_child(BurinScopes *scopes, BurinCounterparts *counterparts, const BurinScope *scope,
+                const BurinScope *outer)
 {
-  if (scope == from)
-    return to;
-
-  const BurinScope *outer = find_twin_scope(scopes, counterparts, scope->parent, from, to);
-
   for (guint i = 0; outer != NULL && i < scope->nodes->len; i++) {
     BurinNode *twin = burin_node_is_mere_constant(scope->nodes->pdata[i])
                           ? NULL
@@ -47,19 +42,31 @@ find_twin_scope(BurinScopes *scopes, BurinCounterparts *counterparts, const Buri
   return NULL;
 }
 
+/* The scope in @to that stands for @scope of @from, and is as deep; or NULL. */
+static const BurinScope *
+find_twin_scope(BurinScopes *scopes, BurinCounterparts *counterparts, const BurinScope *scope,
+                const BurinScope *from, const BurinScope *to)
+{
+  if (scope == from)
+    return to;
+  return find_twin_child(scopes, counterparts, scope,
+                         find_twin_scope(scopes, counterparts, scope->parent, from, to));
+}
+
 /* What the user has opened or closed in one layer is so in the next. */
 static void
 carry_choices(BurinCanvas *self, BurinScopes *scopes, BurinCounterparts *counterparts,
-              const BurinScope *scope, const BurinScope *from, const BurinScope *to)
+              const BurinScope *from, const BurinScope *to)
 {
-  for (guint i = 0; i < scope->children->len; i++) {
-    const BurinScope *child = scope->children->pdata[i];
-    const BurinScope *twin = find_twin_scope(scopes, counterparts, child, from, to);
+  for (guint i = 0; i < from->children->len; i++) {
+    const BurinScope *child = from->children->pdata[i];
+    const BurinScope *twin = find_twin_child(scopes, counterparts, child, to);
 
-    if (twin != NULL)
-      burin_view_set_open(self->view, twin->key,
-                          burin_view_is_open(self->view, child->key, child->opens_folded));
-    carry_choices(self, scopes, counterparts, child, from, to);
+    if (twin == NULL)
+      continue;
+    burin_view_set_open(self->view, twin->key,
+                        burin_view_is_open(self->view, child->key, child->opens_folded));
+    carry_choices(self, scopes, counterparts, child, twin);
   }
 }
 
@@ -111,7 +118,7 @@ burin_canvas_show_layer(BurinCanvas *self, int index, int layer)
   if (item->open && from != to) {
     g_autoptr(BurinCounterparts) counterparts = burin_counterparts_new(scopes, from, to);
 
-    carry_choices(self, scopes, counterparts, from, from, to);
+    carry_choices(self, scopes, counterparts, from, to);
     carry_selection(self, scopes, counterparts, from, to);
   }
   burin_view_show_layer(self->view, to);
