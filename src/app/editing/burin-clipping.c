@@ -19,10 +19,8 @@ G_DEFINE_FINAL_TYPE(BurinClipping, burin_clipping, G_TYPE_OBJECT)
 BurinClipping *
 burin_clipping_new(GPtrArray *nodes, GError **error)
 {
-  g_auto(BurinExcerpt) excerpt = {NULL};
-
   /* Cut removes the nodes at once, so it must know now whether they can be pasted. */
-  if (!burin_excerpt_init_nodes(&excerpt, nodes, error))
+  if (burin_excerpt_find_graph(nodes, error) == NULL)
     return NULL;
 
   BurinClipping *self = g_object_new(BURIN_TYPE_CLIPPING, NULL);

@@ -60,22 +60,48 @@ is_read_outside(BurinExcerpt *self, BurinValue *value, GHashTable *members)
   return FALSE;
 }
 
+static GHashTable *
+new_set(GPtrArray *nodes)
+{
+  GHashTable *set = g_hash_table_new(NULL, NULL);
+  for (guint i = 0; i < nodes->len; i++)
+    g_hash_table_add(set, nodes->pdata[i]);
+  return set;
+}
+
+BurinGraph *
+burin_excerpt_find_graph(GPtrArray *nodes, GError **error)
+{
+  if (nodes->len == 0) {
+    burin_fail(error, _("no node is chosen"));
+    return NULL;
+  }
+  BurinGraph *graph = burin_node_get_graph(nodes->pdata[0]);
+  g_autoptr(GHashTable) members = NULL;
+  for (guint i = 1; i < nodes->len; i++)
+    if (burin_graph_contains(burin_node_get_graph(nodes->pdata[i]), graph))
+      graph = burin_node_get_graph(nodes->pdata[i]);
+  for (guint i = 0; i < nodes->len; i++) {
+    if (burin_node_get_graph(nodes->pdata[i]) == graph)
+      continue;
+    members = members ? members : new_set(nodes);
+    if (!g_hash_table_contains(members, burin_node_get_ancestor_in(nodes->pdata[i], graph))) {
+      burin_fail(error, _("%s is in another graph than the other nodes"),
+                 burin_node_get_label(nodes->pdata[i]));
+      return NULL;
+    }
+  }
+  return graph;
+}
+
 gboolean
 burin_excerpt_init_nodes(BurinExcerpt *self, GPtrArray *nodes, GError **error)
 {
-  if (nodes->len == 0)
-    return burin_fail(error, _("no node is chosen"));
-  g_autoptr(GHashTable) members = g_hash_table_new(NULL, NULL);
-  init(self, burin_node_get_graph(nodes->pdata[0]));
-  for (guint i = 1; i < nodes->len; i++)
-    if (burin_graph_contains(burin_node_get_graph(nodes->pdata[i]), self->graph))
-      self->graph = burin_node_get_graph(nodes->pdata[i]);
-  for (guint i = 0; i < nodes->len; i++)
-    g_hash_table_add(members, nodes->pdata[i]);
-  for (guint i = 0; i < nodes->len; i++)
-    if (!g_hash_table_contains(members, burin_node_get_ancestor_in(nodes->pdata[i], self->graph)))
-      return burin_fail(error, _("%s is in another graph than the other nodes"),
-                        burin_node_get_label(nodes->pdata[i]));
+  BurinGraph *graph = burin_excerpt_find_graph(nodes, error);
+  if (!graph)
+    return FALSE;
+  g_autoptr(GHashTable) members = new_set(nodes);
+  init(self, graph);
   gather(self, members);
 
   for (guint i = 0; i < self->nodes->len; i++) {

@@ -13,6 +13,8 @@ typedef struct {
   GPtrArray *outputs;
 } BurinExcerpt;
 
+/* The graph of which @nodes are a part; NULL if they are no part of one. */
+BurinGraph *burin_excerpt_find_graph(GPtrArray *nodes, GError **error);
 /* The outputs are the values that are read outside, and those of nodes that nothing reads. */
 gboolean burin_excerpt_init_nodes(BurinExcerpt *self, GPtrArray *nodes, GError **error);
 /* What @to needs, going no further back than @from. */
