@@ -168,6 +168,24 @@ test_long(BurinFixture *f)
   gtk_window_destroy(numbers.window);
 }
 
+/* The view learns of the rows a few at a time. */
+static void
+test_growing(BurinFixture *f)
+{
+  NumberTable numbers = {0};
+
+  make_table(&numbers, 3);
+  numbers.window = burin_test_show_alone(f, GTK_WIDGET(numbers.table));
+  set_numbers(&numbers, 1, MANY);
+  g_assert_cmpuint(burin_table_get_count(numbers.table), ==, MANY);
+  g_assert_cmpuint(numbers.n_described, <, 50);
+  burin_test_settle(f);
+  burin_test_click_row(f, numbers.table, 0);
+  burin_test_input(f, "key End");
+  g_assert_cmpuint(numbers.picked, ==, MANY);
+  gtk_window_destroy(numbers.window);
+}
+
 int
 main(int argc, char **argv)
 {
@@ -175,5 +193,6 @@ main(int argc, char **argv)
   burin_test_add("/table/sorting", test_sorting);
   burin_test_add("/table/pointer-and-keys", test_pointer_and_keys);
   burin_test_add("/table/long", test_long);
+  burin_test_add("/table/growing", test_growing);
   return burin_test_run();
 }

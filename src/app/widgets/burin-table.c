@@ -5,6 +5,10 @@
 #include "app/widgets/burin-widgets.h"
 
 #define MAX_TOOLTIP_BYTES 1000
+/* GTK makes the widgets of some 200 rows at once, which takes up to half a second in a wide table.
+ * So the view is told of the rows a few at a time, until it has all the widgets that it wants. */
+#define ROWS_IN_A_TURN 25
+#define ROWS_WITH_WIDGETS 225
 
 enum { PROP_LABEL = 1, PROP_PLACEHOLDER, PROP_SELECTS_MANY };
 
@@ -26,12 +30,15 @@ struct _BurinTable {
 
   /* These are NULL until it is bound. */
   BurinRowList *rows;
-  GtkSelectionModel *selection; /* of the rows as they are sorted */
+  GListModel *sorted;           /* the rows as they are shown */
+  GtkSliceListModel *offered;   /* those that the view knows of; NULL with selects_many */
+  GtkSelectionModel *selection; /* of those */
   GtkWidget *view;
 
   gboolean is_quiet;     /* the selection is changing, but not at the user's hand */
   gboolean wants_scroll; /* to the selection, once the view has a size */
   guint scroll_source;
+  guint offer_source;
   int rising_column; /* as set by burin_table_sort_by(), since GTK 4.8 does not tell; or -1 */
 };
 
@@ -56,13 +63,13 @@ burin_table_add_column(BurinTable *self, const char *title, int chars, gboolean 
 static BurinTableRow *
 dup_row(BurinTable *self, int position)
 {
-  return position >= 0 ? g_list_model_get_item(G_LIST_MODEL(self->selection), position) : NULL;
+  return position >= 0 ? g_list_model_get_item(self->sorted, position) : NULL;
 }
 
 guint
 burin_table_get_count(BurinTable *self)
 {
-  return g_list_model_get_n_items(G_LIST_MODEL(self->selection));
+  return g_list_model_get_n_items(self->sorted);
 }
 
 gpointer
@@ -89,12 +96,40 @@ is_sorted(BurinTable *self)
              GTK_SORTER_ORDER_NONE;
 }
 
+static gboolean
+withholds_rows(BurinTable *self)
+{
+  return self->offered != NULL &&
+         gtk_slice_list_model_get_size(self->offered) < burin_table_get_count(self);
+}
+
+static gboolean
+offer_more_rows(gpointer data)
+{
+  BurinTable *self = data;
+  guint size = gtk_slice_list_model_get_size(self->offered);
+
+  if (!withholds_rows(self)) {
+    self->offer_source = 0;
+    return G_SOURCE_REMOVE;
+  }
+  gtk_slice_list_model_set_size(self->offered,
+                                size < ROWS_WITH_WIDGETS ? size + ROWS_IN_A_TURN : G_MAXINT);
+  return G_SOURCE_CONTINUE;
+}
+
 void
 burin_table_set_records(BurinTable *self, GPtrArray *records)
 {
+  /* A view that had few rows has few widgets. */
+  if (self->offered != NULL && !withholds_rows(self) &&
+      burin_table_get_count(self) < ROWS_WITH_WIDGETS)
+    gtk_slice_list_model_set_size(self->offered, MAX(burin_table_get_count(self), ROWS_IN_A_TURN));
   self->is_quiet = TRUE;
   burin_row_list_set_records(self->rows, records, is_sorted(self));
   self->is_quiet = FALSE;
+  if (withholds_rows(self) && self->offer_source == 0)
+    self->offer_source = g_idle_add(offer_more_rows, self);
   gtk_widget_set_visible(self->placeholder, burin_table_get_count(self) == 0);
 }
 
@@ -170,6 +205,8 @@ burin_table_select(BurinTable *self, int position)
     position = -1;
   if (position == burin_table_get_selected(self))
     return;
+  if (position >= (int)gtk_slice_list_model_get_size(self->offered))
+    gtk_slice_list_model_set_size(self->offered, G_MAXINT);
   self->is_quiet = TRUE;
   gtk_single_selection_set_selected(GTK_SINGLE_SELECTION(self->selection),
                                     position < 0 ? GTK_INVALID_LIST_POSITION : (guint)position);
@@ -423,7 +460,10 @@ select_one_of(BurinTable *self, GListModel *rows)
 {
   self->selection =
       g_object_new(GTK_TYPE_SINGLE_SELECTION, "autoselect", FALSE, "can-unselect", TRUE, NULL);
-  gtk_single_selection_set_model(GTK_SINGLE_SELECTION(self->selection), rows);
+  self->sorted = g_object_ref(rows);
+  self->offered = gtk_slice_list_model_new(g_object_ref(rows), 0, ROWS_IN_A_TURN);
+  gtk_single_selection_set_model(GTK_SINGLE_SELECTION(self->selection),
+                                 G_LIST_MODEL(self->offered));
   BURIN_FOLLOW(self->selection, "selection-changed", on_selection_changed, self);
 }
 
@@ -432,6 +472,7 @@ select_many(BurinTable *self)
 {
   GtkEventController *click = GTK_EVENT_CONTROLLER(gtk_gesture_click_new());
 
+  self->sorted = g_object_ref(G_LIST_MODEL(self->rows));
   self->selection = g_object_ref(GTK_SELECTION_MODEL(self->rows));
   BURIN_FOLLOW(self->rows, "chosen", on_chosen, self);
   gtk_event_controller_set_propagation_phase(click, GTK_PHASE_CAPTURE);
@@ -570,6 +611,7 @@ burin_table_dispose(GObject *object)
   self->view = NULL;
   self->wants_scroll = FALSE;
   g_clear_handle_id(&self->scroll_source, g_source_remove);
+  g_clear_handle_id(&self->offer_source, g_source_remove);
   G_OBJECT_CLASS(burin_table_parent_class)->dispose(object);
 }
 
@@ -581,6 +623,8 @@ burin_table_finalize(GObject *object)
   g_free(self->label);
   g_ptr_array_unref(self->columns);
   g_clear_object(&self->selection);
+  g_clear_object(&self->offered);
+  g_clear_object(&self->sorted);
   g_clear_object(&self->rows);
   G_OBJECT_CLASS(burin_table_parent_class)->finalize(object);
 }
