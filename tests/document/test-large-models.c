@@ -1,6 +1,8 @@
 /* What a document leaves to threads when its model is very large: edits, scopes and freeing. */
 #include "burin-document-testing.h"
 
+#include "edit/surgery/burin-address.h"
+
 #define N_BLOCKS 2100
 #define NODES_IN_BLOCK 10
 
@@ -96,6 +98,27 @@ test_change_during_search(BurinDocumentFixture *f, gconstpointer data)
   assert_scopes_are_live(f);
 }
 
+/* Naming many nodes makes an index of them, which must not outlive a change. */
+static void
+test_many_names(BurinDocumentFixture *f, gconstpointer data)
+{
+  open_large(f);
+
+  g_autoptr(BurinModel) model = burin_model_copy(burin_test_model(f));
+  BurinList *nodes = burin_graph_get_nodes(burin_model_get_graph(model));
+
+  for (guint round = 0; round < 3; round++) {
+    burin_object_set_text(burin_list_at(nodes, round), BURIN_TEXT_NAME, "twin");
+    for (guint i = 100; i-- > 0;) {
+      g_autofree char *word = burin_address_dup(burin_list_at(nodes, i));
+
+      g_assert_true(burin_address_find_node(model, word, NULL) == burin_list_at(nodes, i));
+    }
+    g_assert_true(burin_address_find_node(model, "twin", NULL) ==
+                  (round == 0 ? burin_list_at(nodes, 0) : NULL));
+  }
+}
+
 static void
 note_thread(gpointer place, GObject *object)
 {
@@ -130,6 +153,7 @@ main(int argc, char **argv)
   burin_test_init(&argc, &argv);
   burin_test_add("/large-models/scopes", test_scopes, NULL);
   burin_test_add("/large-models/change-during-search", test_change_during_search, NULL);
+  burin_test_add("/large-models/many-names", test_many_names, NULL);
   burin_test_add("/large-models/freeing", test_freeing, NULL);
   return burin_test_run();
 }

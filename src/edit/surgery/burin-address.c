@@ -7,6 +7,8 @@
 #include <string.h>
 
 #define MAX_COMPARED 200
+/* An index costs as much as several searches, and any change voids it. */
+#define SEARCHES_BEFORE_INDEX 16
 
 typedef enum { NODE, VALUE, GRAPH } Kind;
 
@@ -48,9 +50,61 @@ burin_dup_suggestion(const char *word, GPtrArray *names)
   return nearest ? g_strdup_printf(_("; did you mean “%s”?"), nearest) : g_strdup("");
 }
 
+/* Kept on a graph, so that a command which names all of its nodes does not search it for each. */
+typedef struct {
+  guint64 revision;
+  guint n_searches;
+  GHashTable *by_name; /* name -> its node, or NULL if several have it; made when it pays */
+} NodeIndex;
+
+static void
+free_index(gpointer data)
+{
+  NodeIndex *index = data;
+  g_clear_pointer(&index->by_name, g_hash_table_unref);
+  g_free(index);
+}
+
+static NodeIndex *
+get_index(BurinGraph *graph)
+{
+  guint64 revision = burin_model_get_revision(burin_object_get_model(graph));
+  NodeIndex *index = g_object_get_data(G_OBJECT(graph), "burin-node-index");
+  if (!index || index->revision != revision) {
+    index = g_new0(NodeIndex, 1);
+    index->revision = revision;
+    g_object_set_data_full(G_OBJECT(graph), "burin-node-index", index, free_index);
+  }
+  if (!index->by_name && ++index->n_searches > SEARCHES_BEFORE_INDEX) {
+    index->by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    BURIN_FOR_EACH (BurinNode, node, burin_graph_get_nodes(graph))
+      if (!g_hash_table_insert(index->by_name, (char *)burin_node_get_name(node), node))
+        g_hash_table_insert(index->by_name, (char *)burin_node_get_name(node), NULL);
+  }
+  return index;
+}
+
+/* Returns FALSE if the index cannot tell. */
+static gboolean
+add_indexed_node(BurinGraph *graph, const char *name, GPtrArray *found)
+{
+  /* Several threads may be reading one snapshot. */
+  static GMutex lock;
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+  GHashTable *by_name = get_index(graph)->by_name;
+  gpointer node;
+  if (!by_name || !g_hash_table_lookup_extended(by_name, name, NULL, &node))
+    return by_name != NULL;
+  if (node)
+    g_ptr_array_add(found, node);
+  return node != NULL;
+}
+
 static void
 add_nodes_named(BurinGraph *graph, const char *name, GPtrArray *found)
 {
+  if (*name && add_indexed_node(graph, name, found))
+    return;
   BURIN_FOR_EACH (BurinNode, node, burin_graph_get_nodes(graph))
     if (!*name || g_str_equal(burin_node_get_name(node), name))
       g_ptr_array_add(found, node);
@@ -103,14 +157,15 @@ split_number(char *word, guint64 *number)
 static void
 find_in(BurinGraph *graph, Kind kind, const char *word, GPtrArray *found)
 {
+  if (!*word)
+    return;
   g_autofree char *name = g_strdup(word);
   guint64 number = 1;
   if (kind != GRAPH) {
     g_autoptr(GPtrArray) exact = dup_matches(graph, kind, word);
     g_autoptr(GPtrArray) numbered =
         exact->len == 0 && split_number(name, &number) ? dup_matches(graph, kind, name) : NULL;
-    if (*word)
-      g_ptr_array_extend(found, exact, NULL, NULL);
+    g_ptr_array_extend(found, exact, NULL, NULL);
     if (numbered && number <= numbered->len)
       g_ptr_array_add(found, numbered->pdata[number - 1]);
     return;
