@@ -9,7 +9,7 @@
 #define TICK_MS 5
 /* Long enough for a frame, and for the timers by which views catch up. */
 #define QUIET_US (40 * G_TIME_SPAN_MILLISECOND)
-/* After this, a job or a run is cancelled. */
+/* After this, a job or a run is cancelled, and other threads are no longer waited for. */
 #define PATIENCE_US (4 * G_TIME_SPAN_SECOND)
 #define LEAST_WORK_US 300
 #define N_STEPS 5
@@ -73,6 +73,7 @@ settle(Tour *self)
 {
   guint ticks = g_timeout_add(TICK_MS, keep_ticking, NULL);
   gint64 deadline = g_get_monotonic_time() + PATIENCE_US;
+  gboolean is_overdue = FALSE;
 
   for (gint64 busy_at = g_get_monotonic_time(), now = busy_at; now < busy_at + QUIET_US;) {
     g_main_context_iteration(NULL, TRUE);
@@ -80,12 +81,13 @@ settle(Tour *self)
     gboolean was_long = g_get_monotonic_time() - now > QUIET_US / 2;
 
     now = g_get_monotonic_time();
-    if (have_threads_worked() || was_long || is_busy(self))
+    if ((have_threads_worked() && !is_overdue) || was_long || is_busy(self))
       busy_at = now;
     if (now > deadline) {
       burin_document_cancel_job(self->document);
       burin_debugger_pause(get_debugger(self));
       deadline = now + PATIENCE_US;
+      is_overdue = TRUE;
     }
   }
   g_source_remove(ticks);

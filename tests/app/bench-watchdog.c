@@ -1,12 +1,13 @@
 /* Times the main loop from each poll to the next, which is how long an event may have to wait. */
 #include "bench-watchdog.h"
 
+#include <string.h>
 #include <time.h>
 
 #define STALL_MS 100
 
 static char *activity;
-static gint64 turn_start, turn_start_used;
+static gint64 turn_start, turn_start_used, turn_start_queued;
 static double longest_turn;
 
 gint64
@@ -18,9 +19,22 @@ bench_get_thread_time(void)
   return time.tv_sec * G_USEC_PER_SEC + time.tv_nsec / 1000;
 }
 
+/* How long this thread has waited for a processor, in µs; 0 if the kernel does not tell. That shows
+ * which stalls are the fault of a busy machine. */
+static gint64
+get_queued_time(void)
+{
+  g_autofree char *text = NULL;
+
+  if (!g_file_get_contents("/proc/thread-self/schedstat", &text, NULL, NULL) || !strchr(text, ' '))
+    return 0;
+  return g_ascii_strtoll(strchr(text, ' '), NULL, 10) / 1000;
+}
+
 static void
 begin_turn(void)
 {
+  turn_start_queued = get_queued_time();
   turn_start = g_get_monotonic_time();
   turn_start_used = bench_get_thread_time();
 }
@@ -32,8 +46,9 @@ end_turn(void)
 
   longest_turn = MAX(longest_turn, wall);
   if (wall > STALL_MS)
-    g_print("stall %.3f %.0f %.0f %s\n", turn_start / 1e6, wall,
-            (bench_get_thread_time() - turn_start_used) / 1000.0, activity);
+    g_print("stall %.3f %.0f %.0f %.0f %s\n", turn_start / 1e6, wall,
+            (bench_get_thread_time() - turn_start_used) / 1000.0,
+            (get_queued_time() - turn_start_queued) / 1000.0, activity);
 }
 
 static int

@@ -3,8 +3,9 @@
 
 #include <glib.h>
 
-/* From now on, each such turn is printed as "stall START_S WALL_MS PROCESSOR_MS ACTIVITY". The
- * start is on the monotonic clock, as `perf record -k mono` and `perf report --time` have it. */
+/* From now on, each such turn is printed as "stall START_S WALL_MS RUNNING_MS QUEUED_MS ACTIVITY".
+ * The start is on the monotonic clock, as `perf record -k mono` and `perf report --time` have it.
+ */
 void bench_watchdog_start(void);
 /* Names what the turns from now on belong to. */
 void bench_watchdog_set_activity(const char *format, ...) G_GNUC_PRINTF(1, 2);

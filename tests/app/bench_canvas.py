@@ -52,16 +52,16 @@ def launch(program, *arguments):
 
 
 def tour(program, model):
-    """The longest turn, and a line for each stall. A copy is opened, since actions write beside it."""
+    """The longest turn, and a line for each stall. Actions may write, so they get a copy."""
     with tempfile.TemporaryDirectory() as folder:
         for path in model.parent.glob(glob.escape(model.name) + "*"):
             shutil.copy(path, folder)
         command = [program, Path(folder, model.name), "--tour"]
         output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True)
-    *stalls, (_, longest) = (line.split(maxsplit=4) for line in output.stdout.splitlines())
+    *stalls, (_, longest) = (line.split(maxsplit=5) for line in output.stdout.splitlines())
     return float(longest), [
-        f"{wall:>10} ms, {used:>4} on the processor: {activity}"
-        for _, _, wall, used, activity in stalls
+        f"{wall:>10} ms, {used:>4} running, {queued:>4} waiting for a core: {activity}"
+        for _, _, wall, used, queued, activity in stalls
     ]
 
 
