@@ -21,7 +21,8 @@ app_testing_dep = declare_dependency(
 # From the name of each window test to its command.
 window_tests = {}
 
-foreach name : ['window', 'viewing', 'editing', 'folding', 'compose', 'long-edits', 'monkey']
+foreach name : ['window', 'viewing', 'editing', 'folding', 'compose', 'long-edits', 'monkey',
+                'outline']
   program = executable('test-' + name, 'test-@0@.c'.format(name), dependencies: app_testing_dep)
   window_tests += {name: [program]}
 endforeach
@@ -30,11 +31,13 @@ benchmark('canvas', with_display,
   args: [
     oracle_python.full_path(),
     files('bench_canvas.py'),
-    executable('bench-canvas', 'bench-canvas.c', dependencies: app_dep),
+    executable('bench-canvas', 'bench-canvas.c', 'bench-tour.c', 'bench-watchdog.c',
+      dependencies: app_dep,
+    ),
   ],
   env: test_env,
   depends: [layout_helper, compiled_schemas],
-  timeout: 1800,
+  timeout: 3600,
 )
 
 debug_testing = static_library('burin-debug-testing', 'burin-debug-testing.c',
