@@ -214,8 +214,9 @@ on_settled(gpointer data)
 static void
 queue_refresh(BurinExpressionBar *self)
 {
+  /* After the turns in which the document makes its snapshot, which this then shares. */
   if (is_in_window(self) && gtk_entry_get_text_length(self->entry) > 0)
-    g_idle_add_full(G_PRIORITY_DEFAULT_IDLE, on_settled, g_object_ref(self), g_object_unref);
+    g_idle_add_full(G_PRIORITY_LOW, on_settled, g_object_ref(self), g_object_unref);
 }
 
 static void

@@ -150,14 +150,26 @@ burin_picked_value(BurinDocument *document, const char *key)
   return BURIN_IS_VALUE(value) ? value : NULL;
 }
 
-static void
-add_value(BurinPicker *picker, BurinDocument *document, BurinValue *value, const char *note)
-{
-  BurinAnalysis *analysis = burin_document_get_analysis(document);
-  g_autofree char *key = g_strdup_printf("%u", burin_object_get_id(value));
-  g_autofree char *type = burin_type_dup_label(burin_analysis_get_value_type(analysis, value));
+/* Neighbours mostly share a type, and spelling it is most of the work of a long list. */
+typedef struct {
+  BurinPicker *picker;
+  BurinAnalysis *analysis;
+  BurinType *last_type;
+  char *last_label;
+} ValueListing;
 
-  burin_picker_add(picker, key, burin_value_get_name(value), note, type);
+static void
+add_value(ValueListing *listing, BurinValue *value, const char *note)
+{
+  BurinType *type = burin_analysis_get_value_type(listing->analysis, value);
+  g_autofree char *key = g_strdup_printf("%u", burin_object_get_id(value));
+
+  if (listing->last_label == NULL || !burin_type_equal(type, listing->last_type)) {
+    g_free(listing->last_label);
+    listing->last_label = burin_type_dup_label(type);
+    listing->last_type = type;
+  }
+  burin_picker_add(listing->picker, key, burin_value_get_name(value), note, listing->last_label);
 }
 
 BurinPicker *
@@ -165,20 +177,22 @@ burin_value_picker_new(BurinDocument *document, GtkWidget *parent, BurinGraph *g
                        const char *title)
 {
   BurinPicker *picker = burin_picker_new(parent, title, _("Search values"));
+  ValueListing listing = {picker, burin_document_get_analysis(document)};
 
   /* The keys are ids, which mean other things after a reload. */
   BURIN_FOLLOW(document, "model-replaced", gtk_window_destroy, picker);
   for (; graph != NULL; graph = burin_graph_get_outer(graph)) {
     BURIN_FOR_EACH (BurinDeclaration, entry, burin_graph_get_inputs(graph))
       if (!burin_value_is_initializer(burin_declaration_get_value(entry)))
-        add_value(picker, document, burin_declaration_get_value(entry), _("Input"));
+        add_value(&listing, burin_declaration_get_value(entry), _("Input"));
     BURIN_FOR_EACH (BurinNode, node, burin_graph_get_nodes(graph))
       for (guint i = 0; i < burin_node_get_n_outputs(node); i++)
         if (burin_node_get_output(node, i) != NULL)
-          add_value(picker, document, burin_node_get_output(node, i), burin_node_get_op_type(node));
+          add_value(&listing, burin_node_get_output(node, i), burin_node_get_op_type(node));
     BURIN_FOR_EACH (BurinValue, value, burin_graph_get_initializers(graph))
-      add_value(picker, document, value, _("Initializer"));
+      add_value(&listing, value, _("Initializer"));
   }
+  g_free(listing.last_label);
   return picker;
 }
 

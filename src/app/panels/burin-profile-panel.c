@@ -245,7 +245,7 @@ update(BurinProfilePanel *self)
     g_autoptr(BurinProfileDifference) old_difference = self->difference;
 
     self->profile = profile != NULL ? burin_profile_ref(profile) : NULL;
-    self->difference = baseline != NULL ? burin_profile_difference_new(baseline, profile) : NULL;
+    self->difference = burin_document_run_dup_difference(self->run);
     show_profile(self);
     if (profile != NULL) {
       show_slowest(self);

@@ -31,17 +31,31 @@ write_expression(BurinPage *self)
   burin_expression_bar_begin(BURIN_EXPRESSION_BAR(adw_bin_get_child(self->expression_bin)));
 }
 
+/* Making a document analyses its model. */
+static void
+make_document_in_thread(GTask *task, gpointer source, gpointer model, GCancellable *cancellable)
+{
+  g_task_return_pointer(task, burin_document_new(model), g_object_unref);
+}
+
+static void
+on_document_made(GObject *source, GAsyncResult *result, gpointer page)
+{
+  g_autoptr(BurinPage) self = page;
+  g_autoptr(BurinDocument) document = g_task_propagate_pointer(G_TASK(result), NULL);
+  GtkRoot *window = gtk_widget_get_root(GTK_WIDGET(self));
+
+  if (window != NULL)
+    burin_window_add_document(BURIN_WINDOW(window), document);
+}
+
 static void
 open_extracted(BurinPage *self, BurinModel *model)
 {
-  GtkRoot *window = gtk_widget_get_root(GTK_WIDGET(self));
+  g_autoptr(GTask) task = g_task_new(NULL, NULL, on_document_made, g_object_ref(self));
 
-  if (window == NULL)
-    return;
-
-  g_autoptr(BurinDocument) document = burin_document_new(model);
-
-  burin_window_add_document(BURIN_WINDOW(window), document);
+  g_task_set_task_data(task, g_object_ref(model), g_object_unref);
+  g_task_run_in_thread(task, make_document_in_thread);
 }
 
 static void

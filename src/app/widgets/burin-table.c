@@ -160,22 +160,27 @@ burin_table_get_selected_record(BurinTable *self)
   return burin_table_get_record(self, burin_table_get_selected(self));
 }
 
+static GtkWidget *
+get_list_view(BurinTable *self)
+{
+  GtkWidget *list =
+      GTK_IS_COLUMN_VIEW(self->view) ? gtk_widget_get_first_child(self->view) : self->view;
+
+  while (!GTK_IS_LIST_VIEW(list))
+    list = gtk_widget_get_next_sibling(list);
+  return list;
+}
+
 static void
 scroll_to(BurinTable *self, guint position)
 {
-  GtkWidget *list = self->view;
-
   /* Asked before it has a size, a list view would show only one row. */
   self->wants_scroll =
       gtk_adjustment_get_page_size(gtk_scrolled_window_get_vadjustment(self->window)) == 0;
   if (self->wants_scroll)
     return;
   /* In GTK 4.8, only the list view inside a column view has the action. */
-  if (GTK_IS_COLUMN_VIEW(list))
-    list = gtk_widget_get_first_child(list);
-  while (!GTK_IS_LIST_VIEW(list))
-    list = gtk_widget_get_next_sibling(list);
-  gtk_widget_activate_action(list, "list.scroll-to-item", "u", position);
+  gtk_widget_activate_action(get_list_view(self), "list.scroll-to-item", "u", position);
 }
 
 static gboolean
@@ -264,6 +269,17 @@ burin_table_mark(BurinTable *self, GtkBitset *positions)
   burin_row_list_mark(self->rows, positions);
 }
 
+/* FALSE if that row has no widget. */
+static gboolean
+focus_row(BurinTable *self, int position)
+{
+  for (GtkWidget *row = gtk_widget_get_first_child(get_list_view(self));
+       row != NULL && position >= 0; row = gtk_widget_get_next_sibling(row))
+    if (find_position(row) == position)
+      return gtk_widget_grab_focus(row);
+  return FALSE;
+}
+
 void
 burin_table_go_to(BurinTable *self, int position)
 {
@@ -275,12 +291,8 @@ burin_table_go_to(BurinTable *self, int position)
   self->is_quiet = TRUE;
   gtk_widget_activate_action(self->view, "list.select-item", "(ubb)", position, FALSE, FALSE);
   self->is_quiet = FALSE;
-  for (GtkWidget *row = gtk_widget_get_first_child(self->view); row != NULL && has_focus;
-       row = gtk_widget_get_next_sibling(row))
-    if (find_position(row) == position) {
-      gtk_widget_grab_focus(row);
-      break;
-    }
+  if (has_focus)
+    focus_row(self, position);
   scroll_to(self, position);
 }
 
@@ -565,7 +577,41 @@ burin_table_query_tooltip(GtkWidget *widget, int x, int y, gboolean keyboard, Gt
 static gboolean
 burin_table_grab_focus(GtkWidget *widget)
 {
-  return gtk_widget_child_focus(BURIN_TABLE(widget)->view, GTK_DIR_TAB_FORWARD);
+  BurinTable *self = BURIN_TABLE(widget);
+  int in_sight = burin_table_get_position_at(self, 0, gtk_widget_get_height(widget) / 2.0);
+
+  return focus_row(self, burin_table_get_selected(self)) ||
+         (gtk_adjustment_get_value(gtk_scrolled_window_get_vadjustment(self->window)) > 0 &&
+          focus_row(self, in_sight)) ||
+         focus_row(self, 0);
+}
+
+static GtkWidget *
+find_button(GtkWidget *widget)
+{
+  GtkWidget *button = GTK_IS_BUTTON(widget) && gtk_widget_get_visible(widget) ? widget : NULL;
+
+  for (GtkWidget *child = gtk_widget_get_first_child(widget); child != NULL && button == NULL;
+       child = gtk_widget_get_next_sibling(child))
+    button = find_button(child);
+  return button;
+}
+
+/* Tab stops at one row and at its button. GTK 4.8 would visit every row, and going backwards would
+ * never leave the first two. */
+static gboolean
+burin_table_focus(GtkWidget *widget, GtkDirectionType direction)
+{
+  GtkWidget *focus = gtk_root_get_focus(gtk_widget_get_root(widget));
+
+  if (!burin_holds_focus(widget))
+    return burin_table_grab_focus(widget);
+  if (direction == GTK_DIR_TAB_BACKWARD)
+    return GTK_IS_BUTTON(focus) && focus_row(BURIN_TABLE(widget), find_position(focus));
+  if (direction == GTK_DIR_TAB_FORWARD)
+    return !GTK_IS_BUTTON(focus) && find_button(focus) != NULL &&
+           gtk_widget_grab_focus(find_button(focus));
+  return GTK_WIDGET_CLASS(burin_table_parent_class)->focus(widget, direction);
 }
 
 static void
@@ -642,6 +688,7 @@ burin_table_class_init(BurinTableClass *klass)
   object_class->finalize = burin_table_finalize;
   widget_class->query_tooltip = burin_table_query_tooltip;
   widget_class->grab_focus = burin_table_grab_focus;
+  widget_class->focus = burin_table_focus;
   g_object_class_install_property(
       object_class, PROP_LABEL,
       g_param_spec_string("label", NULL, NULL, "", flags | G_PARAM_CONSTRUCT_ONLY));
