@@ -233,5 +233,6 @@ burin_columns_init(BurinColumns *self)
   self->switcher = g_object_new(GTK_TYPE_BOX, "spacing", 2, "css-classes",
                                 (const char *[]){"strip", "above", NULL}, NULL);
   gtk_widget_set_parent(self->switcher, GTK_WIDGET(self));
+  gtk_widget_set_child_visible(self->switcher, FALSE);
   g_object_set(self, "hexpand", TRUE, "vexpand", TRUE, "overflow", GTK_OVERFLOW_HIDDEN, NULL);
 }
