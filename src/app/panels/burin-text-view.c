@@ -44,12 +44,17 @@ get_cursor_line(GtkTextBuffer *buffer)
   return gtk_text_iter_get_line(&iter);
 }
 
+static gboolean
+is_line_selected(BurinTextView *self, int line)
+{
+  return burin_document_is_selected(burin_panel_get_document(self), get_line_id(self, line));
+}
+
 static void
 show_selection(BurinTextView *self)
 {
   GtkTextBuffer *buffer = gtk_text_view_get_buffer(self->text);
-  gboolean scrolls = !burin_document_is_selected(burin_panel_get_document(self),
-                                                 get_line_id(self, get_cursor_line(buffer)));
+  gboolean scrolls = !is_line_selected(self, get_cursor_line(buffer));
   GtkTextIter start;
   GtkTextIter end;
 
@@ -58,9 +63,12 @@ show_selection(BurinTextView *self)
   gtk_text_buffer_get_bounds(buffer, &start, &end);
   gtk_text_buffer_remove_tag_by_name(buffer, "selected", &start, &end);
   for (int line = 0; self->ids != NULL && line < (int)self->ids->len; line++) {
-    if (!burin_document_is_selected(burin_panel_get_document(self), get_line_id(self, line)))
+    if (!is_line_selected(self, line))
       continue;
     gtk_text_buffer_get_iter_at_line(buffer, &start, line);
+    /* Tagging is slow, so neighbours are tagged together. */
+    while (is_line_selected(self, line + 1))
+      line++;
     gtk_text_buffer_get_iter_at_line(buffer, &end, line + 1);
     gtk_text_buffer_apply_tag_by_name(buffer, "selected", &start, &end);
     if (scrolls) {
