@@ -69,8 +69,8 @@ parse_terms(const char *query, GArray *terms, GError **error)
 
     g_autofree char *pattern = dup_pattern(text, term.field);
 
-    term.denies = g_str_has_prefix(pattern, "^(?!") || g_str_has_prefix(pattern, "^((?!") ||
-                  g_str_has_prefix(pattern, "^[^");
+    /* After any flags such as (?i), it starts with ^(?! or ^[^. */
+    term.denies = g_regex_match_simple("^(\\(\\?[a-z-]+\\))?\\^(\\(+\\?!|\\[\\^)", pattern, 0, 0);
     term.regex = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_DOLLAR_ENDONLY, 0, NULL);
     if (term.regex == NULL)
       return burin_fail(error, _("%s is not a valid regular expression"), text);

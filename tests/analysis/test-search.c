@@ -70,6 +70,7 @@ test_queries(Fixture *f, gconstpointer data)
       {"name:/^[^c]/ op:Mat", ""},
       {"name:/^(?!c1)/ -op:Constant", "x c soft-max flat Relu odd choose inner w"},
       {"name:/^(?!c1).*$/ shape:768", "w"},
+      {"name:/(?i)^(?!C1)/ -op:Constant", "x c soft-max flat Relu odd choose inner w"},
       {"op:/^(?!MatMul|Soft|Const)/", "flat Relu odd choose inner"},
       {"attr:/^(?!axis=1|value)/", "soft-max choose"},
       {"op:Mystery shape:?", "odd"},

@@ -46,6 +46,30 @@ test_types(BurinFixture *f)
 }
 
 static void
+test_like_a_size_with_a_comma(BurinFixture *f)
+{
+  burin_test_open(f, "set-opset 18\nadd-input pixels float32[N,4]\nset-dim pixels 1 'h,w'");
+  burin_test_activate(f, "edit.add-input");
+  pick(f, "like-a-value", "pixels");
+  g_assert_cmpstr(gtk_editable_get_text(burin_test_find("answer-1")), ==, "N,?");
+}
+
+static void
+test_tab_leaves_the_rewrites(BurinFixture *f)
+{
+  burin_test_open(f, burin_test_chain);
+  burin_test_activate(f, "compose.passes");
+
+  GtkWidget *row = burin_test_find("simplify");
+
+  burin_test_click(f, row);
+  burin_test_input(f, "key Tab");
+  g_assert_true(gtk_list_box_row_is_selected(GTK_LIST_BOX_ROW(row)));
+  g_assert_false(gtk_widget_is_ancestor(gtk_root_get_focus(gtk_widget_get_root(row)),
+                                        gtk_widget_get_parent(row)));
+}
+
+static void
 test_sizes(BurinFixture *f)
 {
   burin_test_open(f, "set-opset 18\nadd-input x float32[rows,columns]\ny = Relu(x)\nadd-output y");
@@ -108,7 +132,8 @@ open_layers(BurinFixture *f)
   for (int i = 0; i < 6; i++)
     g_string_append_printf(
         script,
-        "add-initializer w%1$d float32[4,4] 0.5\n"
+        "add-initializer half%1$d float16[4,4] 0.5\n"
+        "w%1$d = Cast(half%1$d, to=1)\n"
         "add-node MatMul --name /layers.%1$d/MatMul --inputs v%1$d w%1$d --outputs a%1$d\n"
         "add-node Mul --name /layers.%1$d/Mul --inputs a%1$d mask --outputs b%1$d\n"
         "add-node Tanh --name /layers.%1$d/Tanh --inputs b%1$d --outputs c%1$d\n"
@@ -155,12 +180,11 @@ test_extract(BurinFixture *f)
   burin_assert_contains(burin_test_label("refusal"), "before the first");
   g_assert_false(gtk_widget_get_sensitive(burin_test_find("confirm")));
   burin_test_choose(f, "last-layer", 3);
-  assert_extracts(f, "v2 mask", 8, "v4");
+  assert_extracts(f, "v2 mask", 10, "v4");
 
   burin_test_activate(f, "edit.extract");
   burin_test_choose(f, "last-layer", 1);
-  gtk_switch_set_active(burin_test_find("from-inputs"), TRUE);
-  assert_extracts(f, "x", 10, "mask v2");
+  assert_extracts(f, "x", 12, "mask v2");
 
   burin_test_activate(f, "edit.extract");
   burin_test_choose(f, "extract-way", 0);
@@ -199,6 +223,8 @@ main(int argc, char **argv)
   burin_test_add("/dialogs/sizes", test_sizes);
   burin_test_add("/dialogs/pickers-and-passes", test_pickers_and_passes);
   burin_test_add("/dialogs/insert-with-the-names-offered", test_insert_with_the_names_offered);
+  burin_test_add("/dialogs/size-with-a-comma", test_like_a_size_with_a_comma);
+  burin_test_add("/dialogs/tab-leaves-the-rewrites", test_tab_leaves_the_rewrites);
   burin_test_add("/dialogs/extract", test_extract);
   burin_test_add("/dialogs/export-one-layer", test_export_one_layer);
   return burin_test_run();

@@ -58,6 +58,18 @@ assert_group_is_selected(BurinFixture *f)
 }
 
 static void
+test_nan_out_of_sight(BurinFixture *f)
+{
+  open_text(f, "<ir_version: 10, opset_import: [\"\" : 18, \"local\" : 1]>\n"
+               "g (float[2] x) => (bool[2] y) { y = local.Hide(x) }\n"
+               "<domain: \"local\", opset_import: [\"\" : 18]> Hide (v) => (u) {\n"
+               "a = Abs(v)\n n = Neg(a)\n s = Sqrt(n)\n u = IsNaN(s) }");
+  choose_onnxruntime(f);
+  burin_test_activate(f, "run.find-nan");
+  BURIN_WAIT_FOR(burin_test_find_text("No NaN in the main graph") != NULL);
+}
+
+static void
 test_inner_value(BurinFixture *f)
 {
   open_text(f, perceptron);
@@ -197,5 +209,6 @@ main(int argc, char **argv)
   burin_test_add("/elsewhere/optimized-graph", test_optimized_graph);
   burin_test_add("/elsewhere/compare", test_compare);
   burin_test_add("/elsewhere/failure", test_failure);
+  burin_test_add("/elsewhere/nan-out-of-sight", test_nan_out_of_sight);
   return burin_test_run();
 }

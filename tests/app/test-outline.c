@@ -229,6 +229,22 @@ test_context_menu(BurinFixture *f)
   g_assert_cmpstr(burin_document_get_selected_scope(f->document)->label, ==, "layers.2");
 }
 
+/* A range of rows across an open Loop holds what is in its body too. */
+static void
+test_delete_with_a_body(BurinFixture *f)
+{
+  burin_test_open(f, "set-opset 18\nadd-input n int64[]\nadd-input c bool[]\n"
+                     "add-node Loop --name loop --inputs n c");
+
+  BurinNode *loop = burin_test_lookup(f, "loop");
+  BurinGraph *body = burin_node_get_subgraph(loop, 0);
+  guint ids[] = {burin_object_get_id(loop), burin_object_get_id(burin_graph_get_input(body, 0))};
+
+  burin_document_select_many(f->document, ids, G_N_ELEMENTS(ids));
+  burin_test_activate(f, "edit.delete");
+  burin_assert_step(f, "delete loop");
+}
+
 int
 main(int argc, char **argv)
 {
@@ -239,5 +255,6 @@ main(int argc, char **argv)
   burin_test_add("/outline/keys", test_keys);
   burin_test_add("/outline/selected-elsewhere", test_selected_elsewhere);
   burin_test_add("/outline/context-menu", test_context_menu);
+  burin_test_add("/outline/delete-with-a-body", test_delete_with_a_body);
   return burin_test_run();
 }

@@ -141,6 +141,25 @@ def test_edits_work_inside_subgraphs_and_functions(editor, script, expected):
     assert_close(run(editor.valid(NESTED, script), {"x": X}), [expected])
 
 
+RENAMED = """<ir_version: 8, opset_import: ["": 18]>
+g (float[2,3] x) => (float[2,3] y) <float[3] w = {1, 2, 3}> {
+  [two] c = Constant<value = float {2}>()
+  d = Identity(c)
+  u = Identity(w)
+  v = Identity(u)
+  [scale] a = Mul(x, v)
+  [shift] b = Add(a, u)
+  [double] y = Mul(b, d)
+}"""
+
+
+@pytest.mark.parametrize("nodes", ["scale shift double", "two scale shift double"])
+def test_extracting_keeps_weights_that_come_through_identities(editor, nodes):
+    part = editor.valid(RENAMED, f"extract --nodes {nodes}")
+    assert [value.name for value in part.graph.input] == ["x"]
+    assert_close(run(part, {"x": X})[-1:], [(X * W + W) * 2])
+
+
 @pytest.mark.parametrize("operator", ["If --inputs c", "Loop --inputs n c", "Scan --inputs x"])
 def test_new_control_flow_has_valid_bodies(editor, operator):
     editor.valid(CHAIN, f"add-input c bool[]\nadd-input n int64[]\nadd-node {operator}")

@@ -29,15 +29,35 @@ burin_scopes_dup_layers(BurinScopes *scopes)
   return layers;
 }
 
-enum { FEEDS_THEM = 1, FED_BY_THEM = 2 };
+enum { FEEDS_THEM = 1, FED_BY_THEM = 2, FED_BY_INPUTS = 4, KEPT = 8 };
 
 static void
-mark_reach(guint8 *reach, BurinModel *model, GPtrArray *nodes, gboolean downstream)
+mark_reach(guint8 *reach, BurinModel *model, GPtrArray *starts, guint8 mark)
 {
-  g_autoptr(GArray) ids = burin_trace(model, nodes, downstream);
+  g_autoptr(GArray) ids = burin_trace(model, starts, mark != FEEDS_THEM);
 
   for (guint i = 0; i < ids->len; i++)
-    reach[g_array_index(ids, guint, i)] |= downstream ? FED_BY_THEM : FEEDS_THEM;
+    reach[g_array_index(ids, guint, i)] |= mark;
+}
+
+/* Keeps too what only prepares a weight for @nodes, such as its DequantizeLinear. Extracting
+ * brings the mere constants by itself. */
+static void
+keep_preparers(guint8 *reach, GPtrArray *nodes)
+{
+  for (guint i = 0; i < nodes->len; i++) {
+    g_autoptr(GPtrArray) reads = burin_node_dup_reads(nodes->pdata[i]);
+
+    for (guint j = 0; j < reads->len; j++) {
+      BurinNode *producer = reads->pdata[j] ? burin_value_get_producer(reads->pdata[j]) : NULL;
+
+      if (producer == NULL || burin_node_is_mere_constant(producer) ||
+          (reach[burin_object_get_id(producer)] & (FED_BY_INPUTS | KEPT)))
+        continue;
+      reach[burin_object_get_id(producer)] |= KEPT;
+      g_ptr_array_add(nodes, producer);
+    }
+  }
 }
 
 GPtrArray *
@@ -55,13 +75,26 @@ burin_layers_dup_nodes(GPtrArray *layers, guint first, guint last, gboolean from
   BurinGraph *graph = burin_node_get_graph(own->pdata[0]);
   BurinModel *model = burin_object_get_model(graph);
   g_autofree guint8 *reach = g_malloc0(burin_model_get_n_ids(model));
-  guint8 wanted = from_inputs ? FEEDS_THEM : FEEDS_THEM | FED_BY_THEM;
+  g_autoptr(GPtrArray) inputs = g_ptr_array_new();
   GPtrArray *nodes = g_ptr_array_new();
 
-  mark_reach(reach, model, own, FALSE);
-  mark_reach(reach, model, own, TRUE);
-  BURIN_FOR_EACH (BurinNode, node, burin_graph_get_nodes(graph))
-    if ((reach[burin_object_get_id(node)] & wanted) == wanted)
+  BURIN_FOR_EACH (BurinDeclaration, entry, burin_graph_get_inputs(burin_model_get_graph(model)))
+    if (!burin_value_is_initializer(burin_declaration_get_value(entry)))
+      g_ptr_array_add(inputs, burin_declaration_get_value(entry));
+  mark_reach(reach, model, own, FEEDS_THEM);
+  mark_reach(reach, model, own, FED_BY_THEM);
+  mark_reach(reach, model, inputs, FED_BY_INPUTS);
+  BURIN_FOR_EACH (BurinNode, node, burin_graph_get_nodes(graph)) {
+    guint8 *marks = &reach[burin_object_get_id(node)];
+    gboolean comes_before = from_inputs && !burin_node_is_mere_constant(node);
+
+    if ((*marks & FEEDS_THEM) && ((*marks & FED_BY_THEM) || comes_before)) {
+      *marks |= KEPT;
       g_ptr_array_add(nodes, node);
+    }
+  }
+  /* In a body, what no input of the model feeds may still change with each iteration. */
+  if (graph == burin_model_get_graph(model))
+    keep_preparers(reach, nodes);
   return nodes;
 }

@@ -51,15 +51,25 @@ burin_canvas_paint_legend(const BurinLegend *legend, int canvas_width, int canva
   return gdk_memory_texture_new(width, height, GDK_MEMORY_DEFAULT, bytes, (gsize)width * 4);
 }
 
+int
+burin_canvas_get_legend_bottom(BurinCanvas *self)
+{
+  GtkWidget *widget = GTK_WIDGET(self);
+
+  if (self->legend == NULL || gtk_widget_get_width(widget) < LEAST_CANVAS_WIDTH ||
+      gtk_widget_get_height(widget) < LEAST_CANVAS_HEIGHT ||
+      !g_settings_get_boolean(burin_settings_get(), "show-legend"))
+    return 0;
+  return GAP + gdk_texture_get_height(self->legend) / gtk_widget_get_scale_factor(widget);
+}
+
 void
 burin_canvas_snapshot_legend(BurinCanvas *self, GtkSnapshot *snapshot)
 {
   int canvas_width = gtk_widget_get_width(GTK_WIDGET(self));
   int scale = gtk_widget_get_scale_factor(GTK_WIDGET(self));
 
-  if (self->legend == NULL || canvas_width < LEAST_CANVAS_WIDTH ||
-      gtk_widget_get_height(GTK_WIDGET(self)) < LEAST_CANVAS_HEIGHT ||
-      !g_settings_get_boolean(burin_settings_get(), "show-legend"))
+  if (burin_canvas_get_legend_bottom(self) == 0)
     return;
 
   int width = gdk_texture_get_width(self->legend) / scale;

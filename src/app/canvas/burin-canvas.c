@@ -329,6 +329,7 @@ burin_canvas_init(BurinCanvas *self)
   self->zoom = 1;
   self->anchor = self->cursor = -1;
   gtk_widget_set_focusable(GTK_WIDGET(self), TRUE);
+  gtk_widget_add_css_class(GTK_WIDGET(self), "graph");
   gtk_widget_set_has_tooltip(GTK_WIDGET(self), TRUE);
   gtk_widget_set_overflow(GTK_WIDGET(self), GTK_OVERFLOW_HIDDEN);
   burin_canvas_init_input(self);

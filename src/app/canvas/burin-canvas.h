@@ -68,6 +68,8 @@ void burin_canvas_centre_on(BurinCanvas *self, BurinPoint point);
 /* Moves no more than it takes to bring @rect into sight. */
 void burin_canvas_scroll_to(BurinCanvas *self, const BurinRect *rect);
 BurinRect burin_canvas_get_visible_area(BurinCanvas *self);
+/* How far down the legend reaches, in pixels; 0 if none shows. */
+int burin_canvas_get_legend_bottom(BurinCanvas *self);
 BurinPoint burin_canvas_to_scene(BurinCanvas *self, double x, double y);
 graphene_rect_t burin_canvas_from_scene(BurinCanvas *self, const BurinRect *rect);
 

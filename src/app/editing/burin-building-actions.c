@@ -47,7 +47,7 @@ on_make_function(GSimpleAction *action, GVariant *parameter, gpointer editor)
   burin_editor_ask(
       self, _("Turn into a Function…"),
       burin_command_new(BURIN_VERB_MAKE_FUNCTION, BURIN_ARG_BLANK, BURIN_ARG_OBJECTS(nodes)),
-      BURIN_FIELDS({_("Name of the function"), "Block"}));
+      BURIN_QUESTIONS({_("Name of the function"), "Block"}));
 }
 
 static GPtrArray *

@@ -19,7 +19,7 @@ struct _BurinEditor {
 /* These two take @command. */
 void burin_editor_submit(BurinEditor *self, BurinCommand *command);
 void burin_editor_ask(BurinEditor *self, const char *heading, BurinCommand *command,
-                      const BurinFieldInfo *fields);
+                      const BurinQuestionInfo *fields);
 /* Work that ends later must check this before it shows anything. */
 gboolean burin_editor_has_window(BurinEditor *self);
 /* Calls @update now, and after each change of the model or of the selection. */

@@ -12,7 +12,7 @@ burin_editor_submit(BurinEditor *self, BurinCommand *command)
 
 void
 burin_editor_ask(BurinEditor *self, const char *heading, BurinCommand *command,
-                 const BurinFieldInfo *fields)
+                 const BurinQuestionInfo *fields)
 {
   burin_prompt_show(self->document, self->widget, heading, command, fields);
   burin_command_unref(command);

@@ -222,6 +222,8 @@ on_way_chosen(BurinExtractDialog *self)
 static void
 on_first_chosen(BurinExtractDialog *self)
 {
+  /* The first layers are most use with what comes before them: they then run on the same inputs. */
+  gtk_switch_set_active(self->from_inputs, gtk_drop_down_get_selected(self->first) == 0);
   gtk_drop_down_set_selected(self->last, MAX(gtk_drop_down_get_selected(self->first),
                                              gtk_drop_down_get_selected(self->last)));
   burin_prompt_refresh(self);
@@ -235,13 +237,14 @@ add_layer_rows(BurinExtractDialog *self)
   self->layer_rows = burin_prompt_add_list(self, NULL, NULL);
   self->first = burin_layer_choice_new(document, "first-layer");
   self->last = burin_layer_choice_new(document, "last-layer");
-  self->from_inputs = g_object_new(GTK_TYPE_SWITCH, "name", "from-inputs", NULL);
+  self->from_inputs = g_object_new(GTK_TYPE_SWITCH, "name", "from-inputs", "active", TRUE, NULL);
   gtk_list_box_append(self->layer_rows, burin_row_new(_("First layer"), NULL, self->first, NULL));
   gtk_list_box_append(self->layer_rows, burin_row_new(_("Last layer"), NULL, self->last, NULL));
-  gtk_list_box_append(self->layer_rows,
-                      burin_row_new(_("Start at the model’s inputs"),
-                                    _("Keep all that comes before these layers too"),
-                                    self->from_inputs, NULL));
+  gtk_list_box_append(
+      self->layer_rows,
+      burin_row_new(_("Start at the model’s inputs"),
+                    _("Keep all that comes before, so that the part runs on the same inputs"),
+                    self->from_inputs, NULL));
   BURIN_FOLLOW(self->first, "notify::selected", on_first_chosen, self);
   BURIN_FOLLOW(self->last, "notify::selected", burin_prompt_refresh, self);
   BURIN_FOLLOW(self->from_inputs, "notify::active", burin_prompt_refresh, self);

@@ -26,7 +26,7 @@ struct _BurinInsertDialog {
   BurinGraph *graph;
   char *path;
   GPtrArray *inputs;  /* a GtkDropDown for each */
-  GPtrArray *outputs; /* a BurinField for each */
+  GPtrArray *outputs; /* a BurinQuestion for each */
   GError *obstacle;   /* an input that nothing fits */
 };
 
@@ -43,7 +43,7 @@ make_statement(BurinPrompt *prompt, GError **error)
     return NULL;
   }
   for (guint i = 0; i < self->outputs->len; i++) {
-    g_autofree char *name = burin_field_dup_text(self->outputs->pdata[i]);
+    g_autofree char *name = burin_question_dup_text(self->outputs->pdata[i]);
 
     burin_append_text_name(g_string_append(text, i > 0 ? ", " : ""), name);
   }
@@ -139,7 +139,7 @@ add_output_rows(BurinInsertDialog *self, BurinGraph *source)
 
     g_hash_table_add(offered, name);
     g_ptr_array_add(self->outputs,
-                    burin_prompt_add_field(self, list, &(BurinFieldInfo){label, name}, id));
+                    burin_prompt_add_field(self, list, &(BurinQuestionInfo){label, name}, id));
   }
 }
 

@@ -49,14 +49,14 @@ on_pin_dims(GSimpleAction *action, GVariant *parameter, gpointer editor)
   }
 
   BurinCommand *command = burin_command_new(BURIN_VERB_PIN_DIM, BURIN_ARG_END);
-  g_autofree BurinFieldInfo *fields = g_new0(BurinFieldInfo, names->len + 1);
+  g_autofree BurinQuestionInfo *fields = g_new0(BurinQuestionInfo, names->len + 1);
   g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
 
   for (guint i = 0; i < names->len; i++) {
     const gint64 *size = g_hash_table_lookup(tried, names->pdata[i]);
 
     g_ptr_array_add(texts, g_strdup_printf("%" G_GINT64_FORMAT, size != NULL ? *size : 1));
-    fields[i] = (BurinFieldInfo){names->pdata[i], texts->pdata[i], BURIN_FIELD_SIZE};
+    fields[i] = (BurinQuestionInfo){names->pdata[i], texts->pdata[i], BURIN_QUESTION_SIZE};
     burin_command_append(command, BURIN_ARG_BLANK_WORDS);
   }
   burin_editor_ask(self, _("Pin Dimensions…"), command, fields);

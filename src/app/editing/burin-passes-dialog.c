@@ -2,7 +2,7 @@
 #include "app/editing/burin-passes-dialog.h"
 
 #include "app/editing/burin-edit-preview.h"
-#include "app/editing/burin-field.h"
+#include "app/editing/burin-question.h"
 #include "app/editing/burin-script-line.h"
 #include "app/editing/burin-submit.h"
 #include "app/widgets/burin-rows.h"
@@ -20,7 +20,7 @@ struct _BurinPassesDialog {
   GtkWindow parent_instance;
   BurinDocument *document;
   const BurinPassInfo *pass;
-  GPtrArray *fields; /* a BurinField for each of its options */
+  GPtrArray *fields; /* a BurinQuestion for each of its options */
 
   GtkListBox *passes;
   GtkLabel *summary;
@@ -79,7 +79,7 @@ dup_pass_word(BurinPassesDialog *self)
 {
   GString *word = g_string_new(self->pass->name);
   for (guint i = 0; i < self->fields->len; i++) {
-    g_autofree char *text = burin_field_dup_text(self->fields->pdata[i]);
+    g_autofree char *text = burin_question_dup_text(self->fields->pdata[i]);
 
     if (!g_str_equal(text, self->pass->options[i]->fallback))
       g_string_append_printf(word, "%c%s=%s", strchr(word->str, ':') ? ',' : ':',
@@ -111,9 +111,9 @@ new_command(BurinPassesDialog *self)
     return new_pass_command(self);
 
   BurinVerb verb = self->pass == &set_opset ? BURIN_VERB_SET_OPSET : BURIN_VERB_DYNAMIC_BATCH;
-  g_autofree char *argument = burin_field_dup_text(self->fields->pdata[0]);
+  g_autofree char *argument = burin_question_dup_text(self->fields->pdata[0]);
   g_autofree char *forces =
-      self->pass == &dynamic_batch ? burin_field_dup_text(self->fields->pdata[1]) : NULL;
+      self->pass == &dynamic_batch ? burin_question_dup_text(self->fields->pdata[1]) : NULL;
   BurinCommand *command = burin_command_new(verb, BURIN_ARG_WORD(argument));
 
   if (g_strcmp0(forces, "true") == 0)
@@ -161,24 +161,52 @@ show_opset(BurinPassesDialog *self, GtkSpinButton *version)
 static void
 add_option(BurinPassesDialog *self, const BurinPassOption *option)
 {
-  static const BurinFieldKind kinds[] = {
-      [BURIN_OPTION_SWITCH] = BURIN_FIELD_SWITCH,       [BURIN_OPTION_NUMBER] = BURIN_FIELD_NUMBER,
-      [BURIN_OPTION_TEXT] = BURIN_FIELD_TEXT,           [BURIN_OPTION_FACTS] = BURIN_FIELD_FACTS,
-      [BURIN_OPTION_OPERATORS] = BURIN_FIELD_OPERATORS,
+  static const BurinQuestionKind kinds[] = {
+      [BURIN_OPTION_SWITCH] = BURIN_QUESTION_SWITCH,
+      [BURIN_OPTION_NUMBER] = BURIN_QUESTION_NUMBER,
+      [BURIN_OPTION_TEXT] = BURIN_QUESTION_TEXT,
+      [BURIN_OPTION_FACTS] = BURIN_QUESTION_FACTS,
+      [BURIN_OPTION_OPERATORS] = BURIN_QUESTION_OPERATORS,
   };
-  BurinFieldInfo info = {
+  BurinQuestionInfo info = {
       .label = _(option->summary),
       .text = option->fallback,
       .kind = kinds[option->kind],
       .unit = option->unit != NULL ? _(option->unit) : NULL,
   };
-  BurinField *field = burin_field_new(self->options, self->document, &info, option->name);
+  BurinQuestion *field = burin_question_new(self->options, self->document, &info, option->name);
 
   if (option == &opset_version)
-    show_opset(self, GTK_SPIN_BUTTON(burin_field_get_control(field)));
+    show_opset(self, GTK_SPIN_BUTTON(burin_question_get_control(field)));
   BURIN_FOLLOW(field, "changed", refresh, self);
   BURIN_FOLLOW(field, "activated", gtk_widget_activate_default, self);
   g_ptr_array_add(self->fields, field);
+}
+
+/* GTK would go on to the next row, and so choose another rewrite on the way to the options. */
+static gboolean
+leave_list(GtkWidget *list, GVariant *forward, gpointer data)
+{
+  gtk_widget_set_can_focus(list, FALSE);
+  gtk_widget_child_focus(GTK_WIDGET(gtk_widget_get_root(list)), g_variant_get_boolean(forward)
+                                                                    ? GTK_DIR_TAB_FORWARD
+                                                                    : GTK_DIR_TAB_BACKWARD);
+  gtk_widget_set_can_focus(list, TRUE);
+  return TRUE;
+}
+
+static void
+make_one_tab_stop(GtkWidget *list)
+{
+  GtkEventController *keys = gtk_shortcut_controller_new();
+
+  for (int forward = 0; forward < 2; forward++)
+    gtk_shortcut_controller_add_shortcut(
+        GTK_SHORTCUT_CONTROLLER(keys),
+        gtk_shortcut_new_with_arguments(
+            gtk_keyval_trigger_new(GDK_KEY_Tab, forward ? 0 : GDK_SHIFT_MASK),
+            gtk_callback_action_new(leave_list, NULL, NULL), "b", forward));
+  gtk_widget_add_controller(list, keys);
 }
 
 static void
@@ -269,6 +297,7 @@ burin_passes_dialog_init(BurinPassesDialog *self)
   self->fields = g_ptr_array_new_with_free_func(g_object_unref);
   gtk_window_set_default_widget(GTK_WINDOW(self), self->confirm);
   burin_submit_cancel_on_close(GTK_WINDOW(self));
+  make_one_tab_stop(GTK_WIDGET(self->passes));
   for (guint i = 0; get_listed(i); i++) {
     const char *title = _(get_listed(i)->title);
     GtkWidget *row =
@@ -300,7 +329,7 @@ burin_passes_dialog_show(BurinDocument *document, GtkWidget *parent, const char 
     position++;
   GtkListBoxRow *row = gtk_list_box_get_row_at_index(self->passes, position);
   gtk_list_box_select_row(self->passes, row);
-  gtk_widget_grab_focus(name != NULL ? burin_field_get_control(self->fields->pdata[0])
+  gtk_widget_grab_focus(name != NULL ? burin_question_get_control(self->fields->pdata[0])
                                      : GTK_WIDGET(row));
   gtk_window_present(GTK_WINDOW(self));
   BURIN_FOLLOW(document, "changed", refresh, self);

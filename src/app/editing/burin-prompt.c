@@ -84,7 +84,7 @@ burin_prompt_fill_blanks(BurinPrompt *self, GError **error)
   g_autoptr(GPtrArray) texts = g_ptr_array_new_null_terminated(1, g_free, TRUE);
 
   for (guint i = 0; i < priv->fields->len; i++)
-    g_ptr_array_add(texts, burin_field_dup_text(priv->fields->pdata[i]));
+    g_ptr_array_add(texts, burin_question_dup_text(priv->fields->pdata[i]));
   return burin_command_fill(priv->blank, (const char *const *)texts->pdata);
 }
 
@@ -125,11 +125,11 @@ burin_prompt_add_list(gpointer prompt, const char *title, const char *descriptio
   return GTK_LIST_BOX(list);
 }
 
-BurinField *
-burin_prompt_add_field(gpointer prompt, GtkListBox *list, const BurinFieldInfo *info,
+BurinQuestion *
+burin_prompt_add_field(gpointer prompt, GtkListBox *list, const BurinQuestionInfo *info,
                        const char *name)
 {
-  BurinField *field = burin_field_new(list, burin_prompt_get_document(prompt), info, name);
+  BurinQuestion *field = burin_question_new(list, burin_prompt_get_document(prompt), info, name);
 
   BURIN_FOLLOW(field, "changed", burin_prompt_refresh, prompt);
   BURIN_FOLLOW(field, "activated", on_confirmed, prompt);
@@ -165,7 +165,7 @@ burin_prompt_present(gpointer prompt)
 
 void
 burin_prompt_show(BurinDocument *document, gpointer parent, const char *heading,
-                  BurinCommand *command, const BurinFieldInfo *fields)
+                  BurinCommand *command, const BurinQuestionInfo *fields)
 {
   BurinPrompt *self = burin_prompt_new(BURIN_TYPE_PROMPT, document, parent, heading, _("_Apply"));
   BurinPromptPrivate *priv = get_private(self);
@@ -178,7 +178,7 @@ burin_prompt_show(BurinDocument *document, gpointer parent, const char *heading,
     burin_prompt_add_field(self, list, &fields[i], name);
   }
   burin_prompt_present(self);
-  gtk_widget_grab_focus(burin_field_get_control(priv->fields->pdata[0]));
+  gtk_widget_grab_focus(burin_question_get_control(priv->fields->pdata[0]));
 }
 
 static gboolean

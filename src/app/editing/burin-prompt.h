@@ -2,7 +2,7 @@
  * itself it has a field for each blank of a command. A subclass adds rows of its own. */
 #pragma once
 
-#include "app/editing/burin-field.h"
+#include "app/editing/burin-question.h"
 
 G_BEGIN_DECLS
 
@@ -20,7 +20,7 @@ struct _BurinPromptClass {
 
 /* Shows one over the window of @parent, with @fields for the blanks of @command. */
 void burin_prompt_show(BurinDocument *document, gpointer parent, const char *heading,
-                       BurinCommand *command, const BurinFieldInfo *fields);
+                       BurinCommand *command, const BurinQuestionInfo *fields);
 
 /* For subclasses: make one, add rows, and present it. It closes if the model is reloaded. */
 gpointer burin_prompt_new(GType type, BurinDocument *document, gpointer parent, const char *heading,
@@ -29,8 +29,8 @@ BurinDocument *burin_prompt_get_document(gpointer prompt);
 /* Both texts may be NULL. Hiding the list hides them too. */
 GtkListBox *burin_prompt_add_list(gpointer prompt, const char *title, const char *description);
 /* The prompt owns it, and follows it. */
-BurinField *burin_prompt_add_field(gpointer prompt, GtkListBox *list, const BurinFieldInfo *info,
-                                   const char *name);
+BurinQuestion *burin_prompt_add_field(gpointer prompt, GtkListBox *list,
+                                      const BurinQuestionInfo *info, const char *name);
 /* Call when a row has changed. */
 void burin_prompt_refresh(gpointer prompt);
 void burin_prompt_present(gpointer prompt);

@@ -95,7 +95,7 @@ on_add_input(GSimpleAction *action, GVariant *parameter, gpointer editor)
       self, _("Add Input…"),
       burin_command_new(BURIN_VERB_ADD_INPUT, BURIN_ARG_BLANK, BURIN_ARG_BLANK,
                         BURIN_ARG_IN(graph)),
-      BURIN_FIELDS({_("Name"), name}, {_("Type"), "float32[batch,3]", BURIN_FIELD_TYPE}));
+      BURIN_QUESTIONS({_("Name"), name}, {_("Type"), "float32[batch,3]", BURIN_QUESTION_TYPE}));
 }
 
 static void
@@ -108,8 +108,9 @@ on_add_initializer(GSimpleAction *action, GVariant *parameter, gpointer editor)
   burin_editor_ask(self, _("Add Initializer…"),
                    burin_command_new(BURIN_VERB_ADD_INITIALIZER, BURIN_ARG_BLANK, BURIN_ARG_BLANK,
                                      BURIN_ARG_BLANK, BURIN_ARG_IN(graph)),
-                   BURIN_FIELDS({_("Name"), name}, {_("Type"), "float32[3]", BURIN_FIELD_TYPE},
-                                {_("Values; one number fills the shape"), "0"}));
+                   BURIN_QUESTIONS({_("Name"), name},
+                                   {_("Type"), "float32[3]", BURIN_QUESTION_TYPE},
+                                   {_("Values; one number fills the shape"), "0"}));
 }
 
 static void
@@ -185,7 +186,7 @@ on_rename(GSimpleAction *action, GVariant *parameter, gpointer self)
 
   burin_editor_ask(self, _("Rename…"),
                    burin_command_new(verb, BURIN_ARG_OBJECT(object), BURIN_ARG_BLANK),
-                   BURIN_FIELDS({_("Name"), burin_object_get_text(object, BURIN_TEXT_NAME)}));
+                   BURIN_QUESTIONS({_("Name"), burin_object_get_text(object, BURIN_TEXT_NAME)}));
 }
 
 static BurinCommand *
@@ -230,6 +231,18 @@ is_source(gpointer object)
          (burin_value_is_initializer(object) || burin_value_get_input(object) != NULL);
 }
 
+/* Whether a selected node takes the value along, with the graph that it is in. */
+static gboolean
+goes_with_owner(BurinDocument *document, gpointer object)
+{
+  BurinGraph *graph = BURIN_IS_VALUE(object) ? burin_value_get_graph(object) : NULL;
+  BurinNode *owner = graph != NULL ? burin_graph_get_owner(graph) : NULL;
+
+  while (owner != NULL && !burin_document_is_selected(document, burin_object_get_id(owner)))
+    owner = burin_graph_get_owner(burin_node_get_graph(owner));
+  return owner != NULL;
+}
+
 /* Outputs go before the nodes that make them, and sources after those that use them. */
 static BurinCommand *
 new_removal(BurinDocument *document)
@@ -241,7 +254,7 @@ new_removal(BurinDocument *document)
   for (guint i = 0; i < n; i++) {
     gpointer object = burin_document_get_selected(document, i);
 
-    if (is_output(object))
+    if (is_output(object) && !goes_with_owner(document, object))
       burin_command_then(command, BURIN_VERB_REMOVE_OUTPUT, BURIN_ARG_OBJECT(object));
   }
   if (nodes->len > 0)
@@ -249,7 +262,7 @@ new_removal(BurinDocument *document)
   for (guint i = 0; i < n; i++) {
     gpointer object = burin_document_get_selected(document, i);
 
-    if (!is_source(object) || is_output(object))
+    if (!is_source(object) || is_output(object) || goes_with_owner(document, object))
       continue;
     if (burin_value_is_initializer(object))
       burin_command_then(command, BURIN_VERB_REMOVE_INITIALIZER, BURIN_ARG_OBJECT(object));
@@ -298,7 +311,7 @@ on_change_role(GSimpleAction *action, GVariant *parameter, gpointer editor)
   if (verb == BURIN_VERB_TO_INITIALIZER && burin_value_get_producer(value) == NULL)
     burin_editor_ask(self, _("Turn into an Initializer"),
                      burin_command_new(verb, BURIN_ARG_OBJECT(value), BURIN_ARG_BLANK),
-                     BURIN_FIELDS({_("Values; one number fills the shape"), "0"}));
+                     BURIN_QUESTIONS({_("Values; one number fills the shape"), "0"}));
   else
     burin_editor_submit(self, burin_command_new(verb, BURIN_ARG_OBJECT(value)));
 }

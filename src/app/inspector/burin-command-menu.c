@@ -7,9 +7,9 @@
 
 typedef struct {
   char *label;
-  BurinCommand *command;  /* NULL for an action */
-  BurinFieldInfo *fields; /* of its prompt, if it has one */
-  gboolean is_choice;     /* the label fills the command's blank */
+  BurinCommand *command;     /* NULL for an action */
+  BurinQuestionInfo *fields; /* of its prompt, if it has one */
+  gboolean is_choice;        /* the label fills the command's blank */
   const char *action;
   GVariant *target;
 } CommandItem;
@@ -27,7 +27,7 @@ clear_item(gpointer data)
 
   g_free(item->label);
   g_clear_pointer(&item->command, burin_command_unref);
-  for (BurinFieldInfo *field = item->fields; field != NULL && field->label != NULL; field++) {
+  for (BurinQuestionInfo *field = item->fields; field != NULL && field->label != NULL; field++) {
     g_free((char *)field->label);
     g_free((char *)field->text);
   }
@@ -35,19 +35,19 @@ clear_item(gpointer data)
   g_clear_pointer(&item->target, g_variant_unref);
 }
 
-static BurinFieldInfo *
-copy_fields(const BurinFieldInfo *fields)
+static BurinQuestionInfo *
+copy_fields(const BurinQuestionInfo *fields)
 {
-  GArray *copies = g_array_new(TRUE, FALSE, sizeof(BurinFieldInfo));
+  GArray *copies = g_array_new(TRUE, FALSE, sizeof(BurinQuestionInfo));
 
   for (; fields->label != NULL; fields++) {
-    BurinFieldInfo copy = *fields;
+    BurinQuestionInfo copy = *fields;
 
     copy.label = g_strdup(fields->label);
     copy.text = g_strdup(fields->text);
     g_array_append_val(copies, copy);
   }
-  return (BurinFieldInfo *)g_array_free(copies, FALSE);
+  return (BurinQuestionInfo *)g_array_free(copies, FALSE);
 }
 
 static void
@@ -84,7 +84,7 @@ burin_command_menu_add(BurinCommandMenu *self, const char *label, BurinCommand *
 
 void
 burin_command_menu_add_prompt(BurinCommandMenu *self, const char *label, BurinCommand *command,
-                              const BurinFieldInfo *fields)
+                              const BurinQuestionInfo *fields)
 {
   CommandItem item = {.label = g_strdup(label),
                       .command = command,

@@ -2,7 +2,7 @@
  * commands and the menus that it is given. */
 #pragma once
 
-#include "app/editing/burin-field.h"
+#include "app/editing/burin-question.h"
 
 G_BEGIN_DECLS
 
@@ -10,9 +10,9 @@ typedef struct _BurinCommandMenu BurinCommandMenu;
 
 BurinCommandMenu *burin_command_menu_new(BurinDocument *document);
 void burin_command_menu_add(BurinCommandMenu *self, const char *label, BurinCommand *command);
-/* An item that first asks for the command's blanks. See BURIN_FIELDS(). */
+/* An item that first asks for the command's blanks. See BURIN_QUESTIONS(). */
 void burin_command_menu_add_prompt(BurinCommandMenu *self, const char *label, BurinCommand *command,
-                                   const BurinFieldInfo *fields);
+                                   const BurinQuestionInfo *fields);
 /* An item for each of @choices, which fills the command's blank. */
 void burin_command_menu_add_choices(BurinCommandMenu *self, const char *const *choices,
                                     BurinCommand *command);

@@ -126,7 +126,7 @@ burin_form_dtype_new(BurinForm *self, const char *name, BurinDType current, Buri
 
 static GtkWidget *
 new_command_button(BurinForm *self, const char *name, const char *icon, const char *label,
-                   BurinCommand *command, const BurinFieldInfo *fields)
+                   BurinCommand *command, const BurinQuestionInfo *fields)
 {
   GtkWidget *button =
       icon != NULL ? burin_icon_button_new(icon, label, NULL) : gtk_button_new_with_label(label);
@@ -147,7 +147,7 @@ burin_form_button_new(BurinForm *self, const char *name, const char *icon, const
 
 GtkWidget *
 burin_form_plus_button_new(BurinForm *self, const char *name, const char *label,
-                           BurinCommand *command, const BurinFieldInfo *fields)
+                           BurinCommand *command, const BurinQuestionInfo *fields)
 {
   GtkWidget *button = new_command_button(self, name, "list-add-symbolic", label, command, fields);
 

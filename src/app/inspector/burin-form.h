@@ -42,7 +42,7 @@ GtkWidget *burin_form_button_new(BurinForm *self, const char *name, const char *
                                  const char *label, BurinCommand *command);
 /* A plus sign that asks for the command's blanks. */
 GtkWidget *burin_form_plus_button_new(BurinForm *self, const char *name, const char *label,
-                                      BurinCommand *command, const BurinFieldInfo *fields);
+                                      BurinCommand *command, const BurinQuestionInfo *fields);
 GtkWidget *burin_menu_button_new(const char *name, BurinCommandMenu *menu);
 /* A link that selects a node, a value, a graph or a function. */
 GtkWidget *burin_reference_new(gpointer object, const char *text);

@@ -145,8 +145,8 @@ burin_inspect_attributes(BurinForm *form, BurinNode *node, const BurinSignature 
         form, "add-attribute", _("Add Attribute…"),
         burin_command_new(BURIN_VERB_SET_ATTR, BURIN_ARG_OBJECT(node), BURIN_ARG_BLANK,
                           BURIN_ARG_BLANK, BURIN_ARG_WORD("--kind"), BURIN_ARG_BLANK),
-        BURIN_FIELDS({_("Name"), ""}, {_("Value"), ""},
-                     {_("Kind"), "int", BURIN_FIELD_CHOICE, attribute_kinds}));
+        BURIN_QUESTIONS({_("Name"), ""}, {_("Value"), ""},
+                        {_("Kind"), "int", BURIN_QUESTION_CHOICE, attribute_kinds}));
   burin_form_add_section(form, _("Attributes"), button);
   /* In the signature's order, so that a row stays where it is when it is set. */
   for (int i = 0; signature != NULL && i < signature->n_attributes; i++) {

@@ -108,10 +108,10 @@ burin_inspect_metadata(BurinForm *form, BurinNode *node)
   BurinCommand *addition =
       aim_at(node, burin_command_new(BURIN_VERB_SET_METADATA, BURIN_ARG_BLANK, BURIN_ARG_BLANK));
 
-  burin_form_add_section(form, _("Metadata"),
-                         burin_form_plus_button_new(form, "add-metadata", _("Add Metadata…"),
-                                                    addition,
-                                                    BURIN_FIELDS({_("Key"), ""}, {_("Text"), ""})));
+  burin_form_add_section(
+      form, _("Metadata"),
+      burin_form_plus_button_new(form, "add-metadata", _("Add Metadata…"), addition,
+                                 BURIN_QUESTIONS({_("Key"), ""}, {_("Text"), ""})));
   for (guint i = 0; burin_form_has_room(form, i, burin_entries_length(entries)); i++)
     add_metadata_row(form, node, i, &entries->at[i]);
 }

@@ -17,11 +17,11 @@ new_entry_menu(BurinForm *form, BurinValue *value, guint index, guint count, gbo
   burin_command_menu_add_prompt(
       menu, _("Rename…"),
       burin_command_new(BURIN_VERB_RENAME, BURIN_ARG_OBJECT(value), BURIN_ARG_BLANK),
-      BURIN_FIELDS({_("Name"), burin_value_get_name(value)}));
+      BURIN_QUESTIONS({_("Name"), burin_value_get_name(value)}));
   burin_command_menu_add_prompt(
       menu, _("Change Type…"),
       burin_command_new(BURIN_VERB_SET_TYPE, BURIN_ARG_OBJECT(value), BURIN_ARG_BLANK),
-      BURIN_FIELDS({_("Type"), type, BURIN_FIELD_TYPE}));
+      BURIN_QUESTIONS({_("Type"), type, BURIN_QUESTION_TYPE}));
   if (index > 0)
     burin_command_menu_add(
         menu, _("Move Up"),
@@ -147,7 +147,7 @@ add_opsets(BurinForm *form, BurinModel *model)
   GtkWidget *add = burin_form_plus_button_new(
       form, "add-opset", _("Add Opset…"),
       burin_command_new(BURIN_VERB_SET_OPSET, BURIN_ARG_BLANK, BURIN_ARG_BLANK),
-      BURIN_FIELDS({_("Domain"), "ai.onnx.ml"}, {_("Version"), "1", BURIN_FIELD_NUMBER}));
+      BURIN_QUESTIONS({_("Domain"), "ai.onnx.ml"}, {_("Version"), "1", BURIN_QUESTION_NUMBER}));
 
   burin_form_add_section(form, _("Opsets"), add);
   for (guint i = 0; burin_form_has_room(form, i, burin_entries_length(opsets)); i++) {
@@ -164,7 +164,7 @@ add_opsets(BurinForm *form, BurinModel *model)
     burin_command_menu_add_prompt(menu, _("Set the Number Without Converting…"),
                                   burin_command_new(BURIN_VERB_SET_OPSET, BURIN_ARG_WORD(domain),
                                                     BURIN_ARG_BLANK, BURIN_ARG_WORD("--bare")),
-                                  BURIN_FIELDS({_("Version"), version, BURIN_FIELD_NUMBER}));
+                                  BURIN_QUESTIONS({_("Version"), version, BURIN_QUESTION_NUMBER}));
     burin_command_menu_add(menu, _("Remove"),
                            burin_command_new(BURIN_VERB_REMOVE_OPSET, BURIN_ARG_WORD(domain)));
     burin_form_add(form, domain, field, burin_menu_button_new(more, menu));

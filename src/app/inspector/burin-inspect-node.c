@@ -109,8 +109,8 @@ new_input_menu(BurinForm *form, BurinNode *node, guint slot, BurinValue *value)
   burin_command_menu_add_action(menu, _("Connect…"), "edit.connect",
                                 g_variant_new("(uu)", burin_object_get_id(node), slot));
   burin_command_menu_add_prompt(menu, _("Use a New Constant…"), constant,
-                                BURIN_FIELDS({_("Type"), "float32[]", BURIN_FIELD_TYPE},
-                                             {_("Values; one number fills the shape"), "0"}));
+                                BURIN_QUESTIONS({_("Type"), "float32[]", BURIN_QUESTION_TYPE},
+                                                {_("Values; one number fills the shape"), "0"}));
   if (value != NULL)
     burin_command_menu_add(
         menu, _("Disconnect"),

@@ -36,8 +36,16 @@ fill(GtkBox *box, BurinDocument *document)
 
   if (scope != NULL || burin_document_get_n_selected(document) > 1) {
     g_autoptr(GPtrArray) nodes = burin_document_dup_selected_nodes(document);
+    guint n_values = 0;
 
-    burin_inspect_nodes(&form, nodes, scope != NULL ? scope->path : _("Selection"));
+    for (guint i = 0; i < burin_document_get_n_selected(document); i++)
+      n_values += BURIN_IS_VALUE(burin_document_get_selected(document, i));
+
+    g_autofree char *with_values = g_strdup_printf(
+        ngettext("Selection with %u value", "Selection with %u values", n_values), n_values);
+    const char *title = n_values > 0 ? with_values : _("Selection");
+
+    burin_inspect_nodes(&form, nodes, scope != NULL ? scope->path : title);
     return g_strdup(scope != NULL ? scope->key : "");
   }
   if (object == NULL)

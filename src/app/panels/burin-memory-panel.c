@@ -8,7 +8,7 @@
 
 #include <glib/gi18n-lib.h>
 
-#define MAX_TITLE_BYTES 60
+#define MAX_TITLE_BYTES 16 /* a longer title would push the sizes out of sight */
 
 enum { COLUMN_NAME, COLUMN_TYPE, COLUMN_SIZE };
 

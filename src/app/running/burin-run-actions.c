@@ -168,7 +168,16 @@ end_search_for_nan(BurinRunActions *self)
   if (!self->seeks_nan || burin_debugger_is_busy(get_debugger(self)))
     return;
   self->seeks_nan = FALSE;
-  if (view->state == BURIN_SESSION_FINISHED && view->culprit_id == 0)
+  if (view->state != BURIN_SESSION_FINISHED || view->culprit_id != 0)
+    return;
+
+  g_autoptr(GPtrArray) graphs = burin_model_dup_graphs(view->model);
+
+  if (view->runtime != NULL && graphs->len > 1)
+    burin_document_toast(
+        self->document,
+        _("No NaN in the main graph. Only Burin’s runner looks inside loops and functions."));
+  else
     burin_document_toast(self->document, _("No node gave a NaN on these inputs."));
 }
 

@@ -9,8 +9,8 @@
 
 #include <glib/gi18n-lib.h>
 
-#define MIN_HEIGHT_FOR_MINIMAP 240
-#define MIN_WIDTH_FOR_MINIMAP 440 /* beside the zoom buttons */
+#define MIN_HEIGHT_FOR_MINIMAP 240 /* below the legend */
+#define MIN_WIDTH_FOR_MINIMAP 440  /* beside the zoom buttons */
 
 static gboolean
 update_zoom_controls(gpointer data)
@@ -28,7 +28,8 @@ update_zoom_controls(gpointer data)
       self->minimap,
       g_settings_get_boolean(burin_settings_get(), "show-minimap") &&
           (bounds.width > view.width || bounds.height > view.height) &&
-          gtk_widget_get_height(GTK_WIDGET(self->canvas)) >= MIN_HEIGHT_FOR_MINIMAP &&
+          gtk_widget_get_height(GTK_WIDGET(self->canvas)) >=
+              MIN_HEIGHT_FOR_MINIMAP + burin_canvas_get_legend_bottom(self->canvas) &&
           gtk_widget_get_width(GTK_WIDGET(self->canvas)) >= MIN_WIDTH_FOR_MINIMAP);
   self->zoom_source = 0;
   return G_SOURCE_REMOVE;

@@ -114,8 +114,12 @@ find_part(BurinRequest *request, BurinExcerpt *part)
     return FALSE;
   if (!chosen == (from->len + to->len == 0))
     return burin_fail(request->error, _("give either --nodes, or --from and --to"));
-  if (chosen)
-    return burin_excerpt_init_nodes(part, nodes, request->error);
+  if (chosen) {
+    if (!burin_excerpt_init_nodes(part, nodes, request->error))
+      return FALSE;
+    burin_excerpt_take_renamed_constants(part);
+    return TRUE;
+  }
   BurinGraph *graph = to->len == 0 ? burin_value_get_graph(from->pdata[0]) : NULL;
   for (guint i = 0; graph && burin_graph_get_output(graph, i); i++)
     g_ptr_array_add(to, burin_graph_get_output(graph, i));

@@ -1,6 +1,7 @@
 /* Finds the border of a part of a graph, and cuts a model down to that part. */
 #include "edit/surgery/burin-excerpt.h"
 
+#include "analysis/burin-constants.h"
 #include "edit/surgery/burin-tidy.h"
 
 #include <glib/gi18n-lib.h>
@@ -114,6 +115,33 @@ burin_excerpt_init_nodes(BurinExcerpt *self, GPtrArray *nodes, GError **error)
     }
   }
   return TRUE;
+}
+
+/* A constant's source goes first, as the nodes that rename it keep that order. */
+static void
+take_constant(BurinExcerpt *self, BurinValue *value, GHashTable *taken)
+{
+  BurinNode *producer = burin_value_get_producer(value);
+  if (!g_hash_table_add(taken, value))
+    return;
+  if (burin_node_is(producer, "Identity"))
+    take_constant(self, burin_node_get_input(producer, 0), taken);
+  g_ptr_array_remove(self->nodes, producer);
+  g_ptr_array_add(self->constants, value);
+}
+
+void
+burin_excerpt_take_renamed_constants(BurinExcerpt *self)
+{
+  g_autoptr(GHashTable) taken = new_set(self->constants);
+  g_autoptr(GPtrArray) reads = g_steal_pointer(&self->inputs);
+  self->inputs = g_ptr_array_new();
+  for (guint i = 0; i < reads->len; i++) {
+    if (burin_value_find_constant(reads->pdata[i]))
+      take_constant(self, reads->pdata[i], taken);
+    else
+      g_ptr_array_add(self->inputs, reads->pdata[i]);
+  }
 }
 
 gboolean
@@ -253,6 +281,7 @@ burin_fragment_new(GPtrArray *nodes, GError **error)
     return NULL;
   g_autoptr(BurinAnalysis) before = burin_analysis_ref(burin_model_get_types(copy));
   guint first_new_id = burin_model_get_n_ids(copy);
+  burin_excerpt_take_renamed_constants(&part);
   burin_excerpt_extract(&part);
   burin_model_tidy(copy, before, first_new_id, TRUE);
   return g_steal_pointer(&copy);

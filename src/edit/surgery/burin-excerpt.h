@@ -17,6 +17,9 @@ typedef struct {
 BurinGraph *burin_excerpt_find_graph(GPtrArray *nodes, GError **error);
 /* The outputs are the values that are read outside, and those of nodes that nothing reads. */
 gboolean burin_excerpt_init_nodes(BurinExcerpt *self, GPtrArray *nodes, GError **error);
+/* Counts the inputs that are weights under another name as constants. PyTorch stores equal
+ * weights once, and gives each layer its own through an Identity outside that layer. */
+void burin_excerpt_take_renamed_constants(BurinExcerpt *self);
 /* What @to needs, going no further back than @from. */
 gboolean burin_excerpt_init_between(BurinExcerpt *self, GPtrArray *from, GPtrArray *to,
                                     GError **error);

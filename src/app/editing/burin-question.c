@@ -1,5 +1,5 @@
 /* Makes the rows for each kind of field, and reads the answer from them. */
-#include "app/editing/burin-field.h"
+#include "app/editing/burin-question.h"
 
 #include "app/editing/burin-pickers.h"
 #include "app/widgets/burin-picker.h"
@@ -11,32 +11,32 @@
 
 #define LARGEST_NUMBER 1e15
 
-struct _BurinField {
+struct _BurinQuestion {
   GObject parent_instance;
 
   BurinDocument *document;
-  BurinFieldKind kind;
+  BurinQuestionKind kind;
   char *label;
   GtkWidget *control;
   GtkWidget *companion; /* a type's element type, or a size's check box */
 };
 
-G_DEFINE_FINAL_TYPE(BurinField, burin_field, G_TYPE_OBJECT)
+G_DEFINE_FINAL_TYPE(BurinQuestion, burin_question, G_TYPE_OBJECT)
 
 static void
-announce_change(BurinField *self)
+announce_change(BurinQuestion *self)
 {
   g_signal_emit_by_name(self, "changed");
 }
 
 static void
-announce_enter(BurinField *self)
+announce_enter(BurinQuestion *self)
 {
   g_signal_emit_by_name(self, "activated");
 }
 
 static const char *
-get_typed(BurinField *self)
+get_typed(BurinQuestion *self)
 {
   return gtk_editable_get_text(GTK_EDITABLE(self->control));
 }
@@ -59,7 +59,7 @@ choose(gpointer drop_down, const char *text)
 
 /* Sequences, maps and tensors of unknown rank stand whole in the place of the shape. */
 static gboolean
-holds_whole_type(BurinField *self)
+holds_whole_type(BurinQuestion *self)
 {
   g_autoptr(BurinType) type = burin_type_parse(get_typed(self), NULL);
 
@@ -67,7 +67,7 @@ holds_whole_type(BurinField *self)
 }
 
 static void
-show_type(BurinField *self, const char *text)
+show_type(BurinQuestion *self, const char *text)
 {
   g_autofree char *valid = g_utf8_make_valid(text, -1);
   g_autoptr(BurinType) type = burin_type_parse(valid, NULL);
@@ -81,27 +81,45 @@ show_type(BurinField *self, const char *text)
 }
 
 static void
-on_shape_changed(BurinField *self)
+on_shape_changed(BurinQuestion *self)
 {
   gtk_widget_set_sensitive(self->companion, !holds_whole_type(self));
 }
 
+/* A size whose name has a comma would be read back as two, and so is left unknown. */
+static char *
+dup_readable_type(const BurinType *type)
+{
+  if (type == NULL || type->kind != BURIN_KIND_TENSOR || type->rank <= 0)
+    return burin_type_to_string(type);
+
+  GString *text = g_string_new(burin_dtype_name(type->dtype));
+
+  for (int i = 0; i < type->rank; i++) {
+    const char *name = burin_dim_get_symbol(type->dims[i]);
+
+    g_string_append_c(text, i == 0 ? '[' : ',');
+    burin_dim_append(name != NULL && strchr(name, ',') ? burin_dim_unknown() : type->dims[i], text);
+  }
+  return g_string_free(g_string_append_c(text, ']'), FALSE);
+}
+
 static void
-on_value_chosen(BurinField *self, const char *id)
+on_value_chosen(BurinQuestion *self, const char *id)
 {
   gpointer value = burin_picked_value(self->document, id);
 
   if (value == NULL)
     return;
 
-  g_autofree char *type = burin_type_to_string(
+  g_autofree char *type = dup_readable_type(
       burin_analysis_get_value_type(burin_document_get_analysis(self->document), value));
 
   show_type(self, type);
 }
 
 static void
-on_like_clicked(BurinField *self)
+on_like_clicked(BurinQuestion *self)
 {
   BurinPicker *picker = burin_value_picker_new(self->document, self->control,
                                                burin_document_get_target_graph(self->document),
@@ -112,7 +130,7 @@ on_like_clicked(BurinField *self)
 }
 
 static void
-offer_size_names(BurinField *self, BurinPicker *picker)
+offer_size_names(BurinQuestion *self, BurinPicker *picker)
 {
   g_autoptr(GPtrArray) names = burin_model_dup_size_names(burin_document_get_model(self->document));
 
@@ -120,17 +138,17 @@ offer_size_names(BurinField *self, BurinPicker *picker)
     const char *name = names->pdata[i];
     g_autofree char *fact = g_strconcat(name, " >= 1", NULL);
 
-    if (self->kind == BURIN_FIELD_FACTS)
+    if (self->kind == BURIN_QUESTION_FACTS)
       burin_picker_add(picker, fact, fact, _("This size is never 0"), NULL);
     else
       burin_picker_add(picker, name, name, _("A size of the model’s inputs"), NULL);
   }
-  if (self->kind == BURIN_FIELD_TYPE)
+  if (self->kind == BURIN_QUESTION_TYPE)
     burin_picker_add(picker, "?", "?", _("A size that is not known"), NULL);
 }
 
 static void
-offer_operators(BurinField *self, BurinPicker *picker)
+offer_operators(BurinQuestion *self, BurinPicker *picker)
 {
   g_autoptr(GPtrArray) graphs = burin_model_dup_graphs(burin_document_get_model(self->document));
   g_autoptr(GHashTable) offered = g_hash_table_new(g_str_hash, g_str_equal);
@@ -146,11 +164,11 @@ offer_operators(BurinField *self, BurinPicker *picker)
 }
 
 static void
-on_item_chosen(BurinField *self, const char *item)
+on_item_chosen(BurinQuestion *self, const char *item)
 {
-  const char *joiner = self->kind == BURIN_FIELD_FACTS       ? "; "
-                       : self->kind == BURIN_FIELD_OPERATORS ? "+"
-                                                             : ",";
+  const char *joiner = self->kind == BURIN_QUESTION_FACTS       ? "; "
+                       : self->kind == BURIN_QUESTION_OPERATORS ? "+"
+                                                                : ",";
   g_autofree char *valid = g_utf8_make_valid(item, -1);
   g_autofree char *text =
       g_strconcat(get_typed(self), get_typed(self)[0] != '\0' ? joiner : "", valid, NULL);
@@ -159,11 +177,11 @@ on_item_chosen(BurinField *self, const char *item)
 }
 
 static void
-on_add_clicked(BurinField *self)
+on_add_clicked(BurinQuestion *self)
 {
   BurinPicker *picker = burin_picker_new(self->control, _("Add from the Model"), _("Search"));
 
-  if (self->kind == BURIN_FIELD_OPERATORS)
+  if (self->kind == BURIN_QUESTION_OPERATORS)
     offer_operators(self, picker);
   else
     offer_size_names(self, picker);
@@ -172,11 +190,11 @@ on_add_clicked(BurinField *self)
 }
 
 static void
-add_entry_row(BurinField *self, GtkListBox *list, const char *label, const char *text)
+add_entry_row(BurinQuestion *self, GtkListBox *list, const char *label, const char *text)
 {
   self->control = burin_entry_row_new(label, text);
   gtk_list_box_append(list, self->control);
-  if (self->kind == BURIN_FIELD_TEXT)
+  if (self->kind == BURIN_QUESTION_TEXT)
     return;
 
   GtkWidget *button = burin_icon_button_new("list-add-symbolic", _("Add from the Model"), NULL);
@@ -187,7 +205,7 @@ add_entry_row(BurinField *self, GtkListBox *list, const char *label, const char 
 }
 
 static void
-add_type_rows(BurinField *self, GtkListBox *list, const BurinFieldInfo *info)
+add_type_rows(BurinQuestion *self, GtkListBox *list, const BurinQuestionInfo *info)
 {
   g_autoptr(GPtrArray) names = burin_dup_dtype_choices();
   GtkWidget *like = g_object_new(GTK_TYPE_BUTTON, "label", _("Like a Value…"), "name",
@@ -209,7 +227,7 @@ add_type_rows(BurinField *self, GtkListBox *list, const BurinFieldInfo *info)
 }
 
 static void
-add_number_row(BurinField *self, GtkListBox *list, const BurinFieldInfo *info)
+add_number_row(BurinQuestion *self, GtkListBox *list, const BurinQuestionInfo *info)
 {
   self->control = gtk_spin_button_new_with_range(0, LARGEST_NUMBER, 1);
   g_object_set(self->control, "width-chars", 8, "max-width-chars", 8, "value",
@@ -218,7 +236,7 @@ add_number_row(BurinField *self, GtkListBox *list, const BurinFieldInfo *info)
   GtkWidget *row = burin_row_new(info->label, NULL, self->control, info->unit);
 
   gtk_list_box_append(list, row);
-  if (self->kind != BURIN_FIELD_SIZE)
+  if (self->kind != BURIN_QUESTION_SIZE)
     return;
 
   g_autofree char *id =
@@ -233,22 +251,22 @@ add_number_row(BurinField *self, GtkListBox *list, const BurinFieldInfo *info)
 }
 
 static void
-add_rows(BurinField *self, GtkListBox *list, const BurinFieldInfo *info)
+add_rows(BurinQuestion *self, GtkListBox *list, const BurinQuestionInfo *info)
 {
   switch (info->kind) {
-  case BURIN_FIELD_TYPE:
+  case BURIN_QUESTION_TYPE:
     add_type_rows(self, list, info);
     break;
-  case BURIN_FIELD_NUMBER:
-  case BURIN_FIELD_SIZE:
+  case BURIN_QUESTION_NUMBER:
+  case BURIN_QUESTION_SIZE:
     add_number_row(self, list, info);
     break;
-  case BURIN_FIELD_SWITCH:
+  case BURIN_QUESTION_SWITCH:
     self->control = g_object_new(GTK_TYPE_SWITCH, "active", g_str_equal(info->text, "true"), NULL);
     gtk_list_box_append(list, burin_row_new(info->label, NULL, self->control, NULL));
     BURIN_FOLLOW(self->control, "notify::active", announce_change, self);
     break;
-  case BURIN_FIELD_CHOICE:
+  case BURIN_QUESTION_CHOICE:
     self->control = GTK_WIDGET(burin_drop_down_new(gtk_string_list_new(info->choices)));
     choose(self->control, info->text);
     gtk_list_box_append(list, burin_row_new(info->label, NULL, self->control, NULL));
@@ -259,11 +277,11 @@ add_rows(BurinField *self, GtkListBox *list, const BurinFieldInfo *info)
   }
 }
 
-BurinField *
-burin_field_new(GtkListBox *list, BurinDocument *document, const BurinFieldInfo *info,
-                const char *name)
+BurinQuestion *
+burin_question_new(GtkListBox *list, BurinDocument *document, const BurinQuestionInfo *info,
+                   const char *name)
 {
-  BurinField *self = g_object_new(BURIN_TYPE_FIELD, NULL);
+  BurinQuestion *self = g_object_new(BURIN_TYPE_QUESTION, NULL);
 
   self->document = g_object_ref(document);
   self->kind = info->kind;
@@ -279,13 +297,13 @@ burin_field_new(GtkListBox *list, BurinDocument *document, const BurinFieldInfo 
 }
 
 GtkWidget *
-burin_field_get_control(BurinField *self)
+burin_question_get_control(BurinQuestion *self)
 {
   return self->control;
 }
 
 static char *
-dup_size(BurinField *self)
+dup_size(BurinQuestion *self)
 {
   g_autofree char *word = g_strconcat(self->label, "=", get_typed(self), NULL);
   GString *quoted = g_string_new(NULL);
@@ -296,16 +314,16 @@ dup_size(BurinField *self)
 }
 
 char *
-burin_field_dup_text(BurinField *self)
+burin_question_dup_text(BurinQuestion *self)
 {
   switch (self->kind) {
-  case BURIN_FIELD_SWITCH:
+  case BURIN_QUESTION_SWITCH:
     return g_strdup(gtk_switch_get_active(GTK_SWITCH(self->control)) ? "true" : "false");
-  case BURIN_FIELD_CHOICE:
+  case BURIN_QUESTION_CHOICE:
     return g_strdup(get_chosen(self->control));
-  case BURIN_FIELD_SIZE:
+  case BURIN_QUESTION_SIZE:
     return dup_size(self);
-  case BURIN_FIELD_TYPE:
+  case BURIN_QUESTION_TYPE:
     if (!holds_whole_type(self))
       return g_strdup_printf("%s[%s]", get_chosen(self->companion), get_typed(self));
     return g_strdup(get_typed(self));
@@ -315,23 +333,24 @@ burin_field_dup_text(BurinField *self)
 }
 
 static void
-burin_field_finalize(GObject *object)
+burin_question_finalize(GObject *object)
 {
-  g_object_unref(BURIN_FIELD(object)->document);
-  g_free(BURIN_FIELD(object)->label);
-  G_OBJECT_CLASS(burin_field_parent_class)->finalize(object);
+  g_object_unref(BURIN_QUESTION(object)->document);
+  g_free(BURIN_QUESTION(object)->label);
+  G_OBJECT_CLASS(burin_question_parent_class)->finalize(object);
 }
 
 static void
-burin_field_class_init(BurinFieldClass *klass)
+burin_question_class_init(BurinQuestionClass *klass)
 {
-  G_OBJECT_CLASS(klass)->finalize = burin_field_finalize;
-  g_signal_new("changed", BURIN_TYPE_FIELD, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
-  g_signal_new("activated", BURIN_TYPE_FIELD, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
+  G_OBJECT_CLASS(klass)->finalize = burin_question_finalize;
+  g_signal_new("changed", BURIN_TYPE_QUESTION, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
                0);
+  g_signal_new("activated", BURIN_TYPE_QUESTION, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+               G_TYPE_NONE, 0);
 }
 
 static void
-burin_field_init(BurinField *self)
+burin_question_init(BurinQuestion *self)
 {
 }
