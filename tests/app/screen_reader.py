@@ -250,7 +250,10 @@ def main():
         environment = {name: value for name, value in os.environ.items() if name not in hidden}
         command = ["dbus-run-session", "--", sys.executable, __file__, sys.argv[1], folder]
         result = subprocess.run(
-            command, env=environment | dict.fromkeys(homes, folder), stdout=subprocess.PIPE, text=True
+            command,
+            env=environment | dict.fromkeys(homes, folder),
+            stdout=subprocess.PIPE,
+            text=True,
         )
     print(*re.findall(r"(?m)^(?:1\.\.|ok |not ok ).*", result.stdout), sep="\n")
     return result.returncode

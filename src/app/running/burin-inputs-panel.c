@@ -314,8 +314,11 @@ update_row(BurinInputsPanel *self, InputRow *row, const BurinInput *input)
       spec->kind != BURIN_INPUT_FILE &&
       gtk_widget_get_state_flags(GTK_WIDGET(row->text)) & GTK_STATE_FLAG_FOCUS_WITHIN;
 
-  if (!is_being_typed && !g_str_equal(text, gtk_editable_get_text(row->text)))
+  if (!is_being_typed && !g_str_equal(text, gtk_editable_get_text(row->text))) {
     gtk_editable_set_text(row->text, text);
+    /* Of a path that does not fit, the file's name says most. */
+    gtk_editable_set_position(row->text, spec->kind == BURIN_INPUT_FILE ? -1 : 0);
+  }
 
   g_autoptr(GString) status = g_string_new(input->error ? input->error->message : input->source);
 
