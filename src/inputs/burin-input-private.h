@@ -21,8 +21,9 @@ BurinDatum *burin_datum_from_json(JsonNode *node, BurinType *type, GError **erro
 
 /* In any case of letters; @word is in lower case. */
 gboolean burin_name_mentions(const char *name, const char *word);
-/* Gives the symbolic sizes of @type that @sizes lacks their default. */
-void burin_choose_default_sizes(BurinType *type, GHashTable *sizes);
+/* Gives the named sizes that @inputs lack their default: what an operator that reads the input
+ * requires, or else a guess from the name and the place. */
+void burin_inputs_choose_default_sizes(BurinInputs *inputs, BurinModel *model);
 BurinDatum *burin_generate(BurinValue *input, BurinType *type, const BurinInputSpec *spec,
                            GHashTable *sizes, guint32 seed, char **description, GError **error);
 

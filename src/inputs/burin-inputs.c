@@ -199,8 +199,7 @@ burin_inputs_resolve(const BurinInputSetup *setup, BurinModel *model)
     read_given(self, setup, self->inputs->pdata[i]);
     bind_sizes(self, self->inputs->pdata[i]);
   }
-  for (guint i = 0; i < self->inputs->len; i++)
-    burin_choose_default_sizes(((BurinInput *)self->inputs->pdata[i])->type, self->sizes);
+  burin_inputs_choose_default_sizes(self, model);
 
   for (guint i = 0; i < self->inputs->len; i++) {
     BurinInput *input = self->inputs->pdata[i];

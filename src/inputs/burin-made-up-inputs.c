@@ -2,6 +2,7 @@
 
 #include "inputs/burin-input-private.h"
 
+#include "analysis/burin-analysis.h"
 #include "tensor/burin-format.h"
 
 #include <glib/gi18n-lib.h>
@@ -49,20 +50,6 @@ default_size(BurinType *type, int axis, const char *symbol)
   return axis == 0 ? 1 : DEFAULT_LENGTH;
 }
 
-void
-burin_choose_default_sizes(BurinType *type, GHashTable *sizes)
-{
-  for (; type != NULL; type = type->item) {
-    for (int axis = 0; axis < type->rank; axis++) {
-      g_autoptr(GPtrArray) symbols = g_ptr_array_new();
-      burin_dim_collect_symbols(type->dims[axis], symbols);
-      for (guint i = 0; i < symbols->len; i++)
-        if (!g_hash_table_contains(sizes, symbols->pdata[i]))
-          burin_sizes_set(sizes, symbols->pdata[i], default_size(type, axis, symbols->pdata[i]));
-    }
-  }
-}
-
 static gboolean
 passes_values_on(BurinNode *node)
 {
@@ -70,6 +57,82 @@ passes_values_on(BurinNode *node)
          g_strv_contains((const char *[]){"Cast", "Reshape", "Unsqueeze", "Squeeze", "Identity",
                                           "Flatten", "Transpose", "Slice", "Expand", NULL},
                          burin_node_get_op_type(node));
+}
+
+static void
+note_required_size(BurinDim found, BurinDim wanted, gpointer required)
+{
+  const char *symbol = burin_dim_get_symbol(found);
+  if (symbol != NULL && burin_dim_is_constant(wanted) && wanted.value > 0)
+    burin_sizes_set(required, symbol, wanted.value);
+}
+
+static void
+ask_shape_rule(BurinNode *node, BurinAnalysis *analysis, GHashTable *required)
+{
+  guint n_inputs = burin_node_get_n_inputs(node);
+  guint n_outputs = burin_node_get_n_outputs(node);
+  g_autofree BurinFact **facts = g_new0(BurinFact *, (gsize)n_inputs + n_outputs + 1);
+  BurinInferContext context = {.expect_size = note_required_size, .data = required};
+  g_autoptr(GError) failure = NULL; /* for the run to report */
+  for (guint i = 0; i < n_inputs; i++)
+    facts[i] = burin_analysis_get_fact(analysis, burin_node_get_input(node, i));
+  burin_infer_node(node, &context, facts, facts + n_inputs, &failure);
+  for (guint i = 0; i < n_outputs; i++)
+    burin_fact_unref(facts[n_inputs + i]);
+}
+
+/* Adds the named sizes that the value's readers fix, as attention does the width of its cache. */
+static void
+find_required_sizes(BurinValue *value, int hops, BurinAnalysis *analysis, GHashTable *required)
+{
+  for (guint i = 0; value != NULL && i < burin_value_get_n_uses(value); i++) {
+    const BurinUse *use = &burin_value_get_uses(value)[i];
+    if (use->node == NULL || burin_node_runs_graphs(use->node))
+      continue;
+    ask_shape_rule(use->node, analysis, required);
+    if (use->index == 0 && hops < MAX_HOPS && passes_values_on(use->node))
+      find_required_sizes(burin_node_get_output(use->node, 0), hops + 1, analysis, required);
+  }
+}
+
+/* Adds the guesses for the named sizes of @type that neither table has. */
+static void
+guess_sizes(BurinType *type, GHashTable *given, GHashTable *guesses)
+{
+  for (; type != NULL; type = type->item) {
+    for (int axis = 0; axis < type->rank; axis++) {
+      g_autoptr(GPtrArray) symbols = g_ptr_array_new();
+      burin_dim_collect_symbols(type->dims[axis], symbols);
+      for (guint i = 0; i < symbols->len; i++)
+        if (!g_hash_table_contains(given, symbols->pdata[i]) &&
+            !g_hash_table_contains(guesses, symbols->pdata[i]))
+          burin_sizes_set(guesses, symbols->pdata[i], default_size(type, axis, symbols->pdata[i]));
+    }
+  }
+}
+
+void
+burin_inputs_choose_default_sizes(BurinInputs *inputs, BurinModel *model)
+{
+  g_autoptr(GHashTable) guesses = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+  for (guint i = 0; i < inputs->inputs->len; i++)
+    guess_sizes(((BurinInput *)inputs->inputs->pdata[i])->type, inputs->sizes, guesses);
+  if (g_hash_table_size(guesses) == 0)
+    return;
+
+  g_autoptr(BurinAnalysis) analysis = burin_analysis_new_types(model, NULL, inputs->sizes, NULL);
+  g_autoptr(GHashTable) required = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+  BURIN_FOR_EACH (BurinDeclaration, input, burin_graph_get_inputs(burin_model_get_graph(model)))
+    find_required_sizes(burin_declaration_get_value(input), 0, analysis, required);
+
+  GHashTableIter iter;
+  gpointer symbol, guess;
+  g_hash_table_iter_init(&iter, guesses);
+  while (g_hash_table_iter_next(&iter, &symbol, &guess)) {
+    const gint64 *size = g_hash_table_lookup(required, symbol);
+    burin_sizes_set(inputs->sizes, symbol, size != NULL ? *size : *(const gint64 *)guess);
+  }
 }
 
 /* Finds the smallest table that the value indexes, and the words that it is looked up among. */

@@ -134,3 +134,38 @@ def test_generated_indices_are_valid(tmp_path):
     onnx.save(make([node("Gather", "table ids", "y")], [ids], weights=[table]), tmp_path / "m.onnx")
     cli("run", tmp_path / "m.onnx", "-o", tmp_path / "y.npy")
     assert set(np.load(tmp_path / "y.npy")) == set(range(7))
+
+
+@pytest.mark.parametrize("is_cast", [False, True])
+@pytest.mark.parametrize("op", ["GroupQueryAttention", "MultiHeadAttention", "Attention"])
+def test_generated_caches_have_the_head_size(op, is_cast, tmp_path):
+    reads, settings = {
+        "GroupQueryAttention": (
+            ["pk", "pv", "last", "total"],
+            {"domain": "com.microsoft", "num_heads": 3, "kv_num_heads": 3},
+        ),
+        "MultiHeadAttention": (
+            ["", "", "", "pk", "pv"],
+            {"domain": "com.microsoft", "num_heads": 3},
+        ),
+        "Attention": (["", "pk", "pv"], {"q_num_heads": 3, "kv_num_heads": 3}),
+    }[op]
+    nodes = [node("Cast", f"past_{part}", f"p{part}", to=FLOAT) for part in "kv" if is_cast] + [
+        onnx.helper.make_node(op, ["x", "x", "x", *reads], ["y", "k", "v"], **settings)
+    ]
+    caches = [f"past_{part}" if is_cast else f"p{part}" for part in "kv"]
+    model = make(
+        nodes,
+        [info("x", FLOAT, [1, 1, 48])]
+        + [info(name, FLOAT, [1, 3, "past_length", "cache_dim"]) for name in caches],
+        [info(name, FLOAT, None) for name in "ykv"],
+        [
+            numpy_helper.from_array(np.array([8], np.int32), "last"),
+            numpy_helper.from_array(np.array(9, np.int32), "total"),
+        ],
+        opsets=[("", 23), ("com.microsoft", 1)],
+    )
+    onnx.save(model, tmp_path / "m.onnx")
+    cli("run", "m.onnx", "-o", "out.npz", cwd=tmp_path)
+    assert np.load(tmp_path / "out.npz")["k"].shape == (1, 3, 9, 16)
+    assert "must be" in cli("run", "m.onnx", "--dim", "cache_dim=8", status=1, cwd=tmp_path).stderr

@@ -230,8 +230,11 @@ burin_expect(BurinCall *c, int input, int rank, const BurinDim *dims)
     return;
   gboolean fits = c->in[input].rank == rank;
   BurinDim unified;
-  for (int i = 0; fits && i < rank; i++)
+  for (int i = 0; fits && i < rank; i++) {
     fits = burin_dim_unify(c->in[input].dims[i], dims[i], &unified);
+    if (c->context && c->context->expect_size)
+      c->context->expect_size(c->in[input].dims[i], dims[i], c->context->data);
+  }
   if (!fits)
     refuse_shape(c, _("input %s must be %s"), input, rank, dims);
 }

@@ -24,6 +24,8 @@ typedef struct {
    * the one that holds for every iteration. May be NULL. */
   void (*infer_graph)(BurinGraph *graph, BurinFact *const *inputs, BurinFact **outputs,
                       gpointer data);
+  /* Told of each size of an input of which the rule expects a shape. May be NULL. */
+  void (*expect_size)(BurinDim found, BurinDim wanted, gpointer data);
   gpointer data;
   /* The result is for a rewrite, and must hold on every run, not only on the usual ones. */
   gboolean proves;
