@@ -26,16 +26,52 @@ burin_alignment_dup_verdict(const BurinAlignment *self)
   return g_string_free(out, FALSE);
 }
 
+/* Returns whether what could be compared agrees. */
+static gboolean
+append_outcome(GString *out, const BurinValueComparison *self)
+{
+  guint n_shared = 0, n_far = 0, n_alone = 0;
+  gboolean second_lacks_one = FALSE;
+  for (guint i = 0; i < self->deviations->len; i++) {
+    const BurinDeviation *deviation = self->deviations->pdata[i];
+    gboolean is_shared = deviation->is_output && !deviation->is_alone;
+    n_shared += is_shared;
+    n_far += is_shared && !deviation->is_close;
+    n_alone += deviation->is_alone;
+    second_lacks_one |= deviation->is_alone && deviation->value_id == 0;
+  }
+  if (n_shared == 0 && second_lacks_one) {
+    g_string_append(out, _("The models have no output in common."));
+    return TRUE;
+  }
+  if (n_shared == 0 || n_alone == 0 || n_far > 0) {
+    g_string_append(out, self->outputs_agree ? _("The outputs agree within the tolerance.")
+                                             : _("The outputs differ."));
+    return self->outputs_agree;
+  }
+  g_string_append_printf(
+      out,
+      g_dngettext(GETTEXT_PACKAGE,
+                  "The %u output that both sides have agrees within the tolerance.",
+                  "The %u outputs that both sides have agree within the tolerance.", n_shared),
+      n_shared);
+  g_string_append_printf(out,
+                         g_dngettext(GETTEXT_PACKAGE, " %u output is only on one side.",
+                                     " %u outputs are only on one side.", n_alone),
+                         n_alone);
+  return TRUE;
+}
+
 char *
 burin_value_comparison_dup_verdict(const BurinValueComparison *self, BurinModel *second)
 {
-  GString *out = g_string_new(self->outputs_agree ? _("The outputs agree within the tolerance.")
-                                                  : _("The outputs differ."));
+  GString *out = g_string_new(NULL);
+  gboolean agrees = append_outcome(out, self);
   if (self->first_divergent != NULL && self->first_divergent->node_id != 0) {
     BurinNode *node = burin_model_lookup(second, self->first_divergent->node_id);
     g_string_append_printf(out,
-                           self->outputs_agree ? _(" Inner values differ, first at “%s” (%s).")
-                                               : _(" The first node that diverges is “%s” (%s)."),
+                           agrees ? _(" Inner values differ, first at “%s” (%s).")
+                                  : _(" The first node that diverges is “%s” (%s)."),
                            burin_node_get_label(node), burin_node_get_op_type(node));
   }
   return g_string_free(out, FALSE);

@@ -334,6 +334,9 @@ burin_inputs_carry_over(const BurinAlignment *alignment, int side, const BurinIn
   g_ptr_array_set_size(inputs->notices, 0);
   g_clear_error(&inputs->error);
 
+  const BurinInput *first_lone = NULL;
+  guint n_lone = 0;
+
   for (guint i = 0; i < inputs->inputs->len; i++) {
     BurinInput *input = inputs->inputs->pdata[i];
     guint partner = alignment->partners[side][input->value_id];
@@ -342,11 +345,21 @@ burin_inputs_carry_over(const BurinAlignment *alignment, int side, const BurinIn
       if (given->value_id == partner && given->datum != NULL)
         offer(inputs, input, given->datum);
     }
-    if (partner == 0 && input->is_left_out)
-      burin_add_notice(inputs->notices,
-                       _("Only one of the models has the input “%s”. It is generated: %s."),
-                       input->name, input->source);
+    if (partner == 0 && input->is_left_out && n_lone++ == 0)
+      first_lone = input;
   }
+  if (n_lone == 1)
+    burin_add_notice(inputs->notices,
+                     _("Only one of the models has the input “%s”. It is generated: %s."),
+                     first_lone->name, first_lone->source);
+  else if (n_lone > 1)
+    burin_add_notice(
+        inputs->notices,
+        g_dngettext(GETTEXT_PACKAGE,
+                    "Only one of the models has the input “%s” and %u other. They are generated.",
+                    "Only one of the models has the input “%s” and %u others. They are generated.",
+                    n_lone - 1),
+        first_lone->name, n_lone - 1);
   return inputs;
 }
 

@@ -179,3 +179,33 @@ def test_a_replaced_operator_keeps_its_constant(compare):
 
     report = compare(model("Add"), disguised(model("Sub")), "--structure-only")
     assert changes(report) == [("changed", "n2")]
+
+
+def branches(names, op="Neg"):
+    """One input, node and output for each name."""
+    return make(
+        [node(op, f"x{name}", f"y{name}", name=name) for name in names],
+        [info(f"x{name}") for name in names],
+        [info(f"y{name}") for name in names],
+    )
+
+
+def said(first, second, folder, *options, status=0):
+    onnx.save(first, folder / "a.onnx")
+    onnx.save(second, folder / "b.onnx")
+    done = cli("compare", "a.onnx", "b.onnx", "--no-time", *options, status=status, cwd=folder)
+    return done.stdout + done.stderr
+
+
+def test_a_part_agrees_with_the_whole(compare, tmp_path):
+    whole, part = branches("abcde"), branches("ab")
+    verdict = (
+        "The 2 outputs that both sides have agree within the tolerance. "
+        "3 outputs are only on one side."
+    )
+    texts = [said(whole, part, tmp_path, status=1), said(part, whole, tmp_path)]
+    assert all(verdict in text for text in texts)
+    assert "".join(texts).count("Only one of the models") == 1
+    assert "the input “xc” and 2 others" in "".join(texts)
+    assert not compare(whole, part, status=1)["values"]["agree"]
+    assert "The outputs differ" in said(whole, branches("ab", "Abs"), tmp_path, status=1)
