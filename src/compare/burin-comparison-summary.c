@@ -62,11 +62,37 @@ append_outcome(GString *out, const BurinValueComparison *self)
   return TRUE;
 }
 
+static void
+append_doubt(GString *out, const BurinValueComparison *self)
+{
+  const BurinDeviation *first = NULL;
+  guint count = 0;
+  for (guint i = 0; i < self->deviations->len; i++) {
+    const BurinDeviation *deviation = self->deviations->pdata[i];
+    if (deviation->is_output && deviation->is_too_small && count++ == 0)
+      first = deviation;
+  }
+  if (count == 0)
+    return;
+  g_string_append_printf(out,
+                         _(" That proves nothing for “%s”: its largest magnitude, %.3g, is below "
+                           "the absolute tolerance, so even zeros would agree."),
+                         first->name, first->magnitude);
+  if (count > 1)
+    g_string_append_printf(out,
+                           g_dngettext(GETTEXT_PACKAGE, " The same holds for %u other output.",
+                                       " The same holds for %u other outputs.", count - 1),
+                           count - 1);
+  g_string_append(out, _(" Lower that tolerance, or use other inputs."));
+}
+
 char *
 burin_value_comparison_dup_verdict(const BurinValueComparison *self, BurinModel *second)
 {
   GString *out = g_string_new(NULL);
   gboolean agrees = append_outcome(out, self);
+  if (agrees)
+    append_doubt(out, self);
   if (self->first_divergent != NULL && self->first_divergent->node_id != 0) {
     BurinNode *node = burin_model_lookup(second, self->first_divergent->node_id);
     g_string_append_printf(out,

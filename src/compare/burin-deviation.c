@@ -209,6 +209,9 @@ burin_deviation_measure(BurinDeviation *self, BurinDatum *first, BurinDatum *sec
   self->is_close = !sums.is_far;
   self->has_other_type = sums.has_other_type;
   self->is_all_nan = sums.has_nan && !sums.has_number;
+  self->is_too_small = self->is_close && sums.magnitude < tolerance.absolute &&
+                       sums.absolute > (tolerance.relative + tolerance.of_typical) * sums.magnitude;
+  self->magnitude = sums.magnitude;
   self->absolute = sums.absolute;
   self->relative = sums.relative;
   self->scaled = sums.magnitude > 0 ? sums.absolute / sums.magnitude : sums.absolute;

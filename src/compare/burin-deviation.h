@@ -21,6 +21,8 @@ typedef struct {
   gboolean has_other_type; /* other than by the precision of floats */
   gboolean is_all_nan;     /* on both sides, and not empty */
   gboolean is_alone;       /* an output that only one side has */
+  gboolean is_too_small;   /* close only because the absolute tolerance exceeds all of the first */
+  double magnitude;        /* the first's largest */
   char *mismatch; /* why the figures are NaN: other shapes, or a side without it; else NULL */
   double absolute, relative; /* the largest differences; the latter where the first is not 0 */
   double scaled;             /* the largest difference over the first's largest magnitude */

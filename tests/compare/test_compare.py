@@ -209,3 +209,19 @@ def test_a_part_agrees_with_the_whole(compare, tmp_path):
     assert "the input “xc” and 2 others" in "".join(texts)
     assert not compare(whole, part, status=1)["values"]["agree"]
     assert "The outputs differ" in said(whole, branches("ab", "Abs"), tmp_path, status=1)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_doubted"),
+    [(1e-9, -1e-9, True), (1e-9, 1e-9, False), (1e-9, 1.0001e-9, False), (1, 1.0001, False)],
+)
+def test_agreement_below_the_absolute_tolerance(first, second, is_doubted, tmp_path):
+    models = [
+        make([node("Mul", "x w", "y")], weights=[weight("w", [factor] * 3)])
+        for factor in (first, second)
+    ]
+    text = said(*models, tmp_path)
+    assert "The outputs agree" in text
+    assert ("That proves nothing for “y”" in text) == is_doubted
+    if is_doubted:
+        assert "proves nothing" not in said(*models, tmp_path, "--atol", "0", status=1)
