@@ -76,6 +76,7 @@ endforeach
 test('screen-reader', with_display,
   args: ['/usr/bin/python3', files('screen_reader.py'), burin],
   env: test_env,
+  priority: 1, # It is long, and would be left running alone at the end.
   suite: 'window',
   kwargs: window_test,
 )
