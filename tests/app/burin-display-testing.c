@@ -70,6 +70,21 @@ probe(BurinFixture *fixture, int attempt)
                    (rows / 2 + attempt) % rows * PROBE_SPACING);
 }
 
+/* Weston adds up the pointer's movements, and at times starts out half a screen from where the
+ * display has it. From corner to corner, the edges bring the two together. */
+static void
+align_pointers(BurinFixture *fixture)
+{
+  static gboolean are_aligned = FALSE;
+
+  if (are_aligned)
+    return;
+  are_aligned = TRUE;
+  burin_test_input(fixture, "mousemove 0 0");
+  burin_test_input(fixture, "mousemove 9999 9999");
+  burin_test_input(fixture, "mousemove 0 0");
+}
+
 /* Wayland tells a client where the pointer is in its windows, and never where those are. */
 static void
 steer_pointer(BurinFixture *fixture, GdkSurface *surface, double x, double y)
@@ -77,6 +92,7 @@ steer_pointer(BurinFixture *fixture, GdkSurface *surface, double x, double y)
   GdkSurface *toplevel = translate_to_toplevel(surface, &x, &y);
   double now_x = 0, now_y = 0;
 
+  align_pointers(fixture);
   /* The compositor may move or restack a window meanwhile, so one step need not be enough. */
   for (int attempt = 0, n_steps = 0;;) {
     gboolean is_over = locate_pointer(toplevel, &now_x, &now_y);
