@@ -29,3 +29,7 @@ endforeach
 if get_option('gui')
   subdir('app')
 endif
+# These have tests of the window too, and use what `app` sets up for those.
+foreach part : ['patterns', 'jobs', 'transfer', 'target']
+  subdir(part)
+endforeach

@@ -1,6 +1,10 @@
 ui_files = ['opaque.css', 'style.css']
 subdir('canvas')
 subdir('editing')
+subdir('patterns')
+subdir('jobs')
+subdir('transfer')
+subdir('target')
 subdir('panels')
 subdir('running')
 subdir('shell')

@@ -1,5 +1,6 @@
 app_sources = []
-foreach folder : ['widgets', 'canvas', 'editing', 'inspector', 'running', 'panels', 'shell']
+foreach folder : ['widgets', 'canvas', 'editing', 'patterns', 'jobs', 'transfer', 'target',
+                  'inspector', 'running', 'panels', 'shell']
   subdir(folder)
 endforeach
 

@@ -4,7 +4,7 @@ cli_sources = files('burin-cli.c', 'burin-cli-edits.c', 'burin-cli-inputs.c', 'b
 command_table = []
 foreach command : ['info', 'convert', 'show', 'export', 'check', 'shapes', 'memory',
                    'run', 'profile', 'edit',
-                   'build', 'rewrite', 'compare', 'runtimes', 'reduce']
+                   'build', 'rewrite', 'compare', 'runtimes', 'reduce', 'find']
   cli_sources += files('burin-cmd-@0@.c'.format(command))
   command_table += 'X(@0@)'.format(command)
 endforeach

@@ -23,6 +23,7 @@ static const MenuSpec menus[] = {
     {"edit", N_("_Edit"),
      "page.undo page.redo | edit.cut edit.copy edit.paste edit.duplicate page.select-all | "
      "@add compose.expression edit.change-op edit.rename @value @functions | "
+     "edit.find-like-this edit.find-pattern | "
      "edit.bypass edit.delete edit.delete-upstream | "
      "page.panel::history edit.save-script edit.replay-script"},
     {"add", N_("Add"),
@@ -34,10 +35,17 @@ static const MenuSpec menus[] = {
     {"functions", N_("Functions"), "compose.make-function compose.inline-call"},
 
     {"model", N_("_Model"),
-     "edit.dynamic-batch edit.pin-dims edit.set-opset | compose.passes edit.change-precision @tidy | "
+     "edit.dynamic-batch edit.pin-dims edit.resize-input edit.add-preprocessing | "
+     "edit.set-opset compose.passes edit.change-precision @device @tidy | "
+     "@parts @weights | page.panel::problems page.panel::initializers"},
+    {"device", N_("Device"), "edit.check-target edit.lower edit.forget-target"},
+    {"tidy", N_("Tidy Up"),
+     "edit.prune edit.prune-inputs edit.freeze-defaults edit.sort | "
+     "edit.store-types edit.drop-types"},
+    {"parts", N_("Parts"),
      "edit.extract edit.extract-selection edit.start-here edit.end-here | "
-     "page.panel::problems page.panel::initializers"},
-    {"tidy", N_("Tidy Up"), "edit.prune edit.sort | edit.store-types edit.drop-types"},
+     "edit.split edit.bypass-scope"},
+    {"weights", N_("Weights"), "edit.export-weights edit.import-weights"},
 
     {"view", N_("_View"),
      "page.view::graph page.view::text | page.show-outline page.show-inspector page.show-panel | "
@@ -86,7 +94,8 @@ static const MenuSpec menus[] = {
 
     {"context", NULL,
      "page.toggle page.enter page.leave | "
-     "edit.add-node edit.insert-node edit.change-op edit.rename edit.show-values | "
+     "edit.add-node edit.insert-node edit.change-op edit.rename edit.show-values "
+     "edit.find-like-this | "
      "edit.cut edit.copy edit.paste edit.duplicate | edit.bypass edit.delete edit.delete-upstream | "
      "run.evaluate run.breakpoint @context-debug | "
      "@context-go @arrange @context-part @context-more"},
@@ -96,7 +105,8 @@ static const MenuSpec menus[] = {
      "page.producer page.consumers page.upstream page.downstream | "
      "page.previous-layer page.next-layer | page.back page.forward"},
     {"context-part", N_("Extract or Export"),
-     "edit.extract-selection edit.extract edit.start-here edit.end-here | page.export"},
+     "edit.extract-selection edit.extract edit.start-here edit.end-here | "
+     "edit.split edit.bypass-scope | page.export"},
     {"context-more", N_("More"),
      "edit.add-input edit.add-initializer | edit.add-output edit.remove-output edit.to-input "
      "edit.to-constant edit.to-initializer | edit.import-values edit.export-values | "

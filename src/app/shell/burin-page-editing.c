@@ -5,6 +5,10 @@
 #include "app/editing/burin-expression-bar.h"
 #include "app/editing/burin-submit.h"
 #include "app/inspector/burin-inspector.h"
+#include "app/patterns/burin-pattern-actions.h"
+#include "app/jobs/burin-job-actions.h"
+#include "app/transfer/burin-transfer-actions.h"
+#include "app/target/burin-target-actions.h"
 #include "app/shell/burin-window.h"
 #include "app/widgets/burin-columns.h"
 
@@ -75,6 +79,10 @@ static void
 add_editor(BurinPage *self)
 {
   self->editor = burin_editor_new(self->document, GTK_WIDGET(self));
+  burin_editor_add_pattern_actions(self->editor);
+  burin_editor_add_job_actions(self->editor);
+  burin_editor_add_transfer_actions(self->editor);
+  burin_editor_add_target_actions(self->editor);
   burin_page_add_actions(self, "edit", burin_editor_get_edit_actions(self->editor));
   burin_page_add_actions(self, "compose", burin_editor_get_compose_actions(self->editor));
   BURIN_FOLLOW(self->editor, "show-values", show_values, self);

@@ -265,6 +265,13 @@ drop_types(BurinRequest *request)
   return TRUE;
 }
 
+static gboolean
+prune(BurinRequest *request)
+{
+  burin_model_prune(request->model);
+  return TRUE;
+}
+
 const BurinVerbSpec burin_interface_verbs[] = {
     {"add-input", "NAME TYPE... [--in GRAPH]", add_input, BURIN_VERB_ADD_INPUT,
      BURIN_VERB_IS_SHORT | BURIN_VERB_SELECTS_NEW},
@@ -279,5 +286,6 @@ const BurinVerbSpec burin_interface_verbs[] = {
     {"set-dim", "INPUT AXIS SIZE_OR_NAME", set_dim, BURIN_VERB_SET_DIM, BURIN_VERB_IS_SHORT},
     {"store-types", "[--outputs] [--name-unknown]", store_types, BURIN_VERB_STORE_TYPES},
     {"drop-types", "[--all]", drop_types, BURIN_VERB_DROP_TYPES},
+    {"prune", "", prune, BURIN_VERB_PRUNE},
     {NULL},
 };

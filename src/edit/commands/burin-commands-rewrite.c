@@ -141,13 +141,6 @@ extract(BurinRequest *request)
 }
 
 static gboolean
-prune(BurinRequest *request)
-{
-  burin_model_prune(request->model);
-  return TRUE;
-}
-
-static gboolean
 sort(BurinRequest *request)
 {
   g_autoptr(GPtrArray) graphs = burin_model_dup_graphs(request->model);
@@ -259,7 +252,6 @@ const BurinVerbSpec burin_rewrite_verbs[] = {
      BURIN_VERB_KEEPS_MEANING},
     {"pin-dim", "NAME=SIZE...", pin_dim, BURIN_VERB_PIN_DIM},
     {"extract", "[--from VALUE...] [--to VALUE...] [--nodes NODE...]", extract, BURIN_VERB_EXTRACT},
-    {"prune", "", prune, BURIN_VERB_PRUNE},
     {"sort", "", sort, BURIN_VERB_SORT},
     {"unique-names", "", unique_names, BURIN_VERB_UNIQUE_NAMES},
     {"revert", "PATCH", revert, BURIN_VERB_REVERT, BURIN_VERB_IS_EXACT},

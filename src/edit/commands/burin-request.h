@@ -48,7 +48,7 @@ typedef struct {
 /* Each ends in an entry without a name. */
 extern const BurinVerbSpec burin_node_verbs[], burin_wiring_verbs[], burin_weight_verbs[],
     burin_interface_verbs[], burin_model_verbs[], burin_rewrite_verbs[], burin_copy_verbs[],
-    burin_compose_verbs[];
+    burin_compose_verbs[], burin_job_verbs[], burin_each_verbs[], burin_pattern_verbs[];
 
 const BurinVerbSpec *burin_verb_get_spec(BurinVerb verb);
 const BurinVerbSpec *burin_verb_find_spec(const char *name, GError **error);

@@ -1,0 +1,3 @@
+app_sources += files(
+  'burin-pattern-actions.c',
+)

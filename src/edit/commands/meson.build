@@ -1,0 +1,18 @@
+edit_sources += files(
+  'burin-command.c',
+  'burin-commands-compose.c',
+  'burin-commands-copy.c',
+  'burin-commands-each.c',
+  'burin-commands-interface.c',
+  'burin-commands-jobs.c',
+  'burin-commands-model.c',
+  'burin-commands-node.c',
+  'burin-commands-pattern.c',
+  'burin-commands-rewrite.c',
+  'burin-commands-weight.c',
+  'burin-commands-wiring.c',
+  'burin-draft.c',
+  'burin-edit.c',
+  'burin-request.c',
+  'burin-verb.c',
+)

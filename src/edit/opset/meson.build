@@ -1,0 +1,17 @@
+edit_sources += files(
+  'burin-conversion.c',
+  'burin-node-fate.c',
+  'burin-opset-arrays.c',
+  'burin-opset-control.c',
+  'burin-opset-early.c',
+  'burin-opset-fit.c',
+  'burin-opset-fold.c',
+  'burin-opset-layers.c',
+  'burin-opset-math.c',
+  'burin-opset-pools.c',
+  'burin-opset-resize.c',
+  'burin-opset-shapes.c',
+  'burin-opset-strays.c',
+  'burin-opset.c',
+  'burin-resize-by-gathering.c',
+)

@@ -1,0 +1,12 @@
+edit_sources += files(
+  'burin-pass-precision.c',
+  'burin-helpful-facts.c',
+  'burin-passes.c',
+  'burin-rewrite.c',
+  'burin-rules-cleanup.c',
+  'burin-rules-conv.c',
+  'burin-rules-fold.c',
+  'burin-rules-gemm.c',
+  'burin-rules-reuse.c',
+  'burin-rules-transformer.c',
+)

@@ -1,0 +1,2 @@
+edit_sources += files(
+)
