@@ -29,8 +29,8 @@ is_open_to_rules(BurinRewrite *self, BurinNode *node)
   return burin_rewrite_is_chosen(self, node);
 }
 
-static gboolean
-is_sound(BurinRewrite *self, BurinNode *node)
+gboolean
+burin_rewrite_may_change(BurinRewrite *self, BurinNode *node)
 {
   return is_open_to_rules(self, node) && !burin_analysis_get_failure(self->types, node);
 }
@@ -61,8 +61,8 @@ sweep_graph(BurinRewrite *self, BurinGraph *graph, const BurinRule *rules)
       report_progress(self, (double)i / nodes->len);
     if (burin_object_is_attached(node))
       burin_analysis_add_node(self->types, node);
-    for (int tries = 0;
-         *rule && tries < MAX_TRIES && burin_object_is_attached(node) && is_sound(self, node);) {
+    for (int tries = 0; *rule && tries < MAX_TRIES && burin_object_is_attached(node) &&
+                        burin_rewrite_may_change(self, node);) {
       guint first_new_id = burin_model_get_n_ids(self->model);
       if (!(*rule++)(self, node))
         continue;
@@ -105,39 +105,24 @@ burin_rewrite_get_number(BurinRewrite *self, const char *option)
   return g_str_equal(text, "true") ? 1 : g_ascii_strtoll(text, NULL, 10);
 }
 
-static char *
-dup_about(BurinNode *node, const char *what)
-{
-  return g_strdup_printf("%s (%s): %s", burin_node_get_label(node), burin_node_get_op_type(node),
-                         what);
-}
-
 gboolean
 burin_rewrite_note(BurinRewrite *self, BurinNode *node, const char *what)
 {
   self->n_changes++;
-  if (self->watcher.changes) {
-    BurinPassChange change = {node ? burin_object_get_id(node) : 0,
-                              node ? dup_about(node, what) : g_strdup(what)};
-    g_ptr_array_add(self->watcher.changes, g_memdup2(&change, sizeof change));
-  }
+  burin_watcher_note(&self->watcher, node, what, FALSE);
   return TRUE;
 }
 
 void
 burin_rewrite_note_kept(BurinRewrite *self, BurinNode *node, const char *why)
 {
-  if (!self->watcher.changes)
-    return;
-  BurinPassChange change = {
-      .node_id = burin_object_get_id(node), .text = dup_about(node, why), .is_kept = TRUE};
-  g_ptr_array_add(self->watcher.changes, g_memdup2(&change, sizeof change));
+  burin_watcher_note(&self->watcher, node, why, TRUE);
 }
 
 gboolean
 burin_rewrite_decline(BurinRewrite *self, BurinNode *node, const char *why)
 {
-  self->obstacle = self->obstacle ? self->obstacle : dup_about(node, why);
+  self->obstacle = self->obstacle ? self->obstacle : burin_node_dup_remark(node, why);
   return FALSE;
 }
 
@@ -181,7 +166,7 @@ burin_rewrite_producer(BurinRewrite *self, BurinValue *value, const char *op_typ
 {
   BurinNode *node = burin_value_get_producer(value);
   return burin_node_is(node, op_type) && burin_value_get_producer_index(value) == 0 &&
-                 is_sound(self, node)
+                 burin_rewrite_may_change(self, node)
              ? node
              : NULL;
 }

@@ -34,6 +34,8 @@ void burin_rewrite_sweep(BurinRewrite *self, const BurinRule *rules, gboolean re
 /* Every long loop asks, and stops if so. */
 gboolean burin_rewrite_is_cancelled(BurinRewrite *self);
 gboolean burin_rewrite_is_chosen(BurinRewrite *self, BurinNode *node);
+/* It is chosen, has no fault, and takes no attribute from a caller. */
+gboolean burin_rewrite_may_change(BurinRewrite *self, BurinNode *node);
 gint64 burin_rewrite_get_number(BurinRewrite *self, const char *option);
 /* Counts a change, and returns TRUE. @what is translated. */
 gboolean burin_rewrite_note(BurinRewrite *self, BurinNode *node, const char *what);

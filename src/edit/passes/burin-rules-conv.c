@@ -1,5 +1,5 @@
 /* Rules that move the work around a Conv into its weights and attributes. */
-#include "edit/passes/burin-rewrite.h"
+#include "edit/passes/burin-fusion.h"
 
 #include <math.h>
 
@@ -21,12 +21,13 @@ is_per_channel(const BurinTensor *tensor, int rank, gint64 channels)
                                                          tensor->dims[axis] == channels));
 }
 
-/* Reads the node as result = input * scale + shift, for each channel. */
+/* Reads the root as result = input * scale + shift, for each channel. */
 static gboolean
-read_affine(BurinNode *node, guint slot, int rank, gint64 channels, double *scale, double *shift)
+read_affine(const BurinMatch *match, int rank, gint64 channels, double *scale, double *shift)
 {
+  BurinNode *node = match->root;
   if (!burin_node_is(node, "BatchNormalization")) {
-    g_autoptr(BurinTensor) operand = dup_constant(burin_node_get_input(node, 1 - slot));
+    g_autoptr(BurinTensor) operand = dup_constant(burin_match_get_value(match, "operand"));
     if (!operand || !is_per_channel(operand, rank, channels))
       return FALSE;
     for (gint64 c = 0; c < channels; c++) {
@@ -36,10 +37,10 @@ read_affine(BurinNode *node, guint slot, int rank, gint64 channels, double *scal
     }
     return TRUE;
   }
-  g_autoptr(BurinTensor) gain = dup_constant(burin_node_get_input(node, 1));
-  g_autoptr(BurinTensor) offset = dup_constant(burin_node_get_input(node, 2));
-  g_autoptr(BurinTensor) mean = dup_constant(burin_node_get_input(node, 3));
-  g_autoptr(BurinTensor) variance = dup_constant(burin_node_get_input(node, 4));
+  g_autoptr(BurinTensor) gain = dup_constant(burin_match_get_value(match, "gain"));
+  g_autoptr(BurinTensor) offset = dup_constant(burin_match_get_value(match, "offset"));
+  g_autoptr(BurinTensor) mean = dup_constant(burin_match_get_value(match, "mean"));
+  g_autoptr(BurinTensor) variance = dup_constant(burin_match_get_value(match, "variance"));
   if (!gain || !offset || !mean || !variance || burin_node_get_n_outputs(node) > 1 ||
       burin_node_get_int(node, "training_mode", 0) || gain->count != channels ||
       offset->count != channels || mean->count != channels || variance->count != channels)
@@ -123,12 +124,10 @@ set_operand(BurinRewrite *self, BurinNode *conv, guint slot, BurinTensor *tensor
 }
 
 static gboolean
-fuse_affine(BurinRewrite *self, BurinNode *node, guint slot)
+fuse_affine(BurinRewrite *self, const BurinMatch *match)
 {
-  BurinNode *conv =
-      burin_rewrite_sole_producer(self, node, burin_node_get_input(node, slot), "Conv");
-  g_autoptr(BurinWeight) weight =
-      conv ? burin_value_dup_constant(burin_node_get_input(conv, 1)) : NULL;
+  BurinNode *node = match->root, *conv = burin_match_get_node(match, "conv");
+  g_autoptr(BurinWeight) weight = burin_value_dup_constant(burin_node_get_input(conv, 1));
   g_autoptr(BurinTensor) bias = weight ? dup_constant(burin_node_get_input(conv, 2)) : NULL;
   if (!weight || burin_weight_get_count(weight) == 0 || !burin_weight_check(weight, NULL) ||
       (burin_node_get_input(conv, 2) && !bias))
@@ -136,8 +135,7 @@ fuse_affine(BurinRewrite *self, BurinNode *node, guint slot)
   BurinType *type = burin_weight_get_tensor_type(weight);
   gint64 channels = type->dims[0].value;
   g_autofree double *scale = g_new(double, channels), *shift = g_new(double, channels);
-  if (!read_affine(node, slot, type->rank, channels, scale, shift) ||
-      (bias && bias->count != channels))
+  if (!read_affine(match, type->rank, channels, scale, shift) || (bias && bias->count != channels))
     return burin_rewrite_decline(self, node, _("it is not one constant for each channel"));
 
   gboolean scales = !burin_node_is(node, "Add");
@@ -154,23 +152,16 @@ fuse_affine(BurinRewrite *self, BurinNode *node, guint slot)
 }
 
 static gboolean
-fuse_pad(BurinRewrite *self, BurinNode *conv)
+fuse_pad(BurinRewrite *self, const BurinMatch *match)
 {
-  BurinNode *pad = burin_rewrite_sole_producer(self, conv, burin_node_get_input(conv, 0), "Pad");
-  g_autoptr(GArray) added = pad ? burin_node_dup_operand_ints(pad, "pads", self->types) : NULL;
+  BurinNode *conv = match->root, *pad = burin_match_get_node(match, "padded");
+  g_autoptr(GArray) added = burin_node_dup_operand_ints(pad, "pads", self->types);
   BurinAttribute *own = burin_node_find_attribute(conv, "pads");
-  const char *automatic = burin_node_get_string(conv, "auto_pad", "NOTSET");
-  double fill = pad ? burin_node_get_float(pad, "value", 0) : 0;
   gint64 pads[2 * BURIN_MAX_RANK];
   if (!added || added->len < 6 || added->len > 2 * BURIN_MAX_RANK ||
       (own && burin_attribute_get_count(own) != added->len - 4))
     return FALSE;
-  gboolean fits = g_str_equal(burin_node_get_string(pad, "mode", "constant"), "constant") &&
-                  !burin_node_get_input(pad, 3) &&
-                  (!burin_node_get_input(pad, 2) ||
-                   burin_rewrite_get_uniform(self, burin_node_get_input(pad, 2), &fill)) &&
-                  fill == 0 &&
-                  (g_str_equal(automatic, "NOTSET") || g_str_equal(automatic, "VALID"));
+  gboolean fits = TRUE;
   guint rank = added->len / 2, count = 0;
   for (guint i = 0; i < added->len; i++) {
     gint64 size = g_array_index(added, gint64, i);
@@ -189,13 +180,22 @@ fuse_pad(BurinRewrite *self, BurinNode *conv)
   return TRUE;
 }
 
+static BurinFusion conv_fusions[] = {
+    {.pattern = "conv = Conv(*_)\n"
+                "either(conv * operand, conv + operand,\n"
+                "       BatchNormalization(conv, gain, offset, mean, variance))",
+     .fuse = fuse_affine},
+    {.pattern = "padded = Pad(_, _, either(fill, none), either(axes, none), mode=@mode)\n"
+                "Conv(padded, *_, auto_pad=@automatic)",
+     .tests = {{"mode == \"constant\" and not given(axes) and (not given(fill) or fill == 0) and "
+                "(automatic == \"NOTSET\" or automatic == \"VALID\")",
+                N_("a Conv only adds zeros around the spatial axes")}},
+     .fuse = fuse_pad},
+    {NULL},
+};
+
 gboolean
 burin_rule_fuse_conv(BurinRewrite *self, BurinNode *node)
 {
-  if (burin_node_is(node, "Conv"))
-    return fuse_pad(self, node);
-  if (burin_node_is(node, "BatchNormalization"))
-    return fuse_affine(self, node, 0);
-  return (burin_node_is(node, "Mul") || burin_node_is(node, "Add")) &&
-         (fuse_affine(self, node, 0) || fuse_affine(self, node, 1));
+  return burin_rewrite_fuse(self, node, conv_fusions);
 }

@@ -1,62 +1,36 @@
 /* Rules between MatMul and Gemm. */
-#include "edit/passes/burin-rewrite.h"
+#include "edit/passes/burin-fusion.h"
 
-static gboolean
-is_matrix_product(BurinRewrite *self, BurinNode *product)
-{
-  BurinType *type = burin_rewrite_type(self, burin_node_get_input(product, 0));
-  if (!type || type->rank != 2 || burin_rewrite_rank(self, burin_node_get_input(product, 1)) != 2)
-    return burin_rewrite_decline(self, product, _("Gemm takes matrices only"));
-  /* Runtimes have no Gemm for integers. */
-  return burin_dtype_is_float(type->dtype);
-}
-
-static void
-take_in_transposes(BurinRewrite *self, BurinNode *gemm)
-{
-  for (guint slot = 0; slot < 2; slot++) {
-    BurinNode *transpose =
-        burin_rewrite_sole_producer(self, gemm, burin_node_get_input(gemm, slot), "Transpose");
-    const gint64 *order =
-        transpose ? burin_attribute_get_ints(burin_node_find_attribute(transpose, "perm")) : NULL;
-    if (!transpose || (order && order[0] == 0))
-      continue;
-    burin_node_take_attribute(gemm, burin_attribute_new_int(slot ? "transB" : "transA", 1));
-    burin_node_rewire(gemm, slot, burin_node_get_input(transpose, 0));
+/* Runtimes have no Gemm for integers. */
+#define IS_FLOAT(name)                                                                             \
+  "dtype(" name ") == float32 or dtype(" name ") == float16 or dtype(" name ") == bfloat16 or "    \
+  "dtype(" name ") == float64"
+#define ARE_MATRICES                                                                               \
+  {                                                                                                \
+    "rank(a) == 2 and rank(b) == 2", N_("Gemm takes matrices only")                                \
   }
-}
+#define TURNED(name) "Transpose(" name ", perm=either([1, 0], none))"
+#define GEMM_FUSION(left, right, attributes)                                                       \
+  {                                                                                                \
+    .pattern = "product = " left " @ " right "; product + c", .condition = IS_FLOAT("a"),          \
+    .tests = {ARE_MATRICES,                                                                        \
+              {"broadcasts(c, product)", N_("its other input may be larger than the product")}},   \
+    .replacement = "Gemm(a, b, c" attributes ")",                                                  \
+    .note = N_("becomes a Gemm with the MatMul before it")                                         \
+  }
 
-static gboolean
-broadcasts_to(BurinType *small, BurinType *large)
-{
-  if (!small || !large || small->rank < 0 || small->rank > large->rank)
-    return FALSE;
-  for (int i = 1; i <= small->rank; i++)
-    if (!burin_dim_is(small->dims[small->rank - i], 1) &&
-        burin_dim_equal(small->dims[small->rank - i], large->dims[large->rank - i]) != BURIN_YES)
-      return FALSE;
-  return TRUE;
-}
+static BurinFusion gemm_fusions[] = {
+    GEMM_FUSION(TURNED("a"), TURNED("b"), ", transA=1, transB=1"),
+    GEMM_FUSION(TURNED("a"), "b", ", transA=1"),
+    GEMM_FUSION("a", TURNED("b"), ", transB=1"),
+    GEMM_FUSION("a", "b", ""),
+    {NULL},
+};
 
 gboolean
 burin_rule_fuse_gemm(BurinRewrite *self, BurinNode *node)
 {
-  for (guint slot = 0; burin_node_is(node, "Add") && slot < 2; slot++) {
-    BurinValue *result = burin_node_get_input(node, slot),
-               *bias = burin_node_get_input(node, 1 - slot);
-    BurinNode *product = burin_rewrite_sole_producer(self, node, result, "MatMul");
-    if (!product || result == bias || !is_matrix_product(self, product))
-      continue;
-    if (!broadcasts_to(burin_rewrite_type(self, bias), burin_rewrite_type(self, result)))
-      return burin_rewrite_decline(self, node, _("its other input may be larger than the product"));
-    burin_rewrite_note(self, node, _("becomes a Gemm with the MatMul before it"));
-    burin_node_become(
-        node, "Gemm", 3,
-        (BurinValue *[]){burin_node_get_input(product, 0), burin_node_get_input(product, 1), bias});
-    take_in_transposes(self, node);
-    return TRUE;
-  }
-  return FALSE;
+  return burin_rewrite_fuse(self, node, gemm_fusions);
 }
 
 static BurinTensor *
@@ -77,20 +51,15 @@ is_row(const BurinTensor *tensor, gint64 length)
 }
 
 /* alpha (X - m) B + beta C is alpha X B + (beta C - alpha m B). */
-gboolean
-burin_rule_fuse_centring(BurinRewrite *self, BurinNode *node)
+static gboolean
+fuse_centring(BurinRewrite *self, const BurinMatch *match)
 {
-  if (!burin_node_is(node, "MatMul") && !burin_node_is(node, "Gemm"))
-    return FALSE;
-  BurinNode *centring =
-      burin_rewrite_sole_producer(self, node, burin_node_get_input(node, 0), "Sub");
-  if (!centring || burin_node_get_int(node, "transA", 0) || !is_matrix_product(self, node))
-    return FALSE;
-  BurinValue *data = burin_node_get_input(centring, 0);
+  BurinNode *node = match->root, *centring = burin_match_get_node(match, "a");
+  BurinValue *data = burin_match_get_value(match, "x");
   BurinType *type = burin_rewrite_type(self, data);
-  g_autoptr(BurinTensor) mean = dup_doubles(burin_node_get_input(centring, 1));
-  g_autoptr(BurinTensor) matrix = mean ? dup_doubles(burin_node_get_input(node, 1)) : NULL;
-  g_autoptr(BurinTensor) bias = dup_doubles(burin_node_get_input(node, 2));
+  g_autoptr(BurinTensor) mean = dup_doubles(burin_match_get_value(match, "mean"));
+  g_autoptr(BurinTensor) matrix = mean ? dup_doubles(burin_match_get_value(match, "b")) : NULL;
+  g_autoptr(BurinTensor) bias = dup_doubles(burin_match_get_value(match, "c"));
   gboolean transposed = burin_node_get_int(node, "transB", 0) != 0;
   if (!matrix || !type || type->rank != 2)
     return burin_rewrite_decline(self, centring,
@@ -120,6 +89,20 @@ burin_rule_fuse_centring(BurinRewrite *self, BurinNode *node)
   burin_node_rewire(node, 0, data);
   burin_node_rewire(node, 2, burin_rewrite_constant(self, node, "offset", offset));
   return TRUE;
+}
+
+static BurinFusion centring_fusions[] = {
+    {.pattern = "a = x - mean; either(a @ b, Gemm(a, b, either(c, none), transA=0))",
+     .condition = IS_FLOAT("a"),
+     .tests = {ARE_MATRICES},
+     .fuse = fuse_centring},
+    {NULL},
+};
+
+gboolean
+burin_rule_fuse_centring(BurinRewrite *self, BurinNode *node)
+{
+  return burin_rewrite_fuse(self, node, centring_fusions);
 }
 
 static BurinValue *

@@ -1,5 +1,6 @@
 edit_sources += files(
   'burin-pass-precision.c',
+  'burin-fusion.c',
   'burin-helpful-facts.c',
   'burin-passes.c',
   'burin-rewrite.c',

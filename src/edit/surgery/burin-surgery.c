@@ -492,43 +492,115 @@ burin_node_is_used(BurinNode *node)
   return FALSE;
 }
 
-static void
-remove_and_queue_sources(BurinNode *node, GPtrArray *pending)
+/* Taking one item out of a list moves all that follow. So a node that is to go only lets go of its
+ * inputs at first, and the lists are dealt with at the end. */
+typedef struct {
+  GPtrArray *pending; /* values that have lost a use */
+  GHashTable *doomed; /* the set of nodes and initializers */
+  GPtrArray *order;   /* the same, as they came */
+} Removal;
+
+/* Past this many, one pass over each list is quicker than taking them out one by one. */
+#define MAX_SINGLE_REMOVALS 64
+
+static Removal
+begin_removal(void)
 {
-  g_ptr_array_extend_and_steal(pending, burin_node_dup_reads(node));
-  burin_node_remove(node);
+  return (Removal){g_ptr_array_new(), g_hash_table_new(NULL, NULL), g_ptr_array_new()};
 }
 
 static void
-remove_pending(GPtrArray *pending)
+doom_node(Removal *removal, BurinNode *node)
 {
-  while (pending->len > 0) {
-    BurinValue *value = g_ptr_array_steal_index_fast(pending, pending->len - 1);
-    BurinNode *producer = value ? burin_value_get_producer(value) : NULL;
-    if (producer && !burin_node_is_used(producer)) {
-      remove_and_queue_sources(producer, pending);
-    } else if (value && !producer && burin_value_get_n_uses(value) == 0) {
-      g_autoptr(BurinWeight) constant = burin_value_dup_constant(value);
-      if (constant)
-        burin_value_remove_source(value);
+  if (!g_hash_table_add(removal->doomed, node))
+    return;
+  g_ptr_array_extend_and_steal(removal->pending, burin_node_dup_reads(node));
+  /* Its graphs would go on using the values around them. */
+  if (burin_node_get_subgraph(node, 0)) {
+    burin_node_remove(node);
+    return;
+  }
+  burin_node_set_inputs(node, 0, NULL);
+  g_ptr_array_add(removal->order, node);
+}
+
+static void
+doom_if_unused(Removal *removal, BurinValue *value)
+{
+  BurinNode *producer = burin_value_get_producer(value);
+  if (producer) {
+    if (!burin_node_is_used(producer))
+      doom_node(removal, producer);
+    return;
+  }
+  g_autoptr(BurinWeight) constant =
+      burin_value_get_n_uses(value) == 0 ? burin_value_dup_constant(value) : NULL;
+  if (constant && g_hash_table_add(removal->doomed, value))
+    g_ptr_array_add(removal->order, value);
+}
+
+static void
+drop_doomed(Removal *removal, BurinList *list)
+{
+  g_autoptr(GPtrArray) kept = g_ptr_array_sized_new(burin_list_length(list));
+  BURIN_FOR_EACH (BurinObject, object, list)
+    if (!g_hash_table_contains(removal->doomed, object))
+      g_ptr_array_add(kept, object);
+  burin_list_assign(list, kept);
+}
+
+static void
+finish_removal(Removal *removal)
+{
+  while (removal->pending->len > 0) {
+    BurinValue *value = g_ptr_array_steal_index_fast(removal->pending, removal->pending->len - 1);
+    if (value)
+      doom_if_unused(removal, value);
+  }
+  gboolean are_many = removal->order->len > MAX_SINGLE_REMOVALS;
+  for (guint i = 0; i < removal->order->len; i++) {
+    gpointer object = removal->order->pdata[i];
+    BurinGraph *graph =
+        BURIN_IS_NODE(object) ? burin_node_get_graph(object) : burin_value_get_graph(object);
+    if (BURIN_IS_VALUE(object)) {
+      if (graph && are_many && !burin_value_get_input(object))
+        drop_doomed(removal, burin_graph_get_initializers(graph));
+      burin_value_remove_source(object);
+    } else if (graph && are_many) {
+      drop_doomed(removal, burin_graph_get_nodes(graph));
+    } else if (graph) {
+      burin_node_remove(object);
     }
   }
+  g_ptr_array_unref(removal->pending);
+  g_hash_table_unref(removal->doomed);
+  g_ptr_array_unref(removal->order);
 }
 
 void
 burin_value_remove_if_unused(BurinValue *value)
 {
-  g_autoptr(GPtrArray) pending = g_ptr_array_new();
-  g_ptr_array_add(pending, value);
-  remove_pending(pending);
+  Removal removal = begin_removal();
+  g_ptr_array_add(removal.pending, value);
+  finish_removal(&removal);
 }
 
 void
 burin_node_remove_with_sources(BurinNode *node)
 {
-  g_autoptr(GPtrArray) pending = g_ptr_array_new();
-  remove_and_queue_sources(node, pending);
-  remove_pending(pending);
+  Removal removal = begin_removal();
+  doom_node(&removal, node);
+  finish_removal(&removal);
+}
+
+void
+burin_nodes_remove_if_unused(GPtrArray *nodes)
+{
+  Removal removal = begin_removal();
+  for (guint i = 0; i < nodes->len; i++)
+    if (burin_object_is_attached(nodes->pdata[i]) && !burin_node_is_used(nodes->pdata[i]))
+      doom_node(&removal, nodes->pdata[i]);
+  finish_removal(&removal);
 }
 
 BurinModel *

@@ -100,5 +100,8 @@ guint burin_model_prune(BurinModel *model);
 void burin_value_remove_if_unused(BurinValue *value);
 /* Removes the node, and whatever only it needed. */
 void burin_node_remove_with_sources(BurinNode *node);
+/* The same for those of @nodes that nothing uses, in a time that does not grow with the product of
+ * their number and the graph's size. */
+void burin_nodes_remove_if_unused(GPtrArray *nodes);
 
 G_END_DECLS

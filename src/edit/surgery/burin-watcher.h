@@ -29,4 +29,10 @@ typedef struct {
   gboolean has_measured;  /* whether those include what a run on samples showed */
 } BurinPassWatcher;
 
+/* "conv1 (Conv): @what" */
+char *burin_node_dup_remark(BurinNode *node, const char *what);
+/* Adds to the changes, if they are wanted. @node may be NULL. */
+void burin_watcher_note(const BurinPassWatcher *self, BurinNode *node, const char *what,
+                        gboolean is_kept);
+
 G_END_DECLS

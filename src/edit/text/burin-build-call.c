@@ -35,24 +35,22 @@ is_number(BurinTensor *literal)
   return literal && literal->dtype != BURIN_DTYPE_STRING && literal->dtype != BURIN_DTYPE_BOOL;
 }
 
-/* Arithmetic on literals stays a literal, with Python's meaning, so that 1/3 is not 0. */
-static BurinTensor *
-fold_literals(Call *call)
+BurinTensor *
+burin_fold_literals(BurinScanner *scanner, const BurinSyntax *call, BurinTensor *a, BurinTensor *b)
 {
   static const char *const foldable[] = {"Neg", "Add", "Sub", "Mul", "Div", "Pow", NULL};
-  const char *name = call->syntax->name;
+  const char *name = call->name;
   gboolean is_negation = g_str_equal(name, "Neg");
-  if (!call->syntax->domain || *call->domain || !g_strv_contains(foldable, name) ||
-      call->operands->len != (is_negation ? 1 : 2))
+  if (!call->domain || *call->domain || !g_strv_contains(foldable, name) ||
+      call->items->len != (is_negation ? 1 : 2))
     return NULL;
-  BurinTensor *a = operand_at(call, 0)->literal, *b = operand_at(call, !is_negation)->literal;
   if (!is_number(a) || !is_number(b) || (!is_negation && b->rank > 0))
     return NULL;
   gboolean whole = a->dtype == BURIN_DTYPE_INT64 && b->dtype == a->dtype && *name != 'D' &&
                    !(*name == 'P' && burin_tensor_get_int(b, 0) < 0);
   BurinTensor *result =
       burin_tensor_new(whole ? BURIN_DTYPE_INT64 : BURIN_DTYPE_FLOAT64, a->rank, a->dims, NULL);
-  burin_scanner_keep(call->builder->scanner, result, (GDestroyNotify)burin_tensor_unref);
+  burin_scanner_keep(scanner, result, (GDestroyNotify)burin_tensor_unref);
   for (gint64 i = 0; result && i < a->count; i++) {
     long double x = whole ? (long double)burin_tensor_get_int(a, i) : burin_tensor_get_double(a, i);
     long double y = is_negation ? 0
@@ -69,7 +67,7 @@ fold_literals(Call *call)
     else if (z >= (long double)G_MININT64 && z <= (long double)G_MAXINT64)
       burin_tensor_set_int(result, i, (gint64)z);
     else
-      burin_scanner_fail(call->builder->scanner, call->syntax->at, _("the result is too large"));
+      burin_scanner_fail(scanner, call->at, _("the result is too large"));
   }
   return result;
 }
@@ -97,7 +95,8 @@ find_operator(Call *call)
   call->signature = burin_signature_lookup(domain, syntax->name, call->opset);
   if (!builder->types || burin_signature_require(domain, syntax->name, call->opset, &error))
     return;
-  call->needs_expansion = !*domain && burin_expansion_find(syntax->name);
+  call->needs_expansion =
+      !*domain && !builder->keeps_to_opset && burin_expansion_find(syntax->name);
   call->signature = burin_signature_lookup(domain, syntax->name, G_MAXINT);
   if (!call->needs_expansion)
     burin_scanner_fail(builder->scanner, syntax->at, "%s", error->message);
@@ -316,8 +315,11 @@ new_further_output(BurinBuilder *builder, BurinNode *node, guint index)
 {
   BurinValue *first = burin_node_get_output(node, 0);
   g_autofree char *stem = g_ascii_strdown(burin_node_get_op_type(node), -1);
-  if (index == 0)
-    return burin_builder_new_value(builder, *stem ? stem : "value");
+  if (index == 0) {
+    g_autofree char *prefixed =
+        g_strconcat(builder->name_prefix ? builder->name_prefix : "", *stem ? stem : "value", NULL);
+    return burin_builder_new_value(builder, prefixed);
+  }
   g_autofree char *name =
       g_strdup_printf("%s[%u]", first ? burin_value_get_name(first) : stem, index);
   return burin_builder_new_value(builder, name);
@@ -469,13 +471,21 @@ burin_build_call(BurinBuilder *self, const BurinSyntax *syntax,
     BurinOutcome operand = burin_build_expression(self, syntax->items->pdata[i]);
     g_array_append_val(operands, operand);
   }
-  BurinTensor *folded = index == 0 ? fold_literals(&call) : NULL;
+  BurinTensor *folded =
+      index == 0 && operands->len > 0
+          ? burin_fold_literals(self->scanner, syntax, operand_at(&call, 0)->literal,
+                                operand_at(&call, operands->len - 1)->literal)
+          : NULL;
   if (folded)
     return (BurinOutcome){NULL, folded, syntax->at};
 
   find_operator(&call);
   sort_keywords(&call);
+  g_autoptr(GPtrArray) completions = g_ptr_array_new();
+  if (self->complete_call && !self->scanner->error)
+    self->complete_call(self, syntax, call.signature, operands, keywords, completions);
   build_attributes(&call);
+  g_ptr_array_extend(attributes, completions, NULL, NULL);
   BurinValue *uncast = statement ? NULL : avoid_cast(&call);
   if (uncast)
     return (BurinOutcome){.value = uncast};

@@ -26,6 +26,12 @@ typedef struct _BurinBuilder BurinBuilder;
 typedef BurinOutcome (*BurinInlineFunc)(BurinBuilder *builder, const BurinSyntax *call,
                                         const BurinStatementSyntax *statement, gint64 index);
 
+/* Sees each call before its node is made. It may add to @operands, which are BurinOutcome, and may
+ * take any of @keywords out and put attributes into @attributes. @signature may be NULL. */
+typedef void (*BurinCompleteCallFunc)(BurinBuilder *builder, const BurinSyntax *call,
+                                      const BurinSignature *signature, GArray *operands,
+                                      GPtrArray *keywords, GPtrArray *attributes);
+
 struct _BurinBuilder {
   BurinScanner *scanner;
   BurinModel *model;
@@ -43,6 +49,11 @@ struct _BurinBuilder {
    * literal its type. It can at any opset if the types that are not known are sure to be floats. */
   int final_opset;
   gboolean has_only_floats;
+  /* For the replacement of a pattern. */
+  gboolean keeps_to_opset; /* an operator that the opset lacks is refused, and not spelt out */
+  const char *name_prefix; /* of the values that nodes give */
+  BurinCompleteCallFunc complete_call;
+  gpointer call_data;
 };
 
 void burin_builder_init(BurinBuilder *self, BurinScanner *scanner, BurinModel *model,
@@ -73,6 +84,10 @@ BurinValue *burin_builder_add_node(BurinBuilder *self, const char *op_type, Buri
 
 /* What a bare or quoted word means where no value has that name; NULL if nothing. */
 BurinTensor *burin_builder_read_word(BurinBuilder *self, const BurinSyntax *syntax);
+/* The infix operator @call on literals, with Python's meaning, so that 1/3 is not 0. For a sign, @b
+ * is @a again. NULL if that gives no literal. */
+BurinTensor *burin_fold_literals(BurinScanner *scanner, const BurinSyntax *call, BurinTensor *a,
+                                 BurinTensor *b);
 BurinOutcome burin_build_expression(BurinBuilder *self, const BurinSyntax *syntax);
 void burin_build_statement(BurinBuilder *self, const BurinStatementSyntax *statement);
 /* Output @index, or that which @statement (may be NULL) names first. */

@@ -240,9 +240,8 @@ materialize(BurinLowering *self, const char *name)
   return burin_builder_materialize(&self->builder, outcome, BURIN_DTYPE_UNDEFINED);
 }
 
-/* Makes a new node give @output, which keeps its name, its users and what is known of it. */
-static BurinNode *
-hand_over(BurinLowering *self, BurinValue *result, BurinValue *output)
+BurinNode *
+burin_lower_hand_over(BurinLowering *self, BurinValue *result, BurinValue *output)
 {
   BurinNode *producer = burin_value_get_producer(result);
   if (!is_new(self, result) || !producer || burin_node_is(producer, "Constant") ||
@@ -258,8 +257,8 @@ hand_over(BurinLowering *self, BurinValue *result, BurinValue *output)
   return producer;
 }
 
-static void
-inherit_description(BurinNode *heir, BurinNode *node)
+void
+burin_node_inherit_description(BurinNode *heir, BurinNode *node)
 {
   burin_object_set_text(heir, BURIN_TEXT_NAME, burin_node_get_name(node));
   burin_object_set_text(heir, BURIN_TEXT_DOC, burin_object_get_text(node, BURIN_TEXT_DOC));
@@ -300,9 +299,10 @@ burin_lower_finally(BurinLowering *self, const char *format, ...)
   for (guint i = 0; i < count; i++) {
     if (!results->pdata[i])
       continue;
-    BurinNode *heir = hand_over(self, results->pdata[i], burin_node_get_output(self->node, i));
+    BurinNode *heir =
+        burin_lower_hand_over(self, results->pdata[i], burin_node_get_output(self->node, i));
     if (i == 0)
-      inherit_description(heir, self->node);
+      burin_node_inherit_description(heir, self->node);
   }
 }
 
@@ -331,7 +331,7 @@ burin_lower_output(BurinLowering *self, guint slot, const char *format, ...)
   bind_value(self, "Y", between);
   burin_lower(self, "Y = %s", expression);
   if (!burin_lower_has_failed(self))
-    hand_over(self, materialize(self, "Y"), output);
+    burin_lower_hand_over(self, materialize(self, "Y"), output);
 }
 
 void

@@ -46,6 +46,12 @@ void burin_lower_reshape(BurinLowering *self, const char *result, const char *da
  */
 gboolean burin_lower_can_reshape_plainly(BurinLowering *self, const char *data, const char *shape);
 
+/* Makes a new node give @output in place of @result, and returns that node. @output, which has no
+ * producer by now, keeps its name, its users and what is known of it. */
+BurinNode *burin_lower_hand_over(BurinLowering *self, BurinValue *result, BurinValue *output);
+/* Its name, its documentation and its metadata. */
+void burin_node_inherit_description(BurinNode *heir, BurinNode *node);
+
 /* These return FALSE. */
 gboolean burin_lower_refuse(BurinLowering *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* The final opset has no equivalent for this attribute, input or output. */

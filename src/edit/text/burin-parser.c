@@ -198,6 +198,20 @@ parse_angles(BurinScanner *scanner, BurinSyntax *call)
       add_keyword(scanner, call, TRUE);
 }
 
+static gboolean
+accept_rest(BurinScanner *scanner, BurinSyntax *call)
+{
+  const char *at = burin_scanner_next(scanner);
+  if (!scanner->is_pattern || *at != '*')
+    return FALSE;
+  const char **name = at[1] == '*' ? &call->rest_attributes : &call->rest_inputs;
+  burin_scanner_accept(scanner, at[1] == '*' ? "**" : "*");
+  if (*name)
+    burin_scanner_fail(scanner, at, _("a call has only one such rest"));
+  *name = burin_scanner_expect_name(scanner);
+  return TRUE;
+}
+
 static BurinSyntax *
 parse_call(BurinScanner *scanner, const char *at, const char *name)
 {
@@ -218,11 +232,15 @@ parse_call(BurinScanner *scanner, const char *at, const char *name)
   scanner->brackets++;
   for (guint i = 0; burin_scanner_has_item(scanner, i, ")"); i++) {
     const char *next = burin_scanner_next(scanner);
+    if (accept_rest(scanner, call))
+      continue;
     if (is_keyword(next)) {
       scanner->is_extended = TRUE;
       add_keyword(scanner, call, FALSE);
       continue;
     }
+    if (call->rest_inputs && *next != ')')
+      burin_scanner_fail(scanner, next, _("no input may follow *%s"), call->rest_inputs);
     BurinSyntax *item = *next == ',' || *next == ')' ? new_syntax(scanner, BURIN_SYNTAX_EMPTY, next)
                                                      : parse_expression(scanner, 0);
     scanner->is_extended |= item->kind > BURIN_SYNTAX_QUOTED;
@@ -274,6 +292,16 @@ goes_on(BurinScanner *scanner)
                    (!memchr(scanner->at, '\n', gap) && !memchr(scanner->at, '\r', gap)));
 }
 
+/* A bracket that holds a name starts the next statement, and names its node. */
+static gboolean
+sees_index(BurinScanner *scanner)
+{
+  if (!goes_on(scanner) || !burin_scanner_sees(scanner, "["))
+    return FALSE;
+  char first = *burin_skip_space(burin_scanner_next(scanner) + 1);
+  return g_ascii_isdigit(first) || (first == '-' && scanner->is_pattern);
+}
+
 static BurinSyntax *
 parse_operand(BurinScanner *scanner)
 {
@@ -286,9 +314,7 @@ parse_operand(BurinScanner *scanner)
     return new_operation(scanner, at, "Neg", parse_expression(scanner, SIGN_LEVEL));
 
   BurinSyntax *syntax = parse_primary(scanner);
-  /* A bracket that holds a name starts the next statement, and names its node. */
-  while (goes_on(scanner) && burin_scanner_sees(scanner, "[") &&
-         g_ascii_isdigit(*burin_skip_space(burin_scanner_next(scanner) + 1))) {
+  while (sees_index(scanner)) {
     BurinSyntax *index = new_syntax(scanner, BURIN_SYNTAX_INDEX, burin_scanner_next(scanner));
     burin_scanner_accept(scanner, "[");
     index->index = burin_scanner_expect_int(scanner);

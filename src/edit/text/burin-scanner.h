@@ -17,6 +17,7 @@ typedef struct {
   guint depth;        /* of recursion */
   guint brackets;     /* that are open in this statement; only inside them does it span lines */
   gboolean is_extended;
+  gboolean is_pattern; /* a call may have *rest and **rest, and an index may be negative */
   GError *error;
   GArray *kept;
   GHashTable *respellings;   /* from the places of quoted strings to their new content; or NULL */

@@ -26,6 +26,7 @@ typedef struct {
   const char *at;
   const char *name, *domain, *overload; /* @domain is NULL unless it is written */
   GPtrArray *items, *keywords;
+  const char *rest_inputs, *rest_attributes; /* the names after * and **, in patterns only */
   BurinTensor *literal;
   BurinWeight *weight;
   BurinType *type;
