@@ -24,7 +24,9 @@ void
 burin_cli_edit_clear(BurinCliEdit *self)
 {
   burin_cli_inputs_clear(&self->given);
-  g_clear_object(&self->model);
+  /* The program ends here, and freeing a large model would take a tenth of the whole command. */
+  static BurinModel *volatile left_to_the_system G_GNUC_UNUSED;
+  left_to_the_system = g_steal_pointer(&self->model);
   g_clear_object(&self->before);
   g_clear_pointer(&self->setup, burin_input_setup_free);
   g_clear_pointer(&self->options.notices, g_ptr_array_unref);
@@ -57,7 +59,7 @@ burin_cli_edit_begin(BurinCliEdit *self, BurinCli *cli, GError **error)
   self->setup = self->model ? burin_cli_inputs_make_setup(&self->given, self->model, error) : NULL;
   if (!self->setup)
     return FALSE;
-  self->before = burin_model_snapshot(self->model);
+  self->before = self->verifies ? burin_model_snapshot(self->model) : NULL;
   self->options = (BurinScriptOptions){
       .notices = g_ptr_array_new_with_free_func(g_free),
       .assumed = burin_assumptions_new(),
@@ -78,12 +80,23 @@ burin_cli_warn_of_errors(BurinAnalysis *analysis)
                      n_errors, first->place, first->message);
 }
 
+static BurinAnalysis *
+analyse_unedited(BurinModel *model)
+{
+  guint position = burin_model_get_position(model);
+  burin_model_jump(model, 0);
+  BurinAnalysis *analysis = burin_analysis_new(model, NULL, NULL, NULL);
+  burin_model_jump(model, position);
+  return analysis;
+}
+
 static gboolean
 check_errors(BurinCliEdit *self, GError **error)
 {
-  g_autoptr(BurinAnalysis) after = burin_analysis_new(self->model, NULL, NULL, NULL);
+  g_autoptr(BurinAnalysis) after =
+      burin_analysis_new(self->model, burin_model_get_types(self->model), NULL, NULL);
   if (burin_analysis_get_n_problems(after) > 0 && !self->forces) {
-    g_autoptr(BurinAnalysis) before = burin_analysis_new(self->before, NULL, NULL, NULL);
+    g_autoptr(BurinAnalysis) before = analyse_unedited(self->model);
     const BurinProblem *added = burin_analysis_find_new_error(after, before);
     if (added)
       return burin_fail(

@@ -17,7 +17,7 @@ typedef struct {
 
   /* Set by burin_cli_edit_begin(). */
   BurinModel *model;
-  BurinModel *before;
+  BurinModel *before; /* only if it verifies */
   BurinInputSetup *setup;
   BurinScriptOptions options; /* for each of the edits */
 } BurinCliEdit;

@@ -4,30 +4,19 @@ Each rewrites a file into another. The times are processor times of the whole co
 column leaves out each program's start, which for Python is mostly imports. The rivals are installed
 on first use, into an environment of their own."""
 
-import os
-import resource
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 import onnx
-from burin_testing import BUILD, CLI
 from real_models import find_models
+from rivals import rival_python, time_cli, timed
 
 RIVALS = {"onnxslim": "onnxslim.slim(source)", "onnxsim": "onnxsim.simplify(source)[0]"}
 DRIVER = """import sys, time, onnx, onnxruntime, {name}
 source, start = sys.argv[1], time.process_time()
 onnx.save({call}, sys.argv[2])
 print(time.process_time() - start)"""
-
-
-def rival_python():
-    home = Path(os.environ.get("BURIN_RIVALS_VENV", BUILD / "rivals"))
-    if not (home / "bin" / "onnxslim").exists():
-        subprocess.run([sys.executable, "-m", "venv", home], check=True)
-        subprocess.run([home / "bin" / "pip", "install", "-q", *RIVALS, "onnxruntime"], check=True)
-    return home / "bin" / "python"
 
 
 def count_nodes(graph):
@@ -39,23 +28,10 @@ def nodes_in(path):
     return count_nodes(onnx.load(path, load_external_data=False).graph)
 
 
-def timed(*command):
-    """The finished process, and its seconds."""
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    done = subprocess.run(command, capture_output=True)
-    return done, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
-
-
-def time_cli(*args):
-    runs = [timed(CLI, *args) for _ in range(3)]
-    runs[0][0].check_returncode()
-    return min(seconds for _, seconds in runs)
-
-
 def run_rival(name, source, out):
     """(nodes, seconds, seconds without the start), or None if it fails."""
     script = DRIVER.format(name=name, call=RIVALS[name])
-    done, seconds = timed(rival_python(), "-c", script, source, out)
+    done, seconds = timed(rival_python(*RIVALS), "-c", script, source, out)
     return None if done.returncode else (nodes_in(out), seconds, float(done.stdout.split()[-1]))
 
 

@@ -23,6 +23,18 @@ SCRIPTS = [f"pass {name}" for name in PASSES if name != "bfloat16"] + [
     "set-opset 21",
     "set-opset 21\npass simplify\npass fuse-gelu\npass split-gemm",
     "store-types\nprune\nsort",
+    *(
+        f"substitute '{pattern}' '{replacement}'"
+        for pattern, replacement in [
+            ("Relu(x)", "Max(x, 0)"),
+            ("Clip(x, low, high)", "Min(Max(x, low), high)"),
+            ("x * Sigmoid(x)", "x / (1 + Exp(-x))"),
+            ("x ** 2", "x * x"),
+            ("Softmax(x, axis=-1)", "e = Exp(x - ReduceMax(x, [-1])); e / ReduceSum(e, [-1])"),
+            ("Relu(Conv(*all))", "Max(Conv(*all), 0)"),
+            ("Tanh(x)", "2 * Sigmoid(2 * x) - 1"),
+        ]
+    ),
 ]
 # Of the largest value. float16 keeps three digits, and errors add up over the layers.
 TOLERANCE, HALF_TOLERANCE = 1e-4, 3e-2
@@ -39,7 +51,8 @@ class Trial:
     def check(self, script, feeds=None, expected=None):
         done = cli("edit", self.source, "-o", self.out, "-e", script, status=None)
         label = f"{self.source.stem}: {script.replace(chr(10), '; ')}"
-        if done.returncode or "changes nothing" in done.stderr and "\n" not in script:
+        is_idle = "changes nothing" in done.stderr or "Nothing matches" in done.stderr
+        if done.returncode or is_idle and "\n" not in script:
             print(f"{label}: {done.stderr.splitlines()[0][:150]}", flush=True)
             return
         try:

@@ -7,3 +7,10 @@ test('patterns-substitute', oracle_python,
   depends: [burin_cli, edit_server],
   kwargs: oracle_test,
 )
+
+benchmark('substitute', oracle_python,
+  args: files('bench-substitute.py'),
+  depends: burin_cli,
+  env: test_env,
+  timeout: 3600,
+)

@@ -1,7 +1,7 @@
 /* Holds the matcher against a brute-force one, on seeded random graphs and patterns. */
 #include "edit/patterns/burin-pattern.h"
 
-#define N_ROUNDS 60
+#define N_ROUNDS 100
 #define N_NODES 14
 #define N_PATTERNS 25
 #define N_NAMES 3
@@ -231,7 +231,7 @@ test_against_brute_force(void)
     g_hash_table_unref(graph.numbers);
   }
   g_test_message("%u matches of several nodes", n_deep);
-  g_assert_cmpuint(n_deep, >, 4 * N_ROUNDS);
+  g_assert_cmpuint(n_deep, >, 2 * N_ROUNDS);
 }
 
 int

@@ -1,2 +1,3 @@
 ui_files += [
+  'patterns/patterns-panel.ui',
 ]

@@ -1,6 +1,7 @@
 /* Makes a draft of a command and verifies it, each on a thread, and shows what comes of them. */
 #include "app/editing/burin-edit-preview.h"
 
+#include "app/editing/burin-submit.h"
 #include "app/widgets/burin-table.h"
 #include "app/widgets/burin-widgets.h"
 #include "compare/burin-verification.h"
@@ -51,6 +52,23 @@ gboolean
 burin_edit_preview_differs(BurinEditPreview *self)
 {
   return self->differs;
+}
+
+void
+burin_edit_preview_hide_changes(BurinEditPreview *self)
+{
+  gtk_widget_set_visible(GTK_WIDGET(self->changes), FALSE);
+}
+
+void
+burin_edit_preview_update_button(BurinEditPreview *self, GtkButton *button, const char *label,
+                                 const char *label_if_different)
+{
+  GtkWidget *widget = GTK_WIDGET(button);
+
+  gtk_button_set_label(button, self->differs ? label_if_different : label);
+  gtk_widget_remove_css_class(widget, self->differs ? "suggested-action" : "destructive-action");
+  gtk_widget_add_css_class(widget, self->differs ? "destructive-action" : "suggested-action");
 }
 
 /* @result may be NULL. */
@@ -117,6 +135,14 @@ show_draft(BurinEditPreview *self, BurinDraft *draft)
 }
 
 static void
+show_failure(BurinEditPreview *self, const GError *error)
+{
+  g_autofree char *cause = burin_error_dup_cause(error, NULL);
+
+  show_outcome(self, cause, NULL);
+}
+
+static void
 on_drafted(GObject *document, GAsyncResult *result, gpointer data)
 {
   g_autoptr(BurinEditPreview) self = data;
@@ -132,7 +158,7 @@ on_drafted(GObject *document, GAsyncResult *result, gpointer data)
   else if (draft != NULL)
     show_draft(self, draft);
   else
-    show_outcome(self, error->message, NULL);
+    show_failure(self, error);
 }
 
 void

@@ -21,5 +21,10 @@ void burin_edit_preview_show_refusal(BurinEditPreview *self, const char *message
 BurinDraft *burin_edit_preview_get_draft(BurinEditPreview *self);
 /* Whether a verification has found the draft to give other results. */
 gboolean burin_edit_preview_differs(BurinEditPreview *self);
+/* Gives the button that applies the draft its label and its colour, which depend on that. */
+void burin_edit_preview_update_button(BurinEditPreview *self, GtkButton *button, const char *label,
+                                      const char *label_if_different);
+/* For an owner that lists the draft's changes itself. */
+void burin_edit_preview_hide_changes(BurinEditPreview *self);
 
 G_END_DECLS

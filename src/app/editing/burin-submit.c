@@ -32,7 +32,7 @@ char *
 burin_error_dup_cause(const GError *error, int *column)
 {
   g_autoptr(GRegex) located =
-      g_regex_new("^\\d+:(\\d+): (.*)\n.*\n *\\^$", G_REGEX_DOTALL, 0, NULL);
+      g_regex_new("^(|[^\n]*?\\D:)\\d+:(\\d+): (.*)\n.*\n *\\^$", G_REGEX_DOTALL, 0, NULL);
   g_autofree char *message = g_utf8_make_valid(error->message, -1);
   g_autoptr(GMatchInfo) match = NULL;
   gboolean found = g_regex_match(located, message, 0, &match);
@@ -40,7 +40,13 @@ burin_error_dup_cause(const GError *error, int *column)
 
   if (column != NULL)
     *column = on_first_line ? g_ascii_strtoll(message + strlen("1:"), NULL, 10) : 0;
-  return found ? g_match_info_fetch(match, 2) : g_strdup(message);
+  if (!found)
+    return g_strdup(message);
+
+  g_autofree char *source = g_match_info_fetch(match, 1);
+  g_autofree char *cause = g_match_info_fetch(match, 3);
+
+  return g_strconcat(source, *source != '\0' ? " " : "", cause, NULL);
 }
 
 gboolean

@@ -30,7 +30,7 @@ void burin_submit_cancel_on_close(GtkWindow *dialog);
 
 /* Whether the user gave the edit up, which needs no telling. */
 gboolean burin_error_is_cancellation(const GError *error);
-/* The cause alone, for a message about a single line that has the line and a caret under it. */
+/* A message about a single line, without the place, the line and the caret under it. */
 char *burin_error_dup_cause(const GError *error, int *column);
 
 G_END_DECLS

@@ -1,3 +1,4 @@
 app_sources += files(
-  'burin-pattern-actions.c',
+  'burin-found-matches.c',
+  'burin-patterns-panel.c',
 )

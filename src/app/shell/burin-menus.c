@@ -23,7 +23,7 @@ static const MenuSpec menus[] = {
     {"edit", N_("_Edit"),
      "page.undo page.redo | edit.cut edit.copy edit.paste edit.duplicate page.select-all | "
      "@add compose.expression edit.change-op edit.rename @value @functions | "
-     "edit.find-like-this edit.find-pattern | "
+     "patterns.like-this page.panel::patterns | "
      "edit.bypass edit.delete edit.delete-upstream | "
      "page.panel::history edit.save-script edit.replay-script"},
     {"add", N_("Add"),
@@ -95,7 +95,7 @@ static const MenuSpec menus[] = {
     {"context", NULL,
      "page.toggle page.enter page.leave | "
      "edit.add-node edit.insert-node edit.change-op edit.rename edit.show-values "
-     "edit.find-like-this | "
+     "patterns.like-this | "
      "edit.cut edit.copy edit.paste edit.duplicate | edit.bypass edit.delete edit.delete-upstream | "
      "run.evaluate run.breakpoint @context-debug | "
      "@context-go @arrange @context-part @context-more"},

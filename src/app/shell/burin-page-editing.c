@@ -5,7 +5,6 @@
 #include "app/editing/burin-expression-bar.h"
 #include "app/editing/burin-submit.h"
 #include "app/inspector/burin-inspector.h"
-#include "app/patterns/burin-pattern-actions.h"
 #include "app/jobs/burin-job-actions.h"
 #include "app/transfer/burin-transfer-actions.h"
 #include "app/target/burin-target-actions.h"
@@ -79,7 +78,6 @@ static void
 add_editor(BurinPage *self)
 {
   self->editor = burin_editor_new(self->document, GTK_WIDGET(self));
-  burin_editor_add_pattern_actions(self->editor);
   burin_editor_add_job_actions(self->editor);
   burin_editor_add_transfer_actions(self->editor);
   burin_editor_add_target_actions(self->editor);

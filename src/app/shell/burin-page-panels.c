@@ -9,6 +9,7 @@
 #include "app/panels/burin-outline.h"
 #include "app/panels/burin-problems-panel.h"
 #include "app/panels/burin-profile-panel.h"
+#include "app/patterns/burin-patterns-panel.h"
 #include "app/running/burin-debug-panel.h"
 #include "app/running/burin-inputs-panel.h"
 #include "app/running/burin-run-actions.h"
@@ -33,8 +34,9 @@ link_compare_view(BurinPage *page, GtkWidget *view)
 
 static const BurinJobInfo checking = {"problems", N_("Problems"), "dialog-warning-symbolic",
                                       N_("What is wrong with the model, and how to fix it")};
-static const BurinJobInfo editing = {"edits", N_("Edits"), "document-edit-symbolic",
-                                     N_("The history of your edits, and the model’s weights")};
+static const BurinJobInfo editing = {
+    "edits", N_("Edits"), "document-edit-symbolic",
+    N_("The history of your edits, the model’s weights, and find and replace")};
 static const BurinJobInfo running = {"run", N_("Run"), "media-playback-start-symbolic",
                                      N_("Choose inputs, see results, and step through"),
                                      .side_by_side = TRUE};
@@ -42,6 +44,13 @@ static const BurinJobInfo profiling = {"profile", N_("Profile"), "alarm-symbolic
                                        N_("Where the time and the memory go")};
 static const BurinJobInfo comparing = {"compare", N_("Compare"), "view-dual-symbolic",
                                        N_("Set the model against another version or runtime")};
+
+static const BurinTabAction patterns_actions[] = {
+    {{"patterns.like-this", N_("Find Like This"), "<Control><Shift>f",
+      .about = N_("Find all that is wired as the selected nodes are")},
+     .starts = TRUE},
+    {{NULL}},
+};
 
 static const BurinTabAction inputs_actions[] = {
     {{"inputs.load", N_("Load All Inputs…")}, .starts = TRUE},
@@ -143,6 +152,15 @@ static const BurinTabInfo tabs[] = {
         .get_type = burin_initializers_panel_get_type,
         .command = {"page.panel::initializers", N_("Initializers"), "<Control><Shift>w",
                     .about = N_("List and edit the weights")},
+    },
+    {
+        .name = "patterns",
+        .title = N_("Replace"),
+        .job = &editing,
+        .get_type = burin_patterns_panel_get_type,
+        .command = {"page.panel::patterns", N_("Find and Replace"), "<Control><Shift>h",
+                    .about = N_("Substitute an expression for every match of a pattern")},
+        .actions = patterns_actions,
     },
     {
         .name = "inputs",

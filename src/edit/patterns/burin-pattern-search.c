@@ -20,8 +20,10 @@ search_graph(ModelSearch *search, BurinGraph *graph, gboolean is_chosen)
   for (guint i = 0; i < nodes->len && !search->error; i++) {
     BurinNode *node = nodes->pdata[i];
     gboolean may_be_root = is_chosen || g_hash_table_contains(search->roots, node);
+    /* A node that is listed as a match does not stand for the matches inside it. */
     for (guint j = 0; burin_node_get_subgraph(node, j); j++)
-      search_graph(search, burin_node_get_subgraph(node, j), may_be_root);
+      search_graph(search, burin_node_get_subgraph(node, j),
+                   is_chosen || (may_be_root && !burin_pattern_may_end_in(search->pattern, node)));
     if (!may_be_root || search->error ||
         g_cancellable_set_error_if_cancelled(search->matcher->cancellable, &search->error))
       continue;

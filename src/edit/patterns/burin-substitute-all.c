@@ -94,30 +94,6 @@ tell(Substituting *self, GPtrArray *notices)
                                  self->n_lossy, self->first_loss));
 }
 
-static const GError *
-get_fault(BurinAnalysis *types, BurinNode *node)
-{
-  const GError *failure = burin_analysis_get_failure(types, node);
-  return failure && failure->code != BURIN_ERROR_UNSUPPORTED ? failure : NULL;
-}
-
-/* A result of the right type may still not fit what follows: its content may be a shape, and a
- * function may have calls of several types. */
-static gboolean
-check_no_new_fault(BurinModel *model, BurinAnalysis *before, GError **error)
-{
-  BurinAnalysis *after = burin_model_get_proven_types(model);
-  g_autoptr(GPtrArray) nodes = burin_model_dup_nodes(model);
-  for (guint i = 0; i < nodes->len; i++) {
-    BurinNode *node = nodes->pdata[i];
-    if (get_fault(after, node) && !get_fault(before, node))
-      return burin_fail(error, _("after the replacement, %s (%s) would fail: %s"),
-                        burin_node_get_label(node), burin_node_get_op_type(node),
-                        get_fault(after, node)->message);
-  }
-  return TRUE;
-}
-
 gboolean
 burin_model_substitute(BurinModel *model, const BurinSubstitution *substitution, GPtrArray *roots,
                        const BurinPassWatcher *watcher, GError **error)
@@ -125,8 +101,9 @@ burin_model_substitute(BurinModel *model, const BurinSubstitution *substitution,
   g_autoptr(GHashTable) chosen = roots ? g_hash_table_new(NULL, NULL) : NULL;
   for (guint i = 0; roots && i < roots->len; i++)
     g_hash_table_add(chosen, roots->pdata[i]);
-  g_autoptr(BurinAnalysis) before = burin_analysis_ref(burin_model_get_proven_types(model));
-  BurinMatcher matcher = {before, .cancellable = watcher->cancellable};
+  g_autoptr(BurinAnalysis) types =
+      burin_analysis_new_proven(model, NULL, NULL, watcher->cancellable);
+  BurinMatcher matcher = {types, .cancellable = watcher->cancellable};
   g_autoptr(GPtrArray) matches =
       burin_pattern_find_all(substitution->pattern, &matcher, model, chosen, error);
   if (!matches)
@@ -138,10 +115,8 @@ burin_model_substitute(BurinModel *model, const BurinSubstitution *substitution,
   g_autoptr(GPtrArray) spent = g_ptr_array_new();
   g_autoptr(GHashTable) replaced = g_hash_table_new(NULL, NULL);
   Substituting self = {substitution, watcher, .spent = spent, .replaced = replaced};
-  burin_builder_init_with_types(&self.builder, model,
-                                burin_analysis_new_proven(model, before, NULL, NULL));
-  gboolean is_done =
-      replace_matches(&self, matches, error) && check_no_new_fault(model, before, error);
+  burin_builder_init_with_types(&self.builder, model, g_steal_pointer(&types));
+  gboolean is_done = replace_matches(&self, matches, error);
   if (is_done && watcher->notices)
     tell(&self, watcher->notices);
   burin_builder_clear(&self.builder);

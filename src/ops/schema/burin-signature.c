@@ -98,11 +98,18 @@ burin_attribute_spec_dup_default(const BurinAttributeSpec *spec)
   return burin_attribute_new(spec->name, spec->kind, items->len, items->pdata);
 }
 
-static int
+/* Every node is looked up several times, and most steps of a search end at the first letter. */
+static inline int
+compare_names(const char *a, const char *b)
+{
+  return *a != *b || !*a ? (guchar)*a - (guchar)*b : strcmp(a, b);
+}
+
+static inline int
 compare_operator(const BurinSignature *signature, const char *domain, const char *op_type)
 {
-  int order = strcmp(signature->domain, domain);
-  return order ? order : strcmp(signature->name, op_type);
+  int order = compare_names(signature->domain, domain);
+  return order ? order : compare_names(signature->name, op_type);
 }
 
 static const BurinSignature *
@@ -182,15 +189,25 @@ burin_signatures_dup_for_opset(const char *domain, int opset)
   return found;
 }
 
-int
-burin_domain_get_newest_opset(const char *domain)
+static int
+find_newest_opset(const char *domain)
 {
   int newest = 0;
-  domain = burin_domain_normalize(domain);
   for (guint i = 0; i < G_N_ELEMENTS(signatures); i++)
     if (signatures[i].since > newest && g_str_equal(signatures[i].domain, domain))
       newest = signatures[i].since;
   return newest;
+}
+
+int
+burin_domain_get_newest_opset(const char *domain)
+{
+  /* The builder asks for each node that it makes. */
+  static gsize of_default_domain;
+  if (g_once_init_enter(&of_default_domain))
+    g_once_init_leave(&of_default_domain, find_newest_opset(""));
+  domain = burin_domain_normalize(domain);
+  return *domain ? find_newest_opset(domain) : (int)of_default_domain;
 }
 
 static const BurinParam *
