@@ -29,7 +29,24 @@ endforeach
 if get_option('gui')
   subdir('app')
 endif
-# These have tests of the window too, and use what `app` sets up for those.
+# These have tests of the window too, which they add to `window_tests`.
 foreach part : ['patterns', 'jobs', 'transfer', 'target']
   subdir(part)
 endforeach
+
+if get_option('gui')
+  foreach name, command : window_tests
+    test(name, with_display,
+      args: [command, '--tap'],
+      env: test_env,
+      suite: 'window',
+      kwargs: window_test,
+    )
+    test(name + '-wayland', with_display,
+      args: [with_compositor.full_path(), command, '--tap'],
+      env: wayland_env,
+      suite: 'wayland',
+      kwargs: window_test,
+    )
+  endforeach
+endif

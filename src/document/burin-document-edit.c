@@ -70,9 +70,11 @@ static void
 adopt(BurinDocument *self, BurinDraft *draft, GTask *task)
 {
   guint64 state = burin_model_get_state(self->model);
+  /* Its owner may let go of it on hearing of the change. */
+  g_autoptr(BurinDraft) held = burin_draft_ref(draft);
 
-  burin_draft_apply(draft, self->model);
-  follow_report(self, draft->report);
+  burin_draft_apply(held, self->model);
+  follow_report(self, held->report);
   g_task_return_int(task, state != burin_model_get_state(self->model));
 }
 

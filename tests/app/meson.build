@@ -58,21 +58,6 @@ wayland_env.set('BURIN_TEST_BACKEND', 'wayland')
 wayland_env.set('SCREEN', '1600x1000')
 window_test = {'protocol': 'tap', 'timeout': 900, 'depends': [layout_helper, compiled_schemas]}
 
-foreach name, command : window_tests
-  test(name, with_display,
-    args: [command, '--tap'],
-    env: test_env,
-    suite: 'window',
-    kwargs: window_test,
-  )
-  test(name + '-wayland', with_display,
-    args: [with_compositor.full_path(), command, '--tap'],
-    env: wayland_env,
-    suite: 'wayland',
-    kwargs: window_test,
-  )
-endforeach
-
 test('screen-reader', with_display,
   args: ['/usr/bin/python3', files('screen_reader.py'), burin],
   env: test_env,

@@ -14,3 +14,8 @@ benchmark('substitute', oracle_python,
   env: test_env,
   timeout: 3600,
 )
+
+if get_option('gui')
+  program = executable('test-panel', 'test-panel.c', dependencies: app_testing_dep)
+  window_tests += {'patterns-panel': [program]}
+endif

@@ -58,6 +58,8 @@ void
 burin_edit_preview_hide_changes(BurinEditPreview *self)
 {
   gtk_widget_set_visible(GTK_WIDGET(self->changes), FALSE);
+  gtk_label_set_ellipsize(self->outcome, PANGO_ELLIPSIZE_NONE);
+  gtk_label_set_ellipsize(self->verdict, PANGO_ELLIPSIZE_NONE);
 }
 
 void

@@ -24,7 +24,7 @@ gboolean burin_edit_preview_differs(BurinEditPreview *self);
 /* Gives the button that applies the draft its label and its colour, which depend on that. */
 void burin_edit_preview_update_button(BurinEditPreview *self, GtkButton *button, const char *label,
                                       const char *label_if_different);
-/* For an owner that lists the draft's changes itself. */
+/* For an owner that lists the draft's changes itself. The texts get the room. */
 void burin_edit_preview_hide_changes(BurinEditPreview *self);
 
 G_END_DECLS
