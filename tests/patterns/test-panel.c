@@ -63,7 +63,7 @@ test_like_this(BurinFixture *f)
   g_assert_false(burin_document_is_modified(f->document));
 
   burin_test_click(f, burin_test_find("replace"));
-  burin_assert_step(f, "substitute 'x * Sigmoid(x)' 'x/(1+Exp(-x))' --nodes a c");
+  burin_assert_step(f, "substitute 'x * Sigmoid(x)' x/(1+Exp(-x)) --nodes a c");
   wait_for_text("No match is ticked");
   burin_test_activate(f, "page.undo");
   wait_for_text("3 matches");
@@ -90,7 +90,7 @@ test_refusals(BurinFixture *f)
   burin_test_click(f, burin_test_find("verify"));
   wait_for_text("Replace Anyway");
   burin_test_click(f, burin_test_find("replace"));
-  burin_assert_step(f, "substitute 'Sigmoid(v)' 'Tanh(v)' --where 'uses(v) == 1'");
+  burin_assert_step(f, "substitute Sigmoid(v) Tanh(v) --where 'uses(v) == 1'");
 
   select_results(f, "s", "c");
   burin_test_activate(f, "patterns.like-this");

@@ -6,7 +6,16 @@ import numpy as np
 import onnx
 import pytest
 from burin_testing import cli
-from edit_testing import Refused, assert_close, assert_equivalent, operators, random_feed, run
+from edit_testing import (
+    Refused,
+    assert_close,
+    assert_equivalent,
+    assert_same_results,
+    operators,
+    random_feed,
+    run,
+    runnable_cases,
+)
 from onnx import TensorProto, helper, numpy_helper
 
 
@@ -251,6 +260,25 @@ def test_names_metadata_and_an_unknown_operator(editor):
     edited = editor.valid(model, substitute("Relu(v)", "Max(v, 0)"))
     assert operators(edited) == ["Odd", "CastLike", "Max"]
     assert (edited.graph.node[-1].doc_string, edited.graph.output[0]) == ("kept", y)
+
+
+def test_each_node_of_the_backend_suite_can_take_its_own_place(editor):
+    wrong, seen = [], set()
+    for case, model, feed, expected in runnable_cases():
+        node = model.graph.node[-1]
+        form = (node.op_type, *map(bool, [*node.input, *node.output]), len(node.attribute))
+        if len(model.graph.node) > 1 or form in seen:
+            continue
+        seen.add(form)
+        results = ", ".join(f"r{i}" if name else "_" for i, name in enumerate(node.output))
+        call = f"{results} = {node.domain + '.' if node.domain else ''}{node.op_type}(*inputs)"
+        try:
+            edited = editor.valid(model, substitute(call, call))
+            assert editor.changed and operators(edited) == [node.op_type]
+            assert_same_results(case, edited, run(edited, feed), expected)
+        except Exception as error:
+            wrong.append(f"{case.name}: {str(error)[:200]}")
+    assert not wrong, "\n".join(wrong)
 
 
 REFUSED = [

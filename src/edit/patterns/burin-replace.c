@@ -184,24 +184,42 @@ complete_call(BurinBuilder *builder, const BurinSyntax *call, const BurinSignatu
   }
 }
 
-/* Returns what the statement gives first. A name may be bound anew. */
+/* The node needs all its outputs from the start, and they need names that the model lacks. */
+static void
+build_several_outputs(Replacing *self, const BurinStatementSyntax *statement)
+{
+  BurinBuilder *builder = &self->lowering.builder;
+  BurinScanner *scanner = builder->scanner;
+  BurinStatementSyntax renamed = *statement;
+  renamed.targets = burin_scanner_new_array(scanner);
+  for (guint i = 0; i < statement->targets->len; i++) {
+    BurinEntrySyntax *target = burin_scanner_new0(scanner, BurinEntrySyntax);
+    g_autofree char *stem = g_strdup_printf("%spart%u", builder->name_prefix, i);
+    target->name =
+        burin_scanner_keep(scanner, burin_model_dup_unique_name(builder->model, stem), g_free);
+    g_ptr_array_add(renamed.targets, target);
+  }
+  burin_build_statement(builder, &renamed);
+  for (guint i = 0; i < statement->targets->len; i++) {
+    BurinOutcome outcome = {NULL};
+    burin_builder_look_up(builder, ((BurinEntrySyntax *)renamed.targets->pdata[i])->name, &outcome);
+    burin_builder_bind(builder, ((BurinEntrySyntax *)statement->targets->pdata[i])->name, outcome);
+  }
+}
+
+/* Returns what a statement of one result gives. A name may be bound anew. */
 static BurinOutcome
 build_statement(Replacing *self, const BurinStatementSyntax *statement)
 {
   BurinBuilder *builder = &self->lowering.builder;
-  BurinOutcome first = burin_build_expression(builder, statement->value);
-  BurinNode *node = first.value ? burin_value_get_producer(first.value) : NULL;
-  if (statement->targets->len > 1 && (!node || statement->value->kind != BURIN_SYNTAX_CALL))
-    burin_scanner_fail(builder->scanner, statement->at, _("this gives one value, not %u"),
-                       statement->targets->len);
-  for (guint i = 0; i < statement->targets->len && !builder->scanner->error; i++) {
-    const BurinEntrySyntax *target = statement->targets->pdata[i];
-    BurinOutcome outcome = first;
-    if (i > 0)
-      outcome.value = burin_builder_pick_output(builder, node, i, target->at);
-    burin_builder_bind(builder, target->name, outcome);
+  if (statement->targets->len > 1) {
+    build_several_outputs(self, statement);
+    return (BurinOutcome){NULL};
   }
-  return first;
+  BurinOutcome outcome = burin_build_expression(builder, statement->value);
+  if (statement->targets->len == 1)
+    burin_builder_bind(builder, ((BurinEntrySyntax *)statement->targets->pdata[0])->name, outcome);
+  return outcome;
 }
 
 /* A named size may be any number, so a fixed one cannot stand in for it, nor it for a fixed one. */
