@@ -186,6 +186,8 @@ def test_two_nodes_hand_an_attribute_over_only_if_they_agree(editor):
     body = "y = Transpose(x, perm=[0, 2, 1]) + Transpose(Abs(x), perm={})"
     model = editor.valid(source(body.format([0, 2, 1]), "float[3,3,3] x"))
     assert_equivalent(editor.valid(model, command), model)
+    told = cli("edit", editor.folder / "in.onnx", "-o", editor.folder / "told.onnx", "-e", command)
+    assert "take over: perm." in told.stderr
     with pytest.raises(Refused, match="would lose perm"):
         editor.edit(source(body.format([1, 0, 2]), "float[3,3,3] x"), command)
 

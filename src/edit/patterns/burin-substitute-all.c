@@ -8,6 +8,7 @@ typedef struct {
   BurinBuilder builder;
   GPtrArray *spent;
   GHashTable *replaced; /* the set of roots */
+  GPtrArray *carried;   /* the names of attributes that went over without being mentioned */
   guint n_overlapping;
   guint n_lossy;
   char *first_loss;
@@ -31,6 +32,23 @@ clean_inner_graphs(Substituting *self, const BurinMatch *match)
   burin_remove_spent_nodes(finished);
 }
 
+static void
+note_carried(Substituting *self, const BurinMatch *match)
+{
+  for (guint i = 0; i < self->substitution->calls->len; i++) {
+    const BurinSyntax *call = self->substitution->calls->pdata[i];
+    g_autoptr(GPtrArray) carried =
+        call->rest_attributes ? NULL
+                              : burin_substitution_dup_carried(self->substitution, match, call);
+    for (guint j = 0; carried && j < carried->len; j++) {
+      const char *name = burin_attribute_get_name(carried->pdata[j]);
+      if (!burin_call_has_keyword(call, name) &&
+          !g_ptr_array_find_with_equal_func(self->carried, name, g_str_equal, NULL))
+        g_ptr_array_add(self->carried, g_strdup(name));
+    }
+  }
+}
+
 static gboolean
 replace_match(Substituting *self, const BurinMatch *match, GError **error)
 {
@@ -49,6 +67,7 @@ replace_match(Substituting *self, const BurinMatch *match, GError **error)
   }
   burin_watcher_note(self->watcher, root, _("is replaced"), FALSE);
   g_hash_table_add(self->replaced, root);
+  note_carried(self, match);
   clean_inner_graphs(self, match);
   if (burin_substitution_build(self->substitution, match, &self->builder, self->spent, error))
     return TRUE;
@@ -81,6 +100,10 @@ tell(Substituting *self, GPtrArray *notices)
     g_ptr_array_add(notices, g_strdup_printf(ngettext("%u match is replaced.",
                                                       "%u matches are replaced.", n_replaced),
                                              n_replaced));
+  if (self->carried->len > 0) {
+    g_autofree char *names = g_strjoinv(", ", (char **)self->carried->pdata);
+    g_ptr_array_add(notices, g_strdup_printf(_("The new nodes take over: %s."), names));
+  }
   if (self->n_overlapping > 0)
     g_ptr_array_add(notices,
                     g_strdup_printf(ngettext("%u match is left, as it overlaps an earlier one.",
@@ -114,7 +137,9 @@ burin_model_substitute(BurinModel *model, const BurinSubstitution *substitution,
 
   g_autoptr(GPtrArray) spent = g_ptr_array_new();
   g_autoptr(GHashTable) replaced = g_hash_table_new(NULL, NULL);
-  Substituting self = {substitution, watcher, .spent = spent, .replaced = replaced};
+  g_autoptr(GPtrArray) carried = g_ptr_array_new_null_terminated(0, g_free, TRUE);
+  Substituting self = {substitution, watcher, .spent = spent, .replaced = replaced,
+                       .carried = carried};
   burin_builder_init_with_types(&self.builder, model, g_steal_pointer(&types));
   gboolean is_done = replace_matches(&self, matches, error);
   if (is_done && watcher->notices)
