@@ -112,8 +112,8 @@ burin_cli_load_model(const char *path, GError **error)
   return burin_model_open(path, NULL, error);
 }
 
-static void
-show_saving(guint64 done, guint64 total, gpointer user_data)
+void
+burin_cli_show_saving(guint64 done, guint64 total, gpointer user_data)
 {
   burin_cli_progress(_("Saving"), (double)done / (double)MAX(total, 1));
 }
@@ -122,7 +122,8 @@ gboolean
 burin_cli_save_model(BurinCli *cli, BurinModel *model, GError **error)
 {
   g_autoptr(GPtrArray) notices = g_ptr_array_new_with_free_func(g_free);
-  BurinSaveOptions options = {.storage = cli->storage, .progress = show_saving, .notices = notices};
+  BurinSaveOptions options = {
+      .storage = cli->storage, .progress = burin_cli_show_saving, .notices = notices};
   gboolean saved = burin_model_write(model, cli->output, &options, error);
   burin_cli_progress(NULL, 0);
   if (saved)

@@ -55,6 +55,8 @@ gboolean burin_cli_check_size_names(BurinModel *model, GHashTable *sizes, GError
 /* The extension picks the form. Saving goes to -o, with progress and notices on standard error. */
 BurinModel *burin_cli_load_model(const char *path, GError **error);
 gboolean burin_cli_save_model(BurinCli *cli, BurinModel *model, GError **error);
+/* That progress, as a BurinBytesProgressFunc. */
+void burin_cli_show_saving(guint64 done, guint64 total, gpointer user_data);
 
 /* Results, to standard output as they are. Pass names from a model through burin_printable(). */
 void burin_cli_print(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -8,6 +8,10 @@ foreach command : ['info', 'convert', 'show', 'export', 'check', 'shapes', 'memo
   cli_sources += files('burin-cmd-@0@.c'.format(command))
   command_table += 'X(@0@)'.format(command)
 endforeach
+foreach command : ['split', 'weights']
+  cli_sources += files('transfer/burin-cmd-@0@.c'.format(command))
+  command_table += 'X(@0@)'.format(command)
+endforeach
 configure_file(output: 'burin-commands.h',
   configuration: {'BURIN_COMMANDS(X)': ' '.join(command_table)},
 )

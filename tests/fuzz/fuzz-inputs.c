@@ -1,10 +1,11 @@
 /* libFuzzer target for the readers of input files. The first byte picks the format and the type. */
 
 #include "io/data/burin-tensor-file.h"
+#include "io/data/burin-weight-formats.h"
 #include "inputs/burin-bundle.h"
 #include "inputs/burin-inputs.h"
 
-enum { NPY, NPZ, PB, TABLE, JSON, TYPED, N_FORMATS };
+enum { NPY, NPZ, PB, TABLE, JSON, TYPED, SAFETENSORS, N_FORMATS };
 
 int LLVMFuzzerTestOneInput(const guint8 *data, size_t size);
 
@@ -20,6 +21,18 @@ answer(int format, GBytes *bytes, BurinType *type, guint n_requests)
   for (guint i = 0; i < n_requests; i++) {
     g_clear_pointer(&requests[i].datum, burin_datum_unref);
     g_clear_error(&requests[i].error);
+  }
+}
+
+/* Whatever the reader lets through must lie within the file. */
+static void
+load_safetensors(GBytes *bytes)
+{
+  g_autoptr(GPtrArray) named = burin_safetensors_open_bytes(bytes, NULL);
+  for (guint i = 0; named != NULL && i < named->len; i++) {
+    const BurinNamedWeight *item = named->pdata[i];
+    g_autoptr(BurinTensor) tensor = burin_weight_load(item->weight, NULL);
+    g_assert_nonnull(tensor);
   }
 }
 
@@ -47,6 +60,8 @@ LLVMFuzzerTestOneInput(const guint8 *data, size_t size)
     named = burin_npz_load_bytes(bytes, NULL);
   else if (format == PB)
     datum = burin_pb_load_bytes(bytes, type, NULL, NULL);
+  else if (format == SAFETENSORS)
+    load_safetensors(bytes);
   else if (format == TYPED)
     datum = burin_datum_from_text(text, type, NULL);
   else

@@ -8,6 +8,7 @@ import backend_suite
 import numpy as np
 import odd_models
 import onnx
+import safetensors.numpy
 from burin_testing import SOURCE
 from onnx import numpy_helper
 
@@ -35,6 +36,7 @@ def input_seeds():
         [b'Title\r\n\r\nx;y;z\r\n1,5;"2";3\r\n', "x\ty\n1\t2\n".encode("utf-16"), b"1,2,3\n"],
         [b'{"x": [[1, 2, NaN]], "y": {"1": 2}}', b'[{"x": "a", "y": true}]'],
         [b"[[1, 2, 3]]", b'["a\\x00"]', b"{1: 2}"],
+        [safetensors.numpy.save({"x": arrays[1], "é": arrays[3]}, {"format": "np"})],
     ]
     for kind, files in enumerate(contents):
         for content in files:

@@ -1,6 +1,7 @@
 /* Commands on the inputs and outputs of graphs, and on stored types. */
 
 #include "edit/commands/burin-request.h"
+#include "edit/files/burin-name-list.h"
 #include "edit/surgery/burin-tidy.h"
 
 /* The value's entry among the inputs or outputs. */
@@ -265,10 +266,65 @@ drop_types(BurinRequest *request)
   return TRUE;
 }
 
+/* Takes those from the graph's inputs for which @goes holds, and adds their values to @removed. */
+static void
+remove_inputs(BurinGraph *graph, gboolean (*goes)(BurinValue *value), GPtrArray *removed)
+{
+  g_autoptr(GPtrArray) kept = g_ptr_array_new();
+  BURIN_FOR_EACH (BurinDeclaration, input, burin_graph_get_inputs(graph)) {
+    BurinValue *value = burin_declaration_get_value(input);
+    if (goes(value))
+      g_ptr_array_add(removed, value);
+    else
+      g_ptr_array_add(kept, input);
+  }
+  burin_list_assign(burin_graph_get_inputs(graph), kept);
+}
+
+static gboolean
+is_unused(BurinValue *value)
+{
+  return burin_value_get_n_uses(value) == 0;
+}
+
 static gboolean
 prune(BurinRequest *request)
 {
   burin_model_prune(request->model);
+  if (!burin_request_option(request, "--inputs"))
+    return TRUE;
+  g_autoptr(GPtrArray) removed = g_ptr_array_new();
+  remove_inputs(burin_model_get_graph(request->model), is_unused, removed);
+  g_autofree char *names = burin_values_dup_name_list(removed, BURIN_NAMES_IN_SENTENCE);
+  if (removed->len > 0)
+    burin_request_notice(
+        request,
+        ngettext("Removes %u unused input: %s.", "Removes %u unused inputs: %s.", removed->len),
+        removed->len, names);
+  return TRUE;
+}
+
+static gboolean
+freeze_defaults(BurinRequest *request)
+{
+  g_autoptr(GPtrArray) graphs = burin_model_dup_graphs(request->model);
+  g_autoptr(GPtrArray) frozen = g_ptr_array_new();
+  /* Before IR version 4 every initializer has to be an input, in subgraphs too. From then on a
+   * subgraph's inputs are just those that its node feeds. */
+  gboolean is_old = burin_model_get_ir_version(request->model) < 4;
+  for (guint i = 0; i < (is_old ? graphs->len : 1); i++)
+    remove_inputs(graphs->pdata[i], burin_value_is_initializer, frozen);
+  if (frozen->len == 0)
+    return TRUE;
+
+  g_autofree char *names = burin_values_dup_name_list(frozen, BURIN_NAMES_IN_SENTENCE);
+  burin_request_notice(request,
+                       ngettext("%u initializer stops being an input: %s.",
+                                "%u initializers stop being inputs: %s.", frozen->len),
+                       frozen->len, names);
+  if (is_old)
+    burin_request_notice(request, _("The IR version becomes 4, the first that allows this."));
+  burin_model_raise_ir_version(request->model, 4);
   return TRUE;
 }
 
@@ -286,6 +342,7 @@ const BurinVerbSpec burin_interface_verbs[] = {
     {"set-dim", "INPUT AXIS SIZE_OR_NAME", set_dim, BURIN_VERB_SET_DIM, BURIN_VERB_IS_SHORT},
     {"store-types", "[--outputs] [--name-unknown]", store_types, BURIN_VERB_STORE_TYPES},
     {"drop-types", "[--all]", drop_types, BURIN_VERB_DROP_TYPES},
-    {"prune", "", prune, BURIN_VERB_PRUNE},
+    {"prune", "[--inputs]", prune, BURIN_VERB_PRUNE},
+    {"freeze-defaults", "", freeze_defaults, BURIN_VERB_FREEZE_DEFAULTS, BURIN_VERB_KEEPS_MEANING},
     {NULL},
 };

@@ -2,6 +2,7 @@
 
 #include "edit/surgery/burin-attribute-text.h"
 #include "edit/commands/burin-request.h"
+#include "edit/files/burin-weight-import.h"
 #include "edit/surgery/burin-derived-weight.h"
 #include "tensor/burin-format.h"
 
@@ -103,6 +104,22 @@ set_weight(BurinRequest *request)
     burin_request_notice(request, _("The values were converted from %s to %s."),
                          burin_dtype_name(given->dtype), burin_dtype_name(dtype));
   return tensor && store_weight(value, burin_weight_new(tensor));
+}
+
+static gboolean
+import_weights(BurinRequest *request)
+{
+  const BurinScriptOptions *script = request->script;
+  g_autoptr(GPtrArray) given = burin_request_read_weights(request, request->words[0]);
+  if (!given)
+    return FALSE;
+  g_autoptr(GArray) changes = burin_model_match_weights(request->model, given, script->notices,
+                                                        script->cancellable, request->error);
+  for (guint i = 0; changes && i < changes->len; i++) {
+    const BurinWeightChange *change = &g_array_index(changes, BurinWeightChange, i);
+    store_weight(change->value, g_object_ref(change->weight));
+  }
+  return changes != NULL;
 }
 
 static gboolean
@@ -314,6 +331,7 @@ const BurinVerbSpec burin_weight_verbs[] = {
     {"add-initializer", "NAME [TYPE] [VALUES...] [--file FILE] [--in GRAPH]", add_initializer,
      BURIN_VERB_ADD_INITIALIZER, BURIN_VERB_SELECTS_NEW},
     {"set-weight", "VALUE [VALUES...] [--file FILE]", set_weight, BURIN_VERB_SET_WEIGHT},
+    {"import-weights", "FILE", import_weights, BURIN_VERB_IMPORT_WEIGHTS},
     {"set-element", "VALUE INDEX NUMBER", set_element, BURIN_VERB_SET_ELEMENT},
     {"cast-weight", "VALUE ELEMENT-TYPE", cast_weight, BURIN_VERB_CAST_WEIGHT},
     {"reshape-weight", "VALUE DIMS...", reshape_weight, BURIN_VERB_RESHAPE_WEIGHT},

@@ -4,6 +4,7 @@
 #include "edit/files/burin-text-form.h"
 #include "io/burin-output-file.h"
 #include "io/data/burin-tensor-file.h"
+#include "io/data/burin-weight-file.h"
 #include "tensor/burin-format.h"
 
 #include <string.h>
@@ -153,6 +154,20 @@ burin_request_read_model(BurinRequest *self, const char *word)
   if (!model)
     return NULL;
   return burin_imports_keep_model(script->imports, path, model, script->cancellable, self->error);
+}
+
+GPtrArray *
+burin_request_read_weights(BurinRequest *self, const char *word)
+{
+  const BurinScriptOptions *script = self->script;
+  g_autofree char *path = dup_path(self, word);
+  GPtrArray *kept = burin_imports_dup_weights(script->imports, path);
+  if (kept)
+    return kept;
+  g_autoptr(GPtrArray) named = burin_weight_file_open(path, self->error);
+  if (!named)
+    return NULL;
+  return burin_imports_keep_weights(script->imports, path, named, script->cancellable, self->error);
 }
 
 BurinNode *

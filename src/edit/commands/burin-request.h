@@ -67,6 +67,8 @@ char *burin_request_dup_rest(BurinRequest *self, guint first);
  * script's imports have all that it takes to run it again. */
 BurinTensor *burin_request_read_tensor(BurinRequest *self, const char *word);
 BurinModel *burin_request_read_model(BurinRequest *self, const char *word);
+/* Of BurinNamedWeight, from a .safetensors or an .npz. */
+GPtrArray *burin_request_read_weights(BurinRequest *self, const char *word);
 
 BurinNode *burin_request_node(BurinRequest *self, const char *word);
 BurinValue *burin_request_value(BurinRequest *self, const char *word);

@@ -4,5 +4,12 @@ edit_sources += files(
   'burin-item-survey.c',
   'burin-model-patch-apply.c',
   'burin-model-patch.c',
+  'burin-name-list.c',
+  'burin-split-plan.c',
+  'burin-split-save.c',
+  'burin-split.c',
   'burin-text-form.c',
+  'burin-weight-export.c',
+  'burin-weight-import.c',
+  'burin-weight-keys.c',
 )

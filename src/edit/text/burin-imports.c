@@ -4,7 +4,7 @@
 #include "edit/surgery/burin-surgery.h"
 #include "io/burin-disk-file.h"
 #include "io/burin-output-file.h"
-#include "io/onnx/burin-model-file.h"
+#include "io/data/burin-weight-file.h"
 
 #define HELD_PREFIX "burin-held-"
 #define HELD_SUFFIX ".onnx"
@@ -198,6 +198,18 @@ burin_imports_dup_weight(BurinImports *self, const char *key)
   return tensor != NULL ? burin_weight_new(tensor) : g_object_ref(burin_value_get_weight(value));
 }
 
+GPtrArray *
+burin_imports_dup_weights(BurinImports *self, const char *key)
+{
+  g_autoptr(BurinModel) holder = burin_imports_dup_model(self, key);
+  if (holder == NULL)
+    return NULL;
+  GPtrArray *named = burin_named_weights_new();
+  BURIN_FOR_EACH (BurinValue, value, burin_graph_get_initializers(burin_model_get_graph(holder)))
+    burin_named_weights_add(named, burin_value_get_name(value), burin_value_get_weight(value));
+  return named;
+}
+
 /* A loaded model holds its files open, so these need no name once it is loaded: nothing can write
  * over them, and nothing is left behind after a crash. */
 static BurinModel *
@@ -227,6 +239,29 @@ burin_imports_keep_model(BurinImports *self, const char *key, BurinModel *model,
   return kept;
 }
 
+static void
+hold_weight(BurinModel *holder, const char *name, BurinWeight *weight)
+{
+  BurinValue *value = burin_value_new(holder, name);
+  burin_value_set_weight(value, weight);
+  burin_list_append(burin_graph_get_initializers(burin_model_get_graph(holder)), value);
+}
+
+GPtrArray *
+burin_imports_keep_weights(BurinImports *self, const char *key, GPtrArray *named,
+                           GCancellable *cancellable, GError **error)
+{
+  if (self == NULL)
+    return g_ptr_array_ref(named);
+  g_autoptr(BurinModel) holder = burin_model_new_blank();
+  for (guint i = 0; i < named->len; i++) {
+    const BurinNamedWeight *item = named->pdata[i];
+    hold_weight(holder, item->name, item->weight);
+  }
+  g_autoptr(BurinModel) kept = burin_imports_keep_model(self, key, holder, cancellable, error);
+  return kept != NULL ? burin_imports_dup_weights(self, key) : NULL;
+}
+
 BurinWeight *
 burin_imports_keep_weight(BurinImports *self, const char *key, BurinWeight *weight, GError **error)
 {
@@ -237,9 +272,7 @@ burin_imports_keep_weight(BurinImports *self, const char *key, BurinWeight *weig
     return NULL;
   BurinWeight *kept = burin_weight_new(tensor);
   g_autoptr(BurinModel) holder = burin_model_new_blank();
-  BurinValue *value = burin_value_new(holder, "import");
-  burin_value_set_weight(value, kept);
-  burin_list_append(burin_graph_get_initializers(burin_model_get_graph(holder)), value);
+  hold_weight(holder, "import", kept);
   add_from_file(self, key, holder);
   return kept;
 }

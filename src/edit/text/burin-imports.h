@@ -1,7 +1,8 @@
 /* What one edit has taken from outside its own text, kept so that it can be made again alike.
  *
  * First, the content of the files that it read, which may change or go. Each is a model, under the
- * file's path; a tensor is kept as a model with that one weight. Second, the objects that its names
+ * file's path; a tensor is kept as a model with that one weight, and a file of weights as one with
+ * all of them. Second, the objects that its names
  * stood for, as in a changed model the same names may stand for others.
  *
  * One thread fills it while the edit runs. After that it does not change, and any may read it. */
@@ -56,11 +57,15 @@ gpointer burin_imports_note_target(BurinImports *self, gpointer object);
 char *burin_imports_dup_path(BurinImports *self, const char *folder, const char *word);
 BurinModel *burin_imports_dup_model(BurinImports *self, const char *key);
 BurinWeight *burin_imports_dup_weight(BurinImports *self, const char *key);
+/* Of BurinNamedWeight. */
+GPtrArray *burin_imports_dup_weights(BurinImports *self, const char *key);
 /* Each gives what the command should go on with: the same content, but with no tie to the file that
  * it came from, which another program may write over at any time. */
 BurinModel *burin_imports_keep_model(BurinImports *self, const char *key, BurinModel *model,
                                      GCancellable *cancellable, GError **error);
 BurinWeight *burin_imports_keep_weight(BurinImports *self, const char *key, BurinWeight *weight,
                                        GError **error);
+GPtrArray *burin_imports_keep_weights(BurinImports *self, const char *key, GPtrArray *named,
+                                      GCancellable *cancellable, GError **error);
 
 G_END_DECLS

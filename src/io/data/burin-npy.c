@@ -188,19 +188,37 @@ from_fortran_order(BurinTensor *source, GError **error)
   return target;
 }
 
+/* Also checks that the data which it promises can be there. */
+static gboolean
+read_sound_header(BurinReadFunc read, gpointer user_data, guint64 available, Header *header,
+                  GError **error)
+{
+  if (!read_header(read, user_data, &available, header, error))
+    return FALSE;
+  guint64 size;
+  if (g_uint64_checked_mul(&size, header->count, header->item_size) && size <= available)
+    return TRUE;
+  g_autofree char *dims = burin_dims_to_string(header->rank, header->dims);
+  return burin_fail(error, _("it is truncated: %llu bytes of data are too few for %s%s"),
+                    (unsigned long long)available, burin_dtype_name(header->dtype), dims);
+}
+
+BurinType *
+burin_npy_decode_type(BurinReadFunc read, gpointer user_data, guint64 available, GError **error)
+{
+  Header header = {0};
+  if (!read_sound_header(read, user_data, available, &header, error))
+    return NULL;
+  return burin_type_new_fixed(header.dtype, header.rank, header.dims);
+}
+
 BurinTensor *
 burin_npy_decode(BurinReadFunc read, gpointer user_data, guint64 available, GError **error)
 {
   Header header = {0};
-  if (!read_header(read, user_data, &available, &header, error))
+  if (!read_sound_header(read, user_data, available, &header, error))
     return NULL;
-  guint64 size;
-  if (!g_uint64_checked_mul(&size, header.count, header.item_size) || size > available) {
-    g_autofree char *dims = burin_dims_to_string(header.rank, header.dims);
-    burin_fail(error, _("it is truncated: %llu bytes of data are too few for %s%s"),
-               (unsigned long long)available, burin_dtype_name(header.dtype), dims);
-    return NULL;
-  }
+  guint64 size = header.count * header.item_size;
   g_autoptr(BurinTensor) tensor = burin_tensor_new(header.dtype, header.rank, header.dims, error);
   if (tensor == NULL)
     return NULL;
@@ -286,24 +304,36 @@ encode_strings(BurinTensor *tensor, GString *descr, GError **error)
   return g_bytes_new_take(data, tensor->count * item_size);
 }
 
+static const char *
+find_code(BurinDType dtype)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS(codes); i++)
+    if (codes[i].dtype == dtype)
+      return codes[i].code;
+  return NULL;
+}
+
+BurinDType
+burin_dtype_widen(BurinDType dtype)
+{
+  if (dtype == BURIN_DTYPE_STRING || find_code(dtype) != NULL)
+    return dtype;
+  BurinDTypeClass kind = burin_dtype_class(dtype);
+  return kind == BURIN_CLASS_SIGNED     ? BURIN_DTYPE_INT8
+         : kind == BURIN_CLASS_UNSIGNED ? BURIN_DTYPE_UINT8
+                                        : BURIN_DTYPE_FLOAT32;
+}
+
 static GBytes *
 encode_numbers(BurinTensor *tensor, GString *descr, GError **error)
 {
-  for (gsize i = 0; i < G_N_ELEMENTS(codes); i++) {
-    if (codes[i].dtype == tensor->dtype) {
-      g_string_append_printf(descr, "%c%s", burin_dtype_size(tensor->dtype) == 1 ? '|' : '<',
-                             codes[i].code);
-      return burin_pack(tensor);
-    }
-  }
-  BurinDTypeClass kind = burin_dtype_class(tensor->dtype);
   g_autoptr(BurinTensor) wide =
-      burin_tensor_convert(tensor,
-                           kind == BURIN_CLASS_SIGNED     ? BURIN_DTYPE_INT8
-                           : kind == BURIN_CLASS_UNSIGNED ? BURIN_DTYPE_UINT8
-                                                          : BURIN_DTYPE_FLOAT32,
-                           error);
-  return wide != NULL ? encode_numbers(wide, descr, error) : NULL;
+      burin_tensor_convert(tensor, burin_dtype_widen(tensor->dtype), error);
+  if (wide == NULL)
+    return NULL;
+  g_string_append_printf(descr, "%c%s", burin_dtype_size(wide->dtype) == 1 ? '|' : '<',
+                         find_code(wide->dtype));
+  return burin_pack(wide);
 }
 
 gboolean

@@ -2,19 +2,11 @@
 
 #include "io/burin-disk-file.h"
 #include "io/data/burin-npy.h"
+#include "io/data/burin-npz-archive.h"
 #include "io/burin-output-file.h"
 #include "io/data/burin-tensor-file.h"
 
 #include <glib/gi18n-lib.h>
-#include <zip.h>
-
-/* Deflate cannot shrink data more than this, so a larger claim is false. */
-#define MAX_COMPRESSION 1032
-#define EMPTY_ARCHIVE "PK\5\6\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0"
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(zip_t, zip_discard)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(zip_file_t, zip_fclose)
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(zip_error_t, zip_error_fini)
 
 static void
 named_datum_free(gpointer data)
@@ -49,57 +41,20 @@ burin_named_data_find(GPtrArray *named, const char *name)
   return NULL;
 }
 
-static gboolean
-read_member(void *out, gsize size, gpointer member, GError **error)
-{
-  zip_int64_t count = size > 0 ? zip_fread(member, out, size) : 0;
-  if (count < 0)
-    return burin_fail(error, "%s", zip_file_strerror(member));
-  return (gsize)count == size || burin_fail(error, _("it is truncated"));
-}
-
-static BurinTensor *
-read_array(zip_t *archive, const zip_stat_t *status, guint64 archive_size, GError **error)
-{
-  g_autoptr(zip_file_t) member = zip_fopen_index(archive, status->index, 0);
-  if (member == NULL) {
-    burin_fail(error, "%s", zip_strerror(archive));
-    return NULL;
-  }
-  g_autoptr(BurinTensor) tensor = burin_npy_decode(
-      read_member, member, MIN(status->size, archive_size * MAX_COMPRESSION), error);
-  /* The checksum is verified by the read that meets the end. */
-  char more;
-  if (tensor != NULL && zip_fread(member, &more, 1) < 0) {
-    burin_fail(error, "%s", zip_file_strerror(member));
-    return NULL;
-  }
-  return g_steal_pointer(&tensor);
-}
-
+/* @archive may be NULL, after a failure. */
 static GPtrArray *
-read_archive(zip_source_t *source, guint64 size, zip_error_t *failure, GError **error)
+read_archive(zip_t *archive, guint64 size, GError **error)
 {
-  g_autoptr(zip_t) archive =
-      source != NULL ? zip_open_from_source(source, ZIP_RDONLY, failure) : NULL;
   if (archive == NULL)
-    zip_source_free(source);
-  if (archive == NULL || size == 0) {
-    burin_fail(error, _("it is truncated or not an .npz archive"));
     return NULL;
-  }
   g_autoptr(GPtrArray) named = burin_named_data_new();
   for (zip_int64_t i = 0; i < zip_get_num_entries(archive, 0); i++) {
-    zip_stat_t status;
-    if (zip_stat_index(archive, i, ZIP_FL_ENC_RAW, &status) != 0 ||
-        !g_str_has_suffix(status.name, ".npy") || g_str_has_prefix(status.name, "__MACOSX/"))
+    g_autofree char *name = burin_npz_archive_dup_name(archive, i);
+    if (name == NULL)
       continue;
-    g_autofree char *name = g_strndup(status.name, strlen(status.name) - strlen(".npy"));
-    g_autoptr(BurinTensor) tensor = read_array(archive, &status, size, error);
-    if (tensor == NULL) {
-      g_prefix_error(error, _("array “%s”: "), name);
+    g_autoptr(BurinTensor) tensor = burin_npz_archive_read_array(archive, i, size, error);
+    if (tensor == NULL)
       return NULL;
-    }
     burin_named_data_add(named, name, BURIN_DATUM(tensor));
   }
   return g_steal_pointer(&named);
@@ -108,20 +63,17 @@ read_archive(zip_source_t *source, guint64 size, zip_error_t *failure, GError **
 GPtrArray *
 burin_npz_load_bytes(GBytes *bytes, GError **error)
 {
-  g_auto(zip_error_t) failure = {0};
-  gsize size;
-  const void *data = g_bytes_get_data(bytes, &size);
-  return read_archive(zip_source_buffer_create(data, size, 0, &failure), size, &failure, error);
+  g_autoptr(zip_t) archive = burin_npz_archive_open_bytes(bytes, error);
+  return read_archive(archive, g_bytes_get_size(bytes), error);
 }
 
 GPtrArray *
 burin_npz_load(const char *path, GError **error)
 {
-  g_auto(zip_error_t) failure = {0};
   g_autoptr(BurinDiskFile) file = burin_disk_file_open(path, error);
-  GPtrArray *named = file != NULL ? read_archive(zip_source_file_create(path, 0, -1, &failure),
-                                                 file->status.st_size, &failure, error)
-                                  : NULL;
+  guint64 size = file != NULL ? file->status.st_size : 0;
+  g_autoptr(zip_t) archive = file != NULL ? burin_npz_archive_open(path, size, error) : NULL;
+  GPtrArray *named = read_archive(archive, size, error);
   if (named == NULL)
     burin_prefix_open_error(error, path);
   return named;
@@ -151,13 +103,7 @@ add_tensor(NpzWriter *writer, const char *name, BurinTensor *tensor, GError **er
     member = g_strdup_printf("%s#%u.npy", name, i);
   }
   zip_source_t *source = zip_source_buffer_fragment(writer->archive, fragments, 2, 0);
-  zip_int64_t index = source != NULL ? zip_file_add(writer->archive, member, source, 0) : -1;
-  if (index < 0) {
-    zip_source_free(source);
-    return burin_fail(error, "%s", zip_strerror(writer->archive));
-  }
-  zip_set_file_compression(writer->archive, index, ZIP_CM_STORE, 0);
-  return TRUE;
+  return burin_npz_archive_add(writer->archive, member, source, error);
 }
 
 /* The values of a sequence of maps with the same keys, a row for each map; else NULL. */
@@ -208,30 +154,20 @@ add_datum(NpzWriter *writer, const char *name, BurinDatum *datum, GError **error
   return TRUE;
 }
 
-/* libzip writes beside the file and renames, so this is atomic too. */
 static gboolean
 write_archive(GPtrArray *named, const char *path, GError **error)
 {
   g_autoptr(GPtrArray) pieces = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
-  g_auto(zip_error_t) failure = {0};
-  int code = 0;
-  g_autoptr(zip_t) archive = zip_open(path, ZIP_CREATE | ZIP_TRUNCATE, &code);
-  if (archive == NULL) {
-    zip_error_init_with_code(&failure, code);
-    return burin_fail(error, "%s", zip_error_strerror(&failure));
-  }
+  g_autoptr(zip_t) archive = burin_npz_archive_create(path, error);
+  if (archive == NULL)
+    return FALSE;
   NpzWriter writer = {.archive = archive, .pieces = pieces};
   for (guint i = 0; i < named->len; i++) {
     BurinNamedDatum *item = named->pdata[i];
     if (!add_datum(&writer, item->name, item->datum, error))
       return FALSE;
   }
-  if (pieces->len == 0)
-    return burin_write_file(path, EMPTY_ARCHIVE, sizeof EMPTY_ARCHIVE - 1, error);
-  if (zip_close(archive) != 0)
-    return burin_fail(error, "%s", zip_strerror(archive));
-  archive = NULL;
-  return TRUE;
+  return burin_npz_archive_write(&archive, path, error);
 }
 
 gboolean

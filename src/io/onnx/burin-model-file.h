@@ -35,6 +35,8 @@ typedef struct {
   GPtrArray *notices;  /* if given, receives sentences for the user, to be freed with g_free() */
   guint64 size_limit;  /* of the model file; 0 for protobuf's */
   gboolean is_private; /* the files are for their owner alone */
+  /* External weights go to a data file named after the model, and none is shared with another. */
+  gboolean has_own_data;
   BurinConfirmSaveFunc confirm;
   gpointer confirm_data;
 } BurinSaveOptions;
@@ -60,5 +62,9 @@ BurinWeight *burin_weight_new_external(BurinType *type, BurinEntries *external_d
                                        const char *folder, GError **error);
 /* The data file that a weight lies in, as the model names it; NULL if it is inline or new. */
 const char *burin_weight_get_location(BurinWeight *weight);
+
+/* Whether writing to @path would replace the file that @model was read from, or a data file of it.
+ */
+gboolean burin_model_is_stored_at(BurinModel *model, const char *path);
 
 G_END_DECLS

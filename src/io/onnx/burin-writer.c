@@ -243,7 +243,7 @@ may_hold_pack(Save *save, const char *location)
 static char *
 choose_pack_location(Save *save)
 {
-  if (g_hash_table_size(save->old_data) == 1) {
+  if (!save->options.has_own_data && g_hash_table_size(save->old_data) == 1) {
     g_autoptr(GList) paths = g_hash_table_get_keys(save->old_data);
     const char *location = (const char *)paths->data + strlen(save->folder);
     location += strspn(location, "/");
@@ -311,7 +311,8 @@ plan(Save *save, GError **error)
   if (!encode(save, placements[save->options.storage], error))
     return FALSE;
   if (save->options.storage == BURIN_STORAGE_KEEP &&
-      (needs_repacking(save) || (!is_too_large(save) && !plan_copies(save))) &&
+      ((save->options.has_own_data && save->encoder.external->len > 0) || needs_repacking(save) ||
+       (!is_too_large(save) && !plan_copies(save))) &&
       !encode(save, BURIN_PLACE_REPACKED, error))
     return FALSE;
 
@@ -524,6 +525,28 @@ burin_model_save(BurinModel *model, const char *path, const BurinSaveOptions *op
   g_autofree char *name = g_filename_display_name(path);
   g_prefix_error(error, _("Cannot write “%s”: "), name);
   return FALSE;
+}
+
+static gboolean
+is_file(const BurinDiskFile *file, const struct stat *status)
+{
+  return file != NULL && burin_status_same_file(&file->status, status);
+}
+
+gboolean
+burin_model_is_stored_at(BurinModel *model, const char *path)
+{
+  BurinSource *source = burin_span_from_origin(burin_object_get_origin(model)).source;
+  struct stat status;
+  if (source == NULL || stat(path, &status) != 0)
+    return FALSE;
+  GHashTableIter iter;
+  BurinDataFile *data;
+  g_hash_table_iter_init(&iter, source->data_files);
+  while (g_hash_table_iter_next(&iter, NULL, (gpointer *)&data))
+    if (is_file(data->file, &status))
+      return TRUE;
+  return is_file(source->file, &status);
 }
 
 GBytes *
