@@ -15,8 +15,9 @@ foreach name : ['round_trip', 'external_data']
   )
 endforeach
 
+peak_memory = executable('peak-memory', 'peak-memory.c')
 benchmark('files', oracle_python,
   args: files('benchmark_files.py'),
-  depends: [burin_cli, executable('peak-memory', 'peak-memory.c')],
+  depends: [burin_cli, peak_memory],
   kwargs: oracle_test,
 )
