@@ -90,7 +90,9 @@ def test_several_values_and_json(tmp_path):
     assert "Also passed" not in Split(tmp_path, RESIDUAL, "skip", "a").assert_chains().notices
     assert "not needed by the second: “a”" in Split(tmp_path, RESIDUAL, "a", "--at", "b").notices
     first, second = tmp_path / "1.onnxtxt", tmp_path / "2.onnxtxt"
-    report = cli_json("split", tmp_path / "model.onnx", "--at", "b", "-o", first, "--second", second)
+    report = cli_json(
+        "split", tmp_path / "model.onnx", "--at", "b", "-o", first, "--second", second
+    )
     assert report["first"]["outputs"] == [{"name": "b", "type": "float32", "shape": ["N", 4]}]
     assert report["second"]["nodes"] == 1
     cli("check", first), cli("check", second)
@@ -131,14 +133,14 @@ def test_captures_functions_and_sequences(tmp_path):
       inner = my.Twice(x)
       list = SequenceConstruct(x, inner)
       a = SequenceAt(list, one)
-      r = If(c, then_branch = t () => (float[3] p) { p = Add(inner, w) },
-                else_branch = e () => (float[3] q) { q = SequenceAt(list, one) })
+      r = If(c) <then_branch = t () => (float[3] p) { p = Add(inner, w) },
+                 else_branch = e () => (float[3] q) { q = SequenceAt(list, one) }>
       s = my.Flip(r)
       y = Add(s, a)
     }
     <domain: "my", opset_import: ["": 18]> Twice (v) => (u) { u = Add(v, v) }
     <domain: "my", opset_import: ["": 18]> Flip (v) => (u) { u = Neg(v) }
-    """.replace("If(c, ", "If(c) <").replace("one) })", "one) }>")
+    """
     model = parse(text)
     model.graph.initializer.append(numpy_helper.from_array(np.array(1), "one"))
     done = Split(tmp_path, model, "a")
@@ -148,6 +150,16 @@ def test_captures_functions_and_sequences(tmp_path):
     assert names(done.first.functions) == ["Twice"]
     assert names(done.second.functions) == ["Flip"]
     assert "only in its main graph" in split(tmp_path, "p", status=1).stderr
+
+
+def test_a_new_input_whose_name_an_earlier_subgraph_uses(tmp_path):
+    text = """g (float[3] x, bool c) => (float[3] y) {
+      r = If(c) <then_branch = t () => (float[3] a) { a = Neg(x) },
+                 else_branch = e () => (float[3] q) { q = Abs(x) }>
+      a = Exp(x)
+      y = Add(a, r)
+    }"""
+    Split(tmp_path, text, "a").assert_chains({"x": np.ones(3, "f"), "c": np.array(True)})
 
 
 @pytest.mark.parametrize("source", ["RandomUniform<shape = [3]>()", "my.Draw()"])

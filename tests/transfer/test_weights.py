@@ -69,7 +69,10 @@ def assert_round_trip(editor, path, arrays):
     """The file changes nothing in its model, and gives other weights their values back."""
     editor.edit(model_of(arrays), f"import-weights {path}")
     assert not editor.changed
-    others = {name: np.full_like(array, array.flat[0] if array.size else 0) for name, array in arrays.items()}
+    others = {
+        name: np.full_like(array, array.flat[0] if array.size else 0)
+        for name, array in arrays.items()
+    }
     assert editor.edit(model_of(others), f"import-weights {path}") == model_of(arrays)
 
 
@@ -153,7 +156,9 @@ def test_awkward_names(tmp_path, editor, extension):
         return model_of(arrays).SerializeToString().replace(b"n~", b"n\xff")
 
     path, notices = export(tmp_path, spelt(0), extension)
-    assert_same(load(path), {key: np.array([i]) for i, key in enumerate([*changed.values(), *kept])})
+    assert_same(
+        load(path), {key: np.array([i]) for i, key in enumerate([*changed.values(), *kept])}
+    )
     assert "“__metadata__@main”" in notices
     editor.ask(spelt(50), tmp_path / "out.onnx", f"import-weights {path}")
     assert (tmp_path / "out.onnx").read_bytes() == spelt(0)

@@ -12,7 +12,7 @@ G_DECLARE_FINAL_TYPE(BurinDraftDialog, burin_draft_dialog, BURIN, DRAFT_DIALOG, 
 struct _BurinDraftDialog {
   BurinPlanningDialog parent_instance;
 
-  GVariant *line;
+  GVariant *line; /* the verb and its word, from which the thread builds a command of its own */
 };
 
 G_DEFINE_FINAL_TYPE(BurinDraftDialog, burin_draft_dialog, BURIN_TYPE_PLANNING_DIALOG)
@@ -50,11 +50,20 @@ tell_counts(const BurinPlanning *planning, const BurinDraft *draft)
     burin_add_notice(planning->sentences, _("No input changes."));
 }
 
+static BurinCommand *
+new_command(GVariant *line)
+{
+  guint verb;
+  const char *word;
+
+  g_variant_get(line, "(u^&ay)", &verb, &word);
+  return burin_command_new(verb, *word != '\0' ? BURIN_ARG_WORD(word) : BURIN_ARG_END);
+}
+
 static gpointer
 make_plan(const BurinPlanning *planning, GError **error)
 {
-  g_autoptr(BurinCommand) command =
-      burin_command_new_script(g_variant_get_bytestring(planning->choices));
+  g_autoptr(BurinCommand) command = new_command(planning->choices);
   g_autoptr(BurinImports) imports = burin_imports_new();
   const BurinScriptOptions options = {.imports = imports, .cancellable = planning->cancellable};
   g_autoptr(BurinDraft) draft = burin_draft_new(planning->snapshot, command, &options, error);
@@ -84,12 +93,12 @@ carry_out(BurinPlanningDialog *dialog, gpointer plan)
 
 void
 burin_draft_dialog_show(BurinDocument *document, GtkWidget *parent, const char *heading,
-                        const char *description, const char *line)
+                        const char *description, BurinVerb verb, const char *word)
 {
   BurinDraftDialog *self =
       burin_prompt_new(BURIN_TYPE_DRAFT_DIALOG, document, parent, heading, _("_Apply"));
 
-  self->line = g_variant_ref_sink(g_variant_new_bytestring(line));
+  self->line = g_variant_ref_sink(g_variant_new("(u^ay)", verb, word != NULL ? word : ""));
   burin_planning_dialog_present(self, description);
 }
 

@@ -6,6 +6,8 @@
 #include <glib/gi18n-lib.h>
 
 #define MAX_SENTENCE_BYTES 3000
+/* The dialog takes the height that the text would have at its least width. */
+#define LINE_CHARS 50
 
 typedef struct {
   BurinPlanning planning;
@@ -15,8 +17,9 @@ typedef struct {
 } Attempt;
 
 typedef struct {
-  Attempt *latest;     /* the running one, or else the one on show */
-  gboolean is_running; /* one at a time, as each may hold copies of the model */
+  Attempt *latest;          /* the running one, or else the one on show */
+  gboolean is_running;      /* one at a time, as each may hold copies of the model */
+  gboolean is_carrying_out; /* the plan stays, though that may change the model at once */
   GtkBox *outcome;
 } BurinPlanningDialogPrivate;
 
@@ -55,7 +58,8 @@ add_sentence(BurinPlanningDialog *self, const char *text, const char *css_class)
   g_autofree char *shown = burin_dup_shortened(text, MAX_SENTENCE_BYTES);
   GtkWidget *label = burin_label_new(shown, css_class);
 
-  g_object_set(label, "selectable", TRUE, "max-width-chars", 1, NULL);
+  g_object_set(label, "selectable", TRUE, "width-chars", LINE_CHARS, "max-width-chars", LINE_CHARS,
+               NULL);
   gtk_box_append(get_private(self)->outcome, label);
 }
 
@@ -64,7 +68,10 @@ show_outcome(BurinPlanningDialog *self, const Attempt *attempt)
 {
   burin_box_clear(get_private(self)->outcome);
   if (attempt->error != NULL) {
-    add_sentence(self, attempt->error->message, "error");
+    g_auto(GStrv) lines = g_strsplit(attempt->error->message, "\n", -1);
+
+    for (char **line = lines; *line != NULL; line++)
+      add_sentence(self, g_strchug(*line), line == lines ? "error" : NULL);
     return;
   }
   for (guint i = 0; i < attempt->planning.sentences->len; i++)
@@ -131,7 +138,7 @@ request_plan(BurinPlanningDialog *self)
     return priv->is_running ? NULL : priv->latest->plan;
   if (priv->is_running)
     g_cancellable_cancel(priv->latest->planning.cancellable);
-  else
+  else if (!priv->is_carrying_out)
     start_attempt(self, model, choices);
   return NULL;
 }
@@ -154,8 +161,11 @@ submit(BurinPrompt *prompt, BurinCommand *command, GCancellable *closing)
 {
   /* Carrying it out may close the dialog, which owns the plan. */
   g_autoptr(BurinPlanningDialog) self = g_object_ref(BURIN_PLANNING_DIALOG(prompt));
+  BurinPlanningDialogPrivate *priv = get_private(self);
 
-  BURIN_PLANNING_DIALOG_GET_CLASS(self)->carry_out(self, get_private(self)->latest->plan);
+  priv->is_carrying_out = TRUE;
+  BURIN_PLANNING_DIALOG_GET_CLASS(self)->carry_out(self, priv->latest->plan);
+  priv->is_carrying_out = FALSE;
 }
 
 void

@@ -36,13 +36,13 @@ static void
 on_weights_chosen(GtkWidget *widget, const char *path, gpointer editor)
 {
   BurinEditor *self = editor;
-  g_autofree char *line = burin_words_join("import-weights", path, NULL);
   g_autofree char *name = g_filename_display_basename(path);
   g_autofree char *description =
       g_strdup_printf(_("Each array of “%s” sets the weight of its name."), name);
 
   if (burin_editor_has_window(self))
-    burin_draft_dialog_show(self->document, widget, _("Import Weights…"), description, line);
+    burin_draft_dialog_show(self->document, widget, _("Import Weights…"), description,
+                            BURIN_VERB_IMPORT_WEIGHTS, path);
 }
 
 static void
@@ -59,10 +59,10 @@ on_prune_inputs(GSimpleAction *action, GVariant *parameter, gpointer editor)
 {
   BurinEditor *self = editor;
 
-  burin_draft_dialog_show(self->document, self->widget, _("Prune Unused Inputs…"),
-                          _("The inputs that no output needs go, and so do such nodes, weights "
-                            "and functions."),
-                          "prune --inputs");
+  burin_draft_dialog_show(
+      self->document, self->widget, _("Prune Unused Inputs…"),
+      _("Removes the inputs, nodes, weights and functions that no output needs."), BURIN_VERB_PRUNE,
+      "--inputs");
 }
 
 static void
@@ -73,7 +73,7 @@ on_freeze_defaults(GSimpleAction *action, GVariant *parameter, gpointer editor)
   burin_draft_dialog_show(self->document, self->widget, _("Freeze Defaults…"),
                           _("An initializer that is also an input can be overridden, so runtimes "
                             "do not optimise it as a constant. This makes it one."),
-                          "freeze-defaults");
+                          BURIN_VERB_FREEZE_DEFAULTS, NULL);
 }
 
 void

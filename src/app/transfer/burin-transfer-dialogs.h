@@ -10,8 +10,8 @@ G_BEGIN_DECLS
 void burin_split_dialog_show(BurinDocument *document, GtkWidget *parent);
 void burin_weight_export_dialog_show(BurinDocument *document, GtkWidget *parent);
 
-/* Shows what @line, an edit command that names no object, would do, and then makes that edit. */
+/* Shows what @verb would do, and then makes that edit. @word, its one argument, may be NULL. */
 void burin_draft_dialog_show(BurinDocument *document, GtkWidget *parent, const char *heading,
-                             const char *description, const char *line);
+                             const char *description, BurinVerb verb, const char *word);
 
 G_END_DECLS

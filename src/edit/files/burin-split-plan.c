@@ -117,8 +117,6 @@ static gboolean
 mark_cut(Cutting *self, GPtrArray *at, GError **error)
 {
   g_autofree guint8 *needed = burin_model_dup_needed(burin_object_get_model(self->graph));
-  if (at->len == 0)
-    return burin_fail(error, _("Choose a value to cut at."));
   for (guint i = 0; i < at->len; i++) {
     BurinValue *value = at->pdata[i];
     const char *name = burin_value_get_name(value);

@@ -195,11 +195,10 @@ check_half(BurinModel *half, BurinAnalysis *original, GCancellable *cancellable,
                     added->place, added->message);
 }
 
-/* The list is whole, since whoever chains the halves needs each name. */
 static void
-note_values(BurinSplit *self, const char *lead, GPtrArray *values)
+note_values(BurinSplit *self, const char *lead, GPtrArray *values, guint limit)
 {
-  g_autofree char *names = burin_values_dup_name_list(values, G_MAXUINT);
+  g_autofree char *names = burin_values_dup_name_list(values, limit);
   if (values->len > 0)
     burin_add_notice(self->notices, "%s %s", lead, names);
 }
@@ -224,11 +223,15 @@ add_notices(BurinSplit *self, BurinModel *model, const BurinSplitPlan *plan, GPt
     if (fixed == NULL && burin_model_lookup(self->second, id) != NULL)
       g_ptr_array_add(burin_model_lookup(self->first, id) != NULL ? for_both : for_second, value);
   }
-  note_values(self, _("Also passed from the first model to the second:"), also_passed);
-  note_values(self, _("Given by the first model, but not needed by the second:"), not_passed);
-  note_values(self, _("Inputs that both models read:"), for_both);
-  note_values(self, _("Inputs that only the second model reads:"), for_second);
-  note_values(self, _("Outputs that the first model gives:"), plan->early_outputs);
+  /* These are all named, as they are new to whoever chains the halves. */
+  note_values(self, _("Also passed from the first model to the second:"), also_passed, G_MAXUINT);
+  note_values(self, _("Given by the first model, but not needed by the second:"), not_passed,
+              G_MAXUINT);
+  note_values(self, _("Inputs that both models read:"), for_both, BURIN_NAMES_IN_SENTENCE);
+  note_values(self, _("Inputs that only the second model reads:"), for_second,
+              BURIN_NAMES_IN_SENTENCE);
+  note_values(self, _("Outputs that the first model gives:"), plan->early_outputs,
+              BURIN_NAMES_IN_SENTENCE);
 }
 
 BurinSplit *
