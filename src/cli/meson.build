@@ -1,15 +1,12 @@
-cli_sources = files('burin-cli.c', 'burin-cli-edits.c', 'burin-cli-inputs.c', 'burin-cli-main.c',
-  'burin-cli-weight.c')
+cli_sources = files('burin-cli.c', 'burin-cli-edits.c', 'burin-cli-inputs.c', 'burin-cli-weight.c',
+  'main/burin-cli-main.c')
 
 command_table = []
 foreach command : ['info', 'convert', 'show', 'export', 'check', 'shapes', 'memory',
                    'run', 'profile', 'edit',
-                   'build', 'rewrite', 'compare', 'runtimes', 'reduce', 'find']
+                   'build', 'rewrite', 'compare', 'runtimes', 'reduce', 'find',
+                   'split', 'weights']
   cli_sources += files('burin-cmd-@0@.c'.format(command))
-  command_table += 'X(@0@)'.format(command)
-endforeach
-foreach command : ['split', 'weights']
-  cli_sources += files('transfer/burin-cmd-@0@.c'.format(command))
   command_table += 'X(@0@)'.format(command)
 endforeach
 configure_file(output: 'burin-commands.h',
