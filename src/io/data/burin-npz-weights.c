@@ -47,9 +47,10 @@ burin_npz_weight_load(BurinWeight *weight, GError **error)
 {
   BurinNpzWeight *self = BURIN_NPZ_WEIGHT(weight);
   OpenArchive *open = self->open;
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&open->mutex);
+  g_mutex_lock(&open->mutex);
   g_autoptr(BurinTensor) tensor =
       burin_npz_archive_read_array(open->archive, self->index, open->file->status.st_size, error);
+  g_mutex_unlock(&open->mutex);
   if (tensor == NULL) {
     burin_prefix_open_error(error, open->file->path);
     return NULL;

@@ -167,7 +167,7 @@ describe(BurinSafetensor *self, JsonNode *entry, guint64 data_start, guint64 fil
     return burin_fail(error, _("its offsets are not a start and an end"));
   if ((guint64)range[1] > file_size - data_start)
     return burin_fail(error, _("its data ends at byte %llu, past the end of the file at %llu"),
-                      (unsigned long long)(data_start + range[1]), (unsigned long long)file_size);
+                      (unsigned long long)data_start + range[1], (unsigned long long)file_size);
 
   guint64 needed = burin_packed_size(dtype, count);
   if ((guint64)(range[1] - range[0]) != needed) {
