@@ -58,6 +58,8 @@ static const char *const templates[] = {
     "dynamic-batch n",
     "pin-dim n=2",
     "prune",
+    "prune --inputs",
+    "freeze-defaults",
     "sort",
     "unique-names",
     "store-types",

@@ -45,6 +45,10 @@ def input_seeds():
 
 
 def text_seeds():
+    yield b"LeakyRelu(v * c, alpha=a) + v~Elu(v, alpha=a / c) * a~c > 0 or shape(v)[-1] % 2 != 1"
+    yield b"p, q = Split(*i, **k)~q, p = Split(*i, **k)~"
+    yield b"If(c, then_branch=t, else_branch=e)~If(Not(c), then_branch=e, else_branch=t)~given(t)"
+    yield b'd = v * 2; either(Relu(d), Clip(d, 0, either(h, none)))~Min(d, h) + "x"~ends_with(d, v)'
     for path in (SOURCE / "data" / "samples").glob("*.onnxtxt"):
         yield path.read_bytes()
     for case in backend_suite.cases()[::5]:

@@ -11,11 +11,11 @@ typedef struct {
 
 typedef struct {
   BurinRewrite *rewrite;
-  BurinFusion *fusion;
+  BurinFusionRule *fusion;
 } FusionAttempt;
 
 static ParsedFusion *
-parse(const BurinFusion *fusion)
+parse(const BurinFusionRule *fusion)
 {
   GError *error = NULL;
   ParsedFusion *parsed = g_new0(ParsedFusion, 1);
@@ -33,7 +33,7 @@ parse(const BurinFusion *fusion)
 }
 
 static const ParsedFusion *
-get_parsed(BurinFusion *fusion)
+get_parsed(BurinFusionRule *fusion)
 {
   if (g_once_init_enter(&fusion->parsed))
     g_once_init_leave(&fusion->parsed, parse(fusion));
@@ -76,7 +76,7 @@ has_operator(BurinRewrite *self, BurinNode *node, const char *op_type)
 }
 
 static gboolean
-replace(BurinRewrite *self, BurinFusion *fusion, const BurinMatch *match)
+replace(BurinRewrite *self, BurinFusionRule *fusion, const BurinMatch *match)
 {
   g_autoptr(GError) error = NULL;
   g_auto(BurinBuilder) builder = {NULL};
@@ -97,9 +97,9 @@ replace(BurinRewrite *self, BurinFusion *fusion, const BurinMatch *match)
 }
 
 gboolean
-burin_rewrite_fuse(BurinRewrite *self, BurinNode *node, BurinFusion *fusions)
+burin_rewrite_fuse(BurinRewrite *self, BurinNode *node, BurinFusionRule *fusions)
 {
-  for (BurinFusion *fusion = fusions; fusion->pattern; fusion++) {
+  for (BurinFusionRule *fusion = fusions; fusion->pattern; fusion++) {
     FusionAttempt attempt = {self, fusion};
     BurinMatcher matcher = {self->types, may_take, passes_tests, &attempt};
     g_autoptr(BurinMatch) match =

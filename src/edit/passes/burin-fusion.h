@@ -24,9 +24,9 @@ typedef struct {
   gboolean (*fuse)(BurinRewrite *rewrite, const BurinMatch *match);
   const char *new_op_type; /* that the opset has to have; may be NULL */
   gpointer parsed;         /* made on first use */
-} BurinFusion;
+} BurinFusionRule;
 
 /* Applies the first of @fusions that ends in @node, and whose inner values have no other user. */
-gboolean burin_rewrite_fuse(BurinRewrite *self, BurinNode *node, BurinFusion *fusions);
+gboolean burin_rewrite_fuse(BurinRewrite *self, BurinNode *node, BurinFusionRule *fusions);
 
 G_END_DECLS

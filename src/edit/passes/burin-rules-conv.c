@@ -180,7 +180,7 @@ fuse_pad(BurinRewrite *self, const BurinMatch *match)
   return TRUE;
 }
 
-static BurinFusion conv_fusions[] = {
+static BurinFusionRule conv_fusions[] = {
     {.pattern = "conv = Conv(*_)\n"
                 "either(conv * operand, conv + operand,\n"
                 "       BatchNormalization(conv, gain, offset, mean, variance))",

@@ -19,7 +19,7 @@
     .note = N_("becomes a Gemm with the MatMul before it")                                         \
   }
 
-static BurinFusion gemm_fusions[] = {
+static BurinFusionRule gemm_fusions[] = {
     GEMM_FUSION(TURNED("a"), TURNED("b"), ", transA=1, transB=1"),
     GEMM_FUSION(TURNED("a"), "b", ", transA=1"),
     GEMM_FUSION("a", TURNED("b"), ", transB=1"),
@@ -91,7 +91,7 @@ fuse_centring(BurinRewrite *self, const BurinMatch *match)
   return TRUE;
 }
 
-static BurinFusion centring_fusions[] = {
+static BurinFusionRule centring_fusions[] = {
     {.pattern = "a = x - mean; either(a @ b, Gemm(a, b, either(c, none), transA=0))",
      .condition = IS_FLOAT("a"),
      .tests = {ARE_MATRICES},

@@ -1,7 +1,7 @@
 /* The patterns of LayerNormalization and Gelu, as exporters spell them out. */
 #include "edit/passes/burin-fusion.h"
 
-static BurinFusion layer_norm_fusions[] = {
+static BurinFusionRule layer_norm_fusions[] = {
     {.pattern = "d = x - ReduceMean(x, mean_axes, keepdims=1, **_)\n"
                 "variance = ReduceMean(either(d ** 2, d * d), variance_axes, keepdims=1, **_)\n"
                 "d / Sqrt(variance + epsilon) * scale",
@@ -25,7 +25,7 @@ static BurinFusion layer_norm_fusions[] = {
 
 #define HALF_OF_X_TIMES_GATE "either(x * gate * 0.5, x * 0.5 * gate, gate * 0.5 * x)"
 
-static BurinFusion gelu_fusions[] = {
+static BurinFusionRule gelu_fusions[] = {
     {.pattern = "gate = 1 + Erf(either(x / 2 ** 0.5, x * 0.5 ** 0.5))\n" HALF_OF_X_TIMES_GATE,
      .condition = "dtype(x) == float32",
      .replacement = "Gelu(x)",

@@ -30,28 +30,28 @@ typedef struct {
   const BurinMatch *match;
   BurinAnalysis *types;
   BurinScanner arena; /* only keeps what is made on the way */
-} Evaluation;
+} FormulaRun;
 
 typedef struct {
   const char *name;
   /* A letter for each argument: n for a name of the pattern, e for any expression. */
   const char *arguments;
-  FormulaValue (*evaluate)(Evaluation *self, const BurinSyntax *call);
+  FormulaValue (*evaluate)(FormulaRun *self, const BurinSyntax *call);
 } FormulaFunction;
 
 static const FormulaValue unknown = {NULL};
 
-static FormulaValue evaluate(Evaluation *self, const BurinSyntax *syntax);
+static FormulaValue evaluate(FormulaRun *self, const BurinSyntax *syntax);
 
 static FormulaValue
-new_items(Evaluation *self, guint count, gboolean is_list)
+new_items(FormulaRun *self, guint count, gboolean is_list)
 {
   return (FormulaValue){burin_scanner_keep(&self->arena, g_new0(FormulaItem, count + 1), g_free),
                         count, is_list};
 }
 
 static FormulaValue
-from_dim(Evaluation *self, BurinDim dim)
+from_dim(FormulaRun *self, BurinDim dim)
 {
   FormulaValue value = new_items(self, 1, FALSE);
   value.items->whole = dim;
@@ -59,13 +59,13 @@ from_dim(Evaluation *self, BurinDim dim)
 }
 
 static FormulaValue
-from_truth(Evaluation *self, BurinTruth truth)
+from_truth(FormulaRun *self, BurinTruth truth)
 {
   return truth == BURIN_MAYBE ? unknown : from_dim(self, burin_dim(truth == BURIN_YES));
 }
 
 static FormulaValue
-from_tensor(Evaluation *self, const BurinTensor *tensor)
+from_tensor(FormulaRun *self, const BurinTensor *tensor)
 {
   if (tensor && tensor->dtype == BURIN_DTYPE_STRING && tensor->count == 1)
     return (FormulaValue){.text = burin_tensor_get_string(tensor, 0)->text};
@@ -155,7 +155,7 @@ to_truth(FormulaValue value)
 }
 
 static FormulaValue
-argument(Evaluation *self, const BurinSyntax *call, guint index)
+argument(FormulaRun *self, const BurinSyntax *call, guint index)
 {
   return evaluate(self, call->items->pdata[index]);
 }
@@ -185,7 +185,7 @@ equals_text(FormulaValue value, const char *text)
 }
 
 static FormulaValue
-compare(Evaluation *self, const BurinSyntax *call)
+compare(FormulaRun *self, const BurinSyntax *call)
 {
   gboolean is_equality = g_str_equal(call->name, "Equal");
   gboolean is_reversed = g_str_has_prefix(call->name, "Greater");
@@ -206,7 +206,7 @@ compare(Evaluation *self, const BurinSyntax *call)
 }
 
 static FormulaValue
-combine_truths(Evaluation *self, const BurinSyntax *call)
+combine_truths(FormulaRun *self, const BurinSyntax *call)
 {
   BurinTruth a = to_truth(argument(self, call, 0));
   if (g_str_equal(call->name, "Not"))
@@ -250,7 +250,7 @@ calculate_item(const char *op_type, FormulaItem a, FormulaItem b)
 }
 
 static FormulaValue
-calculate(Evaluation *self, const BurinSyntax *call)
+calculate(FormulaRun *self, const BurinSyntax *call)
 {
   FormulaValue a = argument(self, call, 0), b = argument(self, call, 1);
   if (!a.items || !b.items || differ_in_length(a, b))
@@ -263,7 +263,7 @@ calculate(Evaluation *self, const BurinSyntax *call)
 
 /* For Neg and abs. */
 static FormulaValue
-change_signs(Evaluation *self, const BurinSyntax *call)
+change_signs(FormulaRun *self, const BurinSyntax *call)
 {
   FormulaValue value = argument(self, call, 0);
   gboolean is_negation = g_str_equal(call->name, "Neg");
@@ -277,14 +277,14 @@ change_signs(Evaluation *self, const BurinSyntax *call)
 }
 
 static const BurinBinding *
-find_binding(Evaluation *self, const BurinSyntax *syntax)
+find_binding(FormulaRun *self, const BurinSyntax *syntax)
 {
   const BurinPatternName *name = burin_pattern_find_name(self->match->pattern, syntax->name);
   return name && syntax->kind != BURIN_SYNTAX_QUOTED ? &self->match->bindings[name->index] : NULL;
 }
 
 static BurinType *
-find_type(Evaluation *self, const BurinSyntax *name)
+find_type(FormulaRun *self, const BurinSyntax *name)
 {
   const BurinBinding *binding = find_binding(self, name);
   if (binding->value) {
@@ -297,27 +297,27 @@ find_type(Evaluation *self, const BurinSyntax *name)
 }
 
 static FormulaValue
-get_dtype(Evaluation *self, const BurinSyntax *call)
+get_dtype(FormulaRun *self, const BurinSyntax *call)
 {
   BurinType *type = find_type(self, call->items->pdata[0]);
   return type && type->dtype ? from_dim(self, burin_dim(type->dtype)) : unknown;
 }
 
 static FormulaValue
-get_rank(Evaluation *self, const BurinSyntax *call)
+get_rank(FormulaRun *self, const BurinSyntax *call)
 {
   BurinType *type = find_type(self, call->items->pdata[0]);
   return type && type->rank >= 0 ? from_dim(self, burin_dim(type->rank)) : unknown;
 }
 
 static FormulaValue
-get_size(Evaluation *self, const BurinSyntax *call)
+get_size(FormulaRun *self, const BurinSyntax *call)
 {
   return from_dim(self, burin_type_count(find_type(self, call->items->pdata[0])));
 }
 
 static FormulaValue
-find_shape(Evaluation *self, const BurinSyntax *name)
+find_shape(FormulaRun *self, const BurinSyntax *name)
 {
   BurinType *type = find_type(self, name);
   FormulaValue shape = type && type->rank >= 0 ? new_items(self, type->rank, TRUE) : unknown;
@@ -327,27 +327,27 @@ find_shape(Evaluation *self, const BurinSyntax *name)
 }
 
 static FormulaValue
-get_shape(Evaluation *self, const BurinSyntax *call)
+get_shape(FormulaRun *self, const BurinSyntax *call)
 {
   return find_shape(self, call->items->pdata[0]);
 }
 
 static FormulaValue
-count_uses(Evaluation *self, const BurinSyntax *call)
+count_uses(FormulaRun *self, const BurinSyntax *call)
 {
   BurinValue *value = find_binding(self, call->items->pdata[0])->value;
   return from_dim(self, burin_dim(value ? burin_value_get_n_uses(value) : 0));
 }
 
 static FormulaValue
-is_given(Evaluation *self, const BurinSyntax *call)
+is_given(FormulaRun *self, const BurinSyntax *call)
 {
   const BurinBinding *binding = find_binding(self, call->items->pdata[0]);
   return from_dim(self, burin_dim(binding->value || binding->attribute));
 }
 
 static FormulaValue
-is_constant(Evaluation *self, const BurinSyntax *call)
+is_constant(FormulaRun *self, const BurinSyntax *call)
 {
   const BurinSyntax *syntax = call->items->pdata[0];
   const BurinBinding *binding =
@@ -359,7 +359,7 @@ is_constant(Evaluation *self, const BurinSyntax *call)
 
 /* For ends_with(a, b) and broadcasts(b, a): holds the sizes of b against the last ones of a. */
 static FormulaValue
-compare_ends(Evaluation *self, const BurinSyntax *call)
+compare_ends(FormulaRun *self, const BurinSyntax *call)
 {
   gboolean allows_ones = g_ascii_strcasecmp(call->name, "broadcasts") == 0;
   FormulaValue large = find_shape(self, call->items->pdata[allows_ones]);
@@ -378,7 +378,7 @@ compare_ends(Evaluation *self, const BurinSyntax *call)
 
 /* How many of the last axes of a value a list of axes names; 0 if it names any other. */
 static FormulaValue
-count_last_axes(Evaluation *self, const BurinSyntax *call)
+count_last_axes(FormulaRun *self, const BurinSyntax *call)
 {
   FormulaValue axes = argument(self, call, 0), shape = find_shape(self, call->items->pdata[1]);
   guint64 seen = 0;
@@ -436,7 +436,7 @@ find_function(const char *name)
 }
 
 static FormulaValue
-evaluate_word(Evaluation *self, const BurinSyntax *syntax)
+evaluate_word(FormulaRun *self, const BurinSyntax *syntax)
 {
   const BurinBinding *binding = find_binding(self, syntax);
   if (!binding)
@@ -447,7 +447,7 @@ evaluate_word(Evaluation *self, const BurinSyntax *syntax)
 }
 
 static FormulaValue
-evaluate(Evaluation *self, const BurinSyntax *syntax)
+evaluate(FormulaRun *self, const BurinSyntax *syntax)
 {
   if (syntax->kind == BURIN_SYNTAX_CALL)
     return find_function(syntax->name)->evaluate(self, syntax);
@@ -533,7 +533,7 @@ dup_tensor(FormulaValue value)
 BurinTensor *
 burin_formula_evaluate(const BurinSyntax *syntax, const BurinMatch *match, BurinAnalysis *types)
 {
-  Evaluation evaluation = {match, types};
+  FormulaRun evaluation = {match, types};
   burin_scanner_init(&evaluation.arena, "", NULL, NULL);
   FormulaValue value = evaluate(&evaluation, syntax);
   BurinTensor *tensor = are_fixed(value) ? dup_tensor(value) : NULL;
@@ -544,7 +544,7 @@ burin_formula_evaluate(const BurinSyntax *syntax, const BurinMatch *match, Burin
 BurinTruth
 burin_condition_test(const BurinCondition *self, const BurinMatch *match, BurinAnalysis *types)
 {
-  Evaluation evaluation = {match, types};
+  FormulaRun evaluation = {match, types};
   burin_scanner_init(&evaluation.arena, "", NULL, NULL);
   BurinTruth truth = to_truth(evaluate(&evaluation, self->syntax));
   burin_scanner_clear(&evaluation.arena);

@@ -11,7 +11,7 @@
 
 typedef struct _MatchGoal MatchGoal;
 struct _MatchGoal {
-  const BurinTerm *term;
+  const BurinPatternTerm *term;
   BurinBinding operand;
   BurinNode *user; /* that has the operand */
   const MatchGoal *next;
@@ -121,7 +121,7 @@ has_elements_of(const BurinTensor *stored, const BurinTensor *written)
 static gboolean
 matches_constant(MatchSearch *search, const MatchGoal *goal)
 {
-  const BurinTerm *term = goal->term;
+  const BurinPatternTerm *term = goal->term;
   BurinValue *value = goal->operand.value;
   if (term->text && value && g_str_equal(term->text, burin_value_get_name(value)))
     return TRUE;
@@ -381,7 +381,7 @@ solve(MatchSearch *search, const MatchGoal *goal)
   search->n_steps++;
   if (!goal)
     return finish(search);
-  const BurinTerm *term = goal->term;
+  const BurinPatternTerm *term = goal->term;
   switch (term->kind) {
   case BURIN_TERM_ANY:
     return solve(search, goal->next);

@@ -4,17 +4,17 @@
 #include "edit/patterns/burin-condition.h"
 #include "edit/text/burin-syntax.h"
 
-typedef struct _BurinTerm BurinTerm;
+typedef struct _BurinPatternTerm BurinPatternTerm;
 
 typedef struct {
   const char *name;
-  const BurinTerm *term;
+  const BurinPatternTerm *term;
 } BurinKeywordTerm;
 
 typedef struct {
   guint index;
   const BurinSyntax *syntax; /* with the operator, and the names of the rests */
-  GPtrArray *inputs;         /* BurinTerm */
+  GPtrArray *inputs;         /* BurinPatternTerm */
   GPtrArray *keywords;       /* BurinKeywordTerm */
 } BurinCallTerm;
 
@@ -29,7 +29,7 @@ typedef struct {
   guint index;
   const char *text, *at;
   BurinNameRole role;
-  const BurinTerm *definition;
+  const BurinPatternTerm *definition;
   const BurinCallTerm *call; /* that has the rest */
   guint n_uses;              /* in the pattern and its condition */
   gboolean could_be_text;    /* it is bare, and stands where an attribute takes text */
@@ -44,7 +44,7 @@ typedef enum {
   BURIN_TERM_EITHER,   /* one of @choices */
 } BurinTermKind;
 
-struct _BurinTerm {
+struct _BurinPatternTerm {
   BurinTermKind kind;
   const BurinPatternName *name;
   BurinTensor *constant;
@@ -59,7 +59,7 @@ struct _BurinPattern {
   BurinScanner scanner;
   GPtrArray *names; /* BurinPatternName */
   GPtrArray *calls; /* BurinCallTerm */
-  const BurinTerm *root;
+  const BurinPatternTerm *root;
   GPtrArray *root_calls; /* those in which a match may end */
   GPtrArray *results;    /* if the last statement names several outputs, their names or NULL */
   BurinCondition *condition;

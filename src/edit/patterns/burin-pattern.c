@@ -15,7 +15,7 @@ typedef struct {
   guint n_operands;
 } PatternReader;
 
-static const BurinTerm *read_term(PatternReader *reader, const BurinSyntax *syntax);
+static const BurinPatternTerm *read_term(PatternReader *reader, const BurinSyntax *syntax);
 
 GPtrArray *
 burin_pattern_parse(BurinScanner *scanner, const char *text, const char *what)
@@ -57,8 +57,8 @@ burin_pattern_read_word(BurinScanner *scanner, const BurinSyntax *word)
                             (GDestroyNotify)burin_tensor_unref);
 }
 
-static BurinTerm *
-new_term(PatternReader *reader, BurinTerm content)
+static BurinPatternTerm *
+new_term(PatternReader *reader, BurinPatternTerm content)
 {
   return burin_scanner_keep(reader->scanner, g_memdup2(&content, sizeof content), g_free);
 }
@@ -74,26 +74,26 @@ add_name(PatternReader *reader, const char *text, const char *at, BurinNameRole 
   return name;
 }
 
-static const BurinTerm *
+static const BurinPatternTerm *
 read_name(PatternReader *reader, const BurinSyntax *syntax)
 {
   BurinPatternName *name = burin_pattern_find_name(reader->pattern, syntax->name);
   if (g_str_equal(syntax->name, "_"))
-    return new_term(reader, (BurinTerm){BURIN_TERM_ANY});
+    return new_term(reader, (BurinPatternTerm){BURIN_TERM_ANY});
   if (syntax->kind == BURIN_SYNTAX_NAME && !name) {
     BurinTensor *word = burin_pattern_read_word(reader->scanner, syntax);
     if (word)
-      return new_term(reader, (BurinTerm){BURIN_TERM_CONSTANT, .constant = word});
+      return new_term(reader, (BurinPatternTerm){BURIN_TERM_CONSTANT, .constant = word});
     if (g_str_equal(syntax->name, "none"))
-      return new_term(reader, (BurinTerm){BURIN_TERM_NONE});
+      return new_term(reader, (BurinPatternTerm){BURIN_TERM_NONE});
   }
   if (!name || name->role > BURIN_NAME_DEFINED)
     name = add_name(reader, syntax->name, syntax->at, BURIN_NAME_FREE);
   name->n_uses++;
-  return new_term(reader, (BurinTerm){BURIN_TERM_NAME, .name = name});
+  return new_term(reader, (BurinPatternTerm){BURIN_TERM_NAME, .name = name});
 }
 
-static const BurinTerm *
+static const BurinPatternTerm *
 read_either(PatternReader *reader, const BurinSyntax *syntax)
 {
   GPtrArray *choices = burin_scanner_new_array(reader->scanner);
@@ -101,7 +101,7 @@ read_either(PatternReader *reader, const BurinSyntax *syntax)
     burin_scanner_fail(reader->scanner, syntax->at, _("either() takes two or more patterns"));
   for (guint i = 0; i < syntax->items->len; i++)
     g_ptr_array_add(choices, (gpointer)read_term(reader, syntax->items->pdata[i]));
-  return new_term(reader, (BurinTerm){BURIN_TERM_EITHER, .choices = choices});
+  return new_term(reader, (BurinPatternTerm){BURIN_TERM_EITHER, .choices = choices});
 }
 
 static gboolean
@@ -154,14 +154,14 @@ read_rest(PatternReader *reader, const BurinCallTerm *call, const char *text, Bu
 static BurinTensor *
 fold(PatternReader *reader, const BurinCallTerm *call)
 {
-  const BurinTerm *first = call->inputs->len > 0 ? call->inputs->pdata[0] : NULL;
-  const BurinTerm *last = first ? call->inputs->pdata[call->inputs->len - 1] : NULL;
+  const BurinPatternTerm *first = call->inputs->len > 0 ? call->inputs->pdata[0] : NULL;
+  const BurinPatternTerm *last = first ? call->inputs->pdata[call->inputs->len - 1] : NULL;
   if (!first || first->is_typed || last->is_typed)
     return NULL;
   return burin_fold_literals(reader->scanner, call->syntax, first->constant, last->constant);
 }
 
-static const BurinTerm *
+static const BurinPatternTerm *
 read_call(PatternReader *reader, const BurinSyntax *syntax)
 {
   BurinCallTerm *call = burin_scanner_new0(reader->scanner, BurinCallTerm);
@@ -172,29 +172,30 @@ read_call(PatternReader *reader, const BurinSyntax *syntax)
     g_ptr_array_add(call->inputs, (gpointer)read_term(reader, syntax->items->pdata[i]));
   BurinTensor *folded = fold(reader, call);
   if (folded)
-    return new_term(reader, (BurinTerm){BURIN_TERM_CONSTANT, .constant = folded});
+    return new_term(reader, (BurinPatternTerm){BURIN_TERM_CONSTANT, .constant = folded});
   for (guint i = 0; syntax->keywords && i < syntax->keywords->len; i++)
     read_keyword(reader, call, syntax->keywords->pdata[i]);
   read_rest(reader, call, syntax->rest_inputs, BURIN_NAME_INPUTS);
   read_rest(reader, call, syntax->rest_attributes, BURIN_NAME_ATTRIBUTES);
   call->index = reader->pattern->calls->len;
   g_ptr_array_add(reader->pattern->calls, call);
-  return new_term(reader, (BurinTerm){BURIN_TERM_OUTPUT, .call = call});
+  return new_term(reader, (BurinPatternTerm){BURIN_TERM_OUTPUT, .call = call});
 }
 
-static const BurinTerm *
-pick_output(PatternReader *reader, const BurinTerm *source, gint64 slot, const char *at)
+static const BurinPatternTerm *
+pick_output(PatternReader *reader, const BurinPatternTerm *source, gint64 slot, const char *at)
 {
   while (source->name && source->name->definition)
     source = source->name->definition;
   if (source->call && source->slot == 0 && slot >= 0 && slot <= G_MAXINT)
-    return new_term(reader, (BurinTerm){BURIN_TERM_OUTPUT, .call = source->call, .slot = slot});
+    return new_term(reader,
+                    (BurinPatternTerm){BURIN_TERM_OUTPUT, .call = source->call, .slot = slot});
   burin_scanner_fail(reader->scanner, at,
                      _("[ ] picks an output of a node; Gather and Slice pick elements"));
   return source;
 }
 
-static const BurinTerm *
+static const BurinPatternTerm *
 read_tensor(PatternReader *reader, const BurinSyntax *syntax)
 {
   GError *error = NULL;
@@ -202,10 +203,11 @@ read_tensor(PatternReader *reader, const BurinSyntax *syntax)
   if (!tensor)
     burin_scanner_fail_from(reader->scanner, syntax->at, error);
   burin_scanner_keep(reader->scanner, tensor, (GDestroyNotify)burin_tensor_unref);
-  return new_term(reader, (BurinTerm){BURIN_TERM_CONSTANT, .constant = tensor, .is_typed = TRUE});
+  return new_term(reader,
+                  (BurinPatternTerm){BURIN_TERM_CONSTANT, .constant = tensor, .is_typed = TRUE});
 }
 
-static const BurinTerm *
+static const BurinPatternTerm *
 read_term(PatternReader *reader, const BurinSyntax *syntax)
 {
   if (++reader->n_operands > MAX_OPERANDS || reader->pattern->calls->len >= MAX_CALLS)
@@ -219,11 +221,11 @@ read_term(PatternReader *reader, const BurinSyntax *syntax)
   case BURIN_SYNTAX_REFERENCE:
     return read_name(reader, syntax);
   case BURIN_SYNTAX_QUOTED:
-    return new_term(reader,
-                    (BurinTerm){BURIN_TERM_CONSTANT, .text = syntax->name,
-                                .constant = burin_pattern_read_word(reader->scanner, syntax)});
+    return new_term(
+        reader, (BurinPatternTerm){BURIN_TERM_CONSTANT, .text = syntax->name,
+                                   .constant = burin_pattern_read_word(reader->scanner, syntax)});
   case BURIN_SYNTAX_LITERAL:
-    return new_term(reader, (BurinTerm){BURIN_TERM_CONSTANT, .constant = syntax->literal});
+    return new_term(reader, (BurinPatternTerm){BURIN_TERM_CONSTANT, .constant = syntax->literal});
   case BURIN_SYNTAX_TENSOR:
     return read_tensor(reader, syntax);
   case BURIN_SYNTAX_CALL:
@@ -236,14 +238,14 @@ read_term(PatternReader *reader, const BurinSyntax *syntax)
     burin_scanner_fail(reader->scanner, syntax->at,
                        _("a pattern cannot hold a graph or a type; put a name in its place"));
   }
-  return new_term(reader, (BurinTerm){BURIN_TERM_NONE});
+  return new_term(reader, (BurinPatternTerm){BURIN_TERM_NONE});
 }
 
 /* Gives a term that matches any of the statement's results. */
-static const BurinTerm *
+static const BurinPatternTerm *
 read_statement(PatternReader *reader, const BurinStatementSyntax *statement, GPtrArray *results)
 {
-  const BurinTerm *value = read_term(reader, statement->value);
+  const BurinPatternTerm *value = read_term(reader, statement->value);
   GPtrArray *choices = burin_scanner_new_array(reader->scanner);
   g_ptr_array_set_size(results, 0);
   for (guint i = 0; i < statement->targets->len; i++) {
@@ -255,15 +257,17 @@ read_statement(PatternReader *reader, const BurinStatementSyntax *statement, GPt
     if (!name)
       continue;
     name->definition = i == 0 ? value : pick_output(reader, value, i, target->at);
-    g_ptr_array_add(choices, new_term(reader, (BurinTerm){BURIN_TERM_NAME, .name = name}));
+    g_ptr_array_add(choices, new_term(reader, (BurinPatternTerm){BURIN_TERM_NAME, .name = name}));
   }
-  return choices->len > 0 ? new_term(reader, (BurinTerm){BURIN_TERM_EITHER, .choices = choices})
-                          : value;
+  return choices->len > 0
+             ? new_term(reader, (BurinPatternTerm){BURIN_TERM_EITHER, .choices = choices})
+             : value;
 }
 
 /* A name that is used many times is looked into once. */
 static void
-collect_root_calls(PatternReader *reader, const BurinTerm *term, const char *at, GHashTable *seen)
+collect_root_calls(PatternReader *reader, const BurinPatternTerm *term, const char *at,
+                   GHashTable *seen)
 {
   if (!g_hash_table_add(seen, (gpointer)term))
     return;

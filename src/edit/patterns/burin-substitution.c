@@ -7,7 +7,7 @@
 static void read_expression(BurinSubstitution *self, BurinSyntax *syntax, GHashTable *locals);
 
 static void
-keep_term(BurinSubstitution *self, const BurinTerm *term, GHashTable *seen)
+keep_term(BurinSubstitution *self, const BurinPatternTerm *term, GHashTable *seen)
 {
   if (!term || !g_hash_table_add(seen, (gpointer)term))
     return;
