@@ -4,6 +4,7 @@
 
 #include "inputs/burin-bundle.h"
 #include "inputs/burin-input-private.h"
+#include "inputs/burin-picture-note.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -125,19 +126,32 @@ take_answer(BurinInput *input, BurinWantedInput *request, const char *path)
   name_the_file(&input->error, path);
 }
 
+/* What the input says of itself comes first, so that the user's options override it. */
+static char *
+dup_image_options(const BurinInputSetup *setup, BurinModel *model, const BurinInput *input)
+{
+  BurinValue *value = input != NULL ? burin_model_lookup(model, input->value_id) : NULL;
+  g_autofree char *note =
+      burin_picture_note_dup(value != NULL ? burin_value_get_input(value) : NULL);
+  return g_strjoin(",", note, setup->image, NULL);
+}
+
 static void
 read_bundle(BurinInputs *self, const BurinInputSetup *setup, BurinModel *model, const char *path)
 {
   g_autofree BurinWantedInput *requests = g_new0(BurinWantedInput, self->inputs->len);
+  const BurinInput *needed = NULL; /* a picture only answers if there is just one */
   for (guint i = 0; i < self->inputs->len; i++) {
     BurinInput *input = self->inputs->pdata[i];
+    needed = has_default(model, input) ? needed : input;
     requests[i] = (BurinWantedInput){
         .name = input->name,
         .type = input->type,
         .has_default = has_default(model, input),
     };
   }
-  burin_bundle_answer(path, requests, self->inputs->len, setup->image, self->notices,
+  g_autofree char *image = dup_image_options(setup, model, needed);
+  burin_bundle_answer(path, requests, self->inputs->len, image, self->notices,
                       self->error == NULL ? &self->error : NULL);
   for (guint i = 0; i < self->inputs->len; i++) {
     if (burin_input_setup_get(setup, requests[i].name)->kind == BURIN_INPUT_AUTOMATIC)
@@ -148,7 +162,7 @@ read_bundle(BurinInputs *self, const BurinInputSetup *setup, BurinModel *model, 
 }
 
 static void
-read_given(BurinInputs *self, const BurinInputSetup *setup, BurinInput *input)
+read_given(BurinInputs *self, const BurinInputSetup *setup, BurinModel *model, BurinInput *input)
 {
   const BurinInputSpec *spec = burin_input_setup_get(setup, input->name);
   if (spec->kind == BURIN_INPUT_TYPED) {
@@ -159,8 +173,9 @@ read_given(BurinInputs *self, const BurinInputSetup *setup, BurinInput *input)
     burin_fail(&input->error, _("no file is chosen"));
   } else if (spec->kind == BURIN_INPUT_FILE) {
     input->source = g_filename_display_basename(spec->text);
-    input->datum = burin_datum_from_file(spec->text, input->name, input->type, setup->image,
-                                         self->notices, &input->error);
+    g_autofree char *image = dup_image_options(setup, model, input);
+    input->datum = burin_datum_from_file(spec->text, input->name, input->type, image, self->notices,
+                                         &input->error);
   }
 }
 
@@ -196,7 +211,7 @@ burin_inputs_resolve(const BurinInputSetup *setup, BurinModel *model)
   for (guint i = 0; i < setup->bundles->len; i++)
     read_bundle(self, setup, model, setup->bundles->pdata[i]);
   for (guint i = 0; i < self->inputs->len; i++) {
-    read_given(self, setup, self->inputs->pdata[i]);
+    read_given(self, setup, model, self->inputs->pdata[i]);
     bind_sizes(self, self->inputs->pdata[i]);
   }
   burin_inputs_choose_default_sizes(self, model);

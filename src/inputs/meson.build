@@ -6,6 +6,7 @@ inputs_lib = static_library('burin-inputs',
   'burin-input-setup.c',
   'burin-inputs.c',
   'burin-made-up-inputs.c',
+  'burin-picture-note.c',
   'burin-run-watch.c',
   dependencies: [run_dep, io_dep],
 )

@@ -1,2 +1,17 @@
 edit_sources += files(
+  'burin-bypass-pairing.c',
+  'burin-bypass-sums.c',
+  'burin-bypass.c',
+  'burin-job-report.c',
+  'burin-named-part.c',
+  'burin-preprocessing.c',
+  'burin-resize-extents.c',
+  'burin-resize-numbers.c',
+  'burin-resize-operands.c',
+  'burin-resize-positions.c',
+  'burin-resize-reshape.c',
+  'burin-resize-targets.c',
+  'burin-resize-walk.c',
+  'burin-resize-windows.c',
+  'burin-resize.c',
 )
