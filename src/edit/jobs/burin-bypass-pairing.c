@@ -15,6 +15,14 @@ is_inside(BurinBypass *self, BurinNode *node)
   return node && g_hash_table_contains(self->nodes, burin_node_get_ancestor_in(node, self->graph));
 }
 
+/* A node whose result nothing needs has no say, and neither has one that reads only a shape. */
+static gboolean
+is_worker(BurinBypass *self, BurinNode *node)
+{
+  return self->needed[burin_object_get_id(burin_node_get_ancestor_in(node, self->graph))] &&
+         !burin_node_only_measures(node);
+}
+
 static BurinType *
 get_type(BurinBypass *self, BurinValue *value)
 {
@@ -145,7 +153,7 @@ goes_on(BurinBypass *self, BurinValue *value)
     if (use.output) {
       if (burin_declaration_get_graph(use.output) != self->graph)
         return TRUE;
-    } else if (!is_inside(self, use.node) && !burin_node_only_measures(use.node)) {
+    } else if (!is_inside(self, use.node) && is_worker(self, use.node)) {
       BurinValue *result = burin_node_get_output(use.node, 0);
       gboolean converts = burin_node_is(use.node, "Cast") || burin_node_is(use.node, "Identity");
       if (!converts || !result || burin_value_get_n_uses(result) != 1 ||
@@ -161,7 +169,7 @@ leaves(BurinBypass *self, BurinValue *value)
 {
   for (guint i = 0; value && i < burin_value_get_n_uses(value); i++) {
     BurinNode *user = burin_value_get_uses(value)[i].node;
-    if (!user || (!is_inside(self, user) && !burin_node_only_measures(user)))
+    if (!user || (!is_inside(self, user) && is_worker(self, user)))
       return TRUE;
   }
   return FALSE;
@@ -202,7 +210,7 @@ find_sum(BurinBypass *self, BurinValue *value, GPtrArray *values, gboolean insid
   BurinNode *sum = NULL;
   for (guint i = 0; i < burin_value_get_n_uses(value); i++) {
     BurinNode *user = burin_value_get_uses(value)[i].node;
-    if (!user || is_inside(self, user) != inside || burin_node_only_measures(user))
+    if (!user || is_inside(self, user) != inside || !is_worker(self, user))
       continue;
     if (sum || burin_value_get_uses(value)[i].index > 1)
       return NULL;

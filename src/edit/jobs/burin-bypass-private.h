@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
   BurinGraph *graph;
   BurinAnalysis *types; /* proven, from before this scope is dropped */
+  const guint8 *needed; /* by id: what the outputs of the model needed then */
   GHashTable *nodes;    /* the set of those in the scope */
   GPtrArray *inputs;    /* the values that enter, but for constants */
   GPtrArray *outputs;   /* those that leave */

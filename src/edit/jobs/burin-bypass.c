@@ -217,9 +217,11 @@ static gboolean
 bypass(BurinModel *model, GPtrArray *nodes, const char *word, BurinAnalysis *types,
        GPtrArray *changes, GError **error)
 {
+  g_autofree guint8 *needed_before = burin_model_dup_needed(model);
   g_auto(BurinBypass) self = {
       .graph = burin_model_get_graph(model),
       .types = types,
+      .needed = needed_before,
       .nodes = g_hash_table_new(NULL, NULL),
       .own = g_hash_table_new(NULL, NULL),
       .inputs = g_ptr_array_new(),
@@ -233,8 +235,8 @@ bypass(BurinModel *model, GPtrArray *nodes, const char *word, BurinAnalysis *typ
   if (!burin_bypass_pair(&self, error))
     return FALSE;
 
-  Needs needs = {.n_before = burin_model_get_n_ids(model)};
-  g_autofree guint8 *needed_before = burin_model_dup_needed(model);
+  Needs needs = {.before = needed_before, .n_before = burin_model_get_n_ids(model)};
+
   g_autoptr(GHashTable) used_before = dup_values_in_use(self.graph, NULL);
   for (guint i = 0; i < self.side_outputs->len; i++)
     remove_outputs(&self, self.side_outputs->pdata[i], changes);
@@ -256,7 +258,6 @@ bypass(BurinModel *model, GPtrArray *nodes, const char *word, BurinAnalysis *typ
   if (!redirect_measures(&self, used_before, changes, error))
     return FALSE;
   g_autofree guint8 *needed_after = burin_model_dup_needed(model);
-  needs.before = needed_before;
   needs.after = needed_after;
   remove_idle(&self, &needs, word, changes);
   return TRUE;

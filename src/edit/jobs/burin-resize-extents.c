@@ -156,34 +156,66 @@ burin_resize_set_extent(BurinResize *self, guint slot, int axis, const BurinExte
     get_record(self, value)->axes[axis] = extent;
 }
 
-static gboolean
-has_parts(const BurinExtent *extent)
+gboolean
+burin_extent_hides_axes(const BurinExtent *extent)
 {
-  return extent->kind > BURIN_EXTENT_PLAIN;
+  gboolean hides = extent->kind == BURIN_EXTENT_PRODUCT || extent->kind == BURIN_EXTENT_OPAQUE;
+  for (guint i = 0; !hides && i < extent->n_parts; i++)
+    hides = burin_extent_hides_axes(extent->parts[i]);
+  return hides;
 }
 
+/* What the axes of @sources with these two sizes agree on; NULL if there is none. With @from_end
+ * above 0, only the axes at that place count. */
 static const BurinExtent *
-find_inherited(BurinResize *self, gint64 old, gint64 now, GPtrArray *sources)
+find_common(BurinResize *self, gint64 old, gint64 now, GPtrArray *sources, int from_end)
 {
   const BurinExtent *found = NULL;
-  gboolean may_have_parts = FALSE;
   for (guint i = 0; i < sources->len; i++) {
     const BurinExtents *source = burin_resize_get_extents(self, sources->pdata[i]);
     for (int axis = 0; axis < source->rank; axis++) {
       const BurinExtent *extent = source->axes[axis];
-      may_have_parts |=
-          has_parts(extent) && (old != now || (extent->old == extent->now && old > 1));
-      if (extent->old != old || extent->now != now)
+      if (extent->old != old || extent->now != now ||
+          (from_end > 0 && source->rank - axis != from_end))
         continue;
-      if (found && !are_equal(found, extent))
-        return new_extent(self, BURIN_EXTENT_OPAQUE, old, now, 0);
-      found = extent;
+      if (!found || are_equal(found, extent))
+        found = extent;
+      else if (burin_extent_hides_axes(found) || burin_extent_hides_axes(extent))
+        found = new_extent(self, BURIN_EXTENT_OPAQUE, old, now, 0);
+      else
+        found = burin_extent_new(self, old, now);
     }
   }
-  if (found)
-    return found;
-  return may_have_parts ? new_extent(self, BURIN_EXTENT_OPAQUE, old, now, 0)
-                        : burin_extent_new(self, old, now);
+  return found;
+}
+
+/* Most nodes that keep the rank leave each axis in its place. Transpose has a rule. */
+static gboolean
+keeps_places(BurinResize *self, int rank)
+{
+  static const char *const others[] = {"Einsum", "FusedMatMul", "Gather", "Gemm", "If",
+                                       "Loop",   "Reshape",     "Scan",   NULL};
+  return self->node && !burin_node_get_callee(self->node) &&
+         !g_strv_contains(others, burin_node_get_op_type(self->node)) &&
+         burin_resize_get_input(self, 0)->rank == rank;
+}
+
+static const BurinExtent *
+find_inherited(BurinResize *self, gint64 old, gint64 now, GPtrArray *sources, int from_end)
+{
+  const BurinExtent *found = find_common(self, old, now, sources, from_end);
+  if (!found && from_end > 0)
+    found = find_common(self, old, now, sources, 0);
+  for (guint i = 0; !found && i < sources->len; i++) {
+    const BurinExtents *source = burin_resize_get_extents(self, sources->pdata[i]);
+    for (int axis = 0; !found && axis < source->rank; axis++) {
+      const BurinExtent *extent = source->axes[axis];
+      if (burin_extent_hides_axes(extent) &&
+          (old != now || (extent->old == extent->now && old > 1)))
+        found = new_extent(self, BURIN_EXTENT_OPAQUE, old, now, 0);
+    }
+  }
+  return found ? found : burin_extent_new(self, old, now);
 }
 
 static void
@@ -207,13 +239,15 @@ burin_resize_inherit(BurinResize *self, BurinValue *value, GPtrArray *sources)
   const BurinType *before = burin_analysis_get_value_type(self->old, value);
   const BurinType *after = burin_analysis_get_value_type(self->now, value);
   BurinExtents *extents = get_record(self, value);
+  gboolean is_in_place = keeps_places(self, extents->rank);
   gboolean is_followed = extents->rank < 0 || (after && after->rank == extents->rank);
   for (int axis = 0; axis < extents->rank; axis++) {
     gint64 old = get_size(before, axis), now = old < 0 ? -1 : get_size(after, axis);
     const BurinExtent *given = extents->axes[axis];
     is_followed &= old < 0 || now >= 0;
     if (!given || given->old != old || given->now != now)
-      extents->axes[axis] = find_inherited(self, old, now, sources);
+      extents->axes[axis] =
+          find_inherited(self, old, now, sources, is_in_place ? extents->rank - axis : 0);
     if (old > 0 && now == 0 && self->node)
       burin_resize_refuse(self, _("“%s” would be empty"), burin_value_get_name(value));
   }

@@ -31,6 +31,8 @@ move_border(BurinResize *self, const BurinExtent *extent, gint64 position, gbool
   const BurinExtent *before = burin_extent_cut(self, extent, 0, position);
   if (before)
     return before->now;
+  if (extent->kind == BURIN_EXTENT_OPAQUE && MIN(position, from_end) > 1)
+    burin_resize_refuse(self, "%s", _("it cuts an axis whose parts can no longer be told apart"));
 
   g_autoptr(GArray) candidates = burin_candidates_new();
   burin_candidates_add_size(candidates, is_from_end ? now - from_end : position);
@@ -41,6 +43,16 @@ move_border(BurinResize *self, const BurinExtent *extent, gint64 position, gbool
     for (gint64 taken = 1; taken < pieces; taken++)
       if (old * taken / pieces == position && (old % pieces == 0 || pieces == 2))
         burin_candidates_add_size(candidates, now * taken / pieces);
+  /* As far into the same part. */
+  gint64 passed = 0, start = 0;
+  for (guint i = 0; extent->kind == BURIN_EXTENT_SUM && !is_from_end; i++) {
+    if (position < passed + extent->parts[i]->old) {
+      burin_candidates_add_size(candidates, start + position - passed);
+      break;
+    }
+    passed += extent->parts[i]->old;
+    start += extent->parts[i]->now;
+  }
   /* Whole rows of a flattened map. */
   const BurinExtent *row =
       extent->kind == BURIN_EXTENT_PRODUCT

@@ -21,7 +21,7 @@ typedef enum {
   BURIN_EXTENT_PLAIN,   /* it does, as a height does */
   BURIN_EXTENT_PRODUCT, /* merged axes, the outermost first */
   BURIN_EXTENT_SUM,     /* concatenated parts */
-  BURIN_EXTENT_OPAQUE,  /* it was one of the last two, and the parts have been lost */
+  BURIN_EXTENT_OPAQUE,  /* it comes from merged axes, whose borders have been lost */
 } BurinExtentKind;
 
 /* An axis before and after. One of merged axes has changed even if their product has not. */
@@ -92,6 +92,8 @@ burin_extent_changes(const BurinExtent *extent)
   return extent->kind != BURIN_EXTENT_FIXED;
 }
 
+/* Whether merged axes lie in it. One that was only rolled or extended is still one axis. */
+gboolean burin_extent_hides_axes(const BurinExtent *extent);
 /* Fixed if the two are equal, and else plain. */
 const BurinExtent *burin_extent_new(BurinResize *self, gint64 old, gint64 now);
 /* A product or a sum of these. It is simpler where the parts allow that. */
@@ -142,6 +144,7 @@ int burin_resize_get_axis(BurinResize *self, gint64 axis);
 
 void burin_resize_reshape(BurinResize *self);
 void burin_resize_flatten(BurinResize *self);
+void burin_resize_transpose(BurinResize *self);
 
 void burin_resize_resize(BurinResize *self);
 void burin_resize_expand(BurinResize *self);

@@ -5,6 +5,7 @@
 
 #define MAX_FACTORS 64
 #define MAX_STEPS 4096
+#define BOX_SIZE 4 /* detectors group what they have selected by this */
 
 typedef struct {
   BurinSizeList sizes;
@@ -82,16 +83,6 @@ take(Dealing *self, Hand hand, const BurinExtent *part, const BurinExtent *rest)
   deal(self, hand);
 }
 
-/* Whether no merged axes hide in it. One that was rolled or extended is still one axis. */
-static gboolean
-is_one_axis(const BurinExtent *extent)
-{
-  gboolean is_one = extent->kind != BURIN_EXTENT_PRODUCT && extent->kind != BURIN_EXTENT_OPAQUE;
-  for (guint i = 0; is_one && i < extent->n_parts; i++)
-    is_one = is_one_axis(extent->parts[i]);
-  return is_one;
-}
-
 /* A height of 56 becomes [8,7]. Either of those may be the part that grows, or the graph says. */
 static void
 split_changing(Dealing *self, Hand hand, const BurinExtent *factor, gint64 outer)
@@ -139,7 +130,7 @@ deal(Dealing *self, Hand hand)
   } else if (wanted > 1 && factor->old % wanted == 0 && !burin_extent_changes(factor)) {
     take(self, hand, burin_extent_new(self->resize, wanted, wanted),
          burin_extent_new(self->resize, factor->old / wanted, factor->old / wanted));
-  } else if (wanted > 1 && factor->old % wanted == 0 && is_one_axis(factor)) {
+  } else if (wanted > 1 && factor->old % wanted == 0 && !burin_extent_hides_axes(factor)) {
     split_changing(self, hand, factor, wanted);
   }
 }
@@ -199,6 +190,28 @@ writes_only_fixed_sizes(const Dealing *self)
   return burin_dim_is(burin_dim_mod(fixed, written), 0);
 }
 
+/* For an input of which little is known: whether a written size is a multiple of one that changes.
+ */
+static gboolean
+may_write_old_size(const Dealing *self)
+{
+  const BurinSizeList *target = &self->target->old;
+  gboolean is_elastic = FALSE;
+  for (int i = 0; i < target->count; i++)
+    is_elastic |= !is_written(self, i);
+  if (!is_elastic || burin_extents_change(self->input))
+    return TRUE;
+  for (guint m = 0; m < self->resize->maps->len; m++) {
+    const BurinExtents *map = self->resize->maps->pdata[m];
+    for (int axis = 0; axis < map->rank; axis++)
+      for (int i = 0; burin_extent_changes(map->axes[axis]) && i < target->count; i++)
+        if (target->at[i] > BOX_SIZE && is_written(self, i) && map->axes[axis]->old > 1 &&
+            target->at[i] % map->axes[axis]->old == 0)
+          return TRUE;
+  }
+  return FALSE;
+}
+
 static gboolean
 follows_by_itself(const BurinSizeOperand *target)
 {
@@ -241,7 +254,7 @@ burin_resize_reshape(BurinResize *resize)
   const BurinType *made =
       burin_analysis_get_value_type(resize->old, burin_node_get_output(resize->node, 0));
   if (!burin_dim_is_constant(burin_type_count(given)) || !burin_type_get_fixed(made, self.old)) {
-    if (!writes_only_fixed_sizes(&self))
+    if (!writes_only_fixed_sizes(&self) && may_write_old_size(&self))
       burin_resize_refuse(resize, "%s",
                           _("the shape of its input is not known, so its target may hold old "
                             "sizes"));
@@ -274,4 +287,16 @@ burin_resize_flatten(BurinResize *self)
   burin_resize_set_extent(
       self, 0, 1,
       burin_extent_combine(self, BURIN_EXTENT_PRODUCT, input->axes + axis, input->rank - axis));
+}
+
+void
+burin_resize_transpose(BurinResize *self)
+{
+  const BurinExtents *input = burin_resize_get_input(self, 0);
+  BurinSizeOperand order;
+  gboolean is_given = burin_resize_read(self, G_MAXUINT, "perm", &order);
+  for (int axis = 0; axis < input->rank; axis++) {
+    int source = burin_resize_get_axis(self, is_given ? order.old.at[axis] : -1 - axis);
+    burin_resize_set_extent(self, 0, axis, source < 0 ? NULL : input->axes[source]);
+  }
 }

@@ -43,6 +43,7 @@ static const Rule rules[] = {
     {"Sub", burin_resize_arithmetic},
     {"Tile", burin_resize_tile, TRUE},
     {"TopK", burin_resize_top_k, TRUE},
+    {"Transpose", burin_resize_transpose},
 };
 
 /* ONNX Runtime's own, which have the attributes of the standard's. */
