@@ -1,0 +1,17 @@
+test('jobs', oracle_python,
+  args: [pytest, files('test_bypass.py', 'test_preprocessing.py', 'test_resize.py')],
+  depends: [burin_cli, edit_server],
+  kwargs: oracle_test,
+)
+
+if get_option('gui')
+  test('job-prompts', with_display,
+    args: [
+      executable('test-job-prompts', 'test-job-prompts.c', dependencies: app_testing_dep),
+      '--tap',
+    ],
+    env: test_env,
+    suite: 'window',
+    kwargs: window_test,
+  )
+endif

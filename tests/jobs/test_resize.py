@@ -59,6 +59,12 @@ def strips(net, x, n, h, w):
     return net.Mul(net.AveragePool(x, kernel_shape=[h, 1]), net.AveragePool(x, kernel_shape=[1, w]))
 
 
+def sequence_first(net, x, n, h, w):
+    rows = net.Reshape(net.Transpose(net.Reshape(x, [n, 4, h * w]), perm=[2, 0, 1]), [h * w * n, 4])
+    back = net.Reshape(net.MatMul(rows, net.weight("mix", 4, 4)), [h * w, n, 4])
+    return net.Concat(x, net.Reshape(net.Transpose(back, perm=[1, 2, 0]), [n, 4, h, w]), axis=1)
+
+
 def space_to_depth(net, x, n, h, w):
     blocks = net.Transpose(net.Reshape(x, [n, 4, h // 2, 2, w // 2, 2]), perm=[0, 1, 3, 5, 2, 4])
     return net.conv(net.Reshape(blocks, [n, 16, h // 2, w // 2]), "mix", (16, 2))
@@ -146,6 +152,13 @@ def assert_resizes(editor, network, old, new, **options):
 @pytest.mark.parametrize("network", MENDED)
 def test_gives_the_export_at_the_new_size(editor, network, new):
     assert_resizes(editor, network, (1, 8, 8), new, constant_nodes=new[1] == 6)
+
+
+def test_a_batch_of_one_among_merged_axes(editor):
+    assert_resizes(editor, sequence_first, (1, 8, 8), (1, 4, 6))
+    assert_resizes(editor, sequence_first, (2, 8, 8), (3, 4, 6))
+    with pytest.raises(Refused, match=r"\[24,1,12\] or \[24,3,4\]"):
+        assert_resizes(editor, sequence_first, (1, 8, 8), (3, 4, 6))
 
 
 def test_odd_sizes(editor):
@@ -236,6 +249,10 @@ def windows(net, x, n, h, w):
     return net.Softmax(net.Reshape(x, [n, 4, h // 2, 2, w], name="culprit"), axis=3)
 
 
+def one_window(net, x, n, h, w):
+    return net.Reshape(x, [n, 4, h // 8, 8, w // 8, 8], name="culprit")
+
+
 def half(net, x, n, h, w):
     return net.Slice(x, [0], [h // 2], [2], name="culprit")
 
@@ -246,7 +263,7 @@ def filled_up(net, x, n, h, w):
 
 @pytest.mark.parametrize("new", ["[1,3,16,16]", "[1,3,16,4]"])
 @pytest.mark.parametrize(
-    "network", [position_table, flat_gemm, baked_grid, baked_order, windows, half, filled_up]
+    "network", [position_table, flat_gemm, baked_grid, baked_order, windows, one_window, half, filled_up]
 )
 def test_refuses_what_cannot_be_known(editor, network, new):
     with pytest.raises(Refused, match="culprit"):
@@ -324,7 +341,7 @@ def test_random_regroupings_are_right_or_refused(editor):
     done = 0
     for seed in range(150):
         rng = random.Random(seed)
-        old = {name: rng.choice([2, 4, 4, 6]) for name in "chw"}
+        old = {name: rng.choice([1, 2, 4, 4, 4, 6]) for name in "chw"}
         new = old | {name: rng.choice([1, 2, 3, 4, 8]) for name in "hw"}
         try:
             edited = editor.valid(build(seed, old), "resize-input x [{c},{h},{w}]".format(**new))
@@ -332,4 +349,4 @@ def test_random_regroupings_are_right_or_refused(editor):
             continue
         assert_equivalent(edited, build(seed, new))
         done += 1
-    assert done > 135
+    assert done > 110

@@ -1,3 +1,7 @@
 app_sources += files(
+  'burin-bypass-prompt.c',
   'burin-job-actions.c',
+  'burin-job-prompt.c',
+  'burin-preprocessing-prompt.c',
+  'burin-resize-prompt.c',
 )

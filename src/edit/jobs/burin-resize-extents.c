@@ -159,10 +159,14 @@ burin_resize_set_extent(BurinResize *self, guint slot, int axis, const BurinExte
 gboolean
 burin_extent_hides_axes(const BurinExtent *extent)
 {
-  gboolean hides = extent->kind == BURIN_EXTENT_PRODUCT || extent->kind == BURIN_EXTENT_OPAQUE;
-  for (guint i = 0; !hides && i < extent->n_parts; i++)
-    hides = burin_extent_hides_axes(extent->parts[i]);
-  return hides;
+  guint n_changing = 0;
+  for (guint i = 0; i < extent->n_parts; i++) {
+    if (burin_extent_hides_axes(extent->parts[i]))
+      return TRUE;
+    n_changing += burin_extent_changes(extent->parts[i]);
+  }
+  return extent->kind == BURIN_EXTENT_OPAQUE ||
+         (extent->kind == BURIN_EXTENT_PRODUCT && n_changing > 1);
 }
 
 /* What the axes of @sources with these two sizes agree on; NULL if there is none. With @from_end
@@ -200,22 +204,31 @@ keeps_places(BurinResize *self, int rank)
          burin_resize_get_input(self, 0)->rank == rank;
 }
 
-static const BurinExtent *
-find_inherited(BurinResize *self, gint64 old, gint64 now, GPtrArray *sources, int from_end)
+static gboolean
+has_axis(const BurinType *before, const BurinType *after, const BurinExtent *extent)
 {
-  const BurinExtent *found = find_common(self, old, now, sources, from_end);
-  if (!found && from_end > 0)
-    found = find_common(self, old, now, sources, 0);
-  for (guint i = 0; !found && i < sources->len; i++) {
+  for (int axis = 0; axis < before->rank; axis++)
+    if (get_size(before, axis) == extent->old && get_size(after, axis) == extent->now)
+      return TRUE;
+  return FALSE;
+}
+
+/* A new axis may come from merged ones that the result no longer has. */
+static const BurinExtent *
+new_unexplained(BurinResize *self, const BurinType *before, const BurinType *after, int place,
+                GPtrArray *sources)
+{
+  gint64 old = get_size(before, place), now = old < 0 ? -1 : get_size(after, place);
+  for (guint i = 0; i < sources->len; i++) {
     const BurinExtents *source = burin_resize_get_extents(self, sources->pdata[i]);
-    for (int axis = 0; !found && axis < source->rank; axis++) {
+    for (int axis = 0; axis < source->rank; axis++) {
       const BurinExtent *extent = source->axes[axis];
-      if (burin_extent_hides_axes(extent) &&
+      if (burin_extent_hides_axes(extent) && !has_axis(before, after, extent) &&
           (old != now || (extent->old == extent->now && old > 1)))
-        found = new_extent(self, BURIN_EXTENT_OPAQUE, old, now, 0);
+        return new_extent(self, BURIN_EXTENT_OPAQUE, old, now, 0);
     }
   }
-  return found ? found : burin_extent_new(self, old, now);
+  return burin_extent_new(self, old, now);
 }
 
 static void
@@ -243,11 +256,13 @@ burin_resize_inherit(BurinResize *self, BurinValue *value, GPtrArray *sources)
   gboolean is_followed = extents->rank < 0 || (after && after->rank == extents->rank);
   for (int axis = 0; axis < extents->rank; axis++) {
     gint64 old = get_size(before, axis), now = old < 0 ? -1 : get_size(after, axis);
-    const BurinExtent *given = extents->axes[axis];
+    const BurinExtent *found = extents->axes[axis];
     is_followed &= old < 0 || now >= 0;
-    if (!given || given->old != old || given->now != now)
-      extents->axes[axis] =
-          find_inherited(self, old, now, sources, is_in_place ? extents->rank - axis : 0);
+    if (!found || found->old != old || found->now != now)
+      found = is_in_place ? find_common(self, old, now, sources, extents->rank - axis) : NULL;
+    if (!found)
+      found = find_common(self, old, now, sources, 0);
+    extents->axes[axis] = found ? found : new_unexplained(self, before, after, axis, sources);
     if (old > 0 && now == 0 && self->node)
       burin_resize_refuse(self, _("“%s” would be empty"), burin_value_get_name(value));
   }

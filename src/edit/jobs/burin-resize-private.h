@@ -92,7 +92,7 @@ burin_extent_changes(const BurinExtent *extent)
   return extent->kind != BURIN_EXTENT_FIXED;
 }
 
-/* Whether merged axes lie in it. One that was only rolled or extended is still one axis. */
+/* Whether several axes that change are merged in it. A rolled or upscaled one is still one. */
 gboolean burin_extent_hides_axes(const BurinExtent *extent);
 /* Fixed if the two are equal, and else plain. */
 const BurinExtent *burin_extent_new(BurinResize *self, gint64 old, gint64 now);

@@ -122,10 +122,7 @@ deal(Dealing *self, Hand hand)
   if (!factor)
     return;
   if (wanted % factor->old == 0) {
-    /* A factor of 1 fits on either side of a border. */
-    gboolean is_loose = factor->old == 1 && (wanted == 1 || hand.held->old == 1);
-    hand.guesses |=
-        (is_loose || hand.rest) && burin_extent_changes(factor) && is_written(self, hand.axis);
+    hand.guesses |= hand.rest && burin_extent_changes(factor) && is_written(self, hand.axis);
     take(self, hand, factor, NULL);
   } else if (wanted > 1 && factor->old % wanted == 0 && !burin_extent_changes(factor)) {
     take(self, hand, burin_extent_new(self->resize, wanted, wanted),
@@ -135,6 +132,16 @@ deal(Dealing *self, Hand hand)
   }
 }
 
+/* One that was 1, and so fits on either side of a border between two axes. */
+static gboolean
+has_loose_factor(const BurinExtent *extent)
+{
+  for (guint i = 0; extent->kind == BURIN_EXTENT_PRODUCT && i < extent->n_parts; i++)
+    if (extent->parts[i]->old == 1)
+      return TRUE;
+  return FALSE;
+}
+
 /* The leading axes that the Reshape leaves alone. Among several axes of 1, that needs them all. */
 static int
 count_untouched_axes(const Dealing *self, int rank)
@@ -142,18 +149,21 @@ count_untouched_axes(const Dealing *self, int rank)
   const BurinExtents *input = self->input;
   int axis = 0;
   while (axis < MIN(rank, input->rank) && input->axes[axis]->old == self->old[axis] &&
-         fits_target(self, axis, input->axes[axis]->now)) {
+         fits_target(self, axis, input->axes[axis]->now) && !has_loose_factor(input->axes[axis])) {
     int given = axis, made = axis;
     while (given < input->rank && input->axes[given]->old == 1)
       given++;
     while (made < rank && self->old[made] == 1)
       made++;
-    if (given != made && !(axis == 0 && given == 1))
+    if (given != made && !(axis == 0 && given == 1 && input->rank > 1))
       break;
     axis++;
   }
-  /* Something has to be left to take what the input still has. */
-  return axis == rank && axis < input->rank ? MAX(axis - 1, 0) : axis;
+  /* The last of them may have to take a factor of 1 that follows it. */
+  const BurinExtent *next = burin_extent_combine(self->resize, BURIN_EXTENT_PRODUCT,
+                                                 input->axes + axis, input->rank - axis);
+  next = next->kind == BURIN_EXTENT_PRODUCT ? next->parts[0] : next;
+  return axis > 0 && next->old == 1 && burin_extent_changes(next) ? axis - 1 : axis;
 }
 
 static void
@@ -212,6 +222,21 @@ may_write_old_size(const Dealing *self)
   return FALSE;
 }
 
+/* [1,7,1,7] is how a map of 7x7 is cut into windows of 7x7, and a larger map has more of them. */
+static gboolean
+makes_one_window(const Dealing *self, int rank)
+{
+  int count = 0;
+  for (int axis = 1; self->input->rank + 2 <= rank && axis + 1 < rank; axis++) {
+    gboolean is_side = FALSE;
+    for (int i = 0; i < self->input->rank; i++)
+      is_side |= burin_extent_changes(self->input->axes[i]) &&
+                 self->input->axes[i]->old == self->old[axis + 1];
+    count += self->old[axis] == 1 && self->old[axis + 1] > 1 && is_side;
+  }
+  return count > 1;
+}
+
 static gboolean
 follows_by_itself(const BurinSizeOperand *target)
 {
@@ -262,6 +287,12 @@ burin_resize_reshape(BurinResize *resize)
   }
   if (!burin_extents_change(self.input))
     return;
+  if (makes_one_window(&self, made->rank)) {
+    burin_resize_refuse(
+        resize, "%s",
+        _("it makes one window of the whole map, which does not show what it would do with another"));
+    return;
+  }
   find_deals(&self, made->rank);
   if (self.steps_left > 0 && sure->len + guessed->len > 0) {
     apply_deal(&self, sure->len > 0 ? sure : guessed);
