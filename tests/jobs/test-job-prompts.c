@@ -39,7 +39,7 @@ test_resize(BurinFixture *fixture)
   gtk_editable_set_text(shape, "[1,3,4]");
   BURIN_WAIT_FOR(burin_test_find_text("the number of its axes has to stay") != NULL);
   gtk_editable_set_text(shape, "1,3,5,6");
-  BURIN_WAIT_FOR(burin_test_find_text("from [1,3,16] to [1,3,30]") != NULL);
+  BURIN_WAIT_FOR(burin_test_find_text("2 changes.") != NULL);
   assert_declared(fixture, "y", "float32[1,3,16]");
   confirm(fixture, "resize-input image [1,3,5,6]");
   assert_declared(fixture, "y", "float32[1,3,30]");

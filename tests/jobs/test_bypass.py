@@ -50,7 +50,9 @@ def fused(layers, op_type="SkipSimplifiedLayerNormalization", first="SimplifiedL
         scale = [vector(net, name + end) for end in ["", "b"][: 2 - ("Simplified" in op_type)]]
         if update is None:
             return getattr(net, first)(residual, *scale, epsilon=0.01), residual
-        made = getattr(net, op_type)(residual, update, *scale, bias, epsilon=0.01, outputs=outputs, **RUNTIME)
+        made = getattr(net, op_type)(
+            residual, update, *scale, bias, epsilon=0.01, outputs=outputs, **RUNTIME
+        )
         if outputs == 1:
             return made, None
         net.nodes[-1].output[1:3] = ["", ""]
@@ -128,7 +130,9 @@ def test_all_layers(editor):
 def test_brings_in_no_operator_that_the_checker_refuses(editor):
     def build(layers):
         model = fused(layers, first="LayerNormalization")
-        model.graph.node[1].op_type = "LayerNormalization" if layers[0] == 0 else "SimplifiedLayerNormalization"
+        model.graph.node[1].op_type = (
+            "LayerNormalization" if layers[0] == 0 else "SimplifiedLayerNormalization"
+        )
         return model
 
     assert_equivalent(editor.valid(build([0, 1]), "bypass-scope layers.0"), build([1]))
@@ -183,6 +187,7 @@ def test_two_streams(editor):
     ("body", "cause"),
     [
         (lambda net, a, b: [net.Relu(net.Add(a, b))], "could be joined to “a” or to “b”"),
+        (lambda net, a, b: [net.Relu(a), net.Tanh(a)], "both would be joined to “a”"),
         (lambda net, a, b: [net.Transpose(a)], r"float32\[4,2\], and no input .*float32\[2,4\]"),
         (lambda net, a, b: [net.Odd(a, domain="custom")], "no input is sure"),
         (lambda net, a, b: [net.Relu(a), net.ReduceSum(net.Relu(a))], "no input is sure"),

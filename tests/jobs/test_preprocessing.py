@@ -87,7 +87,9 @@ def test_options(editor, shape, options, given, expected):
 
 
 def test_in_two_steps(editor):
-    script = "add-preprocessing image order=bgr\nadd-preprocessing image type=uint8,layout=nhwc,imagenet"
+    script = (
+        "add-preprocessing image order=bgr\nadd-preprocessing image type=uint8,layout=nhwc,imagenet"
+    )
     picture = pixels(1, 5, 6, 3)
     result = run(editor.valid(passing([1, 3, 5, 6]), script), {"image": picture})[0]
     assert_close(result, prepared(picture).astype(np.float32))

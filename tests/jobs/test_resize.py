@@ -48,11 +48,15 @@ def image_pooling(net, x, n, h, w):
     mean = net.AveragePool(x, kernel_shape=[h, w], strides=[h, w])
     spread = net.Resize(mean, "", "", [n, 4, h, w])
     ones = net.ConstantOfShape([n, 1, h, w])
-    return net.Concat(spread, net.Expand(mean, [n, 4, h, w]), net.Tile(mean, [1, 1, h, w]), ones, axis=1)
+    return net.Concat(
+        spread, net.Expand(mean, [n, 4, h, w]), net.Tile(mean, [1, 1, h, w]), ones, axis=1
+    )
 
 
 def classifier(net, x, n, h, w):
-    return net.MatMul(net.Reshape(net.MaxPool(x, kernel_shape=[h, w]), [n, 4]), net.weight("fc", 4, 3))
+    return net.MatMul(
+        net.Reshape(net.MaxPool(x, kernel_shape=[h, w]), [n, 4]), net.weight("fc", 4, 3)
+    )
 
 
 def strips(net, x, n, h, w):
@@ -185,7 +189,9 @@ def test_a_series_of_pools_keeps_its_last_window(editor):
 
 def test_operands_that_are_attributes(editor):
     def early(net, x, n, h, w):
-        flat = net.Concat(net.Reshape(x, [n, 4, h * w]), net.ReduceMax(x, axes=[2], keepdims=0), axis=2)
+        flat = net.Concat(
+            net.Reshape(x, [n, 4, h * w]), net.ReduceMax(x, axes=[2], keepdims=0), axis=2
+        )
         first, _ = net.Split(flat, split=[h * w, w], axis=2, outputs=2)
         return net.Slice(first, starts=[1], ends=[h * w], axes=[2])
 
@@ -263,7 +269,8 @@ def filled_up(net, x, n, h, w):
 
 @pytest.mark.parametrize("new", ["[1,3,16,16]", "[1,3,16,4]"])
 @pytest.mark.parametrize(
-    "network", [position_table, flat_gemm, baked_grid, baked_order, windows, one_window, half, filled_up]
+    "network",
+    [position_table, flat_gemm, baked_grid, baked_order, windows, one_window, half, filled_up],
 )
 def test_refuses_what_cannot_be_known(editor, network, new):
     with pytest.raises(Refused, match="culprit"):
@@ -315,7 +322,9 @@ def test_bad_words(editor, words, cause):
 def test_tells_what_changed(tmp_path):
     onnx.save(export(columns_first, 1, 8, 8), tmp_path / "a.onnx")
     command = [BUILD / "src" / "burin-cli", "edit", tmp_path / "a.onnx", "-o", tmp_path / "b.onnx"]
-    done = subprocess.run([*command, "-e", "resize-input x [1,3,4,6]"], capture_output=True, check=True)
+    done = subprocess.run(
+        [*command, "-e", "resize-input x [1,3,4,6]"], capture_output=True, check=True
+    )
     assert "“c2” changes from [1,4,8,8] to [1,4,6,4]" in done.stderr.decode()
 
 

@@ -80,7 +80,7 @@ burin_job_prompt_present(gpointer prompt)
 {
   GtkWidget *preview =
       g_object_new(BURIN_TYPE_EDIT_PREVIEW, "height-request", PREVIEW_HEIGHT, "margin-start", 18,
-                   "margin-end", 18, "margin-bottom", 12, NULL);
+                   "margin-end", 18, "margin-top", 10, "margin-bottom", 12, NULL);
   GtkWidget *frame = gtk_window_get_child(prompt);
 
   /* These jobs are meant to change the results, so there is nothing to verify. */

@@ -296,6 +296,14 @@ add_join(BurinBypass *self, BurinValue *output, BurinValue *input, GError **erro
        g_str_equal(burin_node_get_op_type(producer), "QGemm")))
     return burin_fail(error, _("“%s” is quantised with a scale of its own, which “%s” lacks"),
                       burin_value_get_name(output), burin_value_get_name(input));
+  /* As where a scope ends in the sum and the normalisation that the next layer starts with. */
+  for (guint i = 0; !self->entry_sum && goes_on(self, output) && i < self->joins->len; i++) {
+    BurinJoin other = g_array_index(self->joins, BurinJoin, i);
+    if (other.input == input && goes_on(self, other.output))
+      return burin_fail(error, _("“%s” and “%s” differ, and both would be joined to “%s”"),
+                        burin_value_get_name(other.output), burin_value_get_name(output),
+                        burin_value_get_name(input));
+  }
   g_array_append_val(self->joins, ((BurinJoin){output, input}));
   claim_results(self, input);
   return TRUE;

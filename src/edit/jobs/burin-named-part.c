@@ -15,7 +15,13 @@ burin_scope_dup_word(const BurinScope *scope)
     return NULL;
   const char *path = strchr(scope->key, '/');
   const char *fold = strstr(path, "//");
-  return fold ? g_strdup_printf("%.*s/%s", (int)(fold - path), path, scope->label) : g_strdup(path);
+  if (!fold)
+    return g_strdup(path);
+  /* Each stack counts its nameless layers from 0. */
+  if (scope->kind == BURIN_SCOPE_FOUND && g_str_has_prefix(scope->label, "layer "))
+    return g_strdup_printf("%.*s/%.*s/%s", (int)(fold - path), path, (int)strcspn(fold + 2, "/"),
+                           fold + 2, scope->label);
+  return g_strdup_printf("%.*s/%s", (int)(fold - path), path, scope->label);
 }
 
 gboolean
@@ -28,7 +34,7 @@ burin_node_is_stray(BurinNode *node)
 typedef struct {
   GHashTable *parts;   /* from each word to the set of its nodes */
   GHashTable *aliases; /* from a path as the outline and the inspector spell it to its word */
-  GHashTable *clashes; /* the words that several found layers have */
+
 } Catalogue;
 
 static void
@@ -46,13 +52,11 @@ static void
 add_scopes(Catalogue *self, const BurinScope *scope)
 {
   g_autofree char *word = burin_scope_dup_word(scope);
-  if (word)
+  if (word && scope->kind == BURIN_SCOPE_NAMED)
     g_hash_table_insert(self->aliases, g_strconcat("/", scope->path, NULL), g_strdup(word));
   if (word && !g_hash_table_contains(self->parts, word))
     for (guint i = 0; i < scope->nodes->len; i++)
       add_node(self, word, scope->nodes->pdata[i]);
-  else if (word && scope->kind == BURIN_SCOPE_FOUND && g_str_has_prefix(scope->label, "layer "))
-    g_hash_table_add(self->clashes, g_strdup(word));
   for (guint i = 0; i < scope->children->len; i++)
     add_scopes(self, scope->children->pdata[i]);
 }
@@ -128,8 +132,7 @@ burin_model_dup_named_parts(BurinModel *model, char **words, GError **error)
   g_autoptr(GHashTable) parts =
       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_hash_table_unref);
   g_autoptr(GHashTable) aliases = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-  g_autoptr(GHashTable) clashes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  Catalogue self = {parts, aliases, clashes};
+  Catalogue self = {parts, aliases};
   /* Folds may take nodes out of a module, so its name counts first. */
   g_autoptr(BurinScopes) named = burin_scopes_new_as_named(graph);
   g_autoptr(BurinScopes) folded = burin_scopes_new(graph, NULL);
@@ -145,10 +148,6 @@ burin_model_dup_named_parts(BurinModel *model, char **words, GError **error)
     const char *word = find_word(&self, *words, error);
     if (!word)
       return NULL;
-    if (g_hash_table_contains(clashes, word)) {
-      burin_fail(error, _("several stacks of layers have a “%s”"), *words);
-      return NULL;
-    }
     GHashTable *members = g_hash_table_lookup(parts, word);
     GPtrArray *nodes = g_ptr_array_new();
     BURIN_FOR_EACH (BurinNode, node, burin_graph_get_nodes(graph))

@@ -5,8 +5,8 @@
 
 G_BEGIN_DECLS
 
-/* "/model/layers.3", or "/encoder/layer 3" for a layer that was found without names. NULL for the
- * root, for a user's group and for a scope of another graph. */
+/* "/model/layers.3", or "/encoder/fold0/layer 3" for a layer that was found without names. NULL for
+ * the root, for a user's group and for a scope of another graph. */
 char *burin_scope_dup_word(const BurinScope *scope);
 
 /* For each of @words a GPtrArray of its nodes. A word may leave out the start of the path. */
