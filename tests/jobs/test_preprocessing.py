@@ -75,11 +75,21 @@ def test_opsets_that_broadcast_by_attribute(editor, opset):
         ([1, 5, 6, 3], "layout=nchw", [1, 3, 5, 6], lambda x: x.transpose(0, 2, 3, 1)),
         ([1, 5, 6, 3], "imagenet", [1, 5, 6, 3], lambda x: (x / 255 - MEAN) / STD),
         ([1, 5, 6, 3], "imagenet, scale=2", [1, 5, 6, 3], lambda x: (x * 2 - MEAN) / STD),
-        ([1, 1, 5, 6], "layout=nhwc,mean=9,std=2", [1, 5, 6, 1], lambda x: (x[:, None, ..., 0] - 9) / 2),
+        (
+            [1, 1, 5, 6],
+            "layout=nhwc,mean=9,std=2",
+            [1, 5, 6, 1],
+            lambda x: (x[:, None, ..., 0] - 9) / 2,
+        ),
         ([5, 6], "scale=1/255", [5, 6], lambda x: x / 255),
-        ([1, 5, 6, 4], "order=bgr,mean=1", [1, 5, 6, 4], lambda x: x[..., [2, 1, 0, 3]] - [1, 1, 1, 0]),
+        (
+            [1, 5, 6, 4],
+            "order=bgr,mean=1",
+            [1, 5, 6, 4],
+            lambda x: x[..., [2, 1, 0, 3]] - [1, 1, 1, 0],
+        ),
     ],
-)  # fmt: skip
+)
 def test_options(editor, shape, options, given, expected):
     edited = editor.valid(passing(shape), f"add-preprocessing image {options}")
     picture = pixels(*given).astype(np.float32)
