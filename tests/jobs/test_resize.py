@@ -320,12 +320,15 @@ def test_bad_words(editor, words, cause):
 
 
 def test_tells_what_changed(tmp_path):
-    onnx.save(export(columns_first, 1, 8, 8), tmp_path / "a.onnx")
+    model = export(columns_first, 1, 8, 8)
+    model.graph.output.append(helper.make_tensor_value_info("stem", 1, [4, 3, 1, 1]))
+    onnx.save(model, tmp_path / "a.onnx")
     command = [BUILD / "src" / "burin-cli", "edit", tmp_path / "a.onnx", "-o", tmp_path / "b.onnx"]
     done = subprocess.run(
         [*command, "-e", "resize-input x [1,3,4,6]"], capture_output=True, check=True
     )
     assert "“c2” changes from [1,4,8,8] to [1,4,6,4]" in done.stderr.decode()
+    assert "The output “stem” is a constant" in done.stderr.decode()
 
 
 def test_random_regroupings_are_right_or_refused(editor):

@@ -66,9 +66,7 @@ burin_job_prompt_make_command(BurinPrompt *prompt, GError **error)
 static void
 burin_job_prompt_submit(BurinPrompt *prompt, BurinCommand *command, GCancellable *closing)
 {
-  BurinDraft *shown = burin_edit_preview_get_draft(get_private(prompt)->preview);
-  /* Applying it changes the model, upon which the preview lets go of it. */
-  g_autoptr(BurinDraft) draft = shown != NULL ? burin_draft_ref(shown) : NULL;
+  BurinDraft *draft = burin_edit_preview_get_draft(get_private(prompt)->preview);
   BurinDocument *document = burin_prompt_get_document(prompt);
 
   if (draft != NULL)

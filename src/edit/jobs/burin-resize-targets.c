@@ -194,8 +194,8 @@ choose_batch(BurinResize *self, Target *target)
     if (input->rank > 0 && input->axes[0]->old == 1)
       burin_candidates_add_size(candidates, input->axes[0]->now);
   }
-  if (candidates->len > 0)
-    target->wanted.at[0] = burin_resize_choose_size(self, candidates);
+  burin_candidates_add_size(candidates, 1);
+  target->wanted.at[0] = burin_resize_choose_size(self, candidates);
 }
 
 static void

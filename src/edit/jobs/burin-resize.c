@@ -243,6 +243,20 @@ enter_inputs(Job *job, BurinResize *self)
   }
 }
 
+/* A detector may give its anchors, of which nothing shows that they depend on the size. */
+static void
+warn_of_constant_outputs(BurinResize *self)
+{
+  BURIN_FOR_EACH (BurinDeclaration, entry,
+                  burin_graph_get_outputs(burin_model_get_graph(self->model))) {
+    BurinValue *output = burin_declaration_get_value(entry);
+    if (self->inputs->len > 0 && !g_hash_table_contains(self->live, output))
+      burin_add_notice(self->notices,
+                       _("The output “%s” is a constant. Check that it holds for the new size."),
+                       burin_value_get_name(output));
+  }
+}
+
 /* It leaves a transaction open. */
 static BurinResize *
 new_walk(Job *job, GArray *choices)
@@ -270,6 +284,7 @@ new_walk(Job *job, GArray *choices)
   if (!g_cancellable_set_error_if_cancelled(job->watcher->cancellable, &self->error)) {
     enter_inputs(job, self);
     burin_resize_walk(self, burin_model_get_graph(job->model));
+    warn_of_constant_outputs(self);
   }
   return self;
 }
