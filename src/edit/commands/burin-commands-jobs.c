@@ -2,7 +2,7 @@
 #include "edit/commands/burin-request.h"
 #include "edit/jobs/burin-bypass.h"
 #include "edit/jobs/burin-preprocessing.h"
-#include "edit/jobs/burin-resize.h"
+#include "edit/jobs/burin-resize-input.h"
 
 #include <string.h>
 

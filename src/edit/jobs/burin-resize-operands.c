@@ -265,8 +265,8 @@ burin_resize_choose(BurinResize *self, GArray *candidates)
   if (candidates->len == 1 || self->error)
     return 0;
   if (self->n_choices_made == self->choices->len)
-    g_array_append_val(self->choices, ((BurinChoice){.count = candidates->len}));
-  BurinChoice *choice = &g_array_index(self->choices, BurinChoice, self->n_choices_made++);
+    g_array_append_val(self->choices, ((BurinSizeChoice){.count = candidates->len}));
+  BurinSizeChoice *choice = &g_array_index(self->choices, BurinSizeChoice, self->n_choices_made++);
   g_free(choice->place);
   g_free(choice->reading);
   choice->place = burin_job_dup_about(self->node, "");

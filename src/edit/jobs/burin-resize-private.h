@@ -9,7 +9,7 @@
 #pragma once
 
 #include "edit/jobs/burin-job-report.h"
-#include "edit/jobs/burin-resize.h"
+#include "edit/jobs/burin-resize-input.h"
 #include "edit/surgery/burin-operands.h"
 
 #include <glib/gi18n-lib.h>
@@ -58,7 +58,7 @@ typedef struct {
   guint taken, count;
   char *place;   /* the node */
   char *reading; /* what was taken */
-} BurinChoice;
+} BurinSizeChoice;
 
 /* One walk. */
 typedef struct {
@@ -67,7 +67,7 @@ typedef struct {
   GPtrArray *kept_nodes;
   GHashTable *resized;  /* the set of values that are computed from a resized input */
   GHashTable *live;     /* and of those from any input */
-  GArray *choices;      /* of BurinChoice: those to repeat, and then new ones */
+  GArray *choices;      /* of BurinSizeChoice: those to repeat, and then new ones */
   guint n_choices_made; /* so far */
   guint n_visits;
 

@@ -15,14 +15,14 @@ typedef struct {
       is_open[BURIN_MAX_RANK]; /* the entry is written out, and the input does not explain it */
   int n_open;
   BurinSizeList wanted;
-} Target;
+} SizeTarget;
 
 static gboolean
-read_target(BurinResize *self, guint slot, Target *target)
+read_target(BurinResize *self, guint slot, SizeTarget *target)
 {
   const BurinType *type =
       burin_analysis_get_value_type(self->old, burin_node_get_output(self->node, 0));
-  *target = (Target){.rank = type ? type->rank : -1};
+  *target = (SizeTarget){.rank = type ? type->rank : -1};
   if (!burin_resize_read(self, slot, NULL, &target->operand) ||
       target->operand.old.count > target->rank)
     return FALSE;
@@ -34,7 +34,7 @@ read_target(BurinResize *self, guint slot, Target *target)
 
 /* NULL where @input, which may be NULL, has no such axis. */
 static const BurinExtent *
-get_input_axis(const Target *target, const BurinExtents *input, int entry)
+get_input_axis(const SizeTarget *target, const BurinExtents *input, int entry)
 {
   int axis = input ? target->axes[entry] - (target->rank - input->rank) : -1;
   return axis >= 0 && axis < input->rank ? input->axes[axis] : NULL;
@@ -42,7 +42,7 @@ get_input_axis(const Target *target, const BurinExtents *input, int entry)
 
 /* An entry that repeats the size of the input goes on doing so. */
 static void
-follow_input(Target *target, const BurinExtents *input, gint64 least_open)
+follow_input(SizeTarget *target, const BurinExtents *input, gint64 least_open)
 {
   for (int i = 0; i < target->wanted.count; i++) {
     const BurinExtent *own = get_input_axis(target, input, i);
@@ -59,7 +59,7 @@ follow_input(Target *target, const BurinExtents *input, gint64 least_open)
 
 /* Adds the new sizes of each value so far that had the target's on all its open axes. */
 static void
-add_twins(BurinResize *self, const Target *target, GArray *candidates)
+add_twins(BurinResize *self, const SizeTarget *target, GArray *candidates)
 {
   for (guint m = 0; m < self->maps->len; m++) {
     const BurinExtents *map = self->maps->pdata[m];
@@ -77,7 +77,7 @@ add_twins(BurinResize *self, const Target *target, GArray *candidates)
 }
 
 static void
-write_choice(BurinResize *self, const Target *target, GArray *candidates)
+write_choice(BurinResize *self, const SizeTarget *target, GArray *candidates)
 {
   guint index = burin_resize_choose(self, candidates);
   burin_resize_write(self, &target->operand, &g_array_index(candidates, BurinSizeList, index));
@@ -95,7 +95,7 @@ typedef enum { RATIO_NONE, RATIO_POSSIBLE, RATIO_PLAIN } Ratio;
 
 /* Whether the target may be a multiple of the input's size. If so, @list gets that multiple. */
 static Ratio
-scale(const Target *target, const BurinExtents *input, BurinSizeList *list)
+scale(const SizeTarget *target, const BurinExtents *input, BurinSizeList *list)
 {
   Ratio ratio = RATIO_PLAIN;
   gboolean changes = FALSE;
@@ -120,7 +120,7 @@ scale(const Target *target, const BurinExtents *input, BurinSizeList *list)
 }
 
 static void
-mend_scaled_target(BurinResize *self, Target *target)
+mend_scaled_target(BurinResize *self, SizeTarget *target)
 {
   const BurinExtents *input = burin_resize_get_input(self, 0);
   g_autoptr(GArray) candidates = burin_candidates_new();
@@ -139,7 +139,7 @@ mend_scaled_target(BurinResize *self, Target *target)
 void
 burin_resize_resize(BurinResize *self)
 {
-  Target target;
+  SizeTarget target;
   BurinAttribute *axes = burin_node_find_attribute(self->node, "axes");
   if (!read_target(self, 3, &target))
     return;
@@ -156,7 +156,7 @@ burin_resize_resize(BurinResize *self)
 void
 burin_resize_max_unpool(BurinResize *self)
 {
-  Target target;
+  SizeTarget target;
   if (read_target(self, 2, &target))
     mend_scaled_target(self, &target);
 }
@@ -165,7 +165,7 @@ burin_resize_max_unpool(BurinResize *self)
 
 /* With no value of the whole shape to go by, each size may be any axis's that had it, or fixed. */
 static void
-choose_each_size(BurinResize *self, Target *target)
+choose_each_size(BurinResize *self, SizeTarget *target)
 {
   for (int i = 0; i < target->wanted.count; i++) {
     g_autoptr(GArray) candidates = burin_candidates_new();
@@ -183,7 +183,7 @@ choose_each_size(BurinResize *self, Target *target)
 
 /* A leading 1 may be the batch, as where a class token is repeated for each picture. */
 static void
-choose_batch(BurinResize *self, Target *target)
+choose_batch(BurinResize *self, SizeTarget *target)
 {
   if (target->wanted.count == 0 || target->axes[0] != 0 || target->operand.is_computed[0] ||
       target->wanted.at[0] != 1)
@@ -199,7 +199,7 @@ choose_batch(BurinResize *self, Target *target)
 }
 
 static void
-mend_broadcast_target(BurinResize *self, Target *target)
+mend_broadcast_target(BurinResize *self, SizeTarget *target)
 {
   g_autoptr(GArray) candidates = burin_candidates_new();
   if (target->n_open > 1)
@@ -213,7 +213,7 @@ mend_broadcast_target(BurinResize *self, Target *target)
 void
 burin_resize_expand(BurinResize *self)
 {
-  Target target;
+  SizeTarget target;
   if (!read_target(self, 1, &target))
     return;
   follow_input(&target, burin_resize_get_input(self, 0), 2);
@@ -226,7 +226,7 @@ void
 burin_resize_tile(BurinResize *self)
 {
   const BurinExtents *input = burin_resize_get_input(self, 0);
-  Target target;
+  SizeTarget target;
   if (!read_target(self, 1, &target) || target.wanted.count != input->rank)
     return;
   for (int i = 0; i < input->rank; i++) {
@@ -240,7 +240,7 @@ burin_resize_tile(BurinResize *self)
 void
 burin_resize_constant_of_shape(BurinResize *self)
 {
-  Target target;
+  SizeTarget target;
   if (!read_target(self, 0, &target))
     return;
   follow_input(&target, NULL, 2);
@@ -254,7 +254,7 @@ void
 burin_resize_affine_grid(BurinResize *self)
 {
   const BurinExtents *theta = burin_resize_get_input(self, 0);
-  Target target;
+  SizeTarget target;
   if (!read_target(self, 1, &target) || theta->rank < 1 || target.wanted.count < 1)
     return;
   follow_input(&target, NULL, 2);

@@ -6,6 +6,7 @@ edit_sources += files(
   'burin-named-part.c',
   'burin-preprocessing.c',
   'burin-resize-extents.c',
+  'burin-resize-input.c',
   'burin-resize-numbers.c',
   'burin-resize-operands.c',
   'burin-resize-positions.c',
@@ -13,5 +14,4 @@ edit_sources += files(
   'burin-resize-targets.c',
   'burin-resize-walk.c',
   'burin-resize-windows.c',
-  'burin-resize.c',
 )

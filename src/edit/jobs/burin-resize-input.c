@@ -86,12 +86,11 @@ pin_inputs(Job *job)
     if (!burin_type_is_tensor(stored))
       continue;
     g_autoptr(BurinType) type = burin_type_new_tensor(stored->dtype, stored->rank, stored->dims);
-    g_autoptr(BurinType) meant = burin_type_interpret(stored, job->samples);
     for (int axis = 0; axis < type->rank; axis++) {
       const char *label = burin_input_get_size_label(burin_declaration_get_value(entry), axis);
       const gint64 *size = label ? g_hash_table_lookup(job->samples, label) : NULL;
       if (size)
-        type->dims[axis] = is_fixed(meant->dims[axis]) ? meant->dims[axis] : burin_dim(*size);
+        type->dims[axis] = burin_dim(*size);
     }
     burin_declaration_set_stored_type(entry, type);
   }
@@ -294,17 +293,17 @@ new_walk(Job *job, GArray *choices)
 static void
 clear_choice(gpointer data)
 {
-  g_free(((BurinChoice *)data)->place);
-  g_free(((BurinChoice *)data)->reading);
+  g_free(((BurinSizeChoice *)data)->place);
+  g_free(((BurinSizeChoice *)data)->reading);
 }
 
 static GArray *
 dup_choices(GArray *choices)
 {
-  GArray *copy = g_array_new(FALSE, FALSE, sizeof(BurinChoice));
+  GArray *copy = g_array_new(FALSE, FALSE, sizeof(BurinSizeChoice));
   g_array_set_clear_func(copy, clear_choice);
   for (guint i = 0; choices && i < choices->len; i++) {
-    BurinChoice choice = g_array_index(choices, BurinChoice, i);
+    BurinSizeChoice choice = g_array_index(choices, BurinSizeChoice, i);
     choice.place = g_strdup(choice.place);
     choice.reading = g_strdup(choice.reading);
     g_array_append_val(copy, choice);
@@ -317,7 +316,7 @@ static gboolean
 advance(GArray *choices)
 {
   while (choices->len > 0) {
-    BurinChoice *last = &g_array_index(choices, BurinChoice, choices->len - 1);
+    BurinSizeChoice *last = &g_array_index(choices, BurinSizeChoice, choices->len - 1);
     if (++last->taken < last->count)
       return TRUE;
     g_array_set_size(choices, choices->len - 1);
@@ -328,7 +327,7 @@ advance(GArray *choices)
 static gboolean
 refuse_ambiguous(GArray *first, GArray *second, GError **error)
 {
-  const BurinChoice *a = (BurinChoice *)first->data, *b = (BurinChoice *)second->data;
+  const BurinSizeChoice *a = (BurinSizeChoice *)first->data, *b = (BurinSizeChoice *)second->data;
   for (; a->taken == b->taken; b++)
     a++;
   return burin_fail(error, _("%sits size could become %s or %s, and the model does not show which"),
@@ -366,7 +365,7 @@ dup_only_way(Job *job, GError **error)
   if (found)
     burin_fail_with(error, BURIN_ERROR_LIMIT,
                     _("%sthe sizes from here on can be read in too many ways"),
-                    g_array_index(choices, BurinChoice, 0).place);
+                    g_array_index(choices, BurinSizeChoice, 0).place);
   else
     g_propagate_error(error, g_steal_pointer(&furthest->error));
   return NULL;
