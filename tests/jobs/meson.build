@@ -5,13 +5,6 @@ test('jobs', oracle_python,
 )
 
 if get_option('gui')
-  test('job-prompts', with_display,
-    args: [
-      executable('test-job-prompts', 'test-job-prompts.c', dependencies: app_testing_dep),
-      '--tap',
-    ],
-    env: test_env,
-    suite: 'window',
-    kwargs: window_test,
-  )
+  program = executable('test-job-prompts', 'test-job-prompts.c', dependencies: app_testing_dep)
+  window_tests += {'job-prompts': [program]}
 endif

@@ -6,7 +6,7 @@ import subprocess
 import numpy as np
 import onnx
 import pytest
-from burin_testing import BUILD
+from burin_testing import BUILD, cli
 from edit_testing import Refused, assert_equivalent, operators
 from job_graphs import Net
 from onnx import helper
@@ -329,6 +329,23 @@ def test_tells_what_changed(tmp_path):
     )
     assert "“c2” changes from [1,4,8,8] to [1,4,6,4]" in done.stderr.decode()
     assert "The output “stem” is a constant" in done.stderr.decode()
+
+
+@pytest.mark.parametrize(
+    ("body", "warning"),
+    [
+        ("AveragePool(x, kernel_shape=[4, 4], strides=[4, 4])", "adaptive pool"),
+        ("Resize(x, scales=[1, 1, 2.5, 2.5])", "fixed size"),
+        ("AveragePool(x, kernel_shape=[8, 8], strides=[8, 8])", None),
+        ("MaxPool(x, kernel_shape=[2, 2], strides=[2, 2])", None),
+        ("Resize(x, scales=[1, 1, 2, 0.5])", None),
+    ],
+)
+def test_tells_what_may_have_come_from_the_old_size(editor, tmp_path, body, warning):
+    path = tmp_path / "a.onnx"
+    editor.ask(f'<opset_import: ["": 18]> g (float[1,3,8,8] x) => (y) {{ y = {body} }}', path, "")
+    told = cli("edit", path, "-o", path, "-e", "resize-input x [1,3,16,16]").stderr
+    assert warning in told if warning else "keeps its" not in told
 
 
 def test_random_regroupings_are_right_or_refused(editor):

@@ -23,16 +23,9 @@ benchmark('large-weights', oracle_python,
 )
 
 if get_option('gui')
-  test('transfer-dialogs', with_display,
-    args: [
-      executable('test-transfer-dialogs', 'test-transfer-dialogs.c',
-        link_with: debug_testing,
-        dependencies: app_testing_dep,
-      ),
-      '--tap',
-    ],
-    env: test_env,
-    suite: 'window',
-    kwargs: window_test,
+  program = executable('test-transfer-dialogs', 'test-transfer-dialogs.c',
+    link_with: debug_testing,
+    dependencies: app_testing_dep,
   )
+  window_tests += {'transfer-dialogs': [program]}
 endif

@@ -63,6 +63,12 @@ burin_edit_preview_hide_changes(BurinEditPreview *self)
 }
 
 void
+burin_edit_preview_hide_verify(BurinEditPreview *self)
+{
+  gtk_widget_set_visible(gtk_widget_get_parent(self->verify), FALSE);
+}
+
+void
 burin_edit_preview_update_button(BurinEditPreview *self, GtkButton *button, const char *label,
                                  const char *label_if_different)
 {

@@ -26,5 +26,7 @@ void burin_edit_preview_update_button(BurinEditPreview *self, GtkButton *button,
                                       const char *label_if_different);
 /* For an owner that lists the draft's changes itself. The texts get the room. */
 void burin_edit_preview_hide_changes(BurinEditPreview *self);
+/* For an edit that is meant to change the results. */
+void burin_edit_preview_hide_verify(BurinEditPreview *self);
 
 G_END_DECLS

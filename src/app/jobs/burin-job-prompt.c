@@ -84,9 +84,7 @@ burin_job_prompt_present(gpointer prompt)
   GtkWidget *frame = gtk_window_get_child(prompt);
 
   /* These jobs are meant to change the results, so there is nothing to verify. */
-  gtk_widget_set_visible(gtk_widget_get_parent(GTK_WIDGET(gtk_widget_get_template_child(
-                             preview, BURIN_TYPE_EDIT_PREVIEW, "verify"))),
-                         FALSE);
+  burin_edit_preview_hide_verify(BURIN_EDIT_PREVIEW(preview));
   get_private(prompt)->preview = BURIN_EDIT_PREVIEW(preview);
   /* Under the rows, and not among them, so that it stays in sight while they scroll. */
   gtk_box_insert_child_after(GTK_BOX(frame), preview, gtk_widget_get_first_child(frame));

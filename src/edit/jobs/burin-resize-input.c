@@ -406,6 +406,8 @@ burin_model_resize_inputs(BurinModel *model, const BurinNewShape *shapes, guint 
   g_autoptr(GPtrArray) changes = burin_pass_changes_new();
   burin_model_begin(model);
   g_autoptr(BurinResize) walk = mend(&job, changes, error);
+  if (walk)
+    burin_resize_tell_doubts(walk);
   burin_analysis_unref(job.old);
   /* If no constant changes, no call has to be inlined. */
   if (!walk || walk->changes->len == 0) {

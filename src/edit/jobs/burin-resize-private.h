@@ -84,6 +84,11 @@ typedef struct {
   GError *error;
 } BurinResize;
 
+/* burin-resize-doubts.c */
+
+/* After the walk that is taken. */
+void burin_resize_tell_doubts(BurinResize *self);
+
 /* burin-resize-extents.c */
 
 static inline gboolean

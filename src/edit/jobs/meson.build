@@ -5,6 +5,7 @@ edit_sources += files(
   'burin-job-report.c',
   'burin-named-part.c',
   'burin-preprocessing.c',
+  'burin-resize-doubts.c',
   'burin-resize-extents.c',
   'burin-resize-input.c',
   'burin-resize-numbers.c',
