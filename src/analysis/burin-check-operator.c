@@ -1,6 +1,7 @@
 /* Problems of one node with its operator: whether there is one, and whether the node fits it. */
 
 #include "analysis/burin-checker.h"
+#include "analysis/burin-early-broadcast.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -45,8 +46,12 @@ check_fine_print(BurinChecker *self, BurinNode *node)
 {
   const char *breach = find_fine_print_breach(self, node);
   gint64 keeps_axes = *burin_node_get_domain(node) ? 1 : burin_node_get_int(node, "keepdims", 1);
+  int needed_opset = burin_node_find_broadcast_need(node, self->analysis);
   if (breach)
     burin_checker_error(self, node, "signature", "%s", breach);
+  else if (needed_opset > 0)
+    burin_checker_warn(self, node, "signature",
+                       _("its inputs differ in shape, which needs opset %d"), needed_opset);
   else if (keeps_axes != 0 && keeps_axes != 1)
     burin_checker_warn(self, node, "signature", _("keepdims must be 0 or 1"));
 }

@@ -2,6 +2,8 @@
 #include "cli/burin-cli-edits.h"
 #include "edit/commands/burin-edit.h"
 
+#define MAX_ECHOED_BYTES 60
+
 /* -e and --script apply in the order given, so both go into one list. Option callbacks get no data
  * of ours. */
 typedef struct {
@@ -34,7 +36,8 @@ apply_sources(BurinModel *model, const BurinScriptOptions *options, GError **err
       if (!burin_edit_apply_file(model, source->text, options, error))
         return FALSE;
     } else if (!burin_edit_apply_with(model, source->text, options, error)) {
-      g_prefix_error(error, "%.60s: ", source->text);
+      g_prefix_error(error, "%.*s%s: ", MAX_ECHOED_BYTES, source->text,
+                     strlen(source->text) > MAX_ECHOED_BYTES ? "…" : "");
       return FALSE;
     }
   }

@@ -48,6 +48,11 @@ SAME_RESULTS = [
     ),
     ("y = PRelu(x, [0.25])", "PRelu(v, s)", "LeakyRelu(v, alpha=s)", "LeakyRelu"),
     ("y = PRelu(x, 1 / 4)", "PRelu(v, s)", "LeakyRelu(-(-v), alpha=2 * s / 2)", "Neg Neg LeakyRelu"),
+    ("y = Elu(x, alpha=1.0)", "Elu(v, **rest)", "Selu(v, gamma=1.0, **rest)", "Selu"),
+    ("y = Elu(x)", "Elu(v, **rest)", "Selu(v, gamma=1.0, **rest)", "Selu"),
+    ("y = Softmax(x)", "Softmax(v, axis=a)", "e = Exp(v); e / ReduceSum(e, [a])", "Exp ReduceSum Div"),
+    ("y = Flatten(x)", "Flatten(v)", "Reshape(v, [-1, shape(v)[-1]])", "Reshape"),
+    ("y = ReduceMean(x, [1])", "ReduceMean(v, a)", "ReduceSum(v, a) / shape(v)[1]", "ReduceSum Div"),
     ("y = Softmax(x + 1, axis=0)", "Softmax(v + 1)", "Softmax(v)", "Softmax"),
     (
         "y = Concat(Relu(x), x, -x, axis=1)",
@@ -129,6 +134,7 @@ MATCHES = [
     ("a = Clip(x, 0)\ny = Clip(a, 0, 6)", "Clip(v, 0)", None, "a"),
     ("a = Clip(x, 0)\ny = Clip(a, 0, 6)", "Clip(v, 0, top)", None, "y"),
     ("a = Clip(x, 0)\ny = Clip(a, 0, 6)", "Clip(v, 0, either(t, none))", "not given(t)", "a"),
+    ("y = Relu(x)", "Relu(v)", 'dtype(v) == "float" and [rank(v), 1e0] == [2, 1e0]', "y"),
     ("a = Relu(x)\ny = Relu(a)", 'Relu("a")', None, "y"),
     ("a = Relu(x)\ny = Relu(Flatten(a, axis=0))", "Relu(v)", "shape(v)[-1] == 4", "a"),
     ("y = Relu(x)", "Relu(v)", "shape(v)[0] == 1", ""),
@@ -240,6 +246,58 @@ def test_subgraphs_and_functions(editor, pattern, replacement, gone):
         assert_close(run(edited, feed), run(model, feed))
 
 
+def test_a_call_has_the_defaults_of_its_function(editor):
+    text = source("y = Act(x)") + "\nAct <slope = 0.3> (v) => (w) { w = LeakyRelu(v, alpha=@slope) }"
+    model = editor.valid(text)
+    assert found(editor, model, "Act(v, slope=0.3)") == ["y"]
+    assert_equivalent(editor.valid(model, substitute("Act(v, slope=a)", "LeakyRelu(v, alpha=a)")), model)
+
+
+def test_an_attribute_that_a_caller_leaves_out_stays_with_its_operator(editor):
+    function = "\nAct <slope> (v) => (w) { w = Elu(v, alpha=@slope) }"
+    command = substitute("Elu(v, alpha=a)", "Selu(v, alpha=a, gamma=1.0)")
+    model = editor.valid(source("y = Act(x, slope=0.5)") + function)
+    assert_equivalent(editor.valid(model, command), model)
+    with pytest.raises(Refused, match="may leave it out"):
+        editor.edit(source("y = Act(x)") + function, command)
+
+
+@pytest.mark.parametrize("opset", [13, 18])
+def test_the_number_of_a_splits_parts_counts(editor, opset):
+    model = editor.valid(source("a, b, c = Split(x, axis=1)", "float[2,6] x", "a, b, c", opset))
+    assert found(editor, model, "p, q = Split(v)") == []
+    assert found(editor, model, "Split(v, num_outputs=3)[2]") == ["a"]
+    for pattern, replacement in [
+        ("Split(v)", "Split(-(-v))"),
+        ("Split(v)[1]", "Split(-(-v))[1]"),
+        ("Split(v, num_outputs=n)[1]", "Split(-(-v), num_outputs=n)[1]"),
+        ("p, q, r = Split(v)", "p, q, r = Split(-(-v))"),
+    ]:
+        edited = editor.valid(model, substitute(pattern, replacement))
+        assert "Neg" in operators(edited)
+        assert_equivalent(edited, model)
+
+
+def test_windows_have_defaults(editor):
+    plain = "strides=[1, 1], pads=[0, 0, 0, 0], dilations=[1, 1], kernel_shape=[1, 1]"
+    body = f"a = Conv(x, [[[[2]]]])\nb = Conv(a, [[[[3]]]], {plain})\n"
+    model = editor.valid(source(body + 'y = Conv(b, [[[[4]]]], auto_pad="SAME_UPPER")', IMAGE))
+    assert found(editor, model, f"Conv(v, w, {plain})") == ["a", "b"]
+    assert found(editor, model, "Conv(v, w, strides=[1])") == []
+    edited = editor.valid(model, substitute("Conv(v, w)", "v * w"))
+    assert operators(edited) == ["Mul", "Mul", "Conv"]
+    assert_equivalent(edited, model)
+
+
+@pytest.mark.parametrize(("opset", "replacement"), [(7, "Max(v, 0)"), (6, "(v + Abs(v)) / 2")])
+def test_early_opsets_do_not_broadcast(editor, opset, replacement):
+    with pytest.raises(Refused, match=f"broadcasts from opset {opset + 1} on"):
+        editor.edit(source("y = Relu(x)", opset=opset), substitute("Relu(v)", replacement))
+    path = editor.folder / "early.onnx"
+    editor.ask(source(f"v = Neg(x)\ny = {replacement}", opset=opset), path, "")
+    assert f"needs opset {opset + 1}" in cli("check", path).stdout
+
+
 def test_a_function_with_calls_of_two_types(editor):
     text = source("y = Cast(Act(Cast(x, to=double)), to=float) + Act(x)")
     model = editor.valid(text + "\nAct (v) => (w) { w = Relu(v) }")
@@ -288,6 +346,8 @@ REFUSED = [
     ("Relu(v)", "Cast(v, to=int32)", "", r"gives int32\[N,4\] in place of float32\[N,4\]"),
     ("Relu(v)", "ReduceSum(v, [0])", "", r"gives float32\[1,4\] in place of"),
     ("Relu(v)", "Transpose(v)", "", "in place of"),
+    ("Relu(v)", "Concat(v, v, axis=0)", "", r"gives float32\[2\*N,4\] in place of"),
+    ("Relu(v)", "Reshape(v, [shape(v)[0], -1])", "", "not a fixed number"),
     ("Relu(v)", "v + [1, 2, 3]", "", "Add: "),
     ("Relu(v)", "Not(v)", "", "Not: "),
     ("Relu(v)", "Conv(v)", "", "Conv: "),

@@ -101,7 +101,7 @@ add_rows(BurinBypassPrompt *self, GtkListBox *list, const BurinScope *stack, GHa
     if (scope->repeats || (stack->of_pairs && scope->children->len == 2)) {
       control = add_rows(self, list, scope, chosen, is_chosen);
     } else if (word != NULL && (is_chosen || self->fields->len < MAX_ROWS)) {
-      BurinQuestionInfo info = {scope->label, is_chosen ? "true" : "false", BURIN_QUESTION_SWITCH};
+      BurinQuestionInfo info = {word, is_chosen ? "true" : "false", BURIN_QUESTION_SWITCH};
       BurinQuestion *field = burin_prompt_add_field(self, list, &info, name);
 
       g_ptr_array_add(self->fields, field);

@@ -173,12 +173,14 @@ differ_in_length(FormulaValue a, FormulaValue b)
   return a.is_list && b.is_list && a.count != b.count;
 }
 
-/* A text equals another, or the size that has it for a name. */
+/* A text equals another, or the element type or the size that has it for a name. */
 static BurinTruth
 equals_text(FormulaValue value, const char *text)
 {
   if (value.text)
     return g_str_equal(value.text, text) ? BURIN_YES : BURIN_NO;
+  if (value.items && !value.is_list && burin_dtype_from_name(text))
+    return are_equal(*value.items, (FormulaItem){burin_dim(burin_dtype_from_name(text))});
   if (!value.items || value.is_list || is_fixed(*value.items))
     return value.items ? BURIN_NO : BURIN_MAYBE;
   return g_strcmp0(burin_dim_get_symbol(value.items->whole), text) == 0 ? BURIN_YES : BURIN_MAYBE;
@@ -435,6 +437,29 @@ find_function(const char *name)
   return NULL;
 }
 
+gboolean
+burin_formula_has_test(const char *name)
+{
+  return g_ascii_islower(*name) && find_function(name);
+}
+
+/* An item that is a list itself gives all its numbers. */
+static FormulaValue
+join_items(FormulaRun *self, const BurinSyntax *list)
+{
+  g_autoptr(GArray) items = g_array_new(FALSE, FALSE, sizeof(FormulaItem));
+  for (guint i = 0; i < list->items->len; i++) {
+    FormulaValue part = argument(self, list, i);
+    if (!part.items)
+      return unknown;
+    g_array_append_vals(items, part.items, part.count);
+  }
+  FormulaValue joined = new_items(self, items->len, TRUE);
+  for (guint i = 0; i < items->len; i++)
+    joined.items[i] = g_array_index(items, FormulaItem, i);
+  return joined;
+}
+
 static FormulaValue
 evaluate_word(FormulaRun *self, const BurinSyntax *syntax)
 {
@@ -453,6 +478,8 @@ evaluate(FormulaRun *self, const BurinSyntax *syntax)
     return find_function(syntax->name)->evaluate(self, syntax);
   if (syntax->kind == BURIN_SYNTAX_LITERAL)
     return from_tensor(self, syntax->literal);
+  if (syntax->kind == BURIN_SYNTAX_LIST)
+    return join_items(self, syntax);
   if (syntax->kind != BURIN_SYNTAX_INDEX)
     return evaluate_word(self, syntax);
   FormulaValue list = argument(self, syntax, 0);
@@ -503,8 +530,9 @@ burin_formula_check(BurinScanner *scanner, BurinPattern *pattern, const BurinSyn
 {
   if (syntax->kind == BURIN_SYNTAX_CALL)
     check_call(scanner, pattern, syntax);
-  else if (syntax->kind == BURIN_SYNTAX_INDEX)
-    burin_formula_check(scanner, pattern, syntax->items->pdata[0]);
+  else if (syntax->kind == BURIN_SYNTAX_INDEX || syntax->kind == BURIN_SYNTAX_LIST)
+    for (guint i = 0; i < syntax->items->len; i++)
+      burin_formula_check(scanner, pattern, syntax->items->pdata[i]);
   else if (syntax->kind == BURIN_SYNTAX_NAME)
     check_word(scanner, pattern, syntax);
   else if (syntax->kind != BURIN_SYNTAX_LITERAL && syntax->kind != BURIN_SYNTAX_QUOTED)

@@ -16,6 +16,8 @@ void burin_condition_free(BurinCondition *self);
 BurinTruth burin_condition_test(const BurinCondition *self, const BurinMatch *match,
                                 BurinAnalysis *types);
 
+/* Whether @name is that of a function such as rank(). Operators have capitals. */
+gboolean burin_formula_has_test(const char *name);
 /* Fails in @scanner, which has read @syntax, unless that is such an expression. */
 void burin_formula_check(BurinScanner *scanner, BurinPattern *pattern, const BurinSyntax *syntax);
 /* What a checked one comes to; NULL unless all of it is known. */

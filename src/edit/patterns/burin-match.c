@@ -102,23 +102,14 @@ burin_match_dup_bindings(const BurinMatch *self)
 }
 
 gboolean
-burin_node_has_usual_attribute(BurinNode *node, BurinAttribute *attribute)
-{
-  const BurinSignature *signature = burin_node_get_any_signature(node);
-  const char *name = burin_attribute_get_name(attribute);
-  const BurinAttributeSpec *spec =
-      signature ? burin_signature_find_attribute(signature, name) : NULL;
-  g_autoptr(BurinAttribute) usual = spec ? burin_attribute_spec_dup_default(spec) : NULL;
-  return usual && burin_attribute_equal(usual, attribute);
-}
-
-static gboolean
-names_attribute(const BurinCallTerm *call, BurinNode *node, const char *name)
+burin_call_term_names_attribute(const BurinCallTerm *call, BurinNode *node, const char *name)
 {
   const BurinMovedOperand *moved;
   for (guint i = 0; i < call->keywords->len; i++)
     if (g_str_equal(((BurinKeywordTerm *)call->keywords->pdata[i])->name, name))
       return TRUE;
+  if (call->n_outputs > 0 && g_str_equal(name, "num_outputs"))
+    return TRUE;
   /* The rest `_` lets go of the inputs, in whichever form the opset has them. */
   gboolean drops_rest = g_strcmp0(call->syntax->rest_inputs, "_") == 0;
   for (guint i = 0; (moved = burin_moved_operand_at(burin_node_get_op_type(node), i)); i++)
@@ -131,12 +122,15 @@ GPtrArray *
 burin_match_dup_unnamed_attributes(const BurinMatch *self, const BurinCallTerm *call)
 {
   BurinNode *node = self->nodes[call->index];
-  GPtrArray *attributes = g_ptr_array_new();
+  GPtrArray *attributes = g_ptr_array_new_with_free_func(g_object_unref);
+  g_autoptr(BurinAttribute) parts = burin_node_dup_count_of_parts(node);
+  if (parts && !burin_call_term_names_attribute(call, node, "num_outputs"))
+    g_ptr_array_add(attributes, g_object_ref(parts));
   for (guint i = 0; node && i < burin_node_get_n_attributes(node); i++) {
     BurinAttribute *attribute = burin_node_get_attribute(node, i);
-    if (!names_attribute(call, node, burin_attribute_get_name(attribute)) &&
+    if (!burin_call_term_names_attribute(call, node, burin_attribute_get_name(attribute)) &&
         !burin_node_has_usual_attribute(node, attribute))
-      g_ptr_array_add(attributes, attribute);
+      g_ptr_array_add(attributes, g_object_ref(attribute));
   }
   return attributes;
 }

@@ -15,6 +15,7 @@ struct _MatchGoal {
   BurinBinding operand;
   BurinNode *user; /* that has the operand */
   const MatchGoal *next;
+  gboolean is_left_out; /* the attribute is a default */
 };
 
 typedef struct {
@@ -165,7 +166,8 @@ solve_name(MatchSearch *search, const MatchGoal *goal)
   /* An attribute may be absent, and so has no user here. An input has to be there. */
   if (!name->definition && goal->user && !goal->operand.value && !goal->operand.attribute)
     return FALSE;
-  MatchGoal definition = {name->definition, goal->operand, goal->user, goal->next};
+  MatchGoal definition = *goal;
+  definition.term = name->definition;
   *binding = goal->operand;
   search->is_bound[name->index] = TRUE;
   gboolean is_solved = solve(search, name->definition ? &definition : goal->next);
@@ -230,18 +232,21 @@ list_inputs(NodeOperands *operands, const BurinCallTerm *call, BurinNode *node,
 
 static void
 list_attributes(NodeOperands *operands, const BurinCallTerm *call, BurinNode *node,
-                const BurinSignature *signature)
+                const BurinSignature *signature, BurinAnalysis *types)
 {
   for (guint i = 0; i < call->keywords->len; i++) {
     const BurinKeywordTerm *keyword = call->keywords->pdata[i];
     if (find_slot(node, signature, keyword->name) >= 0)
       continue;
     BurinAttribute *attribute = burin_node_find_attribute(node, keyword->name);
-    const BurinAttributeSpec *spec =
-        signature ? burin_signature_find_attribute(signature, keyword->name) : NULL;
-    if (!attribute && spec && (attribute = burin_attribute_spec_dup_default(spec)))
+    gboolean is_left_out = !attribute;
+    if (is_left_out && g_str_equal(keyword->name, "num_outputs"))
+      attribute = burin_node_dup_count_of_parts(node);
+    if (!attribute)
+      attribute = burin_node_dup_default_attribute(node, keyword->name, types);
+    if (attribute && is_left_out)
       g_ptr_array_add(operands->defaults, attribute);
-    MatchGoal goal = {keyword->term, {.attribute = attribute}};
+    MatchGoal goal = {keyword->term, {.attribute = attribute}, .is_left_out = is_left_out};
     g_array_append_val(operands->goals, goal);
   }
 }
@@ -311,13 +316,22 @@ solve_call(MatchSearch *search, const BurinCallTerm *call, BurinNode *node, cons
   g_autoptr(GPtrArray) defaults = g_ptr_array_new_with_free_func(g_object_unref);
   NodeOperands operands = {goals, 0, defaults};
   list_inputs(&operands, call, node, signature);
-  list_attributes(&operands, call, node, signature);
+  list_attributes(&operands, call, node, signature, search->matcher->types);
   search->state.nodes[call->index] = node;
   gboolean is_solved = operands.n_slots <= MAX_REORDERED_INPUTS && is_commutative(node)
                            ? solve_in_any_order(search, call, &operands, 0, next)
                            : solve_operands(search, call, &operands, next);
   search->state.nodes[call->index] = NULL;
   return is_solved;
+}
+
+/* Optional outputs may be there or not, but the number of a Split's is part of what it computes. */
+static gboolean
+has_named_outputs(const BurinCallTerm *call, BurinNode *node)
+{
+  const BurinSignature *signature = call->n_outputs ? burin_node_get_any_signature(node) : NULL;
+  return !signature || signature->max_outputs != G_MAXINT ||
+         burin_node_get_n_outputs(node) == call->n_outputs;
 }
 
 static gboolean
@@ -331,7 +345,7 @@ solve_output(MatchSearch *search, const MatchGoal *goal)
     return FALSE;
   if (search->state.nodes[call->index])
     return search->state.nodes[call->index] == node && solve(search, goal->next);
-  return burin_call_names_operator(call->syntax, node) &&
+  return burin_call_names_operator(call->syntax, node) && has_named_outputs(call, node) &&
          burin_node_get_graph(node) == burin_node_get_graph(search->state.root) &&
          (!matcher->may_take || matcher->may_take(node, matcher->data)) &&
          solve_call(search, call, node, goal->next);
@@ -386,7 +400,8 @@ solve(MatchSearch *search, const MatchGoal *goal)
   case BURIN_TERM_ANY:
     return solve(search, goal->next);
   case BURIN_TERM_NONE:
-    return !goal->operand.value && !goal->operand.attribute && solve(search, goal->next);
+    return (goal->is_left_out || (!goal->operand.value && !goal->operand.attribute)) &&
+           solve(search, goal->next);
   case BURIN_TERM_NAME:
     return solve_name(search, goal);
   case BURIN_TERM_CONSTANT:
@@ -394,10 +409,12 @@ solve(MatchSearch *search, const MatchGoal *goal)
   case BURIN_TERM_OUTPUT:
     return solve_output(search, goal);
   case BURIN_TERM_EITHER:
-    for (guint i = 0; i < term->choices->len; i++)
-      if (solve(search,
-                &(MatchGoal){term->choices->pdata[i], goal->operand, goal->user, goal->next}))
+    for (guint i = 0; i < term->choices->len; i++) {
+      MatchGoal choice = *goal;
+      choice.term = term->choices->pdata[i];
+      if (solve(search, &choice))
         return TRUE;
+    }
   }
   return FALSE;
 }

@@ -16,6 +16,7 @@ typedef struct {
   const BurinSyntax *syntax; /* with the operator, and the names of the rests */
   GPtrArray *inputs;         /* BurinPatternTerm */
   GPtrArray *keywords;       /* BurinKeywordTerm */
+  guint n_outputs;           /* that a statement names, if those are several; else 0 */
 } BurinCallTerm;
 
 typedef enum {
@@ -76,8 +77,17 @@ BurinPatternName *burin_pattern_find_name(const BurinPattern *self, const char *
 BurinTensor *burin_pattern_read_word(BurinScanner *scanner, const BurinSyntax *word);
 
 gboolean burin_call_names_operator(const BurinSyntax *call, BurinNode *node);
+/* What the attribute is if @node leaves it out; NULL if that is nothing. @types may be NULL. */
+BurinAttribute *burin_node_dup_default_attribute(BurinNode *node, const char *name,
+                                                 BurinAnalysis *types);
+/* An early Split into equal parts says how many by its outputs alone. This gives that as the
+ * attribute num_outputs of later opsets, and NULL for any other node. */
+BurinAttribute *burin_node_dup_count_of_parts(BurinNode *node);
 /* Whether @attribute of @node says no more than leaving it out would. */
 gboolean burin_node_has_usual_attribute(BurinNode *node, BurinAttribute *attribute);
+/* Whether the call has a term for this attribute of its node. */
+gboolean burin_call_term_names_attribute(const BurinCallTerm *call, BurinNode *node,
+                                         const char *name);
 /* The attributes of the call's node that the call is silent about, without the usual ones. */
 GPtrArray *burin_match_dup_unnamed_attributes(const BurinMatch *self, const BurinCallTerm *call);
 /* The content of an attribute or a small constant, or NULL. */

@@ -235,8 +235,9 @@ read_term(PatternReader *reader, const BurinSyntax *syntax)
     return pick_output(reader, read_term(reader, syntax->items->pdata[0]), syntax->index,
                        syntax->at);
   default:
-    burin_scanner_fail(reader->scanner, syntax->at,
-                       _("a pattern cannot hold a graph or a type; put a name in its place"));
+    burin_scanner_fail(
+        reader->scanner, syntax->at,
+        _("a pattern cannot hold a graph, a type or a list of names; put one name in its place"));
   }
   return new_term(reader, (BurinPatternTerm){BURIN_TERM_NONE});
 }
@@ -248,6 +249,9 @@ read_statement(PatternReader *reader, const BurinStatementSyntax *statement, GPt
   const BurinPatternTerm *value = read_term(reader, statement->value);
   GPtrArray *choices = burin_scanner_new_array(reader->scanner);
   g_ptr_array_set_size(results, 0);
+  if (value->call && statement->targets->len > 1)
+    ((BurinCallTerm *)reader->pattern->calls->pdata[value->call->index])->n_outputs =
+        statement->targets->len;
   for (guint i = 0; i < statement->targets->len; i++) {
     const BurinEntrySyntax *target = statement->targets->pdata[i];
     BurinPatternName *name = *target->name && !g_str_equal(target->name, "_")

@@ -1,6 +1,7 @@
 /* Builds the replacement of one match, checks its type, and wires it in. */
 #include "edit/patterns/burin-substitution-private.h"
 
+#include "analysis/burin-liveness.h"
 #include "edit/surgery/burin-attribute-text.h"
 #include "edit/surgery/burin-clone.h"
 #include "edit/text/burin-lowering.h"
@@ -49,11 +50,25 @@ bind_model_value(Replacing *self, const BurinSyntax *quoted)
 }
 
 static void
+bind_formula(Replacing *self, const BurinSyntax *formula)
+{
+  BurinLowering *lowering = &self->lowering;
+  BurinTensor *tensor = burin_formula_evaluate(formula, self->match, lowering->builder.types);
+  if (!tensor)
+    burin_scanner_fail(&lowering->scanner, formula->at,
+                       _("this is not a fixed number here; Shape gives sizes as the model runs"));
+  g_autofree char *name = burin_formula_dup_stand_in(formula);
+  burin_lower_bind_tensor(lowering, name, tensor);
+}
+
+static void
 bind_names(Replacing *self)
 {
   const BurinSubstitution *substitution = self->substitution;
   /* A lowering starts with names for the node's operands, which the pattern has not given. */
   g_hash_table_remove_all(self->lowering.scope.names);
+  for (guint i = 0; i < substitution->literals->len; i++)
+    bind_formula(self, substitution->literals->pdata[i]);
   for (guint i = 0; i < substitution->quoted->len; i++)
     bind_model_value(self, substitution->quoted->pdata[i]);
   for (guint i = 0; i < substitution->pattern->names->len; i++) {
@@ -76,10 +91,37 @@ find_holder(const BurinMatch *match, BurinAttribute *attribute)
   return NULL;
 }
 
+/* Where a caller leaves an attribute out, the operator's own default applies, and another operator
+ * may have another. */
+static void
+check_reference(Replacing *self, BurinAttribute *attribute, const BurinSyntax *call,
+                const char *name)
+{
+  BurinNode *holder = find_holder(self->match, attribute);
+  BurinFunction *function = burin_graph_get_function(burin_node_get_graph(self->match->root));
+  const char *referred = burin_attribute_get_reference(attribute);
+  if (!function || !holder || burin_function_find_default(function, referred) ||
+      (burin_call_names_operator(call, holder) &&
+       g_str_equal(name, burin_attribute_get_name(attribute))))
+    return;
+  g_autoptr(GHashTable) calls = burin_model_dup_calls(burin_object_get_model(holder));
+  GPtrArray *callers = g_hash_table_lookup(calls, function);
+  for (guint i = 0; callers && i < callers->len; i++) {
+    BurinAttribute *given = burin_node_find_attribute(callers->pdata[i], referred);
+    if (!given || burin_attribute_get_reference(given))
+      burin_lower_refuse(
+          &self->lowering, _("its attribute “%s” comes from the caller, and %s may leave it out"),
+          burin_attribute_get_name(attribute), burin_node_get_label(callers->pdata[i]));
+  }
+}
+
 /* A graph has one holder, so a new node gets a copy, which reads the same values around it. */
 static BurinAttribute *
-copy_attribute(Replacing *self, BurinAttribute *attribute, const char *name)
+copy_attribute(Replacing *self, BurinAttribute *attribute, const BurinSyntax *call,
+               const char *name)
 {
+  if (burin_attribute_get_reference(attribute))
+    check_reference(self, attribute, call, name);
   if (!burin_attribute_get_graph(attribute, 0))
     return burin_attribute_new_renamed(attribute, name);
   BurinNode *holder = find_holder(self->match, attribute);
@@ -97,14 +139,17 @@ copy_attribute(Replacing *self, BurinAttribute *attribute, const char *name)
 
 /* NULL for an attribute that is to be left out, or after a failure. */
 static BurinAttribute *
-build_formula(Replacing *self, const BurinKeywordSyntax *keyword, const BurinSignature *signature)
+build_formula(Replacing *self, const BurinSyntax *call, const BurinKeywordSyntax *keyword,
+              const BurinSignature *signature)
 {
   BurinScanner *scanner = &self->lowering.scanner;
   GError *error = NULL;
+  /* The builder takes num_outputs at any opset. */
   const BurinAttributeSpec *spec =
-      signature ? burin_signature_require_attribute(signature, keyword->name,
-                                                    signature->is_runtime ? NULL : &error)
-                : NULL;
+      signature && !g_str_equal(keyword->name, "num_outputs")
+          ? burin_signature_require_attribute(signature, keyword->name,
+                                              signature->is_runtime ? NULL : &error)
+          : NULL;
   BurinAttributeKind kind = keyword->kind ? keyword->kind : spec ? spec->kind : 0;
   const BurinPatternName *name =
       keyword->value->kind == BURIN_SYNTAX_NAME
@@ -121,7 +166,7 @@ build_formula(Replacing *self, const BurinKeywordSyntax *keyword, const BurinSig
   }
   if (binding && binding->attribute &&
       (!kind || kind == burin_attribute_get_kind(binding->attribute)))
-    return copy_attribute(self, binding->attribute, keyword->name);
+    return copy_attribute(self, binding->attribute, call, keyword->name);
 
   BurinAnalysis *types = self->lowering.builder.types;
   g_autoptr(BurinTensor) tensor = binding && kind == BURIN_ATTRIBUTE_TENSOR
@@ -159,19 +204,54 @@ spread_inputs(Replacing *self, const BurinSyntax *call, GArray *operands)
   }
 }
 
+/* A rest also stands for what its node leaves to the defaults, if the new operator has others. */
+static void
+spread_defaults(Replacing *self, const BurinSyntax *call, const BurinSignature *signature,
+                GPtrArray *attributes)
+{
+  const BurinPatternName *rest =
+      burin_pattern_find_name(self->match->pattern, call->rest_attributes);
+  BurinNode *source = rest ? self->match->nodes[rest->call->index] : NULL;
+  if (!source || burin_call_names_operator(call, source))
+    return;
+  for (guint i = 0; !signature && i < burin_node_get_n_attributes(source); i++) {
+    BurinAttribute *written = burin_node_get_attribute(source, i);
+    const char *name = burin_attribute_get_name(written);
+    if (burin_node_has_usual_attribute(source, written) && !burin_call_has_keyword(call, name) &&
+        !burin_call_term_names_attribute(rest->call, source, name))
+      g_ptr_array_add(attributes, g_object_ref(written));
+  }
+  for (int i = 0; signature && i < signature->n_attributes; i++) {
+    const BurinAttributeSpec *spec = &signature->attributes[i];
+    BurinAttribute *written = burin_node_find_attribute(source, spec->name);
+    if ((written && !burin_node_has_usual_attribute(source, written)) ||
+        burin_call_has_keyword(call, spec->name) ||
+        burin_call_term_names_attribute(rest->call, source, spec->name))
+      continue;
+    g_autoptr(BurinAttribute) theirs = burin_attribute_spec_dup_default(spec);
+    g_autoptr(BurinAttribute) ours =
+        written
+            ? g_object_ref(written)
+            : burin_node_dup_default_attribute(source, spec->name, self->lowering.builder.types);
+    if (ours && !(theirs && burin_attribute_equal(ours, theirs)))
+      g_ptr_array_add(attributes, g_steal_pointer(&ours));
+  }
+}
+
 static void
 complete_call(BurinBuilder *builder, const BurinSyntax *call, const BurinSignature *signature,
               GArray *operands, GPtrArray *keywords, GPtrArray *attributes)
 {
   Replacing *self = builder->call_data;
   spread_inputs(self, call, operands);
+  spread_defaults(self, call, signature, attributes);
   for (guint i = 0; i < keywords->len;) {
     if (!g_hash_table_contains(self->substitution->formulas, keywords->pdata[i])) {
       i++;
       continue;
     }
     BurinAttribute *attribute =
-        build_formula(self, g_ptr_array_remove_index(keywords, i), signature);
+        build_formula(self, call, g_ptr_array_remove_index(keywords, i), signature);
     if (attribute)
       g_ptr_array_add(attributes, attribute);
   }
@@ -180,7 +260,7 @@ complete_call(BurinBuilder *builder, const BurinSyntax *call, const BurinSignatu
   for (guint i = 0; carried && i < carried->len; i++) {
     const char *name = burin_attribute_get_name(carried->pdata[i]);
     if (!burin_call_has_keyword(call, name))
-      g_ptr_array_add(attributes, copy_attribute(self, carried->pdata[i], name));
+      g_ptr_array_add(attributes, copy_attribute(self, carried->pdata[i], call, name));
   }
 }
 
@@ -222,7 +302,7 @@ build_statement(Replacing *self, const BurinStatementSyntax *statement)
   return outcome;
 }
 
-/* A named size may be any number, so a fixed one cannot stand in for it, nor it for a fixed one. */
+/* Sizes with names may be any numbers, so two that are known have to be the same. */
 static gboolean
 can_stand_for(BurinType *after, BurinType *before)
 {
@@ -231,7 +311,7 @@ can_stand_for(BurinType *after, BurinType *before)
     return FALSE;
   for (int i = 0; before && after && i < MIN(before->rank, after->rank); i++)
     if (burin_dim_is_known(before->dims[i]) && burin_dim_is_known(after->dims[i]) &&
-        burin_dim_is_constant(before->dims[i]) != burin_dim_is_constant(after->dims[i]))
+        burin_dim_equal(before->dims[i], after->dims[i]) != BURIN_YES)
       return FALSE;
   return TRUE;
 }

@@ -126,10 +126,41 @@ read_call(BurinSubstitution *self, BurinSyntax *call, GHashTable *locals)
   g_ptr_array_add(self->calls, call);
 }
 
+char *
+burin_formula_dup_stand_in(const BurinSyntax *formula)
+{
+  return g_strdup_printf("[%p]", (const void *)formula);
+}
+
+static gboolean
+is_formula(const BurinSyntax *syntax)
+{
+  if (syntax->kind == BURIN_SYNTAX_INDEX)
+    return is_formula(syntax->items->pdata[0]);
+  return syntax->kind == BURIN_SYNTAX_LIST ||
+         (syntax->kind == BURIN_SYNTAX_CALL && !syntax->domain &&
+          burin_formula_has_test(syntax->name));
+}
+
+/* The builder knows no formulas, so it gets a name, which each match binds to a literal. */
+static void
+set_formula_aside(BurinSubstitution *self, BurinSyntax *syntax)
+{
+  BurinSyntax *formula =
+      burin_scanner_keep(&self->scanner, g_memdup2(syntax, sizeof *syntax), g_free);
+  burin_formula_check(&self->scanner, self->pattern, formula);
+  g_ptr_array_add(self->literals, formula);
+  *syntax = (BurinSyntax){
+      BURIN_SYNTAX_NAME, formula->at,
+      burin_scanner_keep(&self->scanner, burin_formula_dup_stand_in(formula), g_free)};
+}
+
 static void
 read_expression(BurinSubstitution *self, BurinSyntax *syntax, GHashTable *locals)
 {
-  if (syntax->kind == BURIN_SYNTAX_NAME)
+  if (is_formula(syntax))
+    set_formula_aside(self, syntax);
+  else if (syntax->kind == BURIN_SYNTAX_NAME)
     read_name(self, syntax, locals);
   else if (syntax->kind == BURIN_SYNTAX_QUOTED)
     g_ptr_array_add(self->quoted, syntax);
@@ -187,6 +218,7 @@ burin_substitution_new(const char *pattern, const char *replacement, const char 
     return NULL;
   self->statements = burin_pattern_parse(scanner, replacement, _("replacement"));
   self->calls = burin_scanner_new_array(scanner);
+  self->literals = burin_scanner_new_array(scanner);
   self->quoted = burin_scanner_new_array(scanner);
   self->formulas =
       burin_scanner_keep(scanner, g_hash_table_new(NULL, NULL), (GDestroyNotify)g_hash_table_unref);

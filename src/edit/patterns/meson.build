@@ -8,4 +8,5 @@ edit_sources += files(
   'burin-replace.c',
   'burin-substitute-all.c',
   'burin-substitution.c',
+  'burin-usual-attributes.c',
 )

@@ -1,5 +1,6 @@
 /* From a call to a node: which operator it means, where each operand goes, and which type each
  * literal takes. */
+#include "analysis/burin-early-broadcast.h"
 #include "edit/surgery/burin-attribute-text.h"
 #include "edit/surgery/burin-operands.h"
 #include "edit/text/burin-builder.h"
@@ -364,6 +365,12 @@ check_node(BurinBuilder *builder, BurinNode *node, const char *at)
   if (failure && failure->code != BURIN_ERROR_UNSUPPORTED && !is_early)
     burin_scanner_fail(builder->scanner, at, "%s: %s", burin_node_get_op_type(node),
                        failure->message);
+  int needed_opset =
+      builder->keeps_to_opset ? burin_node_find_broadcast_need(node, builder->types) : 0;
+  if (needed_opset > 0)
+    burin_scanner_fail(builder->scanner, at,
+                       _("%s broadcasts from opset %d on, and this is opset %d"),
+                       burin_node_get_op_type(node), needed_opset, burin_node_get_opset(node));
 }
 
 BurinValue *

@@ -253,6 +253,36 @@ parse_call(BurinScanner *scanner, const char *at, const char *name)
   return call;
 }
 
+/* Whether the brackets at @at hold more than a literal can: a name, as in [axis, -1]. */
+static gboolean
+holds_names(const char *at)
+{
+  static const char *const words[] = {"true", "false", "inf", "infinity", "nan", NULL};
+  for (const char *end = skip_brackets(at); at < end; at++) {
+    const char *after = burin_skip_name(at);
+    if (after == at)
+      continue;
+    g_autofree char *word = g_ascii_strdown(at, after - at);
+    gboolean is_exponent = g_ascii_isdigit(at[-1]) || at[-1] == '.';
+    if (*at != '"' && *at != '\'' && !is_exponent && !g_strv_contains(words, word))
+      return TRUE;
+    at = after - 1;
+  }
+  return FALSE;
+}
+
+static BurinSyntax *
+parse_list(BurinScanner *scanner)
+{
+  BurinSyntax *list = new_syntax(scanner, BURIN_SYNTAX_LIST, burin_scanner_next(scanner));
+  burin_scanner_expect(scanner, "[");
+  scanner->brackets++;
+  while (burin_scanner_has_item(scanner, list->items->len, "]"))
+    add_item(scanner, list, parse_expression(scanner, 0));
+  scanner->brackets--;
+  return list;
+}
+
 static BurinSyntax *
 parse_primary(BurinScanner *scanner)
 {
@@ -264,6 +294,8 @@ parse_primary(BurinScanner *scanner)
     burin_scanner_expect(scanner, ")");
     return inner;
   }
+  if (*at == '[' && scanner->is_pattern && holds_names(at))
+    return parse_list(scanner);
   if (g_ascii_isdigit(*at) || *at == '.' || *at == '[' || *at == '\'')
     return parse_literal(scanner);
   if (sees_tensor(scanner))

@@ -17,7 +17,8 @@ typedef struct {
   guint depth;        /* of recursion */
   guint brackets;     /* that are open in this statement; only inside them does it span lines */
   gboolean is_extended;
-  gboolean is_pattern; /* a call may have *rest and **rest, and an index may be negative */
+  gboolean
+      is_pattern; /* a call may have *rest and **rest, a list may have names, and an index a sign */
   GError *error;
   GArray *kept;
   GHashTable *respellings;   /* from the places of quoted strings to their new content; or NULL */

@@ -16,7 +16,7 @@ typedef enum {
   BURIN_SYNTAX_TYPE,      /* @type; this and the rest stand in attributes only */
   BURIN_SYNTAX_GRAPH,     /* @graph */
   BURIN_SYNTAX_REFERENCE, /* the caller's attribute @name */
-  BURIN_SYNTAX_LIST,      /* of tensors, types or graphs */
+  BURIN_SYNTAX_LIST,      /* of tensors, types or graphs; in a pattern, also of expressions */
 } BurinSyntaxKind;
 
 typedef struct _BurinGraphSyntax BurinGraphSyntax;
