@@ -68,6 +68,11 @@ typedef struct {
 guint burin_analysis_get_n_problems(BurinAnalysis *self);
 guint burin_analysis_get_n_errors(BurinAnalysis *self);
 const BurinProblem *burin_analysis_get_problem(BurinAnalysis *self, guint index);
+/* For the sole owner, who has a check of its own: an error at each of @nodes, with the message at
+ * the same index, after the errors that there are. @code and @fix_label are static; @fix may be
+ * NULL. */
+void burin_analysis_add_errors(BurinAnalysis *self, const char *code, GPtrArray *nodes,
+                               GPtrArray *messages, const char *fix_label, const char *fix);
 /* An error, or a breach of the standard for which other tools may refuse the file, that @earlier,
  * of the same model, does not have at that object; or NULL. */
 const BurinProblem *burin_analysis_find_new_error(BurinAnalysis *self, BurinAnalysis *earlier);

@@ -154,3 +154,19 @@ burin_analysis_check(BurinAnalysis *self, BurinModel *model)
   self->n_errors = self->problems->len;
   keep(self, found, BURIN_SEVERITY_WARNING);
 }
+
+void
+burin_analysis_add_errors(BurinAnalysis *self, const char *code, GPtrArray *nodes,
+                          GPtrArray *messages, const char *fix_label, const char *fix)
+{
+  g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(BurinProblem));
+  BurinChecker checker = {.found = found};
+
+  for (guint i = 0; i < nodes->len; i++) {
+    burin_checker_error(&checker, nodes->pdata[i], code, "%s", (const char *)messages->pdata[i]);
+    if (fix)
+      burin_checker_offer(&checker, fix_label, fix);
+  }
+  g_array_insert_vals(self->problems, self->n_errors, found->data, found->len);
+  self->n_errors += found->len;
+}

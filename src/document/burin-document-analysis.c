@@ -10,6 +10,7 @@ typedef struct {
   BurinModel *snapshot;
   BurinAnalysis *previous;
   GHashTable *sizes;
+  BurinTarget *device;
   gboolean checks;
 } AnalysisTask;
 
@@ -27,6 +28,7 @@ free_analysing(AnalysisTask *analysing)
   g_object_unref(analysing->snapshot);
   burin_analysis_unref(analysing->previous);
   g_hash_table_unref(analysing->sizes);
+  g_clear_pointer(&analysing->device, burin_target_unref);
   g_object_unref(analysing->document);
   g_free(analysing);
 }
@@ -39,6 +41,8 @@ analyse_in_thread(GTask *task, gpointer source, gpointer data, GCancellable *can
   BurinAnalysis *analysis = burin_analysis_new_named(
       analysing->snapshot, analysing->previous, analysing->sizes, analysing->checks, cancellable);
 
+  if (analysis != NULL && analysing->checks && analysing->device != NULL)
+    burin_target_check(analysing->device, analysing->snapshot, analysis, TRUE);
   g_task_return_pointer(task, analysis, (GDestroyNotify)burin_analysis_unref);
 }
 
@@ -107,6 +111,7 @@ run_stage(BurinDocument *self, BurinModel *snapshot)
                               .snapshot = g_object_ref(snapshot),
                               .previous = burin_analysis_ref(self->types),
                               .sizes = g_hash_table_ref(self->trial_sizes),
+                              .device = self->device ? burin_target_ref(self->device) : NULL,
                               .checks = self->stage == BURIN_CHECKING};
   g_task_set_task_data(task, analysing, NULL);
   g_task_run_in_thread(task, analyse_in_thread);
@@ -199,6 +204,22 @@ burin_document_set_trial_size(BurinDocument *self, const char *name, gint64 size
   burin_document_start_analysis(self);
 }
 
+BurinTarget *
+burin_document_get_device(BurinDocument *self)
+{
+  return self->device;
+}
+
+void
+burin_document_set_device(BurinDocument *self, BurinTarget *target)
+{
+  g_autoptr(BurinTarget) old = self->device;
+
+  self->device = target != NULL ? burin_target_ref(target) : NULL;
+  if (old != target)
+    burin_document_start_analysis(self);
+}
+
 void
 burin_document_set_analysis(BurinDocument *self, BurinAnalysis *analysis)
 {
@@ -222,6 +243,7 @@ void
 burin_document_clear_analysis(BurinDocument *self)
 {
   g_hash_table_unref(self->trial_sizes);
+  g_clear_pointer(&self->device, burin_target_unref);
   g_clear_pointer(&self->analysis, burin_analysis_unref);
   g_clear_pointer(&self->types, burin_analysis_unref);
   g_clear_object(&self->typed_snapshot);

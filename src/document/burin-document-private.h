@@ -1,7 +1,7 @@
 /* The fields of a document, and what its files ask of each other. */
 #pragma once
 
-#include "document/burin-document.h"
+#include "document/burin-document-device.h"
 #include "document/burin-journal.h"
 #include "io/onnx/burin-file-stamp.h"
 
@@ -39,6 +39,7 @@ struct _BurinDocument {
   BurinAnalysis *types;
   BurinModel *typed_snapshot;
   GHashTable *trial_sizes;
+  BurinTarget *device; /* or NULL */
   BurinAnalysisStage stage;
   guint analysis_source;
   GCancellable *analysis_cancellable;

@@ -170,11 +170,11 @@ static void
 on_change_op(GSimpleAction *action, GVariant *parameter, gpointer editor)
 {
   BurinEditor *self = editor;
-  BurinNode *node = get_single(self);
-  g_autoptr(BurinCommand) command =
-      burin_command_new(BURIN_VERB_SET_OP, BURIN_ARG_OBJECT(node), BURIN_ARG_BLANK);
+  g_autoptr(GPtrArray) nodes = burin_document_dup_selected_nodes(self->document);
+  g_autoptr(BurinCommand) command = burin_command_new_for_each(BURIN_VERB_SET_OP, nodes);
 
-  burin_pick_operator(self->document, self->widget, burin_node_get_graph(node),
+  burin_command_append(command, BURIN_ARG_BLANK);
+  burin_pick_operator(self->document, self->widget, burin_node_get_graph(nodes->pdata[0]),
                       _("Change Operator"), command);
 }
 
@@ -328,7 +328,7 @@ update_actions(BurinEditor *self)
   const BurinRoleChange *change;
 
   burin_action_set_enabled(self->edit, "insert-node", value != NULL);
-  burin_action_set_enabled(self->edit, "change-op", BURIN_IS_NODE(single));
+  burin_action_set_enabled(self->edit, "change-op", first != NULL && nodes->len > 0);
   burin_action_set_enabled(self->edit, "rename", BURIN_IS_NODE(single) || BURIN_IS_VALUE(single));
   burin_action_set_enabled(self->edit, "duplicate", nodes->len > 0);
   burin_action_set_enabled(self->edit, "delete-upstream", nodes->len > 0);

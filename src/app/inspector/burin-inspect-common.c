@@ -126,12 +126,14 @@ compare_counts(gconstpointer a, gconstpointer b, gpointer counts)
 }
 
 void
-burin_inspect_nodes(BurinForm *form, GPtrArray *nodes, const char *title)
+burin_inspect_nodes(BurinForm *form, GPtrArray *nodes, const char *title, gboolean edits)
 {
   g_autofree char *count = g_strdup_printf(ngettext("%u node", "%u nodes", nodes->len), nodes->len);
   g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
 
   burin_form_add_title(form, title, count);
+  if (edits && nodes->len > 0)
+    burin_inspect_shared(form, nodes);
   burin_inspect_cost(form, burin_nodes_get_cost(nodes, form->analysis));
   for (guint i = 0; i < nodes->len; i++) {
     char *op = (char *)burin_node_get_op_type(nodes->pdata[i]);

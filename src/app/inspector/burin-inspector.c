@@ -25,6 +25,17 @@ dup_subject(gpointer object)
   return g_strdup_printf("#%u", burin_object_get_id(object));
 }
 
+/* What was typed for some nodes must not be carried over to others. */
+static char *
+dup_subject_of_nodes(GPtrArray *nodes)
+{
+  GString *subject = g_string_new("#");
+
+  for (guint i = 0; i < nodes->len; i++)
+    g_string_append_printf(subject, "%u,", burin_object_get_id(nodes->pdata[i]));
+  return g_string_free(subject, FALSE);
+}
+
 /* Returns the form's subject. */
 static char *
 fill(GtkBox *box, BurinDocument *document)
@@ -45,8 +56,8 @@ fill(GtkBox *box, BurinDocument *document)
         ngettext("Selection with %u value", "Selection with %u values", n_values), n_values);
     const char *title = n_values > 0 ? with_values : _("Selection");
 
-    burin_inspect_nodes(&form, nodes, scope != NULL ? scope->path : title);
-    return g_strdup(scope != NULL ? scope->key : "");
+    burin_inspect_nodes(&form, nodes, scope != NULL ? scope->path : title, scope == NULL);
+    return scope != NULL ? g_strdup(scope->key) : dup_subject_of_nodes(nodes);
   }
   if (object == NULL)
     object = burin_document_get_graph_on_view(document);

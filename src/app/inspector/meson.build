@@ -6,6 +6,7 @@ app_sources += files(
   'burin-inspect-common.c',
   'burin-inspect-model.c',
   'burin-inspect-node.c',
+  'burin-inspect-shared.c',
   'burin-inspect-value.c',
   'burin-inspector.c',
 )

@@ -169,6 +169,16 @@ burin_command_new_line(BurinVerb verb, const BurinArgument *arguments)
 }
 
 BurinCommand *
+burin_command_new_for_each(BurinVerb verb, GPtrArray *nodes)
+{
+  if (nodes->len == 1)
+    return burin_command_new(verb, BURIN_ARG_OBJECTS(nodes));
+  return burin_command_new(BURIN_VERB_EACH, BURIN_ARG_WORD("--nodes"), BURIN_ARG_OBJECTS(nodes),
+                           BURIN_ARG_WORD("--do"), BURIN_ARG_WORD(burin_verb_get_spec(verb)->name),
+                           BURIN_ARG_WORD("{}"));
+}
+
+BurinCommand *
 burin_command_new_script(const char *script)
 {
   BurinCommand *self = burin_command_new_empty();

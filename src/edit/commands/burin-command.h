@@ -79,6 +79,9 @@ BurinCommand *burin_command_new_line(BurinVerb verb, const BurinArgument *argume
 void burin_command_add_line(BurinCommand *self, BurinVerb verb, const BurinArgument *arguments);
 void burin_command_add_arguments(BurinCommand *self, const BurinArgument *arguments);
 
+/* @verb with one of @nodes as its first argument, for each of them. Append the other arguments. */
+BurinCommand *burin_command_new_for_each(BurinVerb verb, GPtrArray *nodes);
+
 /* What is text by nature: a line that the user typed, the fix of a problem, a script file. */
 BurinCommand *burin_command_new_script(const char *script);
 BurinCommand *burin_command_new_script_file(const char *path);

@@ -33,6 +33,8 @@ hand_over(BurinValue *value, BurinValue *other)
   g_autofree guint8 *upstream =
       g_new0(guint8, burin_model_get_n_ids(burin_object_get_model(value)));
   guint count = 0;
+  /* None of its users lies behind @value, so the walk can stop there. */
+  upstream[burin_object_get_id(value)] = TRUE;
   burin_value_mark_needed(other, upstream);
   for (guint i = burin_value_get_n_uses(value); i-- > 0;) {
     BurinUse use = burin_value_get_uses(value)[i];

@@ -266,12 +266,40 @@ dup_nearest(BurinModel *model, Kind kind, const char *word)
   return kind == GRAPH ? g_strdup("") : burin_dup_suggestion(word, names);
 }
 
+typedef struct {
+  const char *word;
+  BurinNode *node;
+} PinnedWord;
+
+void
+burin_address_pin(BurinModel *model, const char *word, BurinNode *node)
+{
+  PinnedWord pinned = {word, node};
+  g_object_set_data_full(G_OBJECT(model), "burin-pinned-word",
+                         word ? g_memdup2(&pinned, sizeof pinned) : NULL, g_free);
+}
+
+static gpointer
+find_in_pinned_node(BurinNode *node, Kind kind, GError **error)
+{
+  if (kind == NODE)
+    return node;
+  if (kind == GRAPH)
+    return burin_node_get_graph(node);
+  if (!burin_node_get_output(node, 0))
+    burin_fail(error, _("%s has no output"), burin_node_get_label(node));
+  return burin_node_get_output(node, 0);
+}
+
 static gpointer
 find(BurinModel *model, Kind kind, const char *word, GError **error)
 {
   static const char *const missing[] = {N_("there is no node “%s”%s"),
                                         N_("there is no value “%s”%s"),
                                         N_("there is no graph “%s”%s")};
+  const PinnedWord *pinned = g_object_get_data(G_OBJECT(model), "burin-pinned-word");
+  if (pinned && pinned->word == word)
+    return find_in_pinned_node(pinned->node, kind, error);
   g_autoptr(GPtrArray) found = resolve(model, kind, word);
   if (found->len == 1 || !error)
     return found->len == 1 ? found->pdata[0] : NULL;

@@ -24,7 +24,7 @@ BurinAnalysis *
 burin_model_get_types(BurinModel *model)
 {
   BurinAnalysis *types = g_object_get_data(G_OBJECT(model), "burin-types");
-  if (is_current(types, model))
+  if (is_current(types, model) || g_object_get_data(G_OBJECT(model), "burin-holds-types"))
     return types;
   return remember(model, "burin-types", burin_analysis_new_types(model, types, NULL, NULL));
 }
@@ -36,6 +36,14 @@ burin_model_get_proven_types(BurinModel *model)
   if (is_current(types, model))
     return types;
   return remember(model, "burin-proof", burin_analysis_new_proven(model, types, NULL, NULL));
+}
+
+void
+burin_model_hold_types(BurinModel *model, gboolean holds)
+{
+  if (holds)
+    burin_model_get_types(model);
+  g_object_set_data(G_OBJECT(model), "burin-holds-types", GINT_TO_POINTER(holds));
 }
 
 void
@@ -307,6 +315,9 @@ burin_value_depends_on(BurinValue *value, BurinNode *node)
   BurinNode *rival = home ? burin_node_get_ancestor_in(node, home) : NULL;
   if (!rival || !burin_value_get_producer(value))
     return FALSE;
+  /* So it is with each new node, which thus costs no walk over the graph. */
+  if (!burin_node_is_used(rival))
+    return burin_value_get_producer(value) == rival;
 
   g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
   g_autoptr(GPtrArray) pending = g_ptr_array_new();

@@ -16,6 +16,9 @@ BurinModel *burin_model_new_blank(void);
 BurinAnalysis *burin_model_get_types(BurinModel *model);
 /* The same without guesses, for rewrites: see burin_analysis_new_proven(). */
 BurinAnalysis *burin_model_get_proven_types(BurinModel *model);
+/* While they are held, the first of those gives the types from when that began. It is for a run of
+ * changes that alter none. */
+void burin_model_hold_types(BurinModel *model, gboolean holds);
 /* For when the operators have changed, and not the model. */
 void burin_model_forget_types(BurinModel *model);
 /* Every defined value: of each graph its inputs, its initializers and its nodes' outputs. */

@@ -8,6 +8,7 @@ edit_sources += files(
   'burin-operands.c',
   'burin-stored-types.c',
   'burin-surgery.c',
+  'burin-tally.c',
   'burin-tidy.c',
   'burin-watcher.c',
 )

@@ -1,2 +1,3 @@
 edit_sources += files(
+  'burin-target.c',
 )
