@@ -7,6 +7,7 @@
 #include "app/editing/burin-submit.h"
 #include "app/widgets/burin-rows.h"
 #include "app/widgets/burin-widgets.h"
+#include "document/burin-document-device.h"
 #include "document/burin-document-run.h"
 #include "edit/opset/burin-opset.h"
 #include "edit/passes/burin-passes.h"
@@ -167,10 +168,13 @@ add_option(BurinPassesDialog *self, const BurinPassOption *option)
       [BURIN_OPTION_TEXT] = BURIN_QUESTION_TEXT,
       [BURIN_OPTION_FACTS] = BURIN_QUESTION_FACTS,
       [BURIN_OPTION_OPERATORS] = BURIN_QUESTION_OPERATORS,
+      [BURIN_OPTION_FILE] = BURIN_QUESTION_FILE,
   };
+  BurinTarget *device = burin_document_get_device(self->document);
+  gboolean is_device = device != NULL && g_str_equal(option->name, "target");
   BurinQuestionInfo info = {
       .label = _(option->summary),
-      .text = option->fallback,
+      .text = is_device ? burin_target_get_path(device) : option->fallback,
       .kind = kinds[option->kind],
       .unit = option->unit != NULL ? _(option->unit) : NULL,
   };

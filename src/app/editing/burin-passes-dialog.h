@@ -7,7 +7,8 @@
 
 G_BEGIN_DECLS
 
-/* Opens at "dynamic-batch" or "set-opset", or with NULL for @name at the first pass. */
+/* Opens at "dynamic-batch", "set-opset" or a pass that has options, or with NULL for @name at the
+ * first pass. */
 void burin_passes_dialog_show(BurinDocument *document, GtkWidget *parent, const char *name);
 
 G_END_DECLS

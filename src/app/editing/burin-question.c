@@ -2,6 +2,7 @@
 #include "app/editing/burin-question.h"
 
 #include "app/editing/burin-pickers.h"
+#include "app/widgets/burin-file-chooser.h"
 #include "app/widgets/burin-picker.h"
 #include "app/widgets/burin-rows.h"
 #include "app/widgets/burin-widgets.h"
@@ -190,11 +191,37 @@ on_add_clicked(BurinQuestion *self)
 }
 
 static void
+on_file_chosen(GtkWidget *control, const char *path, gpointer data)
+{
+  g_autofree char *shown = g_filename_display_name(path);
+
+  gtk_editable_set_text(GTK_EDITABLE(control), shown);
+}
+
+static void
+on_browse_clicked(BurinQuestion *self)
+{
+  burin_choose_file(self->control, self->label, NULL, NULL, on_file_chosen, NULL, NULL);
+}
+
+static void
+add_browse_button(BurinQuestion *self)
+{
+  GtkWidget *button = burin_icon_button_new("document-open-symbolic", _("Choose a File…"), NULL);
+
+  gtk_widget_set_name(button, "choose-file");
+  BURIN_FOLLOW(button, "clicked", on_browse_clicked, self);
+  adw_entry_row_add_suffix(ADW_ENTRY_ROW(self->control), button);
+}
+
+static void
 add_entry_row(BurinQuestion *self, GtkListBox *list, const char *label, const char *text)
 {
   self->control = burin_entry_row_new(label, text);
   gtk_list_box_append(list, self->control);
-  if (self->kind == BURIN_QUESTION_TEXT)
+  if (self->kind == BURIN_QUESTION_FILE)
+    add_browse_button(self);
+  if (self->kind == BURIN_QUESTION_TEXT || self->kind == BURIN_QUESTION_FILE)
     return;
 
   GtkWidget *button = burin_icon_button_new("list-add-symbolic", _("Add from the Model"), NULL);

@@ -18,6 +18,7 @@ typedef enum {
   BURIN_QUESTION_SIZE,  /* "LABEL=NUMBER" in quotes, or nothing; for a BURIN_ARG_BLANK_WORDS */
   BURIN_QUESTION_FACTS, /* about the model's named sizes, parted by semicolons */
   BURIN_QUESTION_OPERATORS, /* of the model, joined by plus signs */
+  BURIN_QUESTION_FILE,      /* the path of one that is to be read */
 } BurinQuestionKind;
 
 typedef struct {

@@ -5,6 +5,7 @@
 #include "edit/passes/burin-pass-precision.h"
 #include "edit/precision/burin-precision.h"
 #include "edit/surgery/burin-tidy.h"
+#include "edit/target/burin-target.h"
 
 #include <string.h>
 
@@ -219,12 +220,71 @@ dup_kept_values(BurinRequest *request)
   return g_steal_pointer(&kept);
 }
 
+typedef struct {
+  const BurinScriptOptions *script;
+  GHashTable *texts; /* by path */
+} PassFiles;
+
+/* The imports keep a text as a weight of bytes, which has its final NUL and so is never empty. */
+static char *
+dup_imported_text(BurinImports *imports, const char *path, GError **error)
+{
+  g_autoptr(BurinWeight) kept = burin_imports_dup_weight(imports, path);
+  if (kept) {
+    g_autoptr(BurinTensor) bytes = burin_weight_load(kept, error);
+    if (bytes && bytes->dtype == BURIN_DTYPE_UINT8)
+      return g_strndup(bytes->data, bytes->count);
+    if (bytes)
+      burin_fail(error, _("“%s” does not hold text"), path);
+    return NULL;
+  }
+  g_autofree char *text = burin_read_text_file(path, error);
+  if (!text)
+    return NULL;
+  g_autoptr(BurinTensor) bytes =
+      burin_tensor_new_vector(BURIN_DTYPE_UINT8, (gint64)strlen(text) + 1, text);
+  g_autoptr(BurinWeight) weight = burin_weight_new(bytes);
+  kept = burin_imports_keep_weight(imports, path, weight, error);
+  return kept ? g_steal_pointer(&text) : NULL;
+}
+
+static char *
+read_pass_file(const char *word, gpointer data, GError **error)
+{
+  PassFiles *files = data;
+  const BurinScriptOptions *script = files->script;
+  g_autofree char *path = burin_imports_dup_path(script->imports, script->folder, word);
+  char *text = dup_imported_text(script->imports, path, error);
+  if (!text)
+    return NULL;
+  g_hash_table_insert(files->texts, g_strdup(path), text);
+  return g_steal_pointer(&path);
+}
+
+/* The pass's word with the paths that @texts has for its files. The history gets that one. */
+static char *
+dup_pass_word(BurinRequest *request, GHashTable *texts)
+{
+  PassFiles files = {request->script, texts};
+  char *pass = burin_pass_read_files(request->words[0], read_pass_file, &files, request->error);
+  if (!pass || !request->script->imports || g_str_equal(pass, request->words[0]))
+    return pass;
+  GString *line = g_string_new(NULL);
+  for (char **word = request->line; *word; word++)
+    burin_words_append(line, *word == request->words[0] ? pass : *word);
+  g_free(request->recorded_line);
+  request->recorded_line = g_string_free(line, FALSE);
+  return pass;
+}
+
 static gboolean
 run_pass(BurinRequest *request)
 {
   char **chosen = burin_request_option(request, "--nodes");
   g_autoptr(GPtrArray) nodes = burin_request_dup_nodes(request, chosen);
   g_autoptr(GPtrArray) kept = dup_kept_values(request);
+  g_autoptr(GHashTable) texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+  g_autofree char *pass = kept ? dup_pass_word(request, texts) : NULL;
   const BurinScriptOptions *script = request->script;
   BurinPassWatcher watcher = {.changes = script->changes,
                               .notices = script->notices,
@@ -233,9 +293,10 @@ run_pass(BurinRequest *request)
                               .progress = script->progress,
                               .progress_data = script->progress_data,
                               .kept_values = kept,
-                              .has_measured = script->samples != NULL};
-  return kept && burin_model_rewrite(request->model, request->words[0], chosen ? nodes : NULL,
-                                     &watcher, request->error);
+                              .has_measured = script->samples != NULL,
+                              .files = texts};
+  return pass &&
+         burin_model_rewrite(request->model, pass, chosen ? nodes : NULL, &watcher, request->error);
 }
 
 static gboolean

@@ -298,9 +298,10 @@ convert_body(Conversion *self, BurinFunction *function)
   take_step(self, graph, version);
 }
 
-static GHashTable *
-dup_omitted_inputs(BurinModel *model, GPtrArray *callers_first)
+GHashTable *
+burin_model_dup_omitted_inputs(BurinModel *model)
 {
+  g_autoptr(GPtrArray) callers_first = burin_model_dup_functions_callers_first(model);
   GHashTable *omitted = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) calls = burin_model_dup_calls(model);
   for (guint i = 0; i < callers_first->len; i++) {
@@ -323,7 +324,7 @@ burin_model_try_conversion(BurinModel *model, const BurinOpsetGoal *goal)
   g_autoptr(BurinAnalysis) before = burin_analysis_ref(burin_model_get_proven_types(model));
   g_autoptr(GPtrArray) functions = burin_model_dup_functions_callers_first(model);
   g_autoptr(GHashTable) by_node = g_hash_table_new(NULL, NULL);
-  g_autoptr(GHashTable) omitted = dup_omitted_inputs(model, functions);
+  g_autoptr(GHashTable) omitted = burin_model_dup_omitted_inputs(model);
   Conversion self = {.model = model, .goal = goal, .fates = by_node, .omitted = omitted};
   GPtrArray *fates = burin_node_fates_new(model, by_node);
   burin_builder_init_with_types(&self.builder, model,

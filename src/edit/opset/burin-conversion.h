@@ -16,6 +16,9 @@ typedef struct {
  * obstacle, or after a cancellation. */
 GPtrArray *burin_model_try_conversion(BurinModel *model, const BurinOpsetGoal *goal);
 
+/* The set of the inputs of functions that some call leaves out. */
+GHashTable *burin_model_dup_omitted_inputs(BurinModel *model);
+
 /* Imports that version in @function, or with NULL in the model. */
 void burin_model_import_version(BurinModel *model, BurinFunction *function, const char *domain,
                                 int version);

@@ -3,6 +3,7 @@
 #include "edit/surgery/burin-address.h"
 #include "edit/surgery/burin-clone.h"
 #include "edit/passes/burin-helpful-facts.h"
+#include "edit/passes/burin-pass-lower.h"
 #include "edit/passes/burin-pass-precision.h"
 #include "edit/opset/burin-opset.h"
 #include "edit/passes/burin-rewrite.h"
@@ -108,6 +109,10 @@ static const BurinPassOption keep_io_types = {
     N_("Leave the model’s inputs and outputs in their types")};
 static const BurinPassOption keep = {"keep", BURIN_OPTION_OPERATORS, "",
                                      N_("More operators to leave in their types, joined by +")};
+static const BurinPassOption target = {"target", BURIN_OPTION_FILE, "",
+                                       N_("The device’s list of operators")};
+static const BurinPassOption patterns = {"patterns", BURIN_OPTION_FILE, "",
+                                         N_("Your own patterns, to be tried first")};
 
 static const PassDefinition passes[] = {
     {{"simplify", N_("Simplify"),
@@ -159,6 +164,11 @@ static const PassDefinition passes[] = {
      RULES(burin_rule_fuse_layer_norm)},
     {{"fuse-gelu", N_("Fuse Gelu"), N_("Find Gelu where it is spelt out; needs opset 20")},
      RULES(burin_rule_fuse_gelu)},
+    {{"lower", N_("Lower for a Device"),
+      N_("Rewrite the operators that a device lacks into those that it has"),
+      OPTIONS(&target, &patterns)},
+     NULL,
+     burin_rewrite_lower},
     {{"float16", N_("To float16"), N_("Compute in float16 wherever float32 is not needed"),
       OPTIONS(&keep_io_types, &keep), .uses_samples = TRUE},
      NULL,
@@ -248,7 +258,8 @@ run(BurinRewrite *self, const PassDefinition *pass)
     pass->run(self);
   else
     burin_rewrite_sweep(self, pass->rules, TRUE);
-  if (self->n_changes == 0 && !self->refusal)
+  /* A lowering names what it leaves, whether or not it changes anything. */
+  if (self->n_changes == 0 && !self->refusal && pass->run != burin_rewrite_lower)
     explain_no_change(self, pass);
 }
 
@@ -284,6 +295,34 @@ run_at_later_opset(BurinRewrite *self, const PassDefinition *pass)
                        opset, BURIN_OLDEST_USABLE_OPSET, pass->info.name);
 }
 
+static gboolean
+names_file(const BurinPassInfo *info, const char *setting)
+{
+  for (const BurinPassOption *const *option = info->options; option && *option; option++)
+    if ((*option)->kind == BURIN_OPTION_FILE && g_str_has_prefix(setting, (*option)->name) &&
+        setting[strlen((*option)->name)] == '=')
+      return TRUE;
+  return FALSE;
+}
+
+/* Commas part them, but a path may have commas too: it goes on up to the next KEY=. */
+static GPtrArray *
+dup_settings(const BurinPassInfo *info, const char *text)
+{
+  g_auto(GStrv) pieces = g_strsplit(text ? text : "", ",", -1);
+  GPtrArray *settings = g_ptr_array_new_with_free_func(g_free);
+  for (char **piece = pieces; *piece; piece++) {
+    const char *last = settings->len > 0 ? settings->pdata[settings->len - 1] : "";
+    if (names_file(info, last) && (*piece)[strspn(*piece, G_CSET_a_2_z "-")] != '=') {
+      g_autofree char *start = g_ptr_array_steal_index(settings, settings->len - 1);
+      g_ptr_array_add(settings, g_strconcat(start, ",", *piece, NULL));
+    } else {
+      g_ptr_array_add(settings, g_strdup(*piece));
+    }
+  }
+  return settings;
+}
+
 /* Fills @options with all of the pass's own, by name. */
 static const PassDefinition *
 read_word(const char *word, GHashTable **options, GError **error)
@@ -293,11 +332,11 @@ read_word(const char *word, GHashTable **options, GError **error)
   if (!pass)
     return NULL;
   *options = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-  g_auto(GStrv) settings = g_strsplit(parts[1] ? parts[1] : "", ",", -1);
+  g_autoptr(GPtrArray) settings = dup_settings(&pass->info, parts[1]);
   for (const BurinPassOption *const *option = pass->info.options; option && *option; option++)
     g_hash_table_insert(*options, (gpointer)(*option)->name, g_strdup((*option)->fallback));
-  for (char **setting = settings; *setting; setting++)
-    if (!set_option(*options, &pass->info, *setting, error))
+  for (guint i = 0; i < settings->len; i++)
+    if (!set_option(*options, &pass->info, settings->pdata[i], error))
       return NULL;
   return pass;
 }
@@ -307,6 +346,28 @@ burin_pass_check_spelling(const char *word, GError **error)
 {
   g_autoptr(GHashTable) options = NULL;
   return read_word(word, &options, error) != NULL;
+}
+
+char *
+burin_pass_read_files(const char *word, BurinPassFileFunc read_file, gpointer data, GError **error)
+{
+  g_autoptr(GHashTable) options = NULL;
+  const PassDefinition *pass = read_word(word, &options, error);
+  const char *colon = strchr(word, ':');
+  if (!pass || !colon || !colon[1])
+    return pass ? g_strdup(word) : NULL;
+  g_autoptr(GPtrArray) settings = dup_settings(&pass->info, colon + 1);
+  g_autoptr(GString) respelt = g_string_new(pass->info.name);
+  for (guint i = 0; i < settings->len; i++) {
+    const char *setting = settings->pdata[i];
+    const char *path = names_file(&pass->info, setting) ? strchr(setting, '=') + 1 : "";
+    g_autofree char *kept = *path ? read_file(path, data, error) : g_strdup("");
+    if (!kept)
+      return NULL;
+    g_string_append_printf(respelt, "%c%.*s%s", i == 0 ? ':' : ',',
+                           (int)(strlen(setting) - strlen(path)), setting, kept);
+  }
+  return g_string_free(g_steal_pointer(&respelt), FALSE);
 }
 
 static void

@@ -11,6 +11,7 @@ typedef enum {
   BURIN_OPTION_TEXT,
   BURIN_OPTION_FACTS,     /* text about the model's sizes */
   BURIN_OPTION_OPERATORS, /* text with names of operators */
+  BURIN_OPTION_FILE,      /* the path of a text file */
 } BurinPassOptionKind;
 
 typedef struct {
@@ -34,6 +35,12 @@ const BurinPassInfo *burin_pass_info_at(guint index);
 
 /* Checks the names and the kinds of values in such a word as the next function takes. */
 gboolean burin_pass_check_spelling(const char *word, GError **error);
+/* Gives the path under which the text of the file at @path is kept, or fails. */
+typedef char *(*BurinPassFileFunc)(const char *path, gpointer data, GError **error);
+/* Has @read_file read each file that the options of @word name, and returns the word with the paths
+ * that it gave. A pass reads no file itself: it gets their texts from its watcher. */
+char *burin_pass_read_files(const char *word, BurinPassFileFunc read_file, gpointer data,
+                            GError **error);
 /* Runs "NAME" or "NAME:KEY=VALUE,..." on @nodes and what is inside them, or with NULL on the whole
  * model. If nothing changes, a notice says why. A cancelled pass leaves its work half done, for the
  * caller to roll back. */

@@ -1,4 +1,5 @@
 edit_sources += files(
+  'burin-pass-lower.c',
   'burin-pass-precision.c',
   'burin-fusion.c',
   'burin-helpful-facts.c',

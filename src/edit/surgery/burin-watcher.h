@@ -27,6 +27,7 @@ typedef struct {
   BurinAssumptions *assumed; /* receives the facts that the user stated */
   GPtrArray *kept_values; /* the BurinValues that a pass of precision is to leave in their type */
   gboolean has_measured;  /* whether those include what a run on samples showed */
+  GHashTable *files;      /* from each path in the pass's options to the text of that file */
 } BurinPassWatcher;
 
 /* "conv1 (Conv): @what" */

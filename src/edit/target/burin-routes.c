@@ -1,0 +1,354 @@
+/* Finds a route from a node to listed operators by trying: it takes one step, looks for a route
+ * from each unlisted node that the step has made, and rolls the step back if one has none.
+ *
+ * Routes of one step are tried before those of two, and so on, which also ends the circles that
+ * patterns such as Relu to Max and Max to Relu make. Failures are remembered for nodes that are
+ * alike, so a model's thousandth HardSwish goes straight the way that its first one found. */
+#include "edit/target/burin-routes.h"
+
+#include "edit/opset/burin-conversion.h"
+#include "edit/opset/burin-opset-rules.h"
+#include "edit/surgery/burin-clone.h"
+#include "edit/target/burin-decompositions.h"
+#include "edit/target/burin-shortcuts.h"
+
+#include <glib/gi18n-lib.h>
+
+#define MAX_STEPS 8
+#define NEVER (MAX_STEPS + 1)
+/* Functions that each call the next one twice would else fill the memory. */
+#define MAX_OBJECTS_FOR_A_NODE (1 << 21)
+#define MAX_DESCRIBED_ITEMS 16
+
+/* One way to replace a node, and what came of it for nodes like that one. */
+typedef struct {
+  const BurinExpansion *expansion;
+  int fewest_steps; /* with fewer it is known to fail; NEVER if it always does */
+  char *needed;     /* the operator at which it got stuck, or NULL */
+  char *refusal;    /* why it could not be taken, or NULL */
+} Way;
+
+struct _BurinRouter {
+  BurinModel *model;
+  const BurinLowerOptions *options;
+  BurinBuilder builder;
+  GHashTable *ways;    /* from each description of a node to a GArray of Ways */
+  GHashTable *omitted; /* the set of the inputs of functions that some call leaves out */
+  GHashTable *entered; /* the set of the functions that are being inlined */
+  guint first_id;      /* of what has been made for the present node of the model */
+};
+
+static gboolean lower_within(BurinRouter *self, BurinNode *node, int n_steps, char **obstacle);
+
+static void
+clear_way(gpointer data)
+{
+  Way *way = data;
+  g_free(way->needed);
+  g_free(way->refusal);
+}
+
+BurinRouter *
+burin_router_new(BurinModel *model, const BurinLowerOptions *options)
+{
+  BurinRouter *self = g_new0(BurinRouter, 1);
+  self->model = model;
+  self->options = options;
+  self->ways =
+      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+  self->omitted = burin_model_dup_omitted_inputs(model);
+  self->entered = g_hash_table_new(NULL, NULL);
+  burin_builder_init_with_types(&self->builder, model,
+                                burin_analysis_new_proven(model, NULL, NULL, NULL));
+  return self;
+}
+
+void
+burin_router_free(BurinRouter *self)
+{
+  burin_builder_clear(&self->builder);
+  g_hash_table_unref(self->ways);
+  g_hash_table_unref(self->omitted);
+  g_hash_table_unref(self->entered);
+  g_free(self);
+}
+
+/* Sizes count only as 0, 1, fixed or open, so that the layers of a model are alike. */
+static void
+describe_input(BurinRouter *self, BurinValue *value, GString *text)
+{
+  BurinFact *fact = burin_analysis_get_fact(self->builder.types, value);
+  BurinType *type = burin_fact_get_type(fact);
+  g_string_append_printf(text, "|%d %d", value != NULL, type ? type->rank : -2);
+  if (!type)
+    return;
+  g_string_append_printf(text, " %d %d ", type->kind, type->dtype);
+  for (int i = 0; i < type->rank; i++)
+    g_string_append_c(text, !burin_dim_is_constant(type->dims[i]) ? '?'
+                            : type->dims[i].value > 1             ? 'n'
+                                                                  : '0' + type->dims[i].value);
+  g_autoptr(BurinWeight) weight = burin_value_dup_constant(value);
+  g_string_append_c(text, weight ? 'c' : 'v');
+  BurinDim count = burin_type_count(type);
+  gboolean is_brief =
+      burin_dim_is_constant(count) &&
+      count.value <= (burin_dtype_is_integer(type->dtype) ? MAX_DESCRIBED_ITEMS : 1);
+  g_autoptr(BurinTensor) content =
+      is_brief ? burin_value_dup_small_tensor(value, self->builder.types) : NULL;
+  if (content)
+    g_string_append_printf(text, "%x", burin_tensor_hash(content));
+}
+
+/* What decides which ways suit a node. It only guides the search: each step is still taken on the
+ * node itself, so nodes that are wrongly taken for alike cannot get a wrong result. */
+static char *
+dup_description(BurinRouter *self, BurinNode *node)
+{
+  g_autofree char *name = burin_node_dup_operator_name(node);
+  GString *text = g_string_new(name);
+  g_string_append_printf(text, " %d %d", burin_node_get_opset(node),
+                         burin_graph_get_function(burin_node_get_graph(node)) != NULL);
+  for (guint i = 0; i < burin_node_get_n_attributes(node); i++) {
+    BurinAttribute *attribute = burin_node_get_attribute(node, i);
+    g_autofree char *value = burin_attribute_to_string(attribute, MAX_DESCRIBED_ITEMS);
+    g_string_append_printf(text, " %s=%s", burin_attribute_get_name(attribute), value);
+    if (burin_attribute_get_graph(attribute, 0))
+      g_string_append_printf(text, "#%u", burin_object_get_id(node));
+  }
+  for (guint i = 0; i < burin_node_get_n_inputs(node); i++)
+    describe_input(self, burin_node_get_input(node, i), text);
+  for (guint i = 0; i < burin_node_get_n_outputs(node); i++) {
+    BurinValue *output = burin_node_get_output(node, i);
+    g_string_append_printf(text, ">%d%d", output && burin_value_get_n_uses(output) > 0,
+                           output && burin_value_get_output(output));
+  }
+  return g_string_free(text, FALSE);
+}
+
+static GArray *
+get_ways(BurinRouter *self, BurinNode *node)
+{
+  g_autofree char *description = dup_description(self, node);
+  GArray *ways = g_hash_table_lookup(self->ways, description);
+  if (ways)
+    return ways;
+  ways = g_array_new(FALSE, TRUE, sizeof(Way));
+  g_array_set_clear_func(ways, clear_way);
+  g_autoptr(GPtrArray) expansions = burin_node_dup_decompositions(node);
+  for (guint i = 0; i < expansions->len; i++)
+    g_array_append_vals(ways, &(Way){.expansion = expansions->pdata[i]}, 1);
+  g_hash_table_insert(self->ways, g_steal_pointer(&description), ways);
+  return ways;
+}
+
+static gboolean
+is_unlisted_node(BurinRouter *self, gpointer object)
+{
+  return BURIN_IS_NODE(object) && !burin_target_lists(self->options->target, object);
+}
+
+/* Finds a route for each unlisted node from @first_id on. Returns the first that has none. */
+static BurinNode *
+lower_new_nodes(BurinRouter *self, guint first_id, int n_steps, char **obstacle)
+{
+  guint end = burin_model_get_n_ids(self->model);
+  for (guint id = first_id; id < end; id++) {
+    gpointer node = burin_model_lookup(self->model, id);
+    if (is_unlisted_node(self, node) && !lower_within(self, node, n_steps, obstacle))
+      return node;
+  }
+  return NULL;
+}
+
+/* Ends the transaction of one step. */
+static gboolean
+end_step(BurinRouter *self, BurinNode *node, gboolean is_kept)
+{
+  if (is_kept) {
+    burin_model_commit(self->model, NULL);
+    return TRUE;
+  }
+  burin_model_rollback(self->model);
+  /* The step may have told inference something else of the node's outputs. */
+  burin_analysis_add_node(self->builder.types, node);
+  return FALSE;
+}
+
+static void
+fold_new_nodes(BurinRouter *self, BurinGraph *graph, guint first_id)
+{
+  burin_fold_new_nodes(&self->builder, graph, first_id);
+  for (guint id = first_id, end = burin_model_get_n_ids(self->model); id < end; id++)
+    if (BURIN_IS_NODE(burin_model_lookup(self->model, id)))
+      burin_node_fold_if_transposed_weight(burin_model_lookup(self->model, id),
+                                           self->builder.types);
+}
+
+static gboolean
+replace_node(BurinRouter *self, BurinNode *node, const Way *way, GError **error)
+{
+  BurinLowering lowering;
+  burin_lowering_begin(&lowering, node, burin_node_get_any_signature(node), &self->builder);
+  burin_expansion_apply(way->expansion, &lowering);
+  return burin_lowering_end(&lowering, error) && !burin_object_is_attached(node);
+}
+
+static gboolean
+take_way(BurinRouter *self, BurinNode *node, Way *way, int n_steps)
+{
+  if (n_steps < way->fewest_steps)
+    return FALSE;
+  BurinGraph *graph = burin_node_get_graph(node);
+  guint first_id = burin_model_get_n_ids(self->model);
+  g_autoptr(GPtrArray) reads = burin_node_dup_reads(node);
+  g_autoptr(GError) error = NULL;
+  burin_model_begin(self->model);
+  if (!replace_node(self, node, way, &error)) {
+    way->fewest_steps = NEVER;
+    way->refusal = error && !way->refusal ? g_strdup(error->message) : way->refusal;
+    return end_step(self, node, FALSE);
+  }
+  fold_new_nodes(self, graph, first_id);
+  for (guint i = 0; i < reads->len; i++)
+    burin_value_remove_if_unused(reads->pdata[i]);
+
+  BurinNode *stuck = lower_new_nodes(self, first_id, n_steps - 1, NULL);
+  if (stuck) {
+    way->fewest_steps = MAX(way->fewest_steps, n_steps + 1);
+    g_free(way->needed);
+    way->needed = burin_node_dup_operator_name(stuck);
+  }
+  return end_step(self, node, !stuck);
+}
+
+static char *
+dup_obstacle(BurinNode *node, GArray *ways)
+{
+  g_autofree char *own = burin_node_dup_operator_name(node);
+  g_autoptr(GPtrArray) needed = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+  const char *refusal = NULL;
+  for (guint i = 0; i < ways->len; i++) {
+    const Way *way = &g_array_index(ways, Way, i);
+    if (way->needed && !g_str_equal(way->needed, own) &&
+        !g_ptr_array_find_with_equal_func(needed, way->needed, g_str_equal, NULL))
+      g_ptr_array_add(needed, way->needed);
+    refusal = refusal ? refusal : way->refusal;
+  }
+  if (needed->len == 0 && refusal)
+    return g_strdup(refusal);
+  if (needed->len == 0)
+    return g_strdup(ways->len > 0 ? _("none of the ways to rewrite this operator suits the node")
+                                  : _("there is no known way to rewrite this operator"));
+  g_autofree char *names = g_strjoinv(", ", (char **)needed->pdata);
+  return g_strdup_printf(
+      ngettext("its rewrite needs %s, which cannot be had either",
+               "each of its rewrites needs one of %s, which cannot be had either", needed->len),
+      names);
+}
+
+static gboolean
+fail(char **obstacle, char *text)
+{
+  if (obstacle)
+    *obstacle = text;
+  else
+    g_free(text);
+  return FALSE;
+}
+
+/* This is no step, as a function that calls itself is the only circle that it can meet. */
+static gboolean
+inline_call(BurinRouter *self, BurinNode *call, int n_steps, char **obstacle)
+{
+  BurinFunction *function = burin_node_get_callee(call);
+  BurinGraph *graph = burin_node_get_graph(call);
+  guint first_id = burin_model_get_n_ids(self->model);
+  g_autoptr(GError) error = NULL;
+  if (g_hash_table_size(self->entered) > BURIN_MAX_NESTING ||
+      first_id - self->first_id > MAX_OBJECTS_FOR_A_NODE)
+    return fail(obstacle, g_strdup(_("the model would grow too large")));
+  if (!g_hash_table_add(self->entered, function))
+    return fail(obstacle, g_strdup_printf(_("the function %s calls itself"),
+                                          burin_function_get_name(function)));
+
+  burin_model_begin(self->model);
+  g_autofree char *inner = NULL;
+  BurinNode *stuck = NULL;
+  if (burin_node_inline_call(call, &error)) {
+    burin_analysis_add_new(self->builder.types, graph, first_id);
+    stuck = lower_new_nodes(self, first_id, n_steps, &inner);
+  }
+  if (stuck)
+    burin_fail(&error, _("its function holds %s: %s"), burin_node_get_op_type(stuck), inner);
+  g_hash_table_remove(self->entered, function);
+  return end_step(self, call, !error) || fail(obstacle, g_strdup(error->message));
+}
+
+/* In a function, what the calls decide cannot be built on. */
+static char *
+dup_dependence(BurinRouter *self, BurinNode *node)
+{
+  for (guint i = 0; i < burin_node_get_n_attributes(node); i++)
+    if (burin_attribute_get_reference(burin_node_get_attribute(node, i)))
+      return g_strdup_printf(_("its attribute “%s” comes from the caller"),
+                             burin_attribute_get_name(burin_node_get_attribute(node, i)));
+  for (guint i = 0; i < burin_node_get_n_inputs(node); i++)
+    if (g_hash_table_contains(self->omitted, burin_node_get_input(node, i)))
+      return g_strdup_printf(_("some calls leave out its input “%s”"),
+                             burin_value_get_name(burin_node_get_input(node, i)));
+  return NULL;
+}
+
+static gboolean
+dissolve(BurinRouter *self, BurinNode *node)
+{
+  guint first_id = burin_model_get_n_ids(self->model);
+  burin_model_begin(self->model);
+  if (burin_node_dissolve(node, self->builder.types))
+    /* In a function the result is a Constant node, which may not be listed either. */
+    return end_step(self, node, !lower_new_nodes(self, first_id, 0, NULL));
+  burin_model_rollback(self->model);
+  return FALSE;
+}
+
+/* @obstacle may be NULL. */
+static gboolean
+lower_within(BurinRouter *self, BurinNode *node, int n_steps, char **obstacle)
+{
+  if (g_cancellable_is_cancelled(self->options->watcher->cancellable))
+    return fail(obstacle, g_strdup(""));
+  if (burin_node_get_callee(node))
+    return inline_call(self, node, n_steps, obstacle);
+  char *dependence = dup_dependence(self, node);
+  if (dependence)
+    return fail(obstacle, dependence);
+  const GError *failure = burin_analysis_get_failure(self->builder.types, node);
+  if (failure && failure->code != BURIN_ERROR_UNSUPPORTED)
+    return fail(obstacle, g_strdup(failure->message));
+  if (dissolve(self, node))
+    return TRUE;
+  if (n_steps == 0 && !obstacle)
+    return FALSE;
+
+  GArray *ways = get_ways(self, node);
+  for (int length = 1; length <= n_steps; length++)
+    for (guint i = 0; i < ways->len; i++)
+      if (take_way(self, node, &g_array_index(ways, Way, i), length))
+        return TRUE;
+  return obstacle && fail(obstacle, dup_obstacle(node, ways));
+}
+
+gboolean
+burin_router_lower(BurinRouter *self, BurinNode *node, char **obstacle)
+{
+  self->first_id = burin_model_get_n_ids(self->model);
+  burin_model_begin(self->model);
+  /* Before this version, each new constant would have to be an input too. */
+  burin_model_raise_ir_version(self->model, 4);
+  if (lower_within(self, node, MAX_STEPS, obstacle)) {
+    burin_model_commit(self->model, NULL);
+    return TRUE;
+  }
+  burin_model_rollback(self->model);
+  return FALSE;
+}
