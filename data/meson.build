@@ -1,6 +1,7 @@
 datadir = get_option('datadir')
 completion_dir = datadir / 'bash-completion' / 'completions'
 install_data('burin-cli.bash', rename: 'burin-cli', install_dir: completion_dir)
+install_data('lowerings.txt', install_dir: datadir / 'burin')
 
 if get_option('gui')
   install_data('burin.bash', rename: 'burin', install_dir: completion_dir)

@@ -1,6 +1,7 @@
 /* Starts a lowering from the pass's options, and tells what it has done and what it has left. */
 #include "edit/passes/burin-pass-lower.h"
 
+#include "edit/patterns/burin-substitution.h"
 #include "edit/target/burin-lower.h"
 
 /* NULL if the option is not given. */
@@ -83,8 +84,16 @@ burin_rewrite_lower(BurinRewrite *self)
   for (guint i = 0; i < doubts->len; i++)
     burin_rewrite_notice(self, "%s", (const char *)doubts->pdata[i]);
 
-  BurinLowerOptions options = {
-      .target = target, .is_chosen = is_chosen, .chooser = self, .watcher = &self->watcher};
+  const char *own = get_file_text(self, "patterns", &path);
+  g_autoptr(GPtrArray) patterns = own ? burin_substitutions_parse(own, path, &self->refusal) : NULL;
+  if (self->refusal)
+    return;
+
+  BurinLowerOptions options = {.target = target,
+                               .patterns = patterns,
+                               .is_chosen = is_chosen,
+                               .chooser = self,
+                               .watcher = &self->watcher};
   g_autoptr(GArray) outcomes = burin_model_lower(self->model, &options);
   tell_outcomes(self, target, outcomes);
 }

@@ -1,5 +1,5 @@
 /* Ways to spell an operator in others that depend on its node: on ranks, axes, or how many inputs
- * it has. What a pattern can say is in lowerings.txt instead.
+ * it has. What a pattern can say is in data/lowerings.txt instead.
  *
  * They add to the expansions of edit/text, which are for operators that an opset may lack. Between
  * them, the three cover each operator to which ONNX gives a function body. */

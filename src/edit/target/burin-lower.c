@@ -53,7 +53,17 @@ lower_node(LowerSweep *self, BurinNode *node)
 }
 
 static void
-sweep_graph(LowerSweep *self, BurinGraph *graph)
+apply_own_patterns(LowerSweep *self, BurinNode *node)
+{
+  guint first_id = burin_model_get_n_ids(self->model);
+  if (!is_chosen(self, node) || !burin_router_try_own_patterns(self->router, node))
+    return;
+  BurinLowerOutcome outcome = {node, .text = dup_replacement(self->model, first_id)};
+  g_array_append_val(self->outcomes, outcome);
+}
+
+static void
+visit_nodes(LowerSweep *self, BurinGraph *graph, void (*visit)(LowerSweep *, BurinNode *))
 {
   const BurinPassWatcher *watcher = self->options->watcher;
   g_autoptr(GPtrArray) nodes = burin_graph_dup_sorted_nodes(graph, NULL);
@@ -62,10 +72,20 @@ sweep_graph(LowerSweep *self, BurinGraph *graph)
     if (watcher->progress && graph == burin_model_get_graph(self->model))
       watcher->progress((double)i / nodes->len, watcher->progress_data);
     if (burin_object_is_attached(node))
-      lower_node(self, node);
+      visit(self, node);
     for (guint j = 0; burin_object_is_attached(node) && burin_node_get_subgraph(node, j); j++)
-      sweep_graph(self, burin_node_get_subgraph(node, j));
+      visit_nodes(self, burin_node_get_subgraph(node, j), visit);
   }
+}
+
+/* The user's patterns get a round of their own. One may span several nodes, and must find them
+ * before the first of them is lowered alone. */
+static void
+sweep_graph(LowerSweep *self, BurinGraph *graph)
+{
+  if (self->options->patterns)
+    visit_nodes(self, graph, apply_own_patterns);
+  visit_nodes(self, graph, lower_node);
 }
 
 /* A function that had no calls to begin with is the user's to remove. */

@@ -8,8 +8,10 @@
 
 #include "edit/opset/burin-conversion.h"
 #include "edit/opset/burin-opset-rules.h"
+#include "edit/patterns/burin-substitution.h"
 #include "edit/surgery/burin-clone.h"
 #include "edit/target/burin-decompositions.h"
+#include "edit/target/burin-lowerings-resource.h"
 #include "edit/target/burin-shortcuts.h"
 
 #include <glib/gi18n-lib.h>
@@ -22,7 +24,9 @@
 
 /* One way to replace a node, and what came of it for nodes like that one. */
 typedef struct {
+  const BurinSubstitution *substitution; /* or else */
   const BurinExpansion *expansion;
+  gboolean is_own;  /* the user's */
   int fewest_steps; /* with fewer it is known to fail; NEVER if it always does */
   char *needed;     /* the operator at which it got stuck, or NULL */
   char *refusal;    /* why it could not be taken, or NULL */
@@ -34,7 +38,8 @@ struct _BurinRouter {
   BurinBuilder builder;
   GHashTable *ways;    /* from each description of a node to a GArray of Ways */
   GHashTable *omitted; /* the set of the inputs of functions that some call leaves out */
-  GHashTable *entered; /* the set of the functions that are being inlined */
+  GHashTable *entered; /* the set of the functions and the user's patterns on the present route */
+  GHashTable *told;    /* the set of the user's patterns whose failure has been told */
   guint first_id;      /* of what has been made for the present node of the model */
 };
 
@@ -58,6 +63,7 @@ burin_router_new(BurinModel *model, const BurinLowerOptions *options)
       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
   self->omitted = burin_model_dup_omitted_inputs(model);
   self->entered = g_hash_table_new(NULL, NULL);
+  self->told = g_hash_table_new(NULL, NULL);
   burin_builder_init_with_types(&self->builder, model,
                                 burin_analysis_new_proven(model, NULL, NULL, NULL));
   return self;
@@ -70,10 +76,12 @@ burin_router_free(BurinRouter *self)
   g_hash_table_unref(self->ways);
   g_hash_table_unref(self->omitted);
   g_hash_table_unref(self->entered);
+  g_hash_table_unref(self->told);
   g_free(self);
 }
 
-/* Sizes count only as 0, 1, fixed or open, so that the layers of a model are alike. */
+/* So that the layers of a model are alike, a size counts only as 0, 1, fixed or open, unless the
+ * user's patterns may ask for more. */
 static void
 describe_input(BurinRouter *self, BurinValue *value, GString *text)
 {
@@ -83,10 +91,11 @@ describe_input(BurinRouter *self, BurinValue *value, GString *text)
   if (!type)
     return;
   g_string_append_printf(text, " %d %d ", type->kind, type->dtype);
-  for (int i = 0; i < type->rank; i++)
-    g_string_append_c(text, !burin_dim_is_constant(type->dims[i]) ? '?'
-                            : type->dims[i].value > 1             ? 'n'
-                                                                  : '0' + type->dims[i].value);
+  for (int i = 0; i < type->rank; i++) {
+    gint64 size = burin_dim_is_constant(type->dims[i]) ? type->dims[i].value : -1;
+    g_string_append_printf(text, "%" G_GINT64_FORMAT ",",
+                           self->options->patterns ? size : MIN(size, 2));
+  }
   g_autoptr(BurinWeight) weight = burin_value_dup_constant(value);
   g_string_append_c(text, weight ? 'c' : 'v');
   BurinDim count = burin_type_count(type);
@@ -125,15 +134,38 @@ dup_description(BurinRouter *self, BurinNode *node)
   return g_string_free(text, FALSE);
 }
 
+static gpointer
+parse_shipped_patterns(gpointer unused)
+{
+  g_autoptr(GError) error = NULL;
+  g_autoptr(GBytes) text = g_resource_lookup_data(burin_lowerings_get_resource(),
+                                                  "/org/burin/target/lowerings.txt", 0, NULL);
+  GPtrArray *patterns =
+      burin_substitutions_parse(g_bytes_get_data(text, NULL), "lowerings.txt", &error);
+  g_assert_no_error(error);
+  return patterns;
+}
+
+static void
+add_pattern_ways(GArray *ways, BurinNode *node, GPtrArray *patterns, gboolean is_own)
+{
+  for (guint i = 0; patterns && i < patterns->len; i++)
+    if (burin_pattern_may_end_in(burin_substitution_get_pattern(patterns->pdata[i]), node))
+      g_array_append_vals(ways, &(Way){.substitution = patterns->pdata[i], .is_own = is_own}, 1);
+}
+
 static GArray *
 get_ways(BurinRouter *self, BurinNode *node)
 {
+  static GOnce shipped = G_ONCE_INIT;
   g_autofree char *description = dup_description(self, node);
   GArray *ways = g_hash_table_lookup(self->ways, description);
   if (ways)
     return ways;
   ways = g_array_new(FALSE, TRUE, sizeof(Way));
   g_array_set_clear_func(ways, clear_way);
+  add_pattern_ways(ways, node, self->options->patterns, TRUE);
+  add_pattern_ways(ways, node, g_once(&shipped, parse_shipped_patterns, NULL), FALSE);
   g_autoptr(GPtrArray) expansions = burin_node_dup_decompositions(node);
   for (guint i = 0; i < expansions->len; i++)
     g_array_append_vals(ways, &(Way){.expansion = expansions->pdata[i]}, 1);
@@ -184,9 +216,54 @@ fold_new_nodes(BurinRouter *self, BurinGraph *graph, guint first_id)
                                            self->builder.types);
 }
 
+/* In a function, what the calls decide cannot be built on. */
+static char *
+dup_dependence(BurinRouter *self, BurinNode *node)
+{
+  for (guint i = 0; i < burin_node_get_n_attributes(node); i++)
+    if (burin_attribute_get_reference(burin_node_get_attribute(node, i)))
+      return g_strdup_printf(_("its attribute “%s” comes from the caller"),
+                             burin_attribute_get_name(burin_node_get_attribute(node, i)));
+  for (guint i = 0; i < burin_node_get_n_inputs(node); i++)
+    if (g_hash_table_contains(self->omitted, burin_node_get_input(node, i)))
+      return g_strdup_printf(_("some calls leave out its input “%s”"),
+                             burin_value_get_name(burin_node_get_input(node, i)));
+  return NULL;
+}
+
+static gboolean
+is_independent(BurinNode *node, gpointer self)
+{
+  g_autofree char *dependence = dup_dependence(self, node);
+  return dependence == NULL;
+}
+
+static BurinMatch *
+find_match(BurinRouter *self, const BurinSubstitution *substitution, BurinNode *node,
+           GError **error)
+{
+  BurinMatcher matcher = {.types = self->builder.types, .may_take = is_independent, .data = self};
+  return burin_pattern_match(burin_substitution_get_pattern(substitution), &matcher, node, error);
+}
+
+static gboolean
+substitute(BurinRouter *self, BurinNode *node, const BurinSubstitution *substitution,
+           GError **error)
+{
+  g_autoptr(BurinMatch) match = find_match(self, substitution, node, error);
+  g_autofree char *loss = match ? burin_substitution_dup_loss(substitution, match) : NULL;
+  if (loss)
+    return burin_fail(error, "%s", loss);
+  return match && burin_substitution_apply(substitution, match, &self->builder, error) &&
+         !burin_object_is_attached(node);
+}
+
+/* FALSE without an error if the way does not suit the node. */
 static gboolean
 replace_node(BurinRouter *self, BurinNode *node, const Way *way, GError **error)
 {
+  if (way->substitution)
+    return substitute(self, node, way->substitution, error);
   BurinLowering lowering;
   burin_lowering_begin(&lowering, node, burin_node_get_any_signature(node), &self->builder);
   burin_expansion_apply(way->expansion, &lowering);
@@ -196,7 +273,7 @@ replace_node(BurinRouter *self, BurinNode *node, const Way *way, GError **error)
 static gboolean
 take_way(BurinRouter *self, BurinNode *node, Way *way, int n_steps)
 {
-  if (n_steps < way->fewest_steps)
+  if (n_steps < way->fewest_steps || g_hash_table_contains(self->entered, way->substitution))
     return FALSE;
   BurinGraph *graph = burin_node_get_graph(node);
   guint first_id = burin_model_get_n_ids(self->model);
@@ -205,14 +282,19 @@ take_way(BurinRouter *self, BurinNode *node, Way *way, int n_steps)
   burin_model_begin(self->model);
   if (!replace_node(self, node, way, &error)) {
     way->fewest_steps = NEVER;
-    way->refusal = error && !way->refusal ? g_strdup(error->message) : way->refusal;
+    if (error && !way->refusal)
+      way->refusal = g_strndup(error->message, strcspn(error->message, "\n"));
     return end_step(self, node, FALSE);
   }
   fold_new_nodes(self, graph, first_id);
   for (guint i = 0; i < reads->len; i++)
     burin_value_remove_if_unused(reads->pdata[i]);
 
+  /* The user's patterns go first whatever their length, so nothing else would end their circles. */
+  if (way->is_own)
+    g_hash_table_add(self->entered, (gpointer)way->substitution);
   BurinNode *stuck = lower_new_nodes(self, first_id, n_steps - 1, NULL);
+  g_hash_table_remove(self->entered, way->substitution);
   if (stuck) {
     way->fewest_steps = MAX(way->fewest_steps, n_steps + 1);
     g_free(way->needed);
@@ -222,13 +304,13 @@ take_way(BurinRouter *self, BurinNode *node, Way *way, int n_steps)
 }
 
 static char *
-dup_obstacle(BurinNode *node, GArray *ways)
+dup_obstacle(BurinNode *node, const Way *ways, guint n_ways)
 {
   g_autofree char *own = burin_node_dup_operator_name(node);
   g_autoptr(GPtrArray) needed = g_ptr_array_new_null_terminated(1, NULL, TRUE);
   const char *refusal = NULL;
-  for (guint i = 0; i < ways->len; i++) {
-    const Way *way = &g_array_index(ways, Way, i);
+  for (guint i = 0; i < n_ways; i++) {
+    const Way *way = &ways[i];
     if (way->needed && !g_str_equal(way->needed, own) &&
         !g_ptr_array_find_with_equal_func(needed, way->needed, g_str_equal, NULL))
       g_ptr_array_add(needed, way->needed);
@@ -237,8 +319,8 @@ dup_obstacle(BurinNode *node, GArray *ways)
   if (needed->len == 0 && refusal)
     return g_strdup(refusal);
   if (needed->len == 0)
-    return g_strdup(ways->len > 0 ? _("none of the ways to rewrite this operator suits the node")
-                                  : _("there is no known way to rewrite this operator"));
+    return g_strdup(n_ways > 0 ? _("none of the ways to rewrite this operator suits the node")
+                               : _("there is no known way to rewrite this operator"));
   g_autofree char *names = g_strjoinv(", ", (char **)needed->pdata);
   return g_strdup_printf(
       ngettext("its rewrite needs %s, which cannot be had either",
@@ -284,21 +366,6 @@ inline_call(BurinRouter *self, BurinNode *call, int n_steps, char **obstacle)
   return end_step(self, call, !error) || fail(obstacle, g_strdup(error->message));
 }
 
-/* In a function, what the calls decide cannot be built on. */
-static char *
-dup_dependence(BurinRouter *self, BurinNode *node)
-{
-  for (guint i = 0; i < burin_node_get_n_attributes(node); i++)
-    if (burin_attribute_get_reference(burin_node_get_attribute(node, i)))
-      return g_strdup_printf(_("its attribute “%s” comes from the caller"),
-                             burin_attribute_get_name(burin_node_get_attribute(node, i)));
-  for (guint i = 0; i < burin_node_get_n_inputs(node); i++)
-    if (g_hash_table_contains(self->omitted, burin_node_get_input(node, i)))
-      return g_strdup_printf(_("some calls leave out its input “%s”"),
-                             burin_value_get_name(burin_node_get_input(node, i)));
-  return NULL;
-}
-
 static gboolean
 dissolve(BurinRouter *self, BurinNode *node)
 {
@@ -331,24 +398,89 @@ lower_within(BurinRouter *self, BurinNode *node, int n_steps, char **obstacle)
     return FALSE;
 
   GArray *ways = get_ways(self, node);
+  for (guint i = 0; n_steps > 0 && i < ways->len && g_array_index(ways, Way, i).is_own; i++)
+    if (take_way(self, node, &g_array_index(ways, Way, i), n_steps))
+      return TRUE;
   for (int length = 1; length <= n_steps; length++)
     for (guint i = 0; i < ways->len; i++)
       if (take_way(self, node, &g_array_index(ways, Way, i), length))
         return TRUE;
-  return obstacle && fail(obstacle, dup_obstacle(node, ways));
+  return obstacle && fail(obstacle, dup_obstacle(node, (Way *)ways->data, ways->len));
 }
 
-gboolean
-burin_router_lower(BurinRouter *self, BurinNode *node, char **obstacle)
+static void
+begin_route(BurinRouter *self)
 {
   self->first_id = burin_model_get_n_ids(self->model);
   burin_model_begin(self->model);
   /* Before this version, each new constant would have to be an input too. */
   burin_model_raise_ir_version(self->model, 4);
-  if (lower_within(self, node, MAX_STEPS, obstacle)) {
+}
+
+static gboolean
+end_route(BurinRouter *self, gboolean is_kept)
+{
+  if (is_kept)
     burin_model_commit(self->model, NULL);
-    return TRUE;
-  }
-  burin_model_rollback(self->model);
+  else
+    burin_model_rollback(self->model);
+  return is_kept;
+}
+
+static guint
+count_unlisted(BurinRouter *self, GPtrArray *nodes)
+{
+  guint count = 0;
+  for (guint i = 0; i < nodes->len; i++)
+    count += burin_object_is_attached(nodes->pdata[i]) && is_unlisted_node(self, nodes->pdata[i]);
+  return count;
+}
+
+/* Else the user would wonder why another rewrite was taken. */
+static void
+tell_of_failure(BurinRouter *self, guint index, BurinNode *node, const Way *way)
+{
+  GPtrArray *notices = self->options->watcher->notices;
+  if (!notices || (!way->needed && !way->refusal) ||
+      !g_hash_table_add(self->told, (gpointer)way->substitution))
+    return;
+  g_autofree char *reason = dup_obstacle(node, way, 1);
+  g_ptr_array_add(notices, g_strdup_printf(_("Your pattern %u is not used at “%s”: %s."), index + 1,
+                                           burin_node_get_label(node), reason));
+}
+
+static gboolean
+try_own_pattern(BurinRouter *self, BurinNode *node, guint index)
+{
+  Way way = {.substitution = self->options->patterns->pdata[index], .is_own = TRUE};
+  g_autoptr(BurinMatch) match = find_match(self, way.substitution, node, NULL);
+  g_autoptr(GPtrArray) nodes = match ? burin_match_dup_nodes(match) : NULL;
+  guint n_unlisted = nodes ? count_unlisted(self, nodes) : 0;
+  if (n_unlisted == 0)
+    return FALSE;
+  begin_route(self);
+  gboolean helps =
+      take_way(self, node, &way, MAX_STEPS) && count_unlisted(self, nodes) < n_unlisted;
+  if (!end_route(self, helps))
+    tell_of_failure(self, index, node, &way);
+  clear_way(&way);
+  return helps;
+}
+
+gboolean
+burin_router_try_own_patterns(BurinRouter *self, BurinNode *node)
+{
+  GPtrArray *patterns = self->options->patterns;
+  for (guint i = 0; i < patterns->len; i++)
+    if (burin_pattern_may_end_in(burin_substitution_get_pattern(patterns->pdata[i]), node) &&
+        is_independent(node, self) && try_own_pattern(self, node, i))
+      return TRUE;
   return FALSE;
+}
+
+gboolean
+burin_router_lower(BurinRouter *self, BurinNode *node, char **obstacle)
+{
+  begin_route(self);
+  return end_route(self, lower_within(self, node, MAX_STEPS, obstacle));
 }

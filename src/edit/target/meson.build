@@ -9,3 +9,10 @@ edit_sources += files(
   'burin-shortcuts.c',
   'burin-target.c',
 )
+
+# The program has the patterns built in. The installed copy of the file is for people to read.
+edit_sources += gnome.compile_resources('burin-lowerings-resource',
+  'burin-lowerings.gresource.xml',
+  source_dir: '../../../data',
+  c_name: 'burin_lowerings',
+)
