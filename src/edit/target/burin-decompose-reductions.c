@@ -3,9 +3,6 @@
 
 #include <float.h>
 
-/* Before it, Softmax and LogSoftmax took all the axes from `axis` on together. */
-#define ONE_AXIS_SOFTMAX_OPSET 13
-
 static gboolean
 is_float(BurinLowering *self)
 {
@@ -168,7 +165,7 @@ softmax(BurinLowering *self)
 {
   int axis = burin_lower_get_axis(self);
   int end = axis + 1;
-  if (self->opset < ONE_AXIS_SOFTMAX_OPSET)
+  if (self->opset < BURIN_ONE_AXIS_SOFTMAX_OPSET)
     end = axis < 0 ? 0 : burin_lower_require_rank(self, "X");
   burin_lower_bind_range(self, "axes", axis, end);
   burin_lower(self, "shifted = X - ReduceMax(X, axes)\n"
@@ -176,6 +173,19 @@ softmax(BurinLowering *self)
                     "sum = ReduceSum(powers, axes)");
   burin_lower_finally(self, "Y = %s",
                       burin_node_is(self->node, "Softmax") ? "powers / sum" : "shifted - Log(sum)");
+}
+
+/* The greatest term of the sum is 1, beside which the small ones would be rounded away. Where the
+ * opset has Log1p, it is left out instead. */
+static void
+precise_log_softmax(BurinLowering *self)
+{
+  if (burin_signature_lookup("", "Log1p", self->opset))
+    burin_lower_finally(self, "axes = Reshape(axis, [1])\n"
+                              "shifted = X - ReduceMax(X, axes)\n"
+                              "is_top = CastLike(shifted == 0, X)\n"
+                              "others = ReduceSum(Exp(shifted) - is_top, axes)\n"
+                              "Y = shifted - Log1p(others + (ReduceSum(is_top, axes) - 1))");
 }
 
 static void
@@ -248,6 +258,7 @@ const BurinExpansion burin_reduction_decompositions[] = {
     {"GlobalMaxPool", .lower = pool_by_reducing},
     {"GlobalMaxPool", .lower = pool_with_whole_window},
     {"LogCumSumExp", .lower = running_log_of_sum},
+    {"LogSoftmax", .lower = precise_log_softmax},
     {"LogSoftmax", .lower = softmax},
     {"ReduceL1", .lower = sum_of_sizes},
     {"ReduceL2", .lower = length},

@@ -1,6 +1,10 @@
-/* Decompositions of the operators that only rearrange elements or their bits. */
+/* Decompositions of the operators that rearrange elements, pixels or bits. */
 #include "edit/target/burin-decompositions.h"
 
+#include "edit/opset/burin-opset-rules.h"
+
+/* Before it, Resize did not say where its pixels lie. */
+#define PLACED_RESIZE_OPSET 11
 /* The most that an int64 holds of a positive number. */
 #define MAX_BITS 63
 
@@ -75,6 +79,24 @@ squeeze_or_unsqueeze(BurinLowering *self)
   burin_lower_finally(self, "Y = Y");
 }
 
+/* Without a list of sizes the parts are equal, but for a shorter last one. */
+static void
+split(BurinLowering *self)
+{
+  guint count = burin_node_get_n_outputs(self->node);
+  BurinType *sizes = burin_lower_get_type(self, "split");
+  gboolean has_sizes = burin_lower_has(self, "split") && !burin_dim_is(burin_type_count(sizes), 0);
+  burin_lower(self, "along = [%d]\n start = [0]", burin_lower_get_axis(self));
+  if (!has_sizes)
+    burin_lower(self, "size = (Gather(Shape(X), along) + %u) / %u", count - 1, count);
+  for (guint i = 0; i < count; i++) {
+    if (has_sizes)
+      burin_lower(self, "size = Gather(split, [%u])", i);
+    burin_lower(self, "end = size + start\n Y%u = Slice(X, start, end, along)\n start = end", i);
+  }
+  burin_lower_finally(self, "Y = Y0");
+}
+
 static void
 bind_picture_sizes(BurinLowering *self)
 {
@@ -109,6 +131,13 @@ space_to_depth(BurinLowering *self)
                                                          : "[0, 3, 5, 1, 2, 4]");
   burin_lower_reshape(self, "Y", "Y", "Concat(n, c * (b * b), h, w, axis=0)");
   burin_lower_finally(self, "Y = Y");
+}
+
+static void
+resize(BurinLowering *self)
+{
+  if (self->opset >= PLACED_RESIZE_OPSET)
+    burin_lower_resize_by_gathering(self);
 }
 
 /* Binds @name to the first @count powers of @base, and returns the next one; 0 if that overflows.
@@ -200,7 +229,9 @@ const BurinExpansion burin_shape_decompositions[] = {
     {"Flatten", .lower = reshape_to_constant},
     {"Flatten", .lower = flatten},
     {"Pack", .lower = pack},
+    {"Resize", .lower = resize},
     {"SpaceToDepth", .lower = space_to_depth},
+    {"Split", .lower = split},
     {"Squeeze", .lower = reshape_to_constant},
     {"Squeeze", .lower = squeeze_or_unsqueeze},
     {"Unpack", .lower = unpack},

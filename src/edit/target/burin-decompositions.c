@@ -8,7 +8,7 @@
 static const struct {
   const char *op_type;
   int since;
-} outgrown[] = {{"OneHot", 11}, {"DFT", 20}};
+} outgrown[] = {{"CastLike", 19}, {"DFT", 20}, {"OneHot", 11}, {"ScatterND", 11}};
 
 static gboolean
 has_outgrown_expansion(BurinNode *node)

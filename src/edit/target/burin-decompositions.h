@@ -9,6 +9,9 @@
 
 G_BEGIN_DECLS
 
+/* Before it, Softmax and LogSoftmax took all the axes from `axis` on together. */
+#define BURIN_ONE_AXIS_SOFTMAX_OPSET 13
+
 /* Each ends in an entry without an operator. An operator may have several rows, the best first. A
  * row that does not suit the node returns without building anything. */
 extern const BurinExpansion burin_reduction_decompositions[], burin_shape_decompositions[],

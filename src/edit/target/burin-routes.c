@@ -21,6 +21,8 @@
 /* Functions that each call the next one twice would else fill the memory. */
 #define MAX_OBJECTS_FOR_A_NODE (1 << 21)
 #define MAX_DESCRIBED_ITEMS 16
+#define LAST_RESORTS_HEADING "\n# Last resorts\n"
+#define VARIADIC_BROADCASTING_OPSET 8
 
 /* One way to replace a node, and what came of it for nodes like that one. */
 typedef struct {
@@ -40,7 +42,8 @@ struct _BurinRouter {
   GHashTable *omitted; /* the set of the inputs of functions that some call leaves out */
   GHashTable *entered; /* the set of the functions and the user's patterns on the present route */
   GHashTable *told;    /* the set of the user's patterns whose failure has been told */
-  guint first_id;      /* of what has been made for the present node of the model */
+  gboolean takes_last_resorts;
+  guint first_id; /* of what has been made for the present node of the model */
 };
 
 static gboolean lower_within(BurinRouter *self, BurinNode *node, int n_steps, char **obstacle);
@@ -115,7 +118,7 @@ dup_description(BurinRouter *self, BurinNode *node)
 {
   g_autofree char *name = burin_node_dup_operator_name(node);
   GString *text = g_string_new(name);
-  g_string_append_printf(text, " %d %d", burin_node_get_opset(node),
+  g_string_append_printf(text, " %d %d %d", self->takes_last_resorts, burin_node_get_opset(node),
                          burin_graph_get_function(burin_node_get_graph(node)) != NULL);
   for (guint i = 0; i < burin_node_get_n_attributes(node); i++) {
     BurinAttribute *attribute = burin_node_get_attribute(node, i);
@@ -134,14 +137,17 @@ dup_description(BurinRouter *self, BurinNode *node)
   return g_string_free(text, FALSE);
 }
 
+/* With @takes_all false, those before the last resorts. */
 static gpointer
-parse_shipped_patterns(gpointer unused)
+parse_shipped_patterns(gpointer takes_all)
 {
   g_autoptr(GError) error = NULL;
-  g_autoptr(GBytes) text = g_resource_lookup_data(burin_lowerings_get_resource(),
-                                                  "/org/burin/target/lowerings.txt", 0, NULL);
-  GPtrArray *patterns =
-      burin_substitutions_parse(g_bytes_get_data(text, NULL), "lowerings.txt", &error);
+  g_autoptr(GBytes) bytes = g_resource_lookup_data(burin_lowerings_get_resource(),
+                                                   "/org/burin/target/lowerings.txt", 0, NULL);
+  g_autofree char *text = g_strdup(g_bytes_get_data(bytes, NULL));
+  if (!takes_all)
+    *strstr(text, LAST_RESORTS_HEADING) = '\0';
+  GPtrArray *patterns = burin_substitutions_parse(text, "lowerings.txt", &error);
   g_assert_no_error(error);
   return patterns;
 }
@@ -157,7 +163,7 @@ add_pattern_ways(GArray *ways, BurinNode *node, GPtrArray *patterns, gboolean is
 static GArray *
 get_ways(BurinRouter *self, BurinNode *node)
 {
-  static GOnce shipped = G_ONCE_INIT;
+  static GOnce shipped[2] = {G_ONCE_INIT, G_ONCE_INIT};
   g_autofree char *description = dup_description(self, node);
   GArray *ways = g_hash_table_lookup(self->ways, description);
   if (ways)
@@ -165,7 +171,9 @@ get_ways(BurinRouter *self, BurinNode *node)
   ways = g_array_new(FALSE, TRUE, sizeof(Way));
   g_array_set_clear_func(ways, clear_way);
   add_pattern_ways(ways, node, self->options->patterns, TRUE);
-  add_pattern_ways(ways, node, g_once(&shipped, parse_shipped_patterns, NULL), FALSE);
+  GPtrArray *patterns = g_once(&shipped[self->takes_last_resorts], parse_shipped_patterns,
+                               GINT_TO_POINTER(self->takes_last_resorts));
+  add_pattern_ways(ways, node, patterns, FALSE);
   g_autoptr(GPtrArray) expansions = burin_node_dup_decompositions(node);
   for (guint i = 0; i < expansions->len; i++)
     g_array_append_vals(ways, &(Way){.expansion = expansions->pdata[i]}, 1);
@@ -271,6 +279,38 @@ replace_node(BurinRouter *self, BurinNode *node, const Way *way, GError **error)
 }
 
 static gboolean
+have_same_shape(const BurinType *a, const BurinType *b)
+{
+  if (!a || !b || a->rank < 0 || a->rank != b->rank)
+    return FALSE;
+  for (int i = 0; i < a->rank; i++)
+    if (burin_dim_equal(a->dims[i], b->dims[i]) != BURIN_YES)
+      return FALSE;
+  return TRUE;
+}
+
+/* Inference lets these broadcast at any opset, but a runtime does not. */
+static gboolean
+check_broadcasting(BurinRouter *self, guint first_id, GError **error)
+{
+  static const char *const op_types[] = {"Max", "Mean", "Min", "Sum", NULL};
+  for (guint id = first_id; id < burin_model_get_n_ids(self->model); id++) {
+    gpointer node = burin_model_lookup(self->model, id);
+    if (!BURIN_IS_NODE(node) || *burin_node_get_domain(node) ||
+        burin_node_get_opset(node) >= VARIADIC_BROADCASTING_OPSET ||
+        !g_strv_contains(op_types, burin_node_get_op_type(node)))
+      continue;
+    BurinType *first = burin_builder_get_type(&self->builder, burin_node_get_input(node, 0));
+    for (guint i = 1; i < burin_node_get_n_inputs(node); i++)
+      if (!have_same_shape(first,
+                           burin_builder_get_type(&self->builder, burin_node_get_input(node, i))))
+        return burin_fail(error, _("%s needs opset %d to broadcast"), burin_node_get_op_type(node),
+                          VARIADIC_BROADCASTING_OPSET);
+  }
+  return TRUE;
+}
+
+static gboolean
 take_way(BurinRouter *self, BurinNode *node, Way *way, int n_steps)
 {
   if (n_steps < way->fewest_steps || g_hash_table_contains(self->entered, way->substitution))
@@ -280,7 +320,7 @@ take_way(BurinRouter *self, BurinNode *node, Way *way, int n_steps)
   g_autoptr(GPtrArray) reads = burin_node_dup_reads(node);
   g_autoptr(GError) error = NULL;
   burin_model_begin(self->model);
-  if (!replace_node(self, node, way, &error)) {
+  if (!replace_node(self, node, way, &error) || !check_broadcasting(self, first_id, &error)) {
     way->fewest_steps = NEVER;
     if (error && !way->refusal)
       way->refusal = g_strndup(error->message, strcspn(error->message, "\n"));
@@ -459,8 +499,12 @@ try_own_pattern(BurinRouter *self, BurinNode *node, guint index)
   if (n_unlisted == 0)
     return FALSE;
   begin_route(self);
-  gboolean helps =
-      take_way(self, node, &way, MAX_STEPS) && count_unlisted(self, nodes) < n_unlisted;
+  gboolean is_taken = take_way(self, node, &way, MAX_STEPS);
+  self->takes_last_resorts = TRUE;
+  way.fewest_steps = 0;
+  is_taken = is_taken || take_way(self, node, &way, MAX_STEPS);
+  self->takes_last_resorts = FALSE;
+  gboolean helps = is_taken && count_unlisted(self, nodes) < n_unlisted;
   if (!end_route(self, helps))
     tell_of_failure(self, index, node, &way);
   clear_way(&way);
@@ -482,5 +526,9 @@ gboolean
 burin_router_lower(BurinRouter *self, BurinNode *node, char **obstacle)
 {
   begin_route(self);
-  return end_route(self, lower_within(self, node, MAX_STEPS, obstacle));
+  gboolean is_lowered = lower_within(self, node, MAX_STEPS, NULL);
+  self->takes_last_resorts = TRUE;
+  is_lowered = is_lowered || lower_within(self, node, MAX_STEPS, obstacle);
+  self->takes_last_resorts = FALSE;
+  return end_route(self, is_lowered);
 }
