@@ -18,7 +18,7 @@ PASSES = [
     line.split()[0] for line in cli("rewrite", "--list").stdout.splitlines() if line[0] != " "
 ]
 # ONNX Runtime has no bfloat16 arithmetic to judge with.
-SCRIPTS = [f"pass {name}" for name in PASSES if name != "bfloat16"] + [
+SCRIPTS = [f"pass {name}" for name in PASSES if name not in ("bfloat16", "lower")] + [
     "set-opset 13",
     "set-opset 21",
     "set-opset 21\npass simplify\npass fuse-gelu\npass split-gemm",

@@ -18,8 +18,8 @@ from edit_testing import (
 LISTED = [
     line.split()[0] for line in cli("rewrite", "--list").stdout.splitlines() if line[0] != " "
 ]
-# Those that change element types are in test_precision.py.
-PASSES = [name for name in LISTED if name not in ("float16", "bfloat16", "float32")]
+# Those that change element types are in test_precision.py, and lowering is in tests/target.
+PASSES = [name for name in LISTED if name not in ("float16", "bfloat16", "float32", "lower")]
 
 
 def numbers(*shape):

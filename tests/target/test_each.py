@@ -103,6 +103,7 @@ def test_files_by_the_name_of_each_match(tmp_path):
         ("each op:Nothing set-atr {} alpha 1", "did you mean “set-attr”"),
         ("each op:Nothing set-attr {} alpha", "the form is: set-attr"),
         ("each op:Relu name:one delete {}", "needs quotes"),
+        ("each op:Relu rename-node {} same", "at three (Relu): the name “same” is taken"),
         ("each op:Relu prune", "write {}"),
         ("each op:Relu", "the form is"),
         ("each --nodes one delete {}", "the form is"),

@@ -186,6 +186,26 @@ def test_calls_are_inlined_and_subgraphs_reached(editor):
     assert_same_on_both_branches(lowered, parse(FUNCTIONS))
 
 
+def test_constants_that_are_outputs_become_initializers(editor):
+    model = parse("""g (float[4] x, bool c) => (float[4] y, int64 k) {
+        k = Constant<value_int = 7>()
+        y = If(c) <
+            then_branch = t () => (float[4] r) { r = Constant<value_floats = [1.0, 2.0, 3.0, 4.0]>() },
+            else_branch = u () => (float[4] s) { s = Identity(x) }> }""")
+    lowered = lower(editor, model, BASIC)
+    assert operators_in(lowered) == {"If", "Mul"}
+    assert_same_on_both_branches(lowered, model)
+
+
+def test_an_opset_too_old_to_broadcast_is_converted_first(editor):
+    model = onnx.parser.parse_model("""<ir_version: 3, opset_import: ["": 6]>
+        g (float[4] x) => (float[4] y) { y = HardSigmoid(x) }""")
+    lowered = lower(editor, model, ["Mul", "Add", "Max", "Min", "Clip"])
+    x = np.float32([-9, -1, 1, 9])
+    assert_close(run(lowered, {"x": x}), [np.clip(x * np.float32(0.2) + np.float32(0.5), 0, 1)])
+    assert operators_in(lowered) == {"Mul", "Add", "Clip"}
+
+
 def test_listed_functions_stay_and_are_lowered_inside(editor):
     listed = {*BASIC, "Constant", "local.Outer", "local.Inner"}
     lowered = lower(editor, parse(FUNCTIONS), listed)

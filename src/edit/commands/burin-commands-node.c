@@ -56,11 +56,62 @@ add_missing_outputs(BurinNode *node, const char *name)
     burin_node_set_output(node, i, burin_value_new_unique(burin_object_get_model(node), stem));
 }
 
+/* How many nodes of a graph have each name. It stays true from one renaming to the next, so that
+ * `each` does not search the graph for every node, and any other change voids it. */
+typedef struct {
+  guint64 revision;
+  GHashTable *counts;
+} NameCounts;
+
+static void
+free_name_counts(gpointer data)
+{
+  g_hash_table_unref(((NameCounts *)data)->counts);
+  g_free(data);
+}
+
+static int
+count_name(NameCounts *names, const char *name, int change)
+{
+  int count = GPOINTER_TO_INT(g_hash_table_lookup(names->counts, name)) + change;
+  g_hash_table_insert(names->counts, g_strdup(name), GINT_TO_POINTER(count));
+  return count;
+}
+
+static NameCounts *
+get_name_counts(BurinGraph *graph)
+{
+  guint64 revision = burin_model_get_revision(burin_object_get_model(graph));
+  NameCounts *names = g_object_get_data(G_OBJECT(graph), "burin-name-counts");
+  if (names && names->revision == revision)
+    return names;
+  names = g_new(NameCounts, 1);
+  *names = (NameCounts){revision, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+  BURIN_FOR_EACH (BurinNode, node, burin_graph_get_nodes(graph))
+    count_name(names, burin_node_get_name(node), 1);
+  g_object_set_data_full(G_OBJECT(graph), "burin-name-counts", names, free_name_counts);
+  return names;
+}
+
 static gboolean
-name_node(BurinRequest *request, BurinNode *node, const char *name)
+rename_counted(BurinRequest *request, BurinNode *node, const char *name)
+{
+  NameCounts *names = get_name_counts(burin_node_get_graph(node));
+  int n_others = count_name(names, name, 0) - g_str_equal(burin_node_get_name(node), name);
+  if (*name && n_others > 0)
+    return burin_fail(request->error, _("the name “%s” is taken"), name);
+  count_name(names, burin_node_get_name(node), -1);
+  count_name(names, name, 1);
+  burin_object_set_text(node, BURIN_TEXT_NAME, name);
+  names->revision = burin_model_get_revision(request->model);
+  return TRUE;
+}
+
+static gboolean
+name_new_node(BurinRequest *request, BurinNode *node, const char *name)
 {
   BURIN_FOR_EACH (BurinNode, other, burin_graph_get_nodes(burin_node_get_graph(node)))
-    if (other != node && *name && g_str_equal(burin_node_get_name(other), name))
+    if (*name && g_str_equal(burin_node_get_name(other), name))
       return burin_fail(request->error, _("the name “%s” is taken"), name);
   burin_object_set_text(node, BURIN_TEXT_NAME, name);
   return TRUE;
@@ -87,7 +138,7 @@ add_node(BurinRequest *request)
       burin_node_new(request->model, choose_domain(request, request->words[0]), request->words[0]);
   burin_list_append(burin_graph_get_nodes(graph), node);
   if (!burin_request_set_inputs(request, node, inputs) ||
-      (name && !name_node(request, node, name)) ||
+      (name && !name_new_node(request, node, name)) ||
       (outputs && !burin_request_set_outputs(request, node, outputs)))
     return FALSE;
   add_missing_outputs(node, name);
@@ -194,7 +245,7 @@ static gboolean
 rename_node(BurinRequest *request)
 {
   BurinNode *node = burin_request_node(request, request->words[0]);
-  return node && name_node(request, node, request->words[1]);
+  return node && rename_counted(request, node, request->words[1]);
 }
 
 static gboolean
