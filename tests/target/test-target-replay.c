@@ -103,6 +103,23 @@ test_a_refusal_changes_nothing(BurinDocumentFixture *f, gconstpointer data)
   burin_test_assert_bytes(burin_test_model(f), before);
 }
 
+static void
+test_typed_braces_stay(BurinDocumentFixture *f, gconstpointer data)
+{
+  open_model(f, gates);
+
+  g_autoptr(GPtrArray) nodes = burin_model_dup_nodes(burin_test_model(f));
+  g_autoptr(BurinCommand) command = burin_command_new_for_each(BURIN_VERB_SET_DOC, nodes);
+
+  burin_command_append(command, BURIN_ARG_BLANK);
+
+  g_autoptr(BurinCommand) filled = burin_command_fill(command, (const char *[]){"{} {{}}"});
+
+  burin_document_edit(f->document, filled);
+  burin_test_settle(f);
+  g_assert_cmpstr(burin_object_get_text(nodes->pdata[2], BURIN_TEXT_DOC), ==, "{} {{}}");
+}
+
 static guint
 count_errors(BurinDocumentFixture *f)
 {
@@ -138,6 +155,7 @@ main(int argc, char **argv)
                  "each op:/./ pass 'lower:target=npu, v2.txt,patterns=own.txt' --nodes {}");
   burin_test_add("/target/each-without-its-files", test_each_without_its_files, NULL);
   burin_test_add("/target/a-refusal-changes-nothing", test_a_refusal_changes_nothing, NULL);
+  burin_test_add("/target/typed-braces-stay", test_typed_braces_stay, NULL);
   burin_test_add("/target/the-device-follows-changes", test_the_device_follows_changes, NULL);
   return burin_test_run();
 }

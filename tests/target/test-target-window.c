@@ -1,6 +1,8 @@
 /* The inspector on several nodes, and a device's list in the window. */
 #include "burin-app-testing.h"
 
+#include "app/widgets/burin-table.h"
+
 static const char gates[] = "add-input x float32[4]\n"
                             "a = HardSigmoid(x, beta=0.25)\n"
                             "b = HardSigmoid(a, alpha=0.5, beta=0.25)\n"
@@ -73,8 +75,11 @@ test_device(BurinFixture *f)
   burin_test_open(f, gates);
   burin_test_activate(f, "edit.check-target");
   burin_test_choose_file(f, list);
-  BURIN_WAIT_FOR(burin_test_find_text("npu.txt does not list HardSigmoid") != NULL);
-  g_assert_cmpuint(count_errors(f), ==, 2);
+  BURIN_WAIT_FOR(burin_table_get_count(burin_test_find("problems")) == 2);
+
+  g_autoptr(BurinMarks) marks = burin_document_dup_marks(f->document);
+
+  g_assert_true(marks->flags[burin_object_get_id(get_producer(f, "a"))] & BURIN_MARK_ERROR);
 
   burin_test_activate(f, "edit.lower");
   g_assert_cmpstr(get_text("target"), ==, list);

@@ -300,3 +300,8 @@ def test_refusals(rewrite, editor):
 
 def test_nothing_to_lower_is_said(rewrite):
     assert "nothing to lower" in rewrite(" ".join(standard_operators()))[0]
+
+
+def test_an_own_pattern_may_only_change_an_attribute(rewrite):
+    patterns = """substitute 'Gelu(x)' 'Gelu(x, approximate="tanh")'"""
+    assert "Gelu" not in operators_in(rewrite("Mul Add Tanh", patterns)[1])

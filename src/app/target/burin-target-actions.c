@@ -62,6 +62,30 @@ read_target(BurinJob *job, gpointer data, GError **error)
 }
 
 static void
+tell_of_target(BurinDocument *document, const TargetReading *reading)
+{
+  const char *name = burin_target_get_name(reading->target);
+  const GPtrArray *doubts = burin_target_get_doubts(reading->target);
+  g_autoptr(GString) text = g_string_new(NULL);
+
+  if (reading->unlisted[0] == '\0')
+    g_string_printf(text, _("%s lists all of this model’s operators."), name);
+  else
+    g_string_printf(text, _("Not listed in %s: %s."), name, reading->unlisted);
+  for (guint i = 0; i < MIN(doubts->len, MAX_TOASTED_DOUBTS); i++)
+    g_string_append_printf(text, "\n%s", (const char *)doubts->pdata[i]);
+  burin_document_toast(document, "%s", text->str);
+}
+
+static void
+show_problems(GtkWidget *page)
+{
+  /* The action would close the panel if that had the focus. */
+  gtk_root_set_focus(gtk_widget_get_root(page), NULL);
+  gtk_widget_activate_action(page, "page.panel", "s", "problems");
+}
+
+static void
 on_target_read(BurinDocument *document, gpointer data, const GError *error)
 {
   TargetReading *reading = data;
@@ -71,20 +95,11 @@ on_target_read(BurinDocument *document, gpointer data, const GError *error)
     return;
   }
 
-  const char *name = burin_target_get_name(reading->target);
-  const GPtrArray *doubts = burin_target_get_doubts(reading->target);
-
   burin_document_set_device(document, reading->target);
   update_actions(reading->editor);
-  for (guint i = 0; i < MIN(doubts->len, MAX_TOASTED_DOUBTS); i++)
-    burin_document_toast(document, "%s", (const char *)doubts->pdata[i]);
-  if (reading->unlisted[0] == '\0') {
-    burin_document_toast(document, _("%s lists all of this model’s operators."), name);
-    return;
-  }
-  burin_document_toast(document, _("Not listed in %s: %s."), name, reading->unlisted);
-  if (burin_editor_has_window(reading->editor))
-    gtk_widget_activate_action(reading->editor->widget, "page.panel", "s", "problems");
+  tell_of_target(document, reading);
+  if (reading->unlisted[0] != '\0' && burin_editor_has_window(reading->editor))
+    show_problems(reading->editor->widget);
 }
 
 static void

@@ -27,6 +27,7 @@ typedef struct {
   char *text;        /* the script, its path, or the statement */
   guint graph_id;    /* of a statement or a paste */
   gboolean as_output;
+  gboolean hides_placeholders; /* from `each`, in the words that are added from now on */
   gboolean is_repetition; /* and so selects nothing */
   BurinModel *fragment;
 } CommandLine;
@@ -139,11 +140,15 @@ add_argument(BurinCommand *self, CommandLine *line, const BurinArgument *argumen
       add_argument(self, line, &BURIN_ARG_OBJECT(objects->pdata[i]));
     return;
   }
+  g_autoptr(GString) hidden =
+      line->hides_placeholders && argument->text ? g_string_new(argument->text) : NULL;
+  if (hidden != NULL)
+    g_string_replace(hidden, "{}", "{{}}", 0);
   hold(line, (HeldArgument){.kind = argument->kind,
                             .id = hold_object(self, argument->object),
                             .user_id = hold_object(self, argument->user),
                             .number = argument->number,
-                            .text = (char *)argument->text});
+                            .text = hidden != NULL ? hidden->str : (char *)argument->text});
 }
 
 void
@@ -173,9 +178,11 @@ burin_command_new_for_each(BurinVerb verb, GPtrArray *nodes)
 {
   if (nodes->len == 1)
     return burin_command_new(verb, BURIN_ARG_OBJECTS(nodes));
-  return burin_command_new(BURIN_VERB_EACH, BURIN_ARG_WORD("--nodes"), BURIN_ARG_OBJECTS(nodes),
+  BurinCommand *self = burin_command_new(BURIN_VERB_EACH, BURIN_ARG_WORD("--nodes"), BURIN_ARG_OBJECTS(nodes),
                            BURIN_ARG_WORD("--do"), BURIN_ARG_WORD(burin_verb_get_spec(verb)->name),
                            BURIN_ARG_WORD("{}"));
+  line_at(self, 0)->hides_placeholders = TRUE;
+  return self;
 }
 
 BurinCommand *

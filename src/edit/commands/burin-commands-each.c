@@ -8,6 +8,7 @@
 #include <string.h>
 
 #define PLACEHOLDER "{}"
+#define PLAIN_BRACES "{{}}"
 
 typedef struct {
   BurinRequest *request;
@@ -104,8 +105,18 @@ dup_filled(const char *word, BurinNode *node)
                                   : NULL;
   if (attribute && burin_attribute_get_graph(attribute, 0))
     return burin_address_dup(burin_attribute_get_graph(attribute, 0));
-  GString *filled = g_string_new(word);
-  g_string_replace(filled, PLACEHOLDER, burin_node_get_label(node), 0);
+  GString *filled = g_string_new(NULL);
+  while (*word) {
+    if (g_str_has_prefix(word, PLAIN_BRACES)) {
+      g_string_append(filled, PLACEHOLDER);
+      word += strlen(PLAIN_BRACES);
+    } else if (g_str_has_prefix(word, PLACEHOLDER)) {
+      g_string_append(filled, burin_node_get_label(node));
+      word += strlen(PLACEHOLDER);
+    } else {
+      g_string_append_c(filled, *word++);
+    }
+  }
   return g_string_free(filled, FALSE);
 }
 
