@@ -20,7 +20,11 @@ SCRIPTS = [
     "pass lower:target=many-steps.txt",
     "pass lower:target=no-route.txt",
 ]
-LISTS = {"one-step": "Tanh Mul Add Clip", "many-steps": "Tanh Mul Add Relu", "no-route": "Tanh Mul Add"}
+LISTS = {
+    "one-step": "Tanh Mul Add Clip",
+    "many-steps": "Tanh Mul Add Relu",
+    "no-route": "Tanh Mul Add",
+}
 
 
 def chain(size):

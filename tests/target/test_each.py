@@ -4,7 +4,7 @@ import numpy as np
 import onnx
 import pytest
 from burin_testing import cli
-from edit_testing import Refused, assert_equivalent, editor, operators  # noqa: F401
+from edit_testing import Refused, assert_equivalent, operators
 from target_testing import all_nodes, parse
 
 NESTED = """

@@ -7,7 +7,7 @@ import numpy as np
 import onnx
 import pytest
 from burin_testing import SOURCE, cli
-from edit_testing import Refused, assert_close, assert_equivalent, editor, run  # noqa: F401
+from edit_testing import Refused, assert_close, assert_equivalent, run
 from target_testing import lower, operators_in, parse, standard_operators, write_list
 
 NUMBERS = np.array([0, 1e-30, 1e-4, 0.3, 1, 2.5, 3, 6, 17, 90, 200, 1e6, 1e30, 3e38], np.float32)
@@ -105,8 +105,9 @@ def test_normalisations_with_a_residual(editor, call):
 
 
 PICTURE = "g (float[N,2,3,4] x) => (float[?,?] y)"
-WEIGHTS = """<float[2] s = {2, 3}, float[2] b = {1, -1}, float[2] v = {0.5, 4}, int64[2] axes = {2, 3},
-    float[3,2] w = {1, 2, 3, 4, 5, 6}, float[2,2,1,1] k = {1, -2, 3, -4}>"""
+WEIGHTS = """<float[2] s = {2, 3}, float[2] b = {1, -1}, float[2] v = {0.5, 4},
+    int64[2] axes = {2, 3}, float[3,2] w = {1, 2, 3, 4, 5, 6},
+    float[2,2,1,1] k = {1, -2, 3, -4}>"""
 LAYERS = [
     ("p = GlobalAveragePool(x) y = Flatten(p)", "ReduceMean Reshape"),
     ("p = GlobalAveragePool(x) y = Squeeze(p, axes)", "AveragePool Reshape"),
@@ -125,7 +126,10 @@ LAYERS = [
         'p = Flatten(x) y = com.microsoft.FusedGemm<activation = "Relu", transB = 1>(p, p)',
         "Flatten Gemm Relu",
     ),
-    ("c = Constant<value_float = 2.0>() d = Mul(x, c) e = Dropout(d) y = Flatten(e)", "Mul Flatten"),
+    (
+        "c = Constant<value_float = 2.0>() d = Mul(x, c) e = Dropout(d) y = Flatten(e)",
+        "Mul Flatten",
+    ),
 ]
 
 
@@ -146,7 +150,11 @@ def test_each_shipped_pattern_is_an_identity(editor):
             continue
         example = re.sub(r"(alpha|beta|gamma)=[a-z]\b", r"\1=0.25", words[1])
         is_logic = re.search(r"\b(and|or|not|Xor)\b", example)
-        start = "a = x > 0\nb = y > 0" if is_logic else "b = y\nc = 0.5\ns = 0.5\nlow = -1.0\nhigh = 2.0"
+        start = (
+            "a = x > 0\nb = y > 0"
+            if is_logic
+            else "b = y\nc = 0.5\ns = 0.5\nlow = -1.0\nhigh = 2.0"
+        )
         blank = parse("g (float[64] x, float[64] y) => () {}")
         model = editor.valid(blank, f"{start}\nz = {example}\nadd-output z")
         edited = editor.valid(model, line)
@@ -190,7 +198,7 @@ def test_constants_that_are_outputs_become_initializers(editor):
     model = parse("""g (float[4] x, bool c) => (float[4] y, int64 k) {
         k = Constant<value_int = 7>()
         y = If(c) <
-            then_branch = t () => (float[4] r) { r = Constant<value_floats = [1.0, 2.0, 3.0, 4.0]>() },
+            then_branch = t () => (float[4] r) { r = Constant<value = float[4] {1, 2, 3, 4}>() },
             else_branch = u () => (float[4] s) { s = Identity(x) }> }""")
     lowered = lower(editor, model, BASIC)
     assert operators_in(lowered) == {"If", "Mul"}
@@ -243,7 +251,8 @@ def test_only_the_chosen_nodes(editor):
 
 
 MIXED = """g (float[4] x) => (float[4] y) {
-    [act] a = Gelu(x) [wave] b = Sin(a) c = Sin(b) d = Sigmoid(c) e = Mul(c, d) y = HardSwish(e) }"""
+    [act] a = Gelu(x) [wave] b = Sin(a) c = Sin(b)
+    d = Sigmoid(c) e = Mul(c, d) y = HardSwish(e) }"""
 
 
 @pytest.fixture
@@ -280,7 +289,9 @@ def test_own_patterns_come_first_and_are_lowered_in_turn(rewrite):
         substitute 'Gelu(x)' 'Tan(x)' --where 'rank(x) == 2'
         substitute 'Gelu(x)' 'Shape(x)'
     """
-    told, lowered = rewrite("Mul Add Erf Cos Min Max Tanh HardSigmoid com.microsoft.QuickGelu", patterns)
+    told, lowered = rewrite(
+        "Mul Add Erf Cos Min Max Tanh HardSigmoid com.microsoft.QuickGelu", patterns
+    )
     assert operators_in(lowered) == set("Mul Add Erf Cos Min Max com.microsoft.QuickGelu".split())
     assert "Your pattern 5 is not used at “act”: the replacement gives int64[1]" in told
     assert_equivalent(lowered, parse(MIXED))
@@ -293,7 +304,10 @@ def test_own_patterns_may_go_in_circles(rewrite):
 
 def test_refusals(rewrite, editor):
     assert "own.txt:2:" in rewrite("Mul", "\nsubstitute 'Sin(x' 'x'", status=1)[0]
-    for script, words in [("pass lower", "target=FILE"), ("pass lower:target=/no/such", "/no/such")]:
+    for script, words in [
+        ("pass lower", "target=FILE"),
+        ("pass lower:target=/no/such", "/no/such"),
+    ]:
         with pytest.raises(Refused, match=words):
             editor.edit(parse(MIXED), script)
 

@@ -1,4 +1,4 @@
-"""Each operator alone, lowered for a device that lacks it. BURIN_DRAWS sets how many random nodes."""
+"""Each operator alone, for a device that lacks it. BURIN_DRAWS sets how many random nodes."""
 
 import os
 import sys
@@ -8,7 +8,7 @@ from pathlib import Path
 import backend_suite
 import numpy as np
 import onnx
-from edit_testing import RANDOM, assert_close, editor, is_valid, run  # noqa: F401
+from edit_testing import RANDOM, assert_close, is_valid, run
 from onnx.reference import ReferenceEvaluator
 from target_testing import full_name, lower, operators_in, standard_operators
 

@@ -28,7 +28,7 @@ typedef struct {
   guint graph_id;    /* of a statement or a paste */
   gboolean as_output;
   gboolean hides_placeholders; /* from `each`, in the words that are added from now on */
-  gboolean is_repetition; /* and so selects nothing */
+  gboolean is_repetition;      /* and so selects nothing */
   BurinModel *fragment;
 } CommandLine;
 
@@ -178,9 +178,9 @@ burin_command_new_for_each(BurinVerb verb, GPtrArray *nodes)
 {
   if (nodes->len == 1)
     return burin_command_new(verb, BURIN_ARG_OBJECTS(nodes));
-  BurinCommand *self = burin_command_new(BURIN_VERB_EACH, BURIN_ARG_WORD("--nodes"), BURIN_ARG_OBJECTS(nodes),
-                           BURIN_ARG_WORD("--do"), BURIN_ARG_WORD(burin_verb_get_spec(verb)->name),
-                           BURIN_ARG_WORD("{}"));
+  BurinCommand *self = burin_command_new(
+      BURIN_VERB_EACH, BURIN_ARG_WORD("--nodes"), BURIN_ARG_OBJECTS(nodes), BURIN_ARG_WORD("--do"),
+      BURIN_ARG_WORD(burin_verb_get_spec(verb)->name), BURIN_ARG_WORD("{}"));
   line_at(self, 0)->hides_placeholders = TRUE;
   return self;
 }

@@ -17,7 +17,7 @@ typedef struct {
   GStrv line;          /* for the history, with the paths under which files are kept */
   gboolean is_respelt;
   BurinScriptOptions options;
-} Repetition;
+} RepeatedCommand;
 
 static gboolean
 refuse_form(BurinRequest *request)
@@ -27,7 +27,7 @@ refuse_form(BurinRequest *request)
 }
 
 static gboolean
-find_command(Repetition *self)
+find_command(RepeatedCommand *self)
 {
   char **line = self->request->line;
   GError **error = self->request->error;
@@ -60,7 +60,7 @@ find_command(Repetition *self)
 }
 
 static GPtrArray *
-dup_listed_nodes(Repetition *self)
+dup_listed_nodes(RepeatedCommand *self)
 {
   guint count = self->verb_position - 3;
   g_autofree char **words = g_new0(char *, count + 1);
@@ -122,7 +122,7 @@ dup_filled(const char *word, BurinNode *node)
 
 /* A command that reads a file has the history get its whole path, and so must this one. */
 static void
-follow_respelling(Repetition *self, char **words, const char *recorded_line)
+follow_respelling(RepeatedCommand *self, char **words, const char *recorded_line)
 {
   g_auto(GStrv) recorded = burin_words_split(recorded_line, NULL);
   char **written = self->request->line + self->verb_position;
@@ -143,7 +143,7 @@ follow_respelling(Repetition *self, char **words, const char *recorded_line)
 }
 
 static gboolean
-run_for_node(Repetition *self, BurinNode *node)
+run_for_node(RepeatedCommand *self, BurinNode *node)
 {
   BurinRequest *outer = self->request;
   g_autofree char *label = g_strdup(burin_node_get_label(node));
@@ -182,7 +182,7 @@ pass_on_notices(BurinRequest *request, GPtrArray *notices)
 }
 
 static gboolean
-run_for_nodes(Repetition *self, GPtrArray *nodes)
+run_for_nodes(RepeatedCommand *self, GPtrArray *nodes)
 {
   const BurinScriptOptions *script = self->request->script;
   for (guint i = 0; i < nodes->len; i++) {
@@ -198,7 +198,7 @@ run_for_nodes(Repetition *self, GPtrArray *nodes)
 }
 
 static void
-record_respelt_line(Repetition *self)
+record_respelt_line(RepeatedCommand *self)
 {
   GString *line = g_string_new(NULL);
   for (char **word = self->line; *word; word++)
@@ -211,7 +211,7 @@ each(BurinRequest *request)
 {
   g_auto(GStrv) line = g_strdupv(request->line);
   g_autoptr(GPtrArray) notices = g_ptr_array_new_with_free_func(g_free);
-  Repetition self = {.request = request, .line = line, .options = *request->script};
+  RepeatedCommand self = {.request = request, .line = line, .options = *request->script};
   self.options.notices = notices;
   self.options.progress = NULL;
   /* What these two decide, a command spells out for the history, and one line has no room for it.
