@@ -79,6 +79,8 @@ static const char *const templates[] = {
     "substitute a+b a-(-b) --nodes N N",
     "substitute a*b a",
     "substitute If(c,then_branch=t,else_branch=e) If(Not(c),then_branch=e,else_branch=t)",
+    "each op:Relu set-op {} Elu",
+    "each --nodes N N --do add-node Neg --on {}",
     "# = x + 1",
     "extract --nodes N N",
     "paste",

@@ -18,15 +18,8 @@ test('target-replay',
 )
 
 if get_option('gui')
-  test('target-window', with_display,
-    args: [
-      executable('test-target-window', 'test-target-window.c', dependencies: app_testing_dep),
-      '--tap',
-    ],
-    env: test_env,
-    suite: 'window',
-    kwargs: window_test,
-  )
+  program = executable('test-target-window', 'test-target-window.c', dependencies: app_testing_dep)
+  window_tests += {'target-window': [program]}
 endif
 
 benchmark('many', oracle_python,

@@ -48,12 +48,6 @@ burin_edit_preview_get_draft(BurinEditPreview *self)
                                                                                 : NULL;
 }
 
-gboolean
-burin_edit_preview_differs(BurinEditPreview *self)
-{
-  return self->differs;
-}
-
 void
 burin_edit_preview_hide_changes(BurinEditPreview *self)
 {

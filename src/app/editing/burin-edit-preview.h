@@ -19,9 +19,8 @@ void burin_edit_preview_start(BurinEditPreview *self, BurinDocument *document,
 void burin_edit_preview_show_refusal(BurinEditPreview *self, const char *message);
 /* NULL until it is ready, and if it would change nothing. */
 BurinDraft *burin_edit_preview_get_draft(BurinEditPreview *self);
-/* Whether a verification has found the draft to give other results. */
-gboolean burin_edit_preview_differs(BurinEditPreview *self);
-/* Gives the button that applies the draft its label and its colour, which depend on that. */
+/* Gives the button that applies the draft its label and its colour, which depend on whether a
+ * verification has found other results. */
 void burin_edit_preview_update_button(BurinEditPreview *self, GtkButton *button, const char *label,
                                       const char *label_if_different);
 /* For an owner that lists the draft's changes itself. The texts get the room. */

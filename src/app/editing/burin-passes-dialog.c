@@ -137,13 +137,10 @@ refresh(BurinPassesDialog *self)
 static void
 on_preview_changed(BurinPassesDialog *self)
 {
-  gboolean differs = burin_edit_preview_differs(self->preview);
-
   gtk_widget_set_sensitive(self->confirm, !burin_submit_is_busy(self) &&
                                               burin_edit_preview_get_draft(self->preview) != NULL);
-  gtk_button_set_label(GTK_BUTTON(self->confirm), differs ? _("_Apply Anyway") : _("_Apply"));
-  gtk_widget_remove_css_class(self->confirm, differs ? "suggested-action" : "destructive-action");
-  gtk_widget_add_css_class(self->confirm, differs ? "destructive-action" : "suggested-action");
+  burin_edit_preview_update_button(self->preview, GTK_BUTTON(self->confirm), _("_Apply"),
+                                   _("_Apply Anyway"));
 }
 
 static void
