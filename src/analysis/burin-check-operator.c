@@ -46,7 +46,7 @@ check_fine_print(BurinChecker *self, BurinNode *node)
 {
   const char *breach = find_fine_print_breach(self, node);
   gint64 keeps_axes = *burin_node_get_domain(node) ? 1 : burin_node_get_int(node, "keepdims", 1);
-  int needed_opset = burin_node_find_broadcast_need(node, self->analysis);
+  int needed_opset = burin_node_find_broadcast_need(node, self->analysis, FALSE);
   if (breach)
     burin_checker_error(self, node, "signature", "%s", breach);
   else if (needed_opset > 0)

@@ -15,25 +15,30 @@ find_first_broadcasting_opset(BurinNode *node)
              : 0;
 }
 
-static gboolean
-differ_in_shape(const BurinType *a, const BurinType *b)
+static BurinTruth
+have_same_shape(const BurinType *a, const BurinType *b)
 {
   if (!a || !b || a->rank < 0 || b->rank < 0)
-    return FALSE;
-  for (int i = 0; a->rank == b->rank && i < a->rank; i++)
-    if (burin_dim_equal(a->dims[i], b->dims[i]) == BURIN_NO)
-      return TRUE;
-  return a->rank != b->rank;
+    return BURIN_MAYBE;
+  BurinTruth truth = a->rank == b->rank ? BURIN_YES : BURIN_NO;
+  for (int i = 0; truth != BURIN_NO && i < a->rank; i++)
+    if (burin_dim_equal(a->dims[i], b->dims[i]) != BURIN_YES)
+      truth = burin_dim_equal(a->dims[i], b->dims[i]);
+  return truth;
 }
 
 int
-burin_node_find_broadcast_need(BurinNode *node, BurinAnalysis *types)
+burin_node_find_broadcast_need(BurinNode *node, BurinAnalysis *types, gboolean if_in_doubt)
 {
   int opset = burin_node_get_opset(node);
   int first = opset < 8 && !*burin_node_get_domain(node) ? find_first_broadcasting_opset(node) : 0;
-  BurinType *model = burin_analysis_get_value_type(types, burin_node_get_input(node, 0));
-  for (guint i = 1; opset < first && i < burin_node_get_n_inputs(node); i++)
-    if (differ_in_shape(model, burin_analysis_get_value_type(types, burin_node_get_input(node, i))))
+  BurinValue *leading = burin_node_get_input(node, 0);
+  for (guint i = 1; opset < first && i < burin_node_get_n_inputs(node); i++) {
+    BurinValue *other = burin_node_get_input(node, i);
+    BurinTruth are_alike = have_same_shape(burin_analysis_get_value_type(types, leading),
+                                           burin_analysis_get_value_type(types, other));
+    if (other != leading && (are_alike == BURIN_NO || (are_alike == BURIN_MAYBE && if_in_doubt)))
       return first;
+  }
   return 0;
 }

@@ -7,7 +7,7 @@ G_BEGIN_DECLS
 
 /* The opset from which the node could broadcast its inputs, if it has to and its own cannot; else
  * 0.
- */
-int burin_node_find_broadcast_need(BurinNode *node, BurinAnalysis *types);
+ * @if_in_doubt says whether shapes that only may differ count. */
+int burin_node_find_broadcast_need(BurinNode *node, BurinAnalysis *types, gboolean if_in_doubt);
 
 G_END_DECLS

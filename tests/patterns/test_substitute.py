@@ -291,7 +291,7 @@ def test_windows_have_defaults(editor):
 
 @pytest.mark.parametrize(("opset", "replacement"), [(7, "Max(v, 0)"), (6, "(v + Abs(v)) / 2")])
 def test_early_opsets_do_not_broadcast(editor, opset, replacement):
-    with pytest.raises(Refused, match=f"broadcasts from opset {opset + 1} on"):
+    with pytest.raises(Refused, match=f"needs opset {opset + 1} to broadcast"):
         editor.edit(source("y = Relu(x)", opset=opset), substitute("Relu(v)", replacement))
     path = editor.folder / "early.onnx"
     editor.ask(source(f"v = Neg(x)\ny = {replacement}", opset=opset), path, "")

@@ -6,6 +6,7 @@
  * alike, so a model's thousandth HardSwish goes straight the way that its first one found. */
 #include "edit/target/burin-routes.h"
 
+#include "analysis/burin-early-broadcast.h"
 #include "edit/opset/burin-conversion.h"
 #include "edit/opset/burin-opset-rules.h"
 #include "edit/patterns/burin-substitution.h"
@@ -22,7 +23,6 @@
 #define MAX_OBJECTS_FOR_A_NODE (1 << 21)
 #define MAX_DESCRIBED_ITEMS 16
 #define LAST_RESORTS_HEADING "\n# Last resorts\n"
-#define VARIADIC_BROADCASTING_OPSET 8
 
 /* One way to replace a node, and what came of it for nodes like that one. */
 typedef struct {
@@ -278,34 +278,17 @@ replace_node(BurinRouter *self, BurinNode *node, const Way *way, GError **error)
   return burin_lowering_end(&lowering, error) && !burin_object_is_attached(node);
 }
 
-static gboolean
-have_same_shape(const BurinType *a, const BurinType *b)
-{
-  if (!a || !b || a->rank < 0 || a->rank != b->rank)
-    return FALSE;
-  for (int i = 0; i < a->rank; i++)
-    if (burin_dim_equal(a->dims[i], b->dims[i]) != BURIN_YES)
-      return FALSE;
-  return TRUE;
-}
-
-/* Inference lets these broadcast at any opset, but a runtime does not. */
+/* Expansions are written for the opsets that broadcast. */
 static gboolean
 check_broadcasting(BurinRouter *self, guint first_id, GError **error)
 {
-  static const char *const op_types[] = {"Max", "Mean", "Min", "Sum", NULL};
   for (guint id = first_id; id < burin_model_get_n_ids(self->model); id++) {
     gpointer node = burin_model_lookup(self->model, id);
-    if (!BURIN_IS_NODE(node) || *burin_node_get_domain(node) ||
-        burin_node_get_opset(node) >= VARIADIC_BROADCASTING_OPSET ||
-        !g_strv_contains(op_types, burin_node_get_op_type(node)))
-      continue;
-    BurinType *first = burin_builder_get_type(&self->builder, burin_node_get_input(node, 0));
-    for (guint i = 1; i < burin_node_get_n_inputs(node); i++)
-      if (!have_same_shape(first,
-                           burin_builder_get_type(&self->builder, burin_node_get_input(node, i))))
-        return burin_fail(error, _("%s needs opset %d to broadcast"), burin_node_get_op_type(node),
-                          VARIADIC_BROADCASTING_OPSET);
+    int opset =
+        BURIN_IS_NODE(node) ? burin_node_find_broadcast_need(node, self->builder.types, TRUE) : 0;
+    if (opset > 0)
+      return burin_fail(error, _("%s needs opset %d to broadcast"), burin_node_get_op_type(node),
+                        opset);
   }
   return TRUE;
 }

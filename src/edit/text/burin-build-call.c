@@ -366,11 +366,10 @@ check_node(BurinBuilder *builder, BurinNode *node, const char *at)
     burin_scanner_fail(builder->scanner, at, "%s: %s", burin_node_get_op_type(node),
                        failure->message);
   int needed_opset =
-      builder->keeps_to_opset ? burin_node_find_broadcast_need(node, builder->types) : 0;
+      builder->keeps_to_opset ? burin_node_find_broadcast_need(node, builder->types, TRUE) : 0;
   if (needed_opset > 0)
-    burin_scanner_fail(builder->scanner, at,
-                       _("%s broadcasts from opset %d on, and this is opset %d"),
-                       burin_node_get_op_type(node), needed_opset, burin_node_get_opset(node));
+    burin_scanner_fail(builder->scanner, at, _("%s needs opset %d to broadcast"),
+                       burin_node_get_op_type(node), needed_opset);
 }
 
 BurinValue *
