@@ -207,3 +207,26 @@ def test_names(editor):
         x = net.Relu(x)
     with pytest.raises(Refused, match="could be the scope /a/mlp or /b/mlp"):
         editor.edit(net.model(x), "bypass-scope mlp")
+
+
+def stack(layers, inside, outside=lambda net, x, made: made):
+    net = Net()
+    x = first = net.Tanh(net.input("x", HIDDEN))
+    for i in layers:
+        net.scope = f"/model/layers.{i}"
+        made = inside(net, net.Relu(linear(net, x, "w")), first)
+        net.scope = ""
+        x = outside(net, x, made)
+    return net.model(net.Tanh(x, outputs=["y"]), shape=HIDDEN)
+
+
+def test_a_value_that_each_layer_adds_is_not_the_stream(editor):
+    model = stack(range(3), lambda net, made, first: net.Add(made, first))
+    with pytest.raises(Refused, match="could be joined to"):
+        editor.edit(model, "bypass-scope layers.2")
+
+
+def test_a_sum_around_the_scope_goes_with_it(editor):
+    parts = (lambda net, made, first: net.Sigmoid(made), lambda net, x, made: net.Add(x, made))
+    edited = editor.valid(stack(range(3), *parts), "bypass-scope layers.1")
+    assert_equivalent(edited, stack([0, 2], *parts))

@@ -336,6 +336,10 @@ def test_tells_what_changed(tmp_path):
     [
         ("AveragePool(x, kernel_shape=[4, 4], strides=[4, 4])", "adaptive pool"),
         ("Resize(x, scales=[1, 1, 2.5, 2.5])", "fixed size"),
+        ("x / (3 * 8 * 8)", "worked out"),
+        ("x / (3 * 8 * 8) ** 0.5", "worked out"),
+        ("Clip(Reshape(x, [1, 3, 64]), 0, 63)", "worked out"),
+        ("x * 2 / 63 - 1", None),
         ("AveragePool(x, kernel_shape=[8, 8], strides=[8, 8])", None),
         ("MaxPool(x, kernel_shape=[2, 2], strides=[2, 2])", None),
         ("Resize(x, scales=[1, 1, 2, 0.5])", None),
@@ -345,7 +349,7 @@ def test_tells_what_may_have_come_from_the_old_size(editor, tmp_path, body, warn
     path = tmp_path / "a.onnx"
     editor.ask(f'<opset_import: ["": 18]> g (float[1,3,8,8] x) => (y) {{ y = {body} }}', path, "")
     told = cli("edit", path, "-o", path, "-e", "resize-input x [1,3,16,16]").stderr
-    assert warning in told if warning else "keeps its" not in told
+    assert warning in told if warning else "keeps its" not in told and "stays as" not in told
 
 
 def test_random_regroupings_are_right_or_refused(editor):

@@ -86,6 +86,36 @@ def test_routes_hold_for_large_inputs(editor, call, opset, listed):
     assert "com.microsoft" not in call or len(lowered.opset_import) == 2
 
 
+@pytest.mark.parametrize(
+    ("dtype", "body", "listed", "numbers"),
+    [
+        ("float", "y = Celu<alpha = -1.5>(x)", "Relu Exp Add Mul", [-1, 3, 0]),
+        ("float", "y = Softplus(x)", "Relu Log Exp Add Mul Div", [-17, -15, -60]),
+        ("int64", "y = Max(x, zero)", "Relu Clip", [-1, 3, 0]),
+        ("int64", "y = MatMul(x, x)", "Gemm", [[1, 2], [3, 4]]),
+        ("double", "y = ReduceMean(x, last)", "GlobalAveragePool ReduceSum Div", [[[1, 2]]]),
+        ("float", "q = Div(x, x) y = Floor(q)", "Mul Reciprocal Floor", [41, 47, 55]),
+        ("float", "y = Div(x, tiny)", "Mul Reciprocal", [0, 1e-39, 1e-38]),
+    ],
+)
+def test_awkward_numbers_and_types(editor, dtype, body, listed, numbers):
+    x = np.array(numbers, np.float32 if dtype == "float" else dtype)
+    ports = f"g ({dtype}{list(x.shape)} x) => ({dtype}[{','.join('?' * x.ndim)}] y)"
+    constants = "<int64 zero = {0}, int64[1] last = {-1}>"
+    model = parse(f"{ports} {constants} {{ {body} }}")
+    model.graph.initializer.append(onnx.numpy_helper.from_array(np.float32(1e-40), "tiny"))
+    assert_close(run(lower(editor, model, listed.split()), {"x": x}), run(model, {"x": x}), atol=0)
+
+
+def test_einsum_broadcasts_a_named_size(editor):
+    ports = "g (float[2,A] x, float[B,3] z) => (float[2,3] y)"
+    model = parse(ports + ' { y = Einsum<equation = "ij,jk->ik">(x, z) }')
+    lowered = lower(editor, model, standard_operators() - {"Einsum"})
+    assert "Einsum" not in operators_in(lowered)
+    for a, b in (1, 4), (4, 1), (4, 4):
+        assert_equivalent(lowered, model, A=a, B=b)
+
+
 def test_a_route_that_keeps_tiny_results_wins_over_a_shorter_one(editor):
     model = parse("g (float[1] x) => (float[1] y) { y = Sigmoid(x) }")
     lowered = lower(editor, model, "Tanh Mul Add Exp Reciprocal".split())
@@ -155,7 +185,8 @@ def test_each_shipped_pattern_is_an_identity(editor):
             if is_logic
             else "b = y\nc = 0.5\ns = 0.5\nlow = -1.0\nhigh = 2.0"
         )
-        blank = parse("g (float[64] x, float[64] y) => () {}")
+        dtype = "bool" if line.endswith("== bool'") else "float"
+        blank = parse(f"g ({dtype}[64] x, float[64] y) => () {{}}")
         model = editor.valid(blank, f"{start}\nz = {example}\nadd-output z")
         edited = editor.valid(model, line)
         if editor.changed:

@@ -77,10 +77,12 @@ narrow(BurinPicker *self)
 
   for (guint i = 0; i < self->choices->len; i++)
     matches[i] = match(&g_array_index(self->choices, PickerChoice, i), query);
+  /* Whoever types a whole title means that one, even if it cannot be used now. */
   for (int is_dim = FALSE; is_dim <= TRUE; is_dim++)
     for (MatchRank rank = 0; rank < MATCH_NONE; rank++)
       for (guint i = 0; i < self->choices->len; i++)
-        if (matches[i] == rank && g_array_index(self->choices, PickerChoice, i).is_dim == is_dim)
+        if (matches[i] == rank &&
+            is_dim == (rank != MATCH_WHOLE && g_array_index(self->choices, PickerChoice, i).is_dim))
           g_ptr_array_add(shown, &g_array_index(self->choices, PickerChoice, i));
   if (self->pattern != NULL && g_regex_match_simple(self->pattern, typed, 0, 0)) {
     const char *key = g_string_chunk_insert_const(self->text, typed);

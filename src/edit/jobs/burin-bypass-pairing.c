@@ -309,12 +309,30 @@ add_join(BurinBypass *self, BurinValue *output, BurinValue *input, GError **erro
   return TRUE;
 }
 
+/* A value that every layer adds in, as a conditioning is, lies on a residual way too. The stream is
+ * then another like input, which nothing but this scope carries on. */
+static BurinValue *
+find_stranded_input(BurinBypass *self, BurinValue *output, BurinValue *chosen)
+{
+  g_autoptr(GPtrArray) inputs = dup_inputs_behind(self, output, FALSE);
+  for (guint i = 0; i < inputs->len && goes_on(self, chosen); i++) {
+    BurinValue *input = inputs->pdata[i];
+    if (burin_value_get_producer(input) && !goes_on(self, input) &&
+        are_alike(self, input, output) == BURIN_YES)
+      return input;
+  }
+  return NULL;
+}
+
 static gboolean
 join(BurinBypass *self, BurinValue *output, GError **error)
 {
   g_autoptr(GPtrArray) like = dup_like_inputs(self, output, FALSE);
   if (like->len == 0)
     return refuse_unlike(self, output, error);
+  BurinValue *stranded = find_stranded_input(self, output, like->pdata[0]);
+  if (stranded)
+    g_ptr_array_add(like, stranded);
   if (like->len > 1)
     return burin_fail(error, _("its output “%s” could be joined to “%s” or to “%s”"),
                       burin_value_get_name(output), burin_value_get_name(like->pdata[0]),

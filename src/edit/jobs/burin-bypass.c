@@ -213,6 +213,27 @@ remove_idle(BurinBypass *self, const Needs *needs, const char *word, GPtrArray *
                  word, n_nodes, size);
 }
 
+/* In x + layer(x) the scope may be the branch alone. Without it, the sum is x. In x +
+ * layer(norm(x)) the user has to say what else goes. */
+static void
+mind_outer_sum(BurinBypass *self, BurinJoin *join, GPtrArray *changes)
+{
+  if (burin_value_get_n_uses(join->output) != 1)
+    return;
+  BurinUse use = burin_value_get_uses(join->output)[0];
+  if (!burin_node_is(use.node, "Add") || use.node == self->exit_sum || use.index > 1 ||
+      burin_node_get_graph(use.node) != self->graph || !burin_node_get_output(use.node, 0))
+    return;
+  BurinValue *other = burin_node_get_input(use.node, !use.index);
+  BurinNode *source = other ? burin_value_get_producer(other) : NULL;
+  if (other == join->input)
+    join->output = burin_node_get_output(use.node, 0);
+  else if (source && burin_value_depends_on(join->input, source))
+    burin_job_note(changes, use.node,
+                   _("now adds “%s”. To drop the whole branch, replace its result by “%s”."),
+                   burin_value_get_name(join->input), burin_value_get_name(other));
+}
+
 static gboolean
 bypass(BurinModel *model, GPtrArray *nodes, const char *word, BurinAnalysis *types,
        GPtrArray *changes, GError **error)
@@ -241,6 +262,7 @@ bypass(BurinModel *model, GPtrArray *nodes, const char *word, BurinAnalysis *typ
   for (guint i = 0; i < self.side_outputs->len; i++)
     remove_outputs(&self, self.side_outputs->pdata[i], changes);
   for (guint i = 0; i < self.joins->len; i++) {
+    mind_outer_sum(&self, &g_array_index(self.joins, BurinJoin, i), changes);
     BurinJoin pair = g_array_index(self.joins, BurinJoin, i);
     burin_job_note(changes, pair.output, _("is replaced by “%s”"),
                    burin_value_get_name(pair.input));

@@ -7,6 +7,7 @@
 #define MAX_NUMBERS 4 /* as many as a box has */
 /* A smaller number, such as the 6 of a ReLU6, too often equals a size by chance. */
 #define LEAST_TELLING_SIZE 32
+#define MAX_WARNINGS 8
 #define HALF_PRECISION 1e-3
 
 static gboolean
@@ -80,6 +81,53 @@ find_size_among(BurinTensor *tensor, GPtrArray *maps, gint64 least)
   return 0;
 }
 
+static gboolean
+holds_number_or_inverse(BurinTensor *tensor, double wanted)
+{
+  double precision = burin_dtype_bits(tensor->dtype) < 32 ? HALF_PRECISION : 1e-6;
+  for (gint64 i = 0; i < tensor->count; i++) {
+    double number = fabs(burin_tensor_get_double(tensor, i));
+    if (fabs(number / wanted - 1) < precision || fabs(number * wanted - 1) < precision)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* As the last index or the centre of an axis is, or the count of a map's elements, or its root. */
+static gboolean
+is_made_from_sizes(BurinTensor *tensor, const BurinExtents *map)
+{
+  double old_count = 1, new_count = 1;
+  for (int axis = map->rank; axis-- > 0 && map->axes[axis]->old > 0;) {
+    double old = (double)map->axes[axis]->old, now = (double)map->axes[axis]->now;
+    old_count *= old;
+    new_count *= now;
+    if (old != now && old >= LEAST_TELLING_SIZE / 2.0 &&
+        (holds_number_or_inverse(tensor, old - 1) ||
+         holds_number_or_inverse(tensor, (old - 1) / 2)))
+      return TRUE;
+    if (old_count != new_count && old_count >= 2 * LEAST_TELLING_SIZE &&
+        (holds_number_or_inverse(tensor, old_count) ||
+         holds_number_or_inverse(tensor, sqrt(old_count))))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static void
+warn_if_made_from_sizes(BurinResize *self, BurinValue *value, BurinTensor *tensor)
+{
+  for (guint i = 0; i < self->maps->len; i++) {
+    if (is_made_from_sizes(tensor, self->maps->pdata[i])) {
+      burin_add_notice(self->notices,
+                       _("“%s” at %s stays as it is, though it may have been worked out from the "
+                         "old sizes. Check that it was not."),
+                       burin_value_get_name(value), burin_node_get_label(self->node));
+      return;
+    }
+  }
+}
+
 void
 burin_resize_arithmetic(BurinResize *self)
 {
@@ -101,7 +149,11 @@ burin_resize_arithmetic(BurinResize *self)
       burin_resize_refuse(self, _("“%s” may stand for the old size %ld; --keep says it does not"),
                           burin_value_get_name(value), (long)size);
     size = find_size_among(tensor, self->maps, LEAST_TELLING_SIZE / 4);
-    if (size > 0 && self->notices->len == 0)
+    if (self->notices->len >= MAX_WARNINGS)
+      continue;
+    if (size == 0)
+      warn_if_made_from_sizes(self, value, tensor);
+    else
       burin_add_notice(self->notices,
                        _("“%s” at %s stays as it is, though it matches the old size %ld of an "
                          "axis. Check that it is no size."),

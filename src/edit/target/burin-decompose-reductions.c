@@ -102,7 +102,8 @@ mean_by_pooling(BurinLowering *self)
 {
   gboolean is_reduced[BURIN_MAX_RANK] = {FALSE};
   int rank = find_reduced_axes(self, is_reduced);
-  if (rank < 3 || !is_float(self))
+  /* Runtimes pool no float64. */
+  if (rank < 3 || !is_float(self) || burin_lower_get_dtype(self, "X") == BURIN_DTYPE_FLOAT64)
     return;
   for (int i = 0; i < rank; i++)
     if (is_reduced[i] != (i >= 2))

@@ -16,6 +16,7 @@
 #include "edit/target/burin-shortcuts.h"
 
 #include <glib/gi18n-lib.h>
+#include <math.h>
 
 #define MAX_STEPS 8
 #define NEVER (MAX_STEPS + 1)
@@ -401,6 +402,28 @@ dissolve(BurinRouter *self, BurinNode *node)
   return FALSE;
 }
 
+/* 41 / 41 is 1, but 41 times the reciprocal of 41 is a little less, which Floor would make 0. */
+static gboolean
+needs_exact_quotient(BurinRouter *self, BurinNode *node)
+{
+  BurinValue *quotient = burin_node_is(node, "Div") ? burin_node_get_output(node, 0) : NULL;
+  g_autoptr(BurinTensor) divisor =
+      quotient ? burin_value_dup_small_tensor(burin_node_get_input(node, 1), self->builder.types)
+               : NULL;
+  int exponent;
+  if (divisor && divisor->count == 1 &&
+      fabs(frexp(burin_tensor_get_double(divisor, 0), &exponent)) == 0.5)
+    return FALSE;
+  for (guint i = 0; quotient && i < burin_value_get_n_uses(quotient); i++) {
+    BurinNode *user = burin_value_get_uses(quotient)[i].node;
+    if (burin_node_is(user, "Floor") || burin_node_is(user, "Ceil") ||
+        (burin_node_is(user, "Cast") &&
+         burin_dtype_is_integer((BurinDType)burin_node_get_int(user, "to", 0))))
+      return TRUE;
+  }
+  return FALSE;
+}
+
 /* @obstacle may be NULL. */
 static gboolean
 lower_within(BurinRouter *self, BurinNode *node, int n_steps, char **obstacle)
@@ -417,6 +440,11 @@ lower_within(BurinRouter *self, BurinNode *node, int n_steps, char **obstacle)
     return fail(obstacle, g_strdup(failure->message));
   if (dissolve(self, node))
     return TRUE;
+  if (needs_exact_quotient(self, node))
+    return fail(
+        obstacle,
+        g_strdup(_(
+            "its result is cut to a whole number, which a product with the reciprocal could get wrong by 1")));
   if (n_steps == 0 && !obstacle)
     return FALSE;
 

@@ -136,6 +136,23 @@ find_summed_label(BurinLowering *self, const Term *left, const Term *right, cons
   return '\0';
 }
 
+/* Of two sizes with different names either may be 1, which Einsum broadcasts and MatMul does not.
+ */
+static void
+equalise_summed_axes(BurinLowering *self, const Term *left, const Term *right)
+{
+  int last = (int)left->labels->len - 1;
+  BurinDim size = burin_lower_get_size(self, left->name, last);
+  BurinDim other = burin_lower_get_size(self, right->name, last - 1);
+  if (!burin_dim_is_known(size) || !burin_dim_is_known(other) ||
+      burin_dim_equal(size, other) != BURIN_MAYBE)
+    return;
+  burin_lower(self, "%s = Expand(%s, Gather(Shape(%s), [%d]))", left->name, left->name, right->name,
+              last - 1);
+  burin_lower(self, "%s = Expand(%s, Concat(Gather(Shape(%s), [%d]), [1], axis=0))", right->name,
+              right->name, left->name, last);
+}
+
 /* One axis of each, and one that they share, make the matrices. MatMul broadcasts over the rest. */
 static void
 multiply(BurinLowering *self, Term *left, Term *right, const char *needed)
@@ -152,6 +169,8 @@ multiply(BurinLowering *self, Term *left, Term *right, const char *needed)
   g_autofree char *right_order = g_strconcat(rest->str, (char[]){summed, column, '\0'}, NULL);
   arrange(self, left, left_order);
   arrange(self, right, right_order);
+  if (summed)
+    equalise_summed_axes(self, left, right);
   burin_lower(self, "%s = %s %s %s", left->name, left->name, summed ? "@" : "*", right->name);
   if (summed)
     left->labels->str[left->labels->len - 1] = column;

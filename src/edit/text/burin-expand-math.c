@@ -16,6 +16,16 @@ make_float_of_unknown_type(BurinLowering *self, double number)
                             "Y = LeakyRelu(-Exp(zero), alpha=-number)");
 }
 
+/* Dividing by a negative alpha would swap the two sides of an Elu. */
+static void
+celu(BurinLowering *self)
+{
+  burin_lower_finally(self, "%s",
+                      burin_node_get_float(self->node, "alpha", 1) > 0
+                          ? "Y = Elu(X / alpha) * alpha"
+                          : "Y = Relu(X) + (Exp(Relu(-X) / -alpha) - 1) * alpha");
+}
+
 static void
 cast_like(BurinLowering *self)
 {
@@ -189,7 +199,7 @@ const BurinExpansion burin_math_expansions[] = {
     {"BitwiseOr", .lower = bitwise},
     {"BitwiseXor", .lower = bitwise},
     {"CastLike", .lower = cast_like},
-    {"Celu", "Y = Elu(X / alpha) * alpha"},
+    {"Celu", .lower = celu},
     {"Cosh", "root = Exp(Abs(X) * 0.5)\n Y = root * (root * 0.5) + 0.5 / root / root"},
     {"Expm1", "Y = Tanh(X * 0.5) * (Exp(X) + 1)"},
     {"GeGLU", .lower = gated_gelu},
