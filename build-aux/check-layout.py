@@ -21,7 +21,15 @@ ORDER = """
 """.split()  # noqa: SIM905
 MAX_C_FILES_IN_FOLDER = 22
 # Rewrites may use only what is proven, and these functions give guesses.
-REWRITES = ("edit/opset", "edit/batch", "edit/precision", "edit/passes", "edit/patterns", "edit/target", "edit/jobs")
+REWRITES = (
+    "edit/opset",
+    "edit/batch",
+    "edit/precision",
+    "edit/passes",
+    "edit/patterns",
+    "edit/target",
+    "edit/jobs",
+)
 GUESSES = {
     "burin_analysis_new",
     "burin_analysis_new_named",

@@ -1,8 +1,8 @@
 """Times `substitute` at three sizes, and beside onnxscript's rewriter.
 
 One node in ten is a HardSwish, which is spelt out, and then found again. Burin's times are the
-processor time of the whole command, from file to file. The rival's leave out Python's start, the
-imports, and reading and writing the file."""
+processor time of the whole command, from file to file. The rival's is too, but for Python's start
+and the imports; its rewriter's share is given beside that."""
 
 import sys
 import tempfile
@@ -27,16 +27,21 @@ def spell_out(op, x):
     six = number(6.0)
     return op.Div(op.Mul(x, op.Clip(op.Add(x, number(3.0)), number(0.0), six)), six)
 
-model = ir.load(sys.argv[1])
 rules = pattern.RewriteRuleSet([pattern.RewriteRule(lambda op, x: op.HardSwish(x), spell_out)])
 start = time.process_time()
+model = ir.load(sys.argv[1])
+loaded = time.process_time()
 count = rules.apply_to_model(model)
-print(count, time.process_time() - start)"""
+rewriting = time.process_time() - loaded
+ir.save(model, sys.argv[1] + ".out.onnx")
+print(count, time.process_time() - start, rewriting)"""
 
 
 def write_chain(path, count):
     kinds = ["HardSwish", "Sin", "Neg", "Tanh", "Cos", "Abs", "Exp", "Neg", "Softsign", "Erf"]
-    nodes = [helper.make_node(kinds[i % 10], [f"v{i}"], [f"v{i + 1}"], f"n{i}") for i in range(count)]
+    nodes = [
+        helper.make_node(kinds[i % 10], [f"v{i}"], [f"v{i + 1}"], f"n{i}") for i in range(count)
+    ]
     x, y = (helper.make_tensor_value_info(f"v{i}", TensorProto.FLOAT, ["N", 4]) for i in (0, count))
     graph = helper.make_graph(nodes, "chain", [x], [y])
     imports = [helper.make_opsetid("", 18)]
@@ -59,25 +64,30 @@ def time_burin(folder, count):
     assert count_operators(fused) == count_operators(source)
     if count == SIZES[0]:
         feed = {"v0": np.linspace(-5, 5, 8, dtype=np.float32).reshape(2, 4)}
-        np.testing.assert_allclose(*(open_session(p).run(None, feed) for p in (spelt, source)), 1e-5)
-    print(f"{count // 10} in {count} nodes: {times[0]:.2f} s, and back {times[1]:.2f} s", flush=True)
+        np.testing.assert_allclose(
+            *(open_session(p).run(None, feed) for p in (spelt, source)), 1e-5
+        )
+    print(
+        f"{count // 10} in {count} nodes: {times[0]:.2f} s, and back {times[1]:.2f} s", flush=True
+    )
     return np.array(times)
 
 
 def time_rival(source, count):
     done, _ = timed(rival_python("onnxscript"), "-c", DRIVER, source)
     done.check_returncode()
-    replaced, seconds = done.stdout.split()
+    replaced, seconds, rewriting = done.stdout.split()
     assert int(replaced) == count // 10
-    return float(seconds)
+    return float(seconds), float(rewriting)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         small, middle, large = (time_burin(Path(scratch), count) for count in SIZES)
-        theirs = time_rival(Path(scratch, f"in{SIZES[1]}.onnx"), SIZES[1])
+        theirs, rewriting = time_rival(Path(scratch, f"in{SIZES[1]}.onnx"), SIZES[1])
     growth, lead = max(*middle / small, *large / middle), theirs / middle[0]
     print(f"Ten times the size takes at most {growth:.1f} times as long.")
     print(f"onnxscript takes {theirs:.1f} s for {SIZES[1]} nodes: {lead:.1f} times as long.")
+    print(f"Its rewriter alone takes {rewriting:.1f} s: {rewriting / middle[0]:.1f} times as long.")
     is_met = max(middle) < MOST_SECONDS and growth <= MOST_GROWTH and lead >= LEAST_LEAD
     sys.exit(0 if is_met else "A target is missed.")

@@ -47,12 +47,27 @@ SAME_RESULTS = [
         "Mul Add Clip Mul Add Clip Add",
     ),
     ("y = PRelu(x, [0.25])", "PRelu(v, s)", "LeakyRelu(v, alpha=s)", "LeakyRelu"),
-    ("y = PRelu(x, 1 / 4)", "PRelu(v, s)", "LeakyRelu(-(-v), alpha=2 * s / 2)", "Neg Neg LeakyRelu"),
+    (
+        "y = PRelu(x, 1 / 4)",
+        "PRelu(v, s)",
+        "LeakyRelu(-(-v), alpha=2 * s / 2)",
+        "Neg Neg LeakyRelu",
+    ),
     ("y = Elu(x, alpha=1.0)", "Elu(v, **rest)", "Selu(v, gamma=1.0, **rest)", "Selu"),
     ("y = Elu(x)", "Elu(v, **rest)", "Selu(v, gamma=1.0, **rest)", "Selu"),
-    ("y = Softmax(x)", "Softmax(v, axis=a)", "e = Exp(v); e / ReduceSum(e, [a])", "Exp ReduceSum Div"),
+    (
+        "y = Softmax(x)",
+        "Softmax(v, axis=a)",
+        "e = Exp(v); e / ReduceSum(e, [a])",
+        "Exp ReduceSum Div",
+    ),
     ("y = Flatten(x)", "Flatten(v)", "Reshape(v, [-1, shape(v)[-1]])", "Reshape"),
-    ("y = ReduceMean(x, [1])", "ReduceMean(v, a)", "ReduceSum(v, a) / shape(v)[1]", "ReduceSum Div"),
+    (
+        "y = ReduceMean(x, [1])",
+        "ReduceMean(v, a)",
+        "ReduceSum(v, a) / shape(v)[1]",
+        "ReduceSum Div",
+    ),
     ("y = Softmax(x + 1, axis=0)", "Softmax(v + 1)", "Softmax(v)", "Softmax"),
     (
         "y = Concat(Relu(x), x, -x, axis=1)",
@@ -160,7 +175,9 @@ def test_a_default_that_the_caller_may_override_is_no_constant(editor):
 
 
 def test_attributes_go_over_to_the_same_operator_or_through_a_rest(editor):
-    model = editor.valid(source(f"y = Relu(Conv(x, {KERNEL}, strides=[2, 1], pads=[1, 0, 0, 1]))", IMAGE))
+    model = editor.valid(
+        source(f"y = Relu(Conv(x, {KERNEL}, strides=[2, 1], pads=[1, 0, 0, 1]))", IMAGE)
+    )
     for pattern, replacement in [
         ("Relu(Conv(v, w))", "Max(Conv(v, w), 0)"),
         ("c = Conv(*_); Relu(c)", "Max(c, 0)"),
@@ -247,10 +264,14 @@ def test_subgraphs_and_functions(editor, pattern, replacement, gone):
 
 
 def test_a_call_has_the_defaults_of_its_function(editor):
-    text = source("y = Act(x)") + "\nAct <slope = 0.3> (v) => (w) { w = LeakyRelu(v, alpha=@slope) }"
+    text = (
+        source("y = Act(x)") + "\nAct <slope = 0.3> (v) => (w) { w = LeakyRelu(v, alpha=@slope) }"
+    )
     model = editor.valid(text)
     assert found(editor, model, "Act(v, slope=0.3)") == ["y"]
-    assert_equivalent(editor.valid(model, substitute("Act(v, slope=a)", "LeakyRelu(v, alpha=a)")), model)
+    assert_equivalent(
+        editor.valid(model, substitute("Act(v, slope=a)", "LeakyRelu(v, alpha=a)")), model
+    )
 
 
 def test_an_attribute_that_a_caller_leaves_out_stays_with_its_operator(editor):
@@ -315,7 +336,11 @@ def test_names_metadata_and_an_unknown_operator(editor):
     imports = [helper.make_opsetid("", 18), helper.make_opsetid("my.ops", 1)]
     model = helper.make_model(helper.make_graph(nodes, "g", [x], [y]), opset_imports=imports)
     edited = editor.valid(model, substitute("my.ops.Odd(v, level=n)", "Abs(v) * n"))
-    assert [node.name for node in edited.graph.node] == ["/block/Odd_Abs", "/block/Odd", "/block/Relu"]
+    assert [node.name for node in edited.graph.node] == [
+        "/block/Odd_Abs",
+        "/block/Odd",
+        "/block/Relu",
+    ]
     assert numpy_helper.to_array(edited.graph.initializer[0]) == 3
     edited = editor.valid(model, substitute("Relu(v)", "Max(v, 0)"))
     assert operators(edited) == ["Odd", "CastLike", "Max"]
@@ -342,7 +367,12 @@ def test_each_node_of_the_backend_suite_can_take_its_own_place(editor):
 
 
 REFUSED = [
-    ("Relu(v)", "HardSwish(v)", "", r"(?s)y \(Relu\).*HardSwish needs opset 14, and this is opset 13"),
+    (
+        "Relu(v)",
+        "HardSwish(v)",
+        "",
+        r"(?s)y \(Relu\).*HardSwish needs opset 14, and this is opset 13",
+    ),
     ("Relu(v)", "Cast(v, to=int32)", "", r"gives int32\[N,4\] in place of float32\[N,4\]"),
     ("Relu(v)", "ReduceSum(v, [0])", "", r"gives float32\[1,4\] in place of"),
     ("Relu(v)", "Transpose(v)", "", "in place of"),

@@ -4,9 +4,9 @@
 #include "edit/surgery/burin-address.h"
 
 static const BurinVerbSpec *const tables[] = {
-    burin_node_verbs,  burin_wiring_verbs,  burin_weight_verbs, burin_interface_verbs,
-    burin_model_verbs, burin_rewrite_verbs, burin_copy_verbs,   burin_compose_verbs,
-    burin_job_verbs, burin_each_verbs, burin_pattern_verbs,
+    burin_node_verbs,  burin_wiring_verbs,  burin_weight_verbs,  burin_interface_verbs,
+    burin_model_verbs, burin_rewrite_verbs, burin_copy_verbs,    burin_compose_verbs,
+    burin_job_verbs,   burin_each_verbs,    burin_pattern_verbs,
 };
 
 const BurinVerbSpec *
