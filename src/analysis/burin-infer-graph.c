@@ -294,7 +294,9 @@ infer_node(Inference *pass, BurinNode *node)
   record->failure = failure;
   record->tick = ++pass->analysis->tick;
   record->revision = burin_object_get_deep_revision(node);
-  burin_analysis_measure(pass->analysis, node, pass->bindings, inputs, record);
+  /* Costs are for people to read, and so never come from a proof. */
+  if (!pass->analysis->assumptions)
+    burin_analysis_measure(pass->analysis, node, pass->bindings, inputs, record);
   for (guint i = 0; i < n_inputs; i++)
     burin_fact_unref(inputs[i]);
 }

@@ -2,6 +2,8 @@
 
 #include "model/burin-model-private.h"
 
+#include <string.h>
+
 typedef enum { UNSEEN, OPEN, PLACED, STUCK } Mark;
 
 typedef struct {
@@ -77,6 +79,16 @@ static GPtrArray *
 sort(BurinGraph *graph, guint *n_sorted, GPtrArray **cycle)
 {
   BurinList *nodes = burin_graph_get_nodes(graph);
+  /* An edit and its analyses ask about ten times, and nearly every graph is in order. */
+  guint64 stamp = graph->object.model->revision + 1;
+  if (graph->in_order_at == stamp) {
+    if (n_sorted)
+      *n_sorted = nodes->items->len;
+    *cycle = NULL;
+    GPtrArray *copy = g_ptr_array_sized_new(nodes->items->len);
+    g_ptr_array_extend(copy, nodes->items, NULL, NULL);
+    return copy;
+  }
   g_autofree guint8 *marks = g_new0(guint8, burin_list_length(nodes) + 1);
   g_autoptr(GArray) stack = g_array_new(FALSE, FALSE, sizeof(NodeVisit));
   Walk walk = {nodes, marks, stack, g_ptr_array_sized_new(burin_list_length(nodes))};
@@ -92,6 +104,9 @@ sort(BurinGraph *graph, guint *n_sorted, GPtrArray **cycle)
   for (guint i = 0; walk.cycle && i < burin_list_length(nodes); i++)
     if (marks[i] == STUCK)
       g_ptr_array_add(walk.placed, burin_list_at(nodes, i));
+  if (!walk.cycle && walk.placed->len > 0 &&
+      memcmp(walk.placed->pdata, nodes->items->pdata, walk.placed->len * sizeof(gpointer)) == 0)
+    graph->in_order_at = stamp;
   *cycle = walk.cycle;
   return walk.placed;
 }

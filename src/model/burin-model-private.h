@@ -73,6 +73,9 @@ struct _BurinGraph {
   BurinObject object;
   BurinObject *holder; /* a node, a function or the model */
   BurinList *lists[BURIN_N_GRAPH_LISTS];
+  /* One more than the revision of the model at which the nodes were found to be in order, or 0.
+   * Readers of a snapshot set it, on any thread. */
+  _Atomic guint64 in_order_at;
 };
 
 struct _BurinFunction {

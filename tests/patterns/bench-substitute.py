@@ -1,8 +1,8 @@
 """Times `substitute` at three sizes, and beside onnxscript's rewriter.
 
 One node in ten is a HardSwish, which is spelt out, and then found again. Burin's times are the
-processor time of the whole command, from file to file. The rival's is too, but for Python's start
-and the imports; its rewriter's share is given beside that."""
+processor time of the whole command, from file to file. The rival's are given for the same, for that
+without Python's start and the imports, and for its rewriter alone."""
 
 import sys
 import tempfile
@@ -74,20 +74,22 @@ def time_burin(folder, count):
 
 
 def time_rival(source, count):
-    done, _ = timed(rival_python("onnxscript"), "-c", DRIVER, source)
+    done, whole = timed(rival_python("onnxscript"), "-c", DRIVER, source)
     done.check_returncode()
     replaced, seconds, rewriting = done.stdout.split()
     assert int(replaced) == count // 10
-    return float(seconds), float(rewriting)
+    return whole, float(seconds), float(rewriting)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         small, middle, large = (time_burin(Path(scratch), count) for count in SIZES)
-        theirs, rewriting = time_rival(Path(scratch, f"in{SIZES[1]}.onnx"), SIZES[1])
-    growth, lead = max(*middle / small, *large / middle), theirs / middle[0]
+        theirs = time_rival(Path(scratch, f"in{SIZES[1]}.onnx"), SIZES[1])
+    growth, lead = max(*middle / small, *large / middle), theirs[0] / middle[0]
     print(f"Ten times the size takes at most {growth:.1f} times as long.")
-    print(f"onnxscript takes {theirs:.1f} s for {SIZES[1]} nodes: {lead:.1f} times as long.")
-    print(f"Its rewriter alone takes {rewriting:.1f} s: {rewriting / middle[0]:.1f} times as long.")
+    for what, seconds in zip(["command", "work", "rewriter"], theirs, strict=True):
+        print(
+            f"onnxscript's {what}: {seconds:.1f} s, or {seconds / middle[0]:.1f} times Burin's command."
+        )
     is_met = max(middle) < MOST_SECONDS and growth <= MOST_GROWTH and lead >= LEAST_LEAD
     sys.exit(0 if is_met else "A target is missed.")
