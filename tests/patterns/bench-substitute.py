@@ -88,8 +88,6 @@ if __name__ == "__main__":
     growth, lead = max(*middle / small, *large / middle), theirs[0] / middle[0]
     print(f"Ten times the size takes at most {growth:.1f} times as long.")
     for what, seconds in zip(["command", "work", "rewriter"], theirs, strict=True):
-        print(
-            f"onnxscript's {what}: {seconds:.1f} s, or {seconds / middle[0]:.1f} times Burin's command."
-        )
+        print(f"onnxscript's {what}: {seconds:.1f} s, {seconds / middle[0]:.1f} times Burin's.")
     is_met = max(middle) < MOST_SECONDS and growth <= MOST_GROWTH and lead >= LEAST_LEAD
     sys.exit(0 if is_met else "A target is missed.")
