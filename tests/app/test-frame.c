@@ -8,8 +8,8 @@
 
 #define NARROW 640
 
-static const char *const panels[] = {"problems", "history", "initializers", "inputs", "tensor",
-                                     "debug",    "profile", "memory",       "compare"};
+static const char *const panels[] = {"problems", "history", "initializers", "patterns", "inputs",
+                                     "tensor",   "debug",   "profile",      "memory",   "compare"};
 
 static void
 note_listed(const BurinActionInfo *info, const char *menu, const char *place, gpointer listed)

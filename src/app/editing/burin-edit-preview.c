@@ -275,7 +275,11 @@ burin_edit_preview_unmap(GtkWidget *widget)
 
   g_clear_pointer(&self->waiting, burin_command_unref);
   g_cancellable_cancel(self->drafting);
-  g_cancellable_cancel(self->verifying);
+  if (self->verifying != NULL) {
+    g_cancellable_cancel(self->verifying);
+    g_clear_object(&self->verifying);
+    show_verification(self, NULL);
+  }
   GTK_WIDGET_CLASS(burin_edit_preview_parent_class)->unmap(widget);
 }
 

@@ -145,6 +145,14 @@ start_preview(BurinPatternsPanel *self)
   burin_edit_preview_start(self->preview, burin_panel_get_document(self), command);
 }
 
+/* In a narrow window the preview's column may give way to another, which stops its work. */
+static void
+on_preview_hidden(BurinPatternsPanel *self)
+{
+  if (self->found != NULL && burin_edit_preview_get_draft(self->preview) == NULL)
+    start_preview(self);
+}
+
 static void
 on_ticks_changed(BurinPatternsPanel *self)
 {
@@ -411,5 +419,6 @@ burin_patterns_panel_init(BurinPatternsPanel *self)
   gtk_widget_init_template(GTK_WIDGET(self));
   burin_table_bind(self->table, describe_match, NULL, self);
   burin_edit_preview_hide_changes(self->preview);
+  BURIN_FOLLOW(self->preview, "unmap", on_preview_hidden, self);
   burin_panel_add_actions(self, "patterns", entries, G_N_ELEMENTS(entries));
 }
