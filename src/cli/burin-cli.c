@@ -225,3 +225,19 @@ burin_cli_add_type_json(JsonBuilder *json, const BurinType *type)
   }
   json_builder_end_array(json);
 }
+
+void
+burin_cli_add_declarations_json(JsonBuilder *json, const char *key, BurinList *list)
+{
+  burin_json_begin_array(json, key);
+  BURIN_FOR_EACH (BurinDeclaration, declaration, list) {
+    BurinValue *value = burin_declaration_get_value(declaration);
+    burin_json_begin_object(json, NULL);
+    burin_json_add_text(json, "name", burin_value_get_name(value));
+    burin_cli_add_type_json(json, burin_declaration_get_stored_type(declaration));
+    if (burin_value_is_initializer(value))
+      burin_json_add_boolean(json, "has_default", TRUE);
+    json_builder_end_object(json);
+  }
+  json_builder_end_array(json);
+}

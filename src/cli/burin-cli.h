@@ -72,5 +72,7 @@ void burin_cli_progress(const char *label, double fraction);
 
 /* Adds the members "type" and "shape". What is not known is null. */
 void burin_cli_add_type_json(JsonBuilder *json, const BurinType *type);
+/* Adds the member @key: the names and types of a graph's inputs or outputs. */
+void burin_cli_add_declarations_json(JsonBuilder *json, const char *key, BurinList *list);
 
 G_END_DECLS

@@ -112,22 +112,6 @@ summary_clear(Summary *summary)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Summary, summary_clear)
 
 static void
-add_declarations(JsonBuilder *json, const char *key, BurinList *list)
-{
-  burin_json_begin_array(json, key);
-  BURIN_FOR_EACH (BurinDeclaration, declaration, list) {
-    BurinValue *value = burin_declaration_get_value(declaration);
-    burin_json_begin_object(json, NULL);
-    burin_json_add_text(json, "name", burin_value_get_name(value));
-    burin_cli_add_type_json(json, burin_declaration_get_stored_type(declaration));
-    if (burin_value_is_initializer(value))
-      burin_json_add_boolean(json, "has_default", TRUE);
-    json_builder_end_object(json);
-  }
-  json_builder_end_array(json);
-}
-
-static void
 add_operators(JsonBuilder *json, const Summary *summary)
 {
   burin_json_begin_object(json, "operators");
@@ -183,8 +167,8 @@ print_json(const Summary *summary)
   for (guint i = 0; i < burin_entries_length(metadata); i++)
     burin_json_add_text(json, metadata->at[i].key, metadata->at[i].text);
   json_builder_end_object(json);
-  add_declarations(json, "inputs", burin_graph_get_inputs(graph));
-  add_declarations(json, "outputs", burin_graph_get_outputs(graph));
+  burin_cli_add_declarations_json(json, "inputs", burin_graph_get_inputs(graph));
+  burin_cli_add_declarations_json(json, "outputs", burin_graph_get_outputs(graph));
   burin_json_add_int(json, "nodes", summary->n_nodes);
   burin_json_add_int(json, "subgraphs", summary->n_subgraphs);
   burin_json_add_int(json, "functions", burin_list_length(burin_model_get_functions(model)));

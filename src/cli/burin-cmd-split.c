@@ -16,26 +16,14 @@ add_values(BurinModel *model, char **words, GPtrArray *values, GError **error)
 }
 
 static void
-add_declarations(JsonBuilder *json, const char *key, BurinList *declarations)
-{
-  burin_json_begin_array(json, key);
-  BURIN_FOR_EACH (BurinDeclaration, entry, declarations) {
-    BurinValue *value = burin_declaration_get_value(entry);
-    burin_json_begin_object(json, NULL);
-    burin_json_add_text(json, "name", burin_value_get_name(value));
-    burin_cli_add_type_json(json, burin_declaration_get_stored_type(entry));
-    json_builder_end_object(json);
-  }
-  json_builder_end_array(json);
-}
-
-static void
 add_half(JsonBuilder *json, const char *key, BurinModel *half)
 {
   burin_json_begin_object(json, key);
   burin_json_add_int(json, "nodes", burin_model_count_nodes(half));
-  add_declarations(json, "inputs", burin_graph_get_inputs(burin_model_get_graph(half)));
-  add_declarations(json, "outputs", burin_graph_get_outputs(burin_model_get_graph(half)));
+  burin_cli_add_declarations_json(json, "inputs",
+                                  burin_graph_get_inputs(burin_model_get_graph(half)));
+  burin_cli_add_declarations_json(json, "outputs",
+                                  burin_graph_get_outputs(burin_model_get_graph(half)));
   json_builder_end_object(json);
 }
 
