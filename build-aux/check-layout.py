@@ -15,9 +15,10 @@ from pathlib import Path
 
 # A folder of src/, with its subfolders, may use only those before it.
 ORDER = """
-    base tensor model io ops analysis run inputs debug profile compare edit reduce arrangement
-    layout render charts listing document api cli app/widgets app/canvas app/editing
-    app/patterns app/jobs app/transfer app/target app/inspector app/running app/panels app/shell
+    base tensor model io ops analysis run inputs generation debug profile compare samples edit
+    reduce arrangement layout render charts listing document api cli app/widgets app/canvas
+    app/editing app/patterns app/jobs app/transfer app/target app/inspector app/sound app/running
+    app/generating app/samples app/panels app/shell
 """.split()  # noqa: SIM905
 MAX_C_FILES_IN_FOLDER = 22
 # Rewrites may use only what is proven, and these functions give guesses.

@@ -9,9 +9,9 @@ config.set_quoted('BURIN_PKGDATADIR', prefix / get_option('datadir') / 'burin')
 configure_file(output: 'burin-config.h', configuration: config)
 
 # One static library a layer, each using only those before it.
-foreach layer : ['base', 'tensor', 'model', 'io', 'ops', 'analysis', 'run', 'inputs', 'debug',
-                 'profile', 'compare', 'edit', 'reduce', 'arrangement', 'layout', 'render',
-                 'charts', 'listing', 'document', 'api', 'cli']
+foreach layer : ['base', 'tensor', 'model', 'io', 'ops', 'analysis', 'run', 'inputs',
+                 'generation', 'debug', 'profile', 'compare', 'samples', 'edit', 'reduce',
+                 'arrangement', 'layout', 'render', 'charts', 'listing', 'document', 'api', 'cli']
   subdir(layer)
 endforeach
 if get_option('gui')

@@ -30,7 +30,7 @@ if get_option('gui')
   subdir('app')
 endif
 # These have tests of the window too, which they add to `window_tests`.
-foreach part : ['patterns', 'jobs', 'transfer', 'target']
+foreach part : ['patterns', 'jobs', 'transfer', 'target', 'text', 'media', 'generation', 'samples']
   subdir(part)
 endforeach
 

@@ -6,7 +6,10 @@ subdir('jobs')
 subdir('transfer')
 subdir('target')
 subdir('panels')
+subdir('sound')
 subdir('running')
+subdir('generating')
+subdir('samples')
 subdir('shell')
 
 ui_entries = ''

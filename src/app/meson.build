@@ -1,6 +1,6 @@
 app_sources = []
 foreach folder : ['widgets', 'canvas', 'editing', 'patterns', 'jobs', 'transfer', 'target',
-                  'inspector', 'running', 'panels', 'shell']
+                  'inspector', 'sound', 'running', 'generating', 'samples', 'panels', 'shell']
   subdir(folder)
 endforeach
 

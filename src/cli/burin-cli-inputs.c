@@ -21,6 +21,12 @@ burin_cli_inputs_add_options(BurinCliInputs *self, BurinCli *cli)
        N_("NAME=HOW")},
       {"image", 0, 0, G_OPTION_ARG_FILENAME, &self->image,
        N_("How to read pictures, such as size=224x224,order=bgr or imagenet"), N_("OPTIONS")},
+      {"text", 0, 0, G_OPTION_ARG_FILENAME, &self->sentence, N_("A sentence, for a language model"),
+       N_("TEXT")},
+      {"tokenizer", 0, 0, G_OPTION_ARG_FILENAME, &self->tokenizer,
+       N_("The tokenizer.json that makes its tokens"), N_("FILE")},
+      {"sample-rate", 0, 0, G_OPTION_ARG_INT, &self->sample_rate,
+       N_("The rate of the model’s sound, in hertz"), N_("N")},
       {"dim", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->dims,
        N_("A symbolic size, for generated inputs"), N_("NAME=N")},
       {"seed", 0, 0, G_OPTION_ARG_INT64, &self->seed, N_("The seed for generated inputs"), N_("N")},
@@ -40,6 +46,8 @@ burin_cli_inputs_clear(BurinCliInputs *self)
   g_strfreev(self->fills);
   g_strfreev(self->dims);
   g_free(self->image);
+  g_free(self->sentence);
+  g_free(self->tokenizer);
 }
 
 /* Names may hold "=" too, so the longest one that fits wins. */
@@ -103,6 +111,10 @@ burin_cli_inputs_make_setup(BurinCliInputs *self, BurinModel *model, GError **er
                     BURIN_MAX_THREADS);
     return NULL;
   }
+  if (self->sample_rate < 0) {
+    burin_fail_with(error, BURIN_ERROR_USAGE, _("--sample-rate takes 1 or more"));
+    return NULL;
+  }
   BurinImageOptions image;
   g_autoptr(GHashTable) sizes = burin_cli_parse_sizes(self->dims, error);
   g_autoptr(BurinInputSetup) setup = burin_input_setup_new();
@@ -114,6 +126,9 @@ burin_cli_inputs_make_setup(BurinCliInputs *self, BurinModel *model, GError **er
   for (char **path = self->bundles; path != NULL && *path != NULL; path++)
     g_ptr_array_add(setup->bundles, g_strdup(*path));
   setup->image = g_strdup(self->image);
+  setup->sentence = g_strdup(self->sentence);
+  setup->tokenizer = g_strdup(self->tokenizer);
+  setup->sample_rate = (guint32)self->sample_rate;
   setup->seed = (guint32)self->seed;
 
   g_autoptr(GPtrArray) symbols = burin_model_dup_size_names(model);

@@ -11,7 +11,8 @@ G_BEGIN_DECLS
 /* Declare one with g_auto(BurinCliInputs) and {0}. */
 typedef struct {
   char **files, **bundles, **typed, **fills, **dims;
-  char *image;
+  char *image, *sentence, *tokenizer;
+  int sample_rate;
   gint64 seed;
   int threads; /* 0 for one a core */
 } BurinCliInputs;

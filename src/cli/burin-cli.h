@@ -1,5 +1,5 @@
-/* What the commands of burin-cli share. A command is one file, burin-cmd-NAME.c, that defines
- * `const BurinSubcommand burin_cmd_NAME`; burin-cmd-convert.c is a short example. */
+/* What the commands of burin-cli share. A command is one file, commands/burin-cmd-NAME.c, that
+ * defines `const BurinSubcommand burin_cmd_NAME`; burin-cmd-convert.c is a short example. */
 #pragma once
 
 #include "io/onnx/burin-model-file.h"

@@ -6,7 +6,7 @@ foreach command : ['info', 'convert', 'show', 'export', 'check', 'shapes', 'memo
                    'run', 'profile', 'edit',
                    'build', 'rewrite', 'compare', 'runtimes', 'reduce', 'find',
                    'split', 'weights']
-  cli_sources += files('burin-cmd-@0@.c'.format(command))
+  cli_sources += files('commands/burin-cmd-@0@.c'.format(command))
   command_table += 'X(@0@)'.format(command)
 endforeach
 configure_file(output: 'burin-commands.h',

@@ -21,6 +21,7 @@ burin_session_dup_view(BurinSession *self)
   *view = (BurinSessionView){
       .state = self->state,
       .model = self->model != NULL ? g_object_ref(self->model) : NULL,
+      .inputs = self->inputs != NULL ? burin_inputs_ref(self->inputs) : NULL,
       .frames = g_array_new(FALSE, FALSE, sizeof(BurinRunFrame)),
       .culprit_id = self->culprit_id,
       .message = g_strdup(self->message),
@@ -55,6 +56,7 @@ view_clear(gpointer data)
 {
   BurinSessionView *self = data;
   g_clear_object(&self->model);
+  g_clear_pointer(&self->inputs, burin_inputs_unref);
   g_array_unref(self->frames);
   g_free(self->message);
   g_free(self->runtime);

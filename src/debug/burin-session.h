@@ -35,14 +35,15 @@ typedef enum {
 /* The session at one moment. It never changes, and any thread may read it. */
 typedef struct {
   BurinSessionState state;
-  BurinModel *model;  /* the snapshot, which the frames point into; NULL before the first */
-  GArray *frames;     /* BurinRunFrame, the main graph first */
-  guint current_id;   /* the node that runs next, or 0 */
-  guint culprit_id;   /* the node that failed or made the NaN or infinity, or 0 */
-  char *message;      /* why it has paused or failed, or NULL */
-  char *runtime;      /* its label; NULL for Burin's own runner */
-  char *notice;       /* what that runtime has had to say, or NULL */
-  GByteArray *traits; /* BurinTrait, by id */
+  BurinModel *model;   /* the snapshot, which the frames point into; NULL before the first */
+  BurinInputs *inputs; /* what it runs on; likewise */
+  GArray *frames;      /* BurinRunFrame, the main graph first */
+  guint current_id;    /* the node that runs next, or 0 */
+  guint culprit_id;    /* the node that failed or made the NaN or infinity, or 0 */
+  char *message;       /* why it has paused or failed, or NULL */
+  char *runtime;       /* its label; NULL for Burin's own runner */
+  char *notice;        /* what that runtime has had to say, or NULL */
+  GByteArray *traits;  /* BurinTrait, by id */
   GPtrArray *records;
   guint n_done, n_nodes; /* of the main graph */
   guint64 n_evaluated;   /* how often any node has run */

@@ -19,6 +19,14 @@ BurinDatum *burin_datum_fit(BurinDatum *datum, BurinType *type, gboolean reshape
 /* For a tree that was parsed with its numbers as text. */
 BurinDatum *burin_datum_from_json(JsonNode *node, BurinType *type, GError **error);
 
+/* Gives the set-up's sentence to the inputs of the token ids and the token types, and to the mask
+ * if there is padding. Faults go to the inputs, or to their set. */
+void burin_inputs_read_sentence(BurinInputs *inputs, const BurinInputSetup *setup,
+                                BurinModel *model);
+/* Makes the automatic masks, positions, caches and flags of a language model agree with its ids. */
+void burin_inputs_make_up_token_inputs(BurinInputs *inputs, const BurinInputSetup *setup,
+                                       BurinModel *model);
+
 /* In any case of letters; @word is in lower case. */
 gboolean burin_name_mentions(const char *name, const char *word);
 /* Gives the named sizes that @inputs lack their default: what an operator that reads the input

@@ -7,8 +7,11 @@
 #include "inputs/burin-input-private.h"
 
 /* Names and paths are any bytes, so they are stored as byte strings. */
-#define STORED_TYPE "(a(aysay)a(ayx)aayayu)"
-#define FORMAT_LINE "burin-inputs 1\n"
+#define VERSION_1_TYPE "(a(aysay)a(ayx)aayayu)"
+#define VERSION_1_LINE "burin-inputs 1\n"
+/* Version 1, and then a dictionary, to which a later release can add without a new version. */
+#define STORED_TYPE "(" VERSION_1_TYPE "a{sv})"
+#define FORMAT_LINE "burin-inputs 2\n"
 
 static const char *const kind_names[] = {"automatic", "random", "constant",
                                          "range",     "typed",  "file"};
@@ -58,6 +61,7 @@ burin_input_setup_new(void)
   self->specs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, spec_free);
   self->sizes = burin_sizes_copy(NULL);
   self->bundles = g_ptr_array_new_with_free_func(g_free);
+  self->pairs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
   return self;
 }
 
@@ -68,6 +72,11 @@ burin_input_setup_free(BurinInputSetup *self)
   g_hash_table_unref(self->sizes);
   g_ptr_array_unref(self->bundles);
   g_free(self->image);
+  g_free(self->sentence);
+  g_free(self->tokenizer);
+  g_free(self->samples);
+  g_hash_table_unref(self->pairs);
+  g_free(self->end_tokens);
   g_free(self);
 }
 
@@ -94,7 +103,8 @@ burin_input_setup_set(BurinInputSetup *self, const char *name, BurinInputKind ki
 gboolean
 burin_input_setup_has_choices(const BurinInputSetup *self)
 {
-  return self->bundles->len > 0 || g_hash_table_size(self->specs) > 0;
+  return self->bundles->len > 0 || g_hash_table_size(self->specs) > 0 ||
+         (self->sentence != NULL && self->sentence[0] != '\0');
 }
 
 static gboolean
@@ -124,7 +134,7 @@ burin_input_setup_set_size(BurinInputSetup *self, const char *name, gint64 size)
 }
 
 static GVariant *
-to_variant(const BurinInputSetup *self)
+write_version_1(const BurinInputSetup *self)
 {
   GVariantBuilder specs;
   GVariantBuilder sizes;
@@ -143,14 +153,13 @@ to_variant(const BurinInputSetup *self)
     g_variant_builder_add(&sizes, "(^ayx)", name, *(gint64 *)value);
   const char *const *bundles = self->bundles->len > 0 ? (const char *const *)self->bundles->pdata
                                                       : (const char *const[]){NULL};
-  return g_variant_ref_sink(
-      g_variant_new("(a(aysay)a(ayx)@aay^ayu)", &specs, &sizes,
-                    g_variant_new_bytestring_array(bundles, self->bundles->len),
-                    self->image != NULL ? self->image : "", self->seed));
+  return g_variant_new("(a(aysay)a(ayx)@aay^ayu)", &specs, &sizes,
+                       g_variant_new_bytestring_array(bundles, self->bundles->len),
+                       self->image != NULL ? self->image : "", self->seed);
 }
 
 static BurinInputSetup *
-from_variant(GVariant *stored)
+read_version_1(GVariant *stored)
 {
   BurinInputSetup *self = burin_input_setup_new();
   g_autoptr(GVariantIter) specs = NULL;
@@ -172,6 +181,61 @@ from_variant(GVariant *stored)
   return self;
 }
 
+static const struct {
+  const char *key;
+  glong offset;
+} stored_texts[] = {
+    {"sentence", G_STRUCT_OFFSET(BurinInputSetup, sentence)},
+    {"tokenizer", G_STRUCT_OFFSET(BurinInputSetup, tokenizer)},
+    {"samples", G_STRUCT_OFFSET(BurinInputSetup, samples)},
+    {"end-tokens", G_STRUCT_OFFSET(BurinInputSetup, end_tokens)},
+};
+
+static GVariant *
+to_variant(const BurinInputSetup *self)
+{
+  GVariantDict more;
+  g_variant_dict_init(&more, NULL);
+  for (gsize i = 0; i < G_N_ELEMENTS(stored_texts); i++) {
+    const char *text = G_STRUCT_MEMBER(char *, self, stored_texts[i].offset);
+    if (text != NULL)
+      g_variant_dict_insert(&more, stored_texts[i].key, "^ay", text);
+  }
+  g_variant_dict_insert(&more, "sample-rate", "u", self->sample_rate);
+
+  GVariantBuilder pairs;
+  GHashTableIter iter;
+  gpointer input;
+  gpointer output;
+  g_variant_builder_init(&pairs, G_VARIANT_TYPE("a(ayay)"));
+  g_hash_table_iter_init(&iter, self->pairs);
+  while (g_hash_table_iter_next(&iter, &input, &output))
+    g_variant_builder_add(&pairs, "(^ay^ay)", input, output);
+  g_variant_dict_insert_value(&more, "pairs", g_variant_builder_end(&pairs));
+  return g_variant_ref_sink(
+      g_variant_new("(@r@a{sv})", write_version_1(self), g_variant_dict_end(&more)));
+}
+
+static BurinInputSetup *
+from_variant(GVariant *stored)
+{
+  g_autoptr(GVariant) version_1 = g_variant_get_child_value(stored, 0);
+  g_autoptr(GVariant) more = g_variant_get_child_value(stored, 1);
+  BurinInputSetup *self = read_version_1(version_1);
+  for (gsize i = 0; i < G_N_ELEMENTS(stored_texts); i++)
+    g_variant_lookup(more, stored_texts[i].key, "^ay",
+                     G_STRUCT_MEMBER_P(self, stored_texts[i].offset));
+  g_variant_lookup(more, "sample-rate", "u", &self->sample_rate);
+
+  g_autoptr(GVariantIter) pairs = NULL;
+  char *input;
+  char *output;
+  if (g_variant_lookup(more, "pairs", "a(ayay)", &pairs))
+    while (g_variant_iter_next(pairs, "(^ay^ay)", &input, &output))
+      g_hash_table_insert(self->pairs, input, output);
+  return self;
+}
+
 BurinInputSetup *
 burin_input_setup_copy(const BurinInputSetup *self)
 {
@@ -184,7 +248,10 @@ burin_input_setup_recall(const char *model_path)
 {
   g_autoptr(GVariant) stored =
       burin_model_state_read("inputs", model_path, FORMAT_LINE, STORED_TYPE);
-  return stored != NULL ? from_variant(stored) : burin_input_setup_new();
+  if (stored != NULL)
+    return from_variant(stored);
+  stored = burin_model_state_read("inputs", model_path, VERSION_1_LINE, VERSION_1_TYPE);
+  return stored != NULL ? read_version_1(stored) : burin_input_setup_new();
 }
 
 gboolean

@@ -27,6 +27,7 @@ inputs_clear(gpointer data)
   g_ptr_array_unref(self->inputs);
   g_ptr_array_unref(self->notices);
   g_hash_table_unref(self->sizes);
+  g_clear_pointer(&self->tokens, g_array_unref);
   g_clear_error(&self->error);
 }
 
@@ -49,6 +50,7 @@ burin_inputs_copy(const BurinInputs *self)
     BurinInput twin = {
         .value_id = input->value_id,
         .name = g_strdup(input->name),
+        .role = input->role,
         .type = burin_type_ref(input->type),
         .datum = input->datum != NULL ? burin_datum_ref(input->datum) : NULL,
         .source = g_strdup(input->source),
@@ -56,7 +58,17 @@ burin_inputs_copy(const BurinInputs *self)
     };
     g_ptr_array_add(copy->inputs, g_memdup2(&twin, sizeof twin));
   }
+  copy->tokens = self->tokens != NULL ? g_array_copy(self->tokens) : NULL;
   return copy;
+}
+
+BurinInput *
+burin_inputs_find_role(const BurinInputs *self, BurinInputRole role)
+{
+  for (guint i = 0; i < self->inputs->len; i++)
+    if (((BurinInput *)self->inputs->pdata[i])->role == role)
+      return self->inputs->pdata[i];
+  return NULL;
 }
 
 gboolean
@@ -205,16 +217,19 @@ burin_inputs_resolve(const BurinInputSetup *setup, BurinModel *model)
     input->value_id = burin_object_get_id(value);
     input->name = g_strdup(burin_value_get_name(value));
     input->type = burin_type_interpret(burin_declaration_get_stored_type(entry), NULL);
+    input->role = burin_input_find_role(value, input->type);
     g_ptr_array_add(self->inputs, input);
   }
 
   for (guint i = 0; i < setup->bundles->len; i++)
     read_bundle(self, setup, model, setup->bundles->pdata[i]);
-  for (guint i = 0; i < self->inputs->len; i++) {
+  for (guint i = 0; i < self->inputs->len; i++)
     read_given(self, setup, model, self->inputs->pdata[i]);
+  burin_inputs_read_sentence(self, setup, model);
+  for (guint i = 0; i < self->inputs->len; i++)
     bind_sizes(self, self->inputs->pdata[i]);
-  }
   burin_inputs_choose_default_sizes(self, model);
+  burin_inputs_make_up_token_inputs(self, setup, model);
 
   for (guint i = 0; i < self->inputs->len; i++) {
     BurinInput *input = self->inputs->pdata[i];

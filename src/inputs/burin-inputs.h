@@ -1,7 +1,7 @@
 /* Where a run's inputs come from: a set-up that people choose, and the values that it gives. */
 #pragma once
 
-#include "model/burin-model.h"
+#include "inputs/burin-input-roles.h"
 
 G_BEGIN_DECLS
 
@@ -30,6 +30,14 @@ typedef struct {
   GPtrArray *bundles; /* paths of .npz, .csv or .json files, or of folders of .pb files */
   char *image;        /* how pictures are read, as burin_image_options_parse() takes it */
   guint32 seed;
+
+  /* Each of these texts is NULL or empty if there is none. */
+  char *sentence;      /* which gives the token ids, and the inputs that go with them */
+  char *tokenizer;     /* the path of a tokenizer.json */
+  char *samples;       /* the path of a folder or a text file, for a run over many */
+  guint32 sample_rate; /* of the model's sound, in hertz; 0 if nobody has said it */
+  GHashTable *pairs;   /* for generation: an input's name → that of the output that feeds it */
+  char *end_tokens;    /* for generation: ids with commas between them, or "none" */
 } BurinInputSetup;
 
 BurinInputSetup *burin_input_setup_new(void);
@@ -56,6 +64,7 @@ gboolean burin_input_setup_remember(const BurinInputSetup *self, const char *mod
 typedef struct {
   guint value_id;
   char *name;
+  BurinInputRole role;
   BurinType *type;   /* as declared and interpreted; may be NULL */
   BurinDatum *datum; /* NULL with an error, or when the model's default stands */
   char *source;      /* for people: "iris.npy", "random, 0 to 1" */
@@ -67,6 +76,7 @@ typedef struct {
   GPtrArray *inputs;  /* BurinInput, in the model's order */
   GHashTable *sizes;  /* every symbolic size that is now set, name → gint64 * */
   GPtrArray *notices; /* sentences for the user */
+  GArray *tokens;     /* in a generation: the gint64 ids so far, the cached ones too; or NULL */
   GError *error;      /* that concerns no single input, such as an unreadable bundle */
 } BurinInputs;
 
@@ -75,6 +85,8 @@ typedef struct {
  * and the shape alone. */
 BurinInputs *burin_inputs_resolve(const BurinInputSetup *setup, BurinModel *model);
 gboolean burin_inputs_check(const BurinInputs *self, GError **error);
+/* The first in that role, or NULL. */
+BurinInput *burin_inputs_find_role(const BurinInputs *self, BurinInputRole role);
 /* Whether any of them was chosen, and not left to be generated. */
 gboolean burin_inputs_has_given(const BurinInputs *self);
 /* It shares the values, and has no notices and no errors. */
