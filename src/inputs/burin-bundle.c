@@ -7,6 +7,7 @@
 #include "io/data/burin-tensor-file.h"
 #include "base/burin-text.h"
 #include "io/data/burin-image.h"
+#include "io/data/burin-sound.h"
 #include "inputs/burin-input-private.h"
 #include "io/data/burin-text-table.h"
 #include "base/burin-json.h"
@@ -350,10 +351,65 @@ answer_picture(GBytes *bytes, BurinWantedInput *request, const char *image, GErr
 gboolean
 burin_path_is_picture(const char *path)
 {
-  static const char *const pictures[] = {".png", ".jpg", ".jpeg", ".bmp",
-                                         ".gif", ".tif", ".tiff", NULL};
+  static const char *const pictures[] = {".png", ".jpg",  ".jpeg", ".bmp", ".gif",
+                                         ".tif", ".tiff", ".webp", NULL};
 
   return has_any_extension(path, pictures);
+}
+
+gboolean
+burin_path_is_sound(const char *path)
+{
+  static const char *const sounds[] = {".wav",  ".wave", ".flac", ".ogg", ".oga", ".opus", ".mp3",
+                                       ".aif",  ".aiff", ".aifc", ".au",  ".snd", ".caf",  ".w64",
+                                       ".rf64", ".sph",  ".nist", ".voc", NULL};
+
+  return has_any_extension(path, sounds);
+}
+
+/* Beside its sound, a model often takes a rate, a mask or a state, none of which could hold it. */
+static BurinWantedInput *
+find_sound_request(BurinTensor *sound, Requests requests)
+{
+  g_autoptr(GPtrArray) possible = g_ptr_array_new();
+  g_autoptr(GPtrArray) fitting = g_ptr_array_new();
+
+  if (only_needed(requests) != NULL)
+    return only_needed(requests);
+  for (guint i = 0; nth_needed(requests, i) != NULL; i++) {
+    BurinWantedInput *request = nth_needed(requests, i);
+
+    if (!burin_type_takes_sound(request->type) || burin_name_mentions(request->name, "mask"))
+      continue;
+
+    g_autoptr(BurinTensor) fitted = burin_sound_fit(sound, request->type, "", NULL, NULL);
+    g_ptr_array_add(possible, request);
+    if (fitted != NULL)
+      g_ptr_array_add(fitting, request);
+  }
+  if (fitting->len == 1)
+    return fitting->pdata[0];
+  return possible->len == 1 ? possible->pdata[0] : NULL;
+}
+
+static gboolean
+answer_sound(GBytes *bytes, Requests requests, GError **error)
+{
+  guint32 rate = 0;
+  g_autoptr(BurinTensor) sound = burin_sound_decode(bytes, &rate, error);
+  if (sound == NULL)
+    return FALSE;
+
+  BurinWantedInput *request = find_sound_request(sound, requests);
+  if (request == NULL)
+    return fail_unmatched(requests, NULL, error);
+
+  g_autoptr(BurinTensor) fitted =
+      burin_sound_fit(sound, request->type, request->name, requests.notices, &request->error);
+  if (fitted != NULL)
+    answer(request, BURIN_DATUM(fitted), FALSE, NULL);
+  request->sample_rate = rate;
+  return TRUE;
 }
 
 static gboolean
@@ -367,10 +423,12 @@ answer_content(const char *path, Requests requests, const char *image, GError **
     return burin_bundle_answer_table(bytes, requests.at, requests.length, requests.notices, error);
   if (burin_path_has_extension(path, ".json"))
     return burin_bundle_answer_json(bytes, requests.at, requests.length, requests.notices, error);
+  if (burin_path_is_sound(path))
+    return answer_sound(bytes, requests, error);
   if (!burin_path_is_picture(path))
     return burin_fail_with(
         error, BURIN_ERROR_UNSUPPORTED,
-        _("values are read from .npy, .npz, .pb, .csv, .json, .png and .jpg files"));
+        _("values are read from .npy, .npz, .pb, .csv, .json, pictures such as .png and .jpg, and sound such as .wav"));
   return only_needed(requests) != NULL ? answer_picture(bytes, only_needed(requests), image, error)
                                        : fail_unmatched(requests, NULL, error);
 }

@@ -10,8 +10,9 @@ typedef struct {
   BurinType *type; /* may be NULL */
   gboolean has_default;
 
-  BurinDatum *datum; /* set if the bundle has it and it fits; */
-  GError *error;     /* or this, if it has it and it does not */
+  BurinDatum *datum;   /* set if the bundle has it and it fits; */
+  GError *error;       /* or this, if it has it and it does not */
+  guint32 sample_rate; /* of the file, if @datum is a sound; the caller is to check it */
 } BurinWantedInput;
 
 /* The extension picks the format. Content without names answers the one request without a default,
@@ -19,7 +20,9 @@ typedef struct {
 gboolean burin_bundle_answer(const char *path, BurinWantedInput *requests, guint n_requests,
                              const char *image, GPtrArray *notices, GError **error);
 
+/* By the extension. */
 gboolean burin_path_is_picture(const char *path);
+gboolean burin_path_is_sound(const char *path);
 
 /* As burin_bundle_answer(), for the content of a CSV or JSON file. Errors give the cause alone. */
 gboolean burin_bundle_answer_table(GBytes *bytes, BurinWantedInput *requests, guint n_requests,

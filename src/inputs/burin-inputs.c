@@ -5,6 +5,7 @@
 #include "inputs/burin-bundle.h"
 #include "inputs/burin-input-private.h"
 #include "inputs/burin-picture-note.h"
+#include "inputs/burin-sample-rate.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -55,6 +56,7 @@ burin_inputs_copy(const BurinInputs *self)
         .datum = input->datum != NULL ? burin_datum_ref(input->datum) : NULL,
         .source = g_strdup(input->source),
         .is_left_out = input->is_left_out,
+        .sample_rate = input->sample_rate,
     };
     g_ptr_array_add(copy->inputs, g_memdup2(&twin, sizeof twin));
   }
@@ -101,9 +103,9 @@ name_the_file(GError **error, const char *path)
   g_prefix_error(error, _("in “%s”, "), name);
 }
 
-BurinDatum *
-burin_datum_from_file(const char *path, const char *name, BurinType *type, const char *image,
-                      GPtrArray *notices, GError **error)
+static BurinDatum *
+read_one_value(const char *path, const char *name, BurinType *type, const char *image,
+               guint32 *sample_rate, GPtrArray *notices, GError **error)
 {
   BurinWantedInput request = {.name = name, .type = type};
   if (burin_bundle_answer(path, &request, 1, image, notices, error) && request.error != NULL) {
@@ -111,7 +113,21 @@ burin_datum_from_file(const char *path, const char *name, BurinType *type, const
     name_the_file(error, path);
   }
   g_clear_error(&request.error);
+  *sample_rate = request.sample_rate;
   return request.datum;
+}
+
+BurinDatum *
+burin_datum_from_file(const char *path, const char *name, BurinType *type, const char *image,
+                      GPtrArray *notices, GError **error)
+{
+  guint32 sample_rate;
+  BurinDatum *datum = read_one_value(path, name, type, image, &sample_rate, notices, error);
+
+  if (datum != NULL && sample_rate != 0)
+    burin_add_notice(notices, _("The sound for “%s” has a sample rate of %u Hz."), name,
+                     sample_rate);
+  return datum;
 }
 
 static gboolean
@@ -134,6 +150,7 @@ take_answer(BurinInput *input, BurinWantedInput *request, const char *path)
   g_free(input->source);
   input->datum = g_steal_pointer(&request->datum);
   input->error = g_steal_pointer(&request->error);
+  input->sample_rate = request->sample_rate;
   input->source = g_filename_display_basename(path);
   name_the_file(&input->error, path);
 }
@@ -186,8 +203,8 @@ read_given(BurinInputs *self, const BurinInputSetup *setup, BurinModel *model, B
   } else if (spec->kind == BURIN_INPUT_FILE) {
     input->source = g_filename_display_basename(spec->text);
     g_autofree char *image = dup_image_options(setup, model, input);
-    input->datum = burin_datum_from_file(spec->text, input->name, input->type, image, self->notices,
-                                         &input->error);
+    input->datum = read_one_value(spec->text, input->name, input->type, image, &input->sample_rate,
+                                  self->notices, &input->error);
   }
 }
 
@@ -225,6 +242,7 @@ burin_inputs_resolve(const BurinInputSetup *setup, BurinModel *model)
     read_bundle(self, setup, model, setup->bundles->pdata[i]);
   for (guint i = 0; i < self->inputs->len; i++)
     read_given(self, setup, model, self->inputs->pdata[i]);
+  burin_inputs_match_sound(self, setup, model);
   burin_inputs_read_sentence(self, setup, model);
   for (guint i = 0; i < self->inputs->len; i++)
     bind_sizes(self, self->inputs->pdata[i]);

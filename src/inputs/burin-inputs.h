@@ -70,6 +70,7 @@ typedef struct {
   char *source;      /* for people: "iris.npy", "random, 0 to 1" */
   GError *error;
   gboolean is_left_out; /* nobody chose it, so it was generated */
+  guint32 sample_rate;  /* of the sound file that it was read from, or 0 */
 } BurinInput;
 
 typedef struct {

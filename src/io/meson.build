@@ -27,9 +27,11 @@ io_lib = static_library('burin-io',
   'data/burin-npz.c',
   'data/burin-pb.c',
   'data/burin-safetensors.c',
+  'data/burin-sound-layout.c',
+  'data/burin-sound.c',
   'data/burin-text-table-numbers.c',
   'data/burin-text-table.c',
   'data/burin-weight-file.c',
-  dependencies: [model_dep, proto_dep, pixbuf_dep, dependency('libzip')],
+  dependencies: [model_dep, proto_dep, pixbuf_dep, dependency('libzip'), dependency('sndfile', version: '>= 1.1')],
 )
 io_dep = declare_dependency(link_with: io_lib, dependencies: model_dep)
