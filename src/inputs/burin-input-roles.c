@@ -2,21 +2,204 @@
 
 #include "inputs/burin-input-private.h"
 
+#define MAX_HOPS 4
+
+/* An input slot of an operator, of any domain, and what goes with it. */
+typedef struct {
+  const char *op_type;
+  guint input;
+  int figure;
+} SlotFact;
+
+static int
+look_up_slot(const SlotFact *facts, const BurinUse *use, int otherwise)
+{
+  for (; facts->op_type != NULL; facts++)
+    if (facts->input == use->index && g_str_equal(facts->op_type, burin_node_get_op_type(use->node)))
+      return facts->figure;
+  return otherwise;
+}
+
+static gboolean
+is_one_of(BurinNode *node, const char *const *op_types)
+{
+  return node != NULL && g_strv_contains(op_types, burin_node_get_op_type(node));
+}
+
+static void
+collect_readers(BurinValue *value, int hops, GArray *readers)
+{
+  static const char *const passing_on[] = {"Cast",    "Reshape",   "Unsqueeze", "Squeeze", "Identity",
+                                           "Flatten", "Transpose", "Slice",     "Expand",  NULL};
+  for (guint i = 0; value != NULL && i < burin_value_get_n_uses(value); i++) {
+    BurinUse use = burin_value_get_uses(value)[i];
+    if (use.node == NULL)
+      continue;
+    g_array_append_val(readers, use);
+    if (use.index == 0 && hops < MAX_HOPS && !*burin_node_get_domain(use.node) && is_one_of(use.node, passing_on))
+      collect_readers(burin_node_get_output(use.node, 0), hops + 1, readers);
+  }
+}
+
+GArray *
+burin_value_dup_readers(BurinValue *value)
+{
+  GArray *readers = g_array_new(FALSE, FALSE, sizeof(BurinUse));
+  collect_readers(value, 0, readers);
+  return readers;
+}
+
+/* The size of a weight that may first be widened, or 0. */
+static gint64
+measure_table(BurinValue *table, gint64 axis)
+{
+  static const char *const keeping_shape[] = {"Cast", "Identity", "DequantizeLinear", NULL};
+  for (int hops = 0; table != NULL && hops < MAX_HOPS && is_one_of(burin_value_get_producer(table), keeping_shape); hops++)
+    table = burin_node_get_input(burin_value_get_producer(table), 0);
+  if (table == NULL || burin_value_get_weight(table) == NULL)
+    return 0;
+  BurinType *type = burin_weight_get_tensor_type(burin_value_get_weight(table));
+  axis += axis < 0 ? type->rank : 0;
+  return axis >= 0 && axis < type->rank ? type->dims[axis].value : 0;
+}
+
 gint64
 burin_input_find_table_size(BurinValue *input)
 {
-  return 0;
+  /* The figure is the slot of the table. */
+  static const SlotFact lookups[] = {
+      {"Gather", 1, 0},
+      {"GatherBlockQuantized", 1, 0},
+      {"EmbedLayerNormalization", 0, 2},
+      {"EmbedLayerNormalization", 1, 4},
+      {"EmbedLayerNormalization", 8, 3},
+      {"QEmbedLayerNormalization", 0, 2},
+      {"QEmbedLayerNormalization", 1, 4},
+      {NULL},
+  };
+  g_autoptr(GArray) readers = burin_value_dup_readers(input);
+  gint64 smallest = 0;
+  for (guint i = 0; i < readers->len; i++) {
+    const BurinUse *use = &g_array_index(readers, BurinUse, i);
+    int slot = look_up_slot(lookups, use, -1);
+    gint64 axis = burin_node_get_int(use->node, "gather_axis", burin_node_get_int(use->node, "axis", 0));
+    gint64 size = slot >= 0 ? measure_table(burin_node_get_input(use->node, slot), axis) : 0;
+    if (size > 0 && (smallest == 0 || size < smallest))
+      smallest = size;
+  }
+  return smallest;
+}
+
+BurinAttribute *
+burin_input_find_vocabulary(BurinValue *input)
+{
+  static const char *const vocabularies[] = {"cats_strings",      "keys_strings",    "pool_strings",
+                                             "string_vocabulary", "classes_strings", "cats_int64s",
+                                             "int64_vocabulary",  "keys_int64s"};
+  g_autoptr(GArray) readers = burin_value_dup_readers(input);
+  for (guint i = 0; i < readers->len; i++) {
+    for (gsize j = 0; j < G_N_ELEMENTS(vocabularies); j++) {
+      BurinAttribute *found = burin_node_find_attribute(g_array_index(readers, BurinUse, i).node, vocabularies[j]);
+      if (found != NULL && burin_attribute_get_count(found) > 0)
+        return found;
+    }
+  }
+  return NULL;
+}
+
+int
+burin_use_find_present_slot(const BurinUse *use)
+{
+  static const SlotFact caches[] = {
+      {"GroupQueryAttention", 3, 1},
+      {"GroupQueryAttention", 4, 2},
+      {"MultiHeadAttention", 6, 1},
+      {"MultiHeadAttention", 7, 2},
+      {"DecoderMaskedMultiHeadAttention", 5, 1},
+      {"DecoderMaskedMultiHeadAttention", 6, 2},
+      {"QAttention", 8, 1},
+      {"Attention", 4, 1},
+      {NULL},
+  };
+  /* ONNX Runtime's Attention has keys and values in one tensor, and a bias in the next slot. */
+  if (burin_node_is(use->node, "Attention") && use->index == 5)
+    return 2;
+  return look_up_slot(caches, use, -1);
+}
+
+static BurinInputRole
+find_role_by_readers(BurinValue *input)
+{
+  static const SlotFact roles[] = {
+      {"GroupQueryAttention", 5, BURIN_ROLE_LAST_INDEX},
+      {"GroupQueryAttention", 6, BURIN_ROLE_TOTAL_LENGTH},
+      {"GroupQueryAttention", 9, BURIN_ROLE_POSITIONS},
+      {"EmbedLayerNormalization", 0, BURIN_ROLE_TOKEN_IDS},
+      {"EmbedLayerNormalization", 1, BURIN_ROLE_TOKEN_TYPES},
+      {"EmbedLayerNormalization", 7, BURIN_ROLE_MASK},
+      {"EmbedLayerNormalization", 8, BURIN_ROLE_POSITIONS},
+      {NULL},
+  };
+  g_autoptr(GArray) readers = burin_value_dup_readers(input);
+  for (guint i = 0; i < readers->len; i++) {
+    const BurinUse *use = &g_array_index(readers, BurinUse, i);
+    if (burin_use_find_present_slot(use) >= 0)
+      return BURIN_ROLE_CACHE;
+    if (look_up_slot(roles, use, BURIN_ROLE_NONE) != BURIN_ROLE_NONE)
+      return look_up_slot(roles, use, BURIN_ROLE_NONE);
+  }
+  return BURIN_ROLE_NONE;
+}
+
+static gboolean
+is_called(const char *name, const char *pattern)
+{
+  return g_regex_match_simple(pattern, name, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+gboolean
+burin_name_is_of_encoder(const char *name)
+{
+  return burin_name_mentions(name, "encoder") || burin_name_mentions(name, "cross");
+}
+
+static BurinInputRole
+find_role_of_integers(BurinValue *input, const BurinType *type)
+{
+  const char *name = burin_value_get_name(input);
+  if (is_called(name, "type_id|token_type|segment"))
+    return BURIN_ROLE_TOKEN_TYPES;
+  if (is_called(name, "position|(^|_)pos(_|$)"))
+    return BURIN_ROLE_POSITIONS;
+  if (type->rank <= 1 && is_called(name, "(past|cache).*len"))
+    return BURIN_ROLE_PAST_LENGTH;
+  if (type->rank <= 1 && is_called(name, "total.*len"))
+    return BURIN_ROLE_TOTAL_LENGTH;
+  if (type->rank == 0 || type->rank > 2 || is_called(name, "len(gth)?s?$|^(num|n|max)_"))
+    return BURIN_ROLE_NONE;
+  /* A speaker's number is looked up in a table too, but there is one for each item. */
+  if (is_called(name, "(input|token|word)_?ids?|(^|_)tokens?$|^ids$") ||
+      (type->rank == 2 && burin_input_find_table_size(input) > 0))
+    return BURIN_ROLE_TOKEN_IDS;
+  return BURIN_ROLE_NONE;
 }
 
 BurinInputRole
 burin_input_find_role(BurinValue *input, const BurinType *type)
 {
   const char *name = burin_value_get_name(input);
+  if (!burin_type_is_tensor(type) || burin_dtype_class(type->dtype) > BURIN_CLASS_BOOL ||
+      burin_value_is_initializer(input))
+    return BURIN_ROLE_NONE;
+  BurinInputRole role = find_role_by_readers(input);
+  if (role != BURIN_ROLE_NONE)
+    return role;
+  /* A padding mask has its ones where others have zeros. */
   if (burin_name_mentions(name, "mask"))
-    return BURIN_ROLE_MASK;
-  if (burin_name_mentions(name, "type_id") || burin_name_mentions(name, "segment"))
-    return BURIN_ROLE_TOKEN_TYPES;
-  if (burin_name_mentions(name, "position"))
-    return BURIN_ROLE_POSITIONS;
-  return burin_name_mentions(name, "ids") ? BURIN_ROLE_TOKEN_IDS : BURIN_ROLE_NONE;
+    return burin_name_mentions(name, "padding") || burin_name_is_of_encoder(name) ? BURIN_ROLE_NONE : BURIN_ROLE_MASK;
+  if (type->dtype == BURIN_DTYPE_BOOL)
+    return type->rank <= 1 && is_called(name, "use_(cache|past)") ? BURIN_ROLE_BRANCH_FLAG : BURIN_ROLE_NONE;
+  if (type->rank >= 3 && is_called(name, "past|cache"))
+    return BURIN_ROLE_CACHE;
+  return burin_dtype_is_integer(type->dtype) ? find_role_of_integers(input, type) : BURIN_ROLE_NONE;
 }

@@ -1,4 +1,4 @@
-/* What an input of a language model is for, going by its name, its type and its readers. */
+/* What an input of a language model is for, going by its readers, its name and its type. */
 #pragma once
 
 #include "model/burin-model.h"
@@ -11,13 +11,28 @@ typedef enum {
   BURIN_ROLE_MASK, /* 1 for each token to attend to, the cached ones included */
   BURIN_ROLE_POSITIONS,
   BURIN_ROLE_TOKEN_TYPES,
-  BURIN_ROLE_CACHE,       /* keys or values of earlier tokens */
-  BURIN_ROLE_BRANCH_FLAG, /* whether a merged decoder is to use its cache */
+  BURIN_ROLE_CACHE,        /* keys or values of earlier tokens */
+  BURIN_ROLE_BRANCH_FLAG,  /* whether a merged decoder is to use its cache */
+  BURIN_ROLE_PAST_LENGTH,  /* how many tokens are cached */
+  BURIN_ROLE_TOTAL_LENGTH, /* and with the new ones */
+  BURIN_ROLE_LAST_INDEX,   /* one less than that */
 } BurinInputRole;
 
 /* @type is the input's, interpreted, and may be NULL. */
 BurinInputRole burin_input_find_role(BurinValue *input, const BurinType *type);
+/* Whether, by its name, it belongs to an encoder's sequence, which a decoder only attends to. */
+gboolean burin_name_is_of_encoder(const char *name);
+
 /* The rows of the smallest table in which the model looks the input up, or 0 if none is known. */
 gint64 burin_input_find_table_size(BurinValue *input);
+/* The words or numbers among which the model looks it up, or NULL. */
+BurinAttribute *burin_input_find_vocabulary(BurinValue *input);
+
+/* The output slot in which an attention node gives the renewed form of the cache that it takes at
+ * @use, or -1. */
+int burin_use_find_present_slot(const BurinUse *use);
+
+/* The BurinUses of the value, and of what is only the value in another shape or type. */
+GArray *burin_value_dup_readers(BurinValue *value);
 
 G_END_DECLS

@@ -11,7 +11,6 @@
 #define DEFAULT_LENGTH 8
 #define DEFAULT_PICTURE_SIDE 224
 #define SEQUENCE_ITEMS 2
-#define MAX_HOPS 4
 #define BLOCK 1024
 
 typedef struct {
@@ -50,15 +49,6 @@ default_size(BurinType *type, int axis, const char *symbol)
   return axis == 0 ? 1 : DEFAULT_LENGTH;
 }
 
-static gboolean
-passes_values_on(BurinNode *node)
-{
-  return !*burin_node_get_domain(node) &&
-         g_strv_contains((const char *[]){"Cast", "Reshape", "Unsqueeze", "Squeeze", "Identity",
-                                          "Flatten", "Transpose", "Slice", "Expand", NULL},
-                         burin_node_get_op_type(node));
-}
-
 static void
 note_required_size(BurinDim found, BurinDim wanted, gpointer required)
 {
@@ -84,15 +74,13 @@ ask_shape_rule(BurinNode *node, BurinAnalysis *analysis, GHashTable *required)
 
 /* Adds the named sizes that the value's readers fix, as attention does the width of its cache. */
 static void
-find_required_sizes(BurinValue *value, int hops, BurinAnalysis *analysis, GHashTable *required)
+find_required_sizes(BurinValue *value, BurinAnalysis *analysis, GHashTable *required)
 {
-  for (guint i = 0; value != NULL && i < burin_value_get_n_uses(value); i++) {
-    const BurinUse *use = &burin_value_get_uses(value)[i];
-    if (use->node == NULL || burin_node_runs_graphs(use->node))
-      continue;
-    ask_shape_rule(use->node, analysis, required);
-    if (use->index == 0 && hops < MAX_HOPS && passes_values_on(use->node))
-      find_required_sizes(burin_node_get_output(use->node, 0), hops + 1, analysis, required);
+  g_autoptr(GArray) readers = burin_value_dup_readers(value);
+  for (guint i = 0; i < readers->len; i++) {
+    BurinNode *node = g_array_index(readers, BurinUse, i).node;
+    if (!burin_node_runs_graphs(node))
+      ask_shape_rule(node, analysis, required);
   }
 }
 
@@ -124,7 +112,7 @@ burin_inputs_choose_default_sizes(BurinInputs *inputs, BurinModel *model)
   g_autoptr(BurinAnalysis) analysis = burin_analysis_new_types(model, NULL, inputs->sizes, NULL);
   g_autoptr(GHashTable) required = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
   BURIN_FOR_EACH (BurinDeclaration, input, burin_graph_get_inputs(burin_model_get_graph(model)))
-    find_required_sizes(burin_declaration_get_value(input), 0, analysis, required);
+    find_required_sizes(burin_declaration_get_value(input), analysis, required);
 
   GHashTableIter iter;
   gpointer symbol, guess;
@@ -132,36 +120,6 @@ burin_inputs_choose_default_sizes(BurinInputs *inputs, BurinModel *model)
   while (g_hash_table_iter_next(&iter, &symbol, &guess)) {
     const gint64 *size = g_hash_table_lookup(required, symbol);
     burin_sizes_set(inputs->sizes, symbol, size != NULL ? *size : *(const gint64 *)guess);
-  }
-}
-
-/* Finds the smallest table that the value indexes, and the words that it is looked up among. */
-static void
-study_uses(BurinValue *value, int hops, gint64 *table_size, BurinAttribute **words)
-{
-  static const char *const vocabularies[] = {"cats_strings",      "keys_strings",    "pool_strings",
-                                             "string_vocabulary", "classes_strings", "cats_int64s",
-                                             "int64_vocabulary",  "keys_int64s"};
-  for (guint i = 0; value != NULL && i < burin_value_get_n_uses(value); i++) {
-    const BurinUse *use = &burin_value_get_uses(value)[i];
-    if (use->node == NULL)
-      continue;
-    BurinValue *table = burin_node_get_input(use->node, 0);
-    if (burin_node_is(use->node, "Gather") && use->index == 1 && table != NULL &&
-        burin_value_get_weight(table) != NULL) {
-      BurinType *type = burin_weight_get_tensor_type(burin_value_get_weight(table));
-      gint64 axis = burin_node_get_int(use->node, "axis", 0);
-      axis += axis < 0 ? type->rank : 0;
-      if (axis >= 0 && axis < type->rank && type->dims[axis].value > 0)
-        *table_size = MIN(*table_size, type->dims[axis].value);
-    }
-    for (gsize j = 0; j < G_N_ELEMENTS(vocabularies) && *words == NULL; j++) {
-      BurinAttribute *found = burin_node_find_attribute(use->node, vocabularies[j]);
-      if (found != NULL && burin_attribute_get_count(found) > 0)
-        *words = found;
-    }
-    if (use->index == 0 && hops < MAX_HOPS && passes_values_on(use->node))
-      study_uses(burin_node_get_output(use->node, 0), hops + 1, table_size, words);
   }
 }
 
@@ -186,9 +144,9 @@ valid_recipe(BurinValue *input, BurinType *type, GHashTable *sizes)
       .kind = BURIN_INPUT_RANDOM,
       .first = 0,
       .second = burin_dtype_is_float(type->dtype) ? 1 : 2,
+      .words = burin_input_find_vocabulary(input),
   };
-  gint64 table_size = G_MAXINT64;
-  study_uses(input, 0, &table_size, &recipe.words);
+  gint64 table_size = burin_input_find_table_size(input);
   if (type->dtype == BURIN_DTYPE_STRING || recipe.words != NULL)
     return recipe;
   if (burin_name_mentions(name, "mask"))
@@ -196,13 +154,16 @@ valid_recipe(BurinValue *input, BurinType *type, GHashTable *sizes)
   if (type->dtype == BURIN_DTYPE_BOOL &&
       (type->rank <= 0 || burin_dim_is(burin_type_count(type), 1)))
     return (Recipe){.kind = BURIN_INPUT_CONSTANT, .first = 1};
+  /* Speech at a random speed near 0 would have no end. */
+  if (burin_name_mentions(name, "speed") && burin_dim_is(burin_type_count(type), 1))
+    return (Recipe){.kind = BURIN_INPUT_CONSTANT, .first = 1};
   if (!burin_dtype_is_integer(type->dtype))
     return recipe;
   if (burin_name_mentions(name, "type_id") || burin_name_mentions(name, "segment"))
     return (Recipe){.kind = BURIN_INPUT_CONSTANT, .first = 0};
   if (burin_name_mentions(name, "position"))
     return (Recipe){.kind = BURIN_INPUT_RANGE, .first = 0, .second = 1, .per_row = TRUE};
-  if (table_size < G_MAXINT64)
+  if (table_size > 0)
     recipe.second = MIN((double)table_size, burin_dtype_highest(type->dtype) + 1);
   else if (burin_name_mentions(name, "len") && type->rank <= 1)
     return (Recipe){
@@ -368,9 +329,7 @@ generate_tensor(Generator *generator, BurinType *type, GError **error)
 static BurinDatum *
 generate_map(Generator *generator, BurinType *type, GError **error)
 {
-  gint64 table_size = G_MAXINT64;
-  Recipe recipe = {.kind = BURIN_INPUT_RANGE, .first = 0, .second = 1};
-  study_uses(generator->input, 0, &table_size, &recipe.words);
+  Recipe recipe = {.kind = BURIN_INPUT_RANGE, .first = 0, .second = 1, .words = burin_input_find_vocabulary(generator->input),};
   gint64 count = recipe.words != NULL ? burin_attribute_get_count(recipe.words) : SEQUENCE_ITEMS;
   g_autoptr(BurinTensor) keys = burin_tensor_new_zeros(type->dtype, 1, &count, error);
   if (keys == NULL || (recipe.words == NULL && !fill(keys, &recipe, generator->random, error)))

@@ -44,6 +44,13 @@ prepare(BurinRuntime *runtime, GError **error)
 }
 
 static gboolean
+feed(BurinRuntime *runtime, GError **error)
+{
+  burin_runner_give_values(((OwnRuntime *)runtime)->runner, runtime->request);
+  return TRUE;
+}
+
+static gboolean
 run(BurinRuntime *runtime, GError **error)
 {
   BurinRunner *runner = ((OwnRuntime *)runtime)->runner;
@@ -90,6 +97,7 @@ const BurinRuntimeMethods burin_own_runtime_methods = {
     .size = sizeof(OwnRuntime),
     .clear = clear,
     .prepare = prepare,
+    .feed = feed,
     .run = run,
     .dup_value = dup_value,
     .time = time_runs,

@@ -267,6 +267,18 @@ prepare(BurinRuntime *runtime, GError **error)
 }
 
 static gboolean
+feed(BurinRuntime *runtime, GError **error)
+{
+  PythonRuntime *self = (PythonRuntime *)runtime;
+  if (!burin_helper_is_alive(self->helper))
+    return prepare(runtime, error);
+  burin_tailored_model_renew_feeds(self->tailored, runtime->request);
+  if (burin_run_request_wants_inner(runtime->request))
+    report_inner_values(runtime);
+  return self->tailored->is_idle || send_inputs(self, error);
+}
+
+static gboolean
 run(BurinRuntime *runtime, GError **error)
 {
   PythonRuntime *self = (PythonRuntime *)runtime;
@@ -369,6 +381,7 @@ const BurinRuntimeMethods burin_python_runtime_methods = {
     .size = sizeof(PythonRuntime),
     .clear = clear,
     .prepare = prepare,
+    .feed = feed,
     .run = run,
     .dup_value = dup_value,
     .time = time_runs,

@@ -88,6 +88,38 @@ burin_run_request_wants_inner(const BurinRunRequest *self)
   return FALSE;
 }
 
+static gboolean
+are_same_ids(const GArray *a, const GArray *b)
+{
+  return a->len == b->len && (a->len == 0 || memcmp(a->data, b->data, a->len * sizeof(guint)) == 0);
+}
+
+static gboolean
+is_plain_input(BurinModel *model, guint id)
+{
+  BurinValue *value = burin_model_lookup(model, id);
+  return value != NULL && burin_value_get_input(value) != NULL && !burin_value_is_initializer(value) &&
+         burin_value_get_graph(value) == burin_model_get_graph(model);
+}
+
+gboolean
+burin_run_request_differs_only_in_inputs(const BurinRunRequest *a, const BurinRunRequest *b)
+{
+  if (a->model != b->model || !are_same_ids(a->wanted, b->wanted) ||
+      !are_same_ids(a->skipped, b->skipped) || g_hash_table_size(a->given) != g_hash_table_size(b->given))
+    return FALSE;
+  GHashTableIter iter;
+  gpointer id;
+  gpointer datum;
+  g_hash_table_iter_init(&iter, a->given);
+  while (g_hash_table_iter_next(&iter, &id, &datum)) {
+    BurinDatum *other = g_hash_table_lookup(b->given, id);
+    if (other == NULL || (other != datum && !is_plain_input(a->model, GPOINTER_TO_UINT(id))))
+      return FALSE;
+  }
+  return TRUE;
+}
+
 GPtrArray *
 burin_run_request_dup_nodes(const BurinRunRequest *self)
 {
@@ -119,7 +151,7 @@ burin_model_find_random_node(BurinModel *model)
 }
 
 void
-burin_runner_set_request(BurinRunner *runner, const BurinRunRequest *request)
+burin_runner_give_values(BurinRunner *runner, const BurinRunRequest *request)
 {
   GHashTableIter iter;
   gpointer id;
@@ -127,6 +159,12 @@ burin_runner_set_request(BurinRunner *runner, const BurinRunRequest *request)
   g_hash_table_iter_init(&iter, request->given);
   while (g_hash_table_iter_next(&iter, &id, &datum))
     burin_runner_set_value(runner, GPOINTER_TO_UINT(id), datum);
+}
+
+void
+burin_runner_set_request(BurinRunner *runner, const BurinRunRequest *request)
+{
+  burin_runner_give_values(runner, request);
   for (guint i = 0; i < request->skipped->len; i++)
     burin_runner_set_skipped(runner, g_array_index(request->skipped, guint, i), TRUE);
   burin_runner_set_wanted(runner, (guint *)request->wanted->data, request->wanted->len);

@@ -10,6 +10,8 @@ typedef struct {
   gsize size; /* of the kind's struct, which starts with a BurinRuntime */
   void (*clear)(BurinRuntime *self);
   gboolean (*prepare)(BurinRuntime *self, GError **error);
+  /* In place of prepare, for a request that differs from the prepared one by its inputs alone. */
+  gboolean (*feed)(BurinRuntime *self, GError **error);
   gboolean (*run)(BurinRuntime *self, GError **error);
   BurinDatum *(*dup_value)(BurinRuntime *self, BurinValue *value, GError **error);
   gboolean (*time)(BurinRuntime *self, guint number, double *milliseconds, GError **error);
@@ -23,6 +25,8 @@ struct _BurinRuntime {
   GCancellable *cancellable;
   GPtrArray *notices;
   BurinRunRequest *request;
+  gboolean is_prepared; /* for that request */
+  guint64 revision;     /* of its model then */
   guint culprit_id;
 };
 

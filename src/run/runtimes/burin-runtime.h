@@ -32,7 +32,8 @@ void burin_runtime_take_notices(BurinRuntime *self, GPtrArray *notices);
 guint burin_runtime_get_culprit(BurinRuntime *self);
 
 /* Loads the model, and gives it its inputs. The calls below need this to have succeeded, and after
- * an error from the helper or a cancellation they need it again. */
+ * an error from the helper or a cancellation they need it again. It costs little if only the inputs
+ * are other than last time. */
 gboolean burin_runtime_prepare(BurinRuntime *self, const BurinRunRequest *request, GError **error);
 gboolean burin_runtime_run(BurinRuntime *self, GError **error);
 /* A wanted value of the last run. One inside a loop or a function is that of the latest iteration

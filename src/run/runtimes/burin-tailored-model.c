@@ -133,6 +133,21 @@ add_feeds(BurinTailoredModel *self, const BurinRunRequest *request, gboolean *ha
   return TRUE;
 }
 
+void
+burin_tailored_model_renew_feeds(BurinTailoredModel *self, const BurinRunRequest *request)
+{
+  /* The feeds are in the order of the ids. */
+  guint next = 0;
+  for (guint id = 1; id < burin_model_get_n_ids(request->model); id++) {
+    BurinDatum *datum = burin_run_request_get_given(request, id);
+    if (datum == NULL || burin_model_lookup(request->model, id) == NULL)
+      continue;
+    BurinNamedDatum *feed = self->feeds->pdata[next++];
+    burin_datum_unref(feed->datum);
+    feed->datum = burin_datum_ref(datum);
+  }
+}
+
 static void
 forget_shapes_of(BurinList *declarations)
 {

@@ -18,6 +18,8 @@ typedef struct {
 BurinTailoredModel *burin_tailored_model_new(const BurinRunRequest *request, GError **error);
 void burin_tailored_model_free(BurinTailoredModel *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(BurinTailoredModel, burin_tailored_model_free)
+/* For a request that differs from the first only in its inputs. */
+void burin_tailored_model_renew_feeds(BurinTailoredModel *self, const BurinRunRequest *request);
 
 /* Whether an output says that its value lies in a branch or a loop that was not run. */
 gboolean burin_datum_is_stand_in(BurinDatum *datum);

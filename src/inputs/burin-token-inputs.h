@@ -1,0 +1,22 @@
+/* The masks, positions, caches and flags that go with a language model's token ids. */
+#pragma once
+
+#include "inputs/burin-inputs.h"
+
+G_BEGIN_DECLS
+
+/* Whether @input follows the sequence of @ids, and not that of an encoder beside it. */
+gboolean burin_input_goes_with(const BurinInput *input, const BurinInput *ids);
+
+/* The axis of a cache along which it grows, or -1 for a state of fixed size. */
+int burin_cache_find_growing_axis(const BurinInput *cache, const BurinInput *ids);
+/* Gives a cache that has a tensor no tokens: a length of 0, or zeros if its size is fixed. */
+gboolean burin_cache_empty(BurinInput *cache, const BurinInput *ids, GError **error);
+
+/* Makes @input anew if its role follows from @ids, which has a tensor, and from the number of
+ * cached tokens. Positions skip the zeros at the start of @mask, which may be NULL. FALSE for any
+ * other role, and for a shape that the role does not explain. */
+gboolean burin_input_follow_tokens(BurinInput *input, const BurinInput *ids, gint64 n_cached,
+                                   const BurinTensor *mask);
+
+G_END_DECLS
