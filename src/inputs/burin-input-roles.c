@@ -15,7 +15,8 @@ static int
 look_up_slot(const SlotFact *facts, const BurinUse *use, int otherwise)
 {
   for (; facts->op_type != NULL; facts++)
-    if (facts->input == use->index && g_str_equal(facts->op_type, burin_node_get_op_type(use->node)))
+    if (facts->input == use->index &&
+        g_str_equal(facts->op_type, burin_node_get_op_type(use->node)))
       return facts->figure;
   return otherwise;
 }
@@ -29,14 +30,16 @@ is_one_of(BurinNode *node, const char *const *op_types)
 static void
 collect_readers(BurinValue *value, int hops, GArray *readers)
 {
-  static const char *const passing_on[] = {"Cast",    "Reshape",   "Unsqueeze", "Squeeze", "Identity",
-                                           "Flatten", "Transpose", "Slice",     "Expand",  NULL};
+  static const char *const passing_on[] = {"Cast",     "Reshape", "Unsqueeze", "Squeeze",
+                                           "Identity", "Flatten", "Transpose", "Slice",
+                                           "Expand",   "Gather",  NULL};
   for (guint i = 0; value != NULL && i < burin_value_get_n_uses(value); i++) {
     BurinUse use = burin_value_get_uses(value)[i];
     if (use.node == NULL)
       continue;
     g_array_append_val(readers, use);
-    if (use.index == 0 && hops < MAX_HOPS && !*burin_node_get_domain(use.node) && is_one_of(use.node, passing_on))
+    if (use.index == 0 && hops < MAX_HOPS && !*burin_node_get_domain(use.node) &&
+        is_one_of(use.node, passing_on))
       collect_readers(burin_node_get_output(use.node, 0), hops + 1, readers);
   }
 }
@@ -49,13 +52,45 @@ burin_value_dup_readers(BurinValue *value)
   return readers;
 }
 
-/* The size of a weight that may first be widened, or 0. */
+/* An element of a constant list, counted from the end if @index is negative; or 0. */
+static gint64
+read_element(BurinValue *list, gint64 index)
+{
+  BurinWeight *weight = list != NULL ? burin_value_get_weight(list) : NULL;
+  g_autoptr(BurinTensor) tensor = weight != NULL ? burin_weight_load(weight, NULL) : NULL;
+  if (tensor == NULL || tensor->dtype != BURIN_DTYPE_INT64 || index < -tensor->count ||
+      index >= tensor->count)
+    return 0;
+  return burin_tensor_get_int(tensor, index < 0 ? index + tensor->count : index);
+}
+
+/* The axis that a Transpose puts first. */
+static gint64
+find_first_axis(BurinNode *transpose)
+{
+  BurinAttribute *order = burin_node_find_attribute(transpose, "perm");
+  gboolean has_order = order != NULL && burin_attribute_get_ints(order) != NULL &&
+                       burin_attribute_get_count(order) > 0;
+  return has_order ? burin_attribute_get_ints(order)[0] : -1;
+}
+
+/* A size of a weight, or 0. The weight may first be widened, or be shared with the last layer, and
+ * so come in another shape. */
 static gint64
 measure_table(BurinValue *table, gint64 axis)
 {
   static const char *const keeping_shape[] = {"Cast", "Identity", "DequantizeLinear", NULL};
-  for (int hops = 0; table != NULL && hops < MAX_HOPS && is_one_of(burin_value_get_producer(table), keeping_shape); hops++)
-    table = burin_node_get_input(burin_value_get_producer(table), 0);
+  for (int hops = 0; table != NULL && hops < MAX_HOPS && burin_value_get_weight(table) == NULL;
+       hops++) {
+    BurinNode *producer = burin_value_get_producer(table);
+    if (producer != NULL && burin_node_is(producer, "Reshape"))
+      return MAX(read_element(burin_node_get_input(producer, 1), axis), 0);
+    if (producer != NULL && burin_node_is(producer, "Transpose") && axis == 0)
+      axis = find_first_axis(producer);
+    else if (!is_one_of(producer, keeping_shape))
+      return 0;
+    table = burin_node_get_input(producer, 0);
+  }
   if (table == NULL || burin_value_get_weight(table) == NULL)
     return 0;
   BurinType *type = burin_weight_get_tensor_type(burin_value_get_weight(table));
@@ -82,7 +117,8 @@ burin_input_find_table_size(BurinValue *input)
   for (guint i = 0; i < readers->len; i++) {
     const BurinUse *use = &g_array_index(readers, BurinUse, i);
     int slot = look_up_slot(lookups, use, -1);
-    gint64 axis = burin_node_get_int(use->node, "gather_axis", burin_node_get_int(use->node, "axis", 0));
+    gint64 axis =
+        burin_node_get_int(use->node, "gather_axis", burin_node_get_int(use->node, "axis", 0));
     gint64 size = slot >= 0 ? measure_table(burin_node_get_input(use->node, slot), axis) : 0;
     if (size > 0 && (smallest == 0 || size < smallest))
       smallest = size;
@@ -99,7 +135,8 @@ burin_input_find_vocabulary(BurinValue *input)
   g_autoptr(GArray) readers = burin_value_dup_readers(input);
   for (guint i = 0; i < readers->len; i++) {
     for (gsize j = 0; j < G_N_ELEMENTS(vocabularies); j++) {
-      BurinAttribute *found = burin_node_find_attribute(g_array_index(readers, BurinUse, i).node, vocabularies[j]);
+      BurinAttribute *found =
+          burin_node_find_attribute(g_array_index(readers, BurinUse, i).node, vocabularies[j]);
       if (found != NULL && burin_attribute_get_count(found) > 0)
         return found;
     }
@@ -196,9 +233,11 @@ burin_input_find_role(BurinValue *input, const BurinType *type)
     return role;
   /* A padding mask has its ones where others have zeros. */
   if (burin_name_mentions(name, "mask"))
-    return burin_name_mentions(name, "padding") || burin_name_is_of_encoder(name) ? BURIN_ROLE_NONE : BURIN_ROLE_MASK;
+    return burin_name_mentions(name, "padding") || burin_name_is_of_encoder(name) ? BURIN_ROLE_NONE
+                                                                                  : BURIN_ROLE_MASK;
   if (type->dtype == BURIN_DTYPE_BOOL)
-    return type->rank <= 1 && is_called(name, "use_(cache|past)") ? BURIN_ROLE_BRANCH_FLAG : BURIN_ROLE_NONE;
+    return type->rank <= 1 && is_called(name, "use_(cache|past)") ? BURIN_ROLE_BRANCH_FLAG
+                                                                  : BURIN_ROLE_NONE;
   if (type->rank >= 3 && is_called(name, "past|cache"))
     return BURIN_ROLE_CACHE;
   return burin_dtype_is_integer(type->dtype) ? find_role_of_integers(input, type) : BURIN_ROLE_NONE;

@@ -72,6 +72,18 @@ ask_shape_rule(BurinNode *node, BurinAnalysis *analysis, GHashTable *required)
     burin_fact_unref(facts[n_inputs + i]);
 }
 
+/* What the value gives a new shape to, or NULL. */
+static BurinValue *
+find_reshaped(BurinValue *shape)
+{
+  for (guint i = 0; i < burin_value_get_n_uses(shape); i++) {
+    const BurinUse *use = &burin_value_get_uses(shape)[i];
+    if (use->node != NULL && burin_node_is(use->node, "Reshape") && use->index == 1)
+      return burin_node_get_input(use->node, 0);
+  }
+  return NULL;
+}
+
 /* Adds the named sizes that the value's readers fix, as attention does the width of its cache. */
 static void
 find_required_sizes(BurinValue *value, BurinAnalysis *analysis, GHashTable *required)
@@ -82,6 +94,10 @@ find_required_sizes(BurinValue *value, BurinAnalysis *analysis, GHashTable *requ
     if (!burin_node_runs_graphs(node))
       ask_shape_rule(node, analysis, required);
   }
+  BurinType *type = burin_analysis_get_value_type(analysis, value);
+  BurinType *reshaped = burin_analysis_get_value_type(analysis, find_reshaped(value));
+  if (type != NULL && type->rank == 1 && reshaped != NULL)
+    note_required_size(type->dims[0], burin_dim(reshaped->rank), required);
 }
 
 /* Adds the guesses for the named sizes of @type that neither table has. */
@@ -159,7 +175,9 @@ valid_recipe(BurinValue *input, BurinType *type, GHashTable *sizes)
     return (Recipe){.kind = BURIN_INPUT_CONSTANT, .first = 1};
   if (!burin_dtype_is_integer(type->dtype))
     return recipe;
-  if (burin_name_mentions(name, "type_id") || burin_name_mentions(name, "segment"))
+  /* To Reshape, a 0 keeps the size as it is. */
+  if (find_reshaped(input) != NULL || burin_name_mentions(name, "type_id") ||
+      burin_name_mentions(name, "segment"))
     return (Recipe){.kind = BURIN_INPUT_CONSTANT, .first = 0};
   if (burin_name_mentions(name, "position"))
     return (Recipe){.kind = BURIN_INPUT_RANGE, .first = 0, .second = 1, .per_row = TRUE};
@@ -329,7 +347,12 @@ generate_tensor(Generator *generator, BurinType *type, GError **error)
 static BurinDatum *
 generate_map(Generator *generator, BurinType *type, GError **error)
 {
-  Recipe recipe = {.kind = BURIN_INPUT_RANGE, .first = 0, .second = 1, .words = burin_input_find_vocabulary(generator->input),};
+  Recipe recipe = {
+      .kind = BURIN_INPUT_RANGE,
+      .first = 0,
+      .second = 1,
+      .words = burin_input_find_vocabulary(generator->input),
+  };
   gint64 count = recipe.words != NULL ? burin_attribute_get_count(recipe.words) : SEQUENCE_ITEMS;
   g_autoptr(BurinTensor) keys = burin_tensor_new_zeros(type->dtype, 1, &count, error);
   if (keys == NULL || (recipe.words == NULL && !fill(keys, &recipe, generator->random, error)))
