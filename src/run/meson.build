@@ -22,6 +22,7 @@ run_lib = static_library('burin-run',
   'runtimes/burin-runtime-choice.c',
   'runtimes/burin-runtime.c',
   'runtimes/burin-tailored-model.c',
+  'runtimes/burin-tokenizer.c',
   helper_resource,
   dependencies: [analysis_dep, io_dep],
 )

@@ -188,7 +188,7 @@ static void
 on_set_up(BurinRuntimeDialog *self)
 {
   start_task(self, set_up_and_survey,
-             _("Installing onnxruntime and onnx with pip. It may take a minute."));
+             _("Installing onnxruntime, onnx and tokenizers with pip. It may take a minute."));
 }
 
 static void

@@ -23,7 +23,7 @@ add_providers(JsonBuilder *json, GStrv providers)
 }
 
 static void
-print_json(GPtrArray *found)
+print_json(GPtrArray *found, const BurinInterpreter *for_text)
 {
   g_autoptr(JsonBuilder) json = json_builder_new();
   burin_json_begin_object(json, NULL);
@@ -40,6 +40,12 @@ print_json(GPtrArray *found)
   }
   json_builder_end_array(json);
 
+  burin_json_begin_object(json, "tokenizers");
+  burin_json_add_boolean(json, "available", for_text != NULL);
+  burin_json_add_text(json, "version", for_text != NULL ? for_text->tokenizers_version : NULL);
+  burin_json_add_text(json, "python", for_text != NULL ? for_text->path : NULL);
+  json_builder_end_object(json);
+
   burin_json_begin_array(json, "interpreters");
   for (guint i = 0; i < found->len; i++) {
     const BurinInterpreter *interpreter = found->pdata[i];
@@ -49,6 +55,7 @@ print_json(GPtrArray *found)
     burin_json_add_text(json, "version", interpreter->version);
     for (BurinRuntimeKind kind = BURIN_RUNTIME_ONNXRUNTIME; kind < BURIN_N_RUNTIME_KINDS; kind++)
       burin_json_add_text(json, burin_runtime_kind_name(kind), get_version(interpreter, kind));
+    burin_json_add_text(json, "tokenizers", interpreter->tokenizers_version);
     add_providers(json, interpreter->providers);
     burin_json_add_text(json, "error", interpreter->failure);
     json_builder_end_object(json);
@@ -59,7 +66,7 @@ print_json(GPtrArray *found)
 }
 
 static void
-print_text(GPtrArray *found)
+print_text(GPtrArray *found, const BurinInterpreter *for_text, gboolean is_local)
 {
   for (BurinRuntimeKind kind = 0; kind < BURIN_N_RUNTIME_KINDS; kind++) {
     const BurinInterpreter *picked = burin_interpreters_pick(found, kind);
@@ -70,6 +77,11 @@ print_text(GPtrArray *found)
     for (guint i = 0; picked && kind == BURIN_RUNTIME_ONNXRUNTIME && picked->providers[i]; i++)
       burin_cli_print_line("%-12s   %s", "", picked->providers[i]);
   }
+  if (for_text != NULL)
+    burin_cli_print_line("%-12s %s  %s", "tokenizers", for_text->tokenizers_version,
+                         for_text->path);
+  else if (is_local)
+    burin_cli_print_line("%-12s %s", "tokenizers", _("not found"));
   if (found->len > 0)
     burin_cli_print("\n%s\n", _("Interpreters, in the order in which they are tried:"));
   for (guint i = 0; i < found->len; i++) {
@@ -87,7 +99,7 @@ run(BurinCli *cli, GError **error)
   g_autofree char *place = NULL;
   const GOptionEntry entries[] = {
       {"set-up", 0, 0, G_OPTION_ARG_NONE, &sets_up,
-       N_("Install onnxruntime and onnx in an environment of Burin’s own"), NULL},
+       N_("Install onnxruntime, onnx and tokenizers in an environment of Burin’s own"), NULL},
       {"runtime", 0, 0, G_OPTION_ARG_FILENAME, &place,
        N_("Look where this runtime’s host= and python= say"), N_("RUNTIME")},
       G_OPTION_ENTRY_NULL,
@@ -100,15 +112,19 @@ run(BurinCli *cli, GError **error)
   if (sets_up && choice->host != NULL)
     return burin_fail_with(error, BURIN_ERROR_USAGE, _("--set-up installs on this machine only"));
   if (sets_up)
-    burin_cli_notice(_("Installing onnxruntime and onnx with pip. It may take a minute."));
+    burin_cli_notice(
+        _("Installing onnxruntime, onnx and tokenizers with pip. It may take a minute."));
   if (sets_up && !burin_interpreters_set_up(NULL, error))
     return FALSE;
 
   g_autoptr(GPtrArray) found = burin_interpreters_survey(choice, NULL, error);
+  /* Text is always turned into tokens on this machine. */
+  gboolean is_local = choice->host == NULL;
+  const BurinInterpreter *for_text = is_local ? burin_interpreters_pick_for_text(found) : NULL;
   if (cli->json)
-    print_json(found);
+    print_json(found, for_text);
   else
-    print_text(found);
+    print_text(found, for_text, is_local);
   if (burin_interpreters_pick(found, BURIN_RUNTIME_ONNXRUNTIME) == NULL)
     burin_cli_notice("%s", burin_interpreters_get_advice(choice));
   return TRUE;

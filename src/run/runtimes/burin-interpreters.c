@@ -19,6 +19,7 @@ interpreter_free(gpointer data)
   g_free(self->version);
   for (BurinRuntimeKind kind = 0; kind < BURIN_N_RUNTIME_KINDS; kind++)
     g_free(self->runtime_versions[kind]);
+  g_free(self->tokenizers_version);
   g_strfreev(self->providers);
   g_free(self->failure);
   g_free(self);
@@ -31,9 +32,10 @@ burin_interpreter_dup_summary(const BurinInterpreter *self)
     return g_strdup(self->failure);
   const char *onnxruntime = self->runtime_versions[BURIN_RUNTIME_ONNXRUNTIME];
   const char *onnx = self->runtime_versions[BURIN_RUNTIME_REFERENCE];
-  return g_strdup_printf("Python %s, onnxruntime %s, onnx %s", self->version,
-                         onnxruntime != NULL ? onnxruntime : _("not found"),
-                         onnx != NULL ? onnx : _("not found"));
+  return g_strdup_printf(
+      "Python %s, onnxruntime %s, onnx %s, tokenizers %s", self->version,
+      onnxruntime != NULL ? onnxruntime : _("not found"), onnx != NULL ? onnx : _("not found"),
+      self->tokenizers_version != NULL ? self->tokenizers_version : _("not found"));
 }
 
 static void
@@ -161,6 +163,8 @@ read_survey(BurinInterpreter *self, JsonObject *found)
 {
   g_autoptr(GStrvBuilder) providers = g_strv_builder_new();
   self->version = g_strdup(json_object_get_string_member(found, "version"));
+  self->tokenizers_version =
+      g_strdup(json_object_get_string_member_with_default(found, "tokenizers", NULL));
   for (BurinRuntimeKind kind = 0; kind < BURIN_N_RUNTIME_KINDS; kind++) {
     if (!json_object_has_member(found, burin_runtime_kind_name(kind)))
       continue;
@@ -212,6 +216,20 @@ burin_interpreters_pick(GPtrArray *surveyed, BurinRuntimeKind kind)
   return NULL;
 }
 
+const BurinInterpreter *
+burin_interpreters_pick_for_text(GPtrArray *surveyed)
+{
+  for (guint i = 0; i < surveyed->len; i++) {
+    const BurinInterpreter *interpreter = surveyed->pdata[i];
+    if (interpreter->tokenizers_version != NULL)
+      return interpreter;
+    /* python= is the runtime's, and so is merely worth a try for text. */
+    if (is_named(interpreter) && !g_str_equal(interpreter->origin, "python="))
+      break;
+  }
+  return NULL;
+}
+
 static gboolean
 call(const char *const *command, GCancellable *cancellable, GError **error)
 {
@@ -253,5 +271,9 @@ burin_interpreters_set_up(GCancellable *cancellable, GError **error)
   return call((const char *[]){base->path, "-I", "-m", "venv", folder, NULL}, cancellable, error) &&
          call((const char *[]){python, "-I", "-m", "pip", "install", "--quiet", "--upgrade",
                                "--force-reinstall", "--no-input", "onnxruntime", "onnx", NULL},
+              cancellable, error) &&
+         /* What it depends on only serves to download tokenizers, which Burin never does. */
+         call((const char *[]){python, "-I", "-m", "pip", "install", "--quiet", "--upgrade",
+                               "--force-reinstall", "--no-input", "--no-deps", "tokenizers", NULL},
               cancellable, error);
 }

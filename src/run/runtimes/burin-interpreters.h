@@ -15,6 +15,7 @@ typedef struct {
   /* Set by a survey. */
   char *version;
   char *runtime_versions[BURIN_N_RUNTIME_KINDS]; /* NULL for one that it lacks */
+  char *tokenizers_version;
   GStrv providers;
   char *failure; /* why it could not be asked, or NULL */
 } BurinInterpreter;
@@ -30,6 +31,8 @@ GPtrArray *burin_interpreters_survey(const BurinRuntimeChoice *choice, GCancella
                                      GError **error);
 /* Of those, the one that would run @kind; or NULL. */
 const BurinInterpreter *burin_interpreters_pick(GPtrArray *surveyed, BurinRuntimeKind kind);
+/* Of those, the one that would tokenize; or NULL. */
+const BurinInterpreter *burin_interpreters_pick_for_text(GPtrArray *surveyed);
 /* Whether setting up the private environment would help. */
 gboolean burin_interpreters_would_try_private(const BurinRuntimeChoice *choice);
 /* A sentence on what to do when there is none. */
@@ -39,7 +42,7 @@ const char *burin_interpreters_get_advice(const BurinRuntimeChoice *choice);
 char *burin_interpreters_dup_preferred(void);
 gboolean burin_interpreters_set_preferred(const char *python, GError **error);
 
-/* Makes or renews Burin's private environment, with onnxruntime and onnx from pip's index. */
+/* Makes or renews Burin's private environment, with the packages from pip's index. */
 gboolean burin_interpreters_set_up(GCancellable *cancellable, GError **error);
 
 G_END_DECLS

@@ -1,4 +1,4 @@
-"""Runs models for Burin in ONNX Runtime or onnx.reference, inside the user's own Python.
+"""Runs models for Burin in ONNX Runtime or onnx.reference, and tokenizers, in the user's Python.
 
 Burin sends this file to the interpreter, here or over ssh, so nothing has to be installed beside
 the runtime. It has to work in Python 3.8, which many devices have.
@@ -425,6 +425,75 @@ def explain(error: BaseException) -> str:
     return text if error.__cause__ is None else f"{text} {explain(error.__cause__)}"
 
 
+@contextlib.contextmanager
+def panics_as_errors() -> Iterator[None]:
+    """A panic in Rust arrives as an exception that is no Exception."""
+    try:
+        yield
+    except BaseException as error:
+        if type(error).__name__ != "PanicException":
+            raise
+        raise ValueError(str(error)) from None
+
+
+def pack_entries(texts: dict[int, str]) -> bytes:
+    """For each token its id, a space, a text and a NUL."""
+    entries = (f"{number} {text}".replace("\0", "␀") + "\0" for number, text in texts.items())
+    return "".join(entries).encode()
+
+
+def make_byte_alphabet() -> dict[str, int]:
+    """A byte-level token spells visible bytes as in Latin-1, and the others from U+0100 on."""
+    visible = [byte for byte in range(256) if chr(byte).isprintable() and byte != ord(" ")]
+    others = sorted(set(range(256)) - set(visible))
+    return {
+        **{chr(byte): byte for byte in visible},
+        **{chr(256 + index): byte for index, byte in enumerate(others)},
+    }
+
+
+class Tokenizer:
+    """The package `tokenizers`, whose versions 0.x and 1.x are called in different ways."""
+
+    def __init__(self, text: str) -> None:
+        loaded = load_package("tokenizers").Tokenizer.from_str(text)
+        padding = loaded.padding
+        self.padding = {"pad_id": -1, "pad_type_id": 0, "direction": "right"}
+        for key in self.padding if padding is not None else ():
+            self.padding[key] = padding[key] if isinstance(padding, dict) else getattr(padding, key)
+        self.has_plain_tokens = type(loaded.decoder).__name__ in ("NoneType", "WordPiece")
+
+        # Only the model's shape can tell whether to pad, and a text must never be cut unasked.
+        if hasattr(loaded, "compile"):
+            loaded.padding = loaded.truncation = None
+            self.coder = loaded.compile()
+        else:
+            loaded.no_padding()
+            loaded.no_truncation()
+            self.coder = loaded
+        self.tokens = {number: token for token, number in self.coder.get_vocab().items()}
+
+    def spell(self, *ids: int) -> str:
+        return str(self.coder.decode(list(ids), skip_special_tokens=False))
+
+    def make_labels(self) -> dict[int, str]:
+        """Each token as it reads in the middle of a text, with its spaces made visible."""
+        if self.has_plain_tokens:
+            return {number: token.replace(" ", "␣") for number, token in self.tokens.items()}
+        alphabet = make_byte_alphabet()
+        labels = {}
+        for number, token in self.tokens.items():
+            # Decoders drop the space before a text's first word, but not before its second.
+            label = self.spell(number, number)[len(self.spell(number)) :] or token
+            if "\ufffd" in label and "\ufffd" not in token:
+                # It is a part of a character, which only its bytes can show.
+                is_bytes = not token.startswith("<0x") and all(c in alphabet for c in token)
+                data = bytes(alphabet[c] for c in token) if is_bytes else token.encode()
+                label = data.decode("utf-8", "backslashreplace")
+            labels[number] = label.replace(" ", "␣")
+        return labels
+
+
 class Server:
     """Answers Burin's requests. Each public method is one, and gives the answer's JSON."""
 
@@ -438,6 +507,7 @@ class Server:
         self._model_digest = b""
         self._feeds: dict[str, Any] = {}
         self._values: dict[str, Any] = {}
+        self._tokenizer: Tokenizer
 
     def _read(self, size: int) -> bytes:
         data = self._source.read(size)
@@ -469,7 +539,8 @@ class Server:
             request = json.loads(self._source.readline())
             self._unread = request.pop("size")
             try:
-                answer = getattr(self, request.pop("do"))(**request)
+                with panics_as_errors():
+                    answer = getattr(self, request.pop("do"))(**request)
             except Fault as fault:
                 answer, self._parts = {"fault": fault.kind, "text": str(fault)}, []
             except Exception as error:
@@ -488,6 +559,8 @@ class Server:
             found["onnxruntime"] = {"version": ort.__version__, "providers": providers}
         with contextlib.suppress(Fault):
             found["reference"] = Reference().describe()
+        with contextlib.suppress(Fault):
+            found["tokenizers"] = load_package("tokenizers").__version__
         return found
 
     def open(self, runtime: str, **choice: Any) -> dict[str, Any]:
@@ -576,6 +649,25 @@ class Server:
         ]
         self._parts = [optimized, *(self._folder / name for name in names)]
         return {"files": [{"name": p.name, "size": p.stat().st_size} for p in self._parts]}
+
+    def open_tokenizer(self) -> dict[str, Any]:
+        """The request's payload is a tokenizer.json, and the answer's is its vocabulary."""
+        self._tokenizer = Tokenizer(self._read(self._unread).decode())
+        self._parts = [pack_entries(self._tokenizer.tokens)]
+        return {"end": max(self._tokenizer.tokens, default=-1) + 1, **self._tokenizer.padding}
+
+    def tokenize(self) -> dict[str, Any]:
+        encoding = self._tokenizer.coder.encode(self._read(self._unread).decode())
+        return {"ids": encoding.ids, "types": encoding.type_ids}
+
+    def detokenize(self, ids: list[int], keeps_special: bool) -> dict[str, Any]:
+        text = self._tokenizer.coder.decode(ids, skip_special_tokens=not keeps_special)
+        self._parts = [text.encode()]
+        return {}
+
+    def label_tokens(self) -> dict[str, Any]:
+        self._parts = [pack_entries(self._tokenizer.make_labels())]
+        return {}
 
 
 def work(folder: Path, prefix: str) -> NoReturn:
