@@ -4,6 +4,7 @@
 
 #include "run/burin-unknown-operators.h"
 #include "io/data/burin-image.h"
+#include "run/runtimes/burin-tokenizer.h"
 #include "analysis/burin-analysis.h"
 
 void
@@ -11,7 +12,7 @@ burin_cli_inputs_add_options(BurinCliInputs *self, BurinCli *cli)
 {
   const GOptionEntry entries[] = {
       {"input", 'i', 0, G_OPTION_ARG_FILENAME_ARRAY, &self->files,
-       N_("One input, from .npy, .pb, .csv, .json, .png or .jpg"), N_("NAME=FILE")},
+       N_("One input, from .npy, .pb, .csv, .json, a picture or a sound"), N_("NAME=FILE")},
       {"inputs", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->bundles,
        N_("Inputs by name from .npz, .csv or .json, or a folder of input_N.pb"), N_("PATH")},
       {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->typed,
@@ -24,7 +25,7 @@ burin_cli_inputs_add_options(BurinCliInputs *self, BurinCli *cli)
       {"text", 0, 0, G_OPTION_ARG_FILENAME, &self->sentence, N_("A sentence, for a language model"),
        N_("TEXT")},
       {"tokenizer", 0, 0, G_OPTION_ARG_FILENAME, &self->tokenizer,
-       N_("The tokenizer.json that makes its tokens"), N_("FILE")},
+       N_("The tokenizer.json that makes its tokens (the one beside the model)"), N_("FILE")},
       {"sample-rate", 0, 0, G_OPTION_ARG_INT, &self->sample_rate,
        N_("The rate of the model’s sound, in hertz"), N_("N")},
       {"dim", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->dims,
@@ -34,6 +35,7 @@ burin_cli_inputs_add_options(BurinCliInputs *self, BurinCli *cli)
        N_("N")},
       G_OPTION_ENTRY_NULL,
   };
+  self->cli = cli;
   g_option_context_add_main_entries(cli->context, entries, GETTEXT_PACKAGE);
 }
 
@@ -103,6 +105,19 @@ add_specs(BurinInputSetup *setup, BurinModel *model, char **arguments, BurinInpu
   return TRUE;
 }
 
+/* Also without --text: samples and generation may have a use for it. */
+static void
+find_tokenizer(BurinCliInputs *self)
+{
+  if (self->tokenizer != NULL || self->cli == NULL || self->cli->n_arguments == 0)
+    return;
+  self->tokenizer = burin_tokenizer_dup_beside(self->cli->arguments[0]);
+  if (self->tokenizer != NULL && self->sentence != NULL) {
+    g_autofree char *name = g_filename_display_name(self->tokenizer);
+    burin_cli_notice(_("The tokenizer is “%s”, from beside the model."), name);
+  }
+}
+
 BurinInputSetup *
 burin_cli_inputs_make_setup(BurinCliInputs *self, BurinModel *model, GError **error)
 {
@@ -115,6 +130,11 @@ burin_cli_inputs_make_setup(BurinCliInputs *self, BurinModel *model, GError **er
     burin_fail_with(error, BURIN_ERROR_USAGE, _("--sample-rate takes 1 or more"));
     return NULL;
   }
+  if (self->sentence != NULL && self->sentence[0] == '\0') {
+    burin_fail_with(error, BURIN_ERROR_USAGE, _("--text is empty"));
+    return NULL;
+  }
+  find_tokenizer(self);
   BurinImageOptions image;
   g_autoptr(GHashTable) sizes = burin_cli_parse_sizes(self->dims, error);
   g_autoptr(BurinInputSetup) setup = burin_input_setup_new();
@@ -217,6 +237,8 @@ burin_cli_parse_runtime(const BurinCliInputs *self, const char *text, GError **e
   BurinRuntimeChoice *choice = burin_runtime_choice_parse(text, error);
   if (choice != NULL && choice->threads == 0)
     choice->threads = CLAMP(self->threads, 0, BURIN_MAX_THREADS);
+  if (choice != NULL)
+    burin_tokenizer_follow_runtime(choice);
   return choice;
 }
 

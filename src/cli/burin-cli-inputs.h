@@ -10,6 +10,7 @@ G_BEGIN_DECLS
 
 /* Declare one with g_auto(BurinCliInputs) and {0}. */
 typedef struct {
+  const BurinCli *cli; /* whose first argument is the model */
   char **files, **bundles, **typed, **fills, **dims;
   char *image, *sentence, *tokenizer;
   int sample_rate;

@@ -3,6 +3,7 @@
 #include "run/runtimes/burin-tokenizer.h"
 
 #include "base/burin-text.h"
+#include "io/burin-disk-file.h"
 #include "run/runtimes/burin-helper.h"
 #include "run/runtimes/burin-interpreters.h"
 
@@ -217,12 +218,8 @@ tokenizer_new(const char *path, const char *identity, GCancellable *cancellable,
   g_mutex_init(&self->lock);
   self->name = g_filename_display_name(path);
   self->identity = g_strdup(identity);
-  char *content = NULL;
-  gsize size = 0;
-  if (!g_file_get_contents(path, &content, &size, error))
-    return NULL;
-  g_autoptr(GBytes) bytes = g_bytes_new_take(content, size);
-  char *text = burin_text_decode(bytes, error);
+  g_autoptr(GBytes) bytes = burin_read_file(path, error);
+  char *text = bytes != NULL ? burin_text_decode(bytes, error) : NULL;
   if (text == NULL) {
     g_prefix_error(error, _("“%s” cannot be read as a tokenizer.json: %s"), self->name, "");
     return NULL;
