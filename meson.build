@@ -29,7 +29,6 @@ add_project_arguments(
 
 gio_dep = dependency('gio-2.0', version: '>= 2.74')
 json_dep = dependency('json-glib-1.0')
-pixbuf_dep = dependency('gdk-pixbuf-2.0')
 math_dep = cc.find_library('m')
 
 subdir('proto')

@@ -20,7 +20,7 @@ EXCEPTIONS = {
         "The suite counts positions beyond the padding in the mean. ONNX Runtime and Burin do not."
     ),
     r"test_gradient_of_add.*": "Gradient, of the training preview, is not implemented.",
-    r"test_image_decoder_decode_(jpeg2k|webp)_rgb": (
-        "Images are decoded by GdkPixbuf, which reads these formats only with an added loader."
+    r"test_image_decoder_decode_jpeg2k_rgb": (
+        "JPEG 2000 is left to GdkPixbuf, which reads it only with an added loader."
     ),
 }

@@ -337,12 +337,14 @@ has_any_extension(const char *path, const char *const *extensions)
 }
 
 static gboolean
-answer_picture(GBytes *bytes, BurinWantedInput *request, const char *image, GError **error)
+answer_picture(GBytes *bytes, BurinWantedInput *request, const char *image, GPtrArray *notices,
+               GError **error)
 {
   BurinImageOptions options;
   if (!burin_image_options_parse(image, &options, error))
     return FALSE;
-  g_autoptr(BurinTensor) tensor = burin_image_decode(bytes, request->type, &options, error);
+  g_autoptr(BurinTensor) tensor =
+      burin_image_decode(bytes, request->type, &options, notices, error);
   if (tensor != NULL)
     answer(request, BURIN_DATUM(tensor), FALSE, NULL);
   return tensor != NULL;
@@ -429,8 +431,9 @@ answer_content(const char *path, Requests requests, const char *image, GError **
     return burin_fail_with(
         error, BURIN_ERROR_UNSUPPORTED,
         _("values are read from .npy, .npz, .pb, .csv, .json, pictures such as .png and .jpg, and sound such as .wav"));
-  return only_needed(requests) != NULL ? answer_picture(bytes, only_needed(requests), image, error)
-                                       : fail_unmatched(requests, NULL, error);
+  return only_needed(requests) != NULL
+             ? answer_picture(bytes, only_needed(requests), image, requests.notices, error)
+             : fail_unmatched(requests, NULL, error);
 }
 
 gboolean

@@ -64,6 +64,6 @@ ops_lib = static_library('burin-ops',
   # Nothing reads errno or floating-point flags after arithmetic, and caring would stop the
   # compiler from vectorizing.
   c_args: cc.get_supported_arguments('-fno-math-errno', '-fno-trapping-math', '-fopenmp-simd'),
-  dependencies: [model_dep, blas_dep, pixbuf_dep],
+  dependencies: [io_dep, blas_dep],
 )
 ops_dep = declare_dependency(link_with: ops_lib, dependencies: model_dep)

@@ -2,9 +2,9 @@
 
 #include "io/data/burin-image.h"
 
+#include "io/pictures/burin-picture.h"
 #include "tensor/burin-format.h"
 
-#include <gdk-pixbuf/gdk-pixbuf.h>
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
@@ -149,96 +149,97 @@ find_target(BurinType *type, BurinImageLayout layout, Target *target, GError **e
                     expected);
 }
 
-static GdkPixbuf *
-decode(GBytes *bytes, GError **error)
+/* Of the pixel whose first element is @first, as the target's @channel of @channels. */
+static double
+sample(const BurinPicture *picture, gint64 first, int channel, int channels, gboolean bgr)
 {
-  g_autoptr(GInputStream) stream = g_memory_input_stream_new_from_bytes(bytes);
-  g_autoptr(GdkPixbuf) stored = gdk_pixbuf_new_from_stream(stream, NULL, error);
-  return stored != NULL ? gdk_pixbuf_apply_embedded_orientation(stored) : NULL;
-}
-
-static GdkPixbuf *
-resize(GdkPixbuf *picture, int width, int height, gboolean crop)
-{
-  int full_width = gdk_pixbuf_get_width(picture);
-  int full_height = gdk_pixbuf_get_height(picture);
-  double zoom = MAX((double)width / full_width, (double)height / full_height);
-  int used_width = crop ? CLAMP((int)round(width / zoom), 1, full_width) : full_width;
-  int used_height = crop ? CLAMP((int)round(height / zoom), 1, full_height) : full_height;
-  g_autoptr(GdkPixbuf) used =
-      gdk_pixbuf_new_subpixbuf(picture, (full_width - used_width) / 2,
-                               (full_height - used_height) / 2, used_width, used_height);
-  return gdk_pixbuf_scale_simple(used, width, height, GDK_INTERP_BILINEAR);
+  const BurinTensor *pixels = picture->pixels;
+  gint64 stored = pixels->dims[2];
+  if (channel == 3)
+    return stored % 2 == 0 ? burin_tensor_get_double(pixels, first + stored - 1)
+                           : burin_picture_get_white(picture);
+  if (stored < 3)
+    return burin_tensor_get_double(pixels, first);
+  if (channels > 1)
+    return burin_tensor_get_double(pixels, first + (bgr ? 2 - channel : channel));
+  double grey = 0.299 * burin_tensor_get_double(pixels, first) +
+                0.587 * burin_tensor_get_double(pixels, first + 1) +
+                0.114 * burin_tensor_get_double(pixels, first + 2);
+  return burin_dtype_is_float(pixels->dtype) ? grey : round(grey);
 }
 
 static double
-sample(const guint8 *pixel, gboolean has_alpha, int channel, int channels, gboolean bgr)
+choose_scale(const BurinPicture *picture, BurinDType dtype, const BurinImageOptions *options,
+             GPtrArray *notices)
 {
-  if (channels == 1)
-    return round(0.299 * pixel[0] + 0.587 * pixel[1] + 0.114 * pixel[2]);
-  if (channel == 3)
-    return has_alpha ? pixel[3] : 255;
-  return pixel[bgr ? 2 - channel : channel];
+  double white = burin_picture_get_white(picture);
+  gboolean has_16_bits = white == G_MAXUINT16;
+  gboolean is_whole = burin_dtype_is_integer(dtype);
+  if (options->scale != 0) {
+    /* Most scales were meant for pictures of 8 bits. */
+    if (has_16_bits && !is_whole && options->scale * white > 256)
+      burin_add_notice(notices,
+                       _("The picture has 16 bits, so with this scale white is %g, and not %g."),
+                       options->scale * white, options->scale * G_MAXUINT8);
+    return options->scale;
+  }
+  if (has_16_bits && dtype == BURIN_DTYPE_UINT8) {
+    burin_add_notice(notices, _("The picture’s 16 bits were reduced to the 8 of uint8."));
+    return G_MAXUINT8 / white;
+  }
+  if (white == 1 && !is_whole)
+    burin_add_notice(notices, _("The picture holds %s values, which are not scaled."),
+                     burin_dtype_name(picture->pixels->dtype));
+  return is_whole ? 1 : 1 / white;
 }
 
 /* The picture fills every sample of a fixed batch. */
 static void
-fill(BurinTensor *tensor, GdkPixbuf *picture, const Target *target,
-     const BurinImageOptions *options, gboolean is_whole)
+fill(BurinTensor *tensor, const BurinPicture *picture, const Target *target,
+     const BurinImageOptions *options, double scale, gboolean rounds)
 {
-  gint64 width = gdk_pixbuf_get_width(picture);
-  gint64 area = width * gdk_pixbuf_get_height(picture);
-  const guint8 *pixels = gdk_pixbuf_read_pixels(picture);
-  int stride = gdk_pixbuf_get_rowstride(picture);
-  int step = gdk_pixbuf_get_n_channels(picture);
-  double scale;
-  if (options->scale != 0)
-    scale = options->scale;
-  else if (is_whole)
-    scale = 1;
-  else
-    scale = 1.0 / 255;
+  const gint64 *stored = picture->pixels->dims;
+  gint64 area = stored[0] * stored[1];
   gboolean is_interleaved = target->channel_axis == target->rank - 1;
   for (gint64 i = 0; i < tensor->count; i++) {
     int channel = (int)((is_interleaved ? i : i / area) % target->channels);
     gint64 at = (is_interleaved ? i / target->channels : i) % area;
-    double value = scale * sample(pixels + at / width * stride + at % width * step, step == 4,
-                                  channel, target->channels, options->bgr);
+    double value = scale * sample(picture, at * stored[2], channel, target->channels, options->bgr);
     if (channel < 3)
       value = (value - options->mean[channel]) / options->deviation[channel];
-    ((double *)tensor->data)[i] = is_whole ? round(value) : value;
+    ((double *)tensor->data)[i] = rounds ? round(value) : value;
   }
 }
 
 BurinTensor *
-burin_image_decode(GBytes *bytes, BurinType *type, const BurinImageOptions *options, GError **error)
+burin_image_decode(GBytes *bytes, BurinType *type, const BurinImageOptions *options,
+                   GPtrArray *notices, GError **error)
 {
   Target target;
-  if (!find_target(type, options->layout, &target, error))
-    return NULL;
-  g_autoptr(GdkPixbuf) picture = decode(bytes, error);
-  if (picture == NULL)
+  g_auto(BurinPicture) picture = {0};
+  if (!find_target(type, options->layout, &target, error) ||
+      !burin_picture_decode(bytes, &picture, notices, error) ||
+      !burin_picture_turn_upright(&picture, error))
     return NULL;
   gint64 *size = &target.dims[target.row_axis];
   if (options->height != 0)
     size[0] = options->height;
   else if (size[0] == 0)
-    size[0] = gdk_pixbuf_get_height(picture);
+    size[0] = picture.pixels->dims[0];
   if (options->width != 0)
     size[1] = options->width;
   else if (size[1] == 0)
-    size[1] = gdk_pixbuf_get_width(picture);
+    size[1] = picture.pixels->dims[1];
   g_autoptr(BurinTensor) tensor =
       burin_tensor_new(BURIN_DTYPE_FLOAT64, target.rank, target.dims, error);
-  if (tensor == NULL)
+  if (tensor == NULL ||
+      !burin_picture_resize(&picture, (int)size[1], (int)size[0], options->crop, error))
     return NULL;
-  g_autoptr(GdkPixbuf) resized = resize(picture, (int)size[1], (int)size[0], options->crop);
-  if (resized == NULL) {
-    burin_fail_with(error, BURIN_ERROR_LIMIT, _("there is no memory to resize it"));
-    return NULL;
-  }
   BurinDType dtype = type != NULL ? type->dtype : BURIN_DTYPE_UNDEFINED;
-  fill(tensor, resized, &target, options, burin_dtype_is_integer(dtype));
+  /* Unscaled floats would round to 0 and 1. They stay, for the conversion to refuse. */
+  gboolean rounds = burin_dtype_is_integer(dtype) &&
+                    (options->scale != 0 || !burin_dtype_is_float(picture.pixels->dtype));
+  fill(tensor, &picture, &target, options, choose_scale(&picture, dtype, options, notices), rounds);
   return dtype == BURIN_DTYPE_UNDEFINED ? burin_tensor_convert(tensor, BURIN_DTYPE_FLOAT32, error)
                                         : g_steal_pointer(&tensor);
 }

@@ -13,7 +13,7 @@ typedef struct {
   gboolean crop;     /* keep the proportions by cutting the edges, and do not stretch */
   BurinImageLayout layout;
   gboolean bgr;
-  double scale; /* 0 for 1/255 with floats and 1 with integers */
+  double scale; /* 0 for 1 with integers, and with floats whatever makes white 1 */
   double mean[3], deviation[3];
 } BurinImageOptions;
 
@@ -24,6 +24,6 @@ gboolean burin_image_options_parse(const char *text, BurinImageOptions *options,
 /* As float64, for the caller to convert, unless @type gives no element type. The error gives the
  * cause alone. */
 BurinTensor *burin_image_decode(GBytes *bytes, BurinType *type, const BurinImageOptions *options,
-                                GError **error);
+                                GPtrArray *notices, GError **error);
 
 G_END_DECLS

@@ -1,9 +1,8 @@
 /* Sampling images on a grid, and decoding them. */
 
+#include "io/pictures/burin-picture.h"
 #include "ops/kernels/burin-kernels.h"
 #include "ops/kernels/onnx/layers/burin-interpolation.h"
-
-#include <gdk-pixbuf/gdk-pixbuf.h>
 
 enum { LINEAR, NEAREST, CUBIC };
 enum { ZEROS, BORDER, REFLECTION };
@@ -171,31 +170,45 @@ decoder_rule(BurinCall *c)
   burin_set_shape(c, 0, 3, NULL)[2] = burin_dim(get_pixel_format(c) == GRAY ? 1 : 3);
 }
 
+static const BurinTensor *
+decode_pixels(BurinCall *c)
+{
+  const BurinTensor *x = burin_tensor(c, 0);
+  GBytes *bytes =
+      burin_own(c, g_bytes_new_static(x->data, x->count), (GDestroyNotify)g_bytes_unref);
+  BurinPicture picture;
+  GError *error = NULL;
+  /* The standard asks for an empty result here, but the format may only lack a loader. */
+  if (!burin_picture_decode(bytes, &picture, NULL, &error))
+    burin_refuse(c, _("cannot decode the image: %s"),
+                 ((GError *)burin_own(c, error, (GDestroyNotify)g_error_free))->message);
+  burin_own(c, picture.pixels, (GDestroyNotify)burin_tensor_unref);
+  if (burin_picture_get_white(&picture) == 1)
+    burin_refuse(c, _("the image holds %s values, which uint8 cannot stand for"),
+                 burin_dtype_name(picture.pixels->dtype));
+  return picture.pixels;
+}
+
 static void
 decode(BurinCall *c)
 {
-  const BurinTensor *x = burin_tensor(c, 0);
-  GInputStream *stream =
-      burin_own(c, g_memory_input_stream_new_from_data(x->data, x->count, NULL), g_object_unref);
-  GError *error = NULL;
-  GdkPixbuf *image = burin_own(c, gdk_pixbuf_new_from_stream(stream, NULL, &error), g_object_unref);
-  /* The standard asks for an empty result here, but the format may only lack a loader. */
-  if (image == NULL)
-    burin_refuse(c, _("cannot decode the image: %s"),
-                 ((GError *)burin_own(c, error, (GDestroyNotify)g_error_free))->message);
+  const BurinTensor *pixels = decode_pixels(c);
   int format = get_pixel_format(c);
-  int width = gdk_pixbuf_get_width(image);
-  int height = gdk_pixbuf_get_height(image);
-  int step = gdk_pixbuf_get_n_channels(image);
-  guint8 *y = burin_output_shaped(c, 0, 3, (gint64[]){height, width, format == GRAY ? 1 : 3})->data;
-  for (gint64 row = 0; row < height; row++) {
-    const guint8 *pixel = gdk_pixbuf_read_pixels(image) + row * gdk_pixbuf_get_rowstride(image);
-    for (int column = 0; column < width; column++, pixel += step)
-      if (format == GRAY)
-        *y++ = (guint8)(0.299 * pixel[0] + 0.587 * pixel[1] + 0.114 * pixel[2] + 0.5);
-      else
-        for (int i = 0; i < 3; i++)
-          *y++ = pixel[format == BGR ? 2 - i : i];
+  gint64 step = pixels->dims[2];
+  gint64 dims[] = {pixels->dims[0], pixels->dims[1], format == GRAY ? 1 : 3};
+  guint8 *y = burin_output_shaped(c, 0, 3, dims)->data;
+  for (gint64 at = 0; at < pixels->count; at += step) {
+    guint8 rgb[3];
+    for (int i = 0; i < 3; i++) {
+      gint64 from = step >= 3 ? at + i : at;
+      rgb[i] = pixels->dtype == BURIN_DTYPE_UINT8 ? ((const guint8 *)pixels->data)[from]
+                                                  : ((const guint16 *)pixels->data)[from] >> 8;
+    }
+    if (format == GRAY)
+      *y++ = (guint8)(0.299 * rgb[0] + 0.587 * rgb[1] + 0.114 * rgb[2] + 0.5);
+    else
+      for (int i = 0; i < 3; i++)
+        *y++ = rgb[format == BGR ? 2 - i : i];
   }
 }
 
