@@ -1,6 +1,7 @@
 /* A file or folder of values, from which inputs pick theirs. */
 #pragma once
 
+#include "inputs/burin-input-roles.h"
 #include "tensor/burin-datum.h"
 
 G_BEGIN_DECLS
@@ -9,9 +10,10 @@ typedef struct {
   const char *name;
   BurinType *type; /* may be NULL */
   gboolean has_default;
+  BurinInputRole role;
 
   BurinDatum *datum;   /* set if the bundle has it and it fits; */
-  GError *error;       /* or this, if it has it and it does not */
+  GError *error;       /* or this, if it does not fit, or lacks it and should not */
   guint32 sample_rate; /* of the file, if @datum is a sound; the caller is to check it */
 } BurinWantedInput;
 

@@ -177,6 +177,7 @@ read_bundle(BurinInputs *self, const BurinInputSetup *setup, BurinModel *model, 
         .name = input->name,
         .type = input->type,
         .has_default = has_default(model, input),
+        .role = input->role,
     };
   }
   g_autofree char *image = dup_image_options(setup, model, needed);

@@ -2,6 +2,7 @@
 
 import io
 import sys
+import wave
 from pathlib import Path
 
 import backend_suite
@@ -11,6 +12,7 @@ import onnx
 import safetensors.numpy
 from burin_testing import SOURCE
 from onnx import numpy_helper
+from PIL import Image
 
 
 def model_seeds():
@@ -27,6 +29,19 @@ def saved(write, *args, **named):
     return out.getvalue()
 
 
+def media_files():
+    pixels = np.arange(48, dtype=np.uint16).reshape(6, 8)
+    for kind in "PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "PPM":
+        yield saved(Image.fromarray(pixels.astype(np.uint8)).save, kind)
+    for kind in "PNG", "TIFF":
+        yield saved(Image.fromarray(pixels * 1000).save, kind)
+    out = io.BytesIO()
+    with wave.open(out, "wb") as sound:
+        sound.setparams((3, 2, 8000, 0, "NONE", ""))
+        sound.writeframes(pixels.tobytes())
+    yield out.getvalue()
+
+
 def input_seeds():
     arrays = [np.ones((2, 3), ">f4", order="F"), np.arange(3), np.array(["é", ""]), np.array(True)]
     contents = [
@@ -37,6 +52,7 @@ def input_seeds():
         [b'{"x": [[1, 2, NaN]], "y": {"1": 2}}', b'[{"x": "a", "y": true}]'],
         [b"[[1, 2, 3]]", b'["a\\x00"]', b"{1: 2}"],
         [safetensors.numpy.save({"x": arrays[1], "é": arrays[3]}, {"format": "np"})],
+        list(media_files()),
     ]
     for kind, files in enumerate(contents):
         for content in files:
