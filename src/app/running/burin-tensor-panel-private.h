@@ -1,5 +1,6 @@
 /* What the files of the Values panel share. burin-tensor-source.c finds and loads what the
- * selection stands for, burin-tensor-panel.c shows it, and burin-tensor-classes.c names classes. */
+ * selection stands for, burin-tensor-panel.c shows it, burin-tensor-classes.c names classes,
+ * and burin-tensor-tokens.c labels tokens. */
 
 #pragma once
 
@@ -7,12 +8,15 @@
 #include "app/widgets/burin-chart-view.h"
 #include "app/widgets/burin-number-grid.h"
 #include "app/running/burin-tensor-panel.h"
+#include "app/running/burin-token-axes.h"
 #include "document/burin-document-run.h"
 #include "app/widgets/burin-slice-bar.h"
 
 G_BEGIN_DECLS
 
 #define BURIN_N_FIGURES 7
+
+typedef struct _BurinTokenSource BurinTokenSource;
 
 struct _BurinTensorPanel {
   BurinPanel parent_instance;
@@ -63,6 +67,11 @@ struct _BurinTensorPanel {
   GStrv class_names;
   GCancellable *naming;
   gboolean is_mode_chosen; /* by the user; else it follows the tensor */
+
+  BurinTokenSource *asked_source; /* the latest, which may still be loading */
+  BurinTokenSource *token_source; /* the latest that is loaded */
+  GCancellable *tokenizing;
+  BurinTokenAxes *token_axes; /* of the slice's tensor, or NULL */
 };
 
 /* Follows the selection and the run. */
@@ -81,6 +90,15 @@ void burin_tensor_panel_find_class_names(BurinTensorPanel *self);
 void burin_tensor_panel_ask_for_class_names(BurinTensorPanel *self);
 /* Whether what is on show seems to be a classifier's result. */
 gboolean burin_tensor_panel_shows_scores(BurinTensorPanel *self);
+
+/* Loads the tokenizer of the run, if it has one, and then shows the tensor again. */
+void burin_tensor_panel_follow_tokens(BurinTensorPanel *self);
+void burin_tensor_panel_forget_tokens(BurinTensorPanel *self);
+/* For a new tensor in the slice. TRUE if it is logits, and the slice was moved to their end. */
+gboolean burin_tensor_panel_find_token_axes(BurinTensorPanel *self, gboolean has_new_shape);
+gboolean burin_tensor_panel_shows_logits(BurinTensorPanel *self);
+/* If it does: lets the slice run along the vocabulary alone, or along the usual axes. */
+void burin_tensor_panel_arrange_logits(BurinTensorPanel *self, gboolean as_words);
 
 /* Cancels the work that @cancellable is for, and puts a fresh one in its place. */
 GCancellable *burin_cancellable_renew(GCancellable **cancellable);

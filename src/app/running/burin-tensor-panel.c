@@ -1,6 +1,7 @@
 /* Shows a tensor in the Values panel, with its statistics, and copies and exports it. */
 #include "app/running/burin-tensor-panel-private.h"
 
+#include "app/running/burin-token-charts.h"
 #include "app/widgets/burin-file-export.h"
 #include "app/widgets/burin-rows.h"
 #include "tensor/burin-format.h"
@@ -74,6 +75,7 @@ show_cursor(BurinTensorPanel *self)
     g_autofree char *position = burin_tensor_dup_position(self->slice.tensor, flat);
     g_string_printf(text, "%s = ", position);
     burin_tensor_append_element(self->slice.tensor, flat, text);
+    burin_token_axes_describe(self->token_axes, &self->slice, flat, text);
   }
   burin_label_set_plain(self->cursor, text->str);
 }
@@ -83,6 +85,7 @@ typedef struct {
   BurinStats stats;
   guint mode;
   GStrv names;
+  BurinTokenAxes *token_axes; /* may be NULL */
 } TensorChartRequest;
 
 static void
@@ -90,6 +93,7 @@ charting_free(gpointer data)
 {
   burin_tensor_unref(((TensorChartRequest *)data)->slice.tensor);
   g_strfreev(((TensorChartRequest *)data)->names);
+  g_clear_pointer(&((TensorChartRequest *)data)->token_axes, burin_token_axes_unref);
   g_free(data);
 }
 
@@ -97,12 +101,15 @@ static void
 make_chart(GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
   TensorChartRequest *charting = data;
+  BurinChart *chart;
 
-  g_task_return_pointer(task,
-                        charting->mode == HISTOGRAM
-                            ? burin_histogram_new(charting->slice.tensor, &charting->stats)
-                            : burin_top_chart_new(&charting->slice, TOP_COUNT, charting->names),
-                        (GDestroyNotify)burin_chart_free);
+  if (charting->mode == HISTOGRAM)
+    chart = burin_histogram_new(charting->slice.tensor, &charting->stats);
+  else if (burin_slice_is_one_prediction(&charting->slice, charting->token_axes))
+    chart = burin_word_chart_new(&charting->slice, charting->token_axes, TOP_COUNT);
+  else
+    chart = burin_top_chart_new(&charting->slice, TOP_COUNT, charting->names);
+  g_task_return_pointer(task, chart, (GDestroyNotify)burin_chart_free);
 }
 
 static void
@@ -119,10 +126,11 @@ choose_mode(BurinTensorPanel *self)
 {
   if (!self->is_mode_chosen) {
     gboolean was_updating = self->is_updating;
+    gboolean has_scores =
+        burin_tensor_panel_shows_scores(self) || burin_tensor_panel_shows_logits(self);
 
     self->is_updating = TRUE;
-    gtk_drop_down_set_selected(self->mode,
-                               burin_tensor_panel_shows_scores(self) ? LARGEST : NUMBERS);
+    gtk_drop_down_set_selected(self->mode, has_scores ? LARGEST : NUMBERS);
     self->is_updating = was_updating;
   }
   return gtk_drop_down_get_selected(self->mode);
@@ -142,7 +150,8 @@ burin_tensor_panel_show_content(BurinTensorPanel *self)
   burin_panel_enable(self, "copy", tensor != NULL);
   burin_panel_enable(self, "export", tensor != NULL);
   burin_panel_enable(self, "name-classes", tensor != NULL);
-  gtk_widget_set_visible(self->name_classes, mode == LARGEST);
+  gtk_widget_set_visible(self->name_classes,
+                         mode == LARGEST && !burin_tensor_panel_shows_logits(self));
   show_cursor(self);
 
   gboolean is_text = tensor != NULL && tensor->dtype == BURIN_DTYPE_STRING;
@@ -156,8 +165,12 @@ burin_tensor_panel_show_content(BurinTensorPanel *self)
   if (tensor == NULL || mode == NUMBERS || is_text || !self->has_stats)
     return;
   if (mode < HISTOGRAM) {
-    burin_chart_view_take(self->chart, burin_picture_new(&self->slice, &self->stats,
-                                                         (BurinPictureKind)(mode - HEATMAP)));
+    BurinChart *picture =
+        burin_picture_new(&self->slice, &self->stats, (BurinPictureKind)(mode - HEATMAP));
+
+    if (self->token_axes != NULL)
+      picture = burin_picture_add_tokens(picture, &self->slice, self->token_axes, mode == HEATMAP);
+    burin_chart_view_take(self->chart, picture);
     return;
   }
 
@@ -167,6 +180,8 @@ burin_tensor_panel_show_content(BurinTensorPanel *self)
                                  .names = g_strdupv(self->class_names)};
 
   burin_tensor_ref(tensor);
+  if (self->token_axes != NULL)
+    charting.token_axes = burin_token_axes_ref(self->token_axes);
 
   g_autoptr(GTask) task = g_task_new(NULL, self->charting, on_chart_made, self);
 
@@ -198,13 +213,16 @@ burin_tensor_panel_show(BurinTensorPanel *self, BurinTensor *tensor, const Burin
 {
   /* From one step or iteration to the next, the same place stays on view. */
   g_autoptr(BurinTensor) old = self->slice.tensor;
+  gboolean has_new_shape = !has_same_shape(old, tensor);
 
-  if (!has_same_shape(old, tensor)) {
+  if (has_new_shape) {
     self->slice = tensor != NULL ? burin_slice_new(tensor) : (BurinSlice){NULL, {-1, -1}};
     if (tensor != NULL && gtk_drop_down_get_selected(self->mode) == IMAGE)
       burin_slice_arrange_for_colours(&self->slice);
   }
   self->slice.tensor = tensor != NULL ? burin_tensor_ref(tensor) : NULL;
+  if (burin_tensor_panel_find_token_axes(self, has_new_shape) && choose_mode(self) == LARGEST)
+    burin_tensor_panel_arrange_logits(self, TRUE);
   self->has_stats = stats != NULL;
   if (stats != NULL)
     self->stats = *stats;
@@ -248,6 +266,9 @@ on_mode(BurinTensorPanel *self)
   if (!is_live(self))
     return;
   self->is_mode_chosen = TRUE;
+  /* The numbers keep the arrangement, so that a click on a word leads to it among the others. */
+  if (gtk_drop_down_get_selected(self->mode) != NUMBERS)
+    burin_tensor_panel_arrange_logits(self, gtk_drop_down_get_selected(self->mode) == LARGEST);
   if (self->slice.tensor != NULL && gtk_drop_down_get_selected(self->mode) == IMAGE)
     burin_slice_arrange_for_colours(&self->slice);
   burin_tensor_panel_show_content(self);
@@ -364,6 +385,7 @@ burin_tensor_panel_dispose(GObject *object)
   g_cancellable_cancel(self->loading);
   g_cancellable_cancel(self->charting);
   g_cancellable_cancel(self->naming);
+  burin_tensor_panel_forget_tokens(self);
   self->run = NULL;
   G_OBJECT_CLASS(burin_tensor_panel_parent_class)->dispose(object);
 }
@@ -375,6 +397,7 @@ burin_tensor_panel_finalize(GObject *object)
 
   g_array_unref(self->choices);
   g_strfreev(self->class_names);
+  g_clear_pointer(&self->token_axes, burin_token_axes_unref);
   g_clear_pointer(&self->latest, burin_record_unref);
   g_clear_pointer(&self->record, burin_record_unref);
   g_clear_pointer(&self->datum, burin_datum_unref);

@@ -408,5 +408,6 @@ burin_tensor_panel_refresh(BurinTensorPanel *self)
   }
   self->is_updating = FALSE;
   burin_tensor_panel_load_pass(self);
+  burin_tensor_panel_follow_tokens(self);
   ask_runtime(self, view);
 }

@@ -11,4 +11,7 @@ app_sources += files(
   'burin-tensor-classes.c',
   'burin-tensor-panel.c',
   'burin-tensor-source.c',
+  'burin-tensor-tokens.c',
+  'burin-token-axes.c',
+  'burin-token-charts.c',
 )

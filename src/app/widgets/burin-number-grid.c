@@ -3,6 +3,7 @@
 
 #include "app/widgets/burin-widgets.h"
 #include "charts/burin-chart-private.h"
+#include "render/burin-font.h"
 #include "tensor/burin-format.h"
 
 #include <glib/gi18n-lib.h>
@@ -11,6 +12,7 @@
 #define MAX_SPOKEN_BYTES 200
 #define ROW_HEIGHT 20
 #define HEADER_WIDTH 70
+#define LABELLED_HEADER_WIDTH 140
 #define PADDING 7
 #define WHEEL_CELLS 3
 
@@ -19,6 +21,7 @@ struct _BurinNumberGrid {
   GtkWidget *area;
   GtkAdjustment *places[2]; /* in cells, by direction */
   BurinSlice slice;
+  const BurinAxisLabels *labels;
 };
 
 G_DEFINE_FINAL_TYPE(BurinNumberGrid, burin_number_grid, GTK_TYPE_GRID)
@@ -31,6 +34,13 @@ cell_width(BurinNumberGrid *self)
   if (dtype == BURIN_DTYPE_STRING || burin_dtype_class(dtype) == BURIN_CLASS_COMPLEX)
     return 220;
   return burin_dtype_size(dtype) == 8 ? 140 : burin_dtype_is_float(dtype) ? 98 : 70;
+}
+
+static int
+header_width(BurinNumberGrid *self)
+{
+  return burin_axis_labels_cover(self->labels, self->slice.axes[BURIN_DOWN]) ? LABELLED_HEADER_WIDTH
+                                                                             : HEADER_WIDTH;
 }
 
 static gint64
@@ -76,13 +86,34 @@ draw_cell(BurinNumberGrid *self, const BurinSheet *sheet, gint64 flat, double ri
                    value == 0 ? sheet->theme->faint_text : sheet->theme->text);
 }
 
+/* The name that holds for a whole row or column, or NULL. */
+static char *
+dup_label(BurinNumberGrid *self, int direction, gint64 index)
+{
+  BurinSlice place = self->slice;
+
+  if (place.axes[!direction] >= 0)
+    place.index[place.axes[!direction]] = -1;
+  place.index[place.axes[direction]] = index;
+  return burin_axis_labels_dup(self->labels, place.index, place.axes[direction]);
+}
+
 static void
-draw_index(const BurinSheet *sheet, gint64 index, double right, double top)
+draw_index(BurinNumberGrid *self, const BurinSheet *sheet, int direction, gint64 index,
+           double right, double top)
 {
   g_autofree char *text = g_strdup_printf("%" G_GINT64_FORMAT, index);
+  g_autofree char *label = dup_label(self, direction, index);
+  double room = (direction == BURIN_DOWN ? header_width(self) : cell_width(self)) - PADDING;
+  double middle = top + ROW_HEIGHT / 2.0;
 
-  burin_sheet_text(sheet, text, right - PADDING, top + ROW_HEIGHT / 2.0, 1, HEADER_WIDTH - PADDING,
-                   sheet->theme->faint_text);
+  burin_sheet_text(sheet, text, right - PADDING, middle, 1, room, sheet->theme->faint_text);
+  if (label != NULL) {
+    double taken = burin_font_measure(BURIN_FONT_ROW, text) + PADDING;
+
+    burin_sheet_text(sheet, label, right - PADDING - taken, middle, 1, room - taken,
+                     sheet->theme->text);
+  }
 }
 
 static void
@@ -94,25 +125,26 @@ draw(GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
 
   burin_sheet_fill(&sheet, 0, 0, width, height, theme->background, 1);
   burin_sheet_fill(&sheet, 0, 0, width, ROW_HEIGHT, theme->border, 0.3);
-  burin_sheet_fill(&sheet, 0, ROW_HEIGHT, HEADER_WIDTH, height, theme->border, 0.3);
+  burin_sheet_fill(&sheet, 0, ROW_HEIGHT, header_width(self), height, theme->border, 0.3);
 
   gint64 first_row = get_first(self, BURIN_DOWN);
   gint64 first_column = get_first(self, BURIN_ACROSS);
   gint64 n_rows =
       MIN(burin_slice_get_size(&self->slice, BURIN_DOWN) - first_row, height / ROW_HEIGHT);
   gint64 n_columns = MIN(burin_slice_get_size(&self->slice, BURIN_ACROSS) - first_column,
-                         (width - HEADER_WIDTH) / cell_width(self) + 1);
+                         (width - header_width(self)) / cell_width(self) + 1);
 
   for (int column = 0; column < n_columns && self->slice.axes[BURIN_ACROSS] >= 0; column++)
-    draw_index(&sheet, first_column + column, HEADER_WIDTH + (column + 1) * cell_width(self), 0);
+    draw_index(self, &sheet, BURIN_ACROSS, first_column + column,
+               header_width(self) + (column + 1) * cell_width(self), 0);
   for (int row = 0; row < n_rows; row++) {
     double top = (row + 1) * ROW_HEIGHT;
     if (self->slice.axes[BURIN_DOWN] >= 0)
-      draw_index(&sheet, first_row + row, HEADER_WIDTH, top);
+      draw_index(self, &sheet, BURIN_DOWN, first_row + row, header_width(self), top);
     for (int column = 0; column < n_columns; column++)
       draw_cell(self, &sheet,
                 burin_slice_locate(&self->slice, first_row + row, first_column + column),
-                HEADER_WIDTH + (column + 1) * cell_width(self), top);
+                header_width(self) + (column + 1) * cell_width(self), top);
   }
 }
 
@@ -128,6 +160,13 @@ name_cursor(BurinNumberGrid *self)
 
     g_string_append_printf(text, ": %s = ", position);
     burin_tensor_append_element(self->slice.tensor, flat, text);
+    for (int direction = 0; direction < 2; direction++) {
+      g_autofree char *label =
+          burin_axis_labels_dup(self->labels, self->slice.index, self->slice.axes[direction]);
+
+      if (label != NULL)
+        g_string_append_printf(text, ", %s", label);
+    }
   }
 
   g_autofree char *spoken = burin_dup_shortened(text->str, MAX_SPOKEN_BYTES);
@@ -139,7 +178,7 @@ static void
 scroll_to_cursor(BurinNumberGrid *self)
 {
   int pages[] = {gtk_widget_get_height(self->area) / ROW_HEIGHT - 1,
-                 (gtk_widget_get_width(self->area) - HEADER_WIDTH) / cell_width(self)};
+                 (gtk_widget_get_width(self->area) - header_width(self)) / cell_width(self)};
 
   for (int direction = 0; direction < 2; direction++) {
     gint64 place = get_place(self, direction);
@@ -180,10 +219,10 @@ static void
 on_pressed(BurinNumberGrid *self, int n_presses, double x, double y)
 {
   gtk_widget_grab_focus(self->area);
-  if (x < HEADER_WIDTH || y < ROW_HEIGHT)
+  if (x < header_width(self) || y < ROW_HEIGHT)
     return;
   move_cursor(self, get_first(self, BURIN_DOWN) + (int)y / ROW_HEIGHT - 1,
-              get_first(self, BURIN_ACROSS) + ((int)x - HEADER_WIDTH) / cell_width(self));
+              get_first(self, BURIN_ACROSS) + ((int)x - header_width(self)) / cell_width(self));
   if (n_presses == 2)
     activate(self);
 }
@@ -255,6 +294,12 @@ burin_number_grid_set_slice(BurinNumberGrid *self, const BurinSlice *slice)
   if (self->slice.tensor != NULL)
     burin_tensor_ref(self->slice.tensor);
   scroll_to_cursor(self);
+}
+
+void
+burin_number_grid_set_labels(BurinNumberGrid *self, const BurinAxisLabels *labels)
+{
+  self->labels = labels;
 }
 
 const BurinSlice *

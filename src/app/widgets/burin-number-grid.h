@@ -6,6 +6,7 @@
 
 #pragma once
 
+#include "app/widgets/burin-axis-labels.h"
 #include "charts/burin-slice.h"
 
 #include <adwaita.h>
@@ -17,6 +18,8 @@ G_DECLARE_FINAL_TYPE(BurinNumberGrid, burin_number_grid, BURIN, NUMBER_GRID, Gtk
 
 /* Copies it, with its own reference to the tensor, and scrolls to the cursor. Accepts NULL. */
 void burin_number_grid_set_slice(BurinNumberGrid *self, const BurinSlice *slice);
+/* For the headers of the next slice. It borrows them, and accepts NULL. */
+void burin_number_grid_set_labels(BurinNumberGrid *self, const BurinAxisLabels *labels);
 const BurinSlice *burin_number_grid_get_slice(BurinNumberGrid *self);
 /* -1 when there is no element. */
 gint64 burin_number_grid_get_cursor(BurinNumberGrid *self);

@@ -2,16 +2,20 @@
 #include "app/widgets/burin-slice-bar.h"
 
 #include "app/widgets/burin-widgets.h"
+#include "render/burin-font.h"
 
 #include <glib/gi18n-lib.h>
+
+#define MOST_LABEL_CHARS 14
 
 struct _BurinSliceBar {
   GtkBox parent_instance;
   BurinSlice *slice;
+  const BurinAxisLabels *labels;
   char *shape; /* that the lists of axes were made for */
   GtkWidget *axes_box;
   GtkDropDown *axes[2];
-  GtkWidget *holders[BURIN_MAX_RANK]; /* a label and a spin button, made when first needed */
+  GtkWidget *holders[BURIN_MAX_RANK]; /* a title, a spin button and a label; made on need */
   gboolean is_updating;
 };
 
@@ -20,7 +24,8 @@ G_DEFINE_FINAL_TYPE(BurinSliceBar, burin_slice_bar, GTK_TYPE_BOX)
 static GtkSpinButton *
 get_spin(BurinSliceBar *self, int axis)
 {
-  return GTK_SPIN_BUTTON(gtk_widget_get_last_child(self->holders[axis]));
+  return GTK_SPIN_BUTTON(
+      gtk_widget_get_next_sibling(gtk_widget_get_first_child(self->holders[axis])));
 }
 
 static void
@@ -58,6 +63,8 @@ add_holder(BurinSliceBar *self, int axis)
   self->holders[axis] = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 4);
   gtk_box_append(GTK_BOX(self->holders[axis]), gtk_label_new(label));
   gtk_box_append(GTK_BOX(self->holders[axis]), spin);
+  gtk_box_append(GTK_BOX(self->holders[axis]),
+                 g_object_new(GTK_TYPE_LABEL, "name", "index-label", NULL));
   gtk_box_append(GTK_BOX(self), self->holders[axis]);
 }
 
@@ -84,6 +91,30 @@ list_axes(BurinSliceBar *self, const BurinTensor *tensor)
     gtk_drop_down_set_model(self->axes[direction], G_LIST_MODEL(names));
 }
 
+static void
+show_index(BurinSliceBar *self, int axis)
+{
+  BurinSlice place = *self->slice;
+  GtkWidget *label = gtk_widget_get_last_child(self->holders[axis]);
+
+  for (int direction = 0; direction < 2; direction++)
+    if (place.axes[direction] >= 0)
+      place.index[place.axes[direction]] = -1;
+
+  g_autofree char *name = burin_axis_labels_dup(self->labels, place.index, axis);
+  g_autofree char *shown = burin_text_for_display(name != NULL ? name : "", MOST_LABEL_CHARS);
+
+  gtk_spin_button_set_value(get_spin(self, axis), (double)place.index[axis]);
+  gtk_label_set_text(GTK_LABEL(label), shown);
+  gtk_widget_set_visible(label, name != NULL);
+}
+
+void
+burin_slice_bar_set_labels(BurinSliceBar *self, const BurinAxisLabels *labels)
+{
+  self->labels = labels;
+}
+
 void
 burin_slice_bar_show(BurinSliceBar *self, BurinSlice *slice)
 {
@@ -103,7 +134,7 @@ burin_slice_bar_show(BurinSliceBar *self, BurinSlice *slice)
                        axis != slice->axes[BURIN_DOWN] && axis != slice->axes[BURIN_ACROSS];
     gtk_widget_set_visible(self->holders[axis], is_held);
     if (is_held)
-      gtk_spin_button_set_value(get_spin(self, axis), (double)slice->index[axis]);
+      show_index(self, axis);
   }
   self->is_updating = FALSE;
 }

@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include "app/widgets/burin-axis-labels.h"
 #include "charts/burin-slice.h"
 
 #include <gtk/gtk.h>
@@ -14,5 +15,7 @@ G_DECLARE_FINAL_TYPE(BurinSliceBar, burin_slice_bar, BURIN, SLICE_BAR, GtkBox)
 
 /* It changes @slice in place. Call this again after changing it yourself, or with NULL. */
 void burin_slice_bar_show(BurinSliceBar *self, BurinSlice *slice);
+/* For the held indices of the next slice. It borrows them, and accepts NULL. */
+void burin_slice_bar_set_labels(BurinSliceBar *self, const BurinAxisLabels *labels);
 
 G_END_DECLS
