@@ -4,5 +4,6 @@ ui_files += [
   'running/picture-form.ui',
   'running/run-bar.ui',
   'running/runtime-dialog.ui',
+  'running/sentence-form.ui',
   'running/tensor-panel.ui',
 ]

@@ -1,216 +1,52 @@
-/* One row for each input of the model, which edits the debugger's set-up. */
-#include "app/running/burin-inputs-panel.h"
+/* Lays out the Inputs panel, which edits the debugger's set-up, and keeps it in step with that. */
+#include "app/running/burin-inputs-panel-private.h"
 
 #include "app/running/burin-picture-form.h"
 #include "app/running/burin-runtime-button.h"
+#include "app/running/burin-sentence-form.h"
 #include "app/widgets/burin-rows.h"
-#include "document/burin-document-run.h"
+#include "inputs/burin-bundle.h"
 #include "inputs/burin-run-watch.h"
-#include "tensor/burin-format.h"
 
 #include <glib/gi18n-lib.h>
 
 /* A decoder has two inputs for each layer, and old models list every weight as an input. */
 #define FIRST_ROWS 6
 #define MORE_ROWS 12
-#define INPUT_FILES "*.npy;*.npz;*.pb;*.csv;*.tsv;*.txt;*.json;*.png;*.jpg;*.jpeg"
-
-struct _BurinInputsPanel {
-  BurinPanel parent_instance;
-
-  AdwBin *runtime;
-  GtkLabel *notices;
-  GtkWidget *empty;
-  GtkListBox *list;
-  GtkButton *more;
-  AdwBin *pictures;
-  GtkListBox *sizes;
-  AdwActionRow *bundle;
-  GtkWidget *unload;
-  GtkSpinButton *seed;
-
-  BurinDocumentRun *run; /* NULL while the panel is being built or taken apart */
-  GPtrArray *rows;
-  GPtrArray *size_spins;
-  guint n_wanted;  /* rows, not counting those that need attention */
-  char *signature; /* of the inputs that the rows were made for */
-  gboolean is_updating;
-};
 
 G_DEFINE_FINAL_TYPE(BurinInputsPanel, burin_inputs_panel, BURIN_TYPE_PANEL)
 
-typedef struct {
-  BurinInputsPanel *panel;
-  guint index;
-  char *name;
-  GtkWidget *box;
-  GtkDropDown *kind;
-  GtkEditable *text;
-  GtkLabel *status;
-} InputRow;
-
-static BurinInputSetup *
-get_setup(BurinInputsPanel *self)
+BurinInputSetup *
+burin_inputs_panel_get_setup(BurinInputsPanel *self)
 {
   return burin_debugger_get_setup(burin_document_run_get_debugger(self->run));
 }
 
-static gboolean
-is_live(BurinInputsPanel *self)
+gboolean
+burin_inputs_panel_is_live(BurinInputsPanel *self)
 {
   return self->run != NULL && !self->is_updating;
 }
 
-static void
-set_spec(BurinInputsPanel *self, const char *name, BurinInputKind kind, const char *text)
+void
+burin_inputs_panel_set_spec(BurinInputsPanel *self, const char *name, BurinInputKind kind,
+                            const char *text)
 {
-  const BurinInputSpec *spec = burin_input_setup_get(get_setup(self), name);
+  const BurinInputSpec *spec = burin_input_setup_get(burin_inputs_panel_get_setup(self), name);
 
   if (spec->kind == kind && g_str_equal(spec->text, text) && kind != BURIN_INPUT_FILE)
     return;
-  burin_input_setup_set(get_setup(self), name, kind, text);
+  burin_input_setup_set(burin_inputs_panel_get_setup(self), name, kind, text);
   burin_document_run_commit_inputs(self->run);
-}
-
-static void
-on_file_chosen(GtkWidget *panel, const char *path, gpointer name)
-{
-  set_spec(BURIN_INPUTS_PANEL(panel), name, BURIN_INPUT_FILE, path);
-}
-
-static void
-on_browse(InputRow *row)
-{
-  burin_choose_file(GTK_WIDGET(row->panel), _("Load an Input"), INPUT_FILES, NULL, on_file_chosen,
-                    g_strdup(row->name), g_free);
-}
-
-static void
-on_kind_changed(InputRow *row)
-{
-  if (!is_live(row->panel))
-    return;
-
-  BurinInputKind kind = gtk_drop_down_get_selected(row->kind);
-
-  set_spec(row->panel, row->name, kind, "");
-  if (kind == BURIN_INPUT_FILE)
-    on_browse(row);
-}
-
-/* The entry shows a path in a form that may not be the path itself, so only an edit counts. */
-static void
-on_text_entered(InputRow *row)
-{
-  if (!is_live(row->panel))
-    return;
-
-  const char *text = gtk_editable_get_text(row->text);
-  g_autofree char *shown =
-      g_utf8_make_valid(burin_input_setup_get(get_setup(row->panel), row->name)->text, -1);
-  BurinInputKind kind = gtk_drop_down_get_selected(row->kind);
-
-  if (g_str_equal(text, shown))
-    return;
-  if (g_path_is_absolute(text) && g_file_test(text, G_FILE_TEST_IS_REGULAR))
-    kind = BURIN_INPUT_FILE;
-  else if (kind == BURIN_INPUT_AUTOMATIC || (kind == BURIN_INPUT_TYPED && text[0] == '\0'))
-    kind = text[0] != '\0' ? BURIN_INPUT_TYPED : BURIN_INPUT_AUTOMATIC;
-  set_spec(row->panel, row->name, kind, text);
-}
-
-static void
-row_free(gpointer row)
-{
-  g_free(((InputRow *)row)->name);
-  g_free(row);
-}
-
-static GtkWidget *
-new_caption(const char *text, const char *css_class)
-{
-  GtkWidget *label = burin_label_new(text, css_class);
-
-  g_object_set(label, "wrap", FALSE, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, "tooltip-text",
-               gtk_label_get_text(GTK_LABEL(label)), NULL);
-  return label;
-}
-
-static GtkWidget *
-new_line(gpointer first, gpointer second)
-{
-  GtkBox *line = GTK_BOX(gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6));
-
-  gtk_box_append(line, first);
-  gtk_box_append(line, second);
-  return GTK_WIDGET(line);
-}
-
-static void
-name_widget(gpointer widget, const char *prefix, const char *name, const char *role)
-{
-  g_autofree char *valid = g_utf8_make_valid(name, -1);
-  g_autofree char *full = g_strconcat(prefix, valid, NULL);
-
-  gtk_widget_set_name(widget, full);
-
-  g_autofree char *spoken = g_strconcat(valid, ": ", role, NULL);
-
-  burin_set_accessible_name(widget, spoken);
-}
-
-static void
-add_row(BurinInputsPanel *self, const BurinInput *input, guint index)
-{
-  const char *const kinds[] = {_("Automatic"), _("Random"), _("Constant"), _("Range"),
-                               _("Typed in"),  _("File"),   NULL};
-  InputRow *row = g_new(InputRow, 1);
-
-  *row = (InputRow){
-      .panel = self,
-      .index = index,
-      .name = g_strdup(input->name),
-      .box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 4),
-      .kind = GTK_DROP_DOWN(gtk_drop_down_new_from_strings(kinds)),
-      .text = g_object_new(GTK_TYPE_ENTRY, "width-chars", 4, "hexpand", TRUE, NULL),
-      .status = GTK_LABEL(burin_label_new("", NULL)),
-  };
-
-  g_autofree char *type = burin_type_to_string(input->type);
-  GtkWidget *browse = gtk_button_new_with_label(_("File…"));
-  GtkWidget *controls = new_line(row->kind, row->text);
-
-  gtk_box_append(GTK_BOX(controls), browse);
-  gtk_box_append(GTK_BOX(row->box),
-                 new_line(new_caption(input->name, "heading"), new_caption(type, "dim-label")));
-  gtk_box_append(GTK_BOX(row->box), controls);
-  gtk_box_append(GTK_BOX(row->box), GTK_WIDGET(row->status));
-  gtk_widget_add_css_class(row->box, "input");
-  gtk_list_box_append(self->list, g_object_new(GTK_TYPE_LIST_BOX_ROW, "child", row->box,
-                                               "activatable", FALSE, "focusable", FALSE, NULL));
-  gtk_widget_set_tooltip_text(browse, _("A picture, an array or a table"));
-  name_widget(row->kind, "input-kind-", input->name, _("Source"));
-  name_widget(row->text, "input-text-", input->name, _("Value"));
-  name_widget(browse, "input-file-", input->name, _("Load from a File…"));
-
-  gtk_widget_set_name(GTK_WIDGET(row->status), "input-status");
-
-  GtkEventController *focus = gtk_event_controller_focus_new();
-
-  gtk_widget_add_controller(GTK_WIDGET(row->text), focus);
-  g_signal_connect_swapped(focus, "leave", G_CALLBACK(on_text_entered), row);
-  g_signal_connect_swapped(row->text, "activate", G_CALLBACK(on_text_entered), row);
-  g_signal_connect_swapped(row->kind, "notify::selected", G_CALLBACK(on_kind_changed), row);
-  g_signal_connect_swapped(browse, "clicked", G_CALLBACK(on_browse), row);
-  g_ptr_array_add(self->rows, row);
 }
 
 static void
 on_size_changed(BurinInputsPanel *self, GtkSpinButton *spin)
 {
-  if (!is_live(self))
+  if (!burin_inputs_panel_is_live(self))
     return;
-  burin_input_setup_set_size(get_setup(self), g_object_get_data(G_OBJECT(spin), "symbol"),
+  burin_input_setup_set_size(burin_inputs_panel_get_setup(self),
+                             g_object_get_data(G_OBJECT(spin), "symbol"),
                              (gint64)gtk_spin_button_get_value(spin));
   burin_document_run_commit_inputs(self->run);
 }
@@ -224,7 +60,7 @@ add_size(BurinInputsPanel *self, const char *symbol)
   g_object_set_data(G_OBJECT(spin), "symbol", (gpointer)symbol);
   gtk_editable_set_max_width_chars(GTK_EDITABLE(spin), 4);
   gtk_list_box_append(self->sizes, burin_row_new(symbol, NULL, spin, NULL));
-  name_widget(spin, "input-size-", symbol, _("Size"));
+  burin_name_input_control(spin, "input-size-", symbol, _("Size"));
   BURIN_FOLLOW(spin, "value-changed", on_size_changed, self);
   g_ptr_array_add(self->size_spins, spin);
 }
@@ -233,14 +69,15 @@ static gboolean
 needs_attention(BurinInputsPanel *self, const BurinInput *input)
 {
   return input->error != NULL ||
-         burin_input_setup_get(get_setup(self), input->name)->kind != BURIN_INPUT_AUTOMATIC;
+         burin_input_setup_get(burin_inputs_panel_get_setup(self), input->name)->kind !=
+             BURIN_INPUT_AUTOMATIC;
 }
 
 static gboolean
 has_row(BurinInputsPanel *self, guint index)
 {
   for (guint i = 0; i < self->rows->len; i++)
-    if (((const InputRow *)self->rows->pdata[i])->index == index)
+    if (((const BurinInputRow *)self->rows->pdata[i])->index == index)
       return TRUE;
   return FALSE;
 }
@@ -256,7 +93,7 @@ add_wanted_rows(BurinInputsPanel *self, const BurinInputs *inputs)
       guint room = self->n_wanted + (needs_attention(self, input) ? MORE_ROWS : 0);
 
       if (is_default == wants_defaults && self->rows->len < room && !has_row(self, i))
-        add_row(self, input, i);
+        burin_inputs_panel_add_row(self, input, i);
     }
 
   guint n_left = inputs->inputs->len - self->rows->len;
@@ -292,43 +129,11 @@ update_pictures(BurinInputsPanel *self, const BurinInputs *inputs)
   gboolean may_be_picture = first != NULL && first->type != NULL && first->type->rank == 4;
 
   if (adw_bin_get_child(self->pictures) != NULL ||
-      !(may_be_picture || burin_input_setup_has_pictures(get_setup(self))))
+      !(may_be_picture || burin_input_setup_has_pictures(burin_inputs_panel_get_setup(self))))
     return;
   adw_bin_set_child(self->pictures,
                     burin_panel_new(BURIN_TYPE_PICTURE_FORM, burin_panel_get_document(self)));
   gtk_widget_set_visible(GTK_WIDGET(self->pictures), TRUE);
-}
-
-static void
-update_row(BurinInputsPanel *self, InputRow *row, const BurinInput *input)
-{
-  static const char *const hints[] = {N_("or a value"),  N_("low, high"),        N_("0"),
-                                      N_("start, step"), N_("[[1, 2], [3, 4]]"), N_("path")};
-  const BurinInputSpec *spec = burin_input_setup_get(get_setup(self), row->name);
-  g_autofree char *text = g_utf8_make_valid(spec->text, -1);
-
-  gtk_drop_down_set_selected(row->kind, spec->kind);
-  g_object_set(row->text, "placeholder-text", _(hints[spec->kind]), NULL);
-
-  gboolean is_being_typed =
-      spec->kind != BURIN_INPUT_FILE &&
-      gtk_widget_get_state_flags(GTK_WIDGET(row->text)) & GTK_STATE_FLAG_FOCUS_WITHIN;
-
-  if (!is_being_typed && !g_str_equal(text, gtk_editable_get_text(row->text))) {
-    gtk_editable_set_text(row->text, text);
-    /* Of a path that does not fit, the file's name says most. */
-    gtk_editable_set_position(row->text, spec->kind == BURIN_INPUT_FILE ? -1 : 0);
-  }
-
-  g_autoptr(GString) status = g_string_new(input->error ? input->error->message : input->source);
-
-  if (input->datum != NULL) {
-    g_autoptr(BurinType) type = burin_datum_dup_type(input->datum);
-    burin_type_append(type, g_string_append(status, ": "));
-  }
-  burin_label_set_plain(row->status, status->str);
-  gtk_widget_set_css_classes(GTK_WIDGET(row->status),
-                             (const char *[]){input->error ? "error" : "dim-label", NULL});
 }
 
 static void
@@ -356,12 +161,30 @@ update_sizes(BurinInputsPanel *self, const BurinInputs *inputs)
 
     /* While later changes are still being read, the sizes of @inputs are already out of date. */
     if (is_reading)
-      size = g_hash_table_lookup(get_setup(self)->sizes, symbol);
+      size = g_hash_table_lookup(burin_inputs_panel_get_setup(self)->sizes, symbol);
     if (size == NULL)
       size = g_hash_table_lookup(inputs->sizes, symbol);
     if (size != NULL)
       gtk_spin_button_set_value(spin, (double)*size);
   }
+}
+
+static void
+update_sample_rate(BurinInputsPanel *self, const BurinInputs *inputs)
+{
+  const BurinInputSetup *setup = burin_inputs_panel_get_setup(self);
+  gboolean has_sound = setup->sample_rate != 0;
+
+  for (guint i = 0; i < setup->bundles->len; i++)
+    has_sound |= burin_path_is_sound(setup->bundles->pdata[i]);
+  for (guint i = 0; i < inputs->inputs->len; i++) {
+    const BurinInput *input = inputs->inputs->pdata[i];
+    const BurinInputSpec *spec = burin_input_setup_get(setup, input->name);
+
+    has_sound |= spec->kind == BURIN_INPUT_FILE && burin_path_is_sound(spec->text);
+  }
+  gtk_widget_set_visible(self->sound, has_sound);
+  gtk_spin_button_set_value(self->sample_rate, setup->sample_rate);
 }
 
 static void
@@ -389,18 +212,19 @@ update(BurinInputsPanel *self)
 
   add_wanted_rows(self, inputs);
   for (guint i = 0; i < self->rows->len; i++) {
-    InputRow *row = self->rows->pdata[i];
-    update_row(self, row, inputs->inputs->pdata[row->index]);
+    BurinInputRow *row = self->rows->pdata[i];
+    burin_input_row_update(row, inputs->inputs->pdata[row->index]);
   }
   update_sizes(self, inputs);
   update_pictures(self, inputs);
+  update_sample_rate(self, inputs);
 
-  GPtrArray *bundles = get_setup(self)->bundles;
+  GPtrArray *bundles = burin_inputs_panel_get_setup(self)->bundles;
   g_autofree char *name = bundles->len > 0 ? g_filename_display_basename(bundles->pdata[0]) : NULL;
 
   gtk_widget_set_visible(self->unload, name != NULL);
   adw_action_row_set_subtitle(self->bundle, name != NULL ? name : "");
-  gtk_spin_button_set_value(self->seed, get_setup(self)->seed);
+  gtk_spin_button_set_value(self->seed, burin_inputs_panel_get_setup(self)->seed);
   update_notices(self, inputs);
   self->is_updating = FALSE;
 }
@@ -412,7 +236,7 @@ on_more_clicked(BurinInputsPanel *self)
 
   self->n_wanted = first_new + MORE_ROWS;
   update(self);
-  burin_focus_first(((InputRow *)self->rows->pdata[first_new])->box);
+  burin_focus_first(((BurinInputRow *)self->rows->pdata[first_new])->box);
 }
 
 static void
@@ -421,11 +245,11 @@ on_bundle_chosen(GtkWidget *panel, const char *path, gpointer data)
   BurinInputsPanel *self = BURIN_INPUTS_PANEL(panel);
   g_autofree char *name = g_path_get_basename(path);
 
-  g_hash_table_remove_all(get_setup(self)->specs);
-  g_ptr_array_set_size(get_setup(self)->bundles, 0);
-  g_ptr_array_add(get_setup(self)->bundles, g_pattern_match_simple("input_*.pb", name)
-                                                ? g_path_get_dirname(path)
-                                                : g_strdup(path));
+  g_hash_table_remove_all(burin_inputs_panel_get_setup(self)->specs);
+  g_ptr_array_set_size(burin_inputs_panel_get_setup(self)->bundles, 0);
+  g_ptr_array_add(burin_inputs_panel_get_setup(self)->bundles,
+                  g_pattern_match_simple("input_*.pb", name) ? g_path_get_dirname(path)
+                                                             : g_strdup(path));
   burin_document_run_commit_inputs(self->run);
 }
 
@@ -436,14 +260,14 @@ on_drop(BurinInputsPanel *self, const GValue *value, double x, double y)
   const GSList *files = g_value_get_boxed(value);
   g_autofree char *path = files != NULL ? g_file_get_path(files->data) : NULL;
 
-  if (path == NULL || !is_live(self))
+  if (path == NULL || !burin_inputs_panel_is_live(self))
     return FALSE;
   for (guint i = 0; i < self->rows->len; i++) {
-    const InputRow *row = self->rows->pdata[i];
+    const BurinInputRow *row = self->rows->pdata[i];
     graphene_rect_t bounds;
     if (gtk_widget_compute_bounds(row->box, GTK_WIDGET(self), &bounds) && y >= bounds.origin.y &&
         y <= bounds.origin.y + bounds.size.height) {
-      set_spec(self, row->name, BURIN_INPUT_FILE, path);
+      burin_inputs_panel_set_spec(self, row->name, BURIN_INPUT_FILE, path);
       return TRUE;
     }
   }
@@ -456,23 +280,33 @@ on_load(GSimpleAction *action, GVariant *parameter, gpointer data)
 {
   BurinInputsPanel *self = data;
 
-  burin_choose_file(GTK_WIDGET(self), _("Load All Inputs"), INPUT_FILES, NULL, on_bundle_chosen,
-                    NULL, NULL);
+  burin_choose_file(GTK_WIDGET(self), _("Load All Inputs"), BURIN_INPUT_FILES, NULL,
+                    on_bundle_chosen, NULL, NULL);
 }
 
 static void
 on_unload_clicked(BurinInputsPanel *self)
 {
-  g_ptr_array_set_size(get_setup(self)->bundles, 0);
+  g_ptr_array_set_size(burin_inputs_panel_get_setup(self)->bundles, 0);
   burin_document_run_commit_inputs(self->run);
 }
 
 static void
 on_seed_changed(BurinInputsPanel *self)
 {
-  if (!is_live(self))
+  if (!burin_inputs_panel_is_live(self))
     return;
-  get_setup(self)->seed = (guint32)gtk_spin_button_get_value(self->seed);
+  burin_inputs_panel_get_setup(self)->seed = (guint32)gtk_spin_button_get_value(self->seed);
+  burin_document_run_commit_inputs(self->run);
+}
+
+static void
+on_sample_rate_changed(BurinInputsPanel *self)
+{
+  if (!burin_inputs_panel_is_live(self))
+    return;
+  burin_inputs_panel_get_setup(self)->sample_rate =
+      (guint32)gtk_spin_button_get_value(self->sample_rate);
   burin_document_run_commit_inputs(self->run);
 }
 
@@ -498,6 +332,7 @@ burin_inputs_panel_constructed(GObject *object)
   BURIN_FOLLOW(document, "changed", refresh, self);
   g_signal_connect_after(self, "map", G_CALLBACK(refresh), NULL);
   adw_bin_set_child(self->runtime, burin_panel_new(BURIN_TYPE_RUNTIME_BUTTON, document));
+  gtk_box_prepend(self->form, burin_panel_new(BURIN_TYPE_SENTENCE_FORM, document));
   update(self);
 }
 
@@ -534,6 +369,10 @@ burin_inputs_panel_class_init(BurinInputsPanelClass *klass)
   BURIN_BIND(klass, BurinInputsPanel, seed);
   BURIN_BIND(klass, BurinInputsPanel, unload);
   BURIN_BIND(klass, BurinInputsPanel, bundle);
+  BURIN_BIND(klass, BurinInputsPanel, form);
+  BURIN_BIND(klass, BurinInputsPanel, sound);
+  BURIN_BIND(klass, BurinInputsPanel, sample_rate);
+  BURIN_BIND_CALLBACK(klass, on_sample_rate_changed);
   BURIN_BIND_CALLBACK(klass, on_unload_clicked);
   BURIN_BIND_CALLBACK(klass, on_seed_changed);
   BURIN_BIND_CALLBACK(klass, on_more_clicked);
@@ -547,7 +386,7 @@ burin_inputs_panel_init(BurinInputsPanel *self)
   };
 
   burin_panel_add_actions(self, "inputs", actions, G_N_ELEMENTS(actions));
-  self->rows = g_ptr_array_new_with_free_func(row_free);
+  self->rows = g_ptr_array_new_with_free_func(burin_input_row_free);
   self->size_spins = g_ptr_array_new();
   self->n_wanted = FIRST_ROWS;
   gtk_widget_init_template(GTK_WIDGET(self));

@@ -3,6 +3,7 @@
 
 #include "app/running/burin-runtime-dialog.h"
 #include "document/burin-document-run.h"
+#include "run/runtimes/burin-tokenizer.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -46,6 +47,7 @@ update(BurinRuntimeButton *self, BurinDocumentRun *run)
   g_autofree char *label = burin_runtime_choice_dup_label(burin_document_run_get_runtime(run));
   g_autofree char *spoken = g_strdup_printf(_("Runtime: %s"), label);
 
+  burin_tokenizer_follow_runtime(burin_document_run_get_runtime(run));
   if (g_str_equal(spoken, gtk_label_get_text(self->label)))
     return;
   burin_label_set_plain(self->label, spoken);

@@ -1,5 +1,6 @@
 app_sources += files(
   'burin-debug-panel.c',
+  'burin-input-row.c',
   'burin-inputs-panel.c',
   'burin-override-dialog.c',
   'burin-picture-form.c',
@@ -8,6 +9,7 @@ app_sources += files(
   'burin-run-bar.c',
   'burin-runtime-button.c',
   'burin-runtime-dialog.c',
+  'burin-sentence-form.c',
   'burin-tensor-classes.c',
   'burin-tensor-panel.c',
   'burin-tensor-source.c',

@@ -170,7 +170,7 @@ start(BurinTokenizer *self, BurinAnswer *answer, GCancellable *cancellable, GErr
               burin_interpreters_would_try_private(&(BurinRuntimeChoice){0})
                   ? _("Text needs that package. Name an interpreter that has it in BURIN_PYTHON, "
                       "or let Burin make an environment of its own: “burin-cli runtimes --set-up”, "
-                      "or Set Up in the runtime chooser.")
+                      "or Set Up Python in the Inputs panel.")
                   : _("Text needs that package. Install it there with pip, or name another "
                       "interpreter."));
   return FALSE;
