@@ -1,0 +1,3 @@
+ui_files += [
+  'sound/sound-view.ui',
+]

@@ -1,0 +1,4 @@
+app_sources += files(
+  'burin-sound-player.c',
+  'burin-sound-view.c',
+)

@@ -72,15 +72,18 @@ void
 burin_choose_file(GtkWidget *widget, const char *title, const char *patterns, const char *name,
                   BurinPathFunc chosen, gpointer user_data, GDestroyNotify free_data)
 {
+  gboolean wants_folder = g_strcmp0(patterns, BURIN_FOLDERS) == 0;
+  GtkFileChooserAction opening =
+      wants_folder ? GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER : GTK_FILE_CHOOSER_ACTION_OPEN;
   GtkFileChooser *chooser = GTK_FILE_CHOOSER(gtk_file_chooser_native_new(
       title, GTK_WINDOW(gtk_widget_get_root(widget)),
-      name != NULL ? GTK_FILE_CHOOSER_ACTION_SAVE : GTK_FILE_CHOOSER_ACTION_OPEN, NULL, NULL));
+      name != NULL ? GTK_FILE_CHOOSER_ACTION_SAVE : opening, NULL, NULL));
   g_autoptr(GFile) folder = dup_first_folder(name);
   Choosing *choosing = g_new(Choosing, 1);
 
   *choosing = (Choosing){.chosen = chosen, .data = user_data, .free_data = free_data};
   g_set_weak_pointer(&choosing->widget, widget);
-  if (patterns != NULL) {
+  if (patterns != NULL && !wants_folder) {
     g_autoptr(GString) label = g_string_new(patterns);
 
     g_string_replace(label, ";", ", ", 0);

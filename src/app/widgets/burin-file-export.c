@@ -46,10 +46,14 @@ on_written(BurinDocument *document, gpointer data, const GError *error)
 {
   PendingExport *pending = data;
   g_autofree char *name = g_filename_display_basename(pending->path);
+  GPtrArray *notices = pending->export.notices;
 
-  if (error == NULL)
+  for (guint i = 0; error == NULL && notices != NULL && i < notices->len; i++)
+    burin_document_toast(document, _("Exported “%s”. %s"), name, (char *)notices->pdata[i]);
+  if (error == NULL && (notices == NULL || notices->len == 0))
     burin_document_toast(document, _("Exported “%s”."), name);
-  else if (pending->panel != NULL && !g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+  else if (error != NULL && pending->panel != NULL &&
+           !g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     burin_show_error(pending->panel, _("Cannot Export"), error->message);
 }
 

@@ -14,6 +14,7 @@ typedef struct {
   gboolean (*write)(gpointer data, const char *path, GError **error);
   gpointer data; /* taken over */
   GDestroyNotify free_data;
+  GPtrArray *notices; /* NULL, or where @write adds sentences for the user; @data owns it */
 } BurinFileExport;
 
 void burin_file_export_start(BurinPanel *panel, const BurinFileExport *export);
