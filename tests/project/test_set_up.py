@@ -19,5 +19,6 @@ def test_the_private_environment_runs_a_model(scratch, tmp_path, monkeypatch):
     private = cli_json("runtimes", "--set-up")["interpreters"][-1]
     assert (private["origin"], private["error"]) == ("private", None)
     assert private["path"].startswith(str(tmp_path / "data"))
+    assert private["tokenizers"] is not None
     runtime = f"onnxruntime:python={private['path']}"
     assert "agree" in cli("compare", scratch / "model.onnx", "--other-runtime", runtime).stdout

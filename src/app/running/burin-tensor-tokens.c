@@ -108,9 +108,13 @@ burin_tensor_panel_find_token_axes(BurinTensorPanel *self, gboolean has_new_shap
 static void
 take_source(BurinTensorPanel *self, BurinTokenSource *source)
 {
+  const BurinTokenSource *last = self->token_source;
+  gboolean is_same = last != NULL && source != NULL && last->tokenizer == source->tokenizer &&
+                     last->analysis == source->analysis;
+
   g_clear_pointer(&self->token_source, token_source_unref);
   self->token_source = source;
-  if (self->slice.tensor != NULL)
+  if (self->slice.tensor != NULL && !is_same)
     burin_tensor_panel_show(self, self->slice.tensor, self->has_stats ? &self->stats : NULL, NULL);
 }
 

@@ -137,7 +137,7 @@ get_growths(const RunSizes *self, BurinValue *value, const BurinTensor *tensor, 
 {
   const BurinType *type = get_inferred_type(self, value, tensor);
 
-  /* An input's role tells even where its sizes are fixed. A fixed cache is only partly filled. */
+  /* An input's role tells even where its sizes are fixed. */
   for (guint i = 0; i < self->inputs->inputs->len; i++) {
     const BurinInput *input = self->inputs->inputs->pdata[i];
 
@@ -154,7 +154,9 @@ dup_known_ids(const RunSizes *sizes)
 {
   BurinTensor *ids = get_tensor(sizes->ids);
   const GArray *all = sizes->inputs->tokens;
-  gboolean ends_alike = all != NULL && sizes->n_rows == 1 && all->len >= sizes->n_new;
+  /* A cache that is longer than the text is a buffer, which is only partly filled. */
+  gboolean ends_alike =
+      all != NULL && sizes->n_rows == 1 && all->len >= sizes->n_cached + sizes->n_new;
 
   for (gint64 i = 0; ends_alike && i < sizes->n_new; i++)
     ends_alike =
