@@ -58,15 +58,38 @@ add_deviation(BurinValueComparison *self, BurinDeviation figures, const char *na
 
 BurinDeviation *
 burin_value_comparison_measure(BurinValueComparison *self, BurinValue *value, BurinDatum *first,
-                               BurinDatum *second, BurinTolerance tolerance)
+                               BurinDatum *second, const BurinTensor *mask, BurinTolerance tolerance)
 {
   gboolean is_output = burin_value_get_output(value) != NULL;
   BurinDeviation figures = no_figures(FALSE);
 
   if (!burin_deviation_measure(&figures, first, second, tolerance))
     figures.mismatch = burin_dup_shape_mismatch(first, second);
+  else if (is_output)
+    burin_deviation_count_rows(&figures, first, second, mask);
   self->outputs_agree &= figures.is_close || !is_output;
   return add_deviation(self, figures, burin_value_get_name(value), value, is_output);
+}
+
+void
+burin_value_comparison_add_lone(BurinValueComparison *self, const char *name, BurinValue *value)
+{
+  add_deviation(self, no_figures(TRUE), name, value, TRUE)->mismatch =
+      g_strdup(value != NULL ? _("there is nothing to compare it with") : _("only the first model has this output"));
+  self->outputs_agree &= value != NULL;
+}
+
+const BurinTensor *
+burin_run_request_find_mask(const BurinRunRequest *request)
+{
+  BURIN_FOR_EACH (BurinDeclaration, input, burin_graph_get_inputs(burin_model_get_graph(request->model))) {
+    BurinValue *value = burin_declaration_get_value(input);
+    BurinDatum *given = burin_run_request_get_given(request, burin_object_get_id(value));
+    g_autoptr(BurinType) type = given != NULL ? burin_datum_dup_type(given) : NULL;
+    if (given != NULL && burin_input_find_role(value, type) == BURIN_ROLE_MASK)
+      return burin_datum_as_tensor(given);
+  }
+  return NULL;
 }
 
 /* What the second model's values are held against, by their ids. */
@@ -74,6 +97,7 @@ typedef struct {
   GHashTable *expected;
   BurinTolerance tolerance;
   BurinValueComparison *result;
+  const BurinTensor *mask;
 } Checker;
 
 static void
@@ -87,7 +111,7 @@ check_value(Checker *self, BurinValue *value, BurinDatum *datum)
     return;
 
   const BurinDeviation *deviation =
-      burin_value_comparison_measure(self->result, value, expected, datum, self->tolerance);
+      burin_value_comparison_measure(self->result, value, expected, datum, self->mask, self->tolerance);
 
   /* Inner values of two shapes were paired by mistake, or are two ways to the same end. */
   if (deviation->mismatch != NULL && !deviation->is_output)
@@ -173,7 +197,8 @@ check_model(GHashTable *expected, BurinModel *model, BurinInputs *inputs,
       g_ptr_array_add(lone, value);
   }
 
-  Checker checker = {expected, options->tolerance, result};
+  g_autoptr(BurinRunRequest) request = burin_inputs_make_request(inputs, model);
+  Checker checker = {expected, options->tolerance, result, burin_run_request_find_mask(request)};
   g_autoptr(BurinRunner) runner = burin_compare_run(
       model, inputs, &(BurinRunObserver){.after = check_node}, &checker, FALSE, options, error);
 
@@ -185,9 +210,7 @@ check_model(GHashTable *expected, BurinModel *model, BurinInputs *inputs,
   }
   burin_value_comparison_find_cause(result, model, 0);
   for (guint i = 0; i < lone->len; i++)
-    add_deviation(result, no_figures(TRUE), burin_value_get_name(lone->pdata[i]), lone->pdata[i],
-                  TRUE)
-        ->mismatch = g_strdup(_("there is nothing to compare it with"));
+    burin_value_comparison_add_lone(result, burin_value_get_name(lone->pdata[i]), lone->pdata[i]);
   return g_steal_pointer(&result);
 }
 
@@ -255,11 +278,8 @@ burin_compare_values(const BurinAlignment *alignment, BurinInputs *const *inputs
   }
   BURIN_FOR_EACH (BurinDeclaration, output, burin_graph_get_outputs(first)) {
     BurinValue *value = burin_declaration_get_value(output);
-    if (g_hash_table_contains(matched, value))
-      continue;
-    add_deviation(result, no_figures(TRUE), burin_value_get_name(value), NULL, TRUE)->mismatch =
-        g_strdup(_("only the first model has this output"));
-    result->outputs_agree = FALSE;
+    if (!g_hash_table_contains(matched, value))
+      burin_value_comparison_add_lone(result, burin_value_get_name(value), NULL);
   }
   return result;
 }

@@ -6,8 +6,6 @@
 
 #define BLOCK 1024
 #define MAX_SAMPLED 4099
-/* Masks are -10000 or less. */
-#define MASK_MAGNITUDE 9000
 
 typedef struct {
   BurinTolerance tolerance;
@@ -18,6 +16,7 @@ typedef struct {
   double unmasked_absolute, unmasked_magnitude;
   double product;
   double squares[2];
+  BurinFidelity fidelity;
   gboolean is_far;
   gboolean has_other_type;
   gboolean has_nan;
@@ -43,7 +42,7 @@ add_numbers(Sums *sums, double a, double b)
 
   sums->absolute = MAX(sums->absolute, gap);
   sums->magnitude = MAX(sums->magnitude, fabs(a));
-  if (a > -MASK_MAGNITUDE) {
+  if (a > -BURIN_MASK_MAGNITUDE) {
     sums->unmasked_absolute = MAX(sums->unmasked_absolute, gap);
     sums->unmasked_magnitude = MAX(sums->unmasked_magnitude, fabs(a));
   }
@@ -79,7 +78,7 @@ find_typical_magnitude(const BurinTensor *tensor)
   double squares = 0;
   for (gint64 i = 0; i < n_sampled; i++) {
     double size = fabs(burin_tensor_get_double(tensor, i * tensor->count / n_sampled));
-    if (size < MASK_MAGNITUDE) {
+    if (size < BURIN_MASK_MAGNITUDE) {
       squares += size * size;
       n_counted++;
     }
@@ -112,6 +111,7 @@ add_tensors(Sums *sums, BurinTensor *const *tensors)
     }
     for (gsize i = 0; i < count << are_complex; i++)
       add_numbers(sums, numbers[0][i], numbers[1][i]);
+    burin_fidelity_add_numbers(&sums->fidelity, numbers[0], numbers[1], count << are_complex, tensors[0]->dtype);
     sums->is_far |= are_whole && memcmp(integers[0], integers[1], count * sizeof(gint64)) != 0;
   }
 }
@@ -155,8 +155,10 @@ add_maps_by_key(Sums *sums, BurinContainer *first, BurinContainer *second)
     if (!g_hash_table_lookup_extended(places, key, NULL, &place))
       return FALSE;
     g_hash_table_remove(places, key);
-    add_numbers(&with_map, burin_tensor_get_double(values[0], i),
-                burin_tensor_get_double(values[1], (gint64)GPOINTER_TO_SIZE(place)));
+    double a = burin_tensor_get_double(values[0], i);
+    double b = burin_tensor_get_double(values[1], (gint64)GPOINTER_TO_SIZE(place));
+    add_numbers(&with_map, a, b);
+    burin_fidelity_add_numbers(&with_map.fidelity, &a, &b, 1, values[0]->dtype);
   }
   *sums = with_map;
   return TRUE;
@@ -219,7 +221,39 @@ burin_deviation_measure(BurinDeviation *self, BurinDatum *first, BurinDatum *sec
                               ? sums.unmasked_absolute / sums.unmasked_magnitude
                               : sums.unmasked_absolute;
   self->cosine = norms > 0 ? CLAMP(sums.product / norms, -1, 1) : sums.absolute == 0;
+  self->fidelity = sums.fidelity;
   return TRUE;
+}
+
+/* NULL unless the map has scores, and no NaN among them. */
+static GBytes *
+dup_top_key(const BurinContainer *map)
+{
+  const BurinTensor *scores = burin_datum_as_tensor(map->items[1]);
+  gint64 top = scores != NULL && scores->count > 1 && burin_dtype_is_float(scores->dtype)
+                   ? burin_tensor_find_top(scores, 0, scores->count) : -1;
+
+  return top >= 0 ? dup_key(burin_datum_as_tensor(map->items[0]), top) : NULL;
+}
+
+void
+burin_deviation_count_rows(BurinDeviation *self, BurinDatum *first, BurinDatum *second,
+                           const BurinTensor *mask)
+{
+  const BurinContainer *a = burin_datum_as_container(first);
+  const BurinContainer *b = burin_datum_as_container(second);
+
+  if (a == NULL) {
+    burin_fidelity_add_rows(&self->fidelity, burin_datum_as_tensor(first), burin_datum_as_tensor(second), mask);
+  } else if (first->kind == BURIN_DATUM_MAP) {
+    g_autoptr(GBytes) first_top = dup_top_key(a);
+    g_autoptr(GBytes) second_top = dup_top_key(b);
+    self->fidelity.n_rows += first_top != NULL || second_top != NULL;
+    self->fidelity.n_agreeing += first_top != NULL && second_top != NULL && g_bytes_equal(first_top, second_top);
+  } else {
+    for (guint i = 0; i < a->n_items; i++)
+      burin_deviation_count_rows(self, a->items[i], b->items[i], mask);
+  }
 }
 
 gboolean

@@ -1,6 +1,7 @@
 /* How far one value is from another, and how far is close enough. */
 #pragma once
 
+#include "compare/burin-fidelity.h"
 #include "tensor/burin-datum.h"
 
 G_BEGIN_DECLS
@@ -28,11 +29,15 @@ typedef struct {
   double scaled;             /* the largest difference over the first's largest magnitude */
   double scaled_unmasked; /* the same without the places where an attention mask swamps all else */
   double cosine;
+  BurinFidelity fidelity; /* rows are counted for outputs only */
 } BurinDeviation;
 
 /* Sets the figures and `is_close`. FALSE if the two are not of one shape. */
 gboolean burin_deviation_measure(BurinDeviation *self, BurinDatum *first, BurinDatum *second,
                                  BurinTolerance tolerance);
+/* After that, counts the rows whose top class agrees. @mask is as for burin_fidelity_add_rows(). */
+void burin_deviation_count_rows(BurinDeviation *self, BurinDatum *first, BurinDatum *second,
+                                const BurinTensor *mask);
 /* Whether it is not close, and differs by at least the share @least of its largest magnitude,
  * with or without masks. */
 gboolean burin_deviation_is_above(const BurinDeviation *self, double least);

@@ -29,6 +29,7 @@ burin_compare_request(BurinRuntime *const *runtimes, const BurinRunRequest *requ
       return NULL;
 
   g_autoptr(BurinValueComparison) result = burin_value_comparison_new();
+  const BurinTensor *mask = burin_run_request_find_mask(request);
   g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
   for (guint i = 0; i < request->wanted->len; i++) {
     guint id = g_array_index(request->wanted, guint, i);
@@ -42,8 +43,7 @@ burin_compare_request(BurinRuntime *const *runtimes, const BurinRunRequest *requ
     g_autoptr(BurinDatum) second = burin_runtime_dup_value(runtimes[BURIN_SECOND], id, error);
     if (second == NULL)
       return NULL;
-    burin_value_comparison_measure(result, burin_model_lookup(request->model, id), first, second,
-                                   tolerance);
+    burin_value_comparison_measure(result, burin_model_lookup(request->model, id), first, second, mask, tolerance);
   }
   return g_steal_pointer(&result);
 }

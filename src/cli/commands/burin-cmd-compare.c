@@ -214,6 +214,9 @@ add_deviations(JsonBuilder *json, const char *key, GPtrArray *deviations, gboole
     burin_json_add_double(json, "max_rel", deviation->relative);
     burin_json_add_double(json, "scaled", deviation->scaled);
     burin_json_add_double(json, "cosine", deviation->cosine);
+    burin_json_add_double(json, "sqnr_db", burin_fidelity_get_sqnr(&deviation->fidelity));
+    if (outputs)
+      burin_json_add_double(json, "top1_agreement", burin_fidelity_get_agreement(&deviation->fidelity));
     if (deviation->mismatch != NULL)
       burin_json_add_text(json, "mismatch", deviation->mismatch);
     json_builder_end_object(json);
