@@ -1,5 +1,5 @@
 cli_sources = files('burin-cli.c', 'burin-cli-edits.c', 'burin-cli-inputs.c', 'burin-cli-weight.c',
-  'main/burin-cli-main.c')
+  'burin-cli-results.c', 'burin-cli-samples.c', 'main/burin-cli-main.c')
 
 command_table = []
 foreach command : ['info', 'convert', 'show', 'export', 'check', 'shapes', 'memory',
@@ -13,4 +13,4 @@ configure_file(output: 'burin-commands.h',
   configuration: {'BURIN_COMMANDS(X)': ' '.join(command_table)},
 )
 
-cli_deps = [reduce_dep, charts_dep, listing_dep]
+cli_deps = [reduce_dep, samples_dep, charts_dep, listing_dep]

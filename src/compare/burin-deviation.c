@@ -111,7 +111,8 @@ add_tensors(Sums *sums, BurinTensor *const *tensors)
     }
     for (gsize i = 0; i < count << are_complex; i++)
       add_numbers(sums, numbers[0][i], numbers[1][i]);
-    burin_fidelity_add_numbers(&sums->fidelity, numbers[0], numbers[1], count << are_complex, tensors[0]->dtype);
+    burin_fidelity_add_numbers(&sums->fidelity, numbers[0], numbers[1], count << are_complex,
+                               tensors[0]->dtype);
     sums->is_far |= are_whole && memcmp(integers[0], integers[1], count * sizeof(gint64)) != 0;
   }
 }
@@ -200,6 +201,15 @@ add_data(Sums *sums, BurinDatum *a, BurinDatum *b)
   return TRUE;
 }
 
+static void
+derive_figures(BurinDeviation *self)
+{
+  double norms = sqrt(self->squares[0]) * sqrt(self->squares[1]);
+
+  self->scaled = self->magnitude > 0 ? self->absolute / self->magnitude : self->absolute;
+  self->cosine = norms > 0 ? CLAMP(self->product / norms, -1, 1) : self->absolute == 0;
+}
+
 gboolean
 burin_deviation_measure(BurinDeviation *self, BurinDatum *first, BurinDatum *second,
                         BurinTolerance tolerance)
@@ -207,7 +217,6 @@ burin_deviation_measure(BurinDeviation *self, BurinDatum *first, BurinDatum *sec
   Sums sums = {.tolerance = tolerance};
   if (!add_data(&sums, first, second))
     return FALSE;
-  double norms = sqrt(sums.squares[0]) * sqrt(sums.squares[1]);
   self->is_close = !sums.is_far;
   self->has_other_type = sums.has_other_type;
   self->is_all_nan = sums.has_nan && !sums.has_number;
@@ -216,13 +225,45 @@ burin_deviation_measure(BurinDeviation *self, BurinDatum *first, BurinDatum *sec
   self->magnitude = sums.magnitude;
   self->absolute = sums.absolute;
   self->relative = sums.relative;
-  self->scaled = sums.magnitude > 0 ? sums.absolute / sums.magnitude : sums.absolute;
   self->scaled_unmasked = sums.unmasked_magnitude > 0
                               ? sums.unmasked_absolute / sums.unmasked_magnitude
                               : sums.unmasked_absolute;
-  self->cosine = norms > 0 ? CLAMP(sums.product / norms, -1, 1) : sums.absolute == 0;
+  self->product = sums.product;
+  memcpy(self->squares, sums.squares, sizeof self->squares);
   self->fidelity = sums.fidelity;
+  derive_figures(self);
   return TRUE;
+}
+
+void
+burin_deviation_merge(BurinDeviation *self, const BurinDeviation *other)
+{
+  if (self->mismatch != NULL)
+    return;
+  if (other->mismatch != NULL) {
+    char *name = self->name;
+    *self = *other;
+    self->name = name;
+    self->mismatch = g_strdup(other->mismatch);
+    return;
+  }
+
+  /* Only the run with the largest numbers can show that they are not all too small. */
+  if (other->magnitude > self->magnitude)
+    self->is_too_small = other->is_too_small;
+  self->is_close &= other->is_close;
+  self->is_too_small &= self->is_close;
+  self->has_other_type |= other->has_other_type;
+  self->is_all_nan &= other->is_all_nan;
+  self->magnitude = MAX(self->magnitude, other->magnitude);
+  self->absolute = MAX(self->absolute, other->absolute);
+  self->relative = MAX(self->relative, other->relative);
+  self->scaled_unmasked = MAX(self->scaled_unmasked, other->scaled_unmasked);
+  self->product += other->product;
+  self->squares[0] += other->squares[0];
+  self->squares[1] += other->squares[1];
+  burin_fidelity_add(&self->fidelity, &other->fidelity);
+  derive_figures(self);
 }
 
 /* NULL unless the map has scores, and no NaN among them. */
@@ -231,7 +272,8 @@ dup_top_key(const BurinContainer *map)
 {
   const BurinTensor *scores = burin_datum_as_tensor(map->items[1]);
   gint64 top = scores != NULL && scores->count > 1 && burin_dtype_is_float(scores->dtype)
-                   ? burin_tensor_find_top(scores, 0, scores->count) : -1;
+                   ? burin_tensor_find_top(scores, 0, scores->count)
+                   : -1;
 
   return top >= 0 ? dup_key(burin_datum_as_tensor(map->items[0]), top) : NULL;
 }
@@ -244,12 +286,14 @@ burin_deviation_count_rows(BurinDeviation *self, BurinDatum *first, BurinDatum *
   const BurinContainer *b = burin_datum_as_container(second);
 
   if (a == NULL) {
-    burin_fidelity_add_rows(&self->fidelity, burin_datum_as_tensor(first), burin_datum_as_tensor(second), mask);
+    burin_fidelity_add_rows(&self->fidelity, burin_datum_as_tensor(first),
+                            burin_datum_as_tensor(second), mask);
   } else if (first->kind == BURIN_DATUM_MAP) {
     g_autoptr(GBytes) first_top = dup_top_key(a);
     g_autoptr(GBytes) second_top = dup_top_key(b);
     self->fidelity.n_rows += first_top != NULL || second_top != NULL;
-    self->fidelity.n_agreeing += first_top != NULL && second_top != NULL && g_bytes_equal(first_top, second_top);
+    self->fidelity.n_agreeing +=
+        first_top != NULL && second_top != NULL && g_bytes_equal(first_top, second_top);
   } else {
     for (guint i = 0; i < a->n_items; i++)
       burin_deviation_count_rows(self, a->items[i], b->items[i], mask);

@@ -29,7 +29,8 @@ typedef struct {
   double scaled;             /* the largest difference over the first's largest magnitude */
   double scaled_unmasked; /* the same without the places where an attention mask swamps all else */
   double cosine;
-  BurinFidelity fidelity; /* rows are counted for outputs only */
+  double product, squares[2]; /* the sums that the cosine comes from */
+  BurinFidelity fidelity;     /* rows are counted for outputs only */
 } BurinDeviation;
 
 /* Sets the figures and `is_close`. FALSE if the two are not of one shape. */
@@ -38,6 +39,9 @@ gboolean burin_deviation_measure(BurinDeviation *self, BurinDatum *first, BurinD
 /* After that, counts the rows whose top class agrees. @mask is as for burin_fidelity_add_rows(). */
 void burin_deviation_count_rows(BurinDeviation *self, BurinDatum *first, BurinDatum *second,
                                 const BurinTensor *mask);
+/* Makes the figures those over its own elements and those of @other, the same value in another run.
+ * The figures without masks become the larger of the two. */
+void burin_deviation_merge(BurinDeviation *self, const BurinDeviation *other);
 /* Whether it is not close, and differs by at least the share @least of its largest magnitude,
  * with or without masks. */
 gboolean burin_deviation_is_above(const BurinDeviation *self, double least);

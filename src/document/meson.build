@@ -17,6 +17,6 @@ document_lib = static_library('burin-document',
   'burin-layer-edit.c',
   'burin-recovery.c',
   'burin-unsaved.c',
-  dependencies: [reduce_dep, debug_dep, compare_dep, render_dep],
+  dependencies: [reduce_dep, debug_dep, samples_dep, render_dep],
 )
-document_dep = declare_dependency(link_with: document_lib, dependencies: [reduce_dep, debug_dep, compare_dep, render_dep])
+document_dep = declare_dependency(link_with: document_lib, dependencies: [reduce_dep, debug_dep, samples_dep, render_dep])

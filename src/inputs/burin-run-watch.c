@@ -35,8 +35,8 @@ count_finite(const BurinStats *stats)
   return isnan(stats->mean) ? 0 : stats->count - stats->nans - stats->infinities;
 }
 
-static void
-merge_stats(BurinStats *total, const BurinStats *part)
+void
+burin_stats_merge(BurinStats *total, const BurinStats *part)
 {
   double a = (double)count_finite(total);
   double b = (double)count_finite(part);
@@ -71,7 +71,7 @@ burin_datum_compute_stats(BurinDatum *datum, BurinStats *stats)
     BurinStats part;
     burin_datum_compute_stats(container->items[i], &part);
     if (datum->kind != BURIN_DATUM_MAP || i > 0)
-      merge_stats(stats, &part);
+      burin_stats_merge(stats, &part);
   }
 }
 

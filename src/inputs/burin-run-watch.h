@@ -11,6 +11,8 @@ void burin_runner_set_inputs(BurinRunner *runner, const BurinInputs *inputs);
 /* A request for the outputs of @model, on these inputs. */
 BurinRunRequest *burin_inputs_make_request(const BurinInputs *inputs, BurinModel *model);
 
+/* Makes @total the statistics of its elements and those of @part. Its flat indices stay. */
+void burin_stats_merge(BurinStats *total, const BurinStats *part);
 /* Over all the tensors inside a container, whose flat indices then mean nothing and are -1. */
 void burin_datum_compute_stats(BurinDatum *datum, BurinStats *stats);
 

@@ -2,7 +2,8 @@
 #include "cli/burin-cli-inputs.h"
 
 #include "charts/burin-run-charts.h"
-#include "compare/burin-compare-job.h"
+#include "cli/burin-cli-samples.h"
+#include "samples/burin-sample-comparison.h"
 
 #define MOST_CHANGES_SHOWN 40
 
@@ -17,12 +18,16 @@ typedef struct {
   char *chart;
   char *error_chart;
   char *runtimes[2];
+  char *samples;
+  BurinSampleReport *over_samples; /* what came of them */
 } CompareArguments;
 
 static void
 clear_arguments(CompareArguments *args)
 {
   burin_cli_inputs_clear(&args->given);
+  g_free(args->samples);
+  g_clear_pointer(&args->over_samples, burin_sample_report_free);
   g_free(args->chart);
   g_free(args->error_chart);
   g_free(args->runtimes[BURIN_FIRST]);
@@ -37,6 +42,7 @@ parse(BurinCli *cli, CompareArguments *args, GError **error)
       BURIN_CLI_RUNTIME_OPTION(&args->runtimes[BURIN_FIRST]),
       {"other-runtime", 0, 0, G_OPTION_ARG_FILENAME, &args->runtimes[BURIN_SECOND],
        N_("Compare one model with itself on this runtime"), N_("RUNTIME")},
+      BURIN_CLI_SAMPLES_OPTION(&args->samples),
       {"repeat", 0, 0, G_OPTION_ARG_INT, &args->repeat, N_("Samples to take of each (10)"),
        N_("N")},
       {"number", 0, 0, G_OPTION_ARG_INT, &args->number,
@@ -66,6 +72,9 @@ parse(BurinCli *cli, CompareArguments *args, GError **error)
   if (has_two_runtimes && args->structure_only)
     return burin_fail_with(error, BURIN_ERROR_USAGE,
                            _("--structure-only and --other-runtime exclude each other"));
+  if (args->samples != NULL && args->structure_only)
+    return burin_fail_with(error, BURIN_ERROR_USAGE,
+                           _("--structure-only and --samples exclude each other"));
   if (!burin_cli_check_arguments(cli, has_two_runtimes ? 1 : 2, error))
     return FALSE;
   return (args->chart == NULL || burin_chart_check_path(args->chart, error)) &&
@@ -82,6 +91,15 @@ compare_values(CompareArguments *args, BurinCompareJob *job, int lender, GError 
 
   if (setup == NULL)
     return FALSE;
+  if (args->samples != NULL) {
+    setup->samples = g_strdup(args->samples);
+
+    BurinSampleOptions samples = burin_cli_make_sample_options(setup);
+
+    args->over_samples = burin_compare_job_evaluate_samples(job, lender, &samples, &options, error);
+    burin_cli_notices(job->notices);
+    return args->over_samples != NULL;
+  }
   burin_compare_job_resolve_inputs(job, setup, lender);
   if (!burin_cli_inputs_report(job->inputs[lender], error))
     return FALSE;
@@ -216,7 +234,8 @@ add_deviations(JsonBuilder *json, const char *key, GPtrArray *deviations, gboole
     burin_json_add_double(json, "cosine", deviation->cosine);
     burin_json_add_double(json, "sqnr_db", burin_fidelity_get_sqnr(&deviation->fidelity));
     if (outputs)
-      burin_json_add_double(json, "top1_agreement", burin_fidelity_get_agreement(&deviation->fidelity));
+      burin_json_add_double(json, "top1_agreement",
+                            burin_fidelity_get_agreement(&deviation->fidelity));
     if (deviation->mismatch != NULL)
       burin_json_add_text(json, "mismatch", deviation->mismatch);
     json_builder_end_object(json);
@@ -225,7 +244,7 @@ add_deviations(JsonBuilder *json, const char *key, GPtrArray *deviations, gboole
 }
 
 static void
-print_json(const BurinCompareJob *job, const GError *failure)
+print_json(const BurinCompareJob *job, const BurinSampleReport *samples, const GError *failure)
 {
   g_autoptr(JsonBuilder) json = json_builder_new();
 
@@ -247,6 +266,8 @@ print_json(const BurinCompareJob *job, const GError *failure)
     add_deviations(json, "inner", job->values->deviations, FALSE);
     json_builder_end_object(json);
   }
+  if (samples != NULL)
+    burin_cli_add_samples_json(json, samples, TRUE);
   if (job->profiles[0] != NULL) {
     const BurinTiming *first = &job->profiles[0]->timing;
     const BurinTiming *second = &job->profiles[1]->timing;
@@ -282,6 +303,18 @@ print_structure(const BurinCompareJob *job, gboolean all)
 }
 
 static void
+print_deviation(const BurinDeviation *deviation)
+{
+  g_autofree char *fidelity =
+      burin_cli_dup_fidelity_cells(burin_fidelity_get_sqnr(&deviation->fidelity),
+                                   burin_fidelity_get_agreement(&deviation->fidelity));
+
+  burin_cli_print_line("%c %10.3g %10.3g %10.7f %s  %s", deviation->is_close ? ' ' : '!',
+                       deviation->absolute, deviation->relative, deviation->cosine, fidelity,
+                       deviation->name);
+}
+
+static void
 print_values(const BurinCompareJob *job, gboolean all)
 {
   g_autofree char *verdict =
@@ -289,15 +322,14 @@ print_values(const BurinCompareJob *job, gboolean all)
 
   burin_cli_print("%s", job->alignment != NULL ? "\n" : "");
   burin_cli_print_line("%s", verdict);
-  burin_cli_print("  %10s %10s %10s\n", _("absolute"), _("relative"), _("cosine"));
+  burin_cli_print("  %10s %10s %10s %10s %7s\n", _("absolute"), _("relative"), _("cosine"),
+                  _("SQNR"), _("top-1"));
   for (guint i = 0; i < job->values->deviations->len; i++) {
     const BurinDeviation *deviation = job->values->deviations->pdata[i];
     if (deviation->mismatch != NULL)
-      burin_cli_print_line("! %32s  %s: %s", "", deviation->name, deviation->mismatch);
+      burin_cli_print_line("! %51s  %s: %s", "", deviation->name, deviation->mismatch);
     else if (all || deviation->is_output || deviation == job->values->first_divergent)
-      burin_cli_print_line("%c %10.3g %10.3g %10.7f  %s", deviation->is_close ? ' ' : '!',
-                           deviation->absolute, deviation->relative, deviation->cosine,
-                           deviation->name);
+      print_deviation(deviation);
   }
 }
 
@@ -341,15 +373,19 @@ run(BurinCli *cli, GError **error)
                           !g_error_matches(failure, BURIN_ERROR, BURIN_ERROR_USAGE);
 
   if (has_findings && cli->json) {
-    print_json(job, failure);
+    print_json(job, args.over_samples, failure);
   } else if (has_findings) {
     if (job->alignment != NULL)
       print_structure(job, args.all);
     if (job->values != NULL)
       print_values(job, args.all);
+    if (args.over_samples != NULL)
+      burin_cli_print_worst_samples(args.over_samples);
     if (job->profiles[0] != NULL)
       print_times(job, paths);
   }
+  if (compared && args.over_samples != NULL && args.over_samples->failed->len > 0)
+    return FALSE;
   if (compared)
     return job->values == NULL || job->values->outputs_agree;
   g_propagate_error(error, g_steal_pointer(&failure));
@@ -362,6 +398,7 @@ const BurinSubcommand burin_cmd_compare = {
     .summary = N_("Compare two models, or one on two runtimes"),
     .examples = "  burin-cli compare before.onnx after.onnx --dim batch=4\n"
                 "  burin-cli compare full.onnx half.onnx --atol 0.01 --error-chart error.png\n"
+                "  burin-cli compare full.onnx int8.onnx --samples photos/ --image imagenet\n"
                 "  burin-cli compare model.onnx reference.npz --inputs in.npz\n"
                 "  burin-cli compare model.onnx --runtime onnxruntime --other-runtime reference\n",
     .run = run,

@@ -2,20 +2,20 @@
 
 #include "cli/burin-cli-inputs.h"
 
-#include "io/burin-output-file.h"
+#include "cli/burin-cli-results.h"
+#include "cli/burin-cli-samples.h"
 #include "io/data/burin-tensor-file.h"
 #include "inputs/burin-run-watch.h"
 #include "run/runtimes/burin-replay.h"
 #include "edit/surgery/burin-address.h"
 #include "edit/commands/burin-edit.h"
 
-#include <errno.h>
-#include <glib/gstdio.h>
+#include <stdio.h>
 
 typedef struct {
   BurinCliInputs inputs;
   char **values, **overrides, **skipped;
-  char *runtime;
+  char *runtime, *samples;
   gboolean all, only, trace, stop_at_nan, stop_at_infinity;
 } RunOptions;
 
@@ -27,6 +27,7 @@ options_clear(RunOptions *options)
   g_strfreev(options->overrides);
   g_strfreev(options->skipped);
   g_free(options->runtime);
+  g_free(options->samples);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunOptions, options_clear)
@@ -281,105 +282,14 @@ collect_results(Evaluation *self, guint n_named, gboolean by_place, GError **err
   return g_steal_pointer(&results);
 }
 
-static gboolean
-is_folder(const char *path)
-{
-  return path != NULL && (g_str_has_suffix(path, "/") || g_file_test(path, G_FILE_TEST_IS_DIR));
-}
-
-static gboolean
-write_folder(GPtrArray *results, const char *folder, GError **error)
-{
-  if (g_mkdir_with_parents(folder, 0777) != 0)
-    return burin_fail(error, _("Cannot make the folder “%s”: %s"), folder, g_strerror(errno));
-  g_autoptr(GPtrArray) written = g_ptr_array_new_with_free_func(g_free);
-  for (guint i = 0; i < results->len; i++) {
-    BurinNamedDatum *result = results->pdata[i];
-    g_autofree char *name = g_strdup_printf("output_%u.pb", i);
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    if (!burin_pb_save(result->datum, result->name, path, error)) {
-      for (guint j = 0; j < written->len; j++)
-        g_unlink(written->pdata[j]);
-      return FALSE;
-    }
-    g_ptr_array_add(written, g_steal_pointer(&path));
-  }
-  return TRUE;
-}
-
-static gboolean
-write_results(GPtrArray *results, const char *path, GError **error)
-{
-  if (is_folder(path))
-    return write_folder(results, path, error);
-  if (burin_path_has_extension(path, ".npz"))
-    return burin_npz_save(results, path, error);
-  BurinNamedDatum *result = results->pdata[0];
-  if (burin_path_has_extension(path, ".pb"))
-    return burin_pb_save(result->datum, result->name, path, error);
-  if (burin_datum_as_tensor(result->datum) == NULL)
-    return burin_fail(error, _("“%s” is not a tensor. Write it to an .npz or .pb file"),
-                      result->name);
-  return burin_npy_save(burin_datum_as_tensor(result->datum), path, error);
-}
-
-static gboolean
-check_output(const char *path, guint n_values, GError **error)
-{
-  if (path == NULL || is_folder(path) || burin_path_has_extension(path, ".npz") ||
-      (n_values == 1 &&
-       (burin_path_has_extension(path, ".npy") || burin_path_has_extension(path, ".pb"))))
-    return TRUE;
-  return burin_fail_with(
-      error, BURIN_ERROR_USAGE,
-      _("-o takes an .npz file, a folder such as out/, or, for a single value, an "
-        ".npy or .pb file"));
-}
-
-static void
-print_results(GPtrArray *results, gboolean as_json)
-{
-  g_autoptr(JsonBuilder) json = json_builder_new();
-  burin_json_begin_object(json, NULL);
-  burin_json_begin_object(json, "values");
-  for (guint i = 0; i < results->len; i++) {
-    BurinNamedDatum *result = results->pdata[i];
-    BurinStats stats;
-    burin_datum_compute_stats(result->datum, &stats);
-    if (!as_json) {
-      g_autoptr(GString) line = g_string_new(NULL);
-      burin_append_printable(line, result->name);
-      g_string_append(line, ": ");
-      burin_datum_append_summary(result->datum, &stats, line);
-      burin_cli_print("%s\n", line->str);
-      continue;
-    }
-    g_autoptr(BurinType) type = burin_datum_dup_type(result->datum);
-    burin_json_begin_object(json, result->name);
-    burin_cli_add_type_json(json, type);
-    burin_json_add_double(json, "min", stats.minimum);
-    burin_json_add_double(json, "max", stats.maximum);
-    burin_json_add_double(json, "mean", stats.mean);
-    burin_json_add_double(json, "deviation", stats.deviation);
-    burin_json_add_int(json, "zeros", stats.zeros);
-    burin_json_add_int(json, "nans", stats.nans);
-    burin_json_add_int(json, "infinities", stats.infinities);
-    json_builder_end_object(json);
-  }
-  json_builder_end_object(json);
-  json_builder_end_object(json);
-  if (as_json)
-    burin_cli_print_json(json);
-}
-
+/* Without @inputs, it gives only the overrides. */
 static BurinRunRequest *
-make_request(BurinModel *model, RunOptions *options, GArray *wanted, GError **error)
+make_request(BurinModel *model, const BurinInputs *inputs, const RunOptions *options,
+             GArray *wanted, GError **error)
 {
-  g_autoptr(BurinInputs) inputs = burin_cli_inputs_resolve(&options->inputs, model, error);
-  if (inputs == NULL)
-    return NULL;
   /* Nothing changes the model from here on, so it is its own snapshot. */
-  g_autoptr(BurinRunRequest) request = burin_inputs_make_request(inputs, model);
+  g_autoptr(BurinRunRequest) request =
+      inputs != NULL ? burin_inputs_make_request(inputs, model) : burin_run_request_new(model);
   g_array_set_size(request->wanted, 0);
   g_array_append_vals(request->wanted, wanted->data, wanted->len);
   for (char **item = options->overrides; item != NULL && *item != NULL; item++)
@@ -426,6 +336,7 @@ parse(BurinCli *cli, RunOptions *options, GError **error)
 {
   const GOptionEntry entries[] = {
       BURIN_CLI_RUNTIME_OPTION(&options->runtime),
+      BURIN_CLI_SAMPLES_OPTION(&options->samples),
       {"value", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->values,
        N_("Give this inner value too"), N_("NAME")},
       {"all", 0, 0, G_OPTION_ARG_NONE, &options->all, N_("Give every value"), NULL},
@@ -443,9 +354,36 @@ parse(BurinCli *cli, RunOptions *options, GError **error)
       G_OPTION_ENTRY_NULL,
   };
   burin_cli_inputs_add_options(&options->inputs, cli);
-  return burin_cli_parse(cli, entries, BURIN_CLI_OUTPUT | BURIN_CLI_JSON, 1, error) &&
-         (!options->only || options->values != NULL ||
-          burin_fail_with(error, BURIN_ERROR_USAGE, _("--only needs a --value")));
+  if (!burin_cli_parse(cli, entries, BURIN_CLI_OUTPUT | BURIN_CLI_JSON, 1, error))
+    return FALSE;
+  if (options->samples != NULL &&
+      (options->trace || options->stop_at_nan || options->stop_at_infinity))
+    return burin_fail_with(
+        error, BURIN_ERROR_USAGE,
+        _("--trace, --stop-at-nan and --stop-at-inf follow one run. Use them on a "
+          "sample that --samples has named"));
+  return !options->only || options->values != NULL ||
+         burin_fail_with(error, BURIN_ERROR_USAGE, _("--only needs a --value"));
+}
+
+static gboolean
+run_samples(BurinCli *cli, RunOptions *options, Evaluation *evaluation, guint n_named,
+            GError **error)
+{
+  BurinModel *model = evaluation->request->model;
+  g_autoptr(BurinInputSetup) setup = burin_cli_inputs_make_setup(&options->inputs, model, error);
+  BurinSampleRun samples = {
+      .runtime = evaluation->runtime,
+      .request = evaluation->request,
+      .n_needed = n_named,
+      .model_path = cli->arguments[0],
+  };
+  if (setup == NULL)
+    return FALSE;
+  setup->samples = g_strdup(options->samples);
+  if (burin_runtime_get_choice(evaluation->runtime)->kind == BURIN_RUNTIME_OWN)
+    burin_cli_report_unknown_operators(model);
+  return burin_cli_run_samples(cli, samples, setup, error);
 }
 
 static gboolean
@@ -461,9 +399,16 @@ run(BurinCli *cli, GError **error)
   g_autoptr(BurinModel) model = burin_cli_load_model(cli->arguments[0], error);
   guint n_named = 0;
   g_autoptr(GArray) ids = model != NULL ? choose_values(model, &options, &n_named, error) : NULL;
-  if (ids == NULL || !check_output(cli->output, ids->len, error))
+  if (ids == NULL)
     return FALSE;
-  evaluation.request = make_request(model, &options, ids, error);
+  if (options.samples != NULL) {
+    evaluation.request = make_request(model, NULL, &options, ids, error);
+    return evaluation.request != NULL && run_samples(cli, &options, &evaluation, n_named, error);
+  }
+  if (!burin_cli_check_output(cli->output, ids->len, error))
+    return FALSE;
+  g_autoptr(BurinInputs) inputs = burin_cli_inputs_resolve(&options.inputs, model, error);
+  evaluation.request = inputs != NULL ? make_request(model, inputs, &options, ids, error) : NULL;
   if (evaluation.request == NULL)
     return FALSE;
   if (!evaluate(&evaluation, &options, cli->json, error)) {
@@ -474,19 +419,21 @@ run(BurinCli *cli, GError **error)
     return FALSE;
   }
   g_autoptr(GPtrArray) results =
-      collect_results(&evaluation, n_named, is_folder(cli->output), error);
-  if (results == NULL || (cli->output != NULL && !write_results(results, cli->output, error)))
+      collect_results(&evaluation, n_named, burin_cli_is_folder(cli->output), error);
+  if (results == NULL ||
+      (cli->output != NULL && !burin_cli_write_results(results, cli->output, error)))
     return FALSE;
   if (cli->output == NULL || cli->json)
-    print_results(results, cli->json);
+    burin_cli_print_results(results, cli->json);
   return TRUE;
 }
 
 const BurinSubcommand burin_cmd_run = {
-    .usage = N_("MODEL [INPUTS] [-o OUT] [--value NAME]… [--all] [--stop-at-nan]"),
+    .usage = N_("MODEL [INPUTS] [--samples PATH] [-o OUT] [--value NAME]… [--all] [--stop-at-nan]"),
     .summary = N_("Evaluate a model"),
     .examples = "  burin-cli run model.onnx --inputs in.npz -o out.npz\n"
                 "  burin-cli run model.onnx -i image=cat.jpg --image imagenet\n"
+                "  burin-cli run model.onnx --samples photos/ --image imagenet\n"
                 "  burin-cli run model.onnx --dim batch=2 --trace --stop-at-nan\n"
                 "  burin-cli run model.onnx --runtime onnxruntime:provider=cuda --value logits\n",
     .run = run,
