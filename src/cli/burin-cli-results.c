@@ -4,6 +4,7 @@
 
 #include "inputs/burin-run-watch.h"
 #include "io/burin-output-file.h"
+#include "io/data/burin-sound.h"
 #include "io/data/burin-tensor-file.h"
 
 #include <errno.h>
@@ -13,6 +14,12 @@ gboolean
 burin_cli_is_folder(const char *path)
 {
   return path != NULL && (g_str_has_suffix(path, "/") || g_file_test(path, G_FILE_TEST_IS_DIR));
+}
+
+gboolean
+burin_cli_is_sound(const char *path)
+{
+  return path != NULL && !burin_cli_is_folder(path) && burin_path_has_extension(path, ".wav");
 }
 
 gboolean
@@ -42,8 +49,17 @@ write_folder(GPtrArray *results, const char *folder, GError **error)
   return TRUE;
 }
 
+static gboolean
+write_sound(BurinTensor *tensor, const char *path, guint32 rate, GError **error)
+{
+  g_autoptr(GPtrArray) notices = g_ptr_array_new_with_free_func(g_free);
+  gboolean is_saved = burin_sound_save(tensor, rate, path, notices, error);
+  burin_cli_notices(notices);
+  return is_saved;
+}
+
 gboolean
-burin_cli_write_results(GPtrArray *results, const char *path, GError **error)
+burin_cli_write_results(GPtrArray *results, const char *path, guint32 rate, GError **error)
 {
   if (burin_cli_is_folder(path))
     return write_folder(results, path, error);
@@ -55,20 +71,32 @@ burin_cli_write_results(GPtrArray *results, const char *path, GError **error)
   if (burin_datum_as_tensor(result->datum) == NULL)
     return burin_fail(error, _("“%s” is not a tensor. Write it to an .npz or .pb file"),
                       result->name);
+  if (burin_cli_is_sound(path))
+    return write_sound(burin_datum_as_tensor(result->datum), path, rate, error);
   return burin_npy_save(burin_datum_as_tensor(result->datum), path, error);
 }
 
 gboolean
-burin_cli_check_output(const char *path, guint n_values, GError **error)
+burin_cli_check_output(const char *path, guint n_values, guint32 rate, GError **error)
 {
-  if (path == NULL || burin_cli_is_folder(path) || burin_path_has_extension(path, ".npz") ||
-      (n_values == 1 &&
-       (burin_path_has_extension(path, ".npy") || burin_path_has_extension(path, ".pb"))))
+  if (path == NULL || burin_cli_is_folder(path) || burin_path_has_extension(path, ".npz"))
+    return TRUE;
+  if (burin_cli_is_sound(path) && n_values != 1)
+    return burin_fail_with(
+        error, BURIN_ERROR_USAGE,
+        _("A .wav file holds a single value. Choose it with --only --value NAME"));
+  if (burin_cli_is_sound(path) && rate == 0)
+    return burin_fail_with(
+        error, BURIN_ERROR_USAGE,
+        _("A .wav file needs --sample-rate, since the model does not tell its rate"));
+  if (burin_cli_is_sound(path))
+    return burin_sound_check_rate(rate, error);
+  if (n_values == 1 &&
+      (burin_path_has_extension(path, ".npy") || burin_path_has_extension(path, ".pb")))
     return TRUE;
   return burin_fail_with(
       error, BURIN_ERROR_USAGE,
-      _("-o takes an .npz file, a folder such as out/, or, for a single value, an "
-        ".npy or .pb file"));
+      _("-o takes an .npz file, a folder such as out/, or, for a single value, an .npy, .pb or .wav file"));
 }
 
 void

@@ -34,10 +34,11 @@ show_failure(const BurinSampleFinding *finding, gpointer data)
 }
 
 BurinSampleOptions
-burin_cli_make_sample_options(const BurinInputSetup *setup)
+burin_cli_make_sample_options(const BurinInputSetup *setup, const char *model_path)
 {
   return (BurinSampleOptions){
       .setup = setup,
+      .model_path = model_path,
       .n_worst = N_WORST,
       .on_progress = show_progress,
       .on_notice = show_notice,
@@ -302,7 +303,7 @@ burin_cli_run_samples(BurinCli *cli, BurinSampleRun run, const BurinInputSetup *
     return FALSE;
 
   SamplePrinter printer = {.cli = cli};
-  BurinSampleOptions options = burin_cli_make_sample_options(setup);
+  BurinSampleOptions options = burin_cli_make_sample_options(setup, cli->arguments[0]);
   g_autoptr(GPtrArray) totals = NULL;
 
   options.data = &printer;

@@ -14,8 +14,10 @@ G_BEGIN_DECLS
         N_("PATH")                                                                                 \
   }
 
-/* Options that show progress, notices and bad samples on standard error. They borrow @setup. */
-BurinSampleOptions burin_cli_make_sample_options(const BurinInputSetup *setup);
+/* Options that show progress, notices and bad samples on standard error. They borrow both
+ * arguments. */
+BurinSampleOptions burin_cli_make_sample_options(const BurinInputSetup *setup,
+                                                 const char *model_path);
 
 /* Prints or writes the values of each sample as they come, and then the figures over the set. A bad
  * sample gives FALSE in the end, without an error. */

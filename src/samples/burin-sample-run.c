@@ -253,7 +253,8 @@ burin_run_samples(const BurinSampleRun *run, const BurinSampleOptions *options, 
   if (walk == NULL)
     return NULL;
 
-  g_auto(GStrv) classes = run->model_path != NULL ? load_class_names(run->model_path) : NULL;
+  g_auto(GStrv) classes =
+      options->model_path != NULL ? load_class_names(options->model_path) : NULL;
   SampleRunner self = {.run = run, .walk = walk, .classes = classes};
   g_autoptr(GPtrArray) all = self.totals = make_totals(run, &self.n_needed);
 

@@ -25,7 +25,6 @@ typedef struct {
    * first @n_needed may stay uncomputed. */
   const BurinRunRequest *request;
   guint n_needed;
-  const char *model_path; /* beside which the names of classes may lie; or NULL */
   /* It gets BurinNamedDatum, and the `data` of the options. Its failure ends the run. May be NULL.
    */
   gboolean (*on_values)(const BurinSampleFinding *finding, GPtrArray *values, gpointer data,

@@ -22,7 +22,7 @@ burin_path_get_sample_kind(const char *path)
 {
   if (burin_path_is_picture(path))
     return BURIN_SAMPLE_PICTURE;
-  if (burin_path_has_extension(path, ".wav"))
+  if (burin_path_is_sound(path))
     return BURIN_SAMPLE_SOUND;
   if (burin_path_has_extension(path, ".npy"))
     return BURIN_SAMPLE_ARRAY;

@@ -1,9 +1,9 @@
 /* Finds the inputs that a sample is for, and puts it into a set-up in their place. */
 #include "samples/burin-sample-set.h"
 
-#include "base/burin-json.h"
 #include "io/burin-disk-file.h"
 #include "io/data/burin-npz-archive.h"
+#include "io/data/burin-sound.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -69,15 +69,13 @@ could_take(BurinValue *input, const InputClues *clues)
 {
   g_autoptr(BurinType) type = dup_type(input);
 
-  if (clues->kind == BURIN_SAMPLE_LINE)
-    return burin_type_is_tensor(type) && type->dtype == BURIN_DTYPE_STRING;
   if (clues->kind == BURIN_SAMPLE_ARRAY || !burin_type_is_tensor(type))
     return clues->kind == BURIN_SAMPLE_ARRAY || type == NULL;
   if (find_role(input) != BURIN_ROLE_NONE && !burin_dtype_is_float(type->dtype))
     return FALSE;
   if (clues->kind == BURIN_SAMPLE_PICTURE)
     return type->rank < 0 || type->rank == 3 || type->rank == 4;
-  return burin_dtype_is_float(type->dtype) && type->rank != 0 && type->rank <= 3;
+  return burin_type_takes_sound(type);
 }
 
 static gboolean
@@ -126,12 +124,7 @@ choose_input(BurinSampleKind kind, const BurinInputSetup *setup, BurinModel *mod
   g_autoptr(GPtrArray) inputs = dup_needed_inputs(model);
   InputClues clues = {.kind = kind, .setup = setup};
 
-  if (!narrow(inputs, could_take, &clues) && kind == BURIN_SAMPLE_LINE) {
-    burin_fail_with(
-        error, BURIN_ERROR_USAGE,
-        _("The samples are lines of text, but the model takes neither token ids nor strings"));
-    return NULL;
-  }
+  narrow(inputs, could_take, &clues);
   if (inputs->len == 0) {
     burin_fail_with(error, BURIN_ERROR_USAGE, _("The model has no input for the samples"));
     return NULL;
@@ -154,36 +147,36 @@ choose_input(BurinSampleKind kind, const BurinInputSetup *setup, BurinModel *mod
 }
 
 static gboolean
+takes_text(BurinValue *input, const InputClues *clues)
+{
+  g_autoptr(BurinType) type = dup_type(input);
+
+  return burin_type_is_tensor(type) && type->dtype == BURIN_DTYPE_STRING;
+}
+
+static gboolean
+takes_ids(BurinValue *input, const InputClues *clues)
+{
+  return find_role(input) == BURIN_ROLE_TOKEN_IDS;
+}
+
+static gboolean
 apply_line(const char *line, BurinInputSetup *setup, BurinModel *model, GPtrArray *notices,
            GError **error)
 {
   g_autoptr(GPtrArray) inputs = dup_needed_inputs(model);
 
-  for (guint i = 0; i < inputs->len; i++) {
-    if (find_role(inputs->pdata[i]) != BURIN_ROLE_TOKEN_IDS)
-      continue;
-    if (setup->sentence != NULL && setup->sentence[0] != '\0')
-      tell_of_replacement(inputs->pdata[i], notices);
-    replace_choice(setup, inputs->pdata[i], BURIN_INPUT_AUTOMATIC, NULL, notices);
-    g_free(setup->sentence);
-    setup->sentence = g_strdup(line);
-    return TRUE;
-  }
-
-  BurinValue *input = choose_input(BURIN_SAMPLE_LINE, setup, model, error);
-
-  if (input == NULL)
-    return FALSE;
-
-  g_autoptr(JsonBuilder) json = json_builder_new();
-
-  burin_json_begin_array(json, NULL);
-  burin_json_add_text(json, NULL, line);
-  json_builder_end_array(json);
-
-  g_autofree char *typed = burin_json_to_string(json, FALSE);
-
-  replace_choice(setup, input, BURIN_INPUT_TYPED, g_strchomp(typed), notices);
+  if (!narrow(inputs, takes_ids, NULL) && !narrow(inputs, takes_text, NULL))
+    return burin_fail_with(
+        error, BURIN_ERROR_USAGE,
+        _("The samples are lines of text, but the model takes neither token ids nor strings"));
+  if (setup->sentence != NULL && setup->sentence[0] != '\0')
+    tell_of_replacement(inputs->pdata[0], notices);
+  /* Of several, the others may well be chosen, and the sentence refuses if its own is. */
+  if (inputs->len == 1)
+    replace_choice(setup, inputs->pdata[0], BURIN_INPUT_AUTOMATIC, NULL, notices);
+  g_free(setup->sentence);
+  setup->sentence = g_strdup(line);
   return TRUE;
 }
 

@@ -1,6 +1,8 @@
 /* Reads one sample after another, and keeps account of the bad ones, the worst and the notices. */
 #include "samples/burin-sample-walk.h"
 
+#include "inputs/burin-sentence.h"
+
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
@@ -45,13 +47,33 @@ burin_sample_report_dup_extent(const BurinSampleReport *self)
   return g_string_free(text, FALSE);
 }
 
+/* Numbers that stand alone may differ, as in how far each text is padded. */
+static gboolean
+say_the_same(gconstpointer first, gconstpointer second)
+{
+  const char *a = first;
+  const char *b = second;
+
+  while (*a != '\0' && *a == *b) {
+    gboolean ends_word = *a == ' ';
+
+    a++;
+    b++;
+    if (ends_word) {
+      a += strspn(a, "0123456789");
+      b += strspn(b, "0123456789");
+    }
+  }
+  return *a == *b;
+}
+
 void
 burin_sample_walk_add_notices(BurinSampleWalk *self, GPtrArray *notices)
 {
   GPtrArray *told = self->report->notices;
 
   for (guint i = 0; i < notices->len && told->len <= MOST_NOTICES; i++) {
-    if (g_ptr_array_find_with_equal_func(told, notices->pdata[i], g_str_equal, NULL))
+    if (g_ptr_array_find_with_equal_func(told, notices->pdata[i], say_the_same, NULL))
       continue;
 
     const char *notice =
@@ -69,7 +91,7 @@ static gboolean
 check_setup(BurinSampleWalk *self, GError **error)
 {
   g_autoptr(BurinSample) sample = burin_sample_set_dup(self->set, 0);
-  g_autoptr(BurinInputSetup) setup = burin_input_setup_copy(self->options.setup);
+  g_autoptr(BurinInputSetup) setup = burin_input_setup_copy(self->setup);
   gboolean is_text = sample->kind == BURIN_SAMPLE_LINE;
   BurinSample word = {.kind = BURIN_SAMPLE_LINE, .content = "a"};
 
@@ -91,6 +113,9 @@ burin_sample_walk_new(BurinModel *model, const BurinSampleOptions *options, GErr
 
   self->model = model;
   self->options = *options;
+  self->setup = burin_input_setup_copy(options->setup);
+  g_free(self->setup->tokenizer);
+  self->setup->tokenizer = burin_input_setup_dup_tokenizer(options->setup, options->model_path);
   self->report = g_new0(BurinSampleReport, 1);
   self->report->failed = g_ptr_array_new_with_free_func(finding_free);
   self->report->worst = g_ptr_array_new_with_free_func(finding_free);
@@ -110,6 +135,7 @@ burin_sample_walk_free(BurinSampleWalk *self)
   g_clear_pointer(&self->inputs, burin_inputs_unref);
   g_clear_pointer(&self->set, burin_sample_set_free);
   g_clear_pointer(&self->report, burin_sample_report_free);
+  burin_input_setup_free(self->setup);
   g_clear_error(&self->error);
   g_free(self);
 }
@@ -207,7 +233,6 @@ has_bad_choice(BurinSampleWalk *self)
     const BurinInputSpec *spec = burin_input_setup_get(self->finding->setup, input->name);
 
     if (input->error != NULL && spec->kind != BURIN_INPUT_AUTOMATIC &&
-        self->finding->sample->kind != BURIN_SAMPLE_LINE &&
         !g_str_equal(spec->text, self->finding->sample->content))
       return TRUE;
   }
@@ -235,7 +260,7 @@ read_sample(BurinSampleWalk *self)
   BurinSampleFinding *finding = self->finding = g_new0(BurinSampleFinding, 1);
 
   finding->sample = burin_sample_set_dup(self->set, self->next++);
-  finding->setup = burin_input_setup_copy(self->options.setup);
+  finding->setup = burin_input_setup_copy(self->setup);
   finding->sqnr = finding->agreement = NAN;
   if (!burin_sample_apply(finding->sample, finding->setup, self->model, notices, &error)) {
     g_clear_pointer(&finding->setup, burin_input_setup_free);

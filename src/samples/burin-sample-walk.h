@@ -42,6 +42,7 @@ char *burin_sample_report_dup_extent(const BurinSampleReport *self);
 
 typedef struct {
   const BurinInputSetup *setup; /* its `samples` is the set, and it gives the remaining inputs */
+  const char *model_path; /* beside which a tokenizer or the names of classes may lie; or NULL */
   guint n_worst;
   GCancellable *cancellable;
   /* Each may be NULL. */
@@ -59,6 +60,7 @@ typedef struct {
   /* The rest is private. */
   BurinModel *model;
   BurinSampleOptions options;
+  BurinInputSetup *setup; /* that of the options, with its tokenizer */
   BurinSampleSet *set;
   guint next;
   BurinSampleReport *report;

@@ -1,0 +1,1 @@
+ui_files += ['samples/samples-panel.ui']

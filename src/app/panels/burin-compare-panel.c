@@ -6,10 +6,12 @@
 #include "app/widgets/burin-file-export.h"
 #include "app/running/burin-reduce-dialog.h"
 #include "app/running/burin-runtime-dialog.h"
+#include "app/samples/burin-sample-choice.h"
+#include "app/samples/burin-sample-table.h"
 #include "charts/burin-run-charts.h"
-#include "compare/burin-compare-job.h"
 #include "document/burin-document-run.h"
 #include "edit/files/burin-text-form.h"
+#include "samples/burin-sample-comparison.h"
 #include "tensor/burin-format.h"
 
 #include <glib/gi18n-lib.h>
@@ -25,23 +27,29 @@ typedef struct {
   guint64 state;            /* of the document's model */
   BurinInputSetup *setup;
   BurinTolerance tolerance;
+  gboolean is_over_samples;
+  char *own_path;            /* of the document, or NULL */
+  GCancellable *cancellable; /* for when the panel gives this up */
 
   CompareStage next; /* its results, and those of later ones, belong to the worker */
   gboolean is_working;
   char *failure; /* of the next stage */
   BurinCompareJob *job;
-  BurinDocument *other; /* a result of STRUCTURE */
+  BurinDocument *other;       /* a result of STRUCTURE */
+  BurinSampleReport *samples; /* a result of VALUES, if it is over samples */
 } PanelComparison;
 
 struct _BurinComparePanel {
   BurinPanel parent_instance;
 
+  GtkMenuButton *source;
   GtkDropDown *mode;
   GtkWidget *results;
   GtkWidget *side_by_side;
   GtkWidget *divergence;
   GtkWidget *reduce;
   GtkWidget *chart_column;
+  GtkWidget *samples_column;
   GtkEditable *relative;
   GtkEditable *absolute;
   GtkLabel *verdict;
@@ -49,10 +57,12 @@ struct _BurinComparePanel {
   BurinTable *changes;
   BurinTable *differences;
   BurinTable *times;
+  BurinTable *worst;
   BurinChartView *chart;
 
   BurinDocumentRun *run;       /* NULL while the panel is being built or taken apart */
   PanelComparison *comparison; /* or NULL */
+  gboolean uses_samples;
   char *titles[2];
   BurinCompareView *view; /* weak */
 };
@@ -66,6 +76,9 @@ clear_comparison(gpointer data)
 
   g_free(comparison->path);
   g_free(comparison->failure);
+  g_free(comparison->own_path);
+  g_object_unref(comparison->cancellable);
+  g_clear_pointer(&comparison->samples, burin_sample_report_free);
   burin_input_setup_free(comparison->setup);
   burin_compare_job_free(comparison->job);
   g_clear_object(&comparison->other);
@@ -75,6 +88,14 @@ static void
 release_comparison(gpointer comparison)
 {
   g_atomic_rc_box_release_full(comparison, clear_comparison);
+}
+
+static void
+give_up(PanelComparison *comparison)
+{
+  comparison->panel = NULL;
+  g_cancellable_cancel(comparison->cancellable);
+  release_comparison(comparison);
 }
 
 static gboolean
@@ -95,6 +116,20 @@ has_result(BurinComparePanel *self, CompareStage stage)
 {
   return self->comparison != NULL && stage < self->comparison->next &&
          (stage == VALUES || compares_models(self));
+}
+
+/* Or NULL. */
+static const BurinSampleReport *
+get_samples(BurinComparePanel *self)
+{
+  return has_result(self, VALUES) ? self->comparison->samples : NULL;
+}
+
+static void
+append_notices(GString *text, GPtrArray *notices)
+{
+  for (guint i = 0; i < notices->len; i++)
+    g_string_append_printf(text, " %s", (char *)notices->pdata[i]);
 }
 
 static char *
@@ -131,11 +166,17 @@ dup_verdict(BurinComparePanel *self, CompareStage stage)
   if (compares_runtimes(self))
     g_string_printf(text, "%s → %s:  ", self->titles[0], self->titles[1]);
   g_string_append(text, verdict);
-  for (guint i = 0; i < job->notices->len; i++)
-    g_string_append_printf(text, " %s", (char *)job->notices->pdata[i]);
+  burin_append_lowest_fidelity(text, job->values);
+  if (get_samples(self) != NULL) {
+    g_autofree char *extent = burin_sample_comparison_dup_verdict(get_samples(self));
+
+    g_string_append_printf(text, " %s", extent);
+    append_notices(text, get_samples(self)->notices);
+  }
+  append_notices(text, job->notices);
   for (int side = 0; side < 2; side++)
-    for (guint i = 0; job->inputs[side] != NULL && i < job->inputs[side]->notices->len; i++)
-      g_string_append_printf(text, " %s", (char *)job->inputs[side]->notices->pdata[i]);
+    if (job->inputs[side] != NULL)
+      append_notices(text, job->inputs[side]->notices);
   return g_string_free(text, FALSE);
 }
 
@@ -155,6 +196,17 @@ show_verdict(BurinComparePanel *self)
                                       may_mislead ? _("On Burin’s runner: ") : "", verdict, NULL);
 
   burin_label_set_plain(self->verdict, text);
+}
+
+static void
+show_source(BurinComparePanel *self)
+{
+  g_autofree char *title = burin_dup_samples_title(burin_panel_get_document(self));
+  g_autofree char *label = self->uses_samples && title != NULL
+                               ? g_strdup_printf(_("On “%s”"), title)
+                               : g_strdup(_("On the Inputs"));
+
+  gtk_menu_button_set_label(self->source, label);
 }
 
 /* NULL if the stage on show has none. It borrows from the comparison. */
@@ -185,6 +237,7 @@ fill_tables(BurinComparePanel *self)
                           has_result(self, STRUCTURE) ? job->alignment->changes : NULL);
   burin_table_set_records(self->differences, deviations);
   burin_table_set_records(self->times, times);
+  burin_sample_table_show(self->worst, get_samples(self));
 }
 
 static void
@@ -196,13 +249,16 @@ show_stage(BurinComparePanel *self)
   const BurinValueComparison *values =
       has_result(self, VALUES) ? self->comparison->job->values : NULL;
   gboolean diverges = values != NULL && values->first_divergent != NULL;
-  gboolean can_reduce = compares_runtimes(self) && (self->comparison->failure != NULL ||
-                                                    (values != NULL && !values->outputs_agree));
+  /* Reducing takes the debugger's inputs, which need not be the sample that differs. */
+  gboolean can_reduce =
+      compares_runtimes(self) && !self->comparison->is_over_samples &&
+      (self->comparison->failure != NULL || (values != NULL && !values->outputs_agree));
 
   gtk_stack_set_visible_child(self->tables, GTK_WIDGET(tables[stage]));
   gtk_widget_set_visible(GTK_WIDGET(self->tables), has_result(self, stage));
   burin_chart_view_take(self->chart, chart);
   gtk_widget_set_visible(self->chart_column, chart != NULL);
+  gtk_widget_set_visible(self->samples_column, stage == VALUES && get_samples(self) != NULL);
   gtk_widget_set_visible(self->results, self->comparison != NULL);
   gtk_widget_set_visible(self->side_by_side, has_result(self, STRUCTURE));
   gtk_widget_set_visible(self->divergence, diverges);
@@ -270,10 +326,19 @@ compare_structure(PanelComparison *comparison, GCancellable *cancellable, GError
 }
 
 static gboolean
-compare_values(PanelComparison *comparison, GCancellable *cancellable, GError **error)
+compare_values(PanelComparison *comparison, BurinJob *handle, GError **error)
 {
-  BurinCompareOptions options = {.tolerance = comparison->tolerance, .cancellable = cancellable};
+  BurinCompareOptions options = {.tolerance = comparison->tolerance,
+                                 .cancellable = burin_job_get_cancellable(handle)};
 
+  if (comparison->is_over_samples) {
+    BurinSampleOptions samples =
+        burin_job_make_sample_options(handle, comparison->setup, comparison->own_path);
+
+    comparison->samples = burin_compare_job_evaluate_samples(comparison->job, BURIN_SECOND,
+                                                             &samples, &options, error);
+    return comparison->samples != NULL;
+  }
   if (comparison->path != NULL && burin_path_is_reference(comparison->path) &&
       !burin_compare_job_load_reference(comparison->job, comparison->path, error))
     return FALSE;
@@ -289,10 +354,11 @@ run_stage(BurinJob *handle, gpointer data, GError **error)
   GCancellable *cancellable = burin_job_get_cancellable(handle);
   BurinProfileOptions timing = burin_job_make_profile_options(handle);
 
+  burin_job_cancel_with(handle, comparison->cancellable);
   if (comparison->next == STRUCTURE)
     return compare_structure(comparison, cancellable, error);
   if (comparison->next == VALUES)
-    return compare_values(comparison, cancellable, error);
+    return compare_values(comparison, handle, error);
   return burin_compare_job_time(comparison->job, &timing, error);
 }
 
@@ -348,8 +414,7 @@ forget_comparison(BurinComparePanel *self)
   update_view(self);
   fill_tables(self);
   show_stage(self);
-  comparison->panel = NULL;
-  release_comparison(comparison);
+  give_up(comparison);
 }
 
 static void
@@ -409,13 +474,19 @@ start_comparison(BurinComparePanel *self, const char *path, const BurinRuntimeCh
 
   g_autoptr(BurinModel) snapshot = burin_model_snapshot(burin_document_get_model(document));
   BurinDebugger *debugger = burin_document_run_get_debugger(self->run);
+  g_autofree char *samples = burin_dup_samples_title(document);
+  gboolean is_over_samples = self->uses_samples && samples != NULL;
   PanelComparison *comparison = g_atomic_rc_box_new(PanelComparison);
 
   *comparison = (PanelComparison){
       .panel = self,
       .path = g_strdup(path),
       .state = burin_model_get_state(burin_document_get_model(document)),
-      .setup = burin_input_setup_copy(burin_debugger_get_setup(debugger)),
+      .setup = is_over_samples ? burin_dup_setup_for_samples(document)
+                               : burin_input_setup_copy(burin_debugger_get_setup(debugger)),
+      .is_over_samples = is_over_samples,
+      .own_path = g_strdup(burin_document_get_path(document)),
+      .cancellable = g_cancellable_new(),
       .tolerance = tolerance,
       .next = path == NULL || burin_path_is_reference(path) ? VALUES : STRUCTURE,
       .job = burin_compare_job_new(snapshot),
@@ -426,10 +497,10 @@ start_comparison(BurinComparePanel *self, const char *path, const BurinRuntimeCh
   forget_comparison(self);
   self->comparison = comparison;
   name_sides(self);
-  if (!compares_models(self)) {
+  if (!compares_models(self) || is_over_samples)
     gtk_drop_down_set_selected(self->mode, VALUES);
+  if (!compares_models(self))
     ask_for_view(self, "graph");
-  }
   go_on(self);
 }
 
@@ -444,6 +515,38 @@ compare_again(BurinComparePanel *self)
 {
   if (self->comparison != NULL)
     start_comparison(self, self->comparison->path, self->comparison->job->runtimes[BURIN_SECOND]);
+}
+
+static void
+use_samples(gpointer panel)
+{
+  BurinComparePanel *self = panel;
+
+  self->uses_samples = TRUE;
+  show_source(self);
+  compare_again(self);
+}
+
+static void
+on_samples(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  const char *name = g_action_get_name(G_ACTION(action));
+  g_autofree char *last = burin_dup_samples_title(burin_panel_get_document(self));
+
+  if (g_str_equal(name, "on-samples") && last != NULL)
+    use_samples(self);
+  else
+    burin_choose_samples(self, !g_str_equal(name, "on-lines"), use_samples);
+}
+
+static void
+on_inputs(GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  BurinComparePanel *self = data;
+
+  self->uses_samples = FALSE;
+  show_source(self);
+  compare_again(self);
 }
 
 static void
@@ -584,6 +687,8 @@ burin_compare_panel_constructed(GObject *object)
   BURIN_FOLLOW(document, "changed", show_verdict, self);
   BURIN_FOLLOW(self->run, "changed", show_verdict, self);
   BURIN_FOLLOW(document, "model-replaced", end_comparison, self);
+  BURIN_FOLLOW(self->run, "inputs-changed", show_source, self);
+  show_source(self);
   show_stage(self);
 }
 
@@ -596,9 +701,7 @@ burin_compare_panel_dispose(GObject *object)
   g_clear_weak_pointer(&self->view);
   /* The children that borrow from the comparison go first. */
   G_OBJECT_CLASS(burin_compare_panel_parent_class)->dispose(object);
-  if (self->comparison != NULL)
-    self->comparison->panel = NULL;
-  g_clear_pointer(&self->comparison, release_comparison);
+  g_clear_pointer(&self->comparison, give_up);
 }
 
 static void
@@ -620,11 +723,14 @@ burin_compare_panel_class_init(BurinComparePanelClass *klass)
   g_type_ensure(BURIN_TYPE_CHART_VIEW);
   BURIN_SET_TEMPLATE(klass, "panels/compare-panel.ui");
   BURIN_BIND(klass, BurinComparePanel, results);
+  BURIN_BIND(klass, BurinComparePanel, source);
   BURIN_BIND(klass, BurinComparePanel, mode);
   BURIN_BIND(klass, BurinComparePanel, side_by_side);
   BURIN_BIND(klass, BurinComparePanel, divergence);
   BURIN_BIND(klass, BurinComparePanel, reduce);
   BURIN_BIND(klass, BurinComparePanel, chart_column);
+  BURIN_BIND(klass, BurinComparePanel, samples_column);
+  BURIN_BIND(klass, BurinComparePanel, worst);
   BURIN_BIND(klass, BurinComparePanel, relative);
   BURIN_BIND(klass, BurinComparePanel, absolute);
   BURIN_BIND(klass, BurinComparePanel, verdict);
@@ -648,6 +754,8 @@ burin_compare_panel_init(BurinComparePanel *self)
       {"runtime", on_with_runtime}, {"first-divergence", on_divergence},
       {"reduce", on_reduce},        {"again", on_again},
       {"export", on_export},        {"end", on_end},
+      {"on-inputs", on_inputs},     {"on-samples", on_samples},
+      {"on-folder", on_samples},    {"on-lines", on_samples},
   };
 
   burin_panel_add_actions(self, "compare", actions, G_N_ELEMENTS(actions));
@@ -655,4 +763,5 @@ burin_compare_panel_init(BurinComparePanel *self)
   burin_changes_table_bind(self->changes);
   burin_differences_table_bind(self->differences);
   burin_times_table_bind(self->times);
+  burin_sample_table_bind(self->worst, self, TRUE);
 }

@@ -53,6 +53,39 @@ burin_changes_table_bind(BurinTable *table)
   burin_table_bind(table, describe_change, order_changes, NULL);
 }
 
+/* NULL if it has no figures. */
+static char *
+dup_fidelity(const BurinFidelity *fidelity)
+{
+  g_autofree char *sqnr = burin_format_sqnr(burin_fidelity_get_sqnr(fidelity));
+  g_autofree char *agreement = burin_format_agreement(burin_fidelity_get_agreement(fidelity));
+
+  if (fidelity->n_rows > 0)
+    return g_strdup_printf(_("%s, top-1 %s"), sqnr, agreement);
+  return fidelity->has_numbers ? g_steal_pointer(&sqnr) : NULL;
+}
+
+void
+burin_append_lowest_fidelity(GString *text, const BurinValueComparison *values)
+{
+  const BurinDeviation *lowest = NULL;
+
+  for (guint i = 0; i < values->deviations->len; i++) {
+    const BurinDeviation *deviation = values->deviations->pdata[i];
+    double sqnr = burin_fidelity_get_sqnr(&deviation->fidelity);
+
+    if (deviation->is_output &&
+        sqnr < (lowest != NULL ? burin_fidelity_get_sqnr(&lowest->fidelity) : INFINITY))
+      lowest = deviation;
+  }
+
+  g_autofree char *figures = lowest != NULL ? dup_fidelity(&lowest->fidelity) : NULL;
+
+  if (figures != NULL)
+    g_string_append_printf(text, _(" The noisiest output is “%s”: SQNR %s."), lowest->name,
+                           figures);
+}
+
 static void
 describe_deviation(gpointer record, BurinRowContent *content, gpointer data)
 {
@@ -62,8 +95,9 @@ describe_deviation(gpointer record, BurinRowContent *content, gpointer data)
   content->icon_class = deviation->is_close ? "success" : "error";
   content->bold = deviation->is_output;
   content->cells[VALUE_NAME] = g_strdup(deviation->name);
-  content->note = g_strdup(deviation->mismatch);
-  content->tooltip = g_strjoin("\n", deviation->name, deviation->mismatch, NULL);
+  content->note = deviation->mismatch != NULL ? g_strdup(deviation->mismatch)
+                                              : dup_fidelity(&deviation->fidelity);
+  content->tooltip = g_strjoin("\n", deviation->name, content->note, NULL);
   if (deviation->mismatch != NULL)
     return;
   content->cells[ABSOLUTE] = g_strdup_printf("%.3g", deviation->absolute);

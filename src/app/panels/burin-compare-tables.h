@@ -17,4 +17,7 @@ GPtrArray *burin_differences_table_make_records(const BurinValueComparison *valu
 void burin_times_table_bind(BurinTable *table);
 GPtrArray *burin_times_table_make_records(const BurinTiming *first, const BurinTiming *second);
 
+/* A sentence on the output with the lowest signal-to-noise ratio, unless none has any noise. */
+void burin_append_lowest_fidelity(GString *text, const BurinValueComparison *values);
+
 G_END_DECLS

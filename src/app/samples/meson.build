@@ -1,0 +1,5 @@
+app_sources += files(
+  'burin-sample-choice.c',
+  'burin-sample-table.c',
+  'burin-samples-panel.c',
+)

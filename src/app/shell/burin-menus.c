@@ -70,9 +70,11 @@ static const MenuSpec menus[] = {
      "page.focus-outline page.focus-inspector"},
 
     {"run", N_("_Run"),
-     "page.panel::inputs inputs.load run.runtime | run.continue run.pause run.restart run.stop | "
+     "page.panel::inputs inputs.load @samples run.runtime | run.continue run.pause run.restart run.stop | "
      "run.find-nan @step @breakpoints @override page.panel::debug run.reduce | "
      "page.panel::tensor run.evaluate @tensor"},
+    {"samples", N_("Many Samples"),
+     "samples.folder samples.lines | samples.again page.panel::samples"},
     {"step", N_("Step Through"),
      "run.step run.back | run.into run.out run.iteration | run.to-selected"},
     {"breakpoints", N_("Breakpoints"),
@@ -83,11 +85,13 @@ static const MenuSpec menus[] = {
     {"measure", N_("Mea_sure"),
      "profile.measure page.panel::profile @profile page.view::optimized | "
      "page.panel::memory memory.go-to-peak memory.export | "
-     "compare.saved compare.file compare.runtime page.panel::compare @comparison"},
+     "compare.saved compare.file compare.runtime @compare-on page.panel::compare @comparison"},
     {"profile", N_("Profiles"),
      "profile.import profile.import-with-graph | "
      "profile.keep-baseline profile.load-baseline profile.forget-baseline | "
      "profile.export-chart profile.export-table profile.export-trace | optimized.save"},
+    {"compare-on", N_("Compare On"),
+     "compare.on-inputs compare.on-samples | compare.on-folder compare.on-lines"},
     {"comparison", N_("This Comparison"),
      "page.view::compare compare.first-divergence compare.reduce | "
      "compare.again compare.export compare.end"},

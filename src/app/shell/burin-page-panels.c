@@ -15,6 +15,7 @@
 #include "app/running/burin-run-actions.h"
 #include "app/running/burin-run-bar.h"
 #include "app/running/burin-tensor-panel.h"
+#include "app/samples/burin-samples-panel.h"
 #include "app/panels/burin-text-view.h"
 #include "app/shell/burin-page-private.h"
 #include "app/shell/burin-page-tabs.h"
@@ -40,6 +41,9 @@ static const BurinJobInfo editing = {
 static const BurinJobInfo running = {"run", N_("Run"), "media-playback-start-symbolic",
                                      N_("Choose inputs, see results, and step through"),
                                      .side_by_side = TRUE};
+static const BurinJobInfo sampling = {
+    "samples", N_("Samples"), "folder-symbolic",
+    N_("Run a folder of pictures, sounds or arrays, or lines of text")};
 static const BurinJobInfo profiling = {"profile", N_("Profile"), "alarm-symbolic",
                                        N_("Where the time and the memory go")};
 static const BurinJobInfo comparing = {"compare", N_("Compare"), "view-dual-symbolic",
@@ -61,6 +65,17 @@ static const BurinTabAction tensor_actions[] = {
     {{"tensor.copy", N_("Copy These Rows and Columns")}},
     {{"tensor.export", N_("Export the Tensor…")}},
     {{"tensor.name-classes", N_("Load Class Names…")}},
+    {{NULL}},
+};
+
+static const BurinTabAction samples_actions[] = {
+    {{"samples.folder", N_("Run a Folder of Samples…"),
+      .about = N_("Many pictures, sounds or arrays, and the worst of them")},
+     .starts = TRUE},
+    {{"samples.lines", N_("Run Each Line of a Text File…"),
+      .about = N_("Many sentences, and the worst of them")},
+     .starts = TRUE},
+    {{"samples.again", N_("Run the Samples Again")}},
     {{NULL}},
 };
 
@@ -92,6 +107,12 @@ static const BurinTabAction compare_actions[] = {
      .starts = TRUE},
     {{"compare.file", N_("Compare with File…")}, .starts = TRUE},
     {{"compare.runtime", N_("Compare with Another Runtime…")}, .starts = TRUE},
+    {{"compare.on-inputs", N_("Compare on the Chosen Inputs")}},
+    {{"compare.on-samples", N_("Compare on the Last Samples")}, .starts = TRUE},
+    {{"compare.on-folder", N_("Compare on a Folder of Samples…"),
+      .about = N_("Signal-to-noise ratio and top-1 agreement over many samples")},
+     .starts = TRUE},
+    {{"compare.on-lines", N_("Compare on Each Line of a Text File…")}, .starts = TRUE},
     {{"compare.first-divergence", N_("Go to the First Divergence")}},
     {{"compare.reduce", N_("Reduce the Difference…")}},
     {{"compare.again", N_("Compare Again")}},
@@ -186,6 +207,14 @@ static const BurinTabInfo tabs[] = {
         .job = &running,
         .get_type = burin_debug_panel_get_type,
         .command = {"page.panel::debug", N_("Stack and Breakpoints")},
+    },
+    {
+        .name = "samples",
+        .title = N_("Samples"),
+        .job = &sampling,
+        .get_type = burin_samples_panel_get_type,
+        .command = {"page.panel::samples", N_("See the Samples")},
+        .actions = samples_actions,
     },
     {
         .name = "profile",

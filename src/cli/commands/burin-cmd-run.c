@@ -6,6 +6,7 @@
 #include "cli/burin-cli-samples.h"
 #include "io/data/burin-tensor-file.h"
 #include "inputs/burin-run-watch.h"
+#include "inputs/burin-sample-rate.h"
 #include "run/runtimes/burin-replay.h"
 #include "edit/surgery/burin-address.h"
 #include "edit/commands/burin-edit.h"
@@ -376,7 +377,6 @@ run_samples(BurinCli *cli, RunOptions *options, Evaluation *evaluation, guint n_
       .runtime = evaluation->runtime,
       .request = evaluation->request,
       .n_needed = n_named,
-      .model_path = cli->arguments[0],
   };
   if (setup == NULL)
     return FALSE;
@@ -405,7 +405,9 @@ run(BurinCli *cli, GError **error)
     evaluation.request = make_request(model, NULL, &options, ids, error);
     return evaluation.request != NULL && run_samples(cli, &options, &evaluation, n_named, error);
   }
-  if (!burin_cli_check_output(cli->output, ids->len, error))
+  BurinInputSetup said = {.sample_rate = MAX(options.inputs.sample_rate, 0)};
+  guint32 rate = burin_cli_is_sound(cli->output) ? burin_sample_rate_find(&said, model, NULL) : 0;
+  if (!burin_cli_check_output(cli->output, ids->len, rate, error))
     return FALSE;
   g_autoptr(BurinInputs) inputs = burin_cli_inputs_resolve(&options.inputs, model, error);
   evaluation.request = inputs != NULL ? make_request(model, inputs, &options, ids, error) : NULL;
@@ -421,7 +423,7 @@ run(BurinCli *cli, GError **error)
   g_autoptr(GPtrArray) results =
       collect_results(&evaluation, n_named, burin_cli_is_folder(cli->output), error);
   if (results == NULL ||
-      (cli->output != NULL && !burin_cli_write_results(results, cli->output, error)))
+      (cli->output != NULL && !burin_cli_write_results(results, cli->output, rate, error)))
     return FALSE;
   if (cli->output == NULL || cli->json)
     burin_cli_print_results(results, cli->json);
