@@ -74,8 +74,17 @@ could_take(BurinValue *input, const InputClues *clues)
   if (find_role(input) != BURIN_ROLE_NONE && !burin_dtype_is_float(type->dtype))
     return FALSE;
   if (clues->kind == BURIN_SAMPLE_PICTURE)
-    return type->rank < 0 || type->rank == 3 || type->rank == 4;
+    return type->rank < 0 || (type->rank >= 2 && type->rank <= 4);
   return burin_type_takes_sound(type);
+}
+
+/* A picture of rank 2 is a grey one, which is the rarer kind. */
+static gboolean
+has_usual_rank(BurinValue *input, const InputClues *clues)
+{
+  g_autoptr(BurinType) type = dup_type(input);
+
+  return clues->kind != BURIN_SAMPLE_PICTURE || type == NULL || type->rank != 2;
 }
 
 static gboolean
@@ -124,11 +133,14 @@ choose_input(BurinSampleKind kind, const BurinInputSetup *setup, BurinModel *mod
   g_autoptr(GPtrArray) inputs = dup_needed_inputs(model);
   InputClues clues = {.kind = kind, .setup = setup};
 
-  narrow(inputs, could_take, &clues);
-  if (inputs->len == 0) {
-    burin_fail_with(error, BURIN_ERROR_USAGE, _("The model has no input for the samples"));
+  if (!narrow(inputs, could_take, &clues)) {
+    burin_fail_with(error, BURIN_ERROR_USAGE,
+                    kind == BURIN_SAMPLE_PICTURE ? _("The model has no input for a picture")
+                    : kind == BURIN_SAMPLE_SOUND ? _("The model has no input for a sound")
+                                                 : _("The model has no input"));
     return NULL;
   }
+  narrow(inputs, has_usual_rank, &clues);
   narrow(inputs, has_no_role, &clues);
 
   g_autoptr(BurinInputs) given = inputs->len > 1 ? burin_inputs_resolve(setup, model) : NULL;

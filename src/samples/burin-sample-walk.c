@@ -252,6 +252,19 @@ tell_of_generated_inputs(const BurinInputs *inputs, GPtrArray *notices)
   }
 }
 
+/* If not, a sample that the model has no place for may be a stray one. */
+static gboolean
+is_of_one_kind(BurinSampleWalk *self)
+{
+  for (guint i = 0; i < self->report->n_samples; i++) {
+    g_autoptr(BurinSample) other = burin_sample_set_dup(self->set, i);
+
+    if (other->kind != self->finding->sample->kind)
+      return FALSE;
+  }
+  return TRUE;
+}
+
 static gboolean
 read_sample(BurinSampleWalk *self)
 {
@@ -264,7 +277,8 @@ read_sample(BurinSampleWalk *self)
   finding->sqnr = finding->agreement = NAN;
   if (!burin_sample_apply(finding->sample, finding->setup, self->model, notices, &error)) {
     g_clear_pointer(&finding->setup, burin_input_setup_free);
-    if (self->report->n_done == 0 && g_error_matches(error, BURIN_ERROR, BURIN_ERROR_USAGE))
+    if (g_error_matches(error, BURIN_ERROR, BURIN_ERROR_USAGE) && self->next == 1 &&
+        is_of_one_kind(self))
       burin_sample_walk_stop(self, error);
     else
       burin_sample_walk_fail(self, error);

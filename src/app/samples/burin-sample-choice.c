@@ -34,7 +34,8 @@ burin_choose_samples(gpointer panel, gboolean wants_folder, BurinSamplesChosenFu
 {
   burin_choose_file(
       panel, wants_folder ? _("Choose a Folder of Samples") : _("Choose a Text File of Samples"),
-      wants_folder ? "*/" : "*.txt", NULL, on_chosen, g_memdup2(&chosen, sizeof chosen), g_free);
+      wants_folder ? BURIN_FOLDERS : "*.txt", NULL, on_chosen, g_memdup2(&chosen, sizeof chosen),
+      g_free);
 }
 
 char *

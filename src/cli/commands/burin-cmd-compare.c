@@ -19,7 +19,6 @@ typedef struct {
   char *error_chart;
   char *runtimes[2];
   char *samples;
-  const char *model_path;          /* the first argument */
   BurinSampleReport *over_samples; /* what came of them */
 } CompareArguments;
 
@@ -95,7 +94,7 @@ compare_values(CompareArguments *args, BurinCompareJob *job, int lender, GError 
   if (args->samples != NULL) {
     setup->samples = g_strdup(args->samples);
 
-    BurinSampleOptions samples = burin_cli_make_sample_options(setup, args->model_path);
+    BurinSampleOptions samples = burin_cli_make_sample_options(setup, NULL);
 
     args->over_samples = burin_compare_job_evaluate_samples(job, lender, &samples, &options, error);
     burin_cli_notices(job->notices);
@@ -362,8 +361,6 @@ run(BurinCli *cli, GError **error)
 
   if (!parse(cli, &args, error))
     return FALSE;
-
-  args.model_path = cli->arguments[0];
 
   char **paths = cli->arguments;
   gboolean compared =
