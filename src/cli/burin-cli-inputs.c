@@ -53,8 +53,9 @@ burin_cli_inputs_clear(BurinCliInputs *self)
 }
 
 /* Names may hold "=" too, so the longest one that fits wins. */
-static const char *
-split_assignment(BurinModel *model, const char *argument, const char **rest, GError **error)
+const char *
+burin_cli_split_assignment(BurinModel *model, const char *argument, const char **rest,
+                           GError **error)
 {
   const char *found = NULL;
   g_autoptr(GString) names = g_string_new(NULL);
@@ -86,7 +87,7 @@ add_specs(BurinInputSetup *setup, BurinModel *model, char **arguments, BurinInpu
 {
   for (; arguments != NULL && *arguments != NULL; arguments++) {
     const char *text = NULL;
-    const char *name = split_assignment(model, *arguments, &text, error);
+    const char *name = burin_cli_split_assignment(model, *arguments, &text, error);
     if (name == NULL)
       return FALSE;
     if (burin_input_setup_get(setup, name)->kind != BURIN_INPUT_AUTOMATIC)

@@ -31,6 +31,10 @@ BurinInputSetup *burin_cli_inputs_make_setup(BurinCliInputs *self, BurinModel *m
                                              GError **error);
 gboolean burin_cli_inputs_report(BurinInputs *inputs, GError **error);
 
+/* For NAME=REST: gives the name of the input that it starts with. */
+const char *burin_cli_split_assignment(BurinModel *model, const char *argument, const char **rest,
+                                       GError **error);
+
 /* For --repeat and --number, which start at -1 and may stay so. Progress shows on a terminal. */
 gboolean burin_cli_make_profile_options(const BurinCliInputs *self, int repeat, int number,
                                         BurinProfileOptions *options, GError **error);

@@ -1,9 +1,9 @@
 cli_sources = files('burin-cli.c', 'burin-cli-edits.c', 'burin-cli-inputs.c', 'burin-cli-weight.c',
-  'burin-cli-results.c', 'burin-cli-samples.c', 'main/burin-cli-main.c')
+  'burin-cli-generation.c', 'burin-cli-results.c', 'burin-cli-samples.c', 'main/burin-cli-main.c')
 
 command_table = []
 foreach command : ['info', 'convert', 'show', 'export', 'check', 'shapes', 'memory',
-                   'run', 'profile', 'edit',
+                   'run', 'generate', 'profile', 'edit',
                    'build', 'rewrite', 'compare', 'runtimes', 'reduce', 'find',
                    'split', 'weights']
   cli_sources += files('commands/burin-cmd-@0@.c'.format(command))

@@ -6,6 +6,6 @@ debug_lib = static_library('burin-debug',
   'burin-session-runtime.c',
   'burin-session-view.c',
   'burin-session.c',
-  dependencies: inputs_dep,
+  dependencies: generation_dep,
 )
-debug_dep = declare_dependency(link_with: debug_lib, dependencies: inputs_dep)
+debug_dep = declare_dependency(link_with: debug_lib, dependencies: generation_dep)

@@ -52,11 +52,24 @@ burin_value_dup_readers(BurinValue *value)
   return readers;
 }
 
+/* Of an initializer or a Constant; else NULL. */
+static BurinWeight *
+get_weight(BurinValue *value)
+{
+  BurinNode *producer = value != NULL ? burin_value_get_producer(value) : NULL;
+  BurinAttribute *content = producer != NULL && burin_node_is(producer, "Constant")
+                                ? burin_node_find_attribute(producer, "value")
+                                : NULL;
+  if (content != NULL)
+    return burin_attribute_get_weight(content, 0);
+  return value != NULL ? burin_value_get_weight(value) : NULL;
+}
+
 /* An element of a constant list, counted from the end if @index is negative; or 0. */
 static gint64
 read_element(BurinValue *list, gint64 index)
 {
-  BurinWeight *weight = list != NULL ? burin_value_get_weight(list) : NULL;
+  BurinWeight *weight = get_weight(list);
   g_autoptr(BurinTensor) tensor = weight != NULL ? burin_weight_load(weight, NULL) : NULL;
   if (tensor == NULL || tensor->dtype != BURIN_DTYPE_INT64 || index < -tensor->count ||
       index >= tensor->count)
@@ -80,8 +93,7 @@ static gint64
 measure_table(BurinValue *table, gint64 axis)
 {
   static const char *const keeping_shape[] = {"Cast", "Identity", "DequantizeLinear", NULL};
-  for (int hops = 0; table != NULL && hops < MAX_HOPS && burin_value_get_weight(table) == NULL;
-       hops++) {
+  for (int hops = 0; table != NULL && hops < MAX_HOPS && get_weight(table) == NULL; hops++) {
     BurinNode *producer = burin_value_get_producer(table);
     if (producer != NULL && burin_node_is(producer, "Reshape"))
       return MAX(read_element(burin_node_get_input(producer, 1), axis), 0);
@@ -91,9 +103,9 @@ measure_table(BurinValue *table, gint64 axis)
       return 0;
     table = burin_node_get_input(producer, 0);
   }
-  if (table == NULL || burin_value_get_weight(table) == NULL)
+  if (get_weight(table) == NULL)
     return 0;
-  BurinType *type = burin_weight_get_tensor_type(burin_value_get_weight(table));
+  BurinType *type = burin_weight_get_tensor_type(get_weight(table));
   axis += axis < 0 ? type->rank : 0;
   return axis >= 0 && axis < type->rank ? type->dims[axis].value : 0;
 }

@@ -21,7 +21,8 @@ burin_input_goes_with(const BurinInput *input, const BurinInput *ids)
 static const char *
 get_size_name(const BurinType *type, int axis)
 {
-  const char *symbol = axis >= 0 && axis < type->rank ? burin_dim_get_symbol(type->dims[axis]) : NULL;
+  const char *symbol =
+      axis >= 0 && axis < type->rank ? burin_dim_get_symbol(type->dims[axis]) : NULL;
   return symbol != NULL ? symbol : "";
 }
 
@@ -42,7 +43,8 @@ find_batch_axis(const BurinType *type, const BurinInput *ids)
     return named;
   int first_free = -1;
   for (int axis = 0; axis < type->rank; axis++) {
-    if (burin_dim_is_known(type->dims[axis]) && burin_dim_same(type->dims[axis], ids->type->dims[0]))
+    if (burin_dim_is_known(type->dims[axis]) &&
+        burin_dim_same(type->dims[axis], ids->type->dims[0]))
       return axis;
     if (first_free < 0 && !burin_dim_is_constant(type->dims[axis]))
       first_free = axis;
@@ -70,7 +72,8 @@ burin_cache_find_growing_axis(const BurinInput *cache, const BurinInput *ids)
     return found;
   /* The usual layout is batch, heads, tokens, width. */
   for (int axis = 0; axis < type->rank; axis++)
-    if (axis != batch && !burin_dim_is_constant(type->dims[axis]) && (found < 0 || axis == type->rank - 2))
+    if (axis != batch && !burin_dim_is_constant(type->dims[axis]) &&
+        (found < 0 || axis == type->rank - 2))
       found = axis;
   return found;
 }
@@ -192,7 +195,8 @@ give_positions(BurinInput *input, BurinTensor *tensor, gint64 n_cached, const Bu
   if (tensor == NULL)
     return FALSE;
   gint64 length = get_length(tensor);
-  gboolean has_mask = tensor->rank >= 2 && mask != NULL && mask->rank == 2 && mask->count > 0 && mask->dims[1] == n_cached + length;
+  gboolean has_mask = tensor->rank >= 2 && mask != NULL && mask->rank == 2 && mask->count > 0 &&
+                      mask->dims[1] == n_cached + length;
   for (gint64 row = 0; length > 0 && row < tensor->count / length; row++) {
     gint64 padding = has_mask ? count_leading_zeros(mask, row % mask->dims[0]) : 0;
     for (gint64 i = 0; i < length; i++)
@@ -203,7 +207,8 @@ give_positions(BurinInput *input, BurinTensor *tensor, gint64 n_cached, const Bu
 }
 
 gboolean
-burin_input_follow_tokens(BurinInput *input, const BurinInput *ids, gint64 n_cached, const BurinTensor *mask)
+burin_input_follow_tokens(BurinInput *input, const BurinInput *ids, gint64 n_cached,
+                          const BurinTensor *mask)
 {
   gint64 n_rows = count_rows(get_tensor(ids));
   gint64 length = get_length(get_tensor(ids));
@@ -237,7 +242,8 @@ typedef struct {
 static gboolean
 is_open(const TokenInputs *self, const BurinInput *input)
 {
-  return input->source == NULL && burin_input_setup_get(self->setup, input->name)->kind == BURIN_INPUT_AUTOMATIC;
+  return input->source == NULL &&
+         burin_input_setup_get(self->setup, input->name)->kind == BURIN_INPUT_AUTOMATIC;
 }
 
 static BurinInput *
@@ -246,7 +252,8 @@ find_companion(const TokenInputs *self, BurinInputRole role)
   BurinInput *found = NULL;
   for (guint i = 0; i < self->inputs->inputs->len; i++) {
     BurinInput *input = self->inputs->inputs->pdata[i];
-    gboolean grows = role != BURIN_ROLE_CACHE || burin_cache_find_growing_axis(input, self->ids) >= 0;
+    gboolean grows =
+        role != BURIN_ROLE_CACHE || burin_cache_find_growing_axis(input, self->ids) >= 0;
     /* One that was given tells the most. */
     if (input->role == role && burin_input_goes_with(input, self->ids) && grows &&
         (found == NULL || (found->datum == NULL && input->datum != NULL)))
@@ -282,9 +289,11 @@ count_cached(const TokenInputs *self)
   gint64 total = mask != NULL ? get_stated_size(self, mask, mask->type->rank - 1) : -1;
   if (total >= 0)
     return MAX(total - get_length(get_tensor(self->ids)), 0);
-  gboolean is_switched_off = get_tensor(flag) != NULL && get_tensor(flag)->count > 0 && burin_tensor_get_int(get_tensor(flag), 0) == 0;
+  gboolean is_switched_off = get_tensor(flag) != NULL && get_tensor(flag)->count > 0 &&
+                             burin_tensor_get_int(get_tensor(flag), 0) == 0;
   /* ONNX Runtime's attention takes a prompt on top of a cache for one row only. */
-  gboolean has_one_row = count_rows(get_tensor(self->ids)) == 1 || get_length(get_tensor(self->ids)) == 1;
+  gboolean has_one_row =
+      count_rows(get_tensor(self->ids)) == 1 || get_length(get_tensor(self->ids)) == 1;
   return self->ids->is_left_out && !is_switched_off && has_one_row ? MADE_UP_CACHE_LENGTH : 0;
 }
 
@@ -296,8 +305,9 @@ generate(const TokenInputs *self, BurinInput *input, BurinType *type)
   g_free(input->source);
   input->source = g_strdup("");
   g_clear_pointer(&input->datum, burin_datum_unref);
-  input->datum = burin_generate(burin_model_lookup(self->model, input->value_id), type, spec, self->inputs->sizes,
-                                self->setup->seed, &input->source, &input->error);
+  input->datum =
+      burin_generate(burin_model_lookup(self->model, input->value_id), type, spec,
+                     self->inputs->sizes, self->setup->seed, &input->source, &input->error);
 }
 
 static void
@@ -328,9 +338,8 @@ note_sizes(const TokenInputs *self, const BurinInput *input)
   }
 }
 
-/* The decoder's, where a model has an encoder's too. */
-static BurinInput *
-find_ids(const BurinInputs *inputs)
+BurinInput *
+burin_inputs_find_ids(const BurinInputs *inputs)
 {
   for (guint i = 0; i < inputs->inputs->len; i++) {
     BurinInput *input = inputs->inputs->pdata[i];
@@ -341,9 +350,11 @@ find_ids(const BurinInputs *inputs)
 }
 
 void
-burin_inputs_make_up_token_inputs(BurinInputs *inputs, const BurinInputSetup *setup, BurinModel *model)
+burin_inputs_make_up_token_inputs(BurinInputs *inputs, const BurinInputSetup *setup,
+                                  BurinModel *model)
 {
-  TokenInputs self = {.inputs = inputs, .setup = setup, .model = model, .ids = find_ids(inputs)};
+  TokenInputs self = {
+      .inputs = inputs, .setup = setup, .model = model, .ids = burin_inputs_find_ids(inputs)};
   if (self.ids != NULL && self.ids->source == NULL)
     generate(&self, self.ids, self.ids->type);
   if (get_tensor(self.ids) == NULL)
@@ -355,7 +366,8 @@ burin_inputs_make_up_token_inputs(BurinInputs *inputs, const BurinInputSetup *se
   gboolean is_implied = setup->sentence != NULL && setup->sentence[0] != '\0';
   for (guint i = 0; i < inputs->inputs->len; i++) {
     BurinInput *input = inputs->inputs->pdata[i];
-    if (input->source != NULL || input->role == BURIN_ROLE_NONE || !burin_input_goes_with(input, self.ids))
+    if (input->source != NULL || input->role == BURIN_ROLE_NONE ||
+        !burin_input_goes_with(input, self.ids))
       continue;
     if (input->role == BURIN_ROLE_CACHE)
       make_cache(&self, input, n_cached);

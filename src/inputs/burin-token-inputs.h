@@ -5,6 +5,8 @@
 
 G_BEGIN_DECLS
 
+/* The input of the token ids, or NULL. Where a model has an encoder's too, it is the decoder's. */
+BurinInput *burin_inputs_find_ids(const BurinInputs *inputs);
 /* Whether @input follows the sequence of @ids, and not that of an encoder beside it. */
 gboolean burin_input_goes_with(const BurinInput *input, const BurinInput *ids);
 

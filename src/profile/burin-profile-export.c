@@ -232,6 +232,8 @@ burin_profile_add_json(const BurinProfile *self, JsonBuilder *json)
       add_row(json, self->rows[grouping]->pdata[i], grouping);
     json_builder_end_array(json);
   }
+  if (self->prompt != NULL)
+    burin_profile_add_generation_json(self, json);
 }
 
 static gboolean

@@ -32,5 +32,7 @@ gboolean burin_profile_measure_on_runtime(guint count, BurinModel *const *snapsh
                                           BurinInputs *const *inputs,
                                           const BurinProfileOptions *options,
                                           BurinProfile **profiles, GError **error);
+/* The members "generation" and "prompt". */
+void burin_profile_add_generation_json(const BurinProfile *self, JsonBuilder *json);
 
 G_END_DECLS

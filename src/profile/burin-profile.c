@@ -50,6 +50,7 @@ profile_clear(gpointer data)
     burin_dispose_of_array(self->rows[grouping]);
   g_array_unref(self->spans);
   g_ptr_array_unref(self->notices);
+  g_clear_pointer(&self->prompt, burin_profile_unref);
   g_free(self->runtime);
   g_free(self->runtime_version);
 }

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "inputs/burin-inputs.h"
+#include "generation/burin-generation.h"
 #include "profile/placing/burin-kernel-log.h"
 #include "run/runtimes/burin-runtime-choice.h"
 
@@ -44,8 +44,17 @@ typedef struct {
 
 typedef enum { BURIN_BY_NODE, BURIN_BY_OP_TYPE, BURIN_BY_SCOPE, BURIN_N_GROUPINGS } BurinGrouping;
 
-/* It never changes once made, and any thread may read it. */
+/* Of a generation; all 0 for any other profile. */
 typedef struct {
+  guint n_prompt_tokens;
+  double prompt_time;       /* the median, once warm */
+  guint n_tokens;           /* the new ones, of which the prompt's pass gives the first */
+  double tokens_per_second; /* over the passes after the prompt's */
+} BurinTokenSpeed;
+
+/* It never changes once made, and any thread may read it. */
+typedef struct _BurinProfile BurinProfile;
+struct _BurinProfile {
   BurinTiming timing; /* without per-node timers, unless imported */
   double warm_up;     /* the first evaluation, which counts for nothing else; or NaN */
   double node_time, operations;
@@ -65,7 +74,11 @@ typedef struct {
   gsize peak_bytes, weight_bytes;
   guint n_threads;
   const char *blas_kernel;
-} BurinProfile;
+
+  /* Of a generation, whose profile is that of its last token: */
+  BurinTokenSpeed speed;
+  BurinProfile *prompt; /* the profile of its first pass, which has none itself */
+};
 
 BurinProfile *burin_profile_ref(BurinProfile *self);
 void burin_profile_unref(BurinProfile *self);
@@ -90,6 +103,11 @@ gboolean burin_profile_measure_in_turn(guint count, BurinModel *const *snapshots
                                        BurinInputs *const *inputs,
                                        const BurinProfileOptions *options, BurinProfile **profiles,
                                        GError **error);
+/* Generates @n_tokens, at least 2, with each decoder, and then profiles the first pass and the
+ * last. The generations must have no end tokens. */
+gboolean burin_profile_measure_generations(guint count, BurinGeneration *const *generations,
+                                           guint n_tokens, const BurinProfileOptions *options,
+                                           BurinProfile **profiles, GError **error);
 /* @optimized is the model that the profiled session saved, or NULL. */
 BurinProfile *burin_profile_import(BurinModel *snapshot, const char *path, BurinModel *optimized,
                                    GError **error);
@@ -109,6 +127,8 @@ char *burin_format_time(double milliseconds);
 /* A line each for people: the times of the whole run; and its speed, memory, threads or origin. */
 char *burin_profile_dup_timing(const BurinProfile *self);
 char *burin_profile_dup_conditions(const BurinProfile *self);
+/* For a generation, its speed and the pass that this profile is of; else NULL. */
+char *burin_profile_dup_token_speed(const BurinProfile *self);
 void burin_timing_add_json(const BurinTiming *self, JsonBuilder *json, const char *key);
 /* The members "run", "nodes", "op_types" and more. */
 void burin_profile_add_json(const BurinProfile *self, JsonBuilder *json);

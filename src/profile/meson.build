@@ -1,5 +1,6 @@
 profile_lib = static_library('burin-profile',
   'burin-profile-export.c',
+  'burin-profile-generation.c',
   'burin-profile-import.c',
   'burin-profile-load.c',
   'burin-profile-measure.c',
@@ -16,6 +17,6 @@ profile_lib = static_library('burin-profile',
   'placing/burin-place-nameless.c',
   'placing/burin-place-order.c',
   'placing/burin-placing.c',
-  dependencies: inputs_dep,
+  dependencies: generation_dep,
 )
-profile_dep = declare_dependency(link_with: profile_lib, dependencies: inputs_dep)
+profile_dep = declare_dependency(link_with: profile_lib, dependencies: generation_dep)

@@ -1,6 +1,6 @@
 /* `burin-cli profile`: times a model, or reads ONNX Runtime's profile of it. */
 
-#include "cli/burin-cli-inputs.h"
+#include "cli/burin-cli-generation.h"
 
 #include "charts/burin-run-charts.h"
 #include "compare/burin-profile-difference.h"
@@ -12,6 +12,7 @@ enum { OPERATORS, NODES, SCOPES, TIMELINE, N_CHARTS };
 
 typedef struct {
   BurinCliInputs inputs;
+  BurinCliGeneration generation;
   int repeat, number, top;
   char *runtime, *import, *optimized, *baseline;
   char *table, *trace, *charts[N_CHARTS];
@@ -21,6 +22,7 @@ static void
 options_clear(ProfileOptions *options)
 {
   burin_cli_inputs_clear(&options->inputs);
+  burin_cli_generation_clear(&options->generation);
   g_free(options->runtime);
   g_free(options->import);
   g_free(options->optimized);
@@ -36,6 +38,12 @@ static gboolean
 has_baseline_model(const ProfileOptions *options)
 {
   return options->baseline != NULL && !burin_path_has_extension(options->baseline, ".json");
+}
+
+static gboolean
+generates(const ProfileOptions *options)
+{
+  return options->generation.n_tokens != BURIN_CLI_NO_TOKENS;
 }
 
 static gboolean
@@ -69,8 +77,14 @@ parse(BurinCli *cli, ProfileOptions *options, GError **error)
       G_OPTION_ENTRY_NULL,
   };
   burin_cli_inputs_add_options(&options->inputs, cli);
-  if (!burin_cli_parse(cli, entries, BURIN_CLI_JSON, 1, error))
+  burin_cli_generation_add_options(
+      &options->generation, cli,
+      N_("Generate so many tokens, and profile the prompt and the last"));
+  if (!burin_cli_parse(cli, entries, BURIN_CLI_JSON, 1, error) ||
+      !burin_cli_generation_check(&options->generation, error))
     return FALSE;
+  if (options->import != NULL && generates(options))
+    return burin_fail_with(error, BURIN_ERROR_USAGE, _("--import and --tokens exclude each other"));
   for (int i = 0; i < N_CHARTS; i++)
     if (options->charts[i] != NULL && !burin_chart_check_path(options->charts[i], error))
       return FALSE;
@@ -81,6 +95,28 @@ parse(BurinCli *cli, ProfileOptions *options, GError **error)
   if (options->optimized != NULL && options->import == NULL)
     return burin_fail_with(error, BURIN_ERROR_USAGE, _("--optimized needs --import"));
   return TRUE;
+}
+
+static gboolean
+measure_generation(BurinModel *model, ProfileOptions *options, const BurinProfileOptions *how,
+                   BurinProfile **profiles, GError **error)
+{
+  BurinCliGeneration endless = options->generation;
+  endless.end_tokens = (char *)"none";
+  g_autoptr(BurinGeneration) own =
+      burin_cli_generation_start(&endless, &options->inputs, model, NULL, error);
+  if (own == NULL)
+    return FALSE;
+  if (!has_baseline_model(options))
+    return burin_profile_measure_generations(1, &own, endless.n_tokens, how, &profiles[1], error);
+
+  g_autoptr(BurinModel) baseline = burin_cli_load_model(options->baseline, error);
+  g_autoptr(BurinGeneration) other =
+      baseline != NULL
+          ? burin_cli_generation_start(&endless, &options->inputs, baseline, NULL, error)
+          : NULL;
+  return other != NULL && burin_profile_measure_generations(2, (BurinGeneration *[]){other, own},
+                                                            endless.n_tokens, how, profiles, error);
 }
 
 /* Sets the second of @profiles, and the first too if the baseline is a model. */
@@ -97,6 +133,8 @@ measure(BurinModel *model, ProfileOptions *options, BurinProfile **profiles, GEr
     return FALSE;
   how.runtime = burin_runtime_get_choice(runtime);
   how.n_threads = how.runtime->threads;
+  if (generates(options))
+    return measure_generation(model, options, &how, profiles, error);
 
   g_autoptr(BurinInputs) inputs = burin_cli_inputs_resolve(&options->inputs, model, error);
   if (inputs == NULL)
@@ -223,7 +261,14 @@ print_profile(const BurinProfile *profile, guint top)
 {
   g_autofree char *timing = burin_profile_dup_timing(profile);
   g_autofree char *conditions = burin_profile_dup_conditions(profile);
+  g_autofree char *speed = burin_profile_dup_token_speed(profile);
 
+  if (profile->prompt != NULL) {
+    print_profile(profile->prompt, top);
+    burin_cli_print("\n");
+  }
+  if (speed != NULL)
+    burin_cli_print_line("%s", speed);
   burin_cli_print_line("%s", timing);
   burin_cli_print_line("%s", conditions);
   print_rows(profile, BURIN_BY_OP_TYPE, _("Operator"), G_MAXUINT, NULL);
@@ -268,7 +313,12 @@ print_difference(const BurinProfileDifference *difference, guint top)
 static gboolean
 run(BurinCli *cli, GError **error)
 {
-  g_auto(ProfileOptions) options = {.repeat = -1, .number = -1, .top = DEFAULT_TOP};
+  g_auto(ProfileOptions) options = {
+      .generation.n_tokens = BURIN_CLI_NO_TOKENS,
+      .repeat = -1,
+      .number = -1,
+      .top = DEFAULT_TOP,
+  };
   if (!parse(cli, &options, error))
     return FALSE;
   g_autoptr(BurinModel) model = burin_cli_load_model(cli->arguments[0], error);
@@ -309,6 +359,7 @@ const BurinSubcommand burin_cmd_profile = {
                 "  burin-cli profile model.onnx --table nodes.csv --trace trace.json\n"
                 "  burin-cli profile model.onnx --runtime onnxruntime --table before.json\n"
                 "  burin-cli profile edited.onnx --runtime onnxruntime --baseline before.json\n"
+                "  burin-cli profile decoder.onnx --text 'Once upon a time' --tokens 20\n"
                 "  burin-cli profile model.onnx --import onnxruntime_profile.json\n",
     .run = run,
 };
