@@ -8,6 +8,8 @@ typedef enum {
   RUN_TO,
   EVALUATE,
   STEP_BACK,
+  GENERATE,
+  GO_TO_TOKEN,
   RESTART,
   STOP,
   OVERRIDE,
@@ -25,6 +27,7 @@ typedef struct {
   BurinDatum *datum;
   BurinModel *snapshot;
   BurinInputSetup *setup;
+  char *model_path;
   BurinRuntimeChoice *choice;
   GTask *task;
   GCancellable *cancellable; /* of the run that it belongs to */
@@ -151,6 +154,12 @@ carry_out(BurinSession *session, const Command *command)
   case STEP_BACK:
     burin_session_step_back(session);
     break;
+  case GENERATE:
+    burin_session_generate(session, command->setup, command->model_path, command->number);
+    break;
+  case GO_TO_TOKEN:
+    burin_session_go_to_token(session, command->setup, command->model_path, command->number);
+    break;
   case RESTART:
     burin_session_restart(session);
     break;
@@ -183,6 +192,7 @@ command_free(Command *command)
   g_clear_pointer(&command->datum, burin_datum_unref);
   g_clear_pointer(&command->setup, burin_input_setup_free);
   g_clear_pointer(&command->choice, burin_runtime_choice_free);
+  g_free(command->model_path);
   g_clear_object(&command->snapshot);
   g_clear_object(&command->task);
   g_object_unref(command->cancellable);
@@ -319,6 +329,31 @@ void
 burin_debugger_step_back(BurinDebugger *self)
 {
   move(self, (Command){STEP_BACK});
+}
+
+static void
+move_by_tokens(BurinDebugger *self, Verb verb, const char *model_path, guint number)
+{
+  /* A fault that the user has mended since may lie in a file. */
+  self->is_stale |= self->latest.view->generation_error != NULL;
+  move(self, (Command){
+                 .verb = verb,
+                 .number = number,
+                 .setup = burin_input_setup_copy(self->setup),
+                 .model_path = g_strdup(model_path),
+             });
+}
+
+void
+burin_debugger_generate(BurinDebugger *self, const char *model_path, guint count)
+{
+  move_by_tokens(self, GENERATE, model_path, count);
+}
+
+void
+burin_debugger_go_to_token(BurinDebugger *self, const char *model_path, guint number)
+{
+  move_by_tokens(self, GO_TO_TOKEN, model_path, number);
 }
 
 void

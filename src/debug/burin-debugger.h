@@ -31,6 +31,8 @@ void burin_debugger_advance(BurinDebugger *self, BurinStepKind kind);
 void burin_debugger_run_to(BurinDebugger *self, guint node_id);
 void burin_debugger_evaluate(BurinDebugger *self, guint value_id);
 void burin_debugger_step_back(BurinDebugger *self);
+void burin_debugger_generate(BurinDebugger *self, const char *model_path, guint count);
+void burin_debugger_go_to_token(BurinDebugger *self, const char *model_path, guint number);
 void burin_debugger_restart(BurinDebugger *self);
 void burin_debugger_pause(BurinDebugger *self);
 void burin_debugger_stop(BurinDebugger *self);

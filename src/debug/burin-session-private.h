@@ -42,6 +42,13 @@ struct _BurinSession {
   BurinReplay *replay;   /* NULL after any change, until a value is needed */
   GPtrArray *notices;
 
+  BurinGeneration *generation; /* or NULL */
+  BurinInputs *given_inputs;   /* in a generation: those that @inputs stand in for */
+  guint last_token;            /* the number of the token to go on to */
+  guint first_watched_token;   /* breakpoints are ignored before this one */
+  char *text;
+  GError *generation_error;
+
   BurinGoal goal;
   BurinPosition position;
   guint64 newest_frame;    /* see burin_runner_has_entered() */
@@ -80,6 +87,24 @@ void burin_session_clear_done(BurinSession *self, BurinGraph *graph);
 /* Starts @runner on all that is not done; or, with a @wanted value, on what that needs, without
  * using the outputs of @rerun_id. */
 void burin_session_plan(BurinSession *self, BurinRunner *runner, guint wanted, guint rerun_id);
+
+/* The parts of a move. burin_session_start() starts the runner on all that is not done, and fails
+ * the run if an input is not to be had. */
+gboolean burin_session_is_under_way(BurinSession *self);
+void burin_session_forget_values(BurinSession *self);
+gboolean burin_session_start(BurinSession *self);
+void burin_session_pursue(BurinSession *self, BurinGoal goal);
+/* burin_session_update() without regard to a generation. */
+void burin_session_take_changes(BurinSession *self, BurinModel *snapshot, BurinInputs *inputs);
+gboolean burin_session_are_same_inputs(BurinSession *self, const BurinInputs *a,
+                                       const BurinInputs *b);
+
+/* These do nothing outside a generation. The first is for when the state has changed: a finished
+ * pass has a token, and no other. */
+void burin_session_renew_token(BurinSession *self);
+void burin_session_end_generation(BurinSession *self);
+/* Whether it has dealt with that move. */
+gboolean burin_session_advance_generation(BurinSession *self, BurinStepKind kind);
 
 extern const BurinRunObserver burin_session_observer;
 

@@ -6,12 +6,26 @@
 
 /* The latest comes first, where a line that is cut short still shows it. */
 static char *
-dup_notice(BurinSession *self)
+dup_notice(GPtrArray *notices)
 {
   GString *text = g_string_new(NULL);
-  for (guint i = self->notices->len; i-- > 0;)
-    g_string_append_printf(text, "%s%s", (char *)self->notices->pdata[i], i > 0 ? " " : "");
+  for (guint i = notices->len; i-- > 0;)
+    g_string_append_printf(text, "%s%s", (char *)notices->pdata[i], i > 0 ? " " : "");
   return g_string_free(text, text->len == 0);
+}
+
+static void
+add_generation(BurinSession *self, BurinSessionView *view)
+{
+  if (self->generation_error != NULL)
+    view->generation_error = g_error_copy(self->generation_error);
+  if (self->generation == NULL)
+    return;
+  view->tokens = burin_tokens_copy(self->generation->tokens);
+  view->token_number = self->generation->pass + 1;
+  view->text = g_strdup(self->text);
+  view->has_ended = burin_generation_has_ended(self->generation);
+  view->generation_notice = dup_notice(self->generation->notices);
 }
 
 BurinSessionView *
@@ -27,7 +41,7 @@ burin_session_dup_view(BurinSession *self)
       .message = g_strdup(self->message),
       .runtime =
           burin_session_is_elsewhere(self) ? burin_runtime_choice_dup_label(self->choice) : NULL,
-      .notice = dup_notice(self),
+      .notice = dup_notice(self->notices),
       .traits = g_byte_array_append(g_byte_array_new(), self->traits->data, self->traits->len),
       .records = burin_records_dup_lists(&self->records),
       .n_nodes = self->order != NULL ? self->order->len : 0,
@@ -42,6 +56,7 @@ burin_session_dup_view(BurinSession *self)
     g_array_append_val(view->frames, frame);
     view->current_id = frame.node != NULL ? burin_object_get_id(frame.node) : 0;
   }
+  add_generation(self, view);
   return view;
 }
 
@@ -61,6 +76,10 @@ view_clear(gpointer data)
   g_free(self->message);
   g_free(self->runtime);
   g_free(self->notice);
+  g_clear_pointer(&self->tokens, g_array_unref);
+  g_free(self->text);
+  g_free(self->generation_notice);
+  g_clear_error(&self->generation_error);
   g_byte_array_unref(self->traits);
   burin_dispose_of_array(self->records);
 }

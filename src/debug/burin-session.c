@@ -92,6 +92,7 @@ set_state(BurinSession *self, BurinSessionState state)
   self->state = state;
   self->culprit_id = 0;
   g_clear_pointer(&self->message, g_free);
+  burin_session_renew_token(self);
 }
 
 static void
@@ -102,8 +103,8 @@ fail(BurinSession *self, const GError *error, BurinNode *node)
   self->culprit_id = node != NULL ? burin_object_get_id(node) : 0;
 }
 
-static void
-forget_values(BurinSession *self)
+void
+burin_session_forget_values(BurinSession *self)
 {
   burin_records_forget(&self->records, NULL, NULL);
   for (guint id = 0; id < self->traits->len; id++)
@@ -116,8 +117,9 @@ forget_values(BurinSession *self)
 void
 burin_session_stop(BurinSession *self)
 {
+  burin_session_end_generation(self);
   g_clear_pointer(&self->runner, burin_runner_free);
-  forget_values(self);
+  burin_session_forget_values(self);
   burin_session_leave_runtime(self);
   set_state(self, BURIN_SESSION_STOPPED);
 }
@@ -148,10 +150,16 @@ plan(BurinSession *self, guint wanted)
   return TRUE;
 }
 
+gboolean
+burin_session_start(BurinSession *self)
+{
+  return plan(self, 0);
+}
+
 static void settle(BurinSession *self, BurinPosition position);
 
-static void
-pursue(BurinSession *self, BurinGoal goal)
+void
+burin_session_pursue(BurinSession *self, BurinGoal goal)
 {
   g_autoptr(GError) error = NULL;
   set_state(self, BURIN_SESSION_RUNNING);
@@ -168,6 +176,7 @@ pursue(BurinSession *self, BurinGoal goal)
     settle(self, goal.position);
   } else {
     self->state = state == BURIN_RUN_PAUSED ? BURIN_SESSION_PAUSED : BURIN_SESSION_FINISHED;
+    burin_session_renew_token(self);
   }
 }
 
@@ -176,7 +185,8 @@ static void
 settle(BurinSession *self, BurinPosition position)
 {
   if (plan(self, 0))
-    pursue(self, (BurinGoal){.settles = TRUE, .position = position, .ignores_breakpoints = TRUE});
+    burin_session_pursue(
+        self, (BurinGoal){.settles = TRUE, .position = position, .ignores_breakpoints = TRUE});
 }
 
 static guint8 *
@@ -227,8 +237,16 @@ find_new_inputs(const BurinInputs *from, const BurinInputs *to, guint8 *stale)
   }
 }
 
+gboolean
+burin_session_are_same_inputs(BurinSession *self, const BurinInputs *a, const BurinInputs *b)
+{
+  g_autofree guint8 *stale = new_stale(self, 0);
+  find_new_inputs(a, b, stale);
+  return burin_inputs_check(b, NULL) && memchr(stale, TRUE, self->traits->len) == NULL;
+}
+
 void
-burin_session_update(BurinSession *self, BurinModel *snapshot, BurinInputs *inputs)
+burin_session_take_changes(BurinSession *self, BurinModel *snapshot, BurinInputs *inputs)
 {
   while (self->traits->len < burin_model_get_n_ids(snapshot))
     g_byte_array_append(self->traits, &(guint8){0}, 1);
@@ -247,8 +265,8 @@ burin_session_update(BurinSession *self, BurinModel *snapshot, BurinInputs *inpu
   apply_change(self, stale);
 }
 
-static gboolean
-is_under_way(BurinSession *self)
+gboolean
+burin_session_is_under_way(BurinSession *self)
 {
   /* Another runtime may fail when it is asked for a value after the end. */
   return self->runner != NULL && self->state != BURIN_SESSION_FINISHED &&
@@ -258,21 +276,25 @@ is_under_way(BurinSession *self)
 void
 burin_session_restart(BurinSession *self)
 {
-  forget_values(self);
+  burin_session_end_generation(self);
+  burin_session_forget_values(self);
   settle(self, self->position);
 }
 
 void
 burin_session_advance(BurinSession *self, BurinStepKind kind)
 {
-  if (is_under_way(self)) {
-    pursue(self, (BurinGoal){.step = burin_runner_make_goal(self->runner, kind)});
+  if (burin_session_advance_generation(self, kind))
+    return;
+  if (burin_session_is_under_way(self)) {
+    burin_session_pursue(self, (BurinGoal){.step = burin_runner_make_goal(self->runner, kind)});
   } else if (kind != BURIN_STEP_CONTINUE) {
     burin_session_restart(self);
   } else {
-    forget_values(self);
+    burin_session_end_generation(self);
+    burin_session_forget_values(self);
     if (plan(self, 0))
-      pursue(self, (BurinGoal){.step.kind = BURIN_STEP_CONTINUE});
+      burin_session_pursue(self, (BurinGoal){.step.kind = BURIN_STEP_CONTINUE});
   }
 }
 
@@ -291,17 +313,18 @@ burin_session_run_to(BurinSession *self, guint node_id)
   BurinNode *node = burin_model_lookup(self->model, node_id);
   if (!BURIN_IS_NODE(node))
     return;
-  if (is_under_way(self) && burin_runner_get_node(self->runner) == node &&
+  if (burin_session_is_under_way(self) && burin_runner_get_node(self->runner) == node &&
       burin_runner_get_n_frames(self->runner) == 1)
     return;
-  if (!is_under_way(self) || burin_session_has(self, find_owner(self, node), BURIN_TRAIT_DONE)) {
+  if (!burin_session_is_under_way(self) ||
+      burin_session_has(self, find_owner(self, node), BURIN_TRAIT_DONE)) {
     g_autofree guint8 *stale = new_stale(self, node_id);
     burin_session_invalidate(self, stale);
     if (!plan(self, 0))
       return;
   }
   guint stop_id = burin_session_is_elsewhere(self) ? find_owner(self, node) : node_id;
-  pursue(self, (BurinGoal){.node_id = stop_id});
+  burin_session_pursue(self, (BurinGoal){.node_id = stop_id});
 }
 
 /* The run stays where it is, also after a failure, whose inputs are what people want to see. */
@@ -332,7 +355,8 @@ burin_session_evaluate(BurinSession *self, guint value_id)
   if (burin_session_is_elsewhere(self))
     evaluate_elsewhere(self, value_id);
   else if (plan(self, value_id))
-    pursue(self, (BurinGoal){.position = self->position, .ignores_breakpoints = TRUE});
+    burin_session_pursue(self,
+                         (BurinGoal){.position = self->position, .ignores_breakpoints = TRUE});
 }
 
 void
@@ -367,8 +391,8 @@ burin_session_step_back(BurinSession *self)
 static gboolean
 meddles(BurinSession *self, BurinGraph *graph)
 {
-  if (!is_under_way(self) || graph == NULL || burin_graph_get_function(graph) != NULL ||
-      burin_runner_get_n_frames(self->runner) < 2 ||
+  if (!burin_session_is_under_way(self) || graph == NULL ||
+      burin_graph_get_function(graph) != NULL || burin_runner_get_n_frames(self->runner) < 2 ||
       find_owner(self, burin_graph_get_owner(graph)) != self->position.owner_id)
     return FALSE;
   burin_session_mark(self, self->position.owner_id, BURIN_TRAIT_UNREPEATABLE, TRUE);

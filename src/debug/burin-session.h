@@ -11,7 +11,7 @@
 
 #include "run/burin-runner.h"
 #include "run/runtimes/burin-runtime-choice.h"
-#include "inputs/burin-inputs.h"
+#include "generation/burin-generation.h"
 #include "debug/burin-records.h"
 
 G_BEGIN_DECLS
@@ -48,6 +48,14 @@ typedef struct {
   guint n_done, n_nodes; /* of the main graph */
   guint64 n_evaluated;   /* how often any node has run */
   gsize kept_bytes;
+
+  /* In a generation: */
+  GArray *tokens;          /* BurinToken, with the present pass's once it has finished; else NULL */
+  guint token_number;      /* of the one that the present pass chooses, from 1; else 0 */
+  char *text;              /* of the tokens; "" without a tokenizer */
+  gboolean has_ended;      /* at an end token */
+  char *generation_notice; /* or NULL */
+  GError *generation_error; /* why it cannot start or go on, or NULL */
 } BurinSessionView;
 
 BurinSessionView *burin_session_view_ref(BurinSessionView *self);
@@ -85,6 +93,17 @@ void burin_session_step_back(BurinSession *self);
 void burin_session_restart(BurinSession *self);
 /* Frees all values and weights. Breakpoints, overrides and skips stay. */
 void burin_session_stop(BurinSession *self);
+
+/* These start a generation from @setup, which the inputs are of, unless one is under way. Each
+ * token is a run of its own, to which all else here applies. An edit, other inputs, a restart and a
+ * stop end the generation. @model_path may be NULL.
+ *
+ * The first goes on for @count more tokens; after a pause, so does BURIN_STEP_CONTINUE. The second
+ * runs the pass that chooses the token @number, from 1, and ignores breakpoints in earlier ones. */
+void burin_session_generate(BurinSession *self, const BurinInputSetup *setup,
+                            const char *model_path, guint count);
+void burin_session_go_to_token(BurinSession *self, const BurinInputSetup *setup,
+                               const char *model_path, guint number);
 
 /* NULL takes the override back. Inside the loop that the run is paused in, both of these hold from
  * the present iteration on; anywhere else, what they affect runs again. */

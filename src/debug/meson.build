@@ -1,6 +1,7 @@
 debug_lib = static_library('burin-debug',
   'burin-debugger.c',
   'burin-records.c',
+  'burin-session-generation.c',
   'burin-session-observer.c',
   'burin-session-plan.c',
   'burin-session-runtime.c',
