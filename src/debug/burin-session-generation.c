@@ -73,9 +73,9 @@ void
 burin_session_renew_token(BurinSession *self)
 {
   BurinGeneration *generation = self->generation;
+  g_clear_error(&self->generation_error);
   if (generation == NULL)
     return;
-  g_clear_error(&self->generation_error);
   guint n_tokens = generation->tokens->len;
   burin_generation_reopen(generation);
   if (self->state == BURIN_SESSION_FINISHED &&

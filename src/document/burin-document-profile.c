@@ -12,6 +12,7 @@ typedef struct {
   BurinInputSetup *setup;
   BurinRuntimeChoice *runtime;
   guint repeat;
+  guint n_tokens;              /* to generate, or 0 */
   char *path, *optimized_path; /* to read, or NULL */
   BurinProfile *profile;
   BurinProfile *other; /* the one that it will be held against, or NULL */
@@ -78,6 +79,20 @@ hold_against_baseline(ProfileJob *job)
   return job->profile != NULL;
 }
 
+static void
+measure_generation(ProfileJob *job, const BurinInputs *inputs, const BurinProfileOptions *options,
+                   GError **error)
+{
+  g_free(job->setup->end_tokens);
+  job->setup->end_tokens = g_strdup("none");
+
+  g_autoptr(BurinGeneration) generation =
+      burin_generation_new(job->snapshot, NULL, job->setup, inputs, options->cancellable, error);
+
+  if (generation != NULL)
+    burin_profile_measure_generations(1, &generation, job->n_tokens, options, &job->profile, error);
+}
+
 static gboolean
 measure(BurinJob *handle, gpointer data, GError **error)
 {
@@ -89,7 +104,9 @@ measure(BurinJob *handle, gpointer data, GError **error)
   options.runtime = job->runtime;
   options.n_threads = job->runtime->threads;
   options.culprit = &job->culprit_id;
-  if (burin_inputs_check(inputs, error))
+  if (job->n_tokens > 0)
+    measure_generation(job, inputs, &options, error);
+  else if (burin_inputs_check(inputs, error))
     job->profile = burin_profile_measure(job->snapshot, inputs, &options, error);
   return hold_against_baseline(job);
 }
@@ -194,15 +211,22 @@ on_baseline_loaded(BurinDocument *document, gpointer data, const GError *error)
 }
 
 void
-burin_document_run_measure(BurinDocumentRun *self, guint repeat)
+burin_document_run_measure_generation(BurinDocumentRun *self, guint repeat, guint n_tokens)
 {
   ProfileJob *job = profile_job_new(self, get_next_baseline(self));
 
   job->repeat = repeat;
+  job->n_tokens = n_tokens;
   /* A run beside it would take half of the machine. */
   burin_debugger_pause(self->debugger);
   burin_document_run_job(self->document, _("Measuring"), measure, on_profile_made, job,
                          free_profile_job);
+}
+
+void
+burin_document_run_measure(BurinDocumentRun *self, guint repeat)
+{
+  burin_document_run_measure_generation(self, repeat, 0);
 }
 
 void
@@ -235,29 +259,45 @@ burin_document_run_keep_baseline(BurinDocumentRun *self, gboolean keeps)
   burin_document_run_announce_change(self);
 }
 
+void
+burin_document_run_show_prompt(BurinDocumentRun *self, gboolean shows_prompt)
+{
+  self->shows_prompt = shows_prompt;
+  burin_document_run_announce_change(self);
+}
+
+static gboolean
+is_prompt_on_show(BurinDocumentRun *self)
+{
+  return self->shows_prompt && self->profile != NULL && self->profile->prompt != NULL;
+}
+
 BurinProfile *
 burin_document_run_get_profile(BurinDocumentRun *self)
 {
-  return self->profile;
+  return is_prompt_on_show(self) ? self->profile->prompt : self->profile;
 }
 
 BurinProfile *
 burin_document_run_get_baseline(BurinDocumentRun *self)
 {
-  return self->baseline != self->profile ? self->baseline : NULL;
+  if (self->baseline == NULL || self->baseline == self->profile)
+    return NULL;
+  return is_prompt_on_show(self) ? self->baseline->prompt : self->baseline;
 }
 
 BurinProfileDifference *
 burin_document_run_dup_difference(BurinDocumentRun *self)
 {
+  BurinProfile *profile = burin_document_run_get_profile(self);
   BurinProfile *baseline = burin_document_run_get_baseline(self);
 
-  if (self->profile == NULL || baseline == NULL)
+  if (profile == NULL || baseline == NULL)
     return NULL;
   /* The user may have chosen another baseline while the job ran. */
   if (self->difference == NULL || self->difference->profiles[0] != baseline ||
-      self->difference->profiles[1] != self->profile)
-    take_difference(self, burin_profile_difference_new(baseline, self->profile));
+      self->difference->profiles[1] != profile)
+    take_difference(self, burin_profile_difference_new(baseline, profile));
   return burin_profile_difference_copy(self->difference);
 }
 

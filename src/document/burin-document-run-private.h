@@ -17,6 +17,7 @@ struct _BurinDocumentRun {
   gboolean is_closed;
 
   BurinProfile *profile;
+  gboolean shows_prompt;
   guint64 profiled_state; /* of the model */
   BurinProfile *baseline;
   gboolean keeps_baseline;            /* if not, it is the profile before the latest */

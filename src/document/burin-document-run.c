@@ -98,7 +98,7 @@ mark_progress(BurinDocumentRun *self, BurinMarks *marks)
 static void
 mark_times(BurinDocumentRun *self, BurinMarks *marks)
 {
-  GPtrArray *rows = self->profile->rows[BURIN_BY_NODE];
+  GPtrArray *rows = burin_document_run_get_profile(self)->rows[BURIN_BY_NODE];
 
   for (guint i = 0; i < rows->len; i++) {
     const BurinProfileRow *row = rows->pdata[i];
@@ -277,6 +277,20 @@ burin_document_run_follow(BurinDocumentRun *self)
   return self->debugger;
 }
 
+void
+burin_document_run_generate(BurinDocumentRun *self, guint count)
+{
+  burin_debugger_generate(burin_document_run_follow(self), burin_document_get_path(self->document),
+                          count);
+}
+
+void
+burin_document_run_go_to_token(BurinDocumentRun *self, guint number)
+{
+  burin_debugger_go_to_token(burin_document_run_follow(self),
+                             burin_document_get_path(self->document), number);
+}
+
 gboolean
 burin_document_run_is_following(BurinDocumentRun *self)
 {
@@ -292,11 +306,12 @@ burin_document_run_reveal(BurinDocumentRun *self, guint id)
 
 /* The node at fault, the next node to run, or the result; or 0. */
 static guint
-get_place(const BurinSessionView *view)
+get_place(const BurinSessionView *view, gboolean is_watching)
 {
   if (view->culprit_id != 0)
     return view->culprit_id;
-  if (view->current_id != 0 || view->state != BURIN_SESSION_FINISHED)
+  /* From token to token, the value that the user watches stays selected. */
+  if (view->current_id != 0 || view->state != BURIN_SESSION_FINISHED || is_watching)
     return view->current_id;
 
   BurinValue *output = burin_graph_get_output(burin_model_get_graph(view->model), 0);
@@ -313,9 +328,14 @@ on_debugger_changed(BurinDocumentRun *self)
   if (!self->is_following || burin_debugger_is_busy(self->debugger))
     return;
   self->is_following = FALSE;
-  if (burin_document_run_get_view(self)->state == BURIN_SESSION_STOPPED)
+
+  const BurinSessionView *view = burin_document_run_get_view(self);
+
+  if (view->state == BURIN_SESSION_STOPPED && view->generation_error == NULL)
     return;
-  burin_document_run_reveal(self, get_place(burin_document_run_get_view(self)));
+  burin_document_run_reveal(
+      self,
+      get_place(view, view->token_number > 1 && burin_document_get_n_selected(self->document) > 0));
   g_signal_emit_by_name(self, "arrived");
 }
 

@@ -38,6 +38,9 @@ void burin_document_run_set_runtime(BurinDocumentRun *self, const BurinRuntimeCh
 /* Call before a move of the debugger whose end is to be brought into sight. Returns the debugger.
  */
 BurinDebugger *burin_document_run_follow(BurinDocumentRun *self);
+/* Two such moves, as in burin-session.h. */
+void burin_document_run_generate(BurinDocumentRun *self, guint count);
+void burin_document_run_go_to_token(BurinDocumentRun *self, guint number);
 /* Whether such a move has yet to end. */
 gboolean burin_document_run_is_following(BurinDocumentRun *self);
 /* Selects and shows what a snapshot has under @id, unless an edit has removed it since. */
@@ -49,11 +52,14 @@ void burin_document_run_toggle_operator_breakpoint(BurinDocumentRun *self, const
 
 /* Each makes a profile in a job. It is dropped if the model is reloaded meanwhile. */
 void burin_document_run_measure(BurinDocumentRun *self, guint repeat);
+void burin_document_run_measure_generation(BurinDocumentRun *self, guint repeat, guint n_tokens);
 /* @optimized_path is the model that the profiled session saved, or NULL. */
 void burin_document_run_import_profile(BurinDocumentRun *self, const char *path,
                                        const char *optimized_path);
 /* The latest, or NULL. */
 BurinProfile *burin_document_run_get_profile(BurinDocumentRun *self);
+/* Of a generation, that and the baseline are the profiles of the last token, or of the prompt. */
+void burin_document_run_show_prompt(BurinDocumentRun *self, gboolean shows_prompt);
 /* What to compare it with, or NULL: the one before it, unless another was kept or loaded. */
 BurinProfile *burin_document_run_get_baseline(BurinDocumentRun *self);
 /* From the baseline to the latest; NULL without both. The job that made either has worked it out.

@@ -9,6 +9,7 @@
 
 #define MAX_HOPS 6
 #define MOST_LISTED 4
+#define MOST_INPUTS_GUESSED_FROM 200
 
 G_DEFINE_QUARK(burin - pairing - error - quark, burin_pairing_error)
 
@@ -82,6 +83,43 @@ can_be_logits(BurinValue *output)
   const BurinType *type = get_output_type(output);
   return type == NULL || (burin_type_is_tensor(type) && burin_dtype_is_float(type->dtype) &&
                           type->rank != 0 && type->rank <= 3);
+}
+
+static gboolean
+is_as_wide(BurinValue *output, gint64 vocabulary)
+{
+  const BurinType *type = get_output_type(output);
+  return type != NULL && type->rank > 0 && vocabulary > 0 &&
+         burin_dim_is(type->dims[type->rank - 1], vocabulary);
+}
+
+static BurinValue *
+find_input_in_role(BurinGraph *graph, BurinInputRole role)
+{
+  guint n_seen = 0;
+  BURIN_FOR_EACH (BurinDeclaration, input, burin_graph_get_inputs(graph)) {
+    const BurinType *type = burin_declaration_get_stored_type(input);
+    if (n_seen++ == MOST_INPUTS_GUESSED_FROM)
+      break;
+    if (type != NULL && (role == BURIN_ROLE_CACHE || burin_dtype_is_integer(type->dtype)) &&
+        burin_input_find_role(burin_declaration_get_value(input), type) == role)
+      return burin_declaration_get_value(input);
+  }
+  return NULL;
+}
+
+gboolean
+burin_model_looks_like_decoder(BurinModel *model)
+{
+  BurinGraph *graph = burin_model_get_graph(model);
+  BurinValue *ids = find_input_in_role(graph, BURIN_ROLE_TOKEN_IDS);
+  if (ids == NULL || find_input_in_role(graph, BURIN_ROLE_CACHE) != NULL)
+    return ids != NULL;
+  gint64 vocabulary = burin_input_find_table_size(ids);
+  BURIN_FOR_EACH (BurinDeclaration, output, burin_graph_get_outputs(graph))
+    if (is_as_wide(burin_declaration_get_value(output), vocabulary))
+      return TRUE;
+  return FALSE;
 }
 
 static void
@@ -224,11 +262,8 @@ choose_logits(const Pairer *self, BurinFeed *feed)
   for (guint i = 0; i < feed->choices->len; i++) {
     guint id = g_array_index(feed->choices, guint, i);
     BurinValue *output = burin_model_lookup(self->model, id);
-    const BurinType *type = get_output_type(output);
     g_autofree char *name = g_ascii_strdown(burin_value_get_name(output), -1);
-    gboolean is_as_wide = type != NULL && type->rank > 0 && vocabulary > 0 &&
-                          burin_dim_is(type->dims[type->rank - 1], vocabulary);
-    guint score = 1 + is_as_wide + 2 * (strstr(name, "logits") != NULL);
+    guint score = 1 + is_as_wide(output, vocabulary) + 2 * (strstr(name, "logits") != NULL);
     if (is_taken(self, id, feed) || score < best)
       continue;
     n_best = score > best ? 1 : n_best + 1;

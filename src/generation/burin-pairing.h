@@ -23,6 +23,10 @@ typedef struct {
   GArray *choices; /* the ids of the outputs that would fit */
 } BurinFeed;
 
+/* A quick guess, by which to offer generation: it takes ids, and has a cache or scores its tokens.
+ */
+gboolean burin_model_looks_like_decoder(BurinModel *model);
+
 /* One BurinFeed for each of @inputs. In @stated, the set-up's pairs, "" stands for no output. It
  * fails if a stated pair cannot be, or if the model is no decoder. */
 GArray *burin_pairing_new(BurinModel *model, const BurinInputs *inputs, GHashTable *stated,

@@ -1,0 +1,1 @@
+ui_files += ['generating/generate-panel.ui']

@@ -1,0 +1,5 @@
+app_sources += files(
+  'burin-generate-panel.c',
+  'burin-pairing-dialog.c',
+  'burin-parting-job.c',
+)

@@ -27,6 +27,9 @@ struct _BurinProfilePanel {
 
   AdwBin *runtime;
   GtkSpinButton *repeat;
+  GtkWidget *generation;
+  GtkSpinButton *n_tokens;
+  GtkDropDown *pass;
   GtkDropDown *mode;
   GtkToggleButton *heat;
   GtkWidget *results;
@@ -214,8 +217,10 @@ show_slowest(BurinProfilePanel *self)
     return;
 
   g_autofree char *time = burin_format_time(slowest->time);
-  g_autofree char *text =
+  g_autofree char *speed = burin_profile_dup_token_speed(self->profile);
+  g_autofree char *node =
       g_strdup_printf(_("Slowest: %s (%s), %s"), slowest->title, slowest->op_type, time);
+  g_autofree char *text = speed != NULL ? g_strconcat(speed, "\n", node, NULL) : g_strdup(node);
 
   burin_label_set_plain(self->slowest, text);
 }
@@ -238,6 +243,9 @@ update(BurinProfilePanel *self)
   BurinProfile *baseline = profile != NULL ? burin_document_run_get_baseline(self->run) : NULL;
 
   gtk_toggle_button_set_active(self->heat, colours_by_time(self));
+  gtk_widget_set_visible(GTK_WIDGET(self->pass), profile != NULL && profile->speed.n_tokens > 0);
+  gtk_widget_set_visible(self->generation, burin_model_looks_like_decoder(burin_document_get_model(
+                                               burin_panel_get_document(self))));
   if (profile != self->profile ||
       baseline != (self->difference != NULL ? self->difference->profiles[0] : NULL)) {
     /* The widgets borrow from these until they have the new ones. */
@@ -365,6 +373,23 @@ on_measure(GSimpleAction *action, GVariant *parameter, gpointer data)
   BurinProfilePanel *self = data;
 
   burin_document_run_measure(self->run, gtk_spin_button_get_value_as_int(self->repeat));
+}
+
+static void
+on_measure_tokens(GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  BurinProfilePanel *self = data;
+
+  gtk_spin_button_update(self->n_tokens);
+  burin_document_run_measure_generation(self->run, gtk_spin_button_get_value_as_int(self->repeat),
+                                        gtk_spin_button_get_value_as_int(self->n_tokens));
+}
+
+static void
+on_pass_chosen(BurinProfilePanel *self)
+{
+  if (self->run != NULL)
+    burin_document_run_show_prompt(self->run, gtk_drop_down_get_selected(self->pass) == 1);
 }
 
 static void
@@ -509,6 +534,9 @@ burin_profile_panel_class_init(BurinProfilePanelClass *klass)
   BURIN_BIND(klass, BurinProfilePanel, results);
   BURIN_BIND(klass, BurinProfilePanel, slowest);
   BURIN_BIND(klass, BurinProfilePanel, repeat);
+  BURIN_BIND(klass, BurinProfilePanel, generation);
+  BURIN_BIND(klass, BurinProfilePanel, n_tokens);
+  BURIN_BIND(klass, BurinProfilePanel, pass);
   BURIN_BIND(klass, BurinProfilePanel, mode);
   BURIN_BIND(klass, BurinProfilePanel, heat);
   BURIN_BIND(klass, BurinProfilePanel, chart_window);
@@ -520,6 +548,7 @@ burin_profile_panel_class_init(BurinProfilePanelClass *klass)
   BURIN_BIND(klass, BurinProfilePanel, chart);
   BURIN_BIND_CALLBACK(klass, show_profile);
   BURIN_BIND_CALLBACK(klass, on_heat_toggled);
+  BURIN_BIND_CALLBACK(klass, on_pass_chosen);
   BURIN_BIND_CALLBACK(klass, on_chart_picked);
   BURIN_BIND_CALLBACK(klass, pick);
   BURIN_BIND_CALLBACK(klass, on_change_picked);
@@ -530,6 +559,7 @@ burin_profile_panel_init(BurinProfilePanel *self)
 {
   static const GActionEntry actions[] = {
       {"measure", on_measure},
+      {"measure-tokens", on_measure_tokens},
       {"import", on_import},
       {"import-with-graph", on_import},
       {"keep-baseline", on_keep_baseline},

@@ -62,6 +62,12 @@ on_back(GSimpleAction *action, GVariant *parameter, gpointer data)
 }
 
 static void
+on_next_token(GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  burin_document_run_generate(BURIN_RUN_ACTIONS(self)->run, 1);
+}
+
+static void
 on_restart(GSimpleAction *action, GVariant *parameter, gpointer data)
 {
   BurinRunActions *self = data;
@@ -245,6 +251,7 @@ update_actions(BurinRunActions *self)
       {"find-nan", can_move},
       {"step", can_move},
       {"into", can_move},
+      {"next-token", can_move && !view->has_ended},
       {"out", can_move && view->frames->len > 1},
       {"iteration", can_move && in_loop},
       {"back", can_move && (view->n_done > 0 || view->frames->len > 1)},
@@ -320,6 +327,8 @@ burin_run_actions_class_init(BurinRunActionsClass *klass)
       {"run.into", N_("Step Into"), "F11"},
       {"run.out", N_("Step Out"), "<Shift>F11"},
       {"run.iteration", N_("Next Iteration"), "<Control>F11"},
+      {"run.next-token", N_("Next Token"), "F12",
+       .about = N_("Run a decoder until it has chosen one more")},
       {"run.back", N_("Step Back"), "F7"},
       {"run.to-selected", N_("Run to Here"), "<Control>F10"},
       {"run.evaluate", N_("Evaluate"), "F8"},
@@ -361,6 +370,7 @@ burin_run_actions_init(BurinRunActions *self)
       {"out", on_advance},
       {"iteration", on_advance},
       {"back", on_back},
+      {"next-token", on_next_token},
       {"find-nan", on_find_nan},
       {"to-selected", on_run_to},
       {"evaluate", on_evaluate},

@@ -1,6 +1,7 @@
 /* Shows the step controls for as long as there is a run, and puts its state into words. */
 #include "app/running/burin-run-bar.h"
 
+#include "base/burin-text.h"
 #include "document/burin-document-run.h"
 
 #include <glib/gi18n-lib.h>
@@ -12,6 +13,7 @@ struct _BurinRunBar {
   GtkWidget *controls;
   GtkWidget *start;
   GtkWidget *pause;
+  GtkWidget *next_token;
   GtkImage *icon;
   GtkLabel *status;
   GtkLabel *progress;
@@ -29,6 +31,12 @@ describe_state(const BurinSessionView *view, gboolean is_busy)
                                  : g_strdup(_("Running…"));
   if (view->message != NULL)
     return g_strdup(view->message);
+  if (view->state == BURIN_SESSION_FINISHED && view->tokens != NULL && view->tokens->len > 0) {
+    g_autofree char *word =
+        burin_printable(g_array_index(view->tokens, BurinToken, view->tokens->len - 1).word);
+    return g_strdup_printf(view->has_ended ? _("The text ends with “%s”") : _("It has chosen “%s”"),
+                           word);
+  }
   if (view->state == BURIN_SESSION_FINISHED)
     return view->runtime != NULL ? g_strdup_printf(_("Finished in %s"), view->runtime)
                                  : g_strdup(_("Finished"));
@@ -63,6 +71,10 @@ describe_progress(BurinDocumentRun *run, const BurinSessionView *view)
   } else if (!isnan(hottest)) {
     g_string_append_printf(text, _("Hottest node: %.4g"), hottest);
   }
+  if (view->token_number > 0) {
+    g_string_append(text, text->len > 0 ? "  ·  " : "");
+    g_string_append_printf(text, _("Token %u"), view->token_number);
+  }
   if (view->state != BURIN_SESSION_STOPPED) {
     g_string_append(text, text->len > 0 ? "  ·  " : "");
     g_string_append_printf(text, _("%u of %u"), view->n_done, view->n_nodes);
@@ -90,6 +102,9 @@ update(BurinRunBar *self, BurinDocumentRun *run)
   gtk_widget_set_visible(self->controls, is_moving || view->state != BURIN_SESSION_STOPPED);
   gtk_widget_set_visible(self->start, view->state != BURIN_SESSION_RUNNING);
   gtk_widget_set_visible(self->pause, view->state == BURIN_SESSION_RUNNING);
+  gtk_widget_set_visible(self->next_token,
+                         view->tokens != NULL ||
+                             (view->model != NULL && burin_model_looks_like_decoder(view->model)));
   gtk_image_set_from_icon_name(self->icon,
                                icons[view->culprit_id != 0 ? BURIN_SESSION_FAILED : view->state]);
   burin_label_set_plain(self->status, g_strdelimit(status, "\n", ' '));
@@ -118,6 +133,7 @@ burin_run_bar_class_init(BurinRunBarClass *klass)
   BURIN_BIND(klass, BurinRunBar, controls);
   BURIN_BIND(klass, BurinRunBar, start);
   BURIN_BIND(klass, BurinRunBar, pause);
+  BURIN_BIND(klass, BurinRunBar, next_token);
   BURIN_BIND(klass, BurinRunBar, icon);
   BURIN_BIND(klass, BurinRunBar, status);
   BURIN_BIND(klass, BurinRunBar, progress);
