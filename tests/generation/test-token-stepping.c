@@ -183,7 +183,8 @@ make_a_move(TokenFixture *f, GRand *rand)
     burin_debugger_read_inputs(debugger);
     break;
   case 9:
-    edit(f, burin_model_get_position(f->model) % 2 ? "rename-size seq n" : "rename-size n seq");
+    edit(f, "spare = total * 2");
+    edit(f, "prune");
     break;
   case 10:
     wait_for_view(f);

@@ -134,6 +134,8 @@ update_panel_buttons(BurinPage *self)
       continue;
     if (tab->job_button != NULL)
       gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(tab->job_button), tab->info->job == job);
+    if (tab->job_button != NULL && tab->info->job->suits != NULL)
+      gtk_widget_set_visible(tab->job_button, tab->info->job == job || tab->info->job->suits(burin_document_get_model(self->document)));
     gtk_widget_set_visible(tab->button, tab->info->job == job && !tab->info->job->side_by_side);
     gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(tab->button),
                                  g_strcmp0(tab->info->name, open) == 0);
@@ -281,6 +283,10 @@ add_job_button(BurinPage *self, PageTab *first)
                    "focus-on-click", FALSE, "tooltip-text", _(job->purpose), NULL);
   g_signal_connect_swapped(first->job_button, "clicked", G_CALLBACK(on_job_clicked), first);
   gtk_box_append(self->job_buttons, first->job_button);
+  if (job->suits == NULL)
+    return;
+  BURIN_FOLLOW(self->document, "changed", update_panel_buttons, self);
+  update_panel_buttons(self);
 }
 
 void

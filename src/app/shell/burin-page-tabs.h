@@ -13,6 +13,7 @@ typedef struct {
   const char *icon;
   const char *purpose;
   gboolean side_by_side; /* its panels are columns, and else they take turns */
+  gboolean (*suits)(BurinModel *model); /* whether its button shows unasked; NULL for always */
 } BurinJobInfo;
 
 /* One of a panel's own actions, as the menus offer it. */
