@@ -170,11 +170,12 @@ def test_what_cannot_be_generated_is_refused(save, tmp_path):
     assert "no decoder" in refusal(save(build(encoder)))
 
 
-def test_a_failure_names_its_token_and_keeps_the_text(save, tmp_path):
+def test_a_failure_names_its_token_and_keeps_the_text(save):
     done = cli("generate", save(decoder()), *GIVEN, "--tokens", 70, status=1)
     assert "Token 63: " in done.stderr and done.stdout.split()[:12] == list(map(str, EXPECTED))
     model = decoder()
-    model.graph.initializer[2].CopyFrom(numpy_helper.from_array(np.full(WIDTH, np.nan, np.float32)[:, None].repeat(VOCABULARY, 1), model.graph.initializer[2].name))
+    one = next(weight for weight in model.graph.initializer if weight.name == "one")
+    one.CopyFrom(numpy_helper.from_array(np.float32("nan"), "one"))
     assert "Token 1: “logits” has a NaN" in refusal(save(model))
 
 
