@@ -7,7 +7,8 @@ give_prompt(BurinFixture *f)
 {
   BurinDocumentRun *run = burin_document_get_run(f->document);
 
-  burin_input_setup_set(burin_debugger_get_setup(burin_document_run_get_debugger(run)), "input_ids", BURIN_INPUT_TYPED, COUNTING_PROMPT);
+  burin_input_setup_set(burin_debugger_get_setup(burin_document_run_get_debugger(run)), "input_ids",
+                        BURIN_INPUT_TYPED, COUNTING_PROMPT);
   burin_document_run_commit_inputs(run);
 }
 
@@ -25,7 +26,9 @@ expect_tokens(BurinFixture *f, guint count)
 static void
 test_generate(BurinFixture *f)
 {
-  g_autofree char *other = g_strconcat(counting_decoder, "capped = Min(total, 60)\nconnect capped cycle 0\n", NULL);
+  g_autofree char *other =
+      g_strconcat(counting_decoder, "capped = Min(total, 60)\nconnect capped cycle 0\n", NULL);
+  const char *other_path = burin_test_write_model(f, "other.onnx", other);
 
   burin_test_open(f, counting_decoder);
   give_prompt(f);
@@ -37,7 +40,7 @@ test_generate(BurinFixture *f)
   expect_tokens(f, 6);
 
   burin_test_activate(f, "generate.compare-file");
-  burin_test_choose_file(f, burin_test_write_model(f, "other.onnx", other));
+  burin_test_choose_file(f, other_path);
   burin_assert_contains(burin_test_label("generate-verdict"), "They part at token 3");
   burin_test_click(f, burin_test_find("go-to-parting"));
   expect_tokens(f, 3);

@@ -118,7 +118,7 @@ def fused_decoder(takes_lengths):
     """As onnxruntime-genai writes one, with a head size that only the operator knows."""
     lengths = """
         count = ReduceSum<keepdims=0>(attention_mask, axis)
-        total64 = Squeeze(count)
+        total64 = ReduceMax<keepdims=0>(count)
         last64 = Sub(count, axis)
         seqlens_k = Cast<to=6>(last64)
         all = Cast<to=6>(total64)"""
