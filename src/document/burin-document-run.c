@@ -233,6 +233,13 @@ burin_document_run_commit_inputs(BurinDocumentRun *self)
   burin_debugger_read_inputs(self->debugger);
 }
 
+void
+burin_document_run_refresh_inputs(BurinDocumentRun *self)
+{
+  if (burin_document_run_get_view(self)->state == BURIN_SESSION_STOPPED && !self->is_following)
+    burin_debugger_read_inputs(self->debugger);
+}
+
 const BurinRuntimeChoice *
 burin_document_run_get_runtime(BurinDocumentRun *self)
 {

@@ -30,6 +30,8 @@ BurinSessionView *burin_document_run_get_view(BurinDocumentRun *self);
 void burin_document_run_set_budget(BurinDocumentRun *self, gsize bytes);
 /* After a change to the debugger's set-up: remembers it for the file, and has the inputs read. */
 void burin_document_run_commit_inputs(BurinDocumentRun *self);
+/* For a view of the inputs. It has them read, unless a run is under way, which does so anyway. */
+void burin_document_run_refresh_inputs(BurinDocumentRun *self);
 
 /* Where runs and profiles are made. It is remembered for the file, and a new one stops the run. */
 const BurinRuntimeChoice *burin_document_run_get_runtime(BurinDocumentRun *self);

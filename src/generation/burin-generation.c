@@ -4,6 +4,7 @@
 
 #include "generation/burin-end-tokens.h"
 #include "generation/burin-token-steps.h"
+#include "inputs/burin-sentence.h"
 #include "tensor/burin-datum.h"
 
 #include <glib/gi18n-lib.h>
@@ -76,9 +77,7 @@ burin_generation_new(BurinModel *model, const char *model_path, const BurinInput
   while (g_array_index(self->feeds, BurinFeed, self->ids_index).kind != BURIN_FEED_TOKEN)
     self->ids_index++;
 
-  gboolean has_tokenizer = setup->tokenizer != NULL && setup->tokenizer[0] != '\0';
-  g_autofree char *tokenizer =
-      has_tokenizer ? g_strdup(setup->tokenizer) : burin_tokenizer_dup_beside(model_path);
+  g_autofree char *tokenizer = burin_input_setup_dup_tokenizer(setup, model_path);
   if (!burin_generation_set_prompt(self, inputs, error) ||
       !open_tokenizer(self, tokenizer, cancellable, error))
     return NULL;

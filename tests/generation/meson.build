@@ -20,3 +20,10 @@ if get_option('gui')
   )
   window_tests += {'generate-window': [program]}
 endif
+
+benchmark('generation', oracle_python,
+  args: files('bench-generation.py'),
+  depends: burin_cli,
+  env: test_env,
+  timeout: 1800,
+)

@@ -132,6 +132,13 @@ forget_parting(BurinGeneratePanel *self)
   update(self);
 }
 
+static void
+refresh_prompt(BurinGeneratePanel *self)
+{
+  if (gtk_widget_get_mapped(GTK_WIDGET(self)))
+    burin_document_run_refresh_inputs(self->run);
+}
+
 static guint
 get_n_tokens(BurinGeneratePanel *self)
 {
@@ -246,6 +253,9 @@ burin_generate_panel_constructed(GObject *object)
   adw_bin_set_child(self->prompt, burin_panel_new(BURIN_TYPE_SENTENCE_FORM, document));
   BURIN_FOLLOW(self->run, "changed", update, self);
   BURIN_FOLLOW(document, "changed", forget_parting, self);
+  BURIN_FOLLOW(document, "changed", refresh_prompt, self);
+  BURIN_FOLLOW(self->run, "inputs-changed", forget_parting, self);
+  g_signal_connect_after(self, "map", G_CALLBACK(refresh_prompt), NULL);
   update(self);
 }
 

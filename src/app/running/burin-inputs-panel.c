@@ -310,14 +310,11 @@ on_sample_rate_changed(BurinInputsPanel *self)
   burin_document_run_commit_inputs(self->run);
 }
 
-/* A run under way has the inputs read anyway. */
 static void
 refresh(BurinInputsPanel *self)
 {
-  if (self->run != NULL && gtk_widget_get_mapped(GTK_WIDGET(self)) &&
-      burin_document_run_get_view(self->run)->state == BURIN_SESSION_STOPPED &&
-      !burin_document_run_is_following(self->run))
-    burin_debugger_read_inputs(burin_document_run_get_debugger(self->run));
+  if (self->run != NULL && gtk_widget_get_mapped(GTK_WIDGET(self)))
+    burin_document_run_refresh_inputs(self->run);
 }
 
 static void
