@@ -71,10 +71,13 @@ static const MenuSpec menus[] = {
 
     {"run", N_("_Run"),
      "page.panel::inputs inputs.load @samples run.runtime | run.continue run.pause run.restart run.stop | "
-     "run.find-nan @step @breakpoints @override page.panel::debug run.reduce | "
+     "run.find-nan @generation @step @breakpoints @override page.panel::debug run.reduce | "
      "page.panel::tensor run.evaluate @tensor"},
     {"samples", N_("Many Samples"),
      "samples.folder samples.lines | samples.again page.panel::samples"},
+    {"generation", N_("Generate"),
+     "generate.more run.next-token generate.again page.panel::generate | generate.pair | "
+     "generate.compare-saved generate.compare-file generate.compare-runtime generate.go-to-parting"},
     {"step", N_("Step Through"),
      "run.step run.back | run.into run.out run.iteration | run.to-selected"},
     {"breakpoints", N_("Breakpoints"),
@@ -83,7 +86,7 @@ static const MenuSpec menus[] = {
     {"tensor", N_("Value on Show"), "tensor.copy tensor.export tensor.name-classes"},
 
     {"measure", N_("Mea_sure"),
-     "profile.measure page.panel::profile @profile page.view::optimized | "
+     "profile.measure profile.measure-tokens page.panel::profile @profile page.view::optimized | "
      "page.panel::memory memory.go-to-peak memory.export | "
      "compare.saved compare.file compare.runtime @compare-on page.panel::compare @comparison"},
     {"profile", N_("Profiles"),

@@ -1,6 +1,7 @@
 /* The table of a page's panels and views, and what the page does when they or the run ask. */
 #include "app/shell/burin-page-panels.h"
 
+#include "app/generating/burin-generate-panel.h"
 #include "app/panels/burin-compare-panel.h"
 #include "app/panels/burin-history-panel.h"
 #include "app/panels/burin-initializers-panel.h"
@@ -44,6 +45,9 @@ static const BurinJobInfo running = {"run", N_("Run"), "media-playback-start-sym
 static const BurinJobInfo sampling = {
     "samples", N_("Samples"), "folder-symbolic",
     N_("Run a folder of pictures, sounds or arrays, or lines of text")};
+static const BurinJobInfo generating = {"generate", N_("Generate"), "format-justify-left-symbolic",
+                                        N_("Let the decoder write, token by token"),
+                                        .suits = burin_model_looks_like_decoder};
 static const BurinJobInfo profiling = {"profile", N_("Profile"), "alarm-symbolic",
                                        N_("Where the time and the memory go")};
 static const BurinJobInfo comparing = {"compare", N_("Compare"), "view-dual-symbolic",
@@ -79,9 +83,27 @@ static const BurinTabAction samples_actions[] = {
     {{NULL}},
 };
 
+static const BurinTabAction generate_actions[] = {
+    {{"generate.more", N_("Generate Text"), "<Control>F12",
+      .about = N_("Run a language model token by token")},
+     .starts = TRUE},
+    {{"generate.again", N_("Generate Again from the Prompt")}},
+    {{"generate.pair", N_("Pair the Cache, and Set End Tokens…")}, .starts = TRUE},
+    {{"generate.compare-saved", N_("Compare Tokens with Saved")}, .starts = TRUE},
+    {{"generate.compare-file", N_("Compare Tokens with File…"),
+      .about = N_("Find the first token at which two decoders part")},
+     .starts = TRUE},
+    {{"generate.compare-runtime", N_("Compare Tokens with Another Runtime…")}, .starts = TRUE},
+    {{"generate.go-to-parting", N_("Go to the Token Where They Part")}},
+    {{NULL}},
+};
+
 static const BurinTabAction profile_actions[] = {
     {{"profile.measure", N_("Measure the Time"), "<Control>F5",
       .about = N_("Profile the model, and find its slowest layers")},
+     .starts = TRUE},
+    {{"profile.measure-tokens", N_("Measure Tokens a Second"),
+      .about = N_("Profile a decoder’s prompt and its later tokens")},
      .starts = TRUE},
     {{"profile.import", N_("Import a Profile…")}, .starts = TRUE},
     {{"profile.import-with-graph", N_("Import a Profile and Its Optimised Model…")},
@@ -217,6 +239,14 @@ static const BurinTabInfo tabs[] = {
         .actions = samples_actions,
     },
     {
+        .name = "generate",
+        .title = N_("Generate"),
+        .job = &generating,
+        .get_type = burin_generate_panel_get_type,
+        .command = {"page.panel::generate", N_("See the Generated Text")},
+        .actions = generate_actions,
+    },
+    {
         .name = "profile",
         .title = N_("Time"),
         .job = &profiling,
@@ -276,6 +306,10 @@ on_arrived(BurinPage *page, BurinDocumentRun *run)
     BURIN_FOLLOW(clock, "after-paint", reveal_again, page->document);
   if (view->state == BURIN_SESSION_FAILED)
     burin_page_show_panel(page, view->frames->len > 0 ? "debug" : "inputs");
+  else if (view->generation_error != NULL && view->generation_error->domain == BURIN_PAIRING_ERROR)
+    gtk_widget_activate_action(GTK_WIDGET(page), "generate.pair", NULL);
+  else if (view->generation_error != NULL || (open == NULL && view->tokens != NULL))
+    burin_page_show_panel(page, "generate");
   else if (open == NULL || g_str_equal(open, "inputs"))
     burin_page_show_panel(page, "tensor");
 }

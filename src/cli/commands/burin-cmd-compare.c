@@ -1,5 +1,5 @@
 /* `burin-cli compare`: its options, and its report as text or JSON. */
-#include "cli/burin-cli-inputs.h"
+#include "cli/burin-cli-generation.h"
 
 #include "charts/burin-run-charts.h"
 #include "cli/burin-cli-samples.h"
@@ -9,6 +9,7 @@
 
 typedef struct {
   BurinCliInputs given;
+  BurinCliGeneration generation;
   BurinTolerance tolerance;
   int repeat;
   int number;
@@ -26,6 +27,7 @@ static void
 clear_arguments(CompareArguments *args)
 {
   burin_cli_inputs_clear(&args->given);
+  burin_cli_generation_clear(&args->generation);
   g_free(args->samples);
   g_clear_pointer(&args->over_samples, burin_sample_report_free);
   g_free(args->chart);
@@ -34,6 +36,25 @@ clear_arguments(CompareArguments *args)
   g_free(args->runtimes[BURIN_SECOND]);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CompareArguments, clear_arguments)
+
+static gboolean
+generates(const CompareArguments *args)
+{
+  return args->generation.n_tokens != BURIN_CLI_NO_TOKENS;
+}
+
+static gboolean
+check_generation(BurinCli *cli, const CompareArguments *args, GError **error)
+{
+  if (args->structure_only || args->samples != NULL || args->chart != NULL ||
+      args->error_chart != NULL)
+    return burin_fail_with(
+        error, BURIN_ERROR_USAGE,
+        _("--tokens compares tokens alone, so it takes no --samples, --structure-only or chart"));
+  if (args->generation.n_tokens == 0)
+    return burin_fail_with(error, BURIN_ERROR_USAGE, _("--tokens takes 1 or more here"));
+  return burin_cli_check_arguments(cli, args->runtimes[BURIN_SECOND] != NULL ? 1 : 2, error);
+}
 
 static gboolean
 parse(BurinCli *cli, CompareArguments *args, GError **error)
@@ -59,13 +80,18 @@ parse(BurinCli *cli, CompareArguments *args, GError **error)
   };
 
   burin_cli_inputs_add_options(&args->given, cli);
+  burin_cli_generation_add_options(
+      &args->generation, cli, N_("Generate up to so many tokens, and name the first that differs"));
   burin_cli_add_tolerance_options(&args->tolerance, cli);
   if (!burin_cli_parse(cli, entries, BURIN_CLI_JSON, -1, error) ||
+      !burin_cli_generation_check(&args->generation, error) ||
       !burin_cli_check_tolerance(args->tolerance, error))
     return FALSE;
 
   gboolean has_two_runtimes = args->runtimes[BURIN_SECOND] != NULL;
 
+  if (generates(args))
+    return check_generation(cli, args, error);
   if (!has_two_runtimes && args->runtimes[BURIN_FIRST] != NULL)
     return burin_fail_with(error, BURIN_ERROR_USAGE,
                            _("--runtime goes with one model and --other-runtime"));
@@ -355,12 +381,18 @@ static gboolean
 run(BurinCli *cli, GError **error)
 {
   g_auto(CompareArguments) args = {
-      .tolerance = BURIN_DEFAULT_TOLERANCE, .repeat = -1, .number = -1};
+      .generation.n_tokens = BURIN_CLI_NO_TOKENS,
+      .tolerance = BURIN_DEFAULT_TOLERANCE,
+      .repeat = -1,
+      .number = -1,
+  };
   g_autoptr(BurinCompareJob) job = NULL;
   g_autoptr(GError) failure = NULL;
 
   if (!parse(cli, &args, error))
     return FALSE;
+  if (generates(&args))
+    return burin_cli_compare_tokens(cli, &args.generation, &args.given, args.runtimes, error);
 
   char **paths = cli->arguments;
   gboolean compared =
@@ -399,6 +431,7 @@ const BurinSubcommand burin_cmd_compare = {
     .examples = "  burin-cli compare before.onnx after.onnx --dim batch=4\n"
                 "  burin-cli compare full.onnx half.onnx --atol 0.01 --error-chart error.png\n"
                 "  burin-cli compare full.onnx int8.onnx --samples photos/ --image imagenet\n"
+                "  burin-cli compare full.onnx int4.onnx --text 'Once upon a time' --tokens 50\n"
                 "  burin-cli compare model.onnx reference.npz --inputs in.npz\n"
                 "  burin-cli compare model.onnx --runtime onnxruntime --other-runtime reference\n",
     .run = run,
