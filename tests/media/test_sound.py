@@ -6,9 +6,11 @@ import struct
 import wave
 
 import numpy as np
+import onnx
 import pytest
+from burin_testing import cli
 from numpy.testing import assert_array_equal
-from odd_models import FLOAT, info
+from odd_models import FLOAT, info, make
 from onnx import TensorProto
 
 STEREO = np.random.default_rng(0).integers(-32768, 32768, (50, 2)).astype(np.int16)
@@ -181,3 +183,55 @@ def test_inputs_that_describe_the_sound(echo, tmp_path):
 def test_two_inputs_that_could_take_it(echo, tmp_path):
     save_wav(tmp_path / "x.wav")
     assert "“x”, “y”" in echo([*X, info("y", FLOAT, [1, "n"])], "--inputs", "x.wav", status=1)
+
+
+@pytest.fixture
+def write(tmp_path):
+    def run(array, *options, status=0):
+        """Saves the array as y.wav, and gives the messages."""
+        inputs = [info("x", onnx.helper.np_dtype_to_tensor_dtype(array.dtype), array.shape)]
+        onnx.save(make([], inputs, inputs), tmp_path / "m.onnx")
+        np.save(tmp_path / "x.npy", array)
+        arguments = "run", "m.onnx", "-i", "x=x.npy", "-o", "y.wav", *options
+        return cli(*arguments, status=status, cwd=tmp_path).stderr
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("arrange", "channels"),
+    [(lambda a: a.T[None, None], 1), (lambda a: a.T[None], 2), (lambda a: a[None], 2)],
+)
+def test_writing_floats(arrange, channels, write, tmp_path):
+    samples = TONE.reshape(-1, channels) * 3
+    assert "beyond -1 to 1" in write(arrange(samples), "--sample-rate", 22050)
+    content = (tmp_path / "y.wav").read_bytes()
+    assert struct.unpack_from("<HHI", content, 20) == (3, channels, 22050)
+    assert content[content.index(b"data") + 8 :] == samples.tobytes()
+
+
+def test_writing_int16(write, tmp_path):
+    (tmp_path / "m.onnx.json").write_text('{"audio": {"sample_rate": 8000}}')
+    assert "channels" in write(STEREO.T)
+    with wave.open(str(tmp_path / "y.wav")) as file:
+        assert (file.getframerate(), file.readframes(99)) == (8000, STEREO.tobytes())
+
+
+@pytest.mark.parametrize(
+    ("array", "cause"),
+    [
+        (np.array([0, np.nan], np.float32), "element 1 is NaN"),
+        (np.zeros((1, 80, 100), np.float32), "not one sound"),
+        (np.zeros((2, 1, 100), np.float32), "not one sound"),
+        (np.zeros(100, np.int64), "not one sound"),
+    ],
+)
+def test_refused_writing_keeps_the_file(array, cause, write, tmp_path):
+    (tmp_path / "y.wav").write_text("old")
+    assert cause in write(array, "--sample-rate", 8000, status=1)
+    assert (tmp_path / "y.wav").read_text() == "old"
+
+
+def test_writing_needs_a_rate(write, tmp_path):
+    assert "--sample-rate" in write(TONE, status=2)
+    assert not (tmp_path / "y.wav").exists()

@@ -217,8 +217,10 @@ burin_sound_view_show(BurinSoundView *self, BurinTensor *tensor, guint value_id)
   if (tensor == self->tensor && value_id == self->value_id && setup_rate == self->setup_rate)
     return;
 
-  g_autoptr(BurinTensor) old = self->tensor;
-  self->tensor = tensor != NULL ? burin_tensor_ref(tensor) : NULL;
+  if (tensor != NULL)
+    burin_tensor_ref(tensor);
+  g_clear_pointer(&self->tensor, burin_tensor_unref);
+  self->tensor = tensor;
   self->value_id = value_id;
   if (setup_rate != self->setup_rate)
     self->typed_for = 0;

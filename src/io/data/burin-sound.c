@@ -80,13 +80,16 @@ open_memory(MemoryFile *file, int mode, SF_INFO *info, GError **error)
                                     memory_tell};
   /* libsndfile keeps the outcome of the last opening in globals. */
   static GMutex mutex;
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&mutex);
+
+  g_mutex_lock(&mutex);
+
   SNDFILE *sound = sf_open_virtual(&functions, mode, info, file);
 
   if (sound == NULL && sf_error(NULL) == SF_ERR_UNRECOGNISED_FORMAT)
     burin_fail(error, _("it is not sound in a format that Burin reads, such as WAV, FLAC or Ogg"));
   else if (sound == NULL)
     burin_fail(error, _("the sound is damaged or truncated (%s)"), sf_strerror(NULL));
+  g_mutex_unlock(&mutex);
   return sound;
 }
 
