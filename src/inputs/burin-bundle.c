@@ -453,9 +453,9 @@ burin_path_is_picture(const char *path)
 gboolean
 burin_path_is_sound(const char *path)
 {
-  static const char *const sounds[] = {".wav",  ".wave", ".flac", ".ogg", ".oga", ".opus", ".mp3",
-                                       ".aif",  ".aiff", ".aifc", ".au",  ".snd", ".caf",  ".w64",
-                                       ".rf64", ".sph",  ".nist", ".voc", NULL};
+  static const char *const sounds[] = {".wav", ".wave", ".flac", ".ogg",  ".oga",  ".opus",
+                                       ".mp3", ".aif",  ".aiff", ".aifc", ".au",   ".snd",
+                                       ".caf", ".w64",  ".rf64", ".sph",  ".nist", NULL};
 
   return has_any_extension(path, sounds);
 }

@@ -1,13 +1,11 @@
 /* libFuzzer target for the readers of input files. The first byte picks the format and the type. */
 
-#include "io/data/burin-sound.h"
-#include "io/pictures/burin-picture.h"
 #include "io/data/burin-tensor-file.h"
 #include "io/data/burin-weight-formats.h"
 #include "inputs/burin-bundle.h"
 #include "inputs/burin-inputs.h"
 
-enum { NPY, NPZ, PB, TABLE, JSON, TYPED, SAFETENSORS, MEDIA, N_FORMATS };
+enum { NPY, NPZ, PB, TABLE, JSON, TYPED, SAFETENSORS, N_FORMATS };
 
 int LLVMFuzzerTestOneInput(const guint8 *data, size_t size);
 
@@ -38,22 +36,6 @@ load_safetensors(GBytes *bytes)
   }
 }
 
-static void
-load_media(GBytes *bytes, BurinType *type)
-{
-  g_auto(BurinPicture) picture = {0};
-  if (burin_picture_decode(bytes, &picture, NULL, NULL)) {
-    g_assert_true(burin_picture_turn_upright(&picture, NULL));
-    burin_picture_resize(&picture, 5, 3, TRUE, NULL);
-    return;
-  }
-  guint32 rate;
-  g_autoptr(BurinTensor) sound = burin_sound_decode(bytes, &rate, NULL);
-  g_autoptr(BurinTensor) fitted =
-      sound != NULL ? burin_sound_fit(sound, type, "x", NULL, NULL) : NULL;
-  g_assert_true(fitted == NULL || fitted->count == sound->count);
-}
-
 int
 LLVMFuzzerTestOneInput(const guint8 *data, size_t size)
 {
@@ -80,8 +62,6 @@ LLVMFuzzerTestOneInput(const guint8 *data, size_t size)
     datum = burin_pb_load_bytes(bytes, type, NULL, NULL);
   else if (format == SAFETENSORS)
     load_safetensors(bytes);
-  else if (format == MEDIA)
-    load_media(bytes, type);
   else if (format == TYPED)
     datum = burin_datum_from_text(text, type, NULL);
   else

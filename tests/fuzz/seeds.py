@@ -1,4 +1,4 @@
-"""Writes starting inputs for the fuzzers: seeds.py model|inputs|text FOLDER."""
+"""Writes starting inputs for the fuzzers: seeds.py model|inputs|media|text FOLDER."""
 
 import io
 import sys
@@ -29,7 +29,7 @@ def saved(write, *args, **named):
     return out.getvalue()
 
 
-def media_files():
+def media_seeds():
     pixels = np.arange(48, dtype=np.uint16).reshape(6, 8)
     for kind in "PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "PPM":
         yield saved(Image.fromarray(pixels.astype(np.uint8)).save, kind)
@@ -52,7 +52,6 @@ def input_seeds():
         [b'{"x": [[1, 2, NaN]], "y": {"1": 2}}', b'[{"x": "a", "y": true}]'],
         [b"[[1, 2, 3]]", b'["a\\x00"]', b"{1: 2}"],
         [safetensors.numpy.save({"x": arrays[1], "é": arrays[3]}, {"format": "np"})],
-        list(media_files()),
     ]
     for kind, files in enumerate(contents):
         for content in files:
@@ -72,7 +71,7 @@ def text_seeds():
             yield onnx.printer.to_text(case.model()).encode()
 
 
-SEEDS = {"model": model_seeds, "inputs": input_seeds, "text": text_seeds}
+SEEDS = {"model": model_seeds, "inputs": input_seeds, "media": media_seeds, "text": text_seeds}
 
 if __name__ == "__main__":
     folder = Path(sys.argv[2])

@@ -127,6 +127,22 @@ def test_streamed_wav(whole, data, echo, tmp_path):
     assert_array_equal(echo(X, "--inputs", "x.wav")[0]["x"], MONO.T / 32768)
 
 
+def test_mp3_that_does_not_state_its_length(echo, tmp_path):
+    """A loud start makes its first frames a bad guide to how many there are."""
+    noise = np.random.default_rng(0).normal(0, 0.2, 4000).astype(np.float32)
+    save_with_libsndfile(tmp_path / "x.mp3", np.concatenate([noise, TONE * 0]), 0x230082)
+    content = (tmp_path / "x.mp3").read_bytes()
+    (tmp_path / "x.mp3").write_bytes(content[content.index(content[:2], 40) :])
+    assert 44000 <= echo(X, "--inputs", "x.mp3")[0]["x"].size < 47000
+
+
+def test_flac_with_a_tag_at_its_end(echo, tmp_path):
+    save_with_libsndfile(tmp_path / "x.flac", TONE, 0x170002)
+    with (tmp_path / "x.flac").open("ab") as file:
+        file.write(b"TAG".ljust(128))
+    assert echo(X, "--inputs", "x.flac")[0]["x"].size == TONE.size
+
+
 @pytest.mark.parametrize(("content", "cause"), [(b"", "empty"), (b"<html>" * 50, "not sound")])
 def test_not_sound(content, cause, echo, tmp_path):
     (tmp_path / "x.wav").write_bytes(content)

@@ -52,6 +52,12 @@ memory_read(void *out, sf_count_t count, void *data)
 {
   MemoryFile *file = data;
 
+  /* The end of a file that is said to be longer, where a decoder may look for tags. */
+  if (file->position > file->capacity && count > 0 && count == file->length - file->position) {
+    memset(out, 0, count);
+    file->position += count;
+    return count;
+  }
   count = MIN(count, MIN(file->length, file->capacity) - file->position);
   if (count <= 0)
     return 0;
@@ -170,6 +176,24 @@ is_w64_cut_short(GBytes *bytes)
   return size >= 20 && size < read_le32(data + 16) && read_le32(data + 16) < BELOW_UNSET_LENGTHS;
 }
 
+/* A frame with one of these marks comes first, after any ID3 tag, and gives the length. */
+static gboolean
+has_mp3_length(GBytes *bytes)
+{
+  enum { ID3_HEADER_SIZE = 10, REACH = 48 };
+  gsize size;
+  const guint8 *data = g_bytes_get_data(bytes, &size);
+  gsize start = 0;
+
+  while (start + ID3_HEADER_SIZE < size && memcmp(data + start, "ID3", 3) == 0) {
+    const guint8 *digits = data + start + 6;
+
+    start += ID3_HEADER_SIZE + (digits[0] << 21 | digits[1] << 14 | digits[2] << 7 | digits[3]);
+  }
+  return start + REACH <= size && (memmem(data + start, REACH, "Xing", 4) != NULL ||
+                                   memmem(data + start, REACH, "Info", 4) != NULL);
+}
+
 /* The samples that the header promises, or 0 if it does not say. libsndfile lowers that count to
  * what an uncompressed file holds, so it is asked what it would make of a much longer file. A count
  * that grows with the file was never set. */
@@ -178,6 +202,8 @@ count_promised_samples(GBytes *bytes, const SF_INFO *info)
 {
   int format = info->format & SF_FORMAT_TYPEMASK;
 
+  if (format == SF_FORMAT_MPEG && !has_mp3_length(bytes))
+    return 0;
   if (format == SF_FORMAT_FLAC || format == SF_FORMAT_OGG || format == SF_FORMAT_MPEG)
     return info->frames < SF_COUNT_MAX ? info->frames : 0;
   if (format == SF_FORMAT_NIST)
@@ -237,7 +263,8 @@ check_complete(SNDFILE *sound, const SF_INFO *info, GBytes *bytes, gint64 n_samp
     return burin_fail(error,
                       _("the sound is truncated or damaged: it has %lld of its %lld samples"),
                       (long long)n_samples, (long long)promised);
-  if (sf_error(sound) != SF_ERR_NO_ERROR)
+  /* After the last sample, a decoder may stumble over a tag. */
+  if (sf_error(sound) != SF_ERR_NO_ERROR && promised == 0)
     return burin_fail(error, _("the sound is damaged or truncated (%s)"), sf_strerror(sound));
   if ((format == SF_FORMAT_OGG && !has_last_ogg_page(bytes)) ||
       (format == SF_FORMAT_W64 && is_w64_cut_short(bytes)))
@@ -257,6 +284,17 @@ burin_sound_decode(GBytes *bytes, guint32 *rate, GError **error)
   MemoryFile file = memory_file_for(marked);
   SF_INFO info = {0};
   g_autoptr(SNDFILE) sound = open_memory(&file, SFM_READ, &info, error);
+
+  /* libsndfile would guess such an MP3's length from the file's, and stop there. */
+  if (sound != NULL && (info.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_MPEG &&
+      !has_mp3_length(marked)) {
+    sf_close(sound);
+    file.position = 0;
+    file.length = MAX(file.length, BELOW_UNSET_LENGTHS);
+    info = (SF_INFO){0};
+    sound = open_memory(&file, SFM_READ, &info, error);
+  }
+
   g_autoptr(GArray) values = sound != NULL ? read_values(sound, info.channels, error) : NULL;
   if (values == NULL)
     return NULL;

@@ -4,7 +4,10 @@
 
 #include <glib/gi18n-lib.h>
 
-#define MAX_PIXELS ((gint64)1 << 29)
+/* The fuzzer lowers it, to keep within its memory. */
+#ifndef BURIN_MAX_PIXELS
+#define BURIN_MAX_PIXELS (1 << 29)
+#endif
 
 gboolean
 burin_picture_fail_truncated(GError **error)
@@ -23,11 +26,11 @@ burin_picture_fail_damaged(GError **error, const char *cause)
 gboolean
 burin_picture_check_size(gint64 width, gint64 height, GError **error)
 {
-  if (width > 0 && height > 0 && width <= MAX_PIXELS / height)
+  if (width > 0 && height > 0 && width <= BURIN_MAX_PIXELS / height)
     return TRUE;
   return burin_fail_with(error, BURIN_ERROR_LIMIT,
                          _("the picture is %lld×%lld, and Burin reads from 1 to %lld pixels"),
-                         (long long)width, (long long)height, (long long)MAX_PIXELS);
+                         (long long)width, (long long)height, (long long)BURIN_MAX_PIXELS);
 }
 
 BurinTensor *

@@ -62,6 +62,10 @@ burin_bmp_check(GBytes *bytes, GError **error)
 
   if (!burin_picture_check_size(width, height, error))
     return FALSE;
+  if (start >= size)
+    return burin_picture_fail_truncated(error);
+  if (bits > 32)
+    return burin_picture_fail_damaged(error, "BMP");
 
   gboolean is_whole = compression == BMP_RLE8 || compression == BMP_RLE4
                           ? has_all_runs(data, size, start, bits, height)
