@@ -40,7 +40,14 @@ has_all_runs(const guint8 *data, gsize size, guint64 at, int bits, gint64 height
 gboolean
 burin_bmp_check(GBytes *bytes, GError **error)
 {
-  enum { START = 10, HEADER_SIZE = 14, SIZES = 18, COMPRESSION = 30, OLD_HEADER_SIZE = 12 };
+  enum {
+    START = 10,
+    HEADER_SIZE = 14,
+    SIZES = 18,
+    COMPRESSION = 30,
+    N_COLOURS = 46,
+    OLD_HEADER_SIZE = 12
+  };
   gsize size;
   const guint8 *data = g_bytes_get_data(bytes, &size);
 
@@ -58,13 +65,15 @@ burin_bmp_check(GBytes *bytes, GError **error)
   gint64 height = ABS(signed_height);
   int bits = (int)read_little_endian(data + SIZES + field + field + 2, 2);
   guint32 compression = is_old ? 0 : read_little_endian(data + COMPRESSION, 4);
+  guint32 n_colours =
+      header_size >= 40 && size >= N_COLOURS + 4 ? read_little_endian(data + N_COLOURS, 4) : 0;
   guint64 start = MAX(read_little_endian(data + START, 4), HEADER_SIZE + header_size);
 
   if (!burin_picture_check_size(width, height, error))
     return FALSE;
   if (start >= size)
     return burin_picture_fail_truncated(error);
-  if (bits > 32)
+  if (bits > 32 || (bits <= 8 && n_colours > size))
     return burin_picture_fail_damaged(error, "BMP");
 
   gboolean is_whole = compression == BMP_RLE8 || compression == BMP_RLE4
