@@ -5,6 +5,7 @@
 #pragma once
 
 #include "analysis/burin-quantised-weight.h"
+#include "app/sound/burin-sound-view.h"
 #include "app/widgets/burin-chart-view.h"
 #include "app/widgets/burin-number-grid.h"
 #include "app/running/burin-tensor-panel.h"
@@ -45,6 +46,7 @@ struct _BurinTensorPanel {
   BurinSliceBar *slice_bar;
   BurinNumberGrid *grid;
   BurinChartView *chart;
+  BurinSoundView *sound;
   BurinDocumentRun *run; /* NULL while the panel is being built or taken apart */
   gboolean is_updating;
 

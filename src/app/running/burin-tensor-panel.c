@@ -2,7 +2,6 @@
 #include "app/running/burin-tensor-panel-private.h"
 
 #include "app/running/burin-token-charts.h"
-#include "app/widgets/burin-file-export.h"
 #include "app/widgets/burin-rows.h"
 #include "tensor/burin-format.h"
 
@@ -14,7 +13,7 @@
 #define MOST_CELLS_COPIED 1000000
 
 /* In the order of the list in the template. */
-enum { NUMBERS, HEATMAP, TILES, IMAGE, HISTOGRAM, LARGEST };
+enum { NUMBERS, HEATMAP, TILES, IMAGE, HISTOGRAM, LARGEST, WAVEFORM };
 
 G_DEFINE_FINAL_TYPE(BurinTensorPanel, burin_tensor_panel, BURIN_TYPE_PANEL)
 
@@ -122,15 +121,24 @@ on_chart_made(GObject *source, GAsyncResult *result, gpointer self)
 }
 
 static guint
+find_fitting_mode(BurinTensorPanel *self)
+{
+  if (burin_tensor_panel_shows_logits(self))
+    return LARGEST;
+  if (self->slice.tensor != NULL && self->has_stats &&
+      burin_sound_view_suits(self->sound, self->slice.tensor, &self->stats, self->value_id))
+    return WAVEFORM;
+  return burin_tensor_panel_shows_scores(self) ? LARGEST : NUMBERS;
+}
+
+static guint
 choose_mode(BurinTensorPanel *self)
 {
   if (!self->is_mode_chosen) {
     gboolean was_updating = self->is_updating;
-    gboolean has_scores =
-        burin_tensor_panel_shows_scores(self) || burin_tensor_panel_shows_logits(self);
 
     self->is_updating = TRUE;
-    gtk_drop_down_set_selected(self->mode, has_scores ? LARGEST : NUMBERS);
+    gtk_drop_down_set_selected(self->mode, find_fitting_mode(self));
     self->is_updating = was_updating;
   }
   return gtk_drop_down_get_selected(self->mode);
@@ -141,12 +149,14 @@ burin_tensor_panel_show_content(BurinTensorPanel *self)
 {
   guint mode = choose_mode(self);
   BurinTensor *tensor = self->slice.tensor;
+  gboolean shows_all_axes = mode == HISTOGRAM || mode == WAVEFORM;
 
   burin_cancellable_renew(&self->charting);
+  burin_sound_view_show(self->sound, mode == WAVEFORM ? tensor : NULL, self->value_id);
   burin_number_grid_set_slice(self->grid, &self->slice);
-  burin_slice_bar_show(self->slice_bar, mode != HISTOGRAM ? &self->slice : NULL);
+  burin_slice_bar_show(self->slice_bar, shows_all_axes ? NULL : &self->slice);
   burin_chart_view_take(self->chart, NULL);
-  gtk_widget_set_visible(self->tools, tensor != NULL && mode != HISTOGRAM);
+  gtk_widget_set_visible(self->tools, tensor != NULL && !shows_all_axes);
   burin_panel_enable(self, "copy", tensor != NULL);
   burin_panel_enable(self, "export", tensor != NULL);
   burin_panel_enable(self, "name-classes", tensor != NULL);
@@ -158,11 +168,13 @@ burin_tensor_panel_show_content(BurinTensorPanel *self)
 
   if (tensor == NULL || tensor->count == 0)
     gtk_stack_set_visible_child(self->stack, GTK_WIDGET(self->empty));
+  else if (mode == WAVEFORM)
+    gtk_stack_set_visible_child(self->stack, GTK_WIDGET(self->sound));
   else if (mode == NUMBERS || is_text)
     gtk_stack_set_visible_child(self->stack, GTK_WIDGET(self->grid));
   else
     gtk_stack_set_visible_child(self->stack, self->chart_window);
-  if (tensor == NULL || mode == NUMBERS || is_text || !self->has_stats)
+  if (tensor == NULL || mode == NUMBERS || mode == WAVEFORM || is_text || !self->has_stats)
     return;
   if (mode < HISTOGRAM) {
     BurinChart *picture =
@@ -339,26 +351,12 @@ on_copy(GSimpleAction *action, GVariant *parameter, gpointer data)
                        (long long)n_columns);
 }
 
-static gboolean
-write_tensor(gpointer tensor, const char *path, GError **error)
-{
-  return burin_tensor_save(tensor, "", path, error);
-}
-
 static void
 on_export(GSimpleAction *action, GVariant *parameter, gpointer data)
 {
   BurinTensorPanel *self = data;
-  BurinFileExport export = {
-      .title = _("Export the Tensor"),
-      .patterns = "*.npy;*.csv;*.pb",
-      .ending = "-tensor.npy",
-      .write = write_tensor,
-      .data = burin_tensor_ref(self->slice.tensor),
-      .free_data = (GDestroyNotify)burin_tensor_unref,
-  };
 
-  burin_file_export_start(BURIN_PANEL(self), &export);
+  burin_sound_view_export(self->sound, self->slice.tensor, self->value_id);
 }
 
 static void
@@ -368,6 +366,9 @@ burin_tensor_panel_constructed(GObject *object)
   BurinDocument *document = burin_panel_get_document(self);
 
   G_OBJECT_CLASS(burin_tensor_panel_parent_class)->constructed(object);
+  self->sound = BURIN_SOUND_VIEW(burin_panel_new(BURIN_TYPE_SOUND_VIEW, document));
+  gtk_stack_add_child(self->stack, GTK_WIDGET(self->sound));
+  BURIN_FOLLOW(self->sound, "picked", go_to_element, self);
   self->run = burin_document_get_run(document);
   BURIN_FOLLOW(self->run, "changed", burin_tensor_panel_refresh, self);
   BURIN_FOLLOW(document, "selection-changed", burin_tensor_panel_refresh, self);
