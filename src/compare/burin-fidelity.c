@@ -100,10 +100,17 @@ holds_labels(const BurinTensor *tensor)
          (burin_dtype_is_integer(tensor->dtype) && burin_dtype_size(tensor->dtype) >= 4);
 }
 
+/* The last, except in a convolutional classifier's [batch,classes,1,1]. */
+static int
+find_class_axis(const BurinTensor *tensor)
+{
+  return tensor->rank == 4 && tensor->dims[2] == 1 && tensor->dims[3] == 1 ? 1 : tensor->rank - 1;
+}
+
 static gboolean
 holds_scores(const BurinTensor *tensor)
 {
-  return tensor->rank > 0 && tensor->dims[tensor->rank - 1] > 1 &&
+  return tensor->rank > 0 && tensor->dims[find_class_axis(tensor)] > 1 &&
          tensor->dtype != BURIN_DTYPE_STRING &&
          burin_dtype_class(tensor->dtype) != BURIN_CLASS_COMPLEX;
 }
@@ -148,7 +155,7 @@ burin_fidelity_add_rows(BurinFidelity *self, const BurinTensor *first, const Bur
   if (!are_labels && !(holds_scores(first) && holds_scores(second)))
     return;
 
-  int rank = are_labels ? first->rank : first->rank - 1;
+  int rank = are_labels ? first->rank : find_class_axis(first);
   gint64 width = are_labels ? 1 : first->dims[rank];
   gboolean has_padding = tells_padding(mask, rank, first->dims);
 

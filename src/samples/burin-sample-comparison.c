@@ -160,7 +160,7 @@ describe(BurinSampleFinding *finding, const BurinValueComparison *result)
   else if (worst->mismatch != NULL)
     finding->text = g_strdup_printf("%s: %s", worst->name, worst->mismatch);
   else
-    finding->text = g_strdup_printf(_("%s: off by up to %.3g"), worst->name, worst->absolute);
+    finding->text = g_strdup_printf(_("off by up to %.3g in “%s”"), worst->absolute, worst->name);
 }
 
 static void

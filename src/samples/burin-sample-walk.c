@@ -156,6 +156,17 @@ concerns_all_samples(const GError *error)
   return g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
 }
 
+/* The whole path would push the cause out of sight. */
+static char *
+dup_fault(const BurinSample *sample, const GError *error)
+{
+  GString *text = g_string_new(error->message);
+
+  if (sample->kind != BURIN_SAMPLE_LINE)
+    g_string_replace(text, sample->content, sample->name, 0);
+  return g_string_free(text, FALSE);
+}
+
 void
 burin_sample_walk_fail(BurinSampleWalk *self, const GError *error)
 {
@@ -168,7 +179,7 @@ burin_sample_walk_fail(BurinSampleWalk *self, const GError *error)
 
   finding->has_failed = finding->is_faulty = TRUE;
   g_free(finding->text);
-  finding->text = g_strdup(error->message);
+  finding->text = dup_fault(finding->sample, error);
   if (self->report->failed->len >= MOST_FAILED_SETUPS)
     g_clear_pointer(&finding->setup, burin_input_setup_free);
   g_ptr_array_add(self->report->failed, finding);

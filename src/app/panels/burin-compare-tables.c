@@ -53,7 +53,7 @@ burin_changes_table_bind(BurinTable *table)
   burin_table_bind(table, describe_change, order_changes, NULL);
 }
 
-/* NULL if it has no figures. */
+/* NULL if it has neither rows nor any noise. */
 static char *
 dup_fidelity(const BurinFidelity *fidelity)
 {
@@ -62,7 +62,7 @@ dup_fidelity(const BurinFidelity *fidelity)
 
   if (fidelity->n_rows > 0)
     return g_strdup_printf(_("%s, top-1 %s"), sqnr, agreement);
-  return fidelity->has_numbers ? g_steal_pointer(&sqnr) : NULL;
+  return fidelity->noise > 0 ? g_steal_pointer(&sqnr) : NULL;
 }
 
 void

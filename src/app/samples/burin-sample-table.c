@@ -97,7 +97,7 @@ debug_sample(BurinPanel *panel, const BurinSampleFinding *finding)
 void
 burin_sample_table_bind(BurinTable *table, gpointer panel, gboolean is_comparison)
 {
-  burin_table_add_column(table, _("Sample"), 0, FALSE);
+  burin_table_add_column(table, _("Sample"), is_comparison ? 0 : 32, FALSE);
   if (is_comparison) {
     burin_table_add_column(table, _("SQNR"), 8, TRUE);
     burin_table_add_column(table, _("Top-1"), 7, TRUE);
