@@ -6,10 +6,9 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+from burin_testing import BUILD, CLI
 from PIL import Image
 from sample_models import save
-
-from burin_testing import BUILD, CLI
 
 COUNTS = (10, 1000)
 MOST_GROWTH = 1.1

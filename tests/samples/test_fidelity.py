@@ -4,9 +4,8 @@ import numpy as np
 import onnx
 import onnxruntime
 import pytest
-from sample_models import save, save_linear, save_samples
-
 from burin_testing import cli, cli_json
+from sample_models import save, save_linear, save_samples
 
 
 def run(path, samples):
@@ -166,5 +165,7 @@ def test_awkward_numbers(tmp_path):
 
 def test_refusals(pair):
     first, second, _, folder = pair
-    assert "one run" in cli("compare", first, folder / "0.npz", "--samples", folder, status=2).stderr
+    assert (
+        "one run" in cli("compare", first, folder / "0.npz", "--samples", folder, status=2).stderr
+    )
     cli("compare", first, second, "--samples", folder, "--structure-only", status=2)

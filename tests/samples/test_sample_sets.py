@@ -7,10 +7,9 @@ import wave
 import numpy as np
 import onnxruntime
 import pytest
+from burin_testing import cli, cli_json
 from PIL import Image
 from sample_models import save, save_linear, save_samples
-
-from burin_testing import cli, cli_json
 
 
 @pytest.fixture
@@ -131,7 +130,8 @@ def test_overrides_and_skips(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("encoding", "end"), [("utf-8", "\n"), ("utf-8-sig", "\r"), ("utf-16", "\r\n"), ("cp1252", "\n")]
+    ("encoding", "end"),
+    [("utf-8", "\n"), ("utf-8-sig", "\r"), ("utf-16", "\r\n"), ("cp1252", "\n")],
 )
 def test_lines(tmp_path, encoding, end):
     model = save(tmp_path / "m.onnx", "g (string[1] s) => (string[1] t) { t = Identity(s) }")

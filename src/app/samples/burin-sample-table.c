@@ -85,7 +85,15 @@ debug_sample(BurinPanel *panel, const BurinSampleFinding *finding)
   g_autoptr(BurinInputSetup) other = burin_input_setup_copy(finding->setup);
   BurinInputSetup before = *setup;
 
-  /* All of it, since the sample's values also depend on the choices that the other inputs had. */
+  /* The form for pictures goes on showing the present options, so they have to stay in force. */
+  if (finding->sample->kind == BURIN_SAMPLE_PICTURE && g_strcmp0(setup->image, other->image) != 0)
+    burin_document_toast(
+        burin_panel_get_document(panel),
+        _("The picture options have changed since the samples ran, so the values may differ."));
+  g_free(other->image);
+  other->image = g_strdup(setup->image);
+  /* All the rest, since the sample's values also depend on the choices that the other inputs had.
+   */
   *setup = *other;
   *other = before;
   burin_debugger_stop(debugger);
