@@ -29,7 +29,7 @@ void
 burin_session_update(BurinSession *self, BurinModel *snapshot, BurinInputs *inputs)
 {
   if (self->generation != NULL && snapshot == self->model &&
-      burin_session_are_same_inputs(self, self->given_inputs, inputs))
+      burin_inputs_equal(self->given_inputs, inputs))
     return;
 
   /* The cache is the old model's work, so not even the nodes before an edit can stay. */

@@ -96,8 +96,6 @@ gboolean burin_session_start(BurinSession *self);
 void burin_session_pursue(BurinSession *self, BurinGoal goal);
 /* burin_session_update() without regard to a generation. */
 void burin_session_take_changes(BurinSession *self, BurinModel *snapshot, BurinInputs *inputs);
-gboolean burin_session_are_same_inputs(BurinSession *self, const BurinInputs *a,
-                                       const BurinInputs *b);
 
 /* These do nothing outside a generation. The first is for when the state has changed: a finished
  * pass has a token, and no other. */

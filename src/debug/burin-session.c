@@ -4,6 +4,7 @@
 
 #include "base/burin-disposal.h"
 #include "inputs/burin-run-watch.h"
+#include "tensor/burin-datum.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -209,21 +210,6 @@ apply_change(BurinSession *self, guint8 *stale)
   settle(self, self->position);
 }
 
-static gboolean
-is_same_datum(BurinDatum *a, BurinDatum *b)
-{
-  if (a == b || a == NULL || b == NULL || a->kind != b->kind)
-    return a == b;
-  if (a->kind == BURIN_DATUM_TENSOR)
-    return burin_tensor_equal(burin_datum_as_tensor(a), burin_datum_as_tensor(b));
-  BurinContainer *first = burin_datum_as_container(a);
-  BurinContainer *second = burin_datum_as_container(b);
-  for (guint i = 0; first->n_items == second->n_items && i < first->n_items; i++)
-    if (!is_same_datum(first->items[i], second->items[i]))
-      return FALSE;
-  return first->n_items == second->n_items;
-}
-
 static void
 find_new_inputs(const BurinInputs *from, const BurinInputs *to, guint8 *stale)
 {
@@ -233,16 +219,8 @@ find_new_inputs(const BurinInputs *from, const BurinInputs *to, guint8 *stale)
     for (guint j = 0; j < from->inputs->len; j++)
       if (((BurinInput *)from->inputs->pdata[j])->value_id == input->value_id)
         before = ((BurinInput *)from->inputs->pdata[j])->datum;
-    stale[input->value_id] |= !is_same_datum(before, input->datum);
+    stale[input->value_id] |= !burin_datum_equal(before, input->datum);
   }
-}
-
-gboolean
-burin_session_are_same_inputs(BurinSession *self, const BurinInputs *a, const BurinInputs *b)
-{
-  g_autofree guint8 *stale = new_stale(self, 0);
-  find_new_inputs(a, b, stale);
-  return burin_inputs_check(b, NULL) && memchr(stale, TRUE, self->traits->len) == NULL;
 }
 
 void

@@ -84,6 +84,19 @@ burin_inputs_has_given(const BurinInputs *self)
   return FALSE;
 }
 
+gboolean
+burin_inputs_equal(const BurinInputs *a, const BurinInputs *b)
+{
+  if (a->inputs->len != b->inputs->len || !burin_inputs_check(a, NULL) ||
+      !burin_inputs_check(b, NULL))
+    return FALSE;
+  for (guint i = 0; i < a->inputs->len; i++)
+    if (!burin_datum_equal(((BurinInput *)a->inputs->pdata[i])->datum,
+                           ((BurinInput *)b->inputs->pdata[i])->datum))
+      return FALSE;
+  return TRUE;
+}
+
 BurinInputs *
 burin_inputs_ref(BurinInputs *self)
 {

@@ -90,6 +90,8 @@ gboolean burin_inputs_check(const BurinInputs *self, GError **error);
 BurinInput *burin_inputs_find_role(const BurinInputs *self, BurinInputRole role);
 /* Whether any of them was chosen, and not left to be generated. */
 gboolean burin_inputs_has_given(const BurinInputs *self);
+/* Whether neither has an error, and both give the same values. */
+gboolean burin_inputs_equal(const BurinInputs *a, const BurinInputs *b);
 /* It shares the values, and has no notices and no errors. */
 BurinInputs *burin_inputs_copy(const BurinInputs *self);
 BurinInputs *burin_inputs_ref(BurinInputs *self);

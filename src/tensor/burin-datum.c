@@ -103,3 +103,18 @@ burin_datum_dup_type(BurinDatum *self)
                                                            : BURIN_KIND_OPTIONAL,
                         BURIN_DTYPE_UNDEFINED, item, -1, NULL);
 }
+
+gboolean
+burin_datum_equal(BurinDatum *a, BurinDatum *b)
+{
+  if (a == b || a == NULL || b == NULL || a->kind != b->kind)
+    return a == b;
+  if (a->kind == BURIN_DATUM_TENSOR)
+    return burin_tensor_equal(burin_datum_as_tensor(a), burin_datum_as_tensor(b));
+  BurinContainer *first = burin_datum_as_container(a);
+  BurinContainer *second = burin_datum_as_container(b);
+  for (guint i = 0; first->n_items == second->n_items && i < first->n_items; i++)
+    if (!burin_datum_equal(first->items[i], second->items[i]))
+      return FALSE;
+  return first->n_items == second->n_items;
+}

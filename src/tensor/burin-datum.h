@@ -42,5 +42,7 @@ burin_datum_as_container(BurinDatum *self)
 gsize burin_datum_get_bytes(BurinDatum *self);
 /* The actual type. Sizes on which the items of a sequence differ are unknown. */
 BurinType *burin_datum_dup_type(BurinDatum *self);
+/* Same kinds, types, shapes and bits. Either may be NULL. */
+gboolean burin_datum_equal(BurinDatum *a, BurinDatum *b);
 
 G_END_DECLS

@@ -29,6 +29,7 @@ struct _BurinGeneratePanel {
 
   BurinDocumentRun *run;
   GArray *tokens;      /* that are on show */
+  BurinInputs *inputs; /* as last read, or NULL */
   guint parting_token; /* the number of the one at which the last comparison parted, or 0 */
 };
 
@@ -133,10 +134,24 @@ forget_parting(BurinGeneratePanel *self)
 }
 
 static void
-refresh_prompt(BurinGeneratePanel *self)
+follow_inputs(BurinGeneratePanel *self)
 {
-  if (gtk_widget_get_mapped(GTK_WIDGET(self)))
-    burin_document_run_refresh_inputs(self->run);
+  g_autoptr(BurinInputs) old = self->inputs;
+  BurinInputs *inputs = burin_debugger_get_inputs(burin_document_run_get_debugger(self->run));
+
+  self->inputs = inputs != NULL ? burin_inputs_ref(inputs) : NULL;
+  if (old != NULL && inputs != NULL && !burin_inputs_equal(old, inputs))
+    forget_parting(self);
+}
+
+static void
+refresh(BurinGeneratePanel *self)
+{
+  if (!gtk_widget_get_mapped(GTK_WIDGET(self)))
+    return;
+  burin_document_run_refresh_inputs(self->run);
+  /* A table does not scroll while it is hidden. */
+  burin_table_select(self->table, (int)self->tokens->len - 1);
 }
 
 static guint
@@ -235,7 +250,7 @@ on_compare_runtime(GSimpleAction *action, GVariant *parameter, gpointer data)
   gboolean is_own = burin_document_run_get_runtime(self->run)->kind == BURIN_RUNTIME_OWN;
   BurinRuntimeChoice other = {.kind = is_own ? BURIN_RUNTIME_ONNXRUNTIME : BURIN_RUNTIME_OWN};
   GtkWindow *dialog = burin_runtime_dialog_new(GTK_WIDGET(self), _("Compare Tokens with a Runtime"),
-                                               _("_Compare"), &other);
+                                               _("Compare"), &other);
 
   BURIN_FOLLOW(dialog, "chosen", compare_with_runtime, self);
   gtk_window_present(dialog);
@@ -253,9 +268,10 @@ burin_generate_panel_constructed(GObject *object)
   adw_bin_set_child(self->prompt, burin_panel_new(BURIN_TYPE_SENTENCE_FORM, document));
   BURIN_FOLLOW(self->run, "changed", update, self);
   BURIN_FOLLOW(document, "changed", forget_parting, self);
-  BURIN_FOLLOW(document, "changed", refresh_prompt, self);
-  BURIN_FOLLOW(self->run, "inputs-changed", forget_parting, self);
-  g_signal_connect_after(self, "map", G_CALLBACK(refresh_prompt), NULL);
+  BURIN_FOLLOW(document, "changed", refresh, self);
+  BURIN_FOLLOW(self->run, "inputs-changed", follow_inputs, self);
+  g_signal_connect_after(self, "map", G_CALLBACK(refresh), NULL);
+  follow_inputs(self);
   update(self);
 }
 
@@ -263,6 +279,7 @@ static void
 burin_generate_panel_finalize(GObject *object)
 {
   g_array_unref(BURIN_GENERATE_PANEL(object)->tokens);
+  g_clear_pointer(&BURIN_GENERATE_PANEL(object)->inputs, burin_inputs_unref);
   G_OBJECT_CLASS(burin_generate_panel_parent_class)->finalize(object);
 }
 

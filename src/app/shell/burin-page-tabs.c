@@ -135,7 +135,9 @@ update_panel_buttons(BurinPage *self)
     if (tab->job_button != NULL)
       gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(tab->job_button), tab->info->job == job);
     if (tab->job_button != NULL && tab->info->job->suits != NULL)
-      gtk_widget_set_visible(tab->job_button, tab->info->job == job || tab->info->job->suits(burin_document_get_model(self->document)));
+      gtk_widget_set_visible(tab->job_button,
+                             tab->info->job == job ||
+                                 tab->info->job->suits(burin_document_get_model(self->document)));
     gtk_widget_set_visible(tab->button, tab->info->job == job && !tab->info->job->side_by_side);
     gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(tab->button),
                                  g_strcmp0(tab->info->name, open) == 0);
@@ -282,7 +284,7 @@ add_job_button(BurinPage *self, PageTab *first)
       g_object_new(GTK_TYPE_TOGGLE_BUTTON, "name", name, "child", content, "has-frame", FALSE,
                    "focus-on-click", FALSE, "tooltip-text", _(job->purpose), NULL);
   g_signal_connect_swapped(first->job_button, "clicked", G_CALLBACK(on_job_clicked), first);
-  gtk_box_append(self->job_buttons, first->job_button);
+  gtk_widget_set_parent(first->job_button, self->job_buttons);
   if (job->suits == NULL)
     return;
   BURIN_FOLLOW(self->document, "changed", update_panel_buttons, self);
