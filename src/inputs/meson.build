@@ -1,6 +1,7 @@
 inputs_lib = static_library('burin-inputs',
   'burin-awkward-inputs.c',
   'burin-awkward-sizes.c',
+  'burin-bundle-json.c',
   'burin-bundle.c',
   'burin-fit.c',
   'burin-input-roles.c',

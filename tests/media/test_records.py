@@ -37,9 +37,9 @@ def test_what_lacks_is_named(content, cause, given):
     assert cause in given(content, status=1)
 
 
-def test_arrays_that_lack_a_column(echo, tmp_path):
+def test_arrays_may_give_some_of_the_inputs(echo, tmp_path):
     np.savez(tmp_path / "in.npz", length=np.ones((2, 1), np.float32))
-    assert "no “width”" in echo(COLUMNS, "--inputs", "in.npz", status=1)
+    assert "“width” is generated" in echo(COLUMNS, "--inputs", "in.npz")[1]
 
 
 def test_other_keys_may_come_and_go(given):
