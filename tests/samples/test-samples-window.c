@@ -90,8 +90,12 @@ test_cancel(BurinFixture *f)
   burin_test_open(f, model);
   g_mkdir(burin_test_path(f, "set"), 0700);
   write_sample(f, "set/a.npy", 1, 4);
-  burin_debugger_get_setup(burin_document_run_get_debugger(burin_document_get_run(f->document)))
-      ->samples = g_strdup(burin_test_path(f, "set"));
+
+  BurinInputSetup *setup = burin_debugger_get_setup(
+      burin_document_run_get_debugger(burin_document_get_run(f->document)));
+
+  g_free(setup->samples);
+  setup->samples = g_strdup(burin_test_path(f, "set"));
   burin_test_activate(f, "page.panel::samples");
 
   /* A job that comes first keeps the samples from starting before they are cancelled. */
