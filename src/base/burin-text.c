@@ -18,6 +18,14 @@ detect_encoding(const guint8 *data, gsize size)
   return g_utf8_validate_len((const char *)data, size, NULL) ? NULL : "WINDOWS-1252";
 }
 
+gboolean
+burin_text_is_windows_1252(GBytes *bytes)
+{
+  gsize size;
+  const guint8 *data = g_bytes_get_data(bytes, &size);
+  return size > 0 && g_strcmp0(detect_encoding(data, size), "WINDOWS-1252") == 0;
+}
+
 char *
 burin_text_decode(GBytes *bytes, GError **error)
 {

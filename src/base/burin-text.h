@@ -8,6 +8,8 @@ G_BEGIN_DECLS
 /* UTF-8 without a byte order mark, from UTF-8, UTF-16 or UTF-32, or else from Windows-1252. It
  * fails for binary data. */
 char *burin_text_decode(GBytes *bytes, GError **error);
+/* Whether it comes to that last resort. */
+gboolean burin_text_is_windows_1252(GBytes *bytes);
 
 /* One line of valid UTF-8: control characters and stray bytes become escapes such as \n and \xff.
  */

@@ -3,6 +3,7 @@
 
 #include "io/data/burin-tensor-file.h"
 #include "compare/burin-alignment-private.h"
+#include "inputs/burin-bundle.h"
 #include "inputs/burin-input-private.h"
 #include "inputs/burin-run-watch.h"
 
@@ -58,7 +59,8 @@ add_deviation(BurinValueComparison *self, BurinDeviation figures, const char *na
 
 BurinDeviation *
 burin_value_comparison_measure(BurinValueComparison *self, BurinValue *value, BurinDatum *first,
-                               BurinDatum *second, const BurinTensor *mask, BurinTolerance tolerance)
+                               BurinDatum *second, const BurinTensor *mask,
+                               BurinTolerance tolerance)
 {
   gboolean is_output = burin_value_get_output(value) != NULL;
   BurinDeviation figures = no_figures(FALSE);
@@ -75,14 +77,16 @@ void
 burin_value_comparison_add_lone(BurinValueComparison *self, const char *name, BurinValue *value)
 {
   add_deviation(self, no_figures(TRUE), name, value, TRUE)->mismatch =
-      g_strdup(value != NULL ? _("there is nothing to compare it with") : _("only the first model has this output"));
+      g_strdup(value != NULL ? _("there is nothing to compare it with")
+                             : _("only the first model has this output"));
   self->outputs_agree &= value != NULL;
 }
 
 const BurinTensor *
 burin_run_request_find_mask(const BurinRunRequest *request)
 {
-  BURIN_FOR_EACH (BurinDeclaration, input, burin_graph_get_inputs(burin_model_get_graph(request->model))) {
+  BURIN_FOR_EACH (BurinDeclaration, input,
+                  burin_graph_get_inputs(burin_model_get_graph(request->model))) {
     BurinValue *value = burin_declaration_get_value(input);
     BurinDatum *given = burin_run_request_get_given(request, burin_object_get_id(value));
     g_autoptr(BurinType) type = given != NULL ? burin_datum_dup_type(given) : NULL;
@@ -110,8 +114,8 @@ check_value(Checker *self, BurinValue *value, BurinDatum *datum)
       !g_hash_table_steal_extended(self->expected, key, NULL, (gpointer *)&expected))
     return;
 
-  const BurinDeviation *deviation =
-      burin_value_comparison_measure(self->result, value, expected, datum, self->mask, self->tolerance);
+  const BurinDeviation *deviation = burin_value_comparison_measure(
+      self->result, value, expected, datum, self->mask, self->tolerance);
 
   /* Inner values of two shapes were paired by mistake, or are two ways to the same end. */
   if (deviation->mismatch != NULL && !deviation->is_output)
@@ -320,6 +324,13 @@ burin_compare_with_reference(GPtrArray *reference, BurinModel *snapshot, BurinIn
   return result;
 }
 
+static gboolean
+holds_floats(BurinDatum *datum)
+{
+  return burin_datum_as_tensor(datum) == NULL ||
+         burin_dtype_is_float(burin_datum_as_tensor(datum)->dtype);
+}
+
 /* Leaves the input as it is, with a notice, if @datum does not fit. */
 static void
 offer(BurinInputs *inputs, BurinInput *input, BurinDatum *datum)
@@ -333,10 +344,28 @@ offer(BurinInputs *inputs, BurinInput *input, BurinDatum *datum)
                      input->name, error->message);
     return;
   }
+  if (holds_floats(datum) != holds_floats(fitted))
+    burin_add_notice(
+        inputs->notices,
+        _("One side takes integers in “%s”, and the other floats. Both get the same numbers, unscaled."),
+        input->name);
   g_clear_pointer(&input->datum, burin_datum_unref);
   g_clear_error(&input->error);
   input->datum = fitted;
   input->is_left_out = FALSE;
+}
+
+/* A picture or a sound is scaled to the type that takes it, and a sound has to have the rate. */
+static gboolean
+keeps_own_reading(const BurinInput *input, BurinDatum *offered)
+{
+  if (input->source == NULL || (!burin_path_is_picture(input->source) && input->sample_rate == 0))
+    return FALSE;
+  if (input->datum == NULL)
+    return input->sample_rate != 0;
+  return holds_floats(input->datum) != holds_floats(offered) ||
+         (!holds_floats(offered) &&
+          burin_datum_as_tensor(input->datum)->dtype != burin_datum_as_tensor(offered)->dtype);
 }
 
 BurinInputs *
@@ -362,7 +391,8 @@ burin_inputs_carry_over(const BurinAlignment *alignment, int side, const BurinIn
     guint partner = alignment->partners[side][input->value_id];
     for (guint j = 0; j < other->inputs->len; j++) {
       const BurinInput *given = other->inputs->pdata[j];
-      if (given->value_id == partner && given->datum != NULL)
+      if (given->value_id == partner && given->datum != NULL &&
+          !keeps_own_reading(input, given->datum))
         offer(inputs, input, given->datum);
     }
     if (partner == 0 && input->is_left_out && n_lone++ == 0)

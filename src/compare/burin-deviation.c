@@ -165,6 +165,13 @@ add_maps_by_key(Sums *sums, BurinContainer *first, BurinContainer *second)
   return TRUE;
 }
 
+static gboolean
+are_codes_of(const BurinTensor *codes, const BurinTensor *numbers)
+{
+  return burin_dtype_is_integer(codes->dtype) && burin_dtype_size(codes->dtype) <= 2 &&
+         burin_dtype_is_float(numbers->dtype);
+}
+
 /* FALSE if the two are not of one shape. */
 static gboolean
 add_data(Sums *sums, BurinDatum *a, BurinDatum *b)
@@ -198,6 +205,9 @@ add_data(Sums *sums, BurinDatum *a, BurinDatum *b)
     add_strings(sums, tensors[0], tensors[1]);
   else
     add_tensors(sums, tensors);
+  /* Without their scale, codes say nothing of the noise in the numbers that they stand for. */
+  if (are_codes_of(tensors[0], tensors[1]) || are_codes_of(tensors[1], tensors[0]))
+    sums->fidelity.has_numbers = FALSE;
   return TRUE;
 }
 

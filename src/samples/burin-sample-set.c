@@ -60,7 +60,7 @@ is_blank(const char *line, gsize length)
 }
 
 static gboolean
-read_lines(BurinSampleSet *self, const char *path, GError **error)
+read_lines(BurinSampleSet *self, const char *path, GPtrArray *notices, GError **error)
 {
   g_autoptr(GBytes) bytes = burin_read_file(path, error);
   g_autofree char *text = bytes != NULL ? burin_text_decode(bytes, error) : NULL;
@@ -69,6 +69,8 @@ read_lines(BurinSampleSet *self, const char *path, GError **error)
     burin_prefix_open_error(error, path);
     return FALSE;
   }
+  if (burin_text_is_windows_1252(bytes))
+    burin_add_notice(notices, _("The lines are not all UTF-8, so all are read as Windows-1252."));
   self->items = g_ptr_array_new_with_free_func(g_free);
   self->numbers = g_array_new(FALSE, FALSE, sizeof(guint));
 
@@ -101,7 +103,7 @@ burin_sample_set_open(const char *path, GCancellable *cancellable, GPtrArray *no
   } else if (burin_path_get_sample_kind(path) != BURIN_SAMPLE_NONE) {
     burin_fail(error, _("“%s” is one sample. Choose the folder that holds them all"), shown);
   } else {
-    read_lines(self, path, error);
+    read_lines(self, path, notices, error);
   }
   if (self->items == NULL)
     return NULL;

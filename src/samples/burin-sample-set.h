@@ -36,6 +36,8 @@ char *burin_sample_dup_title(const BurinSample *self);
  * files. BURIN_ERROR_USAGE means that the model has no place for samples of this kind. */
 gboolean burin_sample_apply(const BurinSample *self, BurinInputSetup *setup, BurinModel *model,
                             GPtrArray *notices, GError **error);
+/* Adds to the set @ids those of the inputs that an .npz names. */
+void burin_sample_collect_named_inputs(const BurinSample *self, BurinModel *model, GHashTable *ids);
 /* Takes out an .npz that came from the set-up's own samples, since it would fill in whatever the
  * next one lacks. */
 void burin_input_setup_drop_sample(BurinInputSetup *setup);

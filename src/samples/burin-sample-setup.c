@@ -212,6 +212,16 @@ dup_named_inputs(const char *path, BurinModel *model)
   return inputs;
 }
 
+void
+burin_sample_collect_named_inputs(const BurinSample *self, BurinModel *model, GHashTable *ids)
+{
+  g_autoptr(GPtrArray) inputs =
+      self->kind == BURIN_SAMPLE_ARRAYS ? dup_named_inputs(self->content, model) : NULL;
+
+  for (guint i = 0; inputs != NULL && i < inputs->len; i++)
+    g_hash_table_add(ids, GUINT_TO_POINTER(burin_object_get_id(inputs->pdata[i])));
+}
+
 static void
 apply_arrays(const char *path, BurinInputSetup *setup, BurinModel *model, GPtrArray *notices)
 {

@@ -133,6 +133,7 @@ burin_sample_walk_free(BurinSampleWalk *self)
 {
   g_clear_pointer(&self->finding, finding_free);
   g_clear_pointer(&self->inputs, burin_inputs_unref);
+  g_clear_pointer(&self->named_inputs, g_hash_table_unref);
   g_clear_pointer(&self->set, burin_sample_set_free);
   g_clear_pointer(&self->report, burin_sample_report_free);
   burin_input_setup_free(self->setup);
@@ -258,9 +259,38 @@ tell_of_generated_inputs(const BurinInputs *inputs, GPtrArray *notices)
     const BurinInput *input = inputs->inputs->pdata[i];
 
     if (input->is_left_out && input->role == BURIN_ROLE_NONE)
-      burin_add_notice(notices, _("The input “%s” is generated where a sample does not give it."),
+      burin_add_notice(notices, _("The input “%s” is generated, since no sample gives it."),
                        input->name);
   }
+}
+
+static gboolean
+is_named_by_any_sample(BurinSampleWalk *self, const BurinInput *input)
+{
+  if (self->named_inputs == NULL) {
+    self->named_inputs = g_hash_table_new(NULL, NULL);
+    for (guint i = 0;
+         i < self->report->n_samples && !g_cancellable_is_cancelled(self->options.cancellable);
+         i++) {
+      g_autoptr(BurinSample) sample = burin_sample_set_dup(self->set, i);
+
+      burin_sample_collect_named_inputs(sample, self->model, self->named_inputs);
+    }
+  }
+  return g_hash_table_contains(self->named_inputs, GUINT_TO_POINTER(input->value_id));
+}
+
+/* Among real values, a generated one would pass for data. */
+static gboolean
+check_complete(BurinSampleWalk *self, GError **error)
+{
+  for (guint i = 0; i < self->inputs->inputs->len; i++) {
+    const BurinInput *input = self->inputs->inputs->pdata[i];
+
+    if (input->is_left_out && is_named_by_any_sample(self, input))
+      return burin_fail(error, _("It has no “%s”, which other samples have"), input->name);
+  }
+  return TRUE;
 }
 
 /* If not, a sample that the model has no place for may be a stray one. */
@@ -296,7 +326,7 @@ read_sample(BurinSampleWalk *self)
     return FALSE;
   }
   self->inputs = burin_inputs_resolve(finding->setup, self->model);
-  if (!burin_inputs_check(self->inputs, &error)) {
+  if (!burin_inputs_check(self->inputs, &error) || !check_complete(self, &error)) {
     if (self->report->n_done == 0 && has_bad_choice(self))
       burin_sample_walk_stop(self, error);
     else

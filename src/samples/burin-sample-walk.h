@@ -63,6 +63,7 @@ typedef struct {
   BurinInputSetup *setup; /* that of the options, with its tokenizer */
   BurinSampleSet *set;
   guint next;
+  GHashTable *named_inputs; /* the ids of those that any sample names; NULL until needed */
   BurinSampleReport *report;
   GError *error;
 } BurinSampleWalk;

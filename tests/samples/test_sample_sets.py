@@ -207,3 +207,58 @@ def test_refusals(tmp_path, same):
     ]:
         done = cli("run", same, "--samples", *arguments, status=status, cwd=tmp_path)
         assert message in done.stderr and not done.stdout
+
+
+def test_a_sample_that_lacks_what_others_have(tmp_path):
+    model = save(tmp_path / "m.onnx", "g (float[1] x, float[1] z) => (float[1] y) { y = Add(x, z) }")
+    one = np.ones(1, np.float32)
+    folder = save_samples(tmp_path / "set", [{"x": one}, {"x": one, "z": one}, {"x": one}])
+    report = cli_json("run", model, "--samples", folder, status=1)
+    assert [bad["name"] for bad in report["samples"]["failed"]] == ["0.npz", "2.npz"]
+    assert "no “z”" in report["samples"]["failed"][0]["error"]
+    assert cli_json("run", model, "--samples", folder, "--set", "z=[5]")["samples"]["used"] == 3
+
+
+def test_lines_that_are_not_all_utf8_are_said_to_be(tmp_path):
+    model = save(tmp_path / "m.onnx", "g (string[1] x) => (string[1] y) { y = Identity(x) }")
+    (tmp_path / "lines.txt").write_bytes("café\n".encode() + "café\n".encode("cp1252"))
+    assert "Windows-1252" in cli("run", model, "--samples", tmp_path / "lines.txt").stderr
+
+
+def scaling_pair(tmp_path, kind, shape, divisor):
+    """A model that takes integers, and its like for floats."""
+    whole = f"""g ({kind}{shape} x) => (float{shape} y) <float d = {{{divisor}}}>
+        {{ f = Cast<to=1>(x) y = Div(f, d) }}"""
+    plain = f"g (float{shape} x) => (float{shape} y) {{ y = Identity(x) }}"
+    return save(tmp_path / "whole.onnx", whole), save(tmp_path / "plain.onnx", plain)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_each_side_scales_a_picture_its_own_way(tmp_path, order):
+    models = scaling_pair(tmp_path, "uint8", [1, 3, 2, 2], 255)[::order]
+    (tmp_path / "set").mkdir()
+    Image.new("RGB", (2, 2), (40, 120, 80)).save(tmp_path / "set/a.png")
+    cli("compare", *models, "--no-time", "--samples", tmp_path / "set")
+    cli("compare", *models, "--no-time", "-i", f"x={tmp_path}/set/a.png")
+    typed = cli("compare", *models, "--no-time", "--fill", "x=constant:7", status=1)
+    assert "unscaled" in typed.stderr
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_each_side_reads_a_sound_its_own_way(tmp_path, order):
+    models = scaling_pair(tmp_path, "int16", [1, 4], 32768)
+    with wave.open(str(tmp_path / "a.wav"), "wb") as file:
+        file.setparams((1, 2, 16000, 0, "NONE", ""))
+        file.writeframes(np.int16([0, 900, -30000, 5]).tobytes())
+    given = ("--no-time", "-i", f"x={tmp_path}/a.wav")
+    cli("compare", *models[::order], *given)
+    (tmp_path / "plain.onnx.json").write_text('{"sample_rate": 8000}')
+    assert "8000 Hz" in cli("compare", *models[::order], *given, status=1).stderr
+
+
+def test_codes_have_no_noise_beside_floats(tmp_path):
+    codes = "g (float[2] x) => (uint8[2] y) <float s = {0.01}> { y = QuantizeLinear(x, s) }"
+    plain = "g (float[2] x) => (float[2] y) { y = Identity(x) }"
+    models = save(tmp_path / "a.onnx", plain), save(tmp_path / "b.onnx", codes)
+    report = cli_json("compare", *models, "--no-time", status=1)
+    assert report["values"]["outputs"][0]["sqnr_db"] is None
