@@ -1,4 +1,4 @@
-/* Picks inputs from a JSON file: nested lists, an object by name, or records. */
+/* Picks inputs from a JSON file: nested lists, an object by name, records, or columns. */
 
 #include "inputs/burin-bundle-private.h"
 
@@ -7,6 +7,11 @@
 #include "inputs/burin-input-private.h"
 
 #include <glib/gi18n-lib.h>
+
+typedef struct {
+  JsonArray *rows;   /* of objects */
+  GPtrArray *labels; /* of the rows, or NULL if they are only counted */
+} JsonRecords;
 
 /* Whether it takes one value for each row of a table. */
 static gboolean
@@ -73,43 +78,151 @@ collect_keys(JsonArray *records, GPtrArray *keys, GError **error)
   return TRUE;
 }
 
-static void
-answer_key(JsonArray *records, const char *key, BurinWantedInput *request)
+static JsonNode *
+copy_cell(JsonRecords records, guint row, const char *key, GError **error)
 {
-  g_autoptr(JsonArray) cells = json_array_new();
-  for (guint i = 0; i < json_array_get_length(records); i++) {
-    JsonNode *cell = json_object_get_member(json_array_get_object_element(records, i), key);
-    if (cell == NULL || JSON_NODE_HOLDS_NULL(cell)) {
-      burin_fail(&request->error,
-                 cell == NULL ? _("record %u has no “%s”") : _("record %u has null for “%s”"),
-                 i + 1, key);
-      return;
+  JsonNode *cell = json_object_get_member(json_array_get_object_element(records.rows, row), key);
+  if (cell != NULL && !JSON_NODE_HOLDS_NULL(cell))
+    return json_node_copy(cell);
+  if (records.labels != NULL)
+    burin_fail(error,
+               cell == NULL ? _("the row with the index “%s” has no “%s”")
+                            : _("the row with the index “%s” has null for “%s”"),
+               (char *)records.labels->pdata[row], key);
+  else
+    burin_fail(error, cell == NULL ? _("record %u has no “%s”") : _("record %u has null for “%s”"),
+               row + 1, key);
+  return NULL;
+}
+
+/* One key gives a list of its values, and several give a list of rows. */
+static void
+answer_keys(JsonRecords records, gpointer *keys, guint n_keys, BurinWantedInput *request)
+{
+  g_autoptr(JsonArray) all = json_array_new();
+  for (guint row = 0; row < json_array_get_length(records.rows); row++) {
+    JsonArray *cells = all;
+    if (n_keys > 1) {
+      cells = json_array_new();
+      json_array_add_array_element(all, cells);
     }
-    json_array_add_element(cells, json_node_copy(cell));
+    for (guint i = 0; i < n_keys; i++) {
+      JsonNode *cell = copy_cell(records, row, keys[i], &request->error);
+      if (cell == NULL)
+        return;
+      json_array_add_element(cells, cell);
+    }
   }
-  g_autoptr(JsonNode) column = json_node_init_array(json_node_alloc(), cells);
-  request->datum = burin_datum_from_json(column, request->type, &request->error);
+  g_autoptr(JsonNode) node = json_node_init_array(json_node_alloc(), all);
+  request->datum = burin_datum_from_json(node, request->type, &request->error);
+}
+
+static gboolean
+holds_single_values(JsonObject *object)
+{
+  g_autoptr(GList) values = json_object_get_values(object);
+  for (GList *value = values; value != NULL; value = value->next)
+    if (JSON_NODE_HOLDS_ARRAY(value->data) || JSON_NODE_HOLDS_OBJECT(value->data))
+      return FALSE;
+  return TRUE;
 }
 
 /* A list of records, as pandas and databases write them. */
 static gboolean
-answer_records(JsonArray *records, BurinWantedInputs requests, GError **error)
+answer_records(JsonRecords records, BurinWantedInputs requests, GError **error)
 {
   g_autoptr(GPtrArray) keys = g_ptr_array_new();
-  if (!collect_keys(records, keys, error))
+  if (!collect_keys(records.rows, keys, error))
     return FALSE;
-  for (guint i = 0; i < keys->len; i++)
-    if (burin_wanted_find(requests, keys->pdata[i]) != NULL)
-      answer_key(records, keys->pdata[i], burin_wanted_find(requests, keys->pdata[i]));
+  BurinWantedInput *only = burin_wanted_get_only_needed(requests);
+  gboolean is_table =
+      keys->len > 1 && holds_single_values(json_array_get_object_element(records.rows, 0));
+  for (guint i = 0; i < keys->len; i++) {
+    BurinWantedInput *request = burin_wanted_find(requests, keys->pdata[i]);
+    if (request != NULL && !(is_table && burin_wanted_takes_table(requests, request, keys->len)))
+      answer_keys(records, &keys->pdata[i], 1, request);
+  }
   if (burin_wanted_count_answered(requests) > 0) {
     burin_wanted_note_unused(requests, keys);
     refuse_missing_keys(requests, TRUE);
     return TRUE;
   }
-  if (burin_wanted_get_only_needed(requests) == NULL || keys->len != 1)
+  if (only == NULL || (keys->len != 1 && !is_table))
     return burin_wanted_fail_unmatched(requests, keys, error);
-  answer_key(records, keys->pdata[0], burin_wanted_get_only_needed(requests));
+  answer_keys(records, keys->pdata, keys->len, only);
+  if (is_table)
+    burin_wanted_note_order(requests, keys->pdata[0], keys->pdata[keys->len - 1]);
   return TRUE;
+}
+
+static gboolean
+has_numbers_for_keys(JsonObject *object)
+{
+  g_autoptr(GList) keys = json_object_get_members(object);
+  for (GList *key = keys; key != NULL; key = key->next)
+    if (!g_ascii_string_to_signed(key->data, 10, G_MININT64, G_MAXINT64, NULL, NULL))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
+names_an_input(JsonObject *object, BurinWantedInputs requests)
+{
+  for (guint i = 0; i < requests.length; i++)
+    if (json_object_has_member(object, requests.at[i].name))
+      return TRUE;
+  return FALSE;
+}
+
+/* Whether it is an object of objects, as pandas writes a data frame. Without numbers for an index,
+ * lists within are more likely something else, such as a shape and data. */
+static gboolean
+is_frame(JsonObject *object)
+{
+  g_autoptr(GList) members = json_object_get_values(object);
+  gboolean is_numbered = has_numbers_for_keys(object);
+  for (GList *member = members; member != NULL; member = member->next) {
+    JsonObject *inner =
+        JSON_NODE_HOLDS_OBJECT(member->data) ? json_node_get_object(member->data) : NULL;
+    if (inner == NULL ||
+        !(is_numbered || holds_single_values(inner) || has_numbers_for_keys(inner)))
+      return FALSE;
+  }
+  return members != NULL && json_object_get_size(json_node_get_object(members->data)) > 0;
+}
+
+/* Its members are columns, as by default in pandas, unless the keys show that they are rows. The
+ * rows are in the order in which their indices first come. */
+static gboolean
+answer_frame(JsonObject *frame, BurinWantedInputs requests, GError **error)
+{
+  g_autoptr(GList) outer_keys = json_object_get_members(frame);
+  JsonObject *first = json_object_get_object_member(frame, outer_keys->data);
+  gboolean is_by_row = !names_an_input(frame, requests) &&
+                       (names_an_input(first, requests) ||
+                        (has_numbers_for_keys(frame) && !has_numbers_for_keys(first)));
+  g_autoptr(GHashTable) by_label = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GPtrArray) labels = g_ptr_array_new();
+  g_autoptr(JsonArray) rows = json_array_new();
+  for (GList *outer = outer_keys; outer != NULL; outer = outer->next) {
+    JsonObject *member = json_object_get_object_member(frame, outer->data);
+    g_autoptr(GList) inner_keys = json_object_get_members(member);
+    if (inner_keys == NULL)
+      return burin_fail(error, _("“%s” has no values"), (char *)outer->data);
+    for (GList *inner = inner_keys; inner != NULL; inner = inner->next) {
+      char *label = is_by_row ? outer->data : inner->data;
+      JsonObject *row = g_hash_table_lookup(by_label, label);
+      if (row == NULL) {
+        row = json_object_new();
+        json_array_add_object_element(rows, row);
+        g_hash_table_insert(by_label, label, row);
+        g_ptr_array_add(labels, label);
+      }
+      json_object_set_member(row, is_by_row ? inner->data : outer->data,
+                             json_object_dup_member(member, inner->data));
+    }
+  }
+  return answer_records((JsonRecords){rows, labels}, requests, error);
 }
 
 /* An object of single values is a record. One with lists may give just some of the inputs. */
@@ -146,10 +259,16 @@ burin_bundle_answer_json(GBytes *bytes, BurinWantedInput *at, guint n_requests, 
   JsonArray *array = JSON_NODE_HOLDS_ARRAY(root) ? json_node_get_array(root) : NULL;
   if (array != NULL && json_array_get_length(array) > 0 && !takes_objects(only) &&
       JSON_NODE_HOLDS_OBJECT(json_array_get_element(array, 0)))
-    return answer_records(array, requests, error);
+    return answer_records((JsonRecords){.rows = array}, requests, error);
+
+  JsonObject *object = JSON_NODE_HOLDS_OBJECT(root) ? json_node_get_object(root) : NULL;
+  gboolean has_maps = FALSE;
+  for (guint i = 0; i < n_requests; i++)
+    has_maps |= takes_objects(&at[i]);
+  if (object != NULL && !has_maps && is_frame(object))
+    return answer_frame(object, requests, error);
 
   g_autoptr(GPtrArray) offered = g_ptr_array_new();
-  JsonObject *object = JSON_NODE_HOLDS_OBJECT(root) ? json_node_get_object(root) : NULL;
   g_autoptr(GList) keys = object != NULL ? json_object_get_members(object) : NULL;
   for (GList *key = keys; key != NULL; key = key->next) {
     BurinWantedInput *request = burin_wanted_find(requests, key->data);

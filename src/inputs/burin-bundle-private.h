@@ -20,5 +20,10 @@ BurinWantedInput *burin_wanted_find(BurinWantedInputs requests, const char *name
 gboolean burin_wanted_fail_unmatched(BurinWantedInputs requests, GPtrArray *offered,
                                      GError **error);
 void burin_wanted_note_unused(BurinWantedInputs requests, GPtrArray *offered);
+/* An input of @width features is not the one column that happens to bear its name. */
+gboolean burin_wanted_takes_table(BurinWantedInputs requests, const BurinWantedInput *request,
+                                  guint width);
+/* Says that the only needed input got these columns and those between, if it did. */
+void burin_wanted_note_order(BurinWantedInputs requests, const char *first, const char *last);
 
 G_END_DECLS

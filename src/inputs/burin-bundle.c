@@ -102,14 +102,22 @@ answer_columns(const BurinTextTable *table, guint first, guint count, BurinWante
     answer(request, BURIN_DATUM(tensor), TRUE, NULL);
 }
 
-/* An input of several features is not the one column that happens to bear its name. */
-static gboolean
-takes_whole_table(const BurinTextTable *table, BurinWantedInputs requests,
-                  const BurinWantedInput *request)
+gboolean
+burin_wanted_takes_table(BurinWantedInputs requests, const BurinWantedInput *request, guint width)
 {
   BurinType *type = request->type;
   return request == burin_wanted_get_only_needed(requests) && type != NULL && type->rank == 2 &&
-         burin_dim_is(type->dims[1], table->n_columns - table->has_index);
+         burin_dim_is(type->dims[1], width);
+}
+
+void
+burin_wanted_note_order(BurinWantedInputs requests, const char *first, const char *last)
+{
+  BurinWantedInput *only = burin_wanted_get_only_needed(requests);
+  if (only->datum != NULL)
+    burin_add_notice(requests.notices,
+                     _("The columns from “%s” to “%s” go to “%s” in the table’s order."), first,
+                     last, only->name);
 }
 
 gboolean
@@ -126,11 +134,12 @@ burin_bundle_answer_table(GBytes *bytes, BurinWantedInput *at, guint n_requests,
   g_autoptr(BurinTextTable) table = burin_text_table_parse(bytes, names, is_text, notices, error);
   if (table == NULL)
     return FALSE;
+  guint width = table->n_columns - table->has_index;
   for (guint i = 0; i < n_requests; i++) {
     int column = burin_text_table_find_column(table, at[i].name);
     if (column == -2)
       burin_fail(&at[i].error, _("several columns have that name"));
-    else if (column >= 0 && !takes_whole_table(table, requests, &at[i]))
+    else if (column >= 0 && !burin_wanted_takes_table(requests, &at[i], width))
       answer_columns(table, column, 1, &at[i]);
   }
   if (burin_wanted_count_answered(requests) > 0) {
@@ -142,15 +151,11 @@ burin_bundle_answer_table(GBytes *bytes, BurinWantedInput *at, guint n_requests,
     return TRUE;
   }
 
-  guint width = table->n_columns - table->has_index;
   if (burin_wanted_get_only_needed(requests) != NULL) {
     answer_columns(table, table->has_index, width, burin_wanted_get_only_needed(requests));
-    if (table->header != NULL && table->header->cells->len >= table->n_columns && width > 1 &&
-        burin_wanted_get_only_needed(requests)->datum != NULL)
-      burin_add_notice(notices, _("The columns from “%s” to “%s” go to “%s” in the table’s order."),
-                       (char *)table->header->cells->pdata[table->has_index],
-                       (char *)table->header->cells->pdata[table->n_columns - 1],
-                       burin_wanted_get_only_needed(requests)->name);
+    if (table->header != NULL && table->header->cells->len >= table->n_columns && width > 1)
+      burin_wanted_note_order(requests, table->header->cells->pdata[table->has_index],
+                              table->header->cells->pdata[table->n_columns - 1]);
     return TRUE;
   }
   if (table->header != NULL || nth_needed(requests, width - 1) == NULL ||
@@ -275,8 +280,8 @@ answer_picture(GBytes *bytes, BurinWantedInput *request, const char *image, GPtr
 gboolean
 burin_path_is_picture(const char *path)
 {
-  static const char *const pictures[] = {".png", ".jpg",  ".jpeg", ".bmp", ".gif",
-                                         ".tif", ".tiff", ".webp", NULL};
+  static const char *const pictures[] = {".png", ".jpg", ".jpeg", ".jpe",  ".jfif", ".bmp",
+                                         ".gif", ".tif", ".tiff", ".webp", NULL};
 
   return has_any_extension(path, pictures);
 }

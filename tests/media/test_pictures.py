@@ -66,6 +66,8 @@ def deep_tiff(pixels, is_planar=False, is_tiled=False, tags=None, blocks=None):
         fields |= {322: [16], 323: [16], 324: starts, 325: sizes}
     else:
         fields |= {273: starts, 278: [16], 279: sizes}
+    if channels == 2:
+        fields[338] = [2]
     fields |= tags or {}
     table, lists = struct.pack(">2sHIH", b"MM", 42, 8, len(fields)), b""
     for tag, values in sorted(fields.items()):
@@ -129,7 +131,85 @@ def test_odd_tiffs(read):
     assert grey(deep_tiff(two, tags={274: [8]})) == [[0xABC], [0x123]]
     assert grey(deep_tiff(np.array([[[100, 13107]]], np.uint16), tags={338: [1]})) == [[500]]
     assert "cannot hold" in read(deep_tiff(DEEP / 65535), status=1)
-    assert "4 channels of 16 bits" in read(deep_tiff(DEEP, tags={262: [5]}), status=1)
+    assert "4 channels of 16 bits" in read(deep_tiff(DEEP, tags={262: [9]}), status=1)
+
+
+BYTES = np.array(PHOTO)
+
+
+def rgba_by_pillow(content):
+    return np.array(Image.open(io.BytesIO(content)).convert("RGBA"))
+
+
+@pytest.mark.parametrize("mode", ["1", "L", "LA", "P", "PA", "RGBA", "CMYK"])
+def test_tiffs_of_eight_bits(mode, read):
+    content = saved("TIFF", mode)
+    assert_array_equal(read(content, shape=["h", "w", 4])[0], rgba_by_pillow(content))
+
+
+def test_odd_tiffs_of_eight_bits(read):
+    def rgba(pixels, **options):
+        return read(deep_tiff(pixels, **options), shape=["h", "w", 4])[0]
+
+    assert_array_equal(rgba(BYTES[..., :3], tags={262: [1]})[..., :3], BYTES[..., :3])
+    assert_array_equal(rgba(BYTES, is_planar=True, is_tiled=True, tags={338: [2]}), BYTES)
+    assert_array_equal(read(saved("TIFF", big_tiff=True))[0], BYTES[..., :3])
+    one = np.array([[[20, 10, 0, 51]]], np.uint8)
+    assert rgba(one, tags={338: [1]}).tolist() == [[[100, 50, 0, 51]]]
+    assert rgba(one, tags={258: [4]}, blocks=[b"\x12\x3f"]).tolist() == [[[17, 34, 51, 255]]]
+    assert rgba(one[..., :1], tags={262: [0]}).tolist() == [[[235, 235, 235, 255]]]
+    five = np.array([[[255, 0, 55, 0, 9]]], np.uint8)
+    assert rgba(five, tags={262: [5], 338: [2]}).tolist() == [[[0, 255, 200, 9]]]
+    assert rgba(one[..., :2], tags={338: [0]}).tolist() == [[[20, 20, 20, 255]]]
+    assert "first 4 of" in read(deep_tiff(five))[1]
+    assert "5 channels" in read(deep_tiff(five, tags={262: [1]}), status=1)
+
+
+def test_tiff_that_lost_its_palette(read):
+    assert "palette" in read(deep_tiff(BYTES[..., :1], tags={262: [3]}), status=1)
+    content = bytearray(saved("TIFF", "P"))
+    entry = content.index(struct.pack("<HHI", 320, 3, 768))
+    struct.pack_into("<I", content, entry + 8, len(content) - 100)
+    assert "palette" in read(content, status=1)
+
+
+@pytest.mark.parametrize("turn", range(1, 9))
+def test_tiff_orientation(turn, read):
+    upright = PHOTO.copy()
+    upright.getexif()[0x112] = turn
+    expected = np.array(ImageOps.exif_transpose(upright))
+    assert_array_equal(read(deep_tiff(BYTES[..., :3], tags={274: [turn]}))[0], expected[..., :3])
+    luma = np.where([True, False, False], BYTES[..., :3], np.uint8(128))
+    content = deep_tiff(luma, tags={262: [6], 274: [turn], 530: [1, 1]})
+    assert_array_equal(read(content)[0], expected[..., [0, 0, 0]])
+
+
+@pytest.mark.parametrize(
+    ("shape", "expected", "is_guessed"),
+    [
+        (["batch", "height", "width", "channels"], (1, 20, 24, 3), False),
+        (["N", "H", "W", "C"], (1, 20, 24, 3), False),
+        (["H", "W", None], (20, 24, 3), False),
+        ([None, "img_h", None, None], (1, 20, 24, 3), False),
+        ([1, 20, 24, None], (1, 20, 24, 3), False),
+        (["N", "C", "H", "W"], (1, 3, 20, 24), False),
+        ([None, None, "height", "width"], (1, 3, 20, 24), False),
+        (["batch", "height", "width"], (1, 20, 24), False),
+        (["s0", "s1", "s2", "s3"], (1, 3, 20, 24), True),
+        (None, (1, 3, 20, 24), True),
+    ],
+)
+def test_layout_by_the_names_of_sizes(shape, expected, is_guessed, echo, tmp_path):
+    (tmp_path / "p.png").write_bytes(saved("PNG"))
+    values, notices = echo([info("x", UINT8, shape)], "-i", "x=p.png")
+    assert (values["x"].shape, "NCHW" in notices) == (expected, is_guessed)
+
+
+@pytest.mark.parametrize("name", ["p.jfif", "p.JPE"])
+def test_other_names_of_jpeg(name, echo, tmp_path):
+    (tmp_path / name).write_bytes(FILES["jpeg"])
+    values, _ = echo([info("x", UINT8, ["h", "w", 3])], "--inputs", name)
+    assert_array_equal(values["x"], by_pillow(FILES["jpeg"]))
 
 
 def run_length_bmp():
@@ -151,6 +231,8 @@ FILES = {
     "ppm": saved("PPM"),
     "tiff": saved("TIFF"),
     "lzw": saved("TIFF", compression="tiff_lzw"),
+    "turned-tiff": deep_tiff(BYTES, tags={274: [6], 338: [2]}),
+    "ycbcr": saved("TIFF", "YCbCr", compression="jpeg"),
     "webp": saved("WEBP"),
     "lossless": saved("WEBP", "RGBA", lossless=True),
     "animated": saved("WEBP", save_all=True, append_images=[PHOTO.rotate(180)]),
@@ -204,7 +286,7 @@ def test_orientation(turn, read):
     assert_array_equal(read(content)[0], by_pillow(content))
 
 
-@pytest.mark.parametrize("name", ["webp", "lossless", "deep-png"])
+@pytest.mark.parametrize("name", ["webp", "lossless", "deep-png", "turned-tiff"])
 def test_image_decoder(name, tmp_path):
     nodes = [node("ImageDecoder", "x", "y", pixel_format="BGR")]
     model = make(nodes, [info("x", UINT8, ["n"])], [info("y", UINT8, None)], opsets=[("", 20)])

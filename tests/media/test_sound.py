@@ -52,6 +52,10 @@ def save_with_libsndfile(path, samples, kind):
         ([None, None, None], STEREO, STEREO.T[None]),
         ([1, "n", 2], STEREO, STEREO[None]),
         (["b", "n", "channels"], STEREO, STEREO[None]),
+        ([1, "N", "C"], STEREO, STEREO[None]),
+        (["N", "C"], STEREO, STEREO),
+        (["C", "N"], STEREO, STEREO.T),
+        ([1, "time", None], STEREO, STEREO[None]),
     ],
 )
 def test_layouts(shape, samples, expected, echo, tmp_path):
@@ -59,6 +63,7 @@ def test_layouts(shape, samples, expected, echo, tmp_path):
     values, notices = echo([info("x", FLOAT, shape)], "-i", "x=x.wav")
     assert_array_equal(values["x"], expected / np.float32(32768), strict=True)
     assert "16000 Hz" in notices
+    assert ("given as [1,2,50]" in notices) == (shape == [None] * 3)
 
 
 def test_int16_input(echo, tmp_path):
@@ -98,6 +103,7 @@ def test_misfits_are_said(kind, shape, samples, cause, echo, tmp_path):
         ("x.w64", 0x0B0002, 2**-14),
         ("x.flac", 0x170002, 2**-14),
         ("x.caf", 0x180002, 2**-14),
+        ("x.caf", 0x180070, 2**-14),
         ("x.rf64", 0x220002, 2**-14),
         ("x.ogg", 0x200060, 0.1),
         ("x.opus", 0x200064, 0.25),
@@ -110,6 +116,8 @@ def test_formats_whole_and_truncated(name, kind, error, echo, tmp_path):
     assert values["x"].shape == (1, TONE.size)
     assert np.abs(values["x"] - TONE)[0, 500:-500].max() <= error
     whole = (tmp_path / name).read_bytes()
+    (tmp_path / name).write_bytes(whole + b"trailing bytes" * 4)
+    assert_array_equal(echo(X, "--inputs", name)[0]["x"], values["x"])
     for length in len(whole) * 3 // 4, len(whole) - 20:
         (tmp_path / name).write_bytes(whole[:length])
         assert "truncated" in echo(X, "--inputs", name, status=1)
@@ -134,6 +142,27 @@ def test_mp3_that_does_not_state_its_length(echo, tmp_path):
     content = (tmp_path / "x.mp3").read_bytes()
     (tmp_path / "x.mp3").write_bytes(content[content.index(content[:2], 40) :])
     assert 44000 <= echo(X, "--inputs", "x.mp3")[0]["x"].size < 47000
+
+
+@pytest.mark.parametrize("kind", [0x010012, 0x010020, 0x020012, 0x030030, 0x0B0012])
+def test_compressed_block_cut_short(kind, echo, tmp_path):
+    save_with_libsndfile(tmp_path / "x.wav", TONE, kind)
+    whole = (tmp_path / "x.wav").read_bytes()
+    (tmp_path / "x.wav").write_bytes(whole + bytes(3000))
+    assert 0 <= echo(X, "--inputs", "x.wav")[0]["x"].size - TONE.size < 1024
+    (tmp_path / "x.wav").write_bytes(whole[:-10])
+    assert "truncated" in echo(X, "--inputs", "x.wav", status=1)
+
+
+@pytest.mark.parametrize(("name", "kind"), [("x.ogg", 0x200060), ("x.mp3", 0x230082)])
+def test_joined_files(name, kind, echo, tmp_path):
+    save_with_libsndfile(tmp_path / name, TONE, kind)
+    first = (tmp_path / name).read_bytes()
+    save_with_libsndfile(tmp_path / name, TONE[:9000], kind)
+    second = (tmp_path / name).read_bytes()
+    for between in b"", b"TAG".ljust(128):
+        (tmp_path / name).write_bytes(first + between + second)
+        assert "several streams" in echo(X, "--inputs", name, status=1)
 
 
 def test_flac_with_a_tag_at_its_end(echo, tmp_path):

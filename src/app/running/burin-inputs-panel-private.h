@@ -7,8 +7,8 @@
 G_BEGIN_DECLS
 
 #define BURIN_INPUT_FILES                                                                          \
-  "*.npy;*.npz;*.pb;*.csv;*.tsv;*.txt;*.json;*.png;*.jpg;*.jpeg;*.webp;*.bmp;*.gif;*.tif;*.tiff;"  \
-  "*.wav;*.flac;*.ogg;*.oga;*.opus;*.mp3;*.aif;*.aiff;*.au;*.caf"
+  "*.npy;*.npz;*.pb;*.csv;*.tsv;*.txt;*.json;*.png;*.jpg;*.jpeg;*.jpe;*.jfif;*.webp;*.bmp;*.gif;"  \
+  "*.tif;*.tiff;*.wav;*.flac;*.ogg;*.oga;*.opus;*.mp3;*.aif;*.aiff;*.au;*.caf"
 
 struct _BurinInputsPanel {
   BurinPanel parent_instance;

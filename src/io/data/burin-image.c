@@ -2,6 +2,7 @@
 
 #include "io/data/burin-image.h"
 
+#include "io/data/burin-axis-names.h"
 #include "io/pictures/burin-picture.h"
 #include "tensor/burin-format.h"
 
@@ -110,6 +111,37 @@ is_colour_axis(BurinDim dim)
   return burin_dim_is(dim, 1) || burin_dim_is(dim, 3) || burin_dim_is(dim, 4);
 }
 
+/* By the fixed sizes, or else by the names of the open ones. Automatic if nothing tells. */
+static BurinImageLayout
+find_layout(const BurinType *type)
+{
+  if (type == NULL || type->rank < 0)
+    return BURIN_LAYOUT_AUTOMATIC;
+  if (type->rank < 3)
+    return BURIN_LAYOUT_NCHW;
+
+  BurinDim first = type->dims[type->rank - 3];
+  BurinDim last = type->dims[type->rank - 1];
+  if (is_colour_axis(last) &&
+      (!is_colour_axis(first) ||
+       (type->rank == 3 && burin_dim_is(first, 1) && burin_dim_is(last, 3))))
+    return BURIN_LAYOUT_NHWC;
+  if (is_colour_axis(first) || burin_dim_is_constant(last))
+    return BURIN_LAYOUT_NCHW;
+
+  BurinAxisMeaning of_first = burin_axis_guess_meaning(first);
+  BurinAxisMeaning of_last = burin_axis_guess_meaning(last);
+  if (of_last == BURIN_AXIS_CHANNELS)
+    return BURIN_LAYOUT_NHWC;
+  /* Of three axes, the one before the height and width could also be a batch. */
+  if (of_first == BURIN_AXIS_CHANNELS || of_first == BURIN_AXIS_BATCH ||
+      (of_last == BURIN_AXIS_SPACE && type->rank > 3))
+    return BURIN_LAYOUT_NCHW;
+  if (of_last != BURIN_AXIS_SPACE && (of_first == BURIN_AXIS_SPACE || burin_dim_is_constant(first)))
+    return BURIN_LAYOUT_NHWC;
+  return BURIN_LAYOUT_AUTOMATIC;
+}
+
 /* Sizes that the model leaves open come out as 0. */
 static gboolean
 find_target(BurinType *type, BurinImageLayout layout, Target *target, GError **error)
@@ -119,11 +151,6 @@ find_target(BurinType *type, BurinImageLayout layout, Target *target, GError **e
   for (int i = 0; i < rank; i++)
     target->dims[i] =
         is_ranked && burin_dim_is_constant(type->dims[i]) ? type->dims[i].value : i < rank - 3;
-  if (layout == BURIN_LAYOUT_AUTOMATIC && is_ranked && rank >= 3 &&
-      is_colour_axis(type->dims[rank - 1]) &&
-      (!is_colour_axis(type->dims[rank - 3]) ||
-       (rank == 3 && target->dims[0] == 1 && target->dims[2] == 3)))
-    layout = BURIN_LAYOUT_NHWC;
   if (rank == 2)
     target->channel_axis = -1;
   else if (layout == BURIN_LAYOUT_NHWC)
@@ -134,6 +161,10 @@ find_target(BurinType *type, BurinImageLayout layout, Target *target, GError **e
   gint64 channels = 1;
   if (target->channel_axis >= 0) {
     gint64 *size = &target->dims[target->channel_axis];
+    /* [batch,height,width] takes grey pictures. */
+    if (*size == 0 && is_ranked &&
+        burin_axis_guess_meaning(type->dims[target->channel_axis]) == BURIN_AXIS_BATCH)
+      *size = 1;
     channels = *size = *size != 0 ? *size : 3;
   }
   target->channels = (int)channels;
@@ -217,10 +248,16 @@ burin_image_decode(GBytes *bytes, BurinType *type, const BurinImageOptions *opti
 {
   Target target;
   g_auto(BurinPicture) picture = {0};
-  if (!find_target(type, options->layout, &target, error) ||
+  BurinImageLayout layout =
+      options->layout != BURIN_LAYOUT_AUTOMATIC ? options->layout : find_layout(type);
+  if (!find_target(type, layout, &target, error) ||
       !burin_picture_decode(bytes, &picture, notices, error) ||
       !burin_picture_turn_upright(&picture, error))
     return NULL;
+  if (layout == BURIN_LAYOUT_AUTOMATIC)
+    burin_add_notice(
+        notices,
+        _("The input does not say where its channels are, so they come before the height and width (NCHW). The picture option layout=nhwc puts them last."));
   gint64 *size = &target.dims[target.row_axis];
   if (options->height != 0)
     size[0] = options->height;

@@ -2,6 +2,8 @@
 
 #include "io/data/burin-sound.h"
 
+#include "io/data/burin-axis-names.h"
+
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
@@ -19,17 +21,15 @@ size_of(const BurinType *type, int axis)
 }
 
 static gboolean
-is_named(const BurinType *type, int axis, const char *word)
+is_named(const BurinType *type, int axis, BurinAxisMeaning meaning)
 {
-  const char *symbol = burin_dim_get_symbol(type->dims[axis]);
-
-  return symbol != NULL && strcasestr(symbol, word) != NULL;
+  return burin_axis_guess_meaning(type->dims[axis]) == meaning;
 }
 
 static gboolean
 is_batch(const BurinType *type, int axis)
 {
-  return is_named(type, axis, "batch") || (axis == 0 && type->rank >= 3);
+  return is_named(type, axis, BURIN_AXIS_BATCH) || (axis == 0 && type->rank >= 3);
 }
 
 static gboolean
@@ -44,10 +44,12 @@ has_channels_last(const BurinType *type, int axis)
 {
   gint64 size = size_of(type, axis);
 
-  if (axis == 0 || is_batch(type, axis - 1) || is_named(type, axis - 1, "chan"))
+  if (axis == 0 || is_batch(type, axis - 1) || is_named(type, axis - 1, BURIN_AXIS_CHANNELS))
     return FALSE;
   if (size == OPEN)
-    return is_named(type, axis, "chan");
+    return is_named(type, axis, BURIN_AXIS_CHANNELS) ||
+           (axis > 1 && is_named(type, axis - 1, BURIN_AXIS_TIME) &&
+            !is_named(type, axis, BURIN_AXIS_TIME));
   return size <= BURIN_SOUND_MAX_CHANNELS &&
          (size_of(type, axis - 1) == OPEN || size_of(type, axis - 1) > size);
 }
@@ -66,7 +68,7 @@ find_axes(const BurinType *type)
   for (int axis = 0; axis < axes.time; axis++) {
     gint64 size = size_of(type, axis);
 
-    if (is_named(type, axis, "chan") || (size > 1 && !is_batch(type, axis)))
+    if (is_named(type, axis, BURIN_AXIS_CHANNELS) || (size > 1 && !is_batch(type, axis)))
       return (Axes){.time = axes.time, .channels = axis};
     /* An open first axis is a batch, unless its name says otherwise. */
     if (size == OPEN && axis > 0 && !is_batch(type, axis))
@@ -75,11 +77,24 @@ find_axes(const BurinType *type)
   return axes;
 }
 
+/* Whether another axis could as well be that of time. */
+static gboolean
+is_time_guessed(const BurinType *type, Axes axes)
+{
+  if (size_of(type, axes.time) != OPEN || is_named(type, axes.time, BURIN_AXIS_TIME))
+    return FALSE;
+  for (int axis = 0; axis < type->rank; axis++)
+    if (axis != axes.time && size_of(type, axis) == OPEN && !is_batch(type, axis) &&
+        !is_named(type, axis, BURIN_AXIS_CHANNELS))
+      return TRUE;
+  return FALSE;
+}
+
 static gboolean
 has_feature_axis(const BurinType *type)
 {
   for (int axis = 0; axis < type->rank; axis++)
-    if (is_named(type, axis, "feat") || is_named(type, axis, "mel") || is_named(type, axis, "freq"))
+    if (is_named(type, axis, BURIN_AXIS_FEATURES))
       return TRUE;
   return FALSE;
 }
@@ -196,6 +211,13 @@ burin_sound_fit(BurinTensor *sound, const BurinType *type, const char *name, GPt
   for (int axis = 0; axis < type->rank; axis++)
     dims[axis] = axis == axes.channels ? n_channels : 1;
   dims[axes.time] = n_samples;
+  if (is_time_guessed(type, axes)) {
+    g_autofree char *shape = burin_dims_to_string(type->rank, dims);
+
+    burin_add_notice(notices,
+                     _("“%s” does not say which of its axes is time, so the sound is given as %s."),
+                     name, shape);
+  }
 
   g_autoptr(BurinTensor) laid_out = burin_tensor_new(BURIN_DTYPE_FLOAT64, type->rank, dims, error);
   if (laid_out == NULL)

@@ -3,6 +3,7 @@
 #include "io/data/burin-sound.h"
 
 #include "io/burin-output-file.h"
+#include "io/data/burin-sound-ends.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
@@ -10,8 +11,6 @@
 
 #define MAX_VALUES ((gint64)1 << 28)
 #define BLOCK_VALUES 65536
-/* A program that streams sound cannot know its length, and writes about 2 or 4 GB in its place. */
-#define BELOW_UNSET_LENGTHS 0x7e000000
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SNDFILE, sf_close)
 
@@ -108,41 +107,6 @@ memory_file_for(GBytes *bytes)
       .data = (guint8 *)g_bytes_get_data(bytes, NULL), .capacity = size, .length = size};
 }
 
-static guint32
-read_le32(const guint8 *at)
-{
-  guint32 value;
-
-  memcpy(&value, at, sizeof value);
-  return GUINT32_FROM_LE(value);
-}
-
-/* Some programs stream a WAV with a length of 0, which libsndfile believes. This gives such a file
- * the more usual mark of an unset length. */
-static GBytes *
-mark_unset_length(GBytes *bytes)
-{
-  gsize size;
-  const guint8 *data = g_bytes_get_data(bytes, &size);
-
-  if (size < 12 || memcmp(data, "RIFF", 4) != 0)
-    return g_bytes_ref(bytes);
-
-  guint64 chunk = 12;
-  while (chunk + 8 < size && memcmp(data + chunk, "data", 4) != 0)
-    chunk += 8 + (((guint64)read_le32(data + chunk + 4) + 1) & ~(guint64)1);
-
-  guint32 whole = read_le32(data + 4);
-  if (chunk + 8 >= size || read_le32(data + chunk + 4) != 0 ||
-      (whole > chunk && whole < BELOW_UNSET_LENGTHS))
-    return g_bytes_ref(bytes);
-
-  guint8 *marked = g_memdup2(data, size);
-  memset(marked + 4, 0xff, 4);
-  memset(marked + chunk + 4, 0xff, 4);
-  return g_bytes_new_take(marked, size);
-}
-
 static sf_count_t
 count_samples_if_long(GBytes *bytes, sf_count_t length)
 {
@@ -155,45 +119,6 @@ count_samples_if_long(GBytes *bytes, sf_count_t length)
   return sound != NULL ? info.frames : 0;
 }
 
-static sf_count_t
-read_nist_sample_count(GBytes *bytes)
-{
-  static const char field[] = "sample_count -i ";
-  g_autofree char *header =
-      g_strndup(g_bytes_get_data(bytes, NULL), MIN(g_bytes_get_size(bytes), 1024));
-  const char *found = strstr(header, field);
-
-  return found != NULL ? g_ascii_strtoll(found + strlen(field), NULL, 10) : 0;
-}
-
-/* A Wave64 file gives its size after a first mark of 16 bytes. */
-static gboolean
-is_w64_cut_short(GBytes *bytes)
-{
-  gsize size;
-  const guint8 *data = g_bytes_get_data(bytes, &size);
-
-  return size >= 20 && size < read_le32(data + 16) && read_le32(data + 16) < BELOW_UNSET_LENGTHS;
-}
-
-/* A frame with one of these marks comes first, after any ID3 tag, and gives the length. */
-static gboolean
-has_mp3_length(GBytes *bytes)
-{
-  enum { ID3_HEADER_SIZE = 10, REACH = 48 };
-  gsize size;
-  const guint8 *data = g_bytes_get_data(bytes, &size);
-  gsize start = 0;
-
-  while (start + ID3_HEADER_SIZE < size && memcmp(data + start, "ID3", 3) == 0) {
-    const guint8 *digits = data + start + 6;
-
-    start += ID3_HEADER_SIZE + (digits[0] << 21 | digits[1] << 14 | digits[2] << 7 | digits[3]);
-  }
-  return start + REACH <= size && (memmem(data + start, REACH, "Xing", 4) != NULL ||
-                                   memmem(data + start, REACH, "Info", 4) != NULL);
-}
-
 /* The samples that the header promises, or 0 if it does not say. libsndfile lowers that count to
  * what an uncompressed file holds, so it is asked what it would make of a much longer file. A count
  * that grows with the file was never set. */
@@ -202,35 +127,16 @@ count_promised_samples(GBytes *bytes, const SF_INFO *info)
 {
   int format = info->format & SF_FORMAT_TYPEMASK;
 
-  if (format == SF_FORMAT_MPEG && !has_mp3_length(bytes))
+  if (format == SF_FORMAT_MPEG && !burin_mp3_has_length(bytes))
     return 0;
   if (format == SF_FORMAT_FLAC || format == SF_FORMAT_OGG || format == SF_FORMAT_MPEG)
     return info->frames < SF_COUNT_MAX ? info->frames : 0;
   if (format == SF_FORMAT_NIST)
-    return read_nist_sample_count(bytes);
+    return burin_nist_read_sample_count(bytes);
 
-  sf_count_t promised = count_samples_if_long(bytes, BELOW_UNSET_LENGTHS);
-  return promised == count_samples_if_long(bytes, BELOW_UNSET_LENGTHS - (1 << 20)) ? promised : 0;
-}
-
-/* An Ogg file does not give its length, but marks its last page. */
-static gboolean
-has_last_ogg_page(GBytes *bytes)
-{
-  enum { FLAGS = 5, N_SEGMENTS = 26, HEADER_SIZE = 27, IS_LAST = 4 };
-  gsize size;
-  const guint8 *data = g_bytes_get_data(bytes, &size);
-  gboolean has_ended = FALSE;
-
-  for (gsize at = 0; at + HEADER_SIZE <= size && memcmp(data + at, "OggS", 4) == 0;) {
-    const guint8 *page = data + at;
-
-    at += HEADER_SIZE + page[N_SEGMENTS];
-    for (int i = 0; i < page[N_SEGMENTS] && at <= size; i++)
-      at += page[HEADER_SIZE + i];
-    has_ended = at <= size && (page[FLAGS] & IS_LAST) != 0;
-  }
-  return has_ended;
+  sf_count_t promised = count_samples_if_long(bytes, BURIN_BELOW_UNSET_LENGTHS);
+  return promised == count_samples_if_long(bytes, BURIN_BELOW_UNSET_LENGTHS - (1 << 20)) ? promised
+                                                                                         : 0;
 }
 
 /* It grows with what is really there, since a header may promise anything. */
@@ -257,7 +163,6 @@ static gboolean
 check_complete(SNDFILE *sound, const SF_INFO *info, GBytes *bytes, gint64 n_samples, GError **error)
 {
   sf_count_t promised = count_promised_samples(bytes, info);
-  int format = info->format & SF_FORMAT_TYPEMASK;
 
   if (n_samples < promised)
     return burin_fail(error,
@@ -266,9 +171,8 @@ check_complete(SNDFILE *sound, const SF_INFO *info, GBytes *bytes, gint64 n_samp
   /* After the last sample, a decoder may stumble over a tag. */
   if (sf_error(sound) != SF_ERR_NO_ERROR && promised == 0)
     return burin_fail(error, _("the sound is damaged or truncated (%s)"), sf_strerror(sound));
-  if ((format == SF_FORMAT_OGG && !has_last_ogg_page(bytes)) ||
-      (format == SF_FORMAT_W64 && is_w64_cut_short(bytes)))
-    return burin_fail(error, _("the sound is truncated: its end is missing"));
+  if (!burin_sound_check_end(bytes, error))
+    return FALSE;
   return n_samples > 0 || burin_fail(error, _("the sound has no samples"));
 }
 
@@ -280,17 +184,17 @@ burin_sound_decode(GBytes *bytes, guint32 *rate, GError **error)
     return NULL;
   }
 
-  g_autoptr(GBytes) marked = mark_unset_length(bytes);
+  g_autoptr(GBytes) marked = burin_sound_mark_end(bytes);
   MemoryFile file = memory_file_for(marked);
   SF_INFO info = {0};
   g_autoptr(SNDFILE) sound = open_memory(&file, SFM_READ, &info, error);
 
   /* libsndfile would guess such an MP3's length from the file's, and stop there. */
   if (sound != NULL && (info.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_MPEG &&
-      !has_mp3_length(marked)) {
+      !burin_mp3_has_length(marked)) {
     sf_close(sound);
     file.position = 0;
-    file.length = MAX(file.length, BELOW_UNSET_LENGTHS);
+    file.length = MAX(file.length, BURIN_BELOW_UNSET_LENGTHS);
     info = (SF_INFO){0};
     sound = open_memory(&file, SFM_READ, &info, error);
   }
@@ -302,8 +206,12 @@ burin_sound_decode(GBytes *bytes, guint32 *rate, GError **error)
   gint64 dims[] = {values->len / info.channels, info.channels};
   if (!check_complete(sound, &info, marked, dims[0], error))
     return NULL;
+  /* libsndfile reads this format to the end of the file. */
+  if ((info.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_NIST &&
+      burin_nist_read_sample_count(marked) > 0)
+    dims[0] = burin_nist_read_sample_count(marked);
 
-  gsize size = values->len * sizeof(double);
+  gsize size = dims[0] * dims[1] * sizeof(double);
   g_autoptr(GBytes) storage = g_bytes_new_take(g_array_steal(values, NULL), size);
   *rate = (guint32)info.samplerate;
   return burin_tensor_new_for_bytes(BURIN_DTYPE_FLOAT64, 2, dims, storage, error);

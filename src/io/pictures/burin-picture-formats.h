@@ -7,11 +7,11 @@
 
 G_BEGIN_DECLS
 
-/* GdkPixbuf has only 8 bits, and no WebP. */
+/* GdkPixbuf has only 8 bits and no WebP, and changes the colours of many TIFFs. */
 gboolean burin_png_decode(GBytes *bytes, BurinPicture *picture, GError **error);
 gboolean burin_webp_decode(GBytes *bytes, BurinPicture *picture, GError **error);
-/* With up to 8 bits this only checks the file, and leaves the pixels NULL. */
-gboolean burin_tiff_decode_if_deep(GBytes *bytes, BurinPicture *picture, GError **error);
+gboolean burin_tiff_decode(GBytes *bytes, BurinPicture *picture, GPtrArray *notices,
+                           GError **error);
 
 /* GdkPixbuf decodes these, but makes up the pixels that a damaged file lacks. */
 gboolean burin_jpeg_check(GBytes *bytes, GPtrArray *notices, GError **error);

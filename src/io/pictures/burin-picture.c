@@ -69,7 +69,7 @@ burin_picture_decode(GBytes *bytes, BurinPicture *picture, GPtrArray *notices, G
   else if (starts_with(bytes, "RIFF????WEBP"))
     is_intact = burin_webp_decode(bytes, picture, error);
   else if (is_tiff(bytes))
-    is_intact = burin_tiff_decode_if_deep(bytes, picture, error);
+    is_intact = burin_tiff_decode(bytes, picture, notices, error);
   else if (starts_with(bytes, JPEG_START))
     is_intact = burin_jpeg_check(bytes, notices, error);
   else if (starts_with(bytes, "GIF8"))
