@@ -116,6 +116,36 @@ start_caches(const BurinGeneration *self, BurinInputs *prompt, gint64 *n_cached,
 }
 
 static gboolean
+is_of_zeros_and_ones(const BurinTensor *tensor)
+{
+  for (gint64 i = 0; i < tensor->count; i++)
+    if (burin_tensor_get_double(tensor, i) != 0 && burin_tensor_get_double(tensor, i) != 1)
+      return FALSE;
+  return TRUE;
+}
+
+/* A cache of fixed size that is not all zeros, unless one that grows tells its length; or NULL. */
+static const BurinInput *
+find_filled_state(const BurinGeneration *self, const BurinInputs *prompt)
+{
+  for (guint i = 0; i < self->feeds->len; i++)
+    if (get_kind(self, i) == BURIN_FEED_OUTPUT &&
+        count_cached(prompt->inputs->pdata[i], get_ids(self, prompt)) >= 0)
+      return NULL;
+  for (guint i = 0; i < self->feeds->len; i++) {
+    const BurinInput *cache = prompt->inputs->pdata[i];
+    gboolean is_state =
+        get_kind(self, i) == BURIN_FEED_OUTPUT && !burin_name_is_of_encoder(cache->name);
+    const BurinTensor *tensor = is_state ? get_tensor(cache) : NULL;
+    for (gint64 j = 0; tensor != NULL && tensor->dtype != BURIN_DTYPE_STRING && j < tensor->count;
+         j++)
+      if (burin_tensor_get_double(tensor, j) != 0)
+        return cache;
+  }
+  return NULL;
+}
+
+static gboolean
 start_follower(const BurinGeneration *self, BurinInputs *prompt, BurinInput *input, gint64 n_cached,
                GError **error)
 {
@@ -123,16 +153,26 @@ start_follower(const BurinGeneration *self, BurinInputs *prompt, BurinInput *inp
   const BurinTensor *mask = get_tensor(find_follower(self, prompt, BURIN_ROLE_MASK));
   gint64 length = get_length(get_tensor(ids));
   gboolean is_mask = input->role == BURIN_ROLE_MASK;
-  if (is_mask && has_cache(self) && has_fixed_length(input))
+  gboolean is_made_up = input->is_left_out || input->follows_tokens;
+  if (is_mask && has_cache(self) &&
+      (has_fixed_length(input) || burin_mask_spans_fixed_cache(input, prompt)))
     return burin_fail_with(
         error, BURIN_ERROR_UNSUPPORTED,
         _("The mask “%s” has a fixed length, and nothing tells how the model lays out its cache within that"),
         input->name);
-  if ((is_mask && get_tensor(input)->rank > 2) ||
-      (input->is_left_out && !burin_input_follow_tokens(input, ids, n_cached, mask)))
+  if ((is_mask && !burin_mask_has_item_rows(input->name, input->type, ids->type)) ||
+      (is_made_up && !burin_input_follow_tokens(input, ids, n_cached, mask)))
     return burin_fail_with(
         error, BURIN_ERROR_UNSUPPORTED,
         _("Nothing tells how an input of the shape of “%s” grows with the tokens"), input->name);
+  if (is_mask && !is_of_zeros_and_ones(get_tensor(input)))
+    return burin_fail(
+        error, _("The mask “%s” must have 1 for a token and 0 for padding, and nothing else"),
+        input->name);
+  const BurinInput *filled = find_filled_state(self, prompt);
+  if (is_made_up && filled != NULL && input->role != BURIN_ROLE_TOKEN_TYPES)
+    return burin_fail(error, _("Nothing tells how many tokens “%s” holds, so give “%s” too"),
+                      filled->name, input->name);
   input->is_left_out = FALSE;
 
   const BurinTensor *tensor = get_tensor(input);
@@ -177,6 +217,11 @@ check_ids(const BurinInput *ids, GError **error)
   const BurinTensor *tensor = get_tensor(ids);
   if (tensor == NULL || tensor->count == 0)
     return burin_fail(error, _("The prompt in “%s” has no token"), ids->name);
+  if (burin_ids_have_time_first(ids->type))
+    return burin_fail_with(
+        error, BURIN_ERROR_UNSUPPORTED,
+        _("“%s” has its tokens along the first axis, and a generation needs them along the last"),
+        ids->name);
   if (tensor->count == get_length(tensor))
     return TRUE;
   g_autofree char *shape = burin_dims_to_string(tensor->rank, tensor->dims);
@@ -326,7 +371,7 @@ check_growth(const BurinGeneration *self, const BurinInput *old, const BurinInpu
   if (before < 0 || after == before + step.n_added)
     return TRUE;
   /* Without a mask, a model may keep a window of tokens, or a state that has no length at all. */
-  if (find_follower(self, self->inputs, BURIN_ROLE_MASK) == NULL && after > step.n_added)
+  if (find_follower(self, self->inputs, BURIN_ROLE_MASK) == NULL && after > 1)
     return TRUE;
   return burin_fail_with(error, BURIN_ERROR_UNSUPPORTED,
                          _("“%s” should hold %lld tokens to feed “%s”, but holds %lld"),
@@ -373,7 +418,8 @@ burin_generation_make_next_inputs(BurinGeneration *self, gint64 token, BurinFetc
     step.length = MAX(n_places, step.place + 1);
   }
   if (step.length > n_places && has_fixed_length(ids)) {
-    burin_fail_with(error, BURIN_ERROR_LIMIT, _("All %lld places of “%s” are full"),
+    burin_fail_with(error, BURIN_ERROR_LIMIT,
+                    _("The text has reached the last of the %lld places of “%s”"),
                     (long long)n_places, ids->name);
     return NULL;
   }

@@ -52,6 +52,32 @@ burin_value_dup_readers(BurinValue *value)
   return readers;
 }
 
+gboolean
+burin_input_is_read_by(BurinValue *input, const char *op_type, int index)
+{
+  g_autoptr(GArray) readers = burin_value_dup_readers(input);
+  for (guint i = 0; i < readers->len; i++) {
+    const BurinUse *use = &g_array_index(readers, BurinUse, i);
+    if ((index < 0 || use->index == (guint)index) &&
+        g_str_equal(burin_node_get_op_type(use->node), op_type))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+gboolean
+burin_input_is_written_into(BurinValue *input)
+{
+  static const char *const writers[] = {"Scatter", "ScatterElements", "ScatterND", "TensorScatter",
+                                        NULL};
+  g_autoptr(GArray) readers = burin_value_dup_readers(input);
+  for (guint i = 0; i < readers->len; i++)
+    if (g_array_index(readers, BurinUse, i).index == 0 &&
+        is_one_of(g_array_index(readers, BurinUse, i).node, writers))
+      return TRUE;
+  return FALSE;
+}
+
 /* Of an initializer or a Constant; else NULL. */
 static BurinWeight *
 get_weight(BurinValue *value)
@@ -212,14 +238,55 @@ burin_name_is_of_encoder(const char *name)
   return burin_name_mentions(name, "encoder") || burin_name_mentions(name, "cross");
 }
 
+static gboolean
+is_size_called(BurinDim size, const char *pattern)
+{
+  return burin_dim_get_symbol(size) != NULL && is_called(burin_dim_get_symbol(size), pattern);
+}
+
+/* Exporters put the input's own name into sizes that nobody has named, so only the start counts. */
+static gboolean
+is_named_as_length(BurinDim size)
+{
+  return is_size_called(size, "^(n_|num_)?(seq(?!s|uences)|len|time|quer|q_|tgt|src|tokens$)") &&
+         !is_size_called(size, "dynamic_axes|_dim_?[0-9]");
+}
+
+gboolean
+burin_ids_have_time_first(const BurinType *type)
+{
+  return type->rank == 2 &&
+         (is_size_called(type->dims[1], "batch") ||
+          (is_named_as_length(type->dims[0]) && !is_named_as_length(type->dims[1])));
+}
+
+gboolean
+burin_mask_has_item_rows(const char *name, const BurinType *mask, const BurinType *ids)
+{
+  if (mask->rank != 2 || ids->rank < 1)
+    return mask->rank < 2 || ids->rank < 1;
+  BurinDim rows = mask->dims[0];
+  BurinDim items = ids->rank == 2 ? ids->dims[0] : burin_dim(1);
+  if (is_size_called(rows, "batch") || burin_dim_is(rows, 1) ||
+      (burin_dim_is_known(rows) && burin_dim_same(rows, items)))
+    return TRUE;
+  gboolean is_square = burin_dim_is_known(rows) && (burin_dim_same(rows, mask->dims[1]) ||
+                                                    burin_dim_same(rows, ids->dims[ids->rank - 1]));
+  return !is_square && !is_named_as_length(rows) && !burin_dim_is_constant(items) &&
+         !is_called(name, "causal|(src|tgt)_mask");
+}
+
 static BurinInputRole
 find_role_of_integers(BurinValue *input, const BurinType *type)
 {
   const char *name = burin_value_get_name(input);
   if (is_called(name, "type_id|token_type|segment"))
     return BURIN_ROLE_TOKEN_TYPES;
-  if (is_called(name, "position|(^|_)pos(_|$)"))
-    return BURIN_ROLE_POSITIONS;
+  /* One number, such as Llama's start_pos, is the position of the first of the ids. */
+  if (is_called(name, "position|(^|_)pos(_|$)") && !is_called(name, "last|(^|_)end|max"))
+    return type->rank == 0 || (type->rank == 1 && burin_dim_is(type->dims[0], 1))
+               ? BURIN_ROLE_PAST_LENGTH
+               : BURIN_ROLE_POSITIONS;
   if (type->rank <= 1 && is_called(name, "(past|cache).*len"))
     return BURIN_ROLE_PAST_LENGTH;
   if (type->rank <= 1 && is_called(name, "total.*len"))

@@ -23,6 +23,15 @@ BurinInputRole burin_input_find_role(BurinValue *input, const BurinType *type);
 /* Whether, by its name, it belongs to an encoder's sequence, which a decoder only attends to. */
 gboolean burin_name_is_of_encoder(const char *name);
 
+/* Whether an operator of this type takes it, in any shape, in the slot @index, or in any if -1. */
+gboolean burin_input_is_read_by(BurinValue *input, const char *op_type, int index);
+/* Whether the model scatters into it. */
+gboolean burin_input_is_written_into(BurinValue *input);
+/* Whether ids of this type have their tokens along the first axis, and the batch after that. */
+gboolean burin_ids_have_time_first(const BurinType *type);
+/* Whether a mask has a row for each item of the batch, and not one for each token. */
+gboolean burin_mask_has_item_rows(const char *name, const BurinType *mask, const BurinType *ids);
+
 /* The rows of the smallest table in which the model looks the input up, or 0 if none is known. */
 gint64 burin_input_find_table_size(BurinValue *input);
 /* The words or numbers among which the model looks it up, or NULL. */

@@ -56,6 +56,8 @@ burin_inputs_copy(const BurinInputs *self)
         .datum = input->datum != NULL ? burin_datum_ref(input->datum) : NULL,
         .source = g_strdup(input->source),
         .is_left_out = input->is_left_out,
+        .follows_tokens = input->follows_tokens,
+        .is_written_into = input->is_written_into,
         .sample_rate = input->sample_rate,
     };
     g_ptr_array_add(copy->inputs, g_memdup2(&twin, sizeof twin));
@@ -249,6 +251,7 @@ burin_inputs_resolve(const BurinInputSetup *setup, BurinModel *model)
     input->name = g_strdup(burin_value_get_name(value));
     input->type = burin_type_interpret(burin_declaration_get_stored_type(entry), NULL);
     input->role = burin_input_find_role(value, input->type);
+    input->is_written_into = burin_input_is_written_into(value);
     g_ptr_array_add(self->inputs, input);
   }
 

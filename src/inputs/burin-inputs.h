@@ -69,8 +69,10 @@ typedef struct {
   BurinDatum *datum; /* NULL with an error, or when the model's default stands */
   char *source;      /* for people: "iris.npy", "random, 0 to 1" */
   GError *error;
-  gboolean is_left_out; /* nobody chose it, so it was generated */
-  guint32 sample_rate;  /* of the sound file that it was read from, or 0 */
+  gboolean is_left_out;     /* nobody chose it, so it was generated */
+  gboolean follows_tokens;  /* it was made to go with the ids */
+  gboolean is_written_into; /* the model scatters into it, so as a cache it does not grow */
+  guint32 sample_rate;      /* of the sound file that it was read from, or 0 */
 } BurinInput;
 
 typedef struct {

@@ -15,6 +15,7 @@
 typedef struct {
   BurinInputs *inputs;
   const BurinInputSetup *setup;
+  BurinModel *model;
   BurinInput *target; /* of the ids */
   BurinTokenizer *tokenizer;
   GArray *ids, *types;
@@ -138,6 +139,10 @@ static gboolean
 lay_out(Sentence *self, GError **error)
 {
   int rank = self->target->type->rank;
+  if (burin_ids_have_time_first(self->target->type))
+    return burin_fail_with(
+        error, BURIN_ERROR_UNSUPPORTED,
+        _("it has its tokens along the first axis, where text cannot be laid out. Give the ids themselves"));
   self->n_rows = get_fixed_size(self, self->target, rank - 2, 1);
   self->length = get_fixed_size(self, self->target, rank - 1, self->ids->len);
   self->padding = choose_padding(self->tokenizer);
@@ -202,7 +207,12 @@ static void
 mask_padding(const Sentence *self, BurinInput *mask)
 {
   give(self, mask, NULL, 0);
-  if (mask->error == NULL && !has_cached_tokens(self))
+  /* A mask that is added to the scores has 0 for a token. */
+  gboolean is_added =
+      burin_dtype_is_float(mask->type->dtype) &&
+      burin_input_is_read_by(burin_model_lookup(self->model, mask->value_id), "Add", -1);
+  if (mask->error == NULL && !has_cached_tokens(self) && !is_added &&
+      burin_mask_has_item_rows(mask->name, mask->type, self->target->type))
     return;
   g_clear_pointer(&mask->datum, burin_datum_unref);
   g_clear_error(&mask->error);
@@ -238,7 +248,7 @@ static gboolean
 give_tokens(BurinInputs *inputs, const BurinInputSetup *setup, BurinModel *model,
             BurinInput *target, GError **error)
 {
-  g_auto(Sentence) self = {.inputs = inputs, .setup = setup, .target = target};
+  g_auto(Sentence) self = {.inputs = inputs, .setup = setup, .model = model, .target = target};
   gint64 table_size = burin_input_find_table_size(burin_model_lookup(model, target->value_id));
   if (!encode(&self, error) || !check_table(&self, table_size, error) || !lay_out(&self, error))
     return FALSE;

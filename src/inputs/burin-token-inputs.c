@@ -58,7 +58,7 @@ burin_cache_find_growing_axis(const BurinInput *cache, const BurinInput *ids)
 {
   static const char *const words[] = {"past", "seq", "len"};
   const BurinType *type = cache->type;
-  if (!burin_type_is_tensor(type))
+  if (!burin_type_is_tensor(type) || cache->is_written_into)
     return -1;
   int batch = find_batch_axis(type, ids);
   /* Exporters put the input's own name into those of its sizes, so "past" may be in all. */
@@ -76,6 +76,21 @@ burin_cache_find_growing_axis(const BurinInput *cache, const BurinInput *ids)
         (found < 0 || axis == type->rank - 2))
       found = axis;
   return found;
+}
+
+gboolean
+burin_mask_spans_fixed_cache(const BurinInput *mask, const BurinInputs *inputs)
+{
+  const char *length = get_size_name(mask->type, mask->type->rank - 1);
+  for (guint i = 0; length[0] != '\0' && i < inputs->inputs->len; i++) {
+    const BurinInput *cache = inputs->inputs->pdata[i];
+    for (int axis = 0;
+         cache->is_written_into && cache != mask && cache->type != NULL && axis < cache->type->rank;
+         axis++)
+      if (g_str_equal(get_size_name(cache->type, axis), length))
+        return TRUE;
+  }
+  return FALSE;
 }
 
 static BurinTensor *
@@ -206,15 +221,15 @@ give_positions(BurinInput *input, BurinTensor *tensor, gint64 n_cached, const Bu
   return TRUE;
 }
 
-gboolean
-burin_input_follow_tokens(BurinInput *input, const BurinInput *ids, gint64 n_cached,
-                          const BurinTensor *mask)
+static gboolean
+follow_role(BurinInput *input, const BurinInput *ids, gint64 n_cached, const BurinTensor *mask)
 {
   gint64 n_rows = count_rows(get_tensor(ids));
   gint64 length = get_length(get_tensor(ids));
   switch (input->role) {
   case BURIN_ROLE_MASK:
-    return give_constant(input, new_rows(input, n_rows, n_cached + length, 2), 1);
+    return burin_mask_has_item_rows(input->name, input->type, ids->type) &&
+           give_constant(input, new_rows(input, n_rows, n_cached + length, 2), 1);
   case BURIN_ROLE_TOKEN_TYPES:
     return give_constant(input, new_rows(input, n_rows, length, 2), 0);
   case BURIN_ROLE_POSITIONS:
@@ -230,6 +245,14 @@ burin_input_follow_tokens(BurinInput *input, const BurinInput *ids, gint64 n_cac
   default:
     return FALSE;
   }
+}
+
+gboolean
+burin_input_follow_tokens(BurinInput *input, const BurinInput *ids, gint64 n_cached,
+                          const BurinTensor *mask)
+{
+  input->follows_tokens = follow_role(input, ids, n_cached, mask);
+  return input->follows_tokens;
 }
 
 typedef struct {
@@ -274,6 +297,17 @@ get_stated_size(const TokenInputs *self, const BurinInput *input, int axis)
   return burin_dim_is_constant(size) ? size.value : -1;
 }
 
+/* GroupQueryAttention takes several tokens on top of a cache for one row only. */
+static gboolean
+is_too_much_for_cache(const TokenInputs *self)
+{
+  BurinInput *cache = find_companion(self, BURIN_ROLE_CACHE);
+  return cache != NULL && count_rows(get_tensor(self->ids)) > 1 &&
+         get_length(get_tensor(self->ids)) > 1 &&
+         burin_input_is_read_by(burin_model_lookup(self->model, cache->value_id),
+                                "GroupQueryAttention", -1);
+}
+
 /* A sentence starts a text. Made-up ids get a made-up cache, so that checks exercise it. */
 static gint64
 count_cached(const TokenInputs *self)
@@ -291,10 +325,9 @@ count_cached(const TokenInputs *self)
     return MAX(total - get_length(get_tensor(self->ids)), 0);
   gboolean is_switched_off = get_tensor(flag) != NULL && get_tensor(flag)->count > 0 &&
                              burin_tensor_get_int(get_tensor(flag), 0) == 0;
-  /* ONNX Runtime's attention takes a prompt on top of a cache for one row only. */
-  gboolean has_one_row =
-      count_rows(get_tensor(self->ids)) == 1 || get_length(get_tensor(self->ids)) == 1;
-  return self->ids->is_left_out && !is_switched_off && has_one_row ? MADE_UP_CACHE_LENGTH : 0;
+  return self->ids->is_left_out && !is_switched_off && !is_too_much_for_cache(self)
+             ? MADE_UP_CACHE_LENGTH
+             : 0;
 }
 
 static void
@@ -338,6 +371,32 @@ note_sizes(const TokenInputs *self, const BurinInput *input)
   }
 }
 
+/* Where nobody has stated their length, generated ids give way to a mask, and to the cache. */
+static void
+shorten_ids(const TokenInputs *self)
+{
+  BurinInput *ids = self->ids;
+  BurinInput *mask = find_companion(self, BURIN_ROLE_MASK);
+  BurinInput *cache = find_companion(self, BURIN_ROLE_CACHE);
+  g_autoptr(BurinType) type = burin_datum_dup_type(ids->datum);
+  int last = type->rank - 1;
+  if (!ids->is_left_out || last < 0 || ids->type->rank < 0 ||
+      burin_dim_is_constant(burin_dim_substitute(ids->type->dims[last], self->setup->sizes)))
+    return;
+
+  gint64 length = is_too_much_for_cache(self) ? 1 : type->dims[last].value;
+  gint64 total = mask != NULL ? get_stated_size(self, mask, mask->type->rank - 1) : -1;
+  gint64 n_cached =
+      cache != NULL ? get_stated_size(self, cache, burin_cache_find_growing_axis(cache, ids)) : 0;
+  if (total > MAX(n_cached, 0))
+    length = n_cached >= 0 ? total - n_cached : MIN(length, total);
+  if (length == type->dims[last].value)
+    return;
+  type->dims[last] = burin_dim(length);
+  generate(self, ids, type);
+  note_sizes(self, ids);
+}
+
 BurinInput *
 burin_inputs_find_ids(const BurinInputs *inputs)
 {
@@ -355,8 +414,12 @@ burin_inputs_make_up_token_inputs(BurinInputs *inputs, const BurinInputSetup *se
 {
   TokenInputs self = {
       .inputs = inputs, .setup = setup, .model = model, .ids = burin_inputs_find_ids(inputs)};
-  if (self.ids != NULL && self.ids->source == NULL)
+  if (self.ids == NULL || burin_ids_have_time_first(self.ids->type))
+    return;
+  if (self.ids->source == NULL)
     generate(&self, self.ids, self.ids->type);
+  if (get_tensor(self.ids) != NULL)
+    shorten_ids(&self);
   if (get_tensor(self.ids) == NULL)
     return;
 
@@ -368,6 +431,8 @@ burin_inputs_make_up_token_inputs(BurinInputs *inputs, const BurinInputSetup *se
     BurinInput *input = inputs->inputs->pdata[i];
     if (input->source != NULL || input->role == BURIN_ROLE_NONE ||
         !burin_input_goes_with(input, self.ids))
+      continue;
+    if (input->role == BURIN_ROLE_MASK && burin_mask_spans_fixed_cache(input, inputs))
       continue;
     if (input->role == BURIN_ROLE_CACHE)
       make_cache(&self, input, n_cached);

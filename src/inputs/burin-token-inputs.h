@@ -12,6 +12,8 @@ gboolean burin_input_goes_with(const BurinInput *input, const BurinInput *ids);
 
 /* The axis of a cache along which it grows, or -1 for a state of fixed size. */
 int burin_cache_find_growing_axis(const BurinInput *cache, const BurinInput *ids);
+/* Whether the mask's length is that of the places in a cache, be they used or not. */
+gboolean burin_mask_spans_fixed_cache(const BurinInput *mask, const BurinInputs *inputs);
 /* Gives a cache that has a tensor no tokens: a length of 0, or zeros if its size is fixed. */
 gboolean burin_cache_empty(BurinInput *cache, const BurinInput *ids, GError **error);
 

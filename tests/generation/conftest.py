@@ -1,14 +1,7 @@
-"""Gives the tests of generation this Python as the helper, and a way to save models."""
-
-import sys
+"""Gives the tests of generation a way to save models."""
 
 import onnx
 import pytest
-
-
-@pytest.fixture(autouse=True)
-def this_python(monkeypatch):
-    monkeypatch.setenv("BURIN_PYTHON", sys.executable)
 
 
 @pytest.fixture

@@ -92,7 +92,7 @@ RECURRENT = f"""recurrent (int64[1,1] token, float[1,1,{WIDTH}] memory, float he
 
 def test_a_state_is_never_made_up(save):
     model = build(RECURRENT)
-    weights = {weight.name: numpy_helper.to_array(weight) for weight in model.graph.initializer}
+    weights = weights_of(model)
     ids, state = [3], 0
     for _ in range(12):
         state = np.sin((weights["embedding"][ids[-1]] + state) * 2)
@@ -116,7 +116,7 @@ def test_padding_at_the_end(save):
     assert "ends in padding" in refusal(save(decoder()), given=given)
     fixed = save(decoder("plain", length=5))
     assert tokens(fixed, given=given, count=3) == EXPECTED[:3]
-    assert "Token 4: All 5 places" in refusal(fixed, given=given)
+    assert "Token 4: The text has reached the last of the 5 places" in refusal(fixed, given=given)
 
 
 def test_saved_inputs_go_on_and_give_inner_values(save, tmp_path):
@@ -140,7 +140,10 @@ def test_end_tokens(save, tmp_path, name, content):
     path = save(decoder(), "onnx/model.onnx")
     (tmp_path / name).write_text(json.dumps(content))
     result = cli_json("generate", path, *GIVEN)
-    assert (result["tokens"], result["ended"]) == (EXPECTED[: EXPECTED.index(EXPECTED[3]) + 1], True)
+    assert (result["tokens"], result["ended"]) == (
+        EXPECTED[: EXPECTED.index(EXPECTED[3]) + 1],
+        True,
+    )
     assert tokens(path, "--end-token", "none") == EXPECTED
     assert tokens(path, "--end-token", f"49,{EXPECTED[0]}") == EXPECTED[:1]
     assert "“soon”" in refusal(path, "--end-token", "soon", status=2)
@@ -158,7 +161,9 @@ def test_text_in_and_out(save, tmp_path):
 
 
 def test_what_cannot_be_generated_is_refused(save, tmp_path):
-    assert "should hold 4 tokens" in refusal(save(decoder("delta")), "--pair", "past_k=new_k", "--pair", "past_v=new_v")
+    assert "should hold 4 tokens" in refusal(
+        save(decoder("delta")), "--pair", "past_k=new_k", "--pair", "past_v=new_v"
+    )
     assert "fixed length" in refusal(save(decoder(total=16)))
     path = save(decoder())
     assert "one prompt" in refusal(path, given=("--set", "input_ids=[[1],[2]]"))
@@ -166,7 +171,9 @@ def test_what_cannot_be_generated_is_refused(save, tmp_path):
     assert "one row of 3" in refusal(path, "--set", "attention_mask=[[1,1,1,1]]")
     np.save(tmp_path / "k.npy", np.zeros((1, 2, WIDTH), np.float32))
     assert "different numbers" in refusal(path, "-i", f"past_key_values.0.key={tmp_path}/k.npy")
-    encoder = f"e (int64[1,n] input_ids) => (float[1,n,{WIDTH}] y) {{ y = Gather(embedding, input_ids) }}"
+    encoder = (
+        f"e (int64[1,n] input_ids) => (float[1,n,{WIDTH}] y) {{ y = Gather(embedding, input_ids) }}"
+    )
     assert "no decoder" in refusal(save(build(encoder)))
 
 
@@ -206,3 +213,70 @@ def test_the_profile_tells_the_prompt_from_later_tokens(save, runtime):
         return sum(row["count"] for row in part["op_types"] if row["op_type"] == "Concat")
 
     assert (count_joins(profile["prompt"]), count_joins(profile)) == (1, 3)
+
+
+def with_input_shape(model, index, *sizes):
+    for dim, size in zip(model.graph.input[index].type.tensor_type.shape.dim, sizes, strict=True):
+        dim.dim_param = size
+    return model
+
+
+@pytest.mark.parametrize("sizes", [("seq", "seq"), ("tgt_len", "src_len"), ("L", "L")])
+def test_a_mask_with_a_row_for_each_token_is_not_taken_for_one_row(save, sizes):
+    assert "Nothing tells how" in refusal(save(with_input_shape(decoder("plain"), 2, *sizes)))
+
+
+def test_other_layouts_and_meanings_are_refused(save):
+    assert "first axis" in refusal(save(with_input_shape(decoder("plain"), 0, "seq", "batch")))
+    assert "nothing else" in refusal(save(decoder("plain")), "--set", "attention_mask=[[-9,1,1]]")
+
+
+def weights_of(model):
+    return {weight.name: numpy_helper.to_array(weight) for weight in model.graph.initializer}
+
+
+def sum_tokens(model, prompt, window):
+    """Of the two models below, whose state is the sum of the last words."""
+    weights, ids = weights_of(model), list(prompt)
+    for _ in range(12):
+        state = np.sin(weights["embedding"][ids[-window:]].sum(0))
+        ids.append(int((state @ weights["wo"]).argmax()))
+    return ids[len(prompt) :]
+
+
+SUMMING = """
+    words = Gather(embedding, input_ids)
+    {}
+    sum = ReduceSum(present, axis)
+    state = Sin(sum)
+    logits = MatMul(state, wo)"""
+
+
+def test_a_cache_that_is_written_into(save, tmp_path):
+    write = """
+        n = Shape<start=1>(input_ids)  end = Add(start_pos, n)
+        from = Squeeze(start_pos)  to = Squeeze(end)  step = Squeeze(axis)
+        range = Range(from, to, step)  column = Unsqueeze(range, axis)
+        size = Shape(words)  places = Expand(column, size)
+        present = ScatterElements<axis=1>(past, places, words)"""
+    model = build(f"""g (int64[1,seq] input_ids, int64[1] start_pos, float[1,max_len,{WIDTH}] past)
+        => (float[1,1,{VOCABULARY}] logits, float[1,max_len,{WIDTH}] present)
+        <int64[1] axis = {{1}}> {{ {SUMMING.format(write)} }}""")
+    path, step = save(model), tmp_path / "step.npz"
+    expected = sum_tokens(model, PROMPT, 99)
+    assert tokens(path, "--dim", "max_len=16", "--save-inputs", step) == expected
+    assert "Token 7" in refusal(path)
+    np.savez(step, past=np.load(step)["past"])
+    assert "give “start_pos” too" in refusal(path, "--inputs", step)
+    assert "axis of size 0" in refusal(path, "--dim", "max_len=0")
+
+
+@pytest.mark.parametrize("prompt", [PROMPT, PROMPT * 3])
+def test_a_window_without_a_mask(save, prompt):
+    keep = "all = Concat<axis=1>(past, words)  present = Slice(all, from, to, axis)"
+    model = build(f"""g (int64[1,seq] input_ids, float[1,past,{WIDTH}] past)
+        => (float[1,1,{VOCABULARY}] logits, float[1,?,{WIDTH}] present)
+        <int64[1] axis = {{1}}, int64[1] from = {{-5}}, int64[1] to = {{99}}>
+        {{ {SUMMING.format(keep)} }}""")
+    given = ("--set", f"input_ids=[{prompt}]")
+    assert tokens(save(model), given=given) == sum_tokens(model, prompt, 5)

@@ -31,6 +31,8 @@ def made_up(path, *options):
         (("--dim", "past=0", "--dim", "batch=2"), 0, 8),
         (("--set", "input_ids=[[1,2,3]]"), 0, 3),
         (("--set", "input_ids=[[1]]", "--set", "attention_mask=[[1,1,1]]"), 2, 1),
+        (("--dim", "batch=3"), 8, 8),
+        (("--set", "attention_mask=[[1,1,1]]"), 0, 3),
         (("--set", "use_cache_branch=[false]"), 0, 8),
     ],
 )
@@ -49,8 +51,8 @@ def test_the_total_length_sets_that_of_the_cache(save):
 @pytest.mark.parametrize("takes_lengths", [False, True])
 @pytest.mark.parametrize("options", [(), ("--dim", "batch=3")])
 def test_fused_attention(save, takes_lengths, options):
-    ids = made_up(save(fused_decoder(takes_lengths)), *options)["input_ids"]
-    assert 1 < ids.max() < VOCABULARY
+    feeds = made_up(save(fused_decoder(takes_lengths)), *options)
+    assert 1 < feeds["input_ids"].max() < VOCABULARY and feeds["a"].shape[2] == 8
 
 
 @pytest.mark.parametrize(
@@ -80,3 +82,11 @@ def test_a_shape_that_is_an_input_keeps_the_elements(save):
     model = parser.parse_model("""<ir_version: 9, opset_import: ["" : 18]>
         g (float[2,3,4] x, int64[n] shape) => (float[?,?,?] y) { y = Reshape(x, shape) }""")
     assert made_up(save(model))["shape"].shape == (3,)
+
+
+def test_indices_into_an_empty_axis_are_refused(save):
+    model = parser.parse_model("""<ir_version: 9, opset_import: ["" : 18]>
+        g (float[n,2] x, int64[k,1] at, float[k,2] new) => (float[n,2] y)
+        { y = ScatterND(x, at, new) }""")
+    assert "axis of size 0" in cli("run", save(model), "--dim", "n=0", status=1).stderr
+    cli("run", save(model), "--dim", "n=0", "--dim", "k=0")

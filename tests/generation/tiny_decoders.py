@@ -122,7 +122,11 @@ def fused_decoder(takes_lengths):
         last64 = Sub(count, axis)
         seqlens_k = Cast<to=6>(last64)
         all = Cast<to=6>(total64)"""
-    more = "int32[batch] seqlens_k, int32 all" if takes_lengths else "int64[batch,total] attention_mask"
+    more = (
+        "int32[batch] seqlens_k, int32 all"
+        if takes_lengths
+        else "int64[batch,total] attention_mask"
+    )
     cache = "float[batch,1,past_sequence_length,kv_cache_dim]"
     model = build(f"""decoder (int64[batch,seq] input_ids, {more}, {cache} a, {cache} b)
         => (float[batch,seq,{VOCABULARY}] logits, float[?,1,?,?] c, float[?,1,?,?] d)

@@ -4,7 +4,6 @@ and measured through `--runtime`."""
 import json
 import os
 import random
-import sys
 
 import numpy as np
 import onnx
@@ -14,7 +13,6 @@ from burin_testing import cli, cli_json
 from odd_models import info, make, node, weight
 from onnx import TensorProto, helper
 
-os.environ["BURIN_PYTHON"] = sys.executable
 IMAGE, TOKENS = [1, 16, 8, 8], [1, 4, 16]
 OPSETS = (("", 18), ("local", 1))
 QUICK = ["--repeat", "2", "--number", "1"]

@@ -1,16 +1,11 @@
 """The model and the files that the manual's commands are run on."""
 
-import os
-import sys
-
 import numpy as np
 import onnx
 import onnxruntime
 import pytest
 from onnx import helper, numpy_helper
 from PIL import Image
-
-os.environ["BURIN_PYTHON"] = sys.executable
 
 
 def small_network():

@@ -210,7 +210,9 @@ def test_refusals(tmp_path, same):
 
 
 def test_a_sample_that_lacks_what_others_have(tmp_path):
-    model = save(tmp_path / "m.onnx", "g (float[1] x, float[1] z) => (float[1] y) { y = Add(x, z) }")
+    model = save(
+        tmp_path / "m.onnx", "g (float[1] x, float[1] z) => (float[1] y) { y = Add(x, z) }"
+    )
     one = np.ones(1, np.float32)
     folder = save_samples(tmp_path / "set", [{"x": one}, {"x": one, "z": one}, {"x": one}])
     report = cli_json("run", model, "--samples", folder, status=1)

@@ -79,11 +79,23 @@ scatter(BurinCall *c, gint64 count, const gint64 *offsets, gint64 length)
     divide_by_counts(c, y, count, offsets, length);
 }
 
+/* The kernel checks the indices, but it does not run for empty data. */
+static void
+require_room(BurinCall *c, BurinDim size)
+{
+  gboolean has_indices = TRUE;
+  for (int i = 0; i < c->in[1].rank; i++)
+    has_indices &= burin_dim_is_constant(c->in[1].dims[i]) && c->in[1].dims[i].value > 0;
+  burin_require(c, !burin_dim_is(size, 0) || !has_indices,
+                _("the indices lead into an axis of size 0"));
+}
+
 static void
 scatter_elements_rule(BurinCall *c)
 {
   burin_rule_same(c);
   burin_check_element_indices(c);
+  require_room(c, c->in[0].dims[burin_axis(c, burin_setting_int(c, "axis"), c->in[0].rank)]);
   burin_expect(c, 2, burin_shaped(c, 1)->rank, c->in[1].dims);
 }
 
@@ -99,6 +111,8 @@ scatter_nd_rule(BurinCall *c)
   BurinShape shape;
   burin_rule_same(c);
   burin_tuple_shape(c, 0, &shape);
+  for (gint64 axis = 0; axis < c->in[1].dims[c->in[1].rank - 1].value; axis++)
+    require_room(c, c->in[0].dims[axis]);
   burin_expect(c, 2, shape.rank, shape.dims);
 }
 
