@@ -68,7 +68,7 @@ burin_cli_generation_start(const BurinCliGeneration *self, BurinCliInputs *input
   else if (failure->domain == BURIN_PAIRING_ERROR)
     burin_fail(
         error,
-        _("%s. Say so with --pair INPUT=OUTPUT, or with --pair INPUT= for one that stays the same"),
+        _("%s. Say so with --pair INPUT=OUTPUT. For an input that stays the same, give its value, or --pair INPUT="),
         failure->message);
   else
     g_propagate_error(error, g_steal_pointer(&failure));

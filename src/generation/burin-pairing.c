@@ -263,7 +263,8 @@ choose_logits(const Pairer *self, BurinFeed *feed)
     guint id = g_array_index(feed->choices, guint, i);
     BurinValue *output = burin_model_lookup(self->model, id);
     g_autofree char *name = g_ascii_strdown(burin_value_get_name(output), -1);
-    guint score = 1 + is_as_wide(output, vocabulary) + 2 * (strstr(name, "logits") != NULL);
+    guint score = 1 + is_as_wide(output, vocabulary) + 2 * (strstr(name, "logits") != NULL) +
+                  2 * g_str_equal(name, "logits");
     if (is_taken(self, id, feed) || score < best)
       continue;
     n_best = score > best ? 1 : n_best + 1;

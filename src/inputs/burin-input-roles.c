@@ -244,12 +244,19 @@ is_size_called(BurinDim size, const char *pattern)
   return burin_dim_get_symbol(size) != NULL && is_called(burin_dim_get_symbol(size), pattern);
 }
 
-/* Exporters put the input's own name into sizes that nobody has named, so only the start counts. */
+/* And not by an exporter, which gives each input's sizes names of their own. */
+static gboolean
+is_named_by_hand(BurinDim size)
+{
+  return burin_dim_get_symbol(size) != NULL &&
+         !is_size_called(size, "dynamic_axes|dim_?[0-9]|^(s|u|unk_*)[0-9]+$");
+}
+
 static gboolean
 is_named_as_length(BurinDim size)
 {
-  return is_size_called(size, "^(n_|num_)?(seq(?!s|uences)|len|time|quer|q_|tgt|src|tokens$)") &&
-         !is_size_called(size, "dynamic_axes|_dim_?[0-9]");
+  return is_named_by_hand(size) &&
+         is_size_called(size, "^(n_|num_)?(seq(?!s|uences)|len|time|quer|q_|tgt|src|tokens$)");
 }
 
 gboolean
@@ -272,8 +279,11 @@ burin_mask_has_item_rows(const char *name, const BurinType *mask, const BurinTyp
     return TRUE;
   gboolean is_square = burin_dim_is_known(rows) && (burin_dim_same(rows, mask->dims[1]) ||
                                                     burin_dim_same(rows, ids->dims[ids->rank - 1]));
-  return !is_square && !is_named_as_length(rows) && !burin_dim_is_constant(items) &&
-         !is_called(name, "causal|(src|tgt)_mask");
+  if (is_square || is_named_by_hand(rows) || burin_dim_is_constant(items))
+    return FALSE;
+  /* The sizes tell nothing. PyTorch's square masks are of floats or booleans, by other names. */
+  return burin_dtype_is_integer(mask->dtype) ? !is_called(name, "causal")
+                                             : is_called(name, "(attention|input)_mask");
 }
 
 static BurinInputRole
@@ -312,8 +322,8 @@ burin_input_find_role(BurinValue *input, const BurinType *type)
     return role;
   /* A padding mask has its ones where others have zeros. */
   if (burin_name_mentions(name, "mask"))
-    return burin_name_mentions(name, "padding") || burin_name_is_of_encoder(name) ? BURIN_ROLE_NONE
-                                                                                  : BURIN_ROLE_MASK;
+    return burin_name_mentions(name, "pad") || burin_name_is_of_encoder(name) ? BURIN_ROLE_NONE
+                                                                              : BURIN_ROLE_MASK;
   if (type->dtype == BURIN_DTYPE_BOOL)
     return type->rank <= 1 && is_called(name, "use_(cache|past)") ? BURIN_ROLE_BRANCH_FLAG
                                                                   : BURIN_ROLE_NONE;

@@ -221,7 +221,7 @@ def with_input_shape(model, index, *sizes):
     return model
 
 
-@pytest.mark.parametrize("sizes", [("seq", "seq"), ("tgt_len", "src_len"), ("L", "L")])
+@pytest.mark.parametrize("sizes", [("seq", "seq"), ("tgt_len", "src_len"), ("q", "k")])
 def test_a_mask_with_a_row_for_each_token_is_not_taken_for_one_row(save, sizes):
     assert "Nothing tells how" in refusal(save(with_input_shape(decoder("plain"), 2, *sizes)))
 

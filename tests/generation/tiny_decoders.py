@@ -1,4 +1,4 @@
-"""One small decoder in the forms in which exporters write it, and the tokens that it should give."""
+"""One small decoder in the forms that exporters write, and the tokens that it should give."""
 
 import numpy as np
 import onnx

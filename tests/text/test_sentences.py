@@ -27,7 +27,6 @@ OLD_VERSION = "0.23.3"
 
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
-    monkeypatch.setenv("BURIN_PYTHON", sys.executable)
     monkeypatch.chdir(tmp_path)
     Path("tokenizer.json").write_text(json.dumps(make_word_pieces()))
     Path("bytes.json").write_text(json.dumps(make_byte_pairs()))
