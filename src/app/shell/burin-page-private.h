@@ -39,7 +39,6 @@ struct _BurinPage {
   AdwBin *run_bar_bin;
   GtkBox *menu_buttons;
   GtkBox *view_buttons;
-  GtkWidget *job_buttons;
   GtkBox *panel_buttons;
   GtkStack *view_stack;
   GtkStack *panel_stack;

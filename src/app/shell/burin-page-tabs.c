@@ -284,7 +284,9 @@ add_job_button(BurinPage *self, PageTab *first)
       g_object_new(GTK_TYPE_TOGGLE_BUTTON, "name", name, "child", content, "has-frame", FALSE,
                    "focus-on-click", FALSE, "tooltip-text", _(job->purpose), NULL);
   g_signal_connect_swapped(first->job_button, "clicked", G_CALLBACK(on_job_clicked), first);
-  gtk_widget_set_parent(first->job_button, self->job_buttons);
+  gtk_widget_insert_before(first->job_button,
+                           gtk_widget_get_parent(GTK_WIDGET(self->panel_buttons)),
+                           GTK_WIDGET(self->panel_buttons));
   if (job->suits == NULL)
     return;
   BURIN_FOLLOW(self->document, "changed", update_panel_buttons, self);

@@ -277,7 +277,6 @@ burin_page_class_init(BurinPageClass *klass)
   BURIN_BIND(klass, BurinPage, run_bar_bin);
   BURIN_BIND(klass, BurinPage, menu_buttons);
   BURIN_BIND(klass, BurinPage, view_buttons);
-  BURIN_BIND(klass, BurinPage, job_buttons);
   BURIN_BIND(klass, BurinPage, panel_buttons);
   BURIN_BIND(klass, BurinPage, view_stack);
   BURIN_BIND(klass, BurinPage, panel_stack);
