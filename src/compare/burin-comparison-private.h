@@ -13,7 +13,8 @@ BurinDeviation *burin_value_comparison_measure(BurinValueComparison *self, Burin
                                                BurinDatum *first, BurinDatum *second,
                                                const BurinTensor *mask, BurinTolerance tolerance);
 /* Adds an output that only one side has. @value is the second model's, or NULL if that lacks it. */
-void burin_value_comparison_add_lone(BurinValueComparison *self, const char *name, BurinValue *value);
+void burin_value_comparison_add_lone(BurinValueComparison *self, const char *name,
+                                     BurinValue *value);
 /* The attention mask among the inputs that it gives, or NULL. */
 const BurinTensor *burin_run_request_find_mask(const BurinRunRequest *request);
 /* Sets the first divergent value to the one that the wrong outputs go back to, if there are any.

@@ -43,7 +43,8 @@ burin_compare_request(BurinRuntime *const *runtimes, const BurinRunRequest *requ
     g_autoptr(BurinDatum) second = burin_runtime_dup_value(runtimes[BURIN_SECOND], id, error);
     if (second == NULL)
       return NULL;
-    burin_value_comparison_measure(result, burin_model_lookup(request->model, id), first, second, mask, tolerance);
+    burin_value_comparison_measure(result, burin_model_lookup(request->model, id), first, second,
+                                   mask, tolerance);
   }
   return g_steal_pointer(&result);
 }

@@ -376,7 +376,7 @@ check_growth(const BurinGeneration *self, const BurinInput *old, const BurinInpu
   return burin_fail_with(error, BURIN_ERROR_UNSUPPORTED,
                          _("“%s” should hold %lld tokens to feed “%s”, but holds %lld"),
                          burin_value_get_name(burin_model_lookup(self->model, output_id)),
-                         (long long)(before + step.n_added), old->name, (long long)after);
+                         (long long)before + step.n_added, old->name, (long long)after);
 }
 
 static gboolean

@@ -1,4 +1,5 @@
-/* A decoder whose tokens can be worked out by hand, for the tests of the debugger and the window. */
+/* A decoder whose tokens can be worked out by hand, for the tests of the debugger and the window.
+ */
 #pragma once
 
 #include <glib.h>

@@ -63,7 +63,8 @@ expect_tokens(TokenFixture *f, BurinSessionState state, guint token_number, guin
   g_assert_cmpuint(view->token_number, ==, token_number);
   g_assert_cmpuint(view->tokens->len, ==, count);
   for (guint i = 0; i < count; i++)
-    g_assert_cmpint(g_array_index(view->tokens, BurinToken, i).id, ==, count_token(i + 1, &(gint64){0}));
+    g_assert_cmpint(g_array_index(view->tokens, BurinToken, i).id, ==,
+                    count_token(i + 1, &(gint64){0}));
   return view;
 }
 
@@ -110,7 +111,8 @@ static void
 test_override(TokenFixture *f, gconstpointer data)
 {
   guint total = burin_object_get_id(get_value(f, "total"));
-  g_autoptr(BurinTensor) nine = burin_tensor_new_copy(BURIN_DTYPE_FLOAT32, 3, (gint64[]){1, 1, 1}, &(float){9});
+  g_autoptr(BurinTensor) nine =
+      burin_tensor_new_copy(BURIN_DTYPE_FLOAT32, 3, (gint64[]){1, 1, 1}, &(float){9});
   burin_debugger_generate(f->debugger, NULL, 2);
   wait_for_view(f);
   burin_debugger_override(f->debugger, total, BURIN_DATUM(nine));
@@ -125,7 +127,8 @@ test_override(TokenFixture *f, gconstpointer data)
   GArray *tokens = wait_for_view(f)->tokens;
   count_token(2, &before);
   g_assert_cmpint(g_array_index(tokens, BurinToken, 1).id, ==, 9);
-  g_assert_cmpint(g_array_index(tokens, BurinToken, 2).id, ==, (before + 9L * 9 + 1) % COUNTING_VOCABULARY);
+  g_assert_cmpint(g_array_index(tokens, BurinToken, 2).id, ==,
+                  (before + 9L * 9 + 1) % COUNTING_VOCABULARY);
 }
 
 static void
@@ -139,7 +142,8 @@ test_edit_and_end(TokenFixture *f, gconstpointer data)
   edit(f, "twice = total * 2\nadd-output twice");
   g_assert_null(wait_for_view(f)->tokens);
   g_assert_cmpuint(wait_for_view(f)->n_done, ==, 0);
-  burin_debugger_get_setup(f->debugger)->end_tokens = g_strdup_printf("%d", (int)count_token(2, &(gint64){0}));
+  burin_debugger_get_setup(f->debugger)->end_tokens =
+      g_strdup_printf("%d", (int)count_token(2, &(gint64){0}));
   burin_debugger_generate(f->debugger, NULL, 9);
   g_assert_true(expect_tokens(f, BURIN_SESSION_FINISHED, 2, 2)->has_ended);
   burin_debugger_generate(f->debugger, NULL, 1);
@@ -171,7 +175,8 @@ make_a_move(TokenFixture *f, GRand *rand)
     burin_debugger_go_to_token(debugger, NULL, g_rand_int_range(rand, 1, 7));
     break;
   case 5:
-    burin_debugger_run_to(debugger, burin_object_get_id(burin_value_get_producer(get_value(f, "total"))));
+    burin_debugger_run_to(debugger,
+                          burin_object_get_id(burin_value_get_producer(get_value(f, "total"))));
     break;
   case 6:
     burin_debugger_evaluate(debugger, burin_object_get_id(get_value(f, "logits")));

@@ -34,7 +34,8 @@ wait_for_waveform(void)
 static void
 test_from_file_to_file(BurinFixture *f)
 {
-  g_autoptr(BurinTensor) tone = burin_tensor_new(BURIN_DTYPE_FLOAT32, 1, (gint64[]){N_SAMPLES}, NULL);
+  g_autoptr(BurinTensor) tone =
+      burin_tensor_new(BURIN_DTYPE_FLOAT32, 1, (gint64[]){N_SAMPLES}, NULL);
 
   for (int i = 0; i < N_SAMPLES; i++)
     burin_tensor_set_double(tone, i, i == LOUDEST ? 0.75 : sin(i * 0.1) / 4);

@@ -12,7 +12,7 @@ typedef struct {
   const char *title;
   const char *icon;
   const char *purpose;
-  gboolean side_by_side; /* its panels are columns, and else they take turns */
+  gboolean side_by_side;                /* its panels are columns, and else they take turns */
   gboolean (*suits)(BurinModel *model); /* whether its button shows unasked; NULL for always */
 } BurinJobInfo;
 

@@ -98,7 +98,8 @@ static gboolean
 is_plain_input(BurinModel *model, guint id)
 {
   BurinValue *value = burin_model_lookup(model, id);
-  return value != NULL && burin_value_get_input(value) != NULL && !burin_value_is_initializer(value) &&
+  return value != NULL && burin_value_get_input(value) != NULL &&
+         !burin_value_is_initializer(value) &&
          burin_value_get_graph(value) == burin_model_get_graph(model);
 }
 
@@ -106,7 +107,8 @@ gboolean
 burin_run_request_differs_only_in_inputs(const BurinRunRequest *a, const BurinRunRequest *b)
 {
   if (a->model != b->model || !are_same_ids(a->wanted, b->wanted) ||
-      !are_same_ids(a->skipped, b->skipped) || g_hash_table_size(a->given) != g_hash_table_size(b->given))
+      !are_same_ids(a->skipped, b->skipped) ||
+      g_hash_table_size(a->given) != g_hash_table_size(b->given))
     return FALSE;
   GHashTableIter iter;
   gpointer id;

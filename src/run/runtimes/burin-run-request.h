@@ -26,7 +26,8 @@ void burin_run_request_want_outputs(BurinRunRequest *self, BurinNode *node);
 /* Whether it wants a computed value that is no output of the model. */
 gboolean burin_run_request_wants_inner(const BurinRunRequest *self);
 /* Whether the two ask the same of one model, but for what is fed to inputs without a default. */
-gboolean burin_run_request_differs_only_in_inputs(const BurinRunRequest *a, const BurinRunRequest *b);
+gboolean burin_run_request_differs_only_in_inputs(const BurinRunRequest *a,
+                                                  const BurinRunRequest *b);
 /* The nodes of the main graph that it needs, in an order in which they can run. */
 GPtrArray *burin_run_request_dup_nodes(const BurinRunRequest *self);
 

@@ -76,10 +76,12 @@ burin_runtime_prepare(BurinRuntime *self, const BurinRunRequest *request, GError
   g_autoptr(BurinRunRequest) previous = self->request;
   self->request = burin_run_request_copy(request);
   self->culprit_id = 0;
-  gboolean is_loaded = self->is_prepared && self->revision == burin_model_get_revision(request->model) &&
+  gboolean is_loaded = self->is_prepared &&
+                       self->revision == burin_model_get_revision(request->model) &&
                        burin_run_request_differs_only_in_inputs(previous, self->request);
   self->revision = burin_model_get_revision(request->model);
-  self->is_prepared = is_loaded ? self->methods->feed(self, error) : self->methods->prepare(self, error);
+  self->is_prepared =
+      is_loaded ? self->methods->feed(self, error) : self->methods->prepare(self, error);
   return self->is_prepared;
 }
 
