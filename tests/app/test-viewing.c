@@ -232,7 +232,7 @@ test_accessible_names(BurinFixture *f)
   burin_test_open(f, burin_test_chain);
   burin_test_activate(f, "page.find");
   burin_test_activate(f, "page.view::text");
-  for (GtkWidget *tab = burin_test_find("problems-job"); tab != NULL;
+  for (GtkWidget *tab = burin_test_find("problems-job"); GTK_IS_TOGGLE_BUTTON(tab);
        tab = gtk_widget_get_next_sibling(tab)) {
     g_signal_emit_by_name(tab, "clicked");
     burin_test_settle(f);
