@@ -3,9 +3,7 @@
 #include "generation/burin-end-tokens.h"
 
 #include "base/burin-error.h"
-#include "base/burin-json.h"
-#include "base/burin-text.h"
-#include "io/burin-disk-file.h"
+#include "io/burin-side-files.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -29,12 +27,8 @@ static JsonNode *
 read_json(const char *folder, const char *name, GPtrArray *notices)
 {
   g_autofree char *path = g_build_filename(folder, name, NULL);
-  if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-    return NULL;
   g_autoptr(GError) error = NULL;
-  g_autoptr(GBytes) bytes = burin_read_file(path, &error);
-  g_autofree char *text = bytes != NULL ? burin_text_decode(bytes, &error) : NULL;
-  JsonNode *root = text != NULL ? burin_json_parse(text, TRUE, &error) : NULL;
+  JsonNode *root = burin_side_file_read_json(path, &error);
   if (error != NULL) {
     g_autofree char *shown = g_filename_display_name(path);
     burin_add_notice(notices, _("“%s” cannot be read for its end token: %s"), shown,
@@ -106,15 +100,9 @@ burin_end_tokens_find(const char *stated, const char *model_path, const char *to
   if (stated != NULL && stated[0] != '\0')
     return parse_stated(stated, ids, error) ? g_steal_pointer(&ids) : NULL;
 
-  if (model_path != NULL) {
-    g_autofree char *absolute = g_canonicalize_filename(model_path, NULL);
-    g_autofree char *folder = g_path_get_dirname(absolute);
-    g_autofree char *above = g_path_get_dirname(folder);
-    read_configurations(folder, ids, notices);
-    /* Hugging Face keeps the exports in a folder of their own. */
-    if (g_str_has_suffix(folder, G_DIR_SEPARATOR_S "onnx"))
-      read_configurations(above, ids, notices);
-  }
+  g_auto(GStrv) folders = model_path != NULL ? burin_side_files_list_folders(model_path) : NULL;
+  for (guint i = 0; folders != NULL && folders[i] != NULL; i++)
+    read_configurations(folders[i], ids, notices);
   if (tokenizer_path != NULL) {
     g_autofree char *folder = g_path_get_dirname(tokenizer_path);
     read_configurations(folder, ids, notices);

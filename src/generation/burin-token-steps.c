@@ -16,12 +16,6 @@ get_kind(const BurinGeneration *self, guint index)
   return g_array_index(self->feeds, BurinFeed, index).kind;
 }
 
-static BurinTensor *
-get_tensor(const BurinInput *input)
-{
-  return input != NULL ? burin_datum_as_tensor(input->datum) : NULL;
-}
-
 static BurinInput *
 get_ids(const BurinGeneration *self, const BurinInputs *inputs)
 {
@@ -54,18 +48,12 @@ has_fixed_length(const BurinInput *input)
          (input->type->rank > 0 && burin_dim_is_constant(input->type->dims[input->type->rank - 1]));
 }
 
-static gint64
-get_length(const BurinTensor *tensor)
-{
-  return tensor->rank > 0 ? tensor->dims[tensor->rank - 1] : 1;
-}
-
 /* How many tokens a cache holds; -1 for a state of fixed size, and for an encoder's. */
 static gint64
 count_cached(const BurinInput *cache, const BurinInput *ids)
 {
   int axis = burin_cache_find_growing_axis(cache, ids);
-  const BurinTensor *tensor = get_tensor(cache);
+  const BurinTensor *tensor = burin_input_get_tensor(cache);
   return tensor != NULL && axis >= 0 && axis < tensor->rank &&
                  !burin_name_is_of_encoder(cache->name)
              ? tensor->dims[axis]
@@ -75,8 +63,9 @@ count_cached(const BurinInput *cache, const BurinInput *ids)
 gint64
 burin_generation_find_last_place(const BurinGeneration *self, gint64 *n_places)
 {
-  const BurinTensor *mask = get_tensor(find_follower(self, self->inputs, BURIN_ROLE_MASK));
-  *n_places = get_length(get_tensor(get_ids(self, self->inputs)));
+  const BurinTensor *mask =
+      burin_input_get_tensor(find_follower(self, self->inputs, BURIN_ROLE_MASK));
+  *n_places = burin_row_length(burin_input_get_tensor(get_ids(self, self->inputs)));
   gint64 padding = 0;
   while (mask != NULL && padding < mask->count &&
          burin_tensor_get_double(mask, mask->count - 1 - padding) == 0)
@@ -95,7 +84,7 @@ start_caches(const BurinGeneration *self, BurinInputs *prompt, gint64 *n_cached,
     BurinInput *cache = prompt->inputs->pdata[i];
     if (get_kind(self, i) != BURIN_FEED_OUTPUT)
       continue;
-    if (cache->is_left_out && get_tensor(cache) == NULL)
+    if (cache->is_left_out && burin_input_get_tensor(cache) == NULL)
       return burin_fail_with(error, BURIN_ERROR_UNSUPPORTED,
                              _("The cache “%s” is not a tensor, so its empty form has to be given"),
                              cache->name);
@@ -136,7 +125,7 @@ find_filled_state(const BurinGeneration *self, const BurinInputs *prompt)
     const BurinInput *cache = prompt->inputs->pdata[i];
     gboolean is_state =
         get_kind(self, i) == BURIN_FEED_OUTPUT && !burin_name_is_of_encoder(cache->name);
-    const BurinTensor *tensor = is_state ? get_tensor(cache) : NULL;
+    const BurinTensor *tensor = is_state ? burin_input_get_tensor(cache) : NULL;
     for (gint64 j = 0; tensor != NULL && tensor->dtype != BURIN_DTYPE_STRING && j < tensor->count;
          j++)
       if (burin_tensor_get_double(tensor, j) != 0)
@@ -150,8 +139,8 @@ start_follower(const BurinGeneration *self, BurinInputs *prompt, BurinInput *inp
                GError **error)
 {
   const BurinInput *ids = get_ids(self, prompt);
-  const BurinTensor *mask = get_tensor(find_follower(self, prompt, BURIN_ROLE_MASK));
-  gint64 length = get_length(get_tensor(ids));
+  const BurinTensor *mask = burin_input_get_tensor(find_follower(self, prompt, BURIN_ROLE_MASK));
+  gint64 length = burin_row_length(burin_input_get_tensor(ids));
   gboolean is_mask = input->role == BURIN_ROLE_MASK;
   gboolean is_made_up = input->is_left_out || input->follows_tokens;
   if (is_mask && has_cache(self) &&
@@ -165,7 +154,7 @@ start_follower(const BurinGeneration *self, BurinInputs *prompt, BurinInput *inp
     return burin_fail_with(
         error, BURIN_ERROR_UNSUPPORTED,
         _("Nothing tells how an input of the shape of “%s” grows with the tokens"), input->name);
-  if (is_mask && !is_of_zeros_and_ones(get_tensor(input)))
+  if (is_mask && !is_of_zeros_and_ones(burin_input_get_tensor(input)))
     return burin_fail(
         error, _("The mask “%s” must have 1 for a token and 0 for padding, and nothing else"),
         input->name);
@@ -175,11 +164,11 @@ start_follower(const BurinGeneration *self, BurinInputs *prompt, BurinInput *inp
                       filled->name, input->name);
   input->is_left_out = FALSE;
 
-  const BurinTensor *tensor = get_tensor(input);
+  const BurinTensor *tensor = burin_input_get_tensor(input);
   gint64 needed = is_mask ? n_cached + length : length;
   gboolean is_per_token =
       is_mask || input->role == BURIN_ROLE_POSITIONS || input->role == BURIN_ROLE_TOKEN_TYPES;
-  if (is_per_token && (get_length(tensor) != needed || tensor->count == 0 ||
+  if (is_per_token && (burin_row_length(tensor) != needed || tensor->count == 0 ||
                        (is_mask && tensor->count != needed))) {
     g_autofree char *shape = burin_dims_to_string(tensor->rank, tensor->dims);
     return burin_fail(error,
@@ -214,7 +203,7 @@ check_constant(BurinGeneration *self, const BurinInput *input, const BurinInput 
 static gboolean
 check_ids(const BurinInput *ids, GError **error)
 {
-  const BurinTensor *tensor = get_tensor(ids);
+  const BurinTensor *tensor = burin_input_get_tensor(ids);
   if (tensor == NULL || tensor->count == 0)
     return burin_fail(error, _("The prompt in “%s” has no token"), ids->name);
   if (burin_ids_have_time_first(ids->type))
@@ -222,7 +211,7 @@ check_ids(const BurinInput *ids, GError **error)
         error, BURIN_ERROR_UNSUPPORTED,
         _("“%s” has its tokens along the first axis, and a generation needs them along the last"),
         ids->name);
-  if (tensor->count == get_length(tensor))
+  if (tensor->count == burin_row_length(tensor))
     return TRUE;
   g_autofree char *shape = burin_dims_to_string(tensor->rank, tensor->dims);
   return burin_fail_with(error, BURIN_ERROR_UNSUPPORTED,
@@ -294,7 +283,7 @@ burin_generation_set_prompt(BurinGeneration *self, const BurinInputs *inputs, GE
   g_clear_pointer(&prompt->tokens, g_array_unref);
   if (n_cached == 0 && has_cache(self)) {
     prompt->tokens = g_array_new(FALSE, FALSE, sizeof(gint64));
-    add_ids(prompt->tokens, get_tensor(ids), self->n_prompt_tokens - 1);
+    add_ids(prompt->tokens, burin_input_get_tensor(ids), self->n_prompt_tokens - 1);
   }
   return TRUE;
 }
@@ -314,7 +303,7 @@ renew_rows(const BurinTensor *old, gint64 length, gint64 place, gint64 from, gin
            GError **error)
 {
   gint64 dims[BURIN_MAX_RANK];
-  gint64 old_length = get_length(old);
+  gint64 old_length = burin_row_length(old);
   gsize size = burin_dtype_size(old->dtype);
   memcpy(dims, old->dims, old->rank * sizeof *dims);
   dims[MAX(old->rank - 1, 0)] = length;
@@ -342,7 +331,7 @@ renew_figure(const BurinTensor *old, gint64 factor, gint64 addend)
 static BurinDatum *
 renew_follower(const BurinGeneration *self, const BurinInput *input, Step step, GError **error)
 {
-  const BurinTensor *old = get_tensor(input);
+  const BurinTensor *old = burin_input_get_tensor(input);
   switch (input->role) {
   case BURIN_ROLE_MASK:
     return has_cache(self) ? renew_rows(old, old->count + 1, old->count, -1, 1, error)
@@ -395,7 +384,8 @@ renew(BurinGeneration *self, BurinInputs *next, guint index, gint64 token, Step 
   g_free(input->source);
   input->source = g_strdup_printf(_("for token %u"), self->pass + 2);
   if (feed->kind == BURIN_FEED_TOKEN)
-    input->datum = renew_rows(get_tensor(old), step.length, step.place, -1, token, error);
+    input->datum =
+        renew_rows(burin_input_get_tensor(old), step.length, step.place, -1, token, error);
   else if (feed->kind == BURIN_FEED_ROLE)
     input->datum = renew_follower(self, old, step, error);
   else
@@ -423,9 +413,9 @@ burin_generation_make_next_inputs(BurinGeneration *self, gint64 token, BurinFetc
                     (long long)n_places, ids->name);
     return NULL;
   }
-  if ((double)token > burin_dtype_highest(get_tensor(ids)->dtype)) {
-    burin_fail(error, _("%s cannot hold %.0f"), burin_dtype_name(get_tensor(ids)->dtype),
-               (double)token);
+  if ((double)token > burin_dtype_highest(burin_input_get_tensor(ids)->dtype)) {
+    burin_fail(error, _("%s cannot hold %.0f"),
+               burin_dtype_name(burin_input_get_tensor(ids)->dtype), (double)token);
     return NULL;
   }
 

@@ -66,6 +66,12 @@ burin_inputs_copy(const BurinInputs *self)
   return copy;
 }
 
+BurinTensor *
+burin_input_get_tensor(const BurinInput *input)
+{
+  return input != NULL ? burin_datum_as_tensor(input->datum) : NULL;
+}
+
 BurinInput *
 burin_inputs_find_role(const BurinInputs *self, BurinInputRole role)
 {

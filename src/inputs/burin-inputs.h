@@ -75,6 +75,9 @@ typedef struct {
   guint32 sample_rate;      /* of the sound file that it was read from, or 0 */
 } BurinInput;
 
+/* NULL if @input is, or if it has no tensor. */
+BurinTensor *burin_input_get_tensor(const BurinInput *input);
+
 typedef struct {
   GPtrArray *inputs;  /* BurinInput, in the model's order */
   GHashTable *sizes;  /* every symbolic size that is now set, name → gint64 * */

@@ -3,17 +3,14 @@
 
 #include "inputs/burin-sample-rate.h"
 
-#include "base/burin-json.h"
-#include "base/burin-text.h"
 #include "inputs/burin-input-private.h"
+#include "io/burin-side-files.h"
 #include "io/data/burin-sound.h"
 #include "io/onnx/burin-source.h"
 #include "tensor/burin-format.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
-
-#define MAX_CONFIG_BYTES (16 << 20)
 
 /* "sample_rate", "samplingRate", "sr" and the like. */
 static gboolean
@@ -79,14 +76,8 @@ find_in_json(JsonNode *node)
 static guint32
 find_in_file(const char *path)
 {
-  struct stat status;
+  g_autoptr(JsonNode) root = burin_side_file_read_json(path, NULL);
 
-  if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size > MAX_CONFIG_BYTES)
-    return 0;
-
-  g_autoptr(GBytes) bytes = burin_read_file(path, NULL);
-  g_autofree char *text = bytes != NULL ? burin_text_decode(bytes, NULL) : NULL;
-  g_autoptr(JsonNode) root = text != NULL ? burin_json_parse(text, TRUE, NULL) : NULL;
   return find_in_json(root);
 }
 
@@ -101,19 +92,14 @@ list_config_paths(BurinModel *model)
     return paths;
 
   g_autofree char *path = g_canonicalize_filename(origin->file->path, NULL);
-  g_autofree char *folder = g_path_get_dirname(path);
+  g_auto(GStrv) folders = burin_side_files_list_folders(path);
   int stem = (int)(strlen(path) - (g_str_has_suffix(path, ".onnx") ? strlen(".onnx") : 0));
 
   g_ptr_array_add(paths, g_strconcat(path, ".json", NULL));
   g_ptr_array_add(paths, g_strdup_printf("%.*s.config.json", stem, path));
-  g_ptr_array_add(paths, g_build_filename(folder, "preprocessor_config.json", NULL));
-  g_ptr_array_add(paths, g_build_filename(folder, "config.json", NULL));
-  /* Hugging Face's repositories keep their models one folder down. */
-  if (g_str_has_suffix(folder, "/onnx")) {
-    g_autofree char *above = g_path_get_dirname(folder);
-
-    g_ptr_array_add(paths, g_build_filename(above, "preprocessor_config.json", NULL));
-    g_ptr_array_add(paths, g_build_filename(above, "config.json", NULL));
+  for (char **folder = folders; *folder != NULL; folder++) {
+    g_ptr_array_add(paths, g_build_filename(*folder, "preprocessor_config.json", NULL));
+    g_ptr_array_add(paths, g_build_filename(*folder, "config.json", NULL));
   }
   return paths;
 }

@@ -93,22 +93,10 @@ burin_mask_spans_fixed_cache(const BurinInput *mask, const BurinInputs *inputs)
   return FALSE;
 }
 
-static BurinTensor *
-get_tensor(const BurinInput *input)
-{
-  return input != NULL ? burin_datum_as_tensor(input->datum) : NULL;
-}
-
 static gint64
 count_rows(const BurinTensor *ids)
 {
   return ids->rank >= 2 ? ids->dims[0] : 1;
-}
-
-static gint64
-get_length(const BurinTensor *tensor)
-{
-  return tensor->rank > 0 ? tensor->dims[tensor->rank - 1] : 1;
 }
 
 /* Takes over @tensor. */
@@ -127,7 +115,7 @@ shape_cache(const BurinInput *cache, const BurinInput *ids, gint64 length, gint6
   int batch = find_batch_axis(cache->type, ids);
   int growing = burin_cache_find_growing_axis(cache, ids);
   if (batch >= 0)
-    dims[batch] = count_rows(get_tensor(ids));
+    dims[batch] = count_rows(burin_input_get_tensor(ids));
   if (growing >= 0)
     dims[growing] = length;
 }
@@ -135,7 +123,7 @@ shape_cache(const BurinInput *cache, const BurinInput *ids, gint64 length, gint6
 gboolean
 burin_cache_empty(BurinInput *cache, const BurinInput *ids, GError **error)
 {
-  BurinTensor *old = get_tensor(cache);
+  BurinTensor *old = burin_input_get_tensor(cache);
   gint64 dims[BURIN_MAX_RANK];
   memcpy(dims, old->dims, old->rank * sizeof *dims);
   shape_cache(cache, ids, 0, dims);
@@ -209,7 +197,7 @@ give_positions(BurinInput *input, BurinTensor *tensor, gint64 n_cached, const Bu
 {
   if (tensor == NULL)
     return FALSE;
-  gint64 length = get_length(tensor);
+  gint64 length = burin_row_length(tensor);
   gboolean has_mask = tensor->rank >= 2 && mask != NULL && mask->rank == 2 && mask->count > 0 &&
                       mask->dims[1] == n_cached + length;
   for (gint64 row = 0; length > 0 && row < tensor->count / length; row++) {
@@ -224,8 +212,8 @@ give_positions(BurinInput *input, BurinTensor *tensor, gint64 n_cached, const Bu
 static gboolean
 follow_role(BurinInput *input, const BurinInput *ids, gint64 n_cached, const BurinTensor *mask)
 {
-  gint64 n_rows = count_rows(get_tensor(ids));
-  gint64 length = get_length(get_tensor(ids));
+  gint64 n_rows = count_rows(burin_input_get_tensor(ids));
+  gint64 length = burin_row_length(burin_input_get_tensor(ids));
   switch (input->role) {
   case BURIN_ROLE_MASK:
     return burin_mask_has_item_rows(input->name, input->type, ids->type) &&
@@ -291,8 +279,8 @@ get_stated_size(const TokenInputs *self, const BurinInput *input, int axis)
 {
   if (axis < 0 || axis >= input->type->rank)
     return -1;
-  if (get_tensor(input) != NULL)
-    return get_tensor(input)->dims[axis];
+  if (burin_input_get_tensor(input) != NULL)
+    return burin_input_get_tensor(input)->dims[axis];
   BurinDim size = burin_dim_substitute(input->type->dims[axis], self->setup->sizes);
   return burin_dim_is_constant(size) ? size.value : -1;
 }
@@ -302,8 +290,8 @@ static gboolean
 is_too_much_for_cache(const TokenInputs *self)
 {
   BurinInput *cache = find_companion(self, BURIN_ROLE_CACHE);
-  return cache != NULL && count_rows(get_tensor(self->ids)) > 1 &&
-         get_length(get_tensor(self->ids)) > 1 &&
+  return cache != NULL && count_rows(burin_input_get_tensor(self->ids)) > 1 &&
+         burin_row_length(burin_input_get_tensor(self->ids)) > 1 &&
          burin_input_is_read_by(burin_model_lookup(self->model, cache->value_id),
                                 "GroupQueryAttention", -1);
 }
@@ -322,9 +310,10 @@ count_cached(const TokenInputs *self)
     return stated;
   gint64 total = mask != NULL ? get_stated_size(self, mask, mask->type->rank - 1) : -1;
   if (total >= 0)
-    return MAX(total - get_length(get_tensor(self->ids)), 0);
-  gboolean is_switched_off = get_tensor(flag) != NULL && get_tensor(flag)->count > 0 &&
-                             burin_tensor_get_int(get_tensor(flag), 0) == 0;
+    return MAX(total - burin_row_length(burin_input_get_tensor(self->ids)), 0);
+  gboolean is_switched_off = burin_input_get_tensor(flag) != NULL &&
+                             burin_input_get_tensor(flag)->count > 0 &&
+                             burin_tensor_get_int(burin_input_get_tensor(flag), 0) == 0;
   return self->ids->is_left_out && !is_switched_off && !is_too_much_for_cache(self)
              ? MADE_UP_CACHE_LENGTH
              : 0;
@@ -357,17 +346,17 @@ make_cache(const TokenInputs *self, BurinInput *cache, gint64 n_cached)
   generate(self, cache, type);
   if (cache->is_left_out && !self->ids->is_left_out && n_cached == 0 && cache->datum != NULL &&
       burin_cache_empty(cache, self->ids, &cache->error))
-    cache->is_left_out = get_tensor(cache)->count > 0;
+    cache->is_left_out = burin_input_get_tensor(cache)->count > 0;
 }
 
 /* So that the sizes on show are those of the tensors. What the user has stated stays. */
 static void
 note_sizes(const TokenInputs *self, const BurinInput *input)
 {
-  for (int axis = 0; get_tensor(input) != NULL && axis < input->type->rank; axis++) {
+  for (int axis = 0; burin_input_get_tensor(input) != NULL && axis < input->type->rank; axis++) {
     const char *name = get_size_name(input->type, axis);
     if (name[0] != '\0' && !g_hash_table_contains(self->setup->sizes, name))
-      burin_sizes_set(self->inputs->sizes, name, get_tensor(input)->dims[axis]);
+      burin_sizes_set(self->inputs->sizes, name, burin_input_get_tensor(input)->dims[axis]);
   }
 }
 
@@ -418,13 +407,13 @@ burin_inputs_make_up_token_inputs(BurinInputs *inputs, const BurinInputSetup *se
     return;
   if (self.ids->source == NULL)
     generate(&self, self.ids, self.ids->type);
-  if (get_tensor(self.ids) != NULL)
+  if (burin_input_get_tensor(self.ids) != NULL)
     shorten_ids(&self);
-  if (get_tensor(self.ids) == NULL)
+  if (burin_input_get_tensor(self.ids) == NULL)
     return;
 
   gint64 n_cached = count_cached(&self);
-  const BurinTensor *mask = get_tensor(find_companion(&self, BURIN_ROLE_MASK));
+  const BurinTensor *mask = burin_input_get_tensor(find_companion(&self, BURIN_ROLE_MASK));
   /* Beside ids from an array, which may be padded, a mask of ones is a guess. */
   gboolean is_implied = setup->sentence != NULL && setup->sentence[0] != '\0';
   for (guint i = 0; i < inputs->inputs->len; i++) {

@@ -5,6 +5,13 @@
 
 G_BEGIN_DECLS
 
+/* The size of the last axis, which is that of the tokens; 1 for a scalar. */
+static inline gint64
+burin_row_length(const BurinTensor *tensor)
+{
+  return tensor->rank > 0 ? tensor->dims[tensor->rank - 1] : 1;
+}
+
 /* The input of the token ids, or NULL. Where a model has an encoder's too, it is the decoder's. */
 BurinInput *burin_inputs_find_ids(const BurinInputs *inputs);
 /* Whether @input follows the sequence of @ids, and not that of an encoder beside it. */

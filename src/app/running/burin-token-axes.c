@@ -32,16 +32,10 @@ run_sizes_clear(RunSizes *self)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunSizes, run_sizes_clear)
 
-static BurinTensor *
-get_tensor(const BurinInput *input)
-{
-  return burin_datum_as_tensor(input->datum);
-}
-
 static int
 find_cache_axis(const RunSizes *self, const BurinInput *input)
 {
-  if (input->role != BURIN_ROLE_CACHE || get_tensor(input) == NULL ||
+  if (input->role != BURIN_ROLE_CACHE || burin_input_get_tensor(input) == NULL ||
       !burin_input_goes_with(input, self->ids))
     return -1;
   return burin_cache_find_growing_axis(input, self->ids);
@@ -51,7 +45,7 @@ find_cache_axis(const RunSizes *self, const BurinInput *input)
 static int
 get_growths_by_role(const RunSizes *self, const BurinInput *input, int axis)
 {
-  const BurinTensor *tensor = get_tensor(input);
+  const BurinTensor *tensor = burin_input_get_tensor(input);
   gboolean is_mask = input->role == BURIN_ROLE_MASK;
 
   if (input->role == BURIN_ROLE_CACHE)
@@ -78,7 +72,7 @@ get_inferred_type(const RunSizes *self, BurinValue *value, const BurinTensor *te
 static void
 note_sizes(RunSizes *self, const BurinInput *input)
 {
-  const BurinTensor *tensor = get_tensor(input);
+  const BurinTensor *tensor = burin_input_get_tensor(input);
   const BurinType *type =
       get_inferred_type(self, burin_model_lookup(self->model, input->value_id), tensor);
 
@@ -100,7 +94,7 @@ note_sizes(RunSizes *self, const BurinInput *input)
 static void
 measure_run(RunSizes *self)
 {
-  const BurinTensor *ids = get_tensor(self->ids);
+  const BurinTensor *ids = burin_input_get_tensor(self->ids);
   GPtrArray *inputs = self->inputs->inputs;
 
   self->n_new = ids->dims[ids->rank - 1];
@@ -109,7 +103,7 @@ measure_run(RunSizes *self)
     int axis = find_cache_axis(self, inputs->pdata[i]);
 
     self->has_cache = axis >= 0;
-    self->n_cached = axis >= 0 ? get_tensor(inputs->pdata[i])->dims[axis] : 0;
+    self->n_cached = axis >= 0 ? burin_input_get_tensor(inputs->pdata[i])->dims[axis] : 0;
   }
   self->actual = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
   for (int growth = 0; growth < N_GROWTHS; growth++)
@@ -141,7 +135,7 @@ get_growths(const RunSizes *self, BurinValue *value, const BurinTensor *tensor, 
   for (guint i = 0; i < self->inputs->inputs->len; i++) {
     const BurinInput *input = self->inputs->inputs->pdata[i];
 
-    if (input->value_id == burin_object_get_id(value) && get_tensor(input) == tensor &&
+    if (input->value_id == burin_object_get_id(value) && burin_input_get_tensor(input) == tensor &&
         get_growths_by_role(self, input, axis) != 0)
       return get_growths_by_role(self, input, axis);
   }
@@ -152,7 +146,7 @@ get_growths(const RunSizes *self, BurinValue *value, const BurinTensor *tensor, 
 static BurinTensor *
 dup_known_ids(const RunSizes *sizes)
 {
-  BurinTensor *ids = get_tensor(sizes->ids);
+  BurinTensor *ids = burin_input_get_tensor(sizes->ids);
   const GArray *all = sizes->inputs->tokens;
   /* A cache that is longer than the text is a buffer, which is only partly filled. */
   gboolean ends_alike =
@@ -286,13 +280,13 @@ static gint64
 choose_position(const RunSizes *sizes, BurinTokenizer *tokenizer)
 {
   const BurinInput *input = burin_inputs_find_role(sizes->inputs, BURIN_ROLE_MASK);
-  const BurinTensor *mask = input != NULL ? get_tensor(input) : NULL;
+  const BurinTensor *mask = input != NULL ? burin_input_get_tensor(input) : NULL;
   gint64 blank = MAX(burin_tokenizer_find_id(tokenizer, "[MASK]"),
                      burin_tokenizer_find_id(tokenizer, "<mask>"));
   gint64 last = sizes->n_new - 1;
 
   for (gint64 i = 0; blank >= 0 && i <= last; i++)
-    if (burin_tensor_get_int(get_tensor(sizes->ids), i) == blank)
+    if (burin_tensor_get_int(burin_input_get_tensor(sizes->ids), i) == blank)
       return i;
   if (mask != NULL && mask->count == sizes->n_rows * (sizes->n_cached + sizes->n_new))
     while (last > 0 && burin_tensor_get_double(mask, sizes->n_cached + last) == 0)
@@ -351,7 +345,7 @@ burin_token_axes_new(BurinModel *model, BurinAnalysis *analysis, const BurinInpu
                             .model = model,
                             .analysis = analysis,
                             .ids = burin_inputs_find_sentence_input(inputs)};
-  const BurinTensor *ids = sizes.ids != NULL ? get_tensor(sizes.ids) : NULL;
+  const BurinTensor *ids = sizes.ids != NULL ? burin_input_get_tensor(sizes.ids) : NULL;
 
   if (ids == NULL || ids->rank == 0 || ids->count == 0 || tensor->count == 0)
     return NULL;

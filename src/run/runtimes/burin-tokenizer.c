@@ -4,6 +4,7 @@
 
 #include "base/burin-text.h"
 #include "io/burin-disk-file.h"
+#include "io/burin-side-files.h"
 #include "run/runtimes/burin-helper.h"
 #include "run/runtimes/burin-interpreters.h"
 
@@ -69,21 +70,19 @@ burin_tokenizer_dup_beside(const char *model_path)
   if (model_path == NULL)
     return NULL;
   g_autofree char *path = g_canonicalize_filename(model_path, NULL);
-  g_autofree char *folder = g_path_get_dirname(path);
-  g_autofree char *parent = g_path_get_dirname(folder);
-  char *extension = strrchr(path + strlen(folder), '.');
+  g_auto(GStrv) folders = burin_side_files_list_folders(path);
+  char *extension = strrchr(path + strlen(folders[0]), '.');
   if (extension != NULL)
     *extension = '\0';
 
   g_autofree char *own = g_strconcat(path, ".tokenizer.json", NULL);
-  g_autofree char *shared = g_build_filename(folder, "tokenizer.json", NULL);
-  /* Published models often lie in a folder "onnx" below their other files. */
-  g_autofree char *above =
-      g_str_has_suffix(folder, "/onnx") ? g_build_filename(parent, "tokenizer.json", NULL) : NULL;
-  const char *candidates[] = {own, shared, above, NULL};
-  for (const char **candidate = candidates; *candidate != NULL; candidate++)
-    if (g_file_test(*candidate, G_FILE_TEST_IS_REGULAR))
-      return g_strdup(*candidate);
+  if (g_file_test(own, G_FILE_TEST_IS_REGULAR))
+    return g_steal_pointer(&own);
+  for (char **folder = folders; *folder != NULL; folder++) {
+    g_autofree char *shared = g_build_filename(*folder, "tokenizer.json", NULL);
+    if (g_file_test(shared, G_FILE_TEST_IS_REGULAR))
+      return g_steal_pointer(&shared);
+  }
   return NULL;
 }
 
